@@ -1,0 +1,3 @@
+from condortui.cli import main
+
+main(prog_name="condortui")

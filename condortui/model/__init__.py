@@ -1,0 +1,1 @@
+"""Types and ids in HTCondor's own nouns."""

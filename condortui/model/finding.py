@@ -1,0 +1,26 @@
+"""A diagnosis, with the lines that support it."""
+
+from dataclasses import dataclass
+
+from condortui.model.event import Event
+from condortui.model.kinds import Severity
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str
+    kind: str
+    severity: Severity
+    confidence: str  # seen | inferred
+    caused_by: str | None
+    active: bool
+    count: int
+    first_seen: float | None
+    last_seen: float | None
+    summary: str
+    cause: str
+    advice: str
+    hosts: tuple[str, ...]
+    jobs: tuple[str, ...]
+    evidence: tuple[Event, ...]
+    tally: str  # How it reads beneath its cause: "6 claims failed".

@@ -1,0 +1,100 @@
+"""What sources hand to the engine, and what may be asked of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+GAP_MARK = "[condortui] lines may be missing here: "
+"""Starts a line that a source puts where it lost track. Being text, it survives in a bundle."""
+
+CENSUS_FILE = "condor_status"
+KERNEL_FILE = "dmesg"
+BUNDLE_MANIFEST = "condortui-bundle.json"
+BUNDLE_VERSION = 1
+
+
+class Chunk(NamedTuple):
+    """Whole lines of one log, with secrets masked and control characters made visible."""
+
+    host: str
+    file: str
+    text: str
+    written: float  # About when; it places dates that have no year.
+    caught_up: bool = True  # Nothing more is waiting, so the last record is whole.
+    saved: bool = False  # A person may have edited it, so it may need repair.
+    final: bool = False  # Nothing more will ever come.
+
+
+class Older(NamedTuple):
+    """Lines from before where reading began, for viewing only. Empty when there are no more."""
+
+    host: str
+    file: str
+    text: str
+
+
+class Link(StrEnum):
+    CONNECTING = "connecting"
+    LOADING = "loading"
+    LIVE = "live"
+    SAVED = "saved"
+    LOST = "lost"  # Was read, and is being retried.
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class HostReport:
+    """A source's whole view of one host. Each replaces the one before."""
+
+    host: str
+    link: Link
+    error: str | None = None
+    seen: float | None = None  # The last good read, once the link is lost.
+    named: bool = True  # False if `host` is only the name of a file or folder.
+    zone: str | None = None  # An IANA name, or an offset such as -06:00.
+    skew: float | None = None  # Seconds that its clock is ahead of ours.
+    unreadable: dict[str, str] = field(default_factory=dict)
+    partial: tuple[str, ...] = ()  # Logs whose beginning was not read.
+    notes: tuple[str, ...] = ()
+    incomplete: bool = False  # It was to list the pool's other hosts, and could not.
+
+
+class Prompt(NamedTuple):
+    """A question from a login. The source waits until `answer` is called; None declines."""
+
+    text: str
+    secret: bool
+    answer: Callable[[str | None], None]
+
+
+class Attach(NamedTuple):
+    host: str
+
+
+class FetchOlder(NamedTuple):
+    host: str
+    file: str
+
+
+Delivery = Chunk | Older | HostReport | Prompt
+Request = Attach | FetchOlder
+
+
+class Intake(Protocol):
+    """The engine's end of the two queues."""
+
+    label: str
+    mode: str  # live | saved | recording
+
+    def take(self, timeout: float) -> Delivery | None: ...
+
+    def request(self, request: Request) -> None: ...
+
+    def finished(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+class InputError(Exception):
+    """Something the user gave cannot be used. The message is one line that names the cause."""

@@ -1,0 +1,96 @@
+"""Jobs and their runs, as joined from every log that speaks of them."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from condortui.model.event import Event, Log
+from condortui.model.kinds import Kind
+
+
+class Account:
+    """What one log says about one run of a job or, if not `is_run`, about its time in the queue.
+
+    It grows in file order, so it is the same however the hosts take turns delivering.
+    """
+
+    __slots__ = (
+        "cycle", "end", "events", "is_run", "log", "number", "owner",
+        "parallel", "pid", "resumes", "schedd", "slot", "target",
+    )  # fmt: skip
+
+    def __init__(self, log: Log, schedd: str | None, number: str | None, is_run: bool = True) -> None:
+        self.log = log
+        self.schedd = schedd  # A name or IP, as this log knows it.
+        self.number = number
+        self.is_run = is_run
+        self.events: list[Event] = []
+        self.end: Event | None = None
+        self.target: str | None = None  # The execute host, as this log knows it.
+        self.slot: str | None = None
+        self.pid: str | None = None
+        self.owner: str | None = None
+        self.cycle: int | None = None  # Which negotiation cycle of its log.
+        self.parallel = False
+        self.resumes = False  # A new shadow for a run that was already going.
+
+
+Entry = tuple[Event, Account | None]
+"""An event, and the account that ties it to a job even if its own line does not."""
+
+
+class Ending(StrEnum):
+    COMPLETED = "completed"
+    REMOVED = "removed"
+    HELD = "held"
+    VACATED = "vacated"  # Someone meant it, or policy did.
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+
+
+class Run(NamedTuple):
+    host: str | None
+    slot: str | None
+    start: float
+    end: float | None
+    ending: Ending | None  # None while it is still going.
+    outcome: str | None
+    began: bool  # False if the slot never took the job.
+    troubled: bool  # Whether any of its lines is a warning or an error.
+    accounts: list[Account]
+    nodes: tuple[tuple[str | None, str | None], ...]  # Host and slot of each node of a parallel job.
+
+    def events(self, *kinds: Kind) -> list[Event]:
+        return [event for account in self.accounts for event in account.events if not kinds or event.kind in kinds]
+
+
+class Status(StrEnum):
+    IDLE = "idle"
+    RUNNING = "running"
+    SUSPENDED = "suspended"
+    HELD = "held"
+    COMPLETED = "completed"
+    REMOVED = "removed"
+    UNKNOWN = "unknown"
+
+
+class Job(NamedTuple):
+    id: str | None  # None for a run whose log never says which job it was.
+    schedd: str | None
+    owner: str | None
+    status: Status
+    runs: list[Run]
+    queue: list[Account]
+    last_seen: float
+
+    def queue_events(self, *kinds: Kind) -> list[Event]:
+        return [event for account in self.queue for event in account.events if not kinds or event.kind in kinds]
+
+    @property
+    def accounts(self) -> list[Account]:
+        return [*self.queue, *(account for run in self.runs for account in run.accounts)]
+
+
+def job_order(job_id: str) -> tuple[str, int, int]:
+    schedd, _, number = job_id.rpartition("#")
+    cluster, _, proc = number.partition(".")
+    return schedd, int(cluster), int(proc)

@@ -1,0 +1,53 @@
+"""Everything the config file can tune, with its defaults."""
+
+from dataclasses import dataclass, field
+
+MIB = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    no_match_cycles: int = 3
+    restart_loop_runs: int = 3
+    black_hole_jobs: int = 3
+    black_hole_seconds: int = 60
+    clock_skew_seconds: int = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Caps:
+    events: int = 200_000
+    finished_jobs: int = 50_000
+    runs_per_job: int = 500
+    slot_history: int = 200
+    raw_text_mib: int = 64
+    backfill_mib: int = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Ssh:
+    transport: str = "paramiko"
+    config: str | None = None
+    timeout: float = 10.0
+    sudo: bool = False
+    ask_daemons: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class HostSettings:
+    user: str | None = None
+    log_dir: str | None = None
+    timezone: str | None = None
+    transport: str | None = None
+    sudo: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    thresholds: Thresholds = Thresholds()
+    caps: Caps = Caps()
+    ssh: Ssh = Ssh()
+    time_format: str | None = None
+    zones: dict[str, str] = field(default_factory=dict)  # By host pattern; the last match wins.
+    theme: str | None = None
+    keys: dict[str, str] = field(default_factory=dict)

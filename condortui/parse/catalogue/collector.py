@@ -1,0 +1,13 @@
+"""CollectorLog."""
+
+from condortui.model.event import Message
+from condortui.model.kinds import Kind
+from condortui.parse.catalogue.shapes import WARNING
+
+# fmt: off
+MESSAGES = (
+    Message(Kind.AD_RECEIVED, r'(?P<ad>MasterAd|ScheddAd|StartdAd|StartDaemonAd)\s*: (?:(?P<new>Inserting)|Updating) \S+ "< (?P<name>[^\s>]+)', "heard from {name}",
+        'StartDaemonAd: Inserting ** "< ep1.pool.test >"'),
+    Message(Kind.AD_EXPIRED, r'\*\*\*\* Removing stale ad: "< (?P<name>[^\s>]+)', "{name} went silent",
+        '**** Removing stale ad: "< slot1@ep3.pool.test >"', WARNING),
+)

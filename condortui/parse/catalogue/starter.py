@@ -1,0 +1,44 @@
+"""StarterLog. The slot comes from the file's name."""
+
+from condortui.model.event import Message
+from condortui.model.kinds import Kind
+from condortui.parse.catalogue.shapes import ERROR, JOB, REASON, SINFUL, WARNING
+
+# fmt: off
+SUBMIT_HOST = Message(Kind.SUBMIT_HOST, r'Submitting machine is "(?P<name>[^"\s]+)"', "submitted from {name}",
+    'Submitting machine is "ap1.pool.test"')
+
+MESSAGES = (
+    Message(Kind.STARTER_STARTED, rf"(?:Communicating with shadow|Starter communicating with condor_shadow) (?P<schedd>{SINFUL})", "started, for a shadow on {schedd}",
+        "Communicating with shadow <192.0.2.11:9618?addrs=192.0.2.11-9618&alias=ap1.pool.test&noUDP&sock=shadow_13_e8da_1>"),
+    Message(Kind.JOB_STARTING, rf"Starting a (?P<universe>\w+) universe job with ID: {JOB}", "input is in place",
+        "Starting a VANILLA universe job with ID: 1.6"),
+    Message(Kind.JOB_EXECUTING, r"Create_Process succeeded", "the job is running",
+        "Create_Process succeeded, pid=40"),
+    Message(Kind.PROCESS_EXITED, r"Process exited, pid=\d+, (?:status=(?P<exit>-?\d+)|signal=(?P<signal>\d+))", "the job {ended}",
+        "Process exited, pid=40, status=0"),
+    Message(Kind.EXEC_FAILED, r"Create_Process\((?P<program>[^,\n]*),.{0,2000}?\) failed:? ?(?P<reason>.*)", "could not start {program}: {reason}",
+        "Create_Process(/var/lib/condor/execute/dir_24/tool.exe,3, ...) failed: (errno=8: 'Exec format error')", ERROR),
+    Message(Kind.EXEC_FAILED, r"Create_Process(?:\((?P<program>[^)\n]*)\))?: (?P<reason>(?:child (?:exec )?failed|Cannot access).*)", "could not start the job: {reason}",
+        "Create_Process(/var/lib/condor/execute/dir_24/run.sh): child exec failed due to bad interpreter (/opt/none/python)", ERROR),
+    Message(Kind.EXEC_FAILED, r"ERROR: (?P<program>.{1,500}?) (?P<reason>is not a valid Windows executable)", "{program} {reason}",
+        r"ERROR: C:\condor\execute\dir_12\condor_exec.exe is not a valid Windows executable", ERROR),
+    Message(Kind.EXEC_FAILED, r"(?:Cannot find/execute USER_JOB_WRAPPER|Singularity test failed|Singularity test returns|DockerAPI::createContainer|DockerAPI::run|Failed to create container|Unable to find image|Failed to execute ')", "{body}",
+        "Cannot find/execute USER_JOB_WRAPPER file /opt/site/wrapper", ERROR),
+    Message(Kind.JOB_ERROR, r"(?:Failed to open '|Failed to open standard )(?=.{0,500}?(?:' as standard|file))(?!\.update\.ad)", "{body}",
+        "Failed to open '/home/alice/out' as standard output: Permission denied (errno 13)", ERROR),
+    Message(Kind.JOB_ERROR, r"(?:ERROR: the submitting host claims|ERROR: Uid for|Failed to initialize user_priv|Failed to initialize JobInfoCommunicator|couldn't create dir|Couldn't create dir)", "{body}",
+        "Failed to initialize user_priv as \"alice\"", ERROR),
+    Message(Kind.STARTER_FAILED, r"(?:Failed to start job|Unable to start job)", "could not start the job",
+        "Failed to start job, exiting", WARNING),
+    Message(Kind.OUT_OF_MEMORY, rf"(?:Job was held due to OOM event: |Job was OOM killed|Evicting job because system is out of memory|Docker job has gone over memory|Job has gone over ){REASON}", "{body}",
+        "Job was held due to OOM event: Job has gone over memory limit of 128 megabytes. Peak usage: 130 megabytes.", ERROR),
+    Message(Kind.JOB_DISCONNECTED, r"Lost connection to shadow", "lost contact with the shadow",
+        "Lost connection to shadow, last activity was 0 secs ago, waiting 2400 secs for reconnect", WARNING),
+    Message(Kind.RECONNECTED, r"Accepted request to reconnect", "reconnected",
+        "Accepted request to reconnect from <192.0.2.11:9618>"),
+    Message(Kind.RECONNECT_FAILED, r"No reconnect from shadow", "gave up waiting for the shadow, and killed the job",
+        "No reconnect from shadow for 2400 seconds, aborting job execution!", ERROR),
+    Message(Kind.DAEMON_STOPPING, r"(?:ShutdownFast all jobs|ShutdownGraceful all jobs)", "shutting down",
+        "ShutdownFast all jobs."),
+)

@@ -1,0 +1,52 @@
+"""One parser for each log, chosen by who writes it."""
+
+from collections.abc import Iterator
+
+from condortui.model.event import EVENT_LOG, KERNEL, Event, Log
+from condortui.model.files import daemon_of
+from condortui.model.intake import Chunk
+from condortui.parse.daemon_log import DaemonLogParser
+from condortui.parse.event_log import EventLogParser
+from condortui.parse.kernel_log import KernelLogParser
+from condortui.parse.paste import Repair, needs_repair
+
+Parser = DaemonLogParser | EventLogParser | KernelLogParser
+
+
+class Parsers:
+    def __init__(self, time_format: str | None = None, everything: bool = False) -> None:
+        self._time_format = time_format
+        self._everything = everything
+        self._parsers: dict[tuple[str, str], Parser] = {}
+        self._repairs: dict[tuple[str, str], Repair | None] = {}
+
+    def tidy(self, chunk: Chunk) -> Iterator[Chunk]:
+        """The chunk as it is or, if people have handled its file, the logs that were in it."""
+        key = chunk.host, chunk.file
+        if key not in self._repairs and chunk.text:
+            wanted = chunk.saved and needs_repair(chunk, self._time_format)
+            self._repairs[key] = Repair(self._time_format) if wanted else None
+        repair = self._repairs.get(key)
+        if repair and (chunk.saved or not daemon_of(chunk.file)):
+            yield from repair.feed(chunk)
+        else:
+            yield chunk
+
+    def not_understood(self, host: str, file: str) -> int:
+        repair = self._repairs.get((host, file))
+        return repair.not_understood if repair else 0
+
+    def parser(self, host: str, file: str) -> Parser:
+        if (parser := self._parsers.get((host, file))) is None:
+            log = Log(host, file, daemon_of(file) or EVENT_LOG)
+            if log.daemon == EVENT_LOG:
+                parser = EventLogParser(log)
+            elif log.daemon == KERNEL:
+                parser = KernelLogParser(log)
+            else:
+                parser = DaemonLogParser(log, self._time_format, self._everything)
+            self._parsers[host, file] = parser
+        return parser
+
+    def events(self, chunk: Chunk) -> list[Event]:
+        return self.parser(chunk.host, chunk.file).feed(chunk)

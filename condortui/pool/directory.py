@@ -1,0 +1,80 @@
+"""Which host a name or an address means."""
+
+from collections import defaultdict
+
+from condortui.model.address import Address, is_ip, is_loopback, short_name
+
+
+class Directory:
+    """Answers only when the logs agree: an address that two hosts claim names neither."""
+
+    def __init__(self) -> None:
+        self._watched: defaultdict[str, set[str]] = defaultdict(set)  # By short name.
+        self._owners: defaultdict[str, set[str]] = defaultdict(set)  # From a host's own banners.
+        self._aliases: defaultdict[str, set[str]] = defaultdict(set)  # From what peers say.
+        self._own_names: defaultdict[str, set[str]] = defaultdict(set)
+        self._heard: set[Address] = set()
+        self._answers: dict[str, str] = {}
+        self._learned = False
+
+    def watch(self, host: str) -> None:
+        self._add(self._watched, short_name(host).lower(), host)
+
+    def own(self, host: str, address: Address) -> None:
+        for name in filter(None, (address.ip, address.alias, *address.others)):
+            if not is_loopback(name):
+                self._add(self._owners, name, host)
+                self._add(self._own_names, host, name)
+
+    def hear(self, address: Address, name: str | None = None) -> None:
+        if name:
+            address = address._replace(alias=address.alias or name)
+        if address.alias and not address.brokered and address not in self._heard:
+            self._heard.add(address)
+            for ip in (address.ip, *address.others):
+                if not is_loopback(ip):
+                    self._add(self._aliases, ip, address.alias)
+
+    def resolve(self, name: str) -> str:
+        """A watched host's name, else the best name that the logs give."""
+        try:
+            return self._answers[name]
+        except KeyError:
+            answer = self._answers[name] = self._look_up(name)
+            return answer
+
+    def names_of(self, host: str) -> set[str]:
+        return self._own_names.get(host, set())
+
+    def refresh(self) -> bool:
+        """Whether anything learned since the last call changes an answer already given."""
+        if not self._learned:
+            return False
+        before, self._learned = self._answers, False
+        self._answers = {name: self._look_up(name) for name in before}
+        return self._answers != before
+
+    def _add(self, table: defaultdict[str, set[str]], key: str, value: str) -> None:
+        if value not in table[key]:
+            table[key].add(value)
+            self._learned = True
+
+    def _look_up(self, name: str) -> str:
+        if name in self._watched.get(short_name(name).lower(), ()):
+            return name
+        if owner := _only(self._owners.get(name)):
+            return owner
+        name = _only(self._aliases.get(name)) or name
+        if owner := _only(self._owners.get(name)):
+            return owner
+        namesakes = self._watched.get(short_name(name).lower(), set())
+        return name if name in namesakes else _only({h for h in namesakes if self._may_be(h, name)}) or name
+
+    def _may_be(self, host: str, name: str) -> bool:
+        """submit.a.org is not submit.b.org."""
+        full_names = {own for own in (host, *self.names_of(host)) if "." in own and not is_ip(own)}
+        return "." not in name or not full_names or name.lower() in map(str.lower, full_names)
+
+
+def _only(names: set[str] | None) -> str | None:
+    return next(iter(names)) if names and len(names) == 1 else None

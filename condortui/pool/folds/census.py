@@ -1,0 +1,31 @@
+"""A host's own answers about its slots, its queue and its clock."""
+
+from condortui.model.event import Event, Log
+from condortui.model.job import Account
+from condortui.model.kinds import Kind
+from condortui.pool.folds.base import Fold
+from condortui.pool.folds.startd import ONLY_SLOT
+from condortui.pool.host import Host
+from condortui.pool.ledger import Ledger
+from condortui.pool.slot import Transition
+
+
+class CensusFold(Fold):
+    def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
+        super().__init__(log, host, ledger)
+        self.handlers |= {Kind.SLOT_LISTED: self._slot, Kind.JOB_LISTED: self._job, Kind.EPOCH: self._clock}
+
+    def _slot(self, event: Event) -> None:
+        fields = event.fields
+        name, at, _ = fields["name"].partition("@")
+        slot = self.host.slot(name if at else ONLY_SLOT)
+        slot.partitionable |= fields["type"] == "Partitionable"
+        account = Account(self.log, fields["schedd"].rpartition("@")[2], event.job) if event.job else None
+        slot.listed = Transition(event, fields["state"], fields["activity"], account, fields.get("owner"))
+        self.host.board_version += 1
+
+    def _job(self, event: Event) -> Account | None:
+        return self.queued(event, self.log.host) if event.job else None
+
+    def _clock(self, event: Event) -> None:
+        self.host.clock_reading = event

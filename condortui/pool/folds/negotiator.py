@@ -1,0 +1,41 @@
+"""NegotiatorLog: offers and rejections."""
+
+from condortui.model.event import Event, Log
+from condortui.model.job import Account
+from condortui.model.kinds import Kind
+from condortui.pool.contacts import note_contact
+from condortui.pool.folds.base import Fold
+from condortui.pool.host import Host
+from condortui.pool.ledger import Ledger
+
+
+class NegotiatorFold(Fold):
+    def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
+        super().__init__(log, host, ledger)
+        self._cycle: int | None = None
+        self._unnamed: Account | None = None
+        self.handlers |= {
+            Kind.CYCLE_STARTED: self._cycle_started,
+            Kind.MATCHED: self._offer,
+            Kind.REJECTED: self._offer,
+            Kind.MATCH_NAMED: self._named,
+        }
+
+    def _cycle_started(self, event: Event) -> None:
+        self._cycle = (self._cycle or 0) + 1
+
+    def _offer(self, event: Event) -> Account:
+        schedd = self.peer(event.fields["schedd"])
+        account = self.queued(event, schedd)
+        account.cycle = self._cycle
+        note_contact(self.ledger.contacts, schedd or "", "negotiation", event)
+        self.ledger.offer((event, account))
+        self._unnamed = account if event.kind is Kind.MATCHED and not account.slot else None
+        return account
+
+    def _named(self, event: Event) -> None:
+        """Condor 6.6 names the slot only on the next line."""
+        if account := self._unnamed:
+            matched, self._unnamed = account.events[0], None
+            self.place(account, event._replace(fields={**matched.fields, **event.fields}))
+            self.ledger.offer((matched, account))

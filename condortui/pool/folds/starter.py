@@ -1,0 +1,63 @@
+"""StarterLog: one starter after another. Each names its job only once the input has arrived."""
+
+from condortui.model.address import parse_address
+from condortui.model.event import Event, Log
+from condortui.model.job import Account
+from condortui.model.kinds import Kind
+from condortui.pool.folds.base import Fold
+from condortui.pool.host import Host
+from condortui.pool.ledger import Ledger
+
+_ENDS = frozenset({Kind.PROCESS_EXITED, Kind.STARTER_FAILED, Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.RECONNECT_FAILED})
+
+
+class StarterFold(Fold):
+    def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
+        super().__init__(log, host, ledger)
+        self._account: Account | None = None
+        self.handlers |= {
+            Kind.STARTER_STARTED: self._started,
+            Kind.SUBMIT_HOST: self._submit_host,
+            Kind.JOB_STARTING: self._job_starting,
+            Kind.STACK_DUMP: self.otherwise,
+            Kind.OTHER: self._unexplained,
+        }
+
+    def otherwise(self, event: Event) -> Account | None:
+        account = self._account
+        if account is None:
+            if event.kind in (Kind.GAP, Kind.CANNOT_LOG, Kind.DAEMON_STOPPING) or self.log.file.endswith(".testing"):
+                return None
+            account = self._begin(event, None)
+        if event.kind in _ENDS and account.end is None:
+            account.end = event
+        return self.add(account, event)
+
+    def _unexplained(self, event: Event) -> Account | None:
+        return self._account
+
+    def _begin(self, event: Event, schedd: str | None) -> Account:
+        account = self._account = self.open(schedd, None)
+        account.slot = event.slot
+        return account
+
+    def _started(self, event: Event) -> Account:
+        account = self._begin(event, self.peer(event.fields["schedd"]))
+        account.events.append(event)
+        return account
+
+    def _submit_host(self, event: Event) -> None:
+        if self._account and (address := parse_address(self._account.events[0].fields.get("schedd", ""))):
+            self.ledger.directory.hear(address, event.fields["name"])
+
+    def _job_starting(self, event: Event) -> Account:
+        account = self._account
+        if account is None or account.end or any(seen.kind is event.kind for seen in account.events):
+            account = self._begin(event, None)
+        self.ledger.unfile(account)
+        account.number = event.job
+        account.parallel = event.fields["universe"] in ("PARALLEL", "MPI")
+        account.events.append(event)
+        self.ledger.file(account)
+        self.host.recent_runs[self.log].append(account)
+        return account

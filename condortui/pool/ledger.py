@@ -1,0 +1,53 @@
+"""What the folds write to that is not one host's own."""
+
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, field
+
+from condortui.model.job import Account, Entry
+from condortui.pool.contacts import Contacts
+from condortui.pool.directory import Directory
+from condortui.pool.faults import Faults
+
+
+@dataclass
+class Ledger:
+    directory: Directory = field(default_factory=Directory)
+    faults: Faults = field(default_factory=Faults)
+    contacts: Contacts = field(default_factory=dict)
+    accounts: dict[str, dict[str | None, list[Account]]] = field(default_factory=dict)  # By job number, then schedd.
+    touched: dict[str, set[str | None]] = field(default_factory=dict)
+    strays: dict[Account, None] = field(default_factory=dict)  # Runs whose log has not said which job.
+    # What the negotiator and schedds said of each slot, by its host as they name it.
+    offers: defaultdict[str, dict[str, deque[Entry]]] = field(default_factory=lambda: defaultdict(dict))
+    offer_counts: Counter[str] = field(default_factory=Counter)
+
+    def file(self, account: Account) -> None:
+        if account.number is None:
+            self.strays[account] = None
+        else:
+            self.accounts.setdefault(account.number, {}).setdefault(account.schedd, []).append(account)
+            self.touch(account)
+
+    def unfile(self, account: Account) -> None:
+        if account.number is None:
+            self.strays.pop(account, None)
+        elif account in (siblings := self.accounts.get(account.number, {}).get(account.schedd, [])):
+            siblings.remove(account)
+            self.touch(account)
+
+    def touch(self, account: Account) -> None:
+        if (number := account.number) is None:
+            return
+        if number in self.touched:
+            self.touched[number].add(account.schedd)
+        else:
+            self.touched[number] = {account.schedd}
+
+    def offer(self, entry: Entry) -> None:
+        account = entry[1]
+        if account and account.target and account.slot:
+            slots = self.offers[account.target]
+            if account.slot not in slots:
+                slots[account.slot] = deque(maxlen=40)
+            slots[account.slot].append(entry)
+            self.offer_counts[account.target] += 1

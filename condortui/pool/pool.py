@@ -1,0 +1,121 @@
+"""Everything that the logs have said, in one place."""
+
+from collections.abc import Iterable, Iterator
+
+from condortui.model.event import UNDATED, Event, Log
+from condortui.model.finding import Finding
+from condortui.model.intake import HostReport
+from condortui.model.job import Entry
+from condortui.model.kinds import BOOKKEEPING
+from condortui.model.settings import Settings
+from condortui.pool.folds import FOLDS, Fold
+from condortui.pool.handshakes import Handshakes
+from condortui.pool.host import Host
+from condortui.pool.jobs import Jobs
+from condortui.pool.ledger import Ledger
+from condortui.pool.order import Timed, ordered
+from condortui.pool.raw import RawLogs
+from condortui.pool.store import Store
+from condortui.pool.zones import set_clocks, stated_zone
+
+
+class Pool:
+    """`add` is cheap and may be called in any order across logs. `settle` brings the rest up to date."""
+
+    def __init__(self, settings: Settings, raw_cap: float = 0, everything: bool = False) -> None:
+        self.settings = settings
+        self.hosts: dict[str, Host] = {}
+        self.ledger = Ledger()
+        self.resolve = self.ledger.directory.resolve
+        self.jobs = Jobs(self.ledger, self.hosts, self.time)
+        self.store = Store(settings.caps.events)
+        self.raw = RawLogs(raw_cap)
+        self.findings: list[Finding] = []
+        self.latest = 0.0  # The newest event's time, as of the last settling.
+        self.version = 0
+        self.reading_version = 0  # Goes up when old events must be read differently: a new zone or name.
+        self._unshown = frozenset() if everything else BOOKKEEPING
+        self._folds: dict[Log, Fold] = {}
+        self._clock_versions: dict[str, int] = {}
+
+    def host(self, name: str) -> Host:
+        if (host := self.hosts.get(name)) is None:
+            host = self.hosts[name] = Host(name)
+            self.ledger.directory.watch(name)
+        return host
+
+    def report(self, report: HostReport) -> None:
+        host = self.host(report.host)
+        host.report = report
+        host.board_version += 1
+        if (stated := stated_zone(host, self.settings.zones)) and stated[1] != "epoch":
+            host.clock.source = stated[1]
+            host.clock.set(stated[0], host.clock.skew if report.skew is None else round(report.skew))
+        self.version += 1
+
+    def add(self, events: list[Event]) -> None:
+        """Events of one log, in its order."""
+        if not events:
+            return
+        log = events[0].log
+        if (fold := self._folds.get(log)) is None:
+            fold = self._folds[log] = FOLDS.get(log.daemon, Fold)(log, self.host(log.host), self.ledger)
+        self.store.add(fold.host, fold.take(events, self._unshown))
+        self.version += 1
+
+    def time(self, event: Event) -> float:
+        return self.hosts[event.log.host].clock.utc(event)
+
+    def job_id(self, entry: Entry) -> str | None:
+        return self.jobs.id_of(entry[1]) or entry[0].job
+
+    def ordered(self, entries: Iterable[Entry]) -> list[Timed]:
+        return ordered(entries, self.time, self.job_id)
+
+    def settle(self, clocks: bool = True) -> Iterator[None]:
+        """Yields between small steps, so that the caller can keep to a time budget."""
+        if self.ledger.directory.refresh():
+            self._reread()
+        yield from self.jobs.regroup()
+        if clocks:
+            yield from set_clocks(self.hosts, Handshakes(self.hosts, self.ledger, self.jobs), self.settings.zones)
+        versions = {name: host.clock.version for name, host in self.hosts.items() if host.last}
+        if any(self._clock_versions.get(name, version) != version for name, version in versions.items()):
+            self._reread()
+            yield from self.jobs.regroup()
+        self._clock_versions = versions
+        yield from self.jobs.rebuild()
+        lasts = (event for host in self.hosts.values() for event in host.last.values() if event.basis != UNDATED)
+        self.latest = max(map(self.time, lasts), default=0.0)
+
+    def evict_events(self) -> Iterator[None]:
+        if not self.store.is_over:
+            return
+        hosts = list(self.hosts.values())
+        cutoff = self.store.cutoff(hosts)
+        for host in hosts:
+            self.store.evict(host, cutoff)
+            yield
+        if self.store.is_over:  # A storm within one second: time cannot choose.
+            share = self.store.cap / self.store.size
+            for host in hosts:
+                self.store.drop_oldest(host, int(len(host.entries) * (1 - share)))
+
+    def trim_runs(self) -> Iterator[None]:
+        return self.jobs.trim_runs(self.settings.caps.runs_per_job)
+
+    def trim(self) -> Iterator[None]:
+        """Keeps memory flat while following."""
+        caps = self.settings.caps
+        yield from self.evict_events()
+        yield from self.jobs.trim(caps.finished_jobs)
+        for host in list(self.hosts.values()):
+            for slot in host.slots.values():
+                if len(slot.history) > caps.slot_history:
+                    del slot.history[: -caps.slot_history]
+                    slot.trimmed = True
+            yield
+
+    def _reread(self) -> None:
+        self.jobs.touch_all()
+        self.reading_version += 1

@@ -1,0 +1,53 @@
+"""A folder of logs, here or on another host."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+
+class Stat(NamedTuple):
+    size: int
+    mtime: float
+
+
+class Span(NamedTuple):
+    name: str
+    offset: int
+    length: int
+
+
+class Folder(Protocol):
+    def listing(self) -> dict[str, Stat]:
+        """Regular files only."""
+        ...
+
+    def read(self, spans: list[Span]) -> list[bytes | OSError]:
+        """A file that cannot be read gives its error. Losing the folder itself raises."""
+        ...
+
+
+class LocalFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def listing(self) -> dict[str, Stat]:
+        files = {}
+        with os.scandir(self.path) as entries:
+            for entry in entries:
+                try:
+                    if entry.is_file():
+                        files[entry.name] = Stat(entry.stat().st_size, entry.stat().st_mtime)
+                except FileNotFoundError:
+                    continue  # Rotated away just now.
+        return files
+
+    def read(self, spans: list[Span]) -> list[bytes | OSError]:
+        return [self._read(span) for span in spans]
+
+    def _read(self, span: Span) -> bytes | OSError:
+        try:
+            with (self.path / span.name).open("rb") as file:
+                file.seek(span.offset)
+                return file.read(span.length)
+        except OSError as error:
+            return error

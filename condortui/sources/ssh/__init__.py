@@ -1,0 +1,1 @@
+"""Reading a host over SSH. Nothing is installed or written there."""

@@ -1,0 +1,1 @@
+"""Rows and filters, shared by the screen and the exports so that they cannot disagree."""
