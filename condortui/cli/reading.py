@@ -51,6 +51,7 @@ def read_once(plan: Plan, settings: Settings, raw_cap: float = 0, everything: bo
                 shown_at, shown = time.monotonic() + 0.2, True
 
         engine.read_all(between)
+        gc.freeze()  # Nor need they be freed one by one at exit.
         click.echo("\r\x1b[K" * shown, err=True, nl=False)
     return engine
 

@@ -1,8 +1,8 @@
 """Turns a daemon log's text into events."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from condortui.model.event import UNDATED, UTC, Event, Log, Message
 from condortui.model.intake import Chunk
@@ -12,7 +12,7 @@ from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, sc
 from condortui.parse.meaning import LOOKED_AT, OTHER, Meaning, lexicon, understand
 from condortui.parse.stamps import Stamps
 
-_NOTHING: Meaning = (OTHER, {}, None, None)
+_NOTHING: Meaning = (OTHER.kind, OTHER, {}, None, None)
 _HELD_AT_MOST = 1 << 20
 _STARTER_SLOT = re.compile(r"StarterLog\.([A-Za-z_-]+\d[\d_]*)")
 
@@ -26,7 +26,7 @@ class DaemonLogParser:
         self._time_format = time_format
         self._everything = everything
         self._start = record_start(time_format)
-        self._lexicon = lexicon((*messages_of(log.daemon), *HEADERLESS))
+        self._lexicon = lexicon(messages_of(log.daemon))
         self._still_wanted = list(FIRST_ONLY.get(log.daemon, ()))
         self._slot = found[1] if (found := _STARTER_SLOT.match(log.file)) else None
         self._held = "\n"  # Text not parsed yet, after the newline that the scanner anchors on.
@@ -37,32 +37,35 @@ class DaemonLogParser:
         text = self._held + chunk.text
         cut = self._whole_up_to(text, chunk)
         self._held, text = text[cut - 1 :], text[:cut]
-        found: Iterable[re.Match[str]] = scanner(self.log.daemon, self._time_format, self._everything).finditer(text)
+        found = list(self._scanner(self._everything).finditer(text))
         strays = dict(self._strays(text))
-        if strays and not self._everything:
-            every_record = scanner(self.log.daemon, self._time_format, True)
-            extra = filter(None, (every_record.match(text, at) for at in strays))
-            found = (match for _, match in sorted({match.start(): match for match in chain(found, extra)}.items()))
+        for at in strays:
+            index = bisect_left(found, at, key=re.Match.start)
+            if not any(match.start() == at for match in found[index : index + 1]):
+                found[index:index] = filter(None, [self._scanner(True).match(text, at)])
         events = self._events(text, found, strays)
         self._stamp_before(text, cut)
         self._seq += cut - 1
         return events
+
+    def _scanner(self, everything: bool) -> re.Pattern[str]:
+        return scanner(None if everything else self.log.daemon, self._time_format, self.log.daemon == "startd")
 
     def _events(self, text: str, found: Iterable[re.Match[str]], strays: dict[int, Meaning]) -> list[Event]:
         """The hot loop: locals, and a tuple made without its constructor."""
         events: list[Event] = []
         log, meanings, read, seq, new = self.log, self._lexicon, self.stamps.read, self._seq, tuple.__new__
         prefixed, own_slot, everything = log.daemon == "shadow", self._slot, self._everything
-        last_text, time = None, None
+        last_text, time, headerless = None, None, lexicon(HEADERLESS)
         for match in found:
-            stamp, tags, slot, body = match.groups()
+            stamp, tags, slot, body, unheaded = match.groups()
             at, end = match.span()
-            meaning = meanings[body] or strays.get(at)
+            meaning = (meanings[body] if body else unheaded and headerless[unheaded]) or strays.get(at)
             if meaning is None:
                 if not everything:
                     continue
                 meaning = _NOTHING
-            message, fields, job, pid = meaning
+            kind, message, fields, job, pid = meaning
             if stamp != last_text or not stamp:
                 last_text, time = stamp, read(stamp) if stamp else self._unstamped(text, at, fields)
             if time is None:
@@ -72,7 +75,7 @@ class DaemonLogParser:
             if prefixed and tags and (prefix := SHADOW_PREFIX.search(tags)):
                 job, pid = job or prefix[1], prefix[2]
             record = text[at + 1 : end]
-            row = (time[0], seq + at, time[1], log, message.kind, message, fields, record, job, slot or own_slot, pid)
+            row = (time[0], seq + at, time[1], log, kind, message, fields, record, job, slot or own_slot, pid)
             events.append(new(Event, row))
         return events
 

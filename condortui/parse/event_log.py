@@ -59,6 +59,6 @@ class EventLogParser:
             job = job_number(header[2], header[3]) if int(header[2]) > 0 <= int(header[3]) else None
         if not (meaning := self._lexicon[body]):
             return None
-        message, fields, _, _ = meaning
+        _, message, fields, _, _ = meaning
         job = None if message.kind is Kind.EPOCH else job
         return Event(time[0], seq, time[1], self.log, message.kind, message, fields, record, job, None, None)

@@ -9,9 +9,14 @@ from condortui.parse.catalogue import leads, messages_of
 from condortui.parse.catalogue.common import HEADERLESS
 from condortui.parse.stamps import site_pattern
 
-# Loose, because it runs on every line; `Stamps` is strict. `(?:x|)` is a faster `(?:x)?`.
-_STAMP = r"[0-9(][0-9/-]++[ T][0-9]++:[0-9:.]++(?:Z|[+-][0-9:]{4,5}|)|\(?[0-9]{9,10}[0-9.]*+\)?(?= )"
-_TAGS = r"(?:\([^)\n ]*+\):?+ ?+)*"
+# These run on every line, so they are loose (`Stamps` is strict) and never backtrack. `(?:x|)` is a faster `(?:x)?`.
+_STAMP = (
+    r"../../.. ..:..:..(?= )"
+    r"|[0-9][0-9/-]++[ T][0-9]++:[0-9:.]++(?:Z|[+-][0-9:]{4,5}|)"
+    r"|\(?[0-9]{9,10}[0-9.]*+\)?(?= )"
+)
+_TAG = r"\([^)\n ]*+\)[: ]*+"
+_TAGS = rf"{_TAG}(?:{_TAG}(?:{_TAG}(?:{_TAG})*|)|)|"
 _SLOT = r"(?:([A-Za-z_-]++[0-9][0-9_]*+)(?:\[[0-9.]++\]|): [ \t]*+|)"
 _UNHEADED = "|".join(re.escape(lead) for message in HEADERLESS for lead in leads(message))
 _CONTINUATION_LINES = 200
@@ -32,19 +37,18 @@ def record_start(time_format: str | None) -> re.Pattern[str]:
 
 
 @cache
-def scanner(daemon: str, time_format: str | None, everything: bool = False) -> re.Pattern[str]:
-    """Finds, in one pass, the records whose first words are in the catalogue (or every record).
+def scanner(daemon: str | None, time_format: str | None, slots: bool) -> re.Pattern[str]:
+    """Finds, in one pass, the records whose first words are in this daemon's catalogue; with None, every record.
 
-    The groups are the stamp, the tags, the slot and the body. Matches start at the newline before the record.
+    A match starts at the newline before a record. Its groups are the stamp, the tags, the slot and the body or, for
+    a record with no header, only a fifth: its text.
     """
     stamp = stamp_pattern(time_format)
-    words = _trie(lead[:24] for message in messages_of(daemon) for lead in leads(message))
-    header = f"({stamp}) *+({_TAGS})[ \\t]*+{_SLOT if daemon == 'startd' else '()'}"
-    rest = rf"(?:\n(?!{stamp}|{_UNHEADED}|\Z).*){{0,{_CONTINUATION_LINES}}}"
-    body = rf"((?:{CAUGHT}.*\n(?={DUMP})|).*{rest})"
-    if everything:
-        return re.compile(rf"\n(?:{header}|(?!\Z)){body}")
-    return re.compile(rf"\n(?:{header}(?={words})|(?={_UNHEADED})){body}")
+    words = _trie(lead[:24] for message in messages_of(daemon) for lead in leads(message)) if daemon else ""
+    header = rf"((?>{stamp})) *+((?>{_TAGS}))[ \t]*+{_SLOT if slots else '()'}"
+    rest = rf".*+(?:(?=\n(?!\d\d/\d\d/\d\d \d))(?:\n(?!{stamp}|{_UNHEADED}|\Z).*+){{0,{_CONTINUATION_LINES}}}|)"
+    unheaded = rf"{CAUGHT}.*\n{DUMP}|{_UNHEADED}" + ("" if daemon else r"|(?!\Z)")
+    return re.compile(rf"\n(?:{header}({words}{rest})|((?:{unheaded}){rest}))")
 
 
 def _trie(words: Iterable[str]) -> str:
@@ -53,5 +57,6 @@ def _trie(words: Iterable[str]) -> str:
     for letter, group in groupby(sorted(set(words)), lambda word: word[:1]):
         if not letter:
             return ""
-        branches.append(re.escape(letter) + _trie(word[1:] for word in group))
+        rests = [word[1:] for word in group]
+        branches.append(re.escape(letter + rests[0]) if len(rests) == 1 else re.escape(letter) + _trie(rests))
     return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"

@@ -35,6 +35,6 @@ class KernelLogParser:
                 # Plain dmesg counts from boot, which says nothing about the time of day.
                 dated = _TIME.match(line)
                 stamp, basis = (dated and self.stamps.read(dated[1])) or (self.stamps.written, UNDATED)
-                _, fields, _, pid = meaning
+                _, _, fields, _, pid = meaning
                 return Event(stamp, self._seq, basis, self.log, message.kind, message, fields, line, None, None, pid)
         return None

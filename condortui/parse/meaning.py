@@ -12,29 +12,32 @@ LOOKED_AT = 4000
 
 OTHER = Message(Kind.OTHER, "", "{body}", "")
 
-Meaning = tuple[Message, dict[str, str], str | None, str | None]
-"""The message, its fields, and the job and pid among them."""
+Meaning = tuple[Kind, Message, dict[str, str], str | None, str | None]
+"""The kind, the message, its fields, and the job and pid among them."""
 
-_REMEMBERED = 5000
+_REMEMBERED = 10_000
 
 
 class Lexicon(dict[str, Meaning | None]):
     """Meanings by text. Most records repeat word for word, so they share one lookup and one set of fields."""
 
     def __init__(self, messages: Iterable[Message]) -> None:
+        self._messages = tuple(messages)
         self._by_start: dict[str, list[Message]] = {}
-        self._anything: list[Message] = []
-        for message in messages:
-            for start in dict.fromkeys(lead[:2] for lead in leads(message)):
-                (self._by_start.setdefault(start, []) if start else self._anything).append(message)
 
     def __missing__(self, body: str) -> Meaning | None:
+        start = body[:5]
+        if (candidates := self._by_start.get(start)) is None:
+            candidates = self._by_start[start] = [
+                message for message in self._messages if any(start.startswith(lead[:5]) for lead in leads(message))
+            ]
         found = None
-        for message in (*self._by_start.get(body[:2], ()), *self._anything):
+        for message in candidates:
             if body.startswith(leads(message)) and (found := understand(message, body)):
                 break
         if len(self) >= _REMEMBERED:
             self.clear()
+            self._by_start.clear()
         if len(body) < LOOKED_AT:
             self[body] = found
         return found
@@ -54,4 +57,4 @@ def understand(message: Message, body: str) -> Meaning | None:
     job = fields.get("job")
     if job and ("," in job or job[0] == "0" or (".0" in job and not job.endswith(".0"))):
         job = job_number(*job.replace(",", ".").split("."))
-    return message, fields, job, fields.get("pid")
+    return message.kind, message, fields, job, fields.get("pid")

@@ -12,8 +12,9 @@ from condortui.pool.outcome import outcome
 
 LANES = {"schedd": 0, "shadow": 1, EVENT_LOG: 2, "startd": 3, "starter": 4}
 EXECUTE_SIDE = ("startd", "starter")
+
 _SLACK = 3.0
-_INFO = Severity.INFO
+_LOOK_AHEAD = 8
 
 
 @dataclass(slots=True)
@@ -32,9 +33,10 @@ class Joiner:
 
     def runs(self, accounts: list[Account]) -> list[Run]:
         by_log: dict[Log, list[Account]] = {}
+        parallel = False
         for account in accounts:
             by_log.setdefault(account.log, []).append(account)
-        parallel = any(account.parallel for account in accounts)
+            parallel |= account.parallel
         drafts: list[_Draft] = []
         for log in sorted(by_log, key=_lane):
             self._merge(drafts, by_log[log], parallel)
@@ -43,67 +45,77 @@ class Joiner:
 
     def _merge(self, drafts: list[_Draft], accounts: list[Account], parallel: bool) -> None:
         """Gives each of one log's accounts to the earliest run that fits it. Both lists are in time order."""
-        time, first = self.time, 0
+        time, first, count = self.time, 0, len(drafts)
         new: list[_Draft] = []
         if len(accounts) > 1:
             accounts.sort(key=lambda account: account.events[0].seq)
         for account in accounts:
-            start, end = time(account.events[0]), time(account.end) if account.end else inf
-            host = self.host_of(account)
-            while first < len(drafts) and _over_by(drafts, first) + _SLACK < start:
+            start, host = time(account.events[0]), self.host_of(account)
+            while (
+                first < count
+                and (drafts[first].end if first + 1 == count else _over_by(drafts, first)) + _SLACK < start
+            ):
                 first += 1
-            for index in range(first, min(first + 8, len(drafts))):
-                draft = drafts[index]
-                if draft.start - _SLACK <= end and _fits(draft, account, host, parallel):
+            for index, draft in enumerate(drafts[first : first + _LOOK_AHEAD], first):
+                earliest = draft.start - _SLACK
+                if (earliest <= start or earliest <= self._end(account)) and _fits(draft, account, host, parallel):
                     draft.accounts.append(account)
                     draft.host, draft.pid = draft.host or host, draft.pid or account.pid
-                    if draft.end == inf and len(draft.accounts) > 1 and draft.accounts[0].log.daemon in EXECUTE_SIDE:
-                        draft.end = end
                     first = index if parallel else index + 1
                     break
             else:
-                if (
-                    parallel
-                    and new
-                    and account.log.daemon == "startd"
-                    and start <= new[-1].end
-                    and account.slot not in (other.slot for other in new[-1].accounts)
-                ):
+                if parallel and new and _is_another_node(new[-1], account, start):
                     new[-1].accounts.append(account)
                 else:
-                    new.append(_Draft(start, end, host, account.pid, [account]))
-        if new:
-            drafts += new
+                    new.append(_Draft(start, self._end(account), host, account.pid, [account]))
+        drafts += new
+        if count and new:
             drafts.sort(key=lambda draft: draft.start)
+
+    def _end(self, account: Account) -> float:
+        return self.time(account.end) if account.end else inf
 
     def _run(self, draft: _Draft, parallel: bool, superseded: bool) -> Run:
         accounts = draft.accounts
+        # The submit side has the last word on how a run ended, and the startd on where it was.
         seen: dict[Kind, Event] = {}
-        troubled, host, slot = False, draft.host, None
+        troubled, host, slot, ended = False, draft.host, None, None
+        execute_side_counts = superseded or accounts[0].log.daemon in EXECUTE_SIDE
         for account in reversed(accounts):
             for event in account.events:
                 seen[event.kind] = event
-                troubled = troubled or event.message.severity is not _INFO
-            if account.log.daemon == "startd":
+                if event.message.severity is not Severity.INFO:
+                    troubled = True
+            daemon = account.log.daemon
+            if daemon == "startd":
                 host, slot = self.host_of(account) or host, account.slot
             slot = slot or account.slot
-        submit_side = accounts[0].log.daemon not in EXECUTE_SIDE
-        end = None
-        for account in accounts:
-            if account.end and (superseded or not submit_side or account.log.daemon not in EXECUTE_SIDE):
-                end = self.time(account.end)
-                break
-        ending, words = None, None
-        if end is not None:
-            ending, words = outcome(seen, troubled)
-        elif superseded:
-            ending, words = Ending.UNKNOWN, "no end was recorded"
-        exited = seen.get(Kind.SHADOW_EXITED)
-        refused = Kind.ACTIVATION_FAILED in seen or (exited is not None and exited.fields["shadow_status"] == "108")
+            if account.end and (execute_side_counts or daemon not in EXECUTE_SIDE):
+                ended = account.end
+        end = max(self.time(ended), draft.start) if ended else None
+        ending, words = (
+            outcome(seen, troubled)
+            if ended
+            else (Ending.UNKNOWN, "no end was recorded")
+            if superseded
+            else (None, None)
+        )
+        refused = Kind.ACTIVATION_FAILED in seen or (
+            Kind.SHADOW_EXITED in seen and seen[Kind.SHADOW_EXITED].fields["shadow_status"] == "108"
+        )
         nodes = self._nodes(accounts) if parallel else ()
-        end = end if end is None else max(end, draft.start)
-        troubled = troubled or ending is Ending.FAILED
-        return Run(host, slot, draft.start, end, ending, words, not refused, troubled, accounts, nodes)
+        return Run(
+            host,
+            slot,
+            draft.start,
+            end,
+            ending,
+            words,
+            not refused,
+            troubled or ending is Ending.FAILED,
+            accounts,
+            nodes,
+        )
 
     def _nodes(self, accounts: list[Account]) -> tuple[tuple[str | None, str | None], ...]:
         places = {(self.host_of(a) or "", a.slot or "") for a in accounts if a.log.daemon in EXECUTE_SIDE and a.slot}
@@ -117,22 +129,30 @@ def _lane(log: Log) -> tuple[int, str, str]:
 def _over_by(drafts: list[_Draft], index: int) -> float:
     """A run with no end is over, for joining, once the next has begun."""
     end = drafts[index].end
-    return drafts[index + 1].start - 2 * _SLACK if end == inf and index + 1 < len(drafts) else end
+    return drafts[index + 1].start - 2 * _SLACK if end == inf else end
+
+
+def _is_another_node(draft: _Draft, account: Account, start: float) -> bool:
+    return account.log.daemon == "startd" and start <= draft.end and all(a.slot != account.slot for a in draft.accounts)
 
 
 def _fits(draft: _Draft, account: Account, host: str | None, parallel: bool) -> bool:
     if account.pid and draft.pid:
         return account.pid == draft.pid
-    if account.log.daemon in EXECUTE_SIDE:
-        for other in draft.accounts:
-            if other.log.daemon == "shadow" and any(e.kind is Kind.ACTIVATION_FAILED for e in other.events[:3]):
-                return False
+    daemon = account.log.daemon
+    for other in draft.accounts if daemon in EXECUTE_SIDE else ():
+        theirs = other.log.daemon
+        if (
+            theirs == "shadow"
+            and other.events[0].kind is not Kind.ACTIVATED
+            and Kind.ACTIVATION_FAILED in [e.kind for e in other.events]
+        ):
+            return False
+        if theirs in EXECUTE_SIDE:
             same_slot = other.slot == account.slot or not other.slot or not account.slot
-            if other.log.daemon == account.log.daemon and (not parallel or (other.log is account.log and same_slot)):
+            if (other.log is account.log and same_slot) if parallel else (theirs == daemon or not same_slot):
                 return False
-            if other.log.daemon == "startd" and not same_slot and not parallel:
-                return False
-    return parallel or not host or not draft.host or host == draft.host or is_ip(host) != is_ip(draft.host)
+    return parallel or host == draft.host or not host or not draft.host or is_ip(host) != is_ip(draft.host)
 
 
 def _resumed(drafts: list[_Draft]) -> list[_Draft]:

@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from condortui.model.intake import Attach, Delivery, FetchOlder, HostReport, Link, Older, Request
@@ -21,6 +21,7 @@ class Hub:
         self.fetchers: dict[str, Callable[[FetchOlder], None]] = {}
         self.attach: Callable[[str], None] | None = None
         self._queue: queue.Queue[Delivery] = queue.Queue(_QUEUE)
+        self._fed: Iterator[Delivery] | None = None
         self._working = 0
         self._lock = threading.Lock()
         self._closers: list[Callable[[], object]] = []
@@ -40,6 +41,10 @@ class Hub:
             self._working += 1
         thread.start()
 
+    def feed(self, deliveries: Iterator[Delivery]) -> None:
+        """For a source that never waits: the taker runs it, which spares the switching between threads."""
+        self._fed = deliveries
+
     def on_close(self, closer: Callable[[], object]) -> None:
         self._closers.append(closer)
 
@@ -55,6 +60,10 @@ class Hub:
             raise Closed
 
     def take(self, timeout: float) -> Delivery | None:
+        if self._fed and self._queue.empty():
+            if (delivery := next(self._fed, None)) is not None:
+                return delivery
+            self._fed = None
         try:
             return self._queue.get(timeout > 0, timeout)
         except queue.Empty:
@@ -70,7 +79,7 @@ class Hub:
             self.start(request.host, lambda: self.put(Older(request.host, request.file, "")))
 
     def finished(self) -> bool:
-        return not self._working and self._queue.empty()
+        return not self._fed and not self._working and self._queue.empty()
 
     def close(self) -> None:
         self.closing.set()

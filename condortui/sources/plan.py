@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from math import inf
 from pathlib import Path
 
@@ -72,7 +73,10 @@ def start(plan: Plan, settings: Settings, follow: bool, interactive: bool = Fals
         else:
             once.append(_guarded(str(folder), _folder(folder, names)))
     once.append(_files([path for path in plan.paths if path not in folders], plan.stdin, names))
-    hub.start("files", partial(_put_all, hub, (delivery for source in once for delivery in source)))
+    if follow:
+        hub.start("files", partial(_put_all, hub, chain(*once)))
+    else:
+        hub.feed(chain(*once))
     if plan.targets:
         from condortui.sources.ssh.fleet import Fleet  # paramiko takes a tenth of a second to import.
 
