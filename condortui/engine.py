@@ -35,7 +35,8 @@ class Engine:
         self._parsers = Parsers(settings.time_format, everything)
         self._diagnosis = Diagnosis(self.pool)
         self._review: Iterator[None] | None = None
-        self._reviewed = -1
+        self._reviewed = self._found = -1
+        self._reported = 0
         self._review_due = self._clocks_due = 0.0
         self._clocks_stale = False
         self._sources: set[str] = set()  # Hosts whose files held only other hosts' logs.
@@ -46,8 +47,9 @@ class Engine:
         return self._clock() if self.intake.mode == "live" or not self.pool.latest else self.pool.latest
 
     @property
-    def is_settled(self) -> bool:
-        return self._review is None and self._reviewed == self.pool.version
+    def has_reviewed_all_hosts(self) -> bool:
+        """Whether the findings take in everything up to the last time that a host came or went."""
+        return self._found >= self._reported
 
     def advance(self, budget: float, wait: float = 0) -> bool:
         """Works for about `budget` seconds, half of it on intake. Returns whether more is waiting."""
@@ -83,6 +85,7 @@ class Engine:
         self._reviewed = self.pool.version
         _exhaust(self.pool.settle())
         _exhaust(self._diagnosis.update())
+        self._found = self._reviewed
         self.version += 1
 
     def accept(self, delivery: Delivery) -> None:
@@ -121,6 +124,7 @@ class Engine:
                 error = "no HTCondor log lines were found. If this site sets DEBUG_TIME_FORMAT, give it as time_format in the config file"
                 report = replace(report, link=Link.FAILED, error=error)
         self.pool.report(report)
+        self._reported = self.pool.version
 
     def _reviewing(self) -> Iterator[None]:
         pool, began = self.pool, time.monotonic()
@@ -133,6 +137,7 @@ class Engine:
             self._clocks_due = began + (_REVIEW_EVERY if unplaced else _CLOCKS_EVERY)
         yield from pool.trim_runs()
         yield from self._diagnosis.update()
+        self._found = self._reviewed
         yield from pool.trim()
         self.version += 1
         self._review_due = time.monotonic() + _REVIEW_EVERY

@@ -1,5 +1,6 @@
 """`condortui`, with no command."""
 
+import gc
 import os
 import sys
 import time
@@ -37,6 +38,7 @@ def console(options: Options) -> None:
         engine = Engine(hub, settings, raw_cap=settings.caps.raw_text_mib * MIB)
         themes = Themes(config_folder() / "themes", user_state_path("condortui") / "theme", settings.theme)
         app = Console(engine, themes, lambda: options.window(began, engine.pool.latest, check_order=False))
+        gc.set_threshold(5000, 4, 1 << 30)  # Full collections would stall the screen; the app picks its moments.
         app.run()
     sys.exit(app.return_code)
 

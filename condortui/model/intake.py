@@ -87,6 +87,9 @@ class Intake(Protocol):
     label: str
     mode: str  # live | saved | recording
 
+    @property
+    def can_attach(self) -> bool: ...
+
     def take(self, timeout: float) -> Delivery | None: ...
 
     def request(self, request: Request) -> None: ...

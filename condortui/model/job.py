@@ -15,7 +15,7 @@ class Account:
 
     __slots__ = (
         "cycle", "end", "events", "is_run", "log", "number", "owner",
-        "parallel", "pid", "resumes", "schedd", "slot", "target",
+        "parallel", "pid", "resumes", "schedd", "slot", "target", "turn",
     )  # fmt: skip
 
     def __init__(self, log: Log, schedd: str | None, number: str | None, is_run: bool = True) -> None:
@@ -30,6 +30,7 @@ class Account:
         self.pid: str | None = None
         self.owner: str | None = None
         self.cycle: int | None = None  # Which negotiation cycle of its log.
+        self.turn = 1 << 30  # Which of its job's runs it goes with; until that is worked out, the latest.
         self.parallel = False
         self.resumes = False  # A new shadow for a run that was already going.
 

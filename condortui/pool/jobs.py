@@ -1,11 +1,13 @@
 """Every job, rebuilt only when one of its accounts changes."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from condortui.model.address import is_ip
 from condortui.model.event import Event
 from condortui.model.job import Account, Job, Run, Status
+from condortui.model.kinds import Kind
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
 from condortui.pool.runs import EXECUTE_SIDE, Joiner
@@ -151,6 +153,7 @@ class Jobs:
         if queue:
             queue.sort(key=lambda account: (time(account.events[0]), account.log.file, account.events[0].seq))
             last_seen = max(last_seen, time(queue[-1].events[-1]))
+        _number_turns(runs, queue, time)
         return Job(job_id, schedd, owner, status_of(runs, queue, time), runs, queue, last_seen)
 
     def _group(self, number: str) -> Schedds:
@@ -206,6 +209,17 @@ class Jobs:
                         stray.schedd, stray.number = stray.schedd or step.account.schedd, step.account.number
                         self._ledger.file(stray)
                     break
+
+
+def _number_turns(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> None:
+    """Offers lead to the next run. A hold or a removal follows the last."""
+    for turn, run in enumerate(runs):
+        for account in run.accounts:
+            account.turn = turn
+    for account in queue:
+        event = account.events[0]
+        after = event.kind in (Kind.JOB_HELD, Kind.JOB_REMOVED)
+        account.turn = bisect_left(runs, time(event) + after / 2, key=lambda run: run.start) - after
 
 
 def _size(job: Job) -> int:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from condortui.model.event import Event, Log
 from condortui.model.job import Entry
@@ -26,7 +27,9 @@ _STEPS = (
     (Kind.JOB_STARTING,),
     (Kind.JOB_EXECUTING, Kind.EXEC_FAILED),
     (Kind.PROCESS_EXITED, Kind.STACK_DUMP, Kind.LEASE_EXPIRED, Kind.OUT_OF_MEMORY),
-    (Kind.STARTER_CRASH, Kind.TRANSFER_FAILED),
+    (Kind.DAEMON_STOPPING,),
+    (Kind.FATAL_ERROR,),
+    (Kind.STARTER_CRASH, Kind.STARTER_FAILED, Kind.TRANSFER_FAILED),
     (Kind.JOB_DISCONNECTED, Kind.SHADOW_EXCEPTION),
     (Kind.RECONNECT_FAILED, Kind.RECONNECTED),
     (Kind.JOB_TERMINATED, Kind.JOB_EVICTED),
@@ -66,7 +69,7 @@ class _Causes:
 
     def __init__(self, rows: list[tuple[float, Entry, int | None]], job: Callable[[Entry], str | None]) -> None:
         self._rows = rows
-        self._jobs = [job(entry) if stage is not None else None for _, entry, stage in rows]
+        self._jobs = [job(entry) if stage is not None and entry[1] else None for _, entry, stage in rows]
         self._of_log: dict[Log, deque[int]] = {}
         self._of_job: dict[str, deque[int]] = {}
         for index, (_, entry, _) in enumerate(rows):
@@ -75,7 +78,6 @@ class _Causes:
                 self._of_job.setdefault(name, deque()).append(index)
         self._entered: set[Log] = set()
         self._done = [False] * len(rows)
-        self._under_way: set[str] = set()
         self._out: list[Timed] = []
 
     def first(self) -> list[Timed]:
@@ -98,31 +100,26 @@ class _Causes:
         self._entered.remove(log)
 
     def _causes(self, index: int) -> list[int]:
-        """Earlier steps of the same run, close in time, that other logs have not told yet."""
+        """Earlier steps of the same job, close in time, that other logs have not told yet."""
         time, entry, stage = self._rows[index]
         if stage is None or not (name := self._jobs[index]):
             return []
         waiting = self._of_job[name]
         while self._done[waiting[0]]:
             waiting.popleft()
-        causes: list[tuple[int, int]] = []
-        passed = {entry[0].log}
-        for count, other in enumerate(waiting):
-            other_time, (event, _), other_stage = self._rows[other]
-            if other_time > time + SLACK or count > 40:
+        causes: list[tuple[tuple[int, int], int]] = []
+        passed, step = {entry[0].log}, _step(entry, stage)
+        for other in islice(waiting, 40):
+            other_time, other_entry, other_stage = self._rows[other]
+            if other_time > time + SLACK:
                 break
-            if self._done[other] or event.log in passed or other_stage is None:
-                continue
-            # After a run's end, early steps belong to the next run.
-            next_run = (
-                stage >= _STAGE[Kind.PROCESS_EXITED]
-                and other_stage <= _STAGE[Kind.ACTIVATED]
-                and name in self._under_way
-            )
-            if other_stage < stage and not next_run:
-                causes.append((other_stage, other))
-            else:
-                passed.add(event.log)
-        if stage >= _STAGE[Kind.ACTIVATED]:
-            self._under_way.add(name)
+            if not self._done[other] and other_entry[0].log not in passed and other_stage is not None:
+                if (other_step := _step(other_entry, other_stage)) < step:
+                    causes.append((other_step, other))
+                else:
+                    passed.add(other_entry[0].log)
         return [other for _, other in sorted(causes)]
+
+
+def _step(entry: Entry, stage: int) -> tuple[int, int]:
+    return entry[1].turn if entry[1] else 0, stage

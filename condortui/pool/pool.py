@@ -110,6 +110,7 @@ class Pool:
         yield from self.evict_events()
         yield from self.jobs.trim(caps.finished_jobs)
         for host in list(self.hosts.values()):
+            self.store.of(host)  # Sorting here, a host at a time, spares the screen from doing it all at once.
             for slot in host.slots.values():
                 if len(slot.history) > caps.slot_history:
                     del slot.history[: -caps.slot_history]

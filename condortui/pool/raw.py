@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 
 @dataclass(slots=True)
@@ -16,6 +17,18 @@ class RawLog:
     @property
     def text(self) -> str:
         return "".join(self.blocks)
+
+    def lines(self, start: int, end: int) -> list[tuple[int, str]]:
+        """The whole lines between two positions, each with its own."""
+        at, first, parts = self.start, None, []
+        for block in self.blocks:
+            if at + len(block) > start and at < end:
+                skip = block.rfind("\n", 0, max(0, start - at)) + 1
+                first = at + skip if first is None else first
+                parts.append(block[skip : block.find("\n", end - at) + 1 or None])
+            at += len(block)
+        lines = "".join(parts).split("\n")[:-1]
+        return list(zip(accumulate((len(line) + 1 for line in lines), initial=first or 0), lines, strict=False))
 
 
 class RawLogs:

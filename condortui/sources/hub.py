@@ -26,6 +26,10 @@ class Hub:
         self._lock = threading.Lock()
         self._closers: list[Callable[[], object]] = []
 
+    @property
+    def can_attach(self) -> bool:
+        return self.attach is not None
+
     def start(self, name: str, work: Callable[[], None]) -> None:
         def run() -> None:
             with suppress(Closed):

@@ -74,6 +74,7 @@ class _Shelf(NamedTuple):
     rows: list[SlotRow]
     totals: Counter[str]
     has_offers: bool
+    stuck: list[SlotRow]
 
 
 class Board:
@@ -90,6 +91,14 @@ class Board:
     def of(self, host: str) -> list[SlotRow]:
         return self._shelves[host].rows if host in self._shelves else []
 
+    def by_host(self) -> list[tuple[str, list[SlotRow]]]:
+        return [(name, self._shelves[name].rows) for name in sorted(self._shelves, key=_natural)]
+
+    def first_stuck(self, rows: list[SlotRow]) -> int:
+        """The last stuck slot of the first host that has any, so that scrolling to it shows them all."""
+        stuck = next((shelf.stuck for _, shelf in sorted(self._shelves.items()) if shelf.stuck), None)
+        return rows.index(stuck[-1]) if stuck and stuck[-1] in rows else 0
+
     def update(self, now: float, at: float | None = None) -> bool:
         """`at` shows the pool as it was then. Returns whether anything changed."""
         pool, changed = self._pool, False
@@ -104,17 +113,14 @@ class Board:
             version = (host.board_version, host.clock.version, self._reading, offered, at)
             if shelf is None or shelf.version[:5] != version or (shelf.has_offers and shelf.version[5] != now // 5):
                 rows = self._rows(host, targets, now if at is None else at, at)
-                fresh = _Shelf(
-                    (*version, now // 5), rows, Counter(row.state for row in rows), any(row.offer for row in rows)
-                )
+                totals, stuck = Counter(row.state for row in rows), [row for row in rows if row.is_stuck]
+                fresh = _Shelf((*version, now // 5), rows, totals, any(row.offer for row in rows), stuck)
                 self._shelves[name] = fresh
                 self.totals.update(fresh.totals)
                 self.totals.subtract(shelf.totals if shelf else ())
                 changed = True
         if changed:
-            self.rows = list(
-                chain.from_iterable(self._shelves[name].rows for name in sorted(self._shelves, key=_natural))
-            )
+            self.rows = list(chain.from_iterable(rows for _, rows in self.by_host()))
         return changed
 
     def _rows(self, host: Host, targets: list[str], now: float, at: float | None) -> list[SlotRow]:

@@ -1,0 +1,33 @@
+"""One file for each screen."""
+
+from condortui.ui.places import AtHost, AtJob, AtJobs, AtLine, AtProblem, AtSlot, Place
+from condortui.ui.screens.help import HelpView
+from condortui.ui.screens.host import HostView
+from condortui.ui.screens.hosts import HostsView
+from condortui.ui.screens.job import JobView
+from condortui.ui.screens.jobs import JobsView
+from condortui.ui.screens.map import MapView
+from condortui.ui.screens.overview import Overview
+from condortui.ui.screens.problem import ProblemView
+from condortui.ui.screens.raw import RawView
+from condortui.ui.screens.slot import SlotView
+from condortui.ui.screens.view import View
+from condortui.ui.state import State
+
+__all__ = ["HelpView", "HostsView", "JobsView", "MapView", "Overview", "screen_for"]
+
+
+def screen_for(place: Place, state: State) -> View:
+    match place:
+        case AtProblem():
+            return ProblemView(state, place)
+        case AtJob():
+            return JobView(state, place)
+        case AtSlot():
+            return SlotView(state, place)
+        case AtHost():
+            return HostView(state, place)
+        case AtLine():
+            return RawView(state, place)
+        case AtJobs():
+            return JobsView(state, place)

@@ -1,0 +1,85 @@
+"""Every key. One row here feeds the bindings, the footer, the help screen and the command palette."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.keys import format_key
+
+from condortui.model.intake import InputError
+
+
+class Key(NamedTuple):
+    """The focused widget, the screen or the app handles it in a method called `do_<id>`."""
+
+    id: str
+    keys: str
+    label: str
+    help: str
+
+
+KEYS = (
+    Key("down", "down,j", "down", "Next row"),
+    Key("up", "up,k", "up", "Previous row; in the event pane this holds the view still"),
+    Key("left", "left,h", "left", "Previous cell of the map, or step back in time"),
+    Key("right", "right,l", "right", "Next cell of the map, or step forward in time"),
+    Key("page_down", "pagedown,ctrl+f,ctrl+d", "page down", "A page down"),
+    Key("page_up", "pageup,ctrl+b,ctrl+u", "page up", "A page up"),
+    Key("top", "g,home", "top", "First row"),
+    Key("bottom", "G,end", "live", "Last row; resume following, and return from the past"),
+    Key("next_pane", "tab", "pane", "Next pane"),
+    Key("previous_pane", "shift+tab", "previous pane", "Previous pane"),
+    Key("open", "enter", "open", "Go deeper: problem, job, run, raw log"),
+    Key("back", "escape", "back", "Go back; on the first screen, clear the filter and show the whole pool"),
+    Key("raw", "r", "raw log", "The raw log around this line"),
+    Key("filter", "slash", "filter", "Filter as you type; in a raw log, search"),
+    Key("next_match", "n", "next match", "Next row that matches the last filter"),
+    Key("previous_match", "N", "previous match", "Previous row that matches the last filter"),
+    Key("next_error", "e", "next error", "Next error"),
+    Key("previous_error", "E", "previous error", "Previous error"),
+    Key("go_to", "colon", "go to", "Go to a job, slot or host by name"),
+    Key("jobs", "J", "jobs", "All jobs"),
+    Key("hosts", "H", "hosts", "All hosts, and how well we see them"),
+    Key("map", "m", "map", "The map: one cell for each slot"),
+    Key("sort", "o", "sort", "Sort the jobs by the next column"),
+    Key("reverse", "O", "reverse", "Reverse the order of the jobs"),
+    Key("travel", "t", "travel", "Show the board as it was at this event"),
+    Key("earlier", "left_square_bracket", "earlier", "Step the board back in time"),
+    Key("later", "right_square_bracket", "later", "Step the board forward in time"),
+    Key("attach", "a", "attach", "Watch this job's execute host too, or retry this host"),
+    Key("wrap", "w", "wrap", "Wrap long lines"),
+    Key("copy", "c", "copy", "Copy this row to the clipboard, over SSH too"),
+    Key("snapshot", "s", "snapshot", "Save a snapshot as an HTML page"),
+    Key("theme", "T", "theme", "Next theme"),
+    Key("help", "question_mark", "help", "Keys and filters"),
+    Key("quit", "q", "quit", "Quit; Ctrl+C always does"),
+)
+
+_NAMES = {"/": "slash", ":": "colon", "?": "question_mark", "[": "left_square_bracket", "]": "right_square_bracket"}
+
+
+class Keymap:
+    """The table with the user's own keys. A key that they took is no longer anything else's."""
+
+    def __init__(self, rebound: Mapping[str, str]) -> None:
+        known = {key.id for key in KEYS}
+        for name, keys in rebound.items():
+            if name not in known or not keys.strip(", "):
+                raise InputError(
+                    f"keys.{name}: "
+                    + ("give it a key" if name in known else f"no such action; there are {', '.join(sorted(known))}")
+                )
+        own = {
+            name: [_NAMES.get(key.strip(), key.strip()) for key in keys.split(",") if key.strip()]
+            for name, keys in rebound.items()
+        }
+        taken = {key for keys in own.values() for key in keys}
+        self.keys = {key.id: own.get(key.id) or [k for k in key.keys.split(",") if k not in taken] for key in KEYS}
+
+    def bindings(self) -> list[Binding]:
+        return [Binding(",".join(keys), f"do('{name}')", show=False) for name, keys in self.keys.items() if keys]
+
+    def shown(self, name: str, most: int = 1) -> str:
+        return " ".join(
+            {"enter": "enter", "escape": "esc"}.get(key) or format_key(key) for key in self.keys[name][:most]
+        )
