@@ -15,7 +15,7 @@ class Account:
 
     __slots__ = (
         "cycle", "end", "events", "is_run", "log", "number", "owner",
-        "parallel", "pid", "resumes", "schedd", "slot", "target", "turn",
+        "parallel", "pid", "resumes", "schedd", "slot", "stand_in", "target", "turn",
     )  # fmt: skip
 
     def __init__(self, log: Log, schedd: str | None, number: str | None, is_run: bool = True) -> None:
@@ -31,6 +31,7 @@ class Account:
         self.owner: str | None = None
         self.cycle: int | None = None  # Which negotiation cycle of its log.
         self.turn = 1 << 30  # Which of its job's runs it goes with; until that is worked out, the latest.
+        self.stand_in: Account | None = None  # Held one of its lines until a later line said whose it was.
         self.parallel = False
         self.resumes = False  # A new shadow for a run that was already going.
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from condortui.model.event import EVENT_LOG, UNDATED, Event, Log, job_number
 from condortui.model.intake import GAP_MARK, Chunk
@@ -41,7 +42,7 @@ class EventLogParser:
         return list(self._events(text, [*starts, cut], seq))
 
     def _events(self, text: str, bounds: list[int], seq: int) -> Iterator[Event]:
-        for start, limit in zip(bounds, bounds[1:], strict=False):
+        for start, limit in pairwise(bounds):
             end = _END.search(text, start, limit)
             record = text[start : end.end() if end else limit].removesuffix("...").rstrip()
             if event := self._event(record, seq + start):

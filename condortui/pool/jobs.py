@@ -216,6 +216,8 @@ def _number_turns(runs: list[Run], queue: list[Account], time: Callable[[Event],
     for turn, run in enumerate(runs):
         for account in run.accounts:
             account.turn = turn
+            if account.stand_in:
+                account.stand_in.turn = turn
     for account in queue:
         event = account.events[0]
         after = event.kind in (Kind.JOB_HELD, Kind.JOB_REMOVED)

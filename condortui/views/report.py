@@ -11,7 +11,7 @@ from condortui.views.board import Board, SlotRow
 from condortui.views.hosts import HostRow, caveats, host_row, shown_hosts
 from condortui.views.jobs import JobName
 from condortui.views.problems import Problem, problems
-from condortui.views.times import Window, full_time
+from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.verdicts import blames, verdict
 
 
@@ -46,14 +46,14 @@ class Report:
 
 
 def report(
-    pool: Pool, label: str, mode: str, now: float, window: Window = Window(), job: JobName | None = None
+    pool: Pool, label: str, mode: str, now: float, window: Window = ALWAYS, job: JobName | None = None
 ) -> Report:  # noqa: B008
     """The window narrows jobs and findings. The board is built from all that was read."""
     board = Board(pool)
     board.update(now)
     notes = caveats(pool)
     jobs = job.find(pool) if job else [pool.jobs.by_id[job_id] for job_id in sorted(pool.jobs.by_id, key=job_order)]
-    if window != Window():
+    if window != ALWAYS:
         jobs = [one for one in jobs if window.meets(*_span(pool, one))]
         if pool.latest < window.since:
             notes.append(f"the logs end at {full_time(pool.latest)}, before --since")

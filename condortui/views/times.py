@@ -20,6 +20,9 @@ class Window(NamedTuple):
         return (first is None or first <= self.until) and (last is None or last >= self.since)
 
 
+ALWAYS = Window()
+
+
 def parse_when(text: str, now: float, latest: float) -> float:
     """`15m` counts back from `now`. A time of day is its last occurrence in the logs, or just after their end."""
     text = text.strip()

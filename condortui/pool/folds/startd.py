@@ -90,6 +90,7 @@ class StartdFold(Fold):
         if dead and event.stamp - dead.events[0].stamp <= 10:
             self.ledger.unfile(dead)
             dead.schedd, dead.number, dead.slot = account.schedd, account.number, slot
+            account.stand_in = dead
             account.events.insert(-1, dead.events[0])
 
     def _matched(self, event: Event) -> None:

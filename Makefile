@@ -1,0 +1,43 @@
+# Every target sets up what it needs in .venv, without root.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint test-pool bench docs
+
+demo: .venv/installed
+	$(BIN)/condortui --demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs root on Debian: see docs/testing.md.
+test-pool: .venv/installed-dev
+	$(BIN)/pytest -m pool
+
+bench: .venv/installed-dev
+	$(BIN)/python -m compileall -q condortui
+	$(BIN)/python -m bench $(ONLY)
+
+docs: .venv/installed-dev
+	$(BIN)/python -m scripts.reference
+	$(BIN)/python -m scripts.pictures
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "condortui needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q condortui
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q condortui
+	touch $@ .venv/installed

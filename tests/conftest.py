@@ -1,0 +1,39 @@
+import gc
+import tarfile
+import time
+from pathlib import Path
+
+import pytest
+
+RECORDINGS = Path(__file__).with_name("recorded")
+
+
+@pytest.fixture(autouse=True)
+def own_world(monkeypatch, tmp_path_factory):
+    """No test sees the developer's zone, config or agent."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(name, str(home / name))
+    for name in ("SSH_AUTH_SOCK", "CONDORTUI_CONFIG", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
+    yield
+    gc.enable()
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """The logs of a recorded pool, by name. Its truth.json and expected.json are beside them."""
+    root = tmp_path_factory.mktemp("recorded")
+
+    def unpack(name):
+        if not (root / name).exists():
+            with tarfile.open(RECORDINGS / f"{name}.tar.xz") as archive:
+                for member in archive:
+                    if member.isfile():
+                        (root / name / member.name).parent.mkdir(parents=True, exist_ok=True)
+                        (root / name / member.name).write_bytes(archive.extractfile(member).read())
+        return root / name / "logs"
+
+    return unpack

@@ -1,0 +1,110 @@
+"""A real SSH server on loopback: OpenSSH's where it is installed, else asyncssh's."""
+
+import getpass
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from tests.helpers import until
+
+OPENSSH = None if os.environ.get("CONDORTUI_TEST_ASYNCSSH") else shutil.which("sshd", path="/usr/sbin:/usr/local/sbin:/usr/bin")
+
+
+def keygen(path, *options):
+    subprocess.run(["ssh-keygen", "-q", "-C", "", "-f", path, *(options or ("-t", "ed25519", "-N", ""))], check=True)
+    return Path(f"{path}.pub").read_text().strip()
+
+
+def sign(authority, key, *options):
+    subprocess.run(["ssh-keygen", "-q", "-s", authority, "-I", "test", *options, f"{key}.pub"], check=True)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Sshd:
+    """Logins see `bin/` first on their PATH, where a test may put stand-ins for HTCondor's tools."""
+
+    def __init__(self, home):
+        self.home, self.port, self.process = home, free_port(), None
+        (home / "bin").mkdir(parents=True)
+        self.host_key = keygen(home / "host_key")
+        (home / "authorized_keys").write_text(keygen(home / "id") + "\n")
+        (home / "known_hosts").write_text(f"[127.0.0.1]:{self.port} {self.host_key}\n")
+        self.login('exec sh -c "$SSH_ORIGINAL_COMMAND"')
+        self.config = home / "ssh_config"
+        self.configure()
+
+    def configure(self, text="", identity="id"):
+        """Every name leads to this server, so no test can reach another."""
+        self.config.write_text(
+            f"{text}\nMatch all\n HostName 127.0.0.1\n Port {self.port}\n User {getpass.getuser()}\n IdentityFile {self.home / identity}\n"
+            f" UserKnownHostsFile {self.home}/known_hosts\n GlobalKnownHostsFile /dev/null\n UpdateHostKeys no\n"
+        )
+
+    def login(self, script):
+        (self.home / "login").write_text(f"export PATH={self.home}/bin:/usr/bin:/bin\n{script}\n")
+
+    def tool(self, name, script):
+        (self.home / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (self.home / "bin" / name).chmod(0o755)
+
+    def start(self, extra="", **options):
+        if OPENSSH and not {"code", "password"} & options.keys():
+            command = self._openssh(extra, options.get("sftp_only"))
+        else:
+            (self.home / "options.json").write_text(json.dumps(options))
+            command = [sys.executable, Path(__file__).with_name("fallback_sshd.py"), self.home, str(self.port)]
+        with (self.home / "log").open("a") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        until(self._listens)
+        return self
+
+    def _openssh(self, extra, sftp_only):
+        if os.geteuid() == 0:
+            os.makedirs("/run/sshd", exist_ok=True)
+        server = next(path for folder in ("lib", "libexec") for path in Path("/usr", folder).glob("*ssh/sftp-server"))
+        certificate = f"HostCertificate {self.home}/host_key-cert.pub" * (self.home / "host_key-cert.pub").exists()
+        (self.home / "sshd_config").write_text(
+            f"{extra}\n{certificate}\nListenAddress 127.0.0.1:{self.port}\nHostKey {self.home}/host_key\nPidFile none\nStrictModes no\n"
+            f"AuthorizedKeysFile {self.home}/authorized_keys\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
+            f"ForceCommand {'internal-sftp' if sftp_only else f'exec sh {self.home}/login'}\n"
+            + f"Subsystem sftp {server}\n" * ("# no sftp" not in extra)
+        )
+        return [OPENSSH, "-D", "-e", "-f", self.home / "sshd_config"]
+
+    def _listens(self):
+        assert self.process.poll() is None, self.log
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+
+    @property
+    def log(self):
+        return (self.home / "log").read_text()
+
+    def family(self):
+        """The server and everything that it started, by id."""
+        pairs = subprocess.check_output(["ps", "-e", "-o", "pid=,ppid="], text=True).split()
+        parents, found = dict(zip(map(int, pairs[::2]), map(int, pairs[1::2]), strict=True)), [self.process.pid]
+        for pid in found:
+            found += [child for child, parent in parents.items() if parent == pid]
+        return found
+
+    def signal(self, number):
+        for pid in self.family():
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.signal(signal.SIGKILL)
+            self.process.wait()

@@ -1,0 +1,154 @@
+import errno
+import random
+from contextlib import closing, suppress
+
+import pytest
+
+from condortui.engine import Engine
+from condortui.model.intake import GAP_MARK
+from condortui.model.settings import Settings
+from condortui.sources import limits
+from condortui.sources.backfill import allowances
+from condortui.sources.folder import Stat
+from condortui.sources.follower import Follower
+from condortui.sources.plan import Plan, start
+from tests.helpers import as_json, numbered, pump, read
+
+
+class Disk:
+    """A folder whose clock never ticks, and whose writer may act between any two of our requests."""
+
+    def __init__(self, **files):
+        self.files = {name.replace("_", "."): text.encode() for name, text in files.items()}
+        self.meanwhile = lambda: None
+        self.closed = set()
+        self.rotations = 0
+
+    def listing(self):
+        self.meanwhile()
+        return {name: Stat(len(data), 0) for name, data in self.files.items()}
+
+    def read(self, spans):
+        return [self._read(*span) for span in spans]
+
+    def _read(self, name, offset, length):
+        self.meanwhile()
+        if name in self.closed or name not in self.files:
+            code = errno.EACCES if name in self.closed else errno.ENOENT
+            return OSError(code, "Permission denied")
+        return self.files[name][offset : offset + length]
+
+    def write(self, text, name="StartLog"):
+        self.files[name] = self.files.get(name, b"") + text.encode()
+
+    def rotate(self, style="old"):
+        self.rotations += 1
+        self.files[f"StartLog.{'old' if style == 'old' else f'20261225T{self.rotations:06}'}"] = self.files.pop("StartLog", b"")
+
+
+def polled(follower):
+    return "".join(chunk.text for chunk in follower.poll())
+
+
+@pytest.mark.parametrize("style", ["old", "timestamped"])
+@pytest.mark.parametrize("seed", range(60))
+def test_no_schedule_of_writes_rotations_and_dropped_connections_loses_or_repeats_a_line(seed, style):
+    rng, disk, got = random.Random(seed), Disk(), []
+    follower, text, at, may_rotate = Follower("h", disk), numbered(0, 200), 0, True
+
+    def act():
+        nonlocal at, may_rotate
+        if (roll := rng.random()) < 0.5:
+            end = at + rng.choice((1, 7, 45, 300))
+            end = text.find("\n", end) + 1 or len(text) if rng.random() < 0.5 else end
+            disk.write(text[at:end])
+            at = min(end, len(text))
+        elif roll < 0.65 and disk.files.get("StartLog", b"").endswith(b"\n") and (may_rotate or style != "old"):
+            disk.rotate(style)
+            may_rotate = False  # A second rotation would overwrite lines that nobody could have read.
+        elif roll > 0.97:
+            raise ConnectionError
+
+    while at < len(text):
+        disk.meanwhile = act
+        with suppress(ConnectionError):
+            for chunk in follower.poll():
+                got.append(chunk.text)
+        if rng.random() < 0.4:
+            disk.meanwhile = lambda: None
+            got.append(polled(follower))
+            may_rotate = b"\n" in disk.files.get("StartLog", b"")
+    disk.meanwhile = lambda: None
+    assert "".join(got) + polled(follower) == text
+
+
+def test_it_starts_with_rotated_files_and_leaves_out_what_is_no_log():
+    disk = Disk(StartLog=numbered(2, 4), StartLog_old=numbered(0, 2), NegotiatorLog="", MatchLog="x\n", ProcLog="x\n", core="x\n")
+    disk.files |= {"startd_history": b"x\n", ".startd_claim_id.slot1": b"x\n"}
+    assert polled(Follower("h", disk)) == numbered(0, 4)
+
+
+def test_a_log_that_appears_later_is_read_whole():
+    disk = Disk(StartLog=numbered(0, 50))
+    follower = Follower("h", disk, backfill=100)
+    polled(follower)
+    disk.write(numbered(0, 50), "StarterLog.slot1_7")
+    assert polled(follower) == numbered(0, 50)
+
+
+def test_truncation_shows_a_gap():
+    disk = Disk(StartLog=numbered(0, 9))
+    follower = Follower("h", disk)
+    polled(follower)
+    disk.files["StartLog"] = numbered(20, 22).encode()
+    assert polled(follower) == f"{GAP_MARK}it was truncated or replaced\n{numbered(20, 22)}"
+
+
+def test_two_rotations_show_a_gap_and_keep_what_is_left():
+    disk = Disk(StartLog=numbered(0, 9))
+    follower = Follower("h", disk)
+    polled(follower)
+    for start_at in (20, 30):
+        disk.rotate()
+        disk.write(numbered(start_at, start_at + 10))
+    assert polled(follower) == f"{GAP_MARK}it rotated more than once between two reads\n{numbered(20, 40)}"
+
+
+def test_backfill_starts_at_a_whole_line_and_older_lines_can_be_fetched():
+    disk = Disk(StartLog_old=numbered(0, 9000), StartLog=numbered(9000, 18000))
+    follower = Follower("h", disk, backfill=1000)
+    text = polled(follower)
+    assert 900 < len(text) <= 1000 and follower.partial == {"StartLog"}
+    while older := follower.older("StartLog"):
+        text = older + text
+    assert text == numbered(0, 18000)
+
+
+def test_backfill_favours_daemon_logs_and_wastes_nothing():
+    shares = allowances({"StartLog": 10**7, "MasterLog": 100} | {f"StarterLog.slot{n}": 10**7 for n in range(30)}, 10**6)
+    assert shares["MasterLog"] == 100 and shares["StartLog"] > 490_000 and sum(shares.values()) > 999_000
+
+
+def test_an_endless_line_is_skipped_with_a_gap():
+    disk = Disk(StartLog=numbered(0, 9) + "x" * 3 * limits.LINE + "\n" + numbered(9, 12))
+    assert polled(Follower("h", disk)) == f"{numbered(0, 9)}{GAP_MARK}a line was longer than 1,048,576 bytes\n{numbered(9, 12)}"
+
+
+def test_an_unreadable_log_is_named_and_read_once_it_opens():
+    disk = Disk(StartLog=numbered(0, 3), MasterLog=numbered(5, 6))
+    disk.closed.add("StartLog")
+    follower = Follower("h", disk)
+    assert polled(follower) == numbered(5, 6)
+    assert follower.unreadable == {"StartLog": "Permission denied"}
+    disk.closed.clear()
+    assert (polled(follower), follower.unreadable) == (numbered(0, 3), {})
+
+
+@pytest.mark.parametrize("pool", ["incident", "rotation", "disk-full"])
+def test_following_a_folder_comes_to_the_same_as_reading_it(recorded, pool):
+    with closing(start(Plan(paths=[recorded(pool)]), Settings(), follow=True)) as hub:
+        engine = Engine(hub, Settings())
+        pump(engine, lambda: [host.status for host in engine.pool.hosts.values()] == ["ok"] * 6)
+        engine.settle()
+    followed, saved = as_json(engine), as_json(read(recorded(pool)))
+    assert (followed["jobs"], followed["findings"]) == (saved["jobs"], saved["findings"])
