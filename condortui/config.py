@@ -119,10 +119,8 @@ def _pool(table: Table, at: str) -> PoolConfig:
 def _section(defaults: Section, table: Table, at: str) -> Section:
     _check(table, _types(defaults), at)
     for key, value in table.items():
-        if (
-            type(value) in (int, float)
-            and not 0 <= value < 1e12
-            or (value == 0 and value is not False and key not in _MAY_BE_ZERO)
+        if (type(value) in (int, float) and not 0 <= value < 1e12) or (
+            value == 0 and value is not False and key not in _MAY_BE_ZERO
         ):
             raise InputError(f"{at}{key}: must be above 0")
         if key == "transport" and value not in TRANSPORTS:

@@ -51,6 +51,10 @@ class Engine:
         """Whether the findings take in everything up to the last time that a host came or went."""
         return self._found >= self._reported
 
+    @property
+    def is_settled(self) -> bool:
+        return self._review is None and self._reviewed == self.pool.version
+
     def advance(self, budget: float, wait: float = 0) -> bool:
         """Works for about `budget` seconds, half of it on intake. Returns whether more is waiting."""
         delivery = self.intake.take(wait if self._review is None else 0)

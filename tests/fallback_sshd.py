@@ -41,7 +41,9 @@ class Server(asyncssh.SSHServer):
 async def run(process):
     if not OPTIONS.get("sftp_only"):
         pipe = asyncio.subprocess.PIPE
-        child = await asyncio.create_subprocess_exec("sh", HOME / "login", env={"SSH_ORIGINAL_COMMAND": process.command}, stdin=pipe, stdout=pipe)
+        child = await asyncio.create_subprocess_exec(
+            "sh", HOME / "login", env={"SSH_ORIGINAL_COMMAND": process.command}, stdin=pipe, stdout=pipe
+        )
         await process.redirect(stdin=child.stdin)
         process.stdout.write(await child.stdout.read())
     process.exit(0)

@@ -13,7 +13,11 @@ from pathlib import Path
 
 from tests.helpers import until
 
-OPENSSH = None if os.environ.get("CONDORTUI_TEST_ASYNCSSH") else shutil.which("sshd", path="/usr/sbin:/usr/local/sbin:/usr/bin")
+OPENSSH = (
+    None
+    if os.environ.get("CONDORTUI_TEST_ASYNCSSH")
+    else shutil.which("sshd", path="/usr/sbin:/usr/local/sbin:/usr/bin")
+)
 
 
 def keygen(path, *options):
@@ -75,10 +79,11 @@ class Sshd:
         server = next(path for folder in ("lib", "libexec") for path in Path("/usr", folder).glob("*ssh/sftp-server"))
         certificate = f"HostCertificate {self.home}/host_key-cert.pub" * (self.home / "host_key-cert.pub").exists()
         (self.home / "sshd_config").write_text(
-            f"{extra}\n{certificate}\nListenAddress 127.0.0.1:{self.port}\nHostKey {self.home}/host_key\nPidFile none\nStrictModes no\n"
+            f"{extra}\n{certificate}\nListenAddress 127.0.0.1:{self.port}\nHostKey {self.home}/host_key\nPidFile none\nStrictModes no\nSetEnv HOME={self.home}\n"
             f"AuthorizedKeysFile {self.home}/authorized_keys\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
             f"ForceCommand {'internal-sftp' if sftp_only else f'exec sh {self.home}/login'}\n"
-            + f"Subsystem sftp {server}\n" * ("# no sftp" not in extra)
+            + f"Subsystem sftp {server}\n"
+            * ("# no sftp" not in extra)
         )
         return [OPENSSH, "-D", "-e", "-f", self.home / "sshd_config"]
 

@@ -14,14 +14,18 @@ from tests.helpers import CONDORTUI, events, kinds, run, snapshot
 ROOT = Path(__file__).parent.parent
 
 
-@pytest.mark.parametrize(("pool", "status", "word"), [("healthy", 0, "OK"), ("starter-crash", 0, "OK"), ("claim-denied", 2, "CRITICAL")])
+@pytest.mark.parametrize(
+    ("pool", "status", "word"), [("healthy", 0, "OK"), ("starter-crash", 0, "OK"), ("claim-denied", 2, "CRITICAL")]
+)
 def test_check_judges_active_findings(recorded, pool, status, word):
     result = run("snapshot", recorded(pool), "--check")
     assert (result.exit_code, result.stdout.split()[1], result.stdout.count("\n")) == (status, word, 1)
 
 
 def test_check_warns():
-    assert run("snapshot", "-", "--check", input="12/25/26 10:00:00 slot1: State change: match timed out\n").exit_code == 1
+    assert (
+        run("snapshot", "-", "--check", input="12/25/26 10:00:00 slot1: State change: match timed out\n").exit_code == 1
+    )
 
 
 @pytest.mark.parametrize("more", [["./missing"], ["--since", "soon"], ["--nonsense"]])
@@ -30,21 +34,39 @@ def test_check_is_unknown_when_it_cannot_see(recorded, more):
     assert (result.exit_code, result.stdout.split()[1]) == (3, "UNKNOWN")
 
 
-@pytest.mark.parametrize(("name", "ids"), [("1.0", ["ap1#1.0", "ap2#1.0"]), ("001.000.000", ["ap1#1.0", "ap2#1.0"]), ("ap2#2.0", ["ap2#2.0"]), ("3", ["ap1#3.0", "ap1#3.1"])])
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("1.0", ["ap1#1.0", "ap2#1.0"]),
+        ("001.000.000", ["ap1#1.0", "ap2#1.0"]),
+        ("ap2#2.0", ["ap2#2.0"]),
+        ("3", ["ap1#3.0", "ap1#3.1"]),
+    ],
+)
 def test_job_names(name, ids):
     assert [job["id"] for job in snapshot("--demo", "--job", name)["jobs"]] == ids
 
 
 def test_one_jobs_story_has_the_denial_that_names_no_job():
     text = run("snapshot", "--demo", "--job", "3.0").stdout
-    assert "Matched but never started: ep2 refuses claims" in text and "DENIED REQUEST_CLAIM" in text and "result.dat" not in text
+    assert (
+        "Matched but never started: ep2 refuses claims" in text
+        and "DENIED REQUEST_CLAIM" in text
+        and "result.dat" not in text
+    )
 
 
 def test_since_and_until_narrow_the_report_but_not_the_board():
-    whole, late, early = snapshot("--demo"), snapshot("--demo", "--since", "20s"), snapshot("--demo", "--until", "2026-12-25T12:46:40Z")
+    whole, late, early = (
+        snapshot("--demo"),
+        snapshot("--demo", "--since", "20s"),
+        snapshot("--demo", "--until", "2026-12-25T12:46:40Z"),
+    )
     assert "transfer-failed" in kinds(whole) - kinds(late) and "permission-denied" in kinds(late)
     assert early["findings"] == [] and whole["slots"] == late["slots"] == early["slots"]
-    assert {event["time"][11:19] for event in events("--demo", "--since", "12:47:30", "--until", "12:47:30")} == {"12:47:30"}
+    assert {event["time"][11:19] for event in events("--demo", "--since", "12:47:30", "--until", "12:47:30")} == {
+        "12:47:30"
+    }
 
 
 def test_events_are_in_time_order_across_zones(recorded):
@@ -56,7 +78,12 @@ def test_events_are_in_time_order_across_zones(recorded):
 
 def test_events_all_has_every_line_once(recorded):
     folder = recorded("no-match") / "cm"
-    lines = [line for log in folder.glob("*Log") if log.name not in ("MatchLog", "ProcLog") for line in log.read_text().splitlines()]
+    lines = [
+        line
+        for log in folder.glob("*Log")
+        if log.name not in ("MatchLog", "ProcLog")
+        for line in log.read_text().splitlines()
+    ]
     assert sorted(line for row in events(folder, "--all") for line in row["text"].split("\n")) == sorted(lines)
 
 
@@ -146,8 +173,13 @@ def test_follow_flushes_each_line_and_ends_quietly_when_the_reader_goes(tmp_path
             assert json.loads(process.stdout.readline())["slot"] == "slot1"
             log.rename(tmp_path / "StartLog.old")
             log.write_text("12/25/26 10:00:01 slot2: Changing state: Owner -> Unclaimed\n")
-            (tmp_path / "EventLog").write_text('{\n "EventTypeNumber": 0, "Cluster": 4, "Proc": 0, "EventTime": "2026-12-25T10:00:02"\n}\n')
-            assert {json.loads(process.stdout.readline())["kind"] for _ in range(2)} == {"slot-changed", "job-submitted"}
+            (tmp_path / "EventLog").write_text(
+                '{\n "EventTypeNumber": 0, "Cluster": 4, "Proc": 0, "EventTime": "2026-12-25T10:00:02"\n}\n'
+            )
+            assert {json.loads(process.stdout.readline())["kind"] for _ in range(2)} == {
+                "slot-changed",
+                "job-submitted",
+            }
             process.stdout.close()
             assert (process.wait(60), process.stderr.read()) == (0, b"")
         finally:
@@ -159,18 +191,44 @@ def test_headless_commands_import_neither_textual_nor_paramiko():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
 
-@pytest.mark.parametrize(("words", "offered"), [("condortui sn", "snapshot"), ("condortui --dis", "--discover"), ("condortui snapshot --format ht", "html")])
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [("condortui sn", "snapshot"), ("condortui --dis", "--discover"), ("condortui snapshot --format ht", "html")],
+)
 def test_shell_completion(words, offered):
-    environment = os.environ | {"_CONDORTUI_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+    environment = os.environ | {
+        "_CONDORTUI_COMPLETE": "bash_complete",
+        "COMP_WORDS": words,
+        "COMP_CWORD": str(words.count(" ")),
+    }
     assert offered in subprocess.run(CONDORTUI, env=environment, capture_output=True, text=True).stdout
 
 
 def test_a_wheel_holds_everything_that_the_demo_needs(tmp_path):
-    source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "tests", "*.egg-info", "build", "__pycache__"))
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site", source]
+    source = shutil.copytree(
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "tests", "*.egg-info", "build", "__pycache__")
+    )
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-build-isolation",
+        "--target",
+        tmp_path / "site",
+        source,
+    ]
     subprocess.run(pip, check=True, capture_output=True)
-    shipped = {path.relative_to(tmp_path / "site") for path in (tmp_path / "site/condortui").rglob("*") if "__pycache__" not in path.parts}
-    assert {path.relative_to(source) for path in (source / "condortui").rglob("*")} | {Path("condortui/themes/dark.toml")} <= shipped
+    shipped = {
+        path.relative_to(tmp_path / "site")
+        for path in (tmp_path / "site/condortui").rglob("*")
+        if "__pycache__" not in path.parts
+    }
+    assert {path.relative_to(source) for path in (source / "condortui").rglob("*")} | {
+        Path("condortui/themes/dark.toml")
+    } <= shipped
 
 
 def test_the_generated_reference_pages_are_current():

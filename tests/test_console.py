@@ -31,7 +31,10 @@ def incident(recorded):
 
 
 def changes(first, last, slot=None):
-    return "".join(f"10:{n // 60:02}:{n % 60:02} slot{slot or n + 1}: Changing state: Owner -> Unclaimed\n" for n in range(first, last))
+    return "".join(
+        f"10:{n // 60:02}:{n % 60:02} slot{slot or n + 1}: Changing state: Owner -> Unclaimed\n"
+        for n in range(first, last)
+    )
 
 
 def say(engine, text, host="ep1", file="StartLog"):
@@ -41,7 +44,9 @@ def say(engine, text, host="ep1", file="StartLog"):
 
 async def test_at_80x24_the_first_screen_names_the_cause_and_enter_shows_the_fix(recorded):
     async with console(read(recorded("claim-denied")), (80, 24)) as ui:
-        assert ui.shows("DENY_DAEMON lists 192.0.2.11", "PERMISSION DENIED", "condor_reconfig", "6/6 hosts", "◐ Matched")
+        assert ui.shows(
+            "DENY_DAEMON lists 192.0.2.11", "PERMISSION DENIED", "condor_reconfig", "6/6 hosts", "◐ Matched"
+        )
         await ui.press("enter")
         assert ui.shows("Pool › permission-denied", "condor_config_val -subsystem STARTD -v DENY_DAEMON")
 
@@ -112,7 +117,13 @@ async def test_jobs_sort_and_go_to(incident):
         assert "ap1#4.0" in ui.cursor_line() and "held" in ui.cursor_line()
         await ui.press("o", "O")
         assert "ap2#2.0" in ui.cursor_line() and ui.shows("by job, reversed")
-        for name, shown in (("4.0", "job ap1#4.0"), ("1.0", "2 jobs"), ("slot2@ep2", "› slot2@ep2"), ("ep3", "-06:00"), ("nope", "no job, slot or host")):
+        for name, shown in (
+            ("4.0", "job ap1#4.0"),
+            ("1.0", "2 jobs"),
+            ("slot2@ep2", "› slot2@ep2"),
+            ("ep3", "-06:00"),
+            ("nope", "no job, slot or host"),
+        ):
             await ui.press(":", *name, "enter")
             assert ui.shows(shown)
 
@@ -176,14 +187,18 @@ async def test_a_host_that_we_cannot_see_is_never_shown_as_fine():
     engine.accept(HostReport("ep2", Link.LOST, "no answer for 10 s", seen=engine.now - 45))
     engine.settle()
     async with console(engine) as ui:
-        assert ui.shows("✖ 1/2", "? Unclaimed/Idle not seen for 45s", "ep2 cannot be seen") and not ui.shows("✔")
+        assert ui.shows("✖ 1/2", "? Unclaimed not seen for 45s", "ep2 cannot be seen") and not ui.shows("✔")
         await ui.press("H")
         assert "no answer for 10 s" in ui.cursor_line()
 
 
 @pytest.mark.parametrize(
     ("report", "words"),
-    [(HostReport("cm", Link.CONNECTING), "Connecting"), (HostReport("cm", Link.FAILED, "refused"), "condortui doctor"), (HostReport("cm", Link.LIVE), "Nothing wrong")],
+    [
+        (HostReport("cm", Link.CONNECTING), "Connecting"),
+        (HostReport("cm", Link.FAILED, "refused"), "No host could be read"),
+        (HostReport("cm", Link.LIVE), "Nothing wrong"),
+    ],
 )
 async def test_empty_states(report, words):
     engine = engine_of({})
@@ -194,10 +209,11 @@ async def test_empty_states(report, words):
 
 
 async def test_log_text_and_names_stay_text():
-    engine = engine_of({"[b]ep/StartLog": activated("1.0", "10:00:00") + '10:00:01 ERROR "[/x] [slot1] \x1b[2J" at line 1 in file x'})
+    engine = engine_of({"[b]ep/StartLog": activated("1.0", "10:00:00") + f"10:00:01 {DENIAL}[/x] [slot1] \x1b[2J"})
     async with console(engine) as ui:
-        assert ui.shows("[/x] [slot1] ␛[2J", "slot1@[b]ep")
-        await ui.press("tab")
+        await ui.press("enter")
+        assert ui.shows("[/x]", "[slot1]", "␛[2J")
+        await ui.press("escape", "tab")
         assert ui.shows("Events · slot1@[b]ep")
 
 
@@ -233,7 +249,10 @@ async def test_themes(incident, tmp_path):
     (tmp_path / "mine.toml").write_text('[roles]\nerror = "magenta"')
     (tmp_path / "bad.toml").write_text('[roles]\nerror = "no such colour"')
     themes = Themes(tmp_path, tmp_path / "memory")
-    assert list(themes.themes) == ["dark", "light", "colour-blind", "high-contrast", "mine"] and "bad.toml" in themes.warnings[0]
+    assert (
+        list(themes.themes) == ["dark", "light", "colour-blind", "high-contrast", "mine"]
+        and "bad.toml" in themes.warnings[0]
+    )
     async with console(incident, themes=themes) as ui:
         await ui.press("T")
         assert Themes(tmp_path, tmp_path / "memory").first() == "light"
@@ -259,7 +278,12 @@ async def test_a_login_question_is_a_dialog_that_hides_the_secret():
 async def test_random_keys_on_a_replaying_pool_crash_nothing(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(seed)
-    keys = [key.keys.split(",")[-1] for key in KEYS if key.id != "quit"] + ["enter"] * 8 + ["escape", "down", "tab"] * 4 + list("1.@![")
+    keys = (
+        [key.keys.split(",")[-1] for key in KEYS if key.id != "quit"]
+        + ["enter"] * 8
+        + ["escape", "down", "tab"] * 4
+        + list("1.@![")
+    )
     with closing(Hub("demo", "recording")) as hub:
         hub.start("demo", lambda: replay(hub, recording(), speed=40))
         async with console(Engine(hub, Settings(), 1e9)) as ui:

@@ -26,7 +26,10 @@ HOST = 'ep<b>"\\\n\x1b[1m'
 def hostile(recorded, tmp_path):
     logs = shutil.copytree(recorded("incident"), tmp_path / "logs")
     (logs / HOST).mkdir()
-    line = f'12/25/26 12:48:00 ERROR "{HOSTILE} https://ann:hunter2@data.test/f {TOKEN} '.encode() + b'\xff" at line 1 in file x\n'
+    line = (
+        f'12/25/26 12:48:00 ERROR "{HOSTILE} https://ann:hunter2@data.test/f {TOKEN} '.encode()
+        + b'\xff" at line 1 in file x\n'
+    )
     (logs / HOST / "StartLog").write_bytes(b"12/25/26 12:47:00 slot1: Changing state: Owner -> Unclaimed\n" + line)
     return logs
 
@@ -104,12 +107,16 @@ def test_a_bundle_opens_the_same_in_another_zone(recorded, tmp_path, monkeypatch
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     time.tzset()
     after = snapshot(tmp_path / "pool.tar.gz")
-    assert [after[part] for part in ("findings", "jobs", "slots")] == [before[part] for part in ("findings", "jobs", "slots")]
+    assert [after[part] for part in ("findings", "jobs", "slots")] == [
+        before[part] for part in ("findings", "jobs", "slots")
+    ]
 
 
 def test_a_bundle_remembers_who_was_not_seen(hostile, tmp_path):
     run("snapshot", hostile, tmp_path / "missing", "-o", tmp_path / "pool.tgz")
-    assert [(h["name"], h["status"]) for h in snapshot(tmp_path / "pool.tgz")["hosts"]] == [(h["name"], h["status"]) for h in snapshot(hostile, tmp_path / "missing")["hosts"]]
+    assert [(h["name"], h["status"]) for h in snapshot(tmp_path / "pool.tgz")["hosts"]] == [
+        (h["name"], h["status"]) for h in snapshot(hostile, tmp_path / "missing")["hosts"]
+    ]
 
 
 def test_a_version_1_bundle_opens():
@@ -118,7 +125,10 @@ def test_a_version_1_bundle_opens():
     assert (len(told["slots"]), len(told["jobs"]), told["hosts"][-1]["utc_offset_seconds"]) == (8, 3, -21600)
 
 
-@pytest.mark.parametrize(("manifest", "cause"), [(b'{"format_version": 2}', "upgrade"), (b"[]", "damaged"), (b'{"format_version": 1}', "damaged")])
+@pytest.mark.parametrize(
+    ("manifest", "cause"),
+    [(b'{"format_version": 2}', "upgrade"), (b"[]", "damaged"), (b'{"format_version": 1}', "damaged")],
+)
 def test_a_bundle_that_we_cannot_read_says_so(tmp_path, manifest, cause):
     with tarfile.open(tmp_path / "b.tgz", "w:gz") as tar:
         info = tarfile.TarInfo("condortui-bundle.json")
@@ -137,8 +147,15 @@ def test_anonymize_leaves_no_name_or_address(recorded, form):
 @pytest.mark.parametrize("pool", POOLS)
 def test_an_anonymized_bundle_diagnoses_the_same(recorded, tmp_path, pool):
     def shape(told):
-        findings = sorted((f["kind"], f["severity"], f["count"], f["active"], len(f["jobs"]), len(f["hosts"]), f["caused_by"] is None) for f in told["findings"])
-        return findings, sorted(slot["state"] for slot in told["slots"]), sorted((job["status"], len(job["runs"])) for job in told["jobs"])
+        findings = sorted(
+            (f["kind"], f["severity"], f["count"], f["active"], len(f["jobs"]), len(f["hosts"]), f["caused_by"] is None)
+            for f in told["findings"]
+        )
+        return (
+            findings,
+            sorted(slot["state"] for slot in told["slots"]),
+            sorted((job["status"], len(job["runs"])) for job in told["jobs"]),
+        )
 
     run("snapshot", recorded(pool), "--anonymize", "-o", tmp_path / "public.tar.gz")
     assert shape(snapshot(tmp_path / "public.tar.gz")) == shape(snapshot(recorded(pool)))
@@ -153,7 +170,10 @@ def test_anonymize_finds_names_in_odd_places(tmp_path):
     assert re.findall(r"(?i)carol|thesis|example\.org|broker|db8.{1,2}7|198\.51", text) == [] and "run.sh" in text
 
 
-@pytest.mark.parametrize(("name", "start"), [("a.md", "# "), ("a.html", "<!doctype"), ("a.prom", "# HELP"), ("a.json", "{"), ("a", "condortui")])
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("a.md", "# "), ("a.html", "<!doctype"), ("a.prom", "# HELP"), ("a.json", "{"), ("a", "condortui")],
+)
 def test_the_extension_picks_the_format(recorded, tmp_path, name, start):
     run("snapshot", recorded("healthy"), "-o", tmp_path / name)
     assert (tmp_path / name).read_text().startswith(start)
@@ -166,4 +186,8 @@ def test_output_replaces_the_file_atomically(recorded, tmp_path):
         assert run("snapshot", tmp_path / "missing", "-o", target).exit_code == 2 and target.read_text() == "old"
         run("snapshot", recorded("healthy"), "-o", target)
         assert reader.read() == "old"
-    assert target.read_text().startswith("condortui") and target.stat().st_mode & 0o777 == 0o640 and len(list(tmp_path.iterdir())) == 1
+    assert (
+        target.read_text().startswith("condortui")
+        and target.stat().st_mode & 0o777 == 0o640
+        and len(list(tmp_path.iterdir())) == 1
+    )

@@ -15,7 +15,11 @@ def failing(jobs, status=4):
 
 
 def clocks(startd_time):
-    return {"ap1/SchedLog": banner("schedd", AP), "ap1/ShadowLog": accepted("1.0", "10:00:00"), "ep1/StartLog": activated("1.0", startd_time)}
+    return {
+        "ap1/SchedLog": banner("schedd", AP),
+        "ap1/ShadowLog": accepted("1.0", "10:00:00"),
+        "ep1/StartLog": activated("1.0", startd_time),
+    }
 
 
 # For each kind: logs that show it, and logs that nearly do.
@@ -125,20 +129,46 @@ def test_a_hold_by_the_user_is_information_whatever_its_words():
 
 
 def test_thresholds_are_configurable():
-    assert "restart-loop" in kinds(diagnose({"ap1/SchedLog": failing(["1.0"] * 2)}, Settings(Thresholds(restart_loop_runs=2))))
+    assert "restart-loop" in kinds(
+        diagnose({"ap1/SchedLog": failing(["1.0"] * 2)}, Settings(Thresholds(restart_loop_runs=2)))
+    )
 
 
 @pytest.mark.parametrize(
     ("version", "line", "wanted", "unwanted"),
     [
-        ("6.6.10", "DaemonCore: PERMISSION DENIED to unknown user from host <192.0.2.11:50559> for command 442 (REQUEST_CLAIM)", "HOSTALLOW_WRITE", "-subsystem"),
-        ("8.8.15", DENIAL + "DAEMON authorization policy contains no matching ALLOW entry", "uses ALLOW_WRITE", "HOSTALLOW"),
-        ("23.9.6", DENIAL + "DAEMON authorization policy contains no matching ALLOW entry; hostname size = 0", "Reverse DNS", "ALLOW_WRITE"),
-        ("25.0.1", DENIAL + "The DAEMON permission is not included in the authentication bounding set.", "condor_token_create", "ALLOW_DAEMON"),
+        (
+            "6.6.10",
+            "DaemonCore: PERMISSION DENIED to unknown user from host <192.0.2.11:50559> for command 442 (REQUEST_CLAIM)",
+            "HOSTALLOW_WRITE",
+            "-subsystem",
+        ),
+        (
+            "8.8.15",
+            DENIAL + "DAEMON authorization policy contains no matching ALLOW entry",
+            "uses ALLOW_WRITE",
+            "HOSTALLOW",
+        ),
+        (
+            "23.9.6",
+            DENIAL + "DAEMON authorization policy contains no matching ALLOW entry; hostname size = 0",
+            "Reverse DNS",
+            "ALLOW_WRITE",
+        ),
+        (
+            "25.0.1",
+            DENIAL + "The DAEMON permission is not included in the authentication bounding set.",
+            "condor_token_create",
+            "ALLOW_DAEMON",
+        ),
     ],
 )
 def test_advice_fits_the_version_and_the_reason(version, line, wanted, unwanted):
-    text = prose(finding(diagnose({"ep1/StartLog": banner("startd", EP, version=version) + f"10:00:00 {line}"}), "permission-denied"))
+    text = prose(
+        finding(
+            diagnose({"ep1/StartLog": banner("startd", EP, version=version) + f"10:00:00 {line}"}), "permission-denied"
+        )
+    )
     assert wanted in text and unwanted not in text and "192.0.2.11" in text and "50559" not in text
 
 
@@ -151,8 +181,13 @@ def test_a_cached_denial_takes_its_reason_from_the_first_even_hours_later():
 def test_a_finding_ends_on_success_and_not_on_silence_and_keeps_its_id():
     logs = {"ap1/SchedLog": banner("schedd", AP), **CASES["permission-denied"][0]}
     at_first = finding(diagnose(logs), "permission-denied")
-    silent = finding(diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n18:00:00 Got SIGHUP."}), "permission-denied")
-    mended = finding(diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n" + activated("1.0", "18:00:00")}), "permission-denied")
+    silent = finding(
+        diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n18:00:00 Got SIGHUP."}), "permission-denied"
+    )
+    mended = finding(
+        diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n" + activated("1.0", "18:00:00")}),
+        "permission-denied",
+    )
     assert [found["active"] for found in (at_first, silent, mended)] == [True, True, False]
     assert at_first["id"] == silent["id"] == mended["id"]
 
@@ -181,7 +216,10 @@ def test_condor_6_names_a_failed_claims_job_only_on_a_later_line():
 
 def test_a_dead_collector_is_one_root_however_many_hosts_complain():
     logs = {f"ep{n}/StartLog": "10:00:05 Failed to start non-blocking update to <192.0.2.10:9618>." for n in range(30)}
-    logs["cm/MasterLog"] = banner("master", "<192.0.2.10:9618>") + "10:00:00 The COLLECTOR (pid 3) died due to signal 11 (Segmentation fault)"
+    logs["cm/MasterLog"] = (
+        banner("master", "<192.0.2.10:9618>")
+        + "10:00:00 The COLLECTOR (pid 3) died due to signal 11 (Segmentation fault)"
+    )
     told = diagnose(logs)
     assert (roots(told), len(told["findings"])) == (["daemon-crash"], 2)
 
@@ -190,7 +228,9 @@ def test_failed_updates_inside_an_orderly_restart_are_only_a_warning():
     master = banner("master", "<192.0.2.10:9618>") + (
         '10:00:00 The COLLECTOR (pid 3) exited with status 0\n10:00:10 Started DaemonCore process "/usr/sbin/condor_collector", pid and pgroup = 4'
     )
-    told = diagnose({"cm/MasterLog": master, "ep1/StartLog": "10:00:05 Failed to start non-blocking update to <192.0.2.10:9618>."})
+    told = diagnose(
+        {"cm/MasterLog": master, "ep1/StartLog": "10:00:05 Failed to start non-blocking update to <192.0.2.10:9618>."}
+    )
     assert finding(told, "collector-unreachable")["severity"] == "warning"
 
 
@@ -223,7 +263,13 @@ def test_a_storm_is_a_handful_of_findings_with_true_counts():
     told = diagnose(
         {
             "ep1/StartLog": f"10:00:00 {DENIAL}cached result for DAEMON\n" * 3000,
-            "ap1/ShadowLog": "".join(f'11:00:00 ({n}.0) ({n}): ERROR "Lost <192.0.2.{n % 250}:1>" at line 1 in file x\n' for n in range(1, 3001)),
+            "ap1/ShadowLog": "".join(
+                f'11:00:00 ({n}.0) ({n}): ERROR "Lost <192.0.2.{n % 250}:1>" at line 1 in file x\n'
+                for n in range(1, 3001)
+            ),
         }
     )
-    assert {found["kind"]: found["count"] for found in told["findings"]} == {"permission-denied": 3000, "shadow-exception": 3000}
+    assert {found["kind"]: found["count"] for found in told["findings"]} == {
+        "permission-denied": 3000,
+        "shadow-exception": 3000,
+    }

@@ -43,7 +43,9 @@ class Disk:
 
     def rotate(self, style="old"):
         self.rotations += 1
-        self.files[f"StartLog.{'old' if style == 'old' else f'20261225T{self.rotations:06}'}"] = self.files.pop("StartLog", b"")
+        self.files[f"StartLog.{'old' if style == 'old' else f'20261225T{self.rotations:06}'}"] = self.files.pop(
+            "StartLog", b""
+        )
 
 
 def polled(follower):
@@ -83,7 +85,14 @@ def test_no_schedule_of_writes_rotations_and_dropped_connections_loses_or_repeat
 
 
 def test_it_starts_with_rotated_files_and_leaves_out_what_is_no_log():
-    disk = Disk(StartLog=numbered(2, 4), StartLog_old=numbered(0, 2), NegotiatorLog="", MatchLog="x\n", ProcLog="x\n", core="x\n")
+    disk = Disk(
+        StartLog=numbered(2, 4),
+        StartLog_old=numbered(0, 2),
+        NegotiatorLog="",
+        MatchLog="x\n",
+        ProcLog="x\n",
+        core="x\n",
+    )
     disk.files |= {"startd_history": b"x\n", ".startd_claim_id.slot1": b"x\n"}
     assert polled(Follower("h", disk)) == numbered(0, 4)
 
@@ -125,13 +134,18 @@ def test_backfill_starts_at_a_whole_line_and_older_lines_can_be_fetched():
 
 
 def test_backfill_favours_daemon_logs_and_wastes_nothing():
-    shares = allowances({"StartLog": 10**7, "MasterLog": 100} | {f"StarterLog.slot{n}": 10**7 for n in range(30)}, 10**6)
+    shares = allowances(
+        {"StartLog": 10**7, "MasterLog": 100} | {f"StarterLog.slot{n}": 10**7 for n in range(30)}, 10**6
+    )
     assert shares["MasterLog"] == 100 and shares["StartLog"] > 490_000 and sum(shares.values()) > 999_000
 
 
 def test_an_endless_line_is_skipped_with_a_gap():
     disk = Disk(StartLog=numbered(0, 9) + "x" * 3 * limits.LINE + "\n" + numbered(9, 12))
-    assert polled(Follower("h", disk)) == f"{numbered(0, 9)}{GAP_MARK}a line was longer than 1,048,576 bytes\n{numbered(9, 12)}"
+    assert (
+        polled(Follower("h", disk))
+        == f"{numbered(0, 9)}{GAP_MARK}a line was longer than 1,048,576 bytes\n{numbered(9, 12)}"
+    )
 
 
 def test_an_unreadable_log_is_named_and_read_once_it_opens():

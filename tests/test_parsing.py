@@ -32,7 +32,11 @@ def face(*parts):
         ("1365447986.500", 1365447986.5, UTC),
         ("2013-04-08 14:06:26", face(2013, 4, 8, 14, 6, 26), LOCAL),
         ("2013-04-08T14:06:26+02:00", face(2013, 4, 8, 12, 6, 26), UTC),
-        ("04/08/13 14:06:26 (fd:6) (pid:81) (tid:2) (cid:7) (bt:ee12:14) (D_ALWAYS|D_FAILURE)", face(2013, 4, 8, 14, 6, 26), LOCAL),
+        (
+            "04/08/13 14:06:26 (fd:6) (pid:81) (tid:2) (cid:7) (bt:ee12:14) (D_ALWAYS|D_FAILURE)",
+            face(2013, 4, 8, 14, 6, 26),
+            LOCAL,
+        ),
     ],
 )
 def test_header_forms(header, stamp, basis):
@@ -40,12 +44,16 @@ def test_header_forms(header, stamp, basis):
     assert (event.stamp, event.basis, event.slot, event.fields["state"]) == (stamp, basis, "slot1", "Unclaimed")
 
 
-@pytest.mark.parametrize(("prefix", "slot"), [("vm2: ", "vm2"), ("slot1_3[35.0]: ", "slot1_3"), ("gpu4: ", "gpu4"), ("", None)])
+@pytest.mark.parametrize(
+    ("prefix", "slot"), [("vm2: ", "vm2"), ("slot1_3[35.0]: ", "slot1_3"), ("gpu4: ", "gpu4"), ("", None)]
+)
 def test_slot_prefixes(prefix, slot):
     assert parse(f"12/25/26 10:00:00 {prefix}Changing activity: Idle -> Busy\n")[0].slot == slot
 
 
-@pytest.mark.parametrize("prefix", ["(35.0) (4653): ", "(35.0) (4653):", "(pid:4653) (35.0) (4653):", "(35.0) (4653>4660): "])
+@pytest.mark.parametrize(
+    "prefix", ["(35.0) (4653): ", "(35.0) (4653):", "(pid:4653) (35.0) (4653):", "(35.0) (4653>4660): "]
+)
 def test_shadow_prefixes(prefix):
     (event,) = parse(f"12/25/26 10:00:00 {prefix}Reconnect SUCCESS\n", "ShadowLog")
     assert (event.job, event.pid) == ("35.0", "4653")
@@ -76,7 +84,9 @@ def test_the_repeated_hour_is_marked_but_a_shadows_small_step_back_is_not():
 
 
 def test_a_fatal_error_of_several_lines_is_one_event():
-    (event,) = parse('12/25/26 10:00:00 ERROR "first "quoted"\nsecond" at line 7 in file C:\\x.cpp\n12/25/26 10:00:01 other\n')
+    (event,) = parse(
+        '12/25/26 10:00:00 ERROR "first "quoted"\nsecond" at line 7 in file C:\\x.cpp\n12/25/26 10:00:01 other\n'
+    )
     assert event.reason == 'first "quoted" second'
 
 
@@ -99,7 +109,11 @@ def test_any_cutting_gives_the_same_events(recorded, seed, everything):
         return [(event.stamp, event.seq, event.kind, event.text, event.job, event.slot) for event in events]
 
     rng = random.Random(seed)
-    for path in [*recorded("incident").glob("*/S[thc]*Log*"), recorded("incident") / "ap1/job.log", recorded("verbose") / "ap1/EventLog"]:
+    for path in [
+        *recorded("incident").glob("*/S[thc]*Log*"),
+        recorded("incident") / "ap1/job.log",
+        recorded("verbose") / "ap1/EventLog",
+    ]:
         lines, parsers, events = path.read_text().splitlines(keepends=True), Parsers(everything=everything), []
         whole = parse("".join(lines), path.name, everything=everything)
         while lines:

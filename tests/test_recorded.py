@@ -31,7 +31,9 @@ def test_recorded_pool(recorded, tmp_path, pool, job_logs):
 
     assert SECRET not in json.dumps(told)
     slots = {f"{slot['name']}@{slot['host']}": slot for slot in told["slots"]}
-    assert {name: (s["state"], s["activity"]) for name, s in slots.items()} == {short(s["Name"]): (s["State"], s["Activity"]) for s in truth["slots"]}
+    assert {name: (s["state"], s["activity"]) for name, s in slots.items()} == {
+        short(s["Name"]): (s["State"], s["Activity"]) for s in truth["slots"]
+    }
     real = {f"{short(job['GlobalJobId'])}#{job['GlobalJobId'].split('#')[1]}": job for job in truth["jobs"]}
     if not want.get("jobs_in_flux"):
         for job_id, job in real.items():
@@ -87,7 +89,15 @@ def test_every_run_joins_all_its_logs_though_claims_shadows_and_slot_names_are_r
 
 def test_no_step_of_a_job_comes_before_its_cause(recorded):
     pool = read(recorded("healthy")).pool
-    steps = ["shadow-started", "job-assigned", "activated", "job-starting", "process-exited", "job-terminated", "shadow-exited"]
+    steps = [
+        "shadow-started",
+        "job-assigned",
+        "activated",
+        "job-starting",
+        "process-exited",
+        "job-terminated",
+        "shadow-exited",
+    ]
     for job in (job for job in pool.jobs.by_id.values() if job.status == "completed"):
         assert list(dict.fromkeys(row.event.kind for row in timeline(pool, job) if row.event.kind in steps)) == steps
 

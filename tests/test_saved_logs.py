@@ -39,7 +39,9 @@ MANGLES = {
     "indented": lambda text: textwrap.indent(text, "    "),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "no terminators": lambda text: text.replace("...\n", ""),
-    "numbered": lambda text: "".join(f"{n:6}\t{line}\n" if line[:1].isdigit() else f"{line}\n" for n, line in enumerate(text.splitlines())),
+    "numbered": lambda text: "".join(
+        f"{n:6}\t{line}\n" if line[:1].isdigit() else f"{line}\n" for n, line in enumerate(text.splitlines())
+    ),
 }
 
 
@@ -53,7 +55,9 @@ def tidy(recorded, tmp_path):
 
 @pytest.mark.parametrize("mangle", MANGLES)
 def test_a_mail_with_headings(tidy, mangle):
-    sections = (f"{file} on {host}:\n\n{MANGLES[mangle]((tidy / host / file).read_text())}\n\n" for host, file in HOSTS.items())
+    sections = (
+        f"{file} on {host}:\n\n{MANGLES[mangle]((tidy / host / file).read_text())}\n\n" for host, file in HOSTS.items()
+    )
     told = snapshot("-", input=f"\ufeffHi all,\nmy jobs do not start.\n\n{''.join(sections)}Thanks!\n".encode())
     assert essence(told) == essence(snapshot(tidy))
     assert [host["name"] for host in told["hosts"]] == sorted(HOSTS)
@@ -62,11 +66,17 @@ def test_a_mail_with_headings(tidy, mangle):
 @pytest.mark.parametrize("mangle", MANGLES)
 def test_a_pasted_job_log(recorded, mangle):
     text = (recorded("exec-failed") / "ap1/job.log").read_text()
-    assert essence(snapshot("-", input=f"Here is the log:\n{MANGLES[mangle](text)}\n\nAny ideas?")) == essence(snapshot("-", input=text))
+    assert essence(snapshot("-", input=f"Here is the log:\n{MANGLES[mangle](text)}\n\nAny ideas?")) == essence(
+        snapshot("-", input=text)
+    )
 
 
 def test_greps_output(tidy):
-    lines = (f"{host}/{file}:{n}:{line}\n" for host, file in HOSTS.items() for n, line in enumerate((tidy / host / file).read_text().splitlines()))
+    lines = (
+        f"{host}/{file}:{n}:{line}\n"
+        for host, file in HOSTS.items()
+        for n, line in enumerate((tidy / host / file).read_text().splitlines())
+    )
     assert essence(snapshot("-", input="".join(lines))) == essence(snapshot(tidy))
 
 
@@ -77,12 +87,17 @@ def test_one_file_under_any_name(recorded, tmp_path, log):
 
 
 def test_it_says_how_many_lines_it_did_not_understand():
-    result = run("snapshot", "-", input="Dear list,\nsee below\n\n12/25/26 10:00:00 slot1: Changing state: Owner -> Unclaimed\n")
+    result = run(
+        "snapshot", "-", input="Dear list,\nsee below\n\n12/25/26 10:00:00 slot1: Changing state: Owner -> Unclaimed\n"
+    )
     assert "2 lines not understood" in result.stderr
 
 
 def test_masked_addresses_and_a_clipped_code():
-    told = snapshot("-", input="7 (003.000.000) 08/02 23:13:39 Shadow exception!\n  Can no longer talk to condor_starter <xxx.xxx:yyy>\n")
+    told = snapshot(
+        "-",
+        input="7 (003.000.000) 08/02 23:13:39 Shadow exception!\n  Can no longer talk to condor_starter <xxx.xxx:yyy>\n",
+    )
     assert finding(told, "shadow-exception")["jobs"] == ["3.0"]
 
 
@@ -177,4 +192,7 @@ def test_other_sources_go_on(tidy, tmp_path):
     (tmp_path / "empty").mkdir()
     result = run("snapshot", tidy, tmp_path / "missing", tmp_path / "empty")
     assert result.exit_code == 0 and "DENY_DAEMON" in result.stdout
-    assert [line.split(": ")[-1] for line in result.stderr.splitlines()] == ["no HTCondor logs in this folder", "No such file or directory"]
+    assert [line.split(": ")[-1] for line in result.stderr.splitlines()] == [
+        "no HTCondor logs in this folder",
+        "No such file or directory",
+    ]

@@ -11,12 +11,21 @@ KEY = "5ec2e7" * 10
         ("Received match <192.0.2.1:9618>#1234567890", "Received match <192.0.2.1:9618>#..."),
         ("match <192.0.2.1:9618>#1174316000#12) gone", "match <192.0.2.1:9618>#...) gone"),
         (f"id <192.0.2.1:9618>#1798202786#1#{KEY},x", "id <192.0.2.1:9618>#1798202786#1#...,x"),
-        (f'(<192.0.2.1:1?CCBID=a#44&b>#1798202786#1#[Encryption="YES";]{KEY}) and', "(<192.0.2.1:1?CCBID=a#44&b>#1798202786#1#...) and"),
+        (
+            f'(<192.0.2.1:1?CCBID=a#44&b>#1798202786#1#[Encryption="YES";]{KEY}) and',
+            "(<192.0.2.1:1?CCBID=a#44&b>#1798202786#1#...) and",
+        ),
         (f"<s>&lt;192.0.2.1:1&gt;#1798202786#1#{KEY}</s>", "<s>&lt;192.0.2.1:1&gt;#1798202786#1#...</s>"),
         ("token eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhIn0.c2lnbmF0dXJl end", "token *** end"),
         ("get https://ann:p@ss@data.example.org/f", "get https://***@data.example.org/f"),
-        ("get https://s3.example.org/f?X-Amz-Signature=abc123&x=1", "get https://s3.example.org/f?X-Amz-Signature=***&x=1"),
-        ("Env = AWS_SECRET_ACCESS_KEY=abc DB_PASSWORD='hunter2' N=1", "Env = AWS_SECRET_ACCESS_KEY=*** DB_PASSWORD='***' N=1"),
+        (
+            "get https://s3.example.org/f?X-Amz-Signature=abc123&x=1",
+            "get https://s3.example.org/f?X-Amz-Signature=***&x=1",
+        ),
+        (
+            "Env = AWS_SECRET_ACCESS_KEY=abc DB_PASSWORD='hunter2' N=1",
+            "Env = AWS_SECRET_ACCESS_KEY=*** DB_PASSWORD='***' N=1",
+        ),
         ("About to exec /bin/tool --token abc -v", "About to exec /bin/tool --token *** -v"),
         ("Authorization: Bearer abc.def", "Authorization: Bearer ***"),
     ],
@@ -28,7 +37,12 @@ def test_secrets_are_masked_and_masking_again_changes_nothing(line, masked):
 
 @pytest.mark.parametrize(
     "line",
-    ["<192.0.2.1:9618>#1798202904#1#...", "GlobalJobId ( ap1.pool.test#1.0#1798202790 )", "pid=40, signal=9", "https://example.org/a@b"],
+    [
+        "<192.0.2.1:9618>#1798202904#1#...",
+        "GlobalJobId ( ap1.pool.test#1.0#1798202790 )",
+        "pid=40, signal=9",
+        "https://example.org/a@b",
+    ],
 )
 def test_what_is_public_stays(line):
     assert clean(line.encode()) == line

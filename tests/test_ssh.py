@@ -51,7 +51,9 @@ def gets_in(sshd, logs, transport):
 
 def is_refused(sshd, logs, transport, cause):
     result = attempt(sshd, f"ep1:{logs}", transport)
-    assert (result.exit_code, result.stderr.count("\n")) == (2, 1) and cause.lower() in result.stderr.lower(), result.stderr
+    assert (result.exit_code, result.stderr.count("\n")) == (2, 1) and cause.lower() in result.stderr.lower(), (
+        result.stderr
+    )
 
 
 @contextmanager
@@ -85,7 +87,12 @@ def answering(engine, answers, done):
 def test_a_recorded_pool_reads_the_same_over_ssh(sshd, recorded, transport):
     sshd.start()
     sources = [f"{host.name}:{host}" for host in recorded("rotation").iterdir()]
-    remote, local = snapshot("-F", sshd.config, "--transport", transport, "--timezone", "UTC", "--timezone", "ep3=-06:00", *sources), snapshot(recorded("rotation"))
+    remote, local = (
+        snapshot(
+            "-F", sshd.config, "--transport", transport, "--timezone", "UTC", "--timezone", "ep3=-06:00", *sources
+        ),
+        snapshot(recorded("rotation")),
+    )
     assert [(j["id"], j["runs"]) for j in remote["jobs"]] == [(j["id"], j["runs"]) for j in local["jobs"]]
     assert sshd.log.count("Accepted") == 6
 
@@ -110,7 +117,9 @@ def test_include_and_match(sshd, logs, transport):
 @both
 def test_proxy_command(sshd, logs, transport):
     (sshd.home / "relay.py").write_text(RELAY)
-    sshd.configure(f"Host ep1\n ProxyCommand sh -c 'touch {sshd.home}/used; exec {sys.executable} {sshd.home}/relay.py %p'")
+    sshd.configure(
+        f"Host ep1\n ProxyCommand sh -c 'touch {sshd.home}/used; exec {sys.executable} {sshd.home}/relay.py %p'"
+    )
     gets_in(sshd.start(), logs, transport)
     assert (sshd.home / "used").exists()
 
@@ -189,7 +198,10 @@ def test_hashed_known_hosts(sshd, logs, transport):
 
 
 @both
-@pytest.mark.parametrize(("options", "trusted"), [(["-n", "127.0.0.1"], True), (["-n", "other"], False), (["-n", "127.0.0.1", "-V", "-2d:-1d"], False)])
+@pytest.mark.parametrize(
+    ("options", "trusted"),
+    [(["-n", "127.0.0.1"], True), (["-n", "other"], False), (["-n", "127.0.0.1", "-V", "-2d:-1d"], False)],
+)
 def test_host_certificate(sshd, logs, transport, options, trusted):
     (sshd.home / "known_hosts").write_text(f"@cert-authority * {keygen(sshd.home / 'ca')}\n")
     sign(sshd.home / "ca", sshd.home / "host_key", "-h", *options)
@@ -221,7 +233,11 @@ def test_an_unknown_key_is_asked_about_once_and_appended(sshd, logs):
 @both
 @pytest.mark.parametrize("cause", ["changed", "revoked"])
 def test_a_changed_or_revoked_key_is_refused_whatever_the_config_says(sshd, logs, transport, cause):
-    entry = f"[127.0.0.1]:{sshd.port} {keygen(sshd.home / 'other')}" if cause == "changed" else f"@revoked * {sshd.host_key}"
+    entry = (
+        f"[127.0.0.1]:{sshd.port} {keygen(sshd.home / 'other')}"
+        if cause == "changed"
+        else f"@revoked * {sshd.host_key}"
+    )
     (sshd.home / "known_hosts").write_text(entry + "\n")
     sshd.configure("StrictHostKeyChecking no")
     is_refused(sshd.start(), logs, transport, cause)
@@ -247,10 +263,12 @@ if OPENSSH:  # These need its sftp-server program.
 
     @both
     def test_sudo_is_opt_in(sshd, logs, transport, tmp_path):
-        sshd.tool("sudo", f'echo "$@" > {tmp_path}/sudo; shift; exec "$@"')
+        sshd.tool("sudo", f'printf "%s " "$@" > {tmp_path}/sudo; shift; exec "$@"')
         gets_in(sshd.start(), logs, transport)
         assert not (tmp_path / "sudo").exists()
-        (tmp_path / "config.toml").write_text(f"[pools.lab]\nhosts = ['ep1']\n[pools.lab.host.ep1]\nsudo = true\nlog_dir = '{logs}'")
+        (tmp_path / "config.toml").write_text(
+            f"[pools.lab]\nhosts = ['ep1']\n[pools.lab.host.ep1]\nsudo = true\nlog_dir = '{logs}'"
+        )
         assert snapshot("-F", sshd.config, "--transport", transport, "--config", tmp_path / "config.toml")["slots"]
         assert (tmp_path / "sudo").read_text().split()[::2] == ["-n", "-R"]
 
@@ -283,7 +301,11 @@ def test_closing_leaves_nothing_running_on_the_host(sshd, logs, transport):
 def test_a_dead_host_does_not_stop_the_others(sshd, logs):
     sshd.configure(f"Host dead\n Port {free_port()}")
     told = snapshot("-F", sshd.start().config, f"ep1:{logs}", "dead", "empty:/nowhere")
-    assert [(host["name"], host["status"]) for host in told["hosts"]] == [("dead", "failed"), ("empty", "failed"), ("ep1", "ok")]
+    assert [(host["name"], host["status"]) for host in told["hosts"]] == [
+        ("dead", "failed"),
+        ("empty", "failed"),
+        ("ep1", "ok"),
+    ]
 
 
 def test_discovery_takes_only_safe_names_that_the_patterns_admit(sshd, logs):
@@ -326,9 +348,16 @@ def test_attaching_a_host_and_fetching_older_lines(sshd, logs):
 
 @both
 def test_doctor_names_the_step_that_fails(sshd, logs, transport):
-    sshd.configure(f"Host dead\n Port {free_port()}\nHost stranger\n HostKeyAlias stranger\nHost locked\n User nobody-here\n PubkeyAuthentication no")
+    sshd.configure(
+        f"Host dead\n Port {free_port()}\nHost stranger\n HostKeyAlias stranger\nHost locked\n User nobody-here\n PubkeyAuthentication no"
+    )
     result = attempt(sshd.start(), f"good:{logs}", transport, "doctor", "dead", "stranger", "locked", "lost:/nowhere")
-    assert [line[4:19].strip() for line in result.stdout.splitlines() if "✖" in line] == ["connect", "host key", "login", "log folder"]
+    assert [line[4:19].strip() for line in result.stdout.splitlines() if "✖" in line] == [
+        "connect",
+        "host key",
+        "login",
+        "log folder",
+    ]
     assert (result.exit_code, result.stdout.count("→"), result.stdout.count("✔ clock")) == (0, 4, 1)
 
 

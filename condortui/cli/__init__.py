@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from condortui import __version__
 from condortui.cli.console import console
@@ -31,6 +32,12 @@ class _Commands(click.Group):
         while at < len(args) and args[at].startswith("-") and args[at] not in ("-", "--"):
             at += 1 + (args[at] in valued)
         return at if at < len(args) and args[at] in self.commands else None
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        return [
+            *super().shell_complete(ctx, incomplete),
+            *console.shell_complete(console.make_context("", []), incomplete),
+        ]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         self.format_commands(ctx, formatter)

@@ -66,7 +66,9 @@ def tells_of(event: Event, kind: Kind) -> bool:
         and "disk" not in event.text.lower()
     ):
         return True
-    return kind in _kinds_in(fields.get("reason") or (event.text if event.kind is Kind.JOB_ERROR else ""))
+    return kind in _kinds_in(
+        fields.get("reason") or (event.body if event.kind in (Kind.JOB_ERROR, Kind.EXEC_FAILED) else "")
+    )
 
 
 def is_explained(event: Event) -> bool:

@@ -136,7 +136,7 @@ class Anonymizer:
 
     def _replaced(self, word: str) -> str:
         lower = word.lower()
-        if lower in _VOCABULARY or word[0].isdigit() and lower.replace(".", "").replace("-", "").isdigit():
+        if lower in _VOCABULARY or (word[0].isdigit() and lower.replace(".", "").replace("-", "").isdigit()):
             return word
         if whole := self._users.get(word) or self._domains.get(lower) or self._hosts.get(lower):
             return whole

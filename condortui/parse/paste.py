@@ -45,7 +45,7 @@ def _patterns(time_format: str | None) -> tuple[re.Pattern[str], re.Pattern[str]
     stamp = f"{site_pattern(time_format)}|{_STAMP}" if time_format else _STAMP
     header = re.compile(rf"(?:{stamp}|\(?\d{{9,10}}(?:\.\d+)?\)?(?= )) *((?:\([^)\s]*\):? ?)*)\s*")
     # Dates also stand inside messages: after an event's id, "last touched", "at", "since", a quote.
-    inside = r"(?<!\d\) )(?<!touched )(?<! at )(?<!since )(?<!until )(?<!from )(?<! to )(?<![=\"'] )"
+    inside = r"(?<!\.\d{3}\) )(?<!touched )(?<! at )(?<!since )(?<!until )(?<!from )(?<! to )(?<![=\"'] )"
     return header, re.compile(rf"(?<=\s)(?:{inside}(?=(?:{stamp})\s)|(?=0\d\d \(\d{{3,12}}\.\d{{3,12}}\.\d{{3}}\)))")
 
 
@@ -202,9 +202,10 @@ class Repair:
             self.not_understood += 1
         if self._records:
             self._records[-1].open = False
-        if self._records and self._records[-1].block == self._block:
+        if self._records and self._records[-1].block == self._block and not _TIDY_CONTINUATION.match(text):
             self._block += 1
-            self._host = self._file = None
+            if text.endswith(":"):  # It introduces something else. Other prose is only a remark.
+                self._host = self._file = None
         if path := _HEADING_PATH.match(text):
             self._name_file(path[1], "")
         elif headings := _HEADING.findall(text[-300:]):

@@ -112,9 +112,7 @@ def _vote(samples: list[tuple[float, Pair]], width: float, tight: bool) -> Gap |
                 best, best_score = cluster, score
     middle = median_low(apart for apart, _ in best) if tight else best[0][0]
     zone, skew = split(middle)
-    if tight and best[0][0] - 0.5 <= zone <= best[-1][0] + 0.5:
-        skew = 0
-    elif not tight and 0 <= skew <= _USUAL_DELAY:
+    if (tight and best[0][0] - 0.5 <= zone <= best[-1][0] + 0.5) or (not tight and 0 <= skew <= _USUAL_DELAY):
         skew = 0
     elif not tight and abs(skew) > _USUAL_DELAY and best_score[0] < 2:
         return None

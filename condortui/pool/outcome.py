@@ -48,7 +48,7 @@ def outcome(seen: Seen, troubled: bool) -> tuple[Ending, str]:
     meant = next((seen[kind] for kind in _MEANT if kind in seen), None)
     if meant and not held and Kind.SHADOW_EXCEPTION not in seen and Kind.STARTER_CRASH not in seen:
         return Ending.VACATED, f"preempted: {meant.reason}" if meant.kind is Kind.PREEMPTION else "vacated"
-    if troubled and not meant and (status is None or status not in _FINISHED) or (meant and not held):
+    if (troubled and not meant and (status is None or status not in _FINISHED)) or (meant and not held):
         for kind, words in _FAILURES:
             if event := seen.get(kind):
                 reason = brief(event.reason or event.text.rpartition(") ")[2], 100)

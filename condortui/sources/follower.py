@@ -154,6 +154,7 @@ class Follower:
             if [name for name, _ in chain] != [name for name, _ in log.chain]:
                 log.chain = chain
                 continue
+            log.recheck |= chain != log.chain
             log.chain = chain
             if any(name in self.unreadable for name, _ in chain[-1:]):
                 log.recheck = True  # Permissions can be mended without the file changing.

@@ -47,7 +47,7 @@ class Report:
 
 def report(
     pool: Pool, label: str, mode: str, now: float, window: Window = ALWAYS, job: JobName | None = None
-) -> Report:  # noqa: B008
+) -> Report:
     """The window narrows jobs and findings. The board is built from all that was read."""
     board = Board(pool)
     board.update(now)

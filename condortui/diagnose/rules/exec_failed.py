@@ -15,10 +15,11 @@ from condortui.model.kinds import Kind
 from condortui.model.words import brief
 from condortui.pool.runs import EXECUTE_SIDE
 
-_PROGRAM = re.compile(r"(?:Failed to execute '|Create_Process\(|executable \")([^',\")]+)")
+_PROGRAM = re.compile(r"(?:Failed to execute\s+'|Create_Process\(|executable \")([^',\")]+)")
 _SORTS = (
     ("wrapper", r"JOB_WRAPPER"),
     ("starter", r"exec_starter"),
+    ("sandbox", r"t create dir|Uid for|user_priv"),
     ("interpreter", r"interpreter"),
     ("windows", r"Windows executable"),
     ("format", r"Exec format error"),
@@ -37,7 +38,7 @@ _ADVICE = {
     "gives the same error.",
     "": "Try the program by hand on the execute host, as the job's user.",
 }
-_HOSTS_OWN = ("wrapper", "starter")
+_HOSTS_OWN = ("wrapper", "starter", "sandbox")
 
 
 class ExecFailed(Rule):
@@ -74,6 +75,13 @@ class ExecFailed(Rule):
                 f"The starter says: {detail}. Every job that lands there fails, and goes back to idle.",
                 f"On {host}, `condor_config_val -v USER_JOB_WRAPPER` shows where it is set. Install {path} and make it "
                 "executable, or remove the setting and run `condor_reconfig`.",
+            )
+        if sort == "sandbox":
+            return Story(
+                f"{host} cannot set up jobs: {brief(detail.rpartition(': ')[2], 60)}",
+                f"The starter says: {detail}. The job goes back to idle, and HTCondor tries again.",
+                f"On {host}, check that `condor_config_val EXECUTE` is mounted and writable (`dmesg -T` shows disk errors), "
+                "and that the job's user exists there. `condor_off -startd` keeps jobs away meanwhile.",
             )
         if sort == "starter":
             return Story(

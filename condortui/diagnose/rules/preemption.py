@@ -27,7 +27,7 @@ class Preemption(Rule):
                 or event.fields.get("vacate") in _VACATE_CODES
                 or _SAYS_SO.search(event.reason)
             ]
-            if events and run.ending is not Ending.COMPLETED:
+            if events and run.ending not in (Ending.COMPLETED, Ending.HELD):
                 sort = _sort(events[0])
                 yield Sign(sort, events, Severity.WARNING, run.host, job=job, run=run, detail=sort)
 

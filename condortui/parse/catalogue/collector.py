@@ -8,6 +8,8 @@ from condortui.parse.catalogue.shapes import WARNING
 MESSAGES = (
     Message(Kind.AD_RECEIVED, r'(?P<ad>MasterAd|ScheddAd|StartdAd|StartDaemonAd)\s*: (?:(?P<new>Inserting)|Updating) \S+ "< (?P<name>[^\s>]+)', "heard from {name}",
         'StartDaemonAd: Inserting ** "< ep1.pool.test >"'),
+    Message(Kind.AD_RECEIVED, r'(?P<ad>MachineSlotAd): (?P<new>Inserting) \S+ "< (?P<name>slot1@[^\s>]+)', "heard from {name}",
+        'MachineSlotAd: Inserting ** "< slot1@ep1.pool.test >"'),
     Message(Kind.AD_EXPIRED, r'\*\*\*\* Removing stale ad: "< (?P<name>[^\s>]+)', "{name} went silent",
         '**** Removing stale ad: "< slot1@ep3.pool.test >"', WARNING),
 )

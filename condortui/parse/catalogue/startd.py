@@ -34,6 +34,8 @@ MESSAGES = (
         "Starter pid 24 exited with status 4", WARNING),
     Message(Kind.PREEMPTION, r"State change: (?P<reason>preempting claim based on [\w ]+|PREEMPT is (?i:true))", "preempted: {reason}",
         "State change: preempting claim based on machine rank", WARNING),
+    Message(Kind.JOB_ERROR, r"State change: (?P<reason>WANT_HOLD is (?i:true))", "policy holds the job: {reason}",
+        "State change: WANT_HOLD is TRUE", WARNING),
     Message(Kind.VACATED, r"State change: (?P<reason>received VACATE\w+ command|(?i:entering drained|.{0,40}drain).*)", "vacated: {reason}",
         "State change: received VACATE_CLAIM command"),
     Message(Kind.VACATED, r"(?:shutdown graceful|shutdown fast|Initiating graceful draining|Initiating quick draining|Initiating fast draining)", "{body}",

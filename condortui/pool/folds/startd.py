@@ -14,6 +14,7 @@ ONLY_SLOT = "slot1"
 """A one-CPU host may give its slot no prefix."""
 
 _HOLDS_A_CLAIM = ("Claimed", "Preempting")
+_RUNNING = ("Busy", "Suspended")
 _STATE_OF = {"Benchmarking": "Unclaimed", "Vacating": "Preempting", "Killing": "Preempting"}
 
 
@@ -37,7 +38,7 @@ class StartdFold(Fold):
             Kind.STARTER_CRASH: self._starter_died,
             Kind.STARTER_FAILED: self._starter_died,
             Kind.VACATED: self._vacated,
-        } | dict.fromkeys((Kind.PREEMPTION, Kind.LEASE_EXPIRED, Kind.EXEC_FAILED), self._of_the_run)
+        } | dict.fromkeys((Kind.PREEMPTION, Kind.LEASE_EXPIRED, Kind.EXEC_FAILED, Kind.JOB_ERROR), self._of_the_run)
 
     def _restarted(self, event: Event) -> None:
         self.life(event)
@@ -72,6 +73,8 @@ class StartdFold(Fold):
         state = fields.get("state") or (
             before.state if before else _STATE_OF.get(activity) or _STATE_OF.get(fields["was"], "Claimed")
         )
+        if fields.get("activity") in _RUNNING and state not in (*_HOLDS_A_CLAIM, "Backfill", "Drained"):
+            state = "Claimed"  # The line that said so is missing.
         account = self._running.get(name)
         if account:
             self.add(account, event)

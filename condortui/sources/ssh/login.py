@@ -48,7 +48,7 @@ class Logins:
             while not transport.is_authenticated() and "publickey" in methods and config.is_on("pubkeyauthentication"):
                 if (key := next(keys, None)) is None or not transport.is_active():
                     break
-                methods = _attempt(lambda: transport.auth_publickey(user, key)) or methods  # noqa: B023
+                methods = _attempt(lambda: transport.auth_publickey(user, key)) or methods
         for method, option in (
             ("keyboard-interactive", "kbdinteractiveauthentication"),
             ("password", "passwordauthentication"),

@@ -3,6 +3,7 @@
 import re
 import shlex
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -25,11 +26,15 @@ may_ask() { case "$(knob SEC_READ_AUTHENTICATION_METHODS || knob SEC_DEFAULT_AUT
 """
 
 
+_KERNEL = {"uptime": "cut -d. -f1 /proc/uptime", "kernel": "dmesg | grep condor_ | tail -n 200"}
+
+
 @dataclass(frozen=True)
 class Basics:
     log_dir: str | None
     zone: str | None
     skew: float | None
+    kernel: Sequence[tuple[int, str]] = ()  # Lines about HTCondor, each with its epoch.
 
 
 class Questions:
@@ -38,18 +43,21 @@ class Questions:
 
     def basics(self) -> Basics:
         before = time.time()
-        said = self._run(clock="date '+%s %z'", zone="readlink /etc/localtime || cat /etc/timezone", log="knob LOG")
+        said = self._run(
+            clock="date '+%s %z'", zone="readlink /etc/localtime || cat /etc/timezone", log="knob LOG", **_KERNEL
+        )
         after = time.time()
         log_dir = next(iter(said.get("log", ())), None)
         if not (clock := re.fullmatch(r"(\d{9,10}) ([+-][01]\d[0-5]\d)", "".join(said.get("clock", ())))):
             return Basics(log_dir, None, None)
         # The reading lies somewhere in the time that the question took; claim no more skew than that proves.
         skew = max(int(clock[1]) - after, min(0.0, int(clock[1]) + 1 - before))
+        kernel = _kernel_lines(int(clock[1]), said)
         name = "".join(said.get("zone", ())).rpartition("zoneinfo/")[2]
         with suppress(InputError):
             if datetime.fromtimestamp(int(clock[1]), parse_zone(name)).strftime("%z") == clock[2]:
-                return Basics(log_dir, name, round(skew))
-        return Basics(log_dir, clock[2], round(skew))
+                return Basics(log_dir, name, round(skew), kernel)
+        return Basics(log_dir, clock[2], round(skew), kernel)
 
     def census(self, log_dir: str) -> str:
         """Slots too quiet to have logged, and who owns the jobs."""
@@ -65,14 +73,6 @@ class Questions:
         return "".join(
             f"{stamp} {word} {line}\n" for word in ("Slot", "Queued") for line in said.get(word, ()) if stamp.isdigit()
         )
-
-    def kernel_lines(self) -> list[tuple[int, str]]:
-        """With the epoch of each. Most hosts let only root read these."""
-        said = self._run(clock="date +%s; cut -d. -f1 /proc/uptime", lines="dmesg | grep condor_ | tail -n 200")
-        if len(clock := said.get("clock", [])) != 2 or not all(map(str.isdigit, clock)):
-            return []
-        lines = (re.match(r"\[ *(\d+)\.\d+\].*", line) for line in said.get("lines", ()))
-        return [(int(clock[0]) - int(clock[1]) + int(found[1]), found[0]) for found in lines if found]
 
     def pool_hosts(self) -> list[str] | None:
         """None if the collector did not answer."""
@@ -98,3 +98,10 @@ class Questions:
                 pipe.close()
         sections = (section.split("\n") for section in clean(data[: data.rfind(b"\n") + 1]).split(_MARK)[1:])
         return {name: list(filter(None, lines)) for name, *lines in sections}
+
+
+def _kernel_lines(now: int, said: dict[str, list[str]]) -> list[tuple[int, str]]:
+    """Most hosts let only root read these."""
+    uptime = "".join(said.get("uptime", ()))
+    lines = (re.match(r"\[ *(\d+)\.\d+\].*", line) for line in said.get("kernel", ()))
+    return [(now - int(uptime) + int(found[1]), found[0]) for found in lines if found and uptime.isdecimal()]

@@ -15,6 +15,7 @@ from condortui.sources.coverage import covered
 from condortui.sources.follower import Follower
 from condortui.sources.hub import Closed, Hub
 from condortui.sources.ssh.connection import Connection, SshError
+from condortui.sources.ssh.questions import Basics
 from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.sftp import FolderError
 from condortui.sources.targets import Target
@@ -24,7 +25,7 @@ _BUSY_FOR = 15
 _LONGEST_BACKOFF = 30
 _CENSUS_AFTER = 600  # The daemons are asked once, and again only after an outage this long.
 _DISCOVER_EVERY = 120
-_CLOCK_EVERY = 900
+_BASICS_EVERY = 900  # And soon after a daemon dies, for what the kernel has to say.
 _DEATHS = ("died on signal", "died due to", "died with signal")
 
 
@@ -49,7 +50,7 @@ class Watcher:
         self._report = HostReport(target.name, Link.CONNECTING)
         self._requests: queue.SimpleQueue[FetchOlder | None] = queue.SimpleQueue()
         self._follower: Follower | None = None
-        self._due = dict.fromkeys(("census", "kernel", "discover"), 0.0)
+        self._due = dict.fromkeys(("census", "basics", "discover"), 0.0)
         self._kernel_lines: set[str] = set()
         self._last_read: float | None = None
         self._failures = 0
@@ -84,12 +85,12 @@ class Watcher:
                 self.target.name, session.folder, self._duty.backfill
             )
             follower.folder = session.folder
-            self._due["clock"] = time.monotonic() + _CLOCK_EVERY
+            self._due["basics"] = time.monotonic() + _BASICS_EVERY
             if self._last_read and time.time() - self._last_read > _CENSUS_AFTER:
                 self._due["census"] = 0
             notes = (*self._report.notes, *map(one_line, session.connection.notes))
-            self._tell(link=Link.LOADING, error=None, zone=session.basics.zone, skew=session.basics.skew, notes=notes)
-            self._clock_line(session.basics.skew)
+            self._tell(link=Link.LOADING, error=None, notes=notes)
+            self._note(session.basics)
             self._poll_on(session, follower)
         except FolderError as error:
             advice = "Name the right folder as HOST:/path, or give this login read access."
@@ -106,8 +107,8 @@ class Watcher:
                 self._hub.put(chunk)
                 if chunk.text:
                     busy_until = time.monotonic() + _BUSY_FOR
-                if len(chunk.text) < 1 << 16 and any(death in chunk.text for death in _DEATHS):
-                    self._due["kernel"] = 0
+                if self._last_read and any(death in chunk.text for death in _DEATHS):
+                    self._due["basics"] = min(self._due["basics"], time.monotonic() + 3)
             self._last_read, self._failures = time.time(), 0
             report = replace(
                 self._report, link=Link.LIVE, error=None, seen=None, partial=tuple(sorted(follower.partial))
@@ -135,7 +136,7 @@ class Watcher:
             self._hub.put(Chunk(self.target.name, one_line(log), "", time.time(), final=True))
 
     def _chores(self, session: Session) -> Iterator[Callable[[], None]]:
-        chores = {"census": (self._census, inf), "kernel": (self._kernel, inf), "clock": (self._clock, _CLOCK_EVERY)}
+        chores = {"census": (self._census, inf), "basics": (self._basics, _BASICS_EVERY)}
         if self.target.discover:
             chores["discover"] = self._discover, _DISCOVER_EVERY
         for name, (chore, every) in chores.items():
@@ -145,31 +146,31 @@ class Watcher:
 
     def _census(self, session: Session) -> None:
         logs = self._follower.logs if self._follower else []
-        if self._duty.ask_daemons and ("StartLog" in logs or "SchedLog" in logs):
+        if self._duty.ask_daemons and session.basics.log_dir and ("StartLog" in logs or "SchedLog" in logs):
             self._line(CENSUS_FILE, session.questions.census(session.log_dir))
 
-    def _kernel(self, session: Session) -> None:
-        fresh = [(epoch, line) for epoch, line in session.questions.kernel_lines() if line not in self._kernel_lines]
-        self._kernel_lines.update(line for _, line in fresh)
-        self._line(KERNEL_FILE, "".join(f"{epoch} {line}\n" for epoch, line in fresh))
-
-    def _clock(self, session: Session) -> None:
+    def _basics(self, session: Session) -> None:
         basics = session.questions.basics()
+        if basics.skew is not None:
+            self._note(basics)
+
+    def _note(self, basics: Basics) -> None:
+        known = self._report.skew
         if basics.skew is not None and (
-            basics.zone != self._report.zone or abs(basics.skew - (self._report.skew or 0)) > 1
+            known is None or basics.zone != self._report.zone or abs(basics.skew - known) > 1
         ):
             self._tell(zone=basics.zone, skew=basics.skew)
-            self._clock_line(basics.skew)
+            reading = f"{time.time() + basics.skew:.0f} Clock is {basics.skew:+.0f} s from the watching machine's\n"
+            self._line(CENSUS_FILE, reading * bool(basics.skew))
+        fresh = [(epoch, line) for epoch, line in basics.kernel if line not in self._kernel_lines]
+        self._kernel_lines.update(line for _, line in fresh)
+        self._line(KERNEL_FILE, "".join(f"{epoch} {line}\n" for epoch, line in fresh))
 
     def _discover(self, session: Session) -> None:
         if (hosts := session.questions.pool_hosts()) is not None:
             self._duty.found(hosts, self.target)
         elif (note := "could not list the pool's hosts: condor_status -master failed here") not in self._report.notes:
             self._tell(notes=(*self._report.notes, note), incomplete=True)
-
-    def _clock_line(self, skew: float | None) -> None:
-        if skew:
-            self._line(CENSUS_FILE, f"{time.time() + skew:.0f} Clock is {skew:+.0f} s from the watching machine's\n")
 
     def _line(self, file: str, text: str) -> None:
         if text:

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import paramiko
+from paramiko.common import cMSG_SERVICE_REQUEST
 from paramiko.ssh_exception import IncompatiblePeer
 
 from condortui.sources.ssh import host_keys
@@ -31,6 +32,17 @@ _UNREACHABLE = "Check that the host is up, that sshd runs, and that no firewall 
 
 class _Transport(paramiko.Transport):
     known: host_keys.KnownKeys
+
+    _may_log_in = False
+
+    def _send_message(self, data: paramiko.Message) -> None:
+        """paramiko asks leave to log in before every attempt, and servers other than OpenSSH hang up on that."""
+        if data.asbytes()[:1] == cMSG_SERVICE_REQUEST:
+            if self._may_log_in:
+                self.auth_handler._parse_service_accept(paramiko.Message(data.asbytes()[1:]))  # type: ignore[union-attr]
+                return
+            self._may_log_in = True
+        super()._send_message(data)  # type: ignore[misc]
 
     @property
     def preferred_keys(self) -> tuple[str, ...]:

@@ -130,7 +130,7 @@ class Overview(View):
             len(active) > errors
         )
         tally += ["none now"] * (not active and bool(trees) and not self._unseen()) + [
-            f"{len(self._unseen())} hosts not seen"
+            f"{counted(len(self._unseen()), 'host')} not seen"
         ] * bool(self._unseen())
         pane.titled(" · ".join(["Problems", *tally]), f"{pane.cursor + 1}/{len(trees)}" * (len(trees) > 1))
         self._fit(trees)

@@ -1,0 +1,25 @@
+"""usage: python -m bench [NAME...]"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import console, memory, snapshots, ssh
+
+BENCHMARKS = {
+    "lnav": snapshots.against_lnav,
+    "growth": snapshots.growth,
+    "storm": snapshots.storm,
+    "small": snapshots.small,
+    "start": console.start,
+    "keys": console.keys,
+    "backlog": ssh.backlog,
+    "ssh": ssh.fleet,
+    "day": memory.day,
+}
+
+if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+    sys.exit(f"no benchmark {unknown.pop()}; there are {', '.join(BENCHMARKS)}")
+with tempfile.TemporaryDirectory() as scratch:
+    for name in sys.argv[1:] or BENCHMARKS:
+        print(f"{name:8}", BENCHMARKS[name](Path(scratch)), flush=True)

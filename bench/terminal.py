@@ -1,0 +1,52 @@
+"""The real console, on a pseudo-terminal."""
+
+import os
+import pty
+import select
+import subprocess
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bench.measure import CONDORTUI
+
+
+class Terminal:
+    def __init__(self, fd: int, process: subprocess.Popen) -> None:
+        self._fd, self.process = fd, process
+
+    def type(self, keys: str) -> None:
+        os.write(self._fd, keys.encode())
+
+    def wait_for(self, text: str, seconds: float = 120) -> None:
+        seen, deadline = b"", time.monotonic() + seconds
+        while text.encode() not in seen:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{text!r} never came: {seen[-500:]!r}")
+            seen = seen[-500:] + self.read(0.5)
+
+    def read(self, seconds: float) -> bytes:
+        return os.read(self._fd, 1 << 20) if select.select([self._fd], [], [], seconds)[0] else b""
+
+    def idle(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.read(left)
+
+
+@contextmanager
+def console(*args: object) -> Iterator[Terminal]:
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (45, 160))
+    environment = os.environ | {"TERM": "xterm-256color"}
+    process = subprocess.Popen(
+        [CONDORTUI, *map(str, args)], stdin=theirs, stdout=theirs, stderr=theirs, env=environment
+    )
+    try:
+        yield Terminal(ours, process)
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+        os.close(theirs)
