@@ -25,17 +25,16 @@ def keys(scratch: Path) -> str:
     """From writing `j` to reading the pane title that names the next slot."""
     root, work = scratch / "wide", Work(hosts=500, slots=40)
     append(root, work.opening(time.time() - 3600))
-    for n in range(18_000):
-        append(root, work.job(time.time() - 1800 + n / 10))
+    append(root, (piece for n in range(18_000) for piece in work.job(time.time() - 1800 + n / 10)))
     with console(root) as terminal:
         terminal.wait_for("501/501", 300)
         writer = multiprocessing.Process(target=_write, args=(root, work, 60))
         writer.start()
-        terminal.idle(15)
+        terminal.idle(8)
         terminal.type("\t")
         terminal.wait_for("slot1@ep0")
         times = []
-        for row in range(1, 300):
+        for row in range(1, 200):
             terminal.idle(random.uniform(0.03, 0.12))
             began = time.perf_counter()
             terminal.type("j")

@@ -76,7 +76,10 @@ class Work:
 
 
 def append(root: Path, pieces: Iterator[tuple[str, str, str]]) -> None:
+    texts: dict[tuple[str, str], list[str]] = {}
     for host, file, text in pieces:
+        texts.setdefault((host, file), []).append(text)
+    for (host, file), parts in texts.items():
         (root / host).mkdir(parents=True, exist_ok=True)
         with (root / host / file).open("a") as log:
-            log.write(text)
+            log.writelines(parts)

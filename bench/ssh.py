@@ -22,14 +22,14 @@ def fleet(scratch: Path) -> str:
         with console("-F", sshd.config, *(f"ep{n}:{root}/ep{n}" for n in range(200))) as terminal:
             terminal.wait_for("200/200")
             connected = time.perf_counter() - began
-            terminal.idle(20)
-            reader = threading.Thread(target=terminal.idle, args=(20,))
+            terminal.idle(3)
+            reader = threading.Thread(target=terminal.idle, args=(12,))
             reader.start()
-            idle = core_share(terminal.process.pid, 20)
+            idle = core_share(terminal.process.pid, 12)
             reader.join()
             times = []
-            for n in range(110):
-                terminal.idle(random.uniform(0, 0.25))
+            for n in range(70):
+                terminal.idle(random.uniform(0, 0.2))
                 with (root / f"ep{n % 10}/StartLog").open("a") as log:
                     log.write(f"{stamp(time.time())} slot1: Remote owner is user{n}x\n")
                 began = time.perf_counter()

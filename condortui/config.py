@@ -1,9 +1,7 @@
 """The config file. A mistake in it is reported with its key."""
 
 import os
-import tomllib
 from dataclasses import dataclass, field, fields, replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -55,12 +53,12 @@ def load(path: Path | None = None) -> Config:
     """The default file need not exist; one that was asked for must."""
     asked = path or os.environ.get("CONDORTUI_CONFIG")
     path = Path(asked) if asked else config_folder() / "config.toml"
+    if not asked and not os.path.lexists(path):
+        return Config()
+    import tomllib  # Most runs have no file, and start-up time counts.
+
     try:
         return _config(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except FileNotFoundError:
-        if not asked:
-            return Config()
-        problem = "no such file"
     except UnicodeDecodeError:
         problem = "not UTF-8 text: save it as UTF-8"
     except OSError as error:
@@ -140,6 +138,8 @@ def _types(section: Section) -> dict[str, type]:
 def _check(table: Table, types: dict[str, Any], at: str) -> None:
     for key, value in table.items():
         if key not in types:
+            from difflib import get_close_matches
+
             near = get_close_matches(key, types, 1)
             raise InputError(
                 f"{at}{key}: unknown key; "

@@ -15,6 +15,7 @@ from condortui.pool.pool import Pool
 
 _REVIEW_EVERY = 0.15
 _CLOCKS_EVERY = 3.0
+_TRIM_EVERY = 2000  # Events.
 
 
 class Engine:
@@ -36,7 +37,7 @@ class Engine:
         self._diagnosis = Diagnosis(self.pool)
         self._review: Iterator[None] | None = None
         self._reviewed = self._found = -1
-        self._reported = 0
+        self._reported = self._trimmed = 0
         self._review_due = self._clocks_due = 0.0
         self._clocks_stale = False
         self._sources: set[str] = set()  # Hosts whose files held only other hosts' logs.
@@ -138,11 +139,13 @@ class Engine:
         yield from pool.settle(clocks)
         if clocks:
             unplaced = len(pool.hosts) < 20 and any(host.clock.source == "assumed" for host in pool.hosts.values())
-            self._clocks_due = began + (_REVIEW_EVERY if unplaced else _CLOCKS_EVERY)
+            self._clocks_due = began + (_REVIEW_EVERY if unplaced else max(_CLOCKS_EVERY, len(pool.hosts) / 50))
         yield from pool.trim_runs()
         yield from self._diagnosis.update()
         self._found = self._reviewed
-        yield from pool.trim()
+        if pool.store.added - self._trimmed >= min(_TRIM_EVERY, pool.store.cap // 20):
+            self._trimmed = pool.store.added
+            yield from pool.trim()
         self.version += 1
         self._review_due = time.monotonic() + _REVIEW_EVERY
 

@@ -30,6 +30,7 @@ def console(options: Options) -> None:
     if not sys.stdin.isatty():
         _read_keys_from_the_terminal()
 
+    os.environ.setdefault("TEXTUAL_FPS", "200")  # It paces only its answer to a change; we choose when to repaint.
     from condortui.ui.app import Console
     from condortui.ui.themes import Themes
 
@@ -38,8 +39,10 @@ def console(options: Options) -> None:
         engine = Engine(hub, settings, raw_cap=settings.caps.raw_text_mib * MIB)
         themes = Themes(config_folder() / "themes", user_state_path("condortui") / "theme", settings.theme)
         app = Console(engine, themes, lambda: options.window(began, engine.pool.latest, check_order=False))
-        gc.set_threshold(5000, 4, 1 << 30)  # Full collections would stall the screen; the app picks its moments.
+        gc.set_threshold(1500, 1, 1 << 30)  # Full collections would stall the screen; the app picks its moments.
+        sys.setswitchinterval(0.001)  # A key should not wait 5 ms for each busy reader.
         app.run()
+        gc.freeze()  # Nothing needs freeing on the way out.
     sys.exit(app.return_code)
 
 

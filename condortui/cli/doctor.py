@@ -1,7 +1,6 @@
 """`condortui doctor`."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -76,6 +75,8 @@ def _saved(plan: Plan, settings: Settings) -> Iterator[tuple[str, list["Check"]]
 
 
 def _over_ssh(plan: Plan, settings: Settings) -> Iterator[tuple[str, list["Check"]]]:
+    from concurrent.futures import ThreadPoolExecutor, wait
+
     from condortui.sources.ssh.doctor import examine
     from condortui.sources.ssh.fleet import Fleet
 

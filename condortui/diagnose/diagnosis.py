@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from hashlib import sha256
+from zlib import crc32
 
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.scene import Scene
@@ -143,7 +143,7 @@ def _place(sign: Sign, rule: Rule, parent: _Group | None, groups: dict[Hashable,
     """Beneath a cause, all symptoms of a kind are one finding. The id depends on nothing that changes with time."""
     key = rule.kind, parent.id if parent else sign.key
     if (group := groups.get(key)) is None:
-        group = groups[key] = _Group("f" + sha256(ascii(key).encode()).hexdigest()[:8], rule, parent)
+        group = groups[key] = _Group(f"f{crc32(ascii(key).encode()):08x}", rule, parent)
         if parent:
             parent.children.append(group)
     group.signs.append(sign)

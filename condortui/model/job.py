@@ -15,7 +15,7 @@ class Account:
 
     __slots__ = (
         "cycle", "end", "events", "is_run", "log", "number", "owner",
-        "parallel", "pid", "resumes", "schedd", "slot", "stand_in", "target", "turn",
+        "parallel", "pid", "refused", "resumes", "schedd", "slot", "stand_in", "target", "turn",
     )  # fmt: skip
 
     def __init__(self, log: Log, schedd: str | None, number: str | None, is_run: bool = True) -> None:
@@ -33,6 +33,7 @@ class Account:
         self.turn = 1 << 30  # Which of its job's runs it goes with; until that is worked out, the latest.
         self.stand_in: Account | None = None  # Held one of its lines until a later line said whose it was.
         self.parallel = False
+        self.refused = False  # The slot would not take the job.
         self.resumes = False  # A new shadow for a run that was already going.
 
 
@@ -42,6 +43,7 @@ Entry = tuple[Event, Account | None]
 
 class Ending(StrEnum):
     COMPLETED = "completed"
+    REQUEUED = "requeued"  # The job exited, and its policy runs it again.
     REMOVED = "removed"
     HELD = "held"
     VACATED = "vacated"  # Someone meant it, or policy did.

@@ -74,9 +74,25 @@ class DaemonLogParser:
                 time = self._unstamped(text, at, fields)
             if prefixed and tags and (prefix := SHADOW_PREFIX.search(tags)):
                 job, pid = job or prefix[1], prefix[2]
-            record = text[at + 1 : end]
-            row = (time[0], seq + at, time[1], log, kind, message, fields, record, job, slot or own_slot, pid)
-            events.append(new(Event, row))
+            stamped, basis = time
+            events.append(
+                new(
+                    Event,
+                    (
+                        stamped,
+                        seq + at,
+                        basis,
+                        log,
+                        kind,
+                        message,
+                        fields,
+                        text[at + 1 : end],
+                        job,
+                        slot or own_slot,
+                        pid,
+                    ),
+                )
+            )
         return events
 
     def _whole_up_to(self, text: str, chunk: Chunk) -> int:

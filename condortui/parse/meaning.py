@@ -15,7 +15,7 @@ OTHER = Message(Kind.OTHER, "", "{body}", "")
 Meaning = tuple[Kind, Message, dict[str, str], str | None, str | None]
 """The kind, the message, its fields, and the job and pid among them."""
 
-_REMEMBERED = 10_000
+_REMEMBERED = 20_000
 
 
 class Lexicon(dict[str, Meaning | None]):

@@ -1,8 +1,7 @@
 """How far two hosts' clocks are apart, from moments that both of them logged."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from statistics import median_low
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from condortui.model.address import is_ip
@@ -36,6 +35,12 @@ def split(seconds: float) -> tuple[int, float]:
     quarter = round(seconds / 900) * 900
     zone = quarter if abs(seconds - quarter) <= 90 and abs(quarter) >= 1800 else round(seconds / 3600) * 3600
     return zone, seconds - zone
+
+
+def middle(values: Iterable[float]) -> float:
+    """The median, and of two the lower, so that it is one of the values."""
+    ordered = sorted(values)
+    return ordered[(len(ordered) - 1) // 2]
 
 
 class Handshakes:
@@ -110,10 +115,10 @@ def _vote(samples: list[tuple[float, Pair]], width: float, tight: bool) -> Gap |
             votes = min(len({(pair[side].log, pair[side].seq) for _, pair in cluster[:200]}) for side in (0, 1))
             if (score := (votes, -abs(split(apart)[1]))) > best_score:
                 best, best_score = cluster, score
-    middle = median_low(apart for apart, _ in best) if tight else best[0][0]
-    zone, skew = split(middle)
+    agreed = middle(apart for apart, _ in best) if tight else best[0][0]
+    zone, skew = split(agreed)
     if (tight and best[0][0] - 0.5 <= zone <= best[-1][0] + 0.5) or (not tight and 0 <= skew <= _USUAL_DELAY):
         skew = 0
     elif not tight and abs(skew) > _USUAL_DELAY and best_score[0] < 2:
         return None
-    return Gap(zone, round(skew), next(pair for apart, pair in best if apart == middle))
+    return Gap(zone, round(skew), next(pair for apart, pair in best if apart == agreed))

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from condortui.model.event import UTC, Event, Log
+from condortui.model.event import UNDATED, UTC, Event, Log
 from condortui.model.intake import HostReport, Link
 from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind
@@ -38,6 +38,8 @@ class Host:
         self.versions: dict[str, str] = {}
         self.first: dict[Log, Event] = {}
         self.last: dict[Log, Event] = {}
+        self.newest: dict[int, Event] = {}  # By basis, as stamps of different bases cannot be compared.
+        self.writers: set[str] = set()
         self.not_understood: dict[str, int] = {}
         self.entries: list[Entry] = []  # The event store sorts and bounds these.
         self.lives: defaultdict[str, list[Event]] = defaultdict(list)  # Each daemon's starts and ends.
@@ -63,11 +65,26 @@ class Host:
     @property
     def utc_offset(self) -> float | None:
         """As of its latest line; None if it has none in local time."""
-        local = [event for event in self.last.values() if event.basis < UTC]
-        return self.clock.offset(max(local, key=self.clock.utc)) if local else None
+        return self.clock.offset(event) if (event := self.newest_local) else None
+
+    @property
+    def newest_local(self) -> Event | None:
+        local = (event for basis, event in self.newest.items() if basis < UTC)
+        return max(local, key=lambda event: event.stamp + 3600 * self.clock.has_fallen_back(event), default=None)
+
+    @property
+    def latest(self) -> float | None:
+        return max((self.clock.utc(event) for basis, event in self.newest.items() if basis != UNDATED), default=None)
+
+    def saw(self, first: Event, last: Event) -> None:
+        self.first.setdefault(first.log, first)
+        self.last[last.log] = last
+        self.writers.add(last.log.daemon)
+        if last.stamp >= self.newest.get(last.basis, last).stamp:
+            self.newest[last.basis] = last
 
     def writes(self, *daemons: str) -> bool:
-        return any(log.daemon in daemons for log in self.last)
+        return not self.writers.isdisjoint(daemons)
 
     def slot(self, name: str) -> Slot:
         if (slot := self.slots.get(name)) is None:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 
 from condortui.model.address import is_ip
 from condortui.model.event import Event
@@ -147,8 +148,7 @@ class Jobs:
         time = self._time
         queue = [account for account in accounts if not account.is_run]
         runs = self._joiner.runs([account for account in accounts if account.is_run] if queue else accounts)
-        owners = {account.owner for account in accounts}
-        owner = min((o.partition("@")[0] for o in owners if o and not o.startswith("DedicatedScheduler")), default=None)
+        owner = _owner(frozenset([account.owner for account in accounts]))
         last_seen = (runs[-1].end or runs[-1].start) if runs else 0.0
         if queue:
             queue.sort(key=lambda account: (time(account.events[0]), account.log.file, account.events[0].seq))
@@ -222,6 +222,13 @@ def _number_turns(runs: list[Run], queue: list[Account], time: Callable[[Event],
         event = account.events[0]
         after = event.kind in (Kind.JOB_HELD, Kind.JOB_REMOVED)
         account.turn = bisect_left(runs, time(event) + after / 2, key=lambda run: run.start) - after
+
+
+@lru_cache(4096)
+def _owner(named: frozenset[str | None]) -> str | None:
+    return min(
+        (name.partition("@")[0] for name in named if name and not name.startswith("DedicatedScheduler")), default=None
+    )
 
 
 def _size(job: Job) -> int:

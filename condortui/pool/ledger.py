@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
+from functools import partial
 
 from condortui.model.job import Account, Entry
 from condortui.pool.contacts import Contacts
@@ -14,19 +15,22 @@ class Ledger:
     directory: Directory = field(default_factory=Directory)
     faults: Faults = field(default_factory=Faults)
     contacts: Contacts = field(default_factory=dict)
-    accounts: dict[str, dict[str | None, list[Account]]] = field(default_factory=dict)  # By job number, then schedd.
-    touched: dict[str, set[str | None]] = field(default_factory=dict)
+    # By job number, then schedd.
+    accounts: dict[str, dict[str | None, list[Account]]] = field(
+        default_factory=lambda: defaultdict(partial(defaultdict, list))
+    )
+    touched: defaultdict[str, set[str | None]] = field(default_factory=lambda: defaultdict(set))
     strays: dict[Account, None] = field(default_factory=dict)  # Runs whose log has not said which job.
     # What the negotiator and schedds said of each slot, by its host as they name it.
     offers: defaultdict[str, dict[str, deque[Entry]]] = field(default_factory=lambda: defaultdict(dict))
     offer_counts: Counter[str] = field(default_factory=Counter)
 
     def file(self, account: Account) -> None:
-        if account.number is None:
+        if (number := account.number) is None:
             self.strays[account] = None
         else:
-            self.accounts.setdefault(account.number, {}).setdefault(account.schedd, []).append(account)
-            self.touch(account)
+            self.accounts[number][account.schedd].append(account)
+            self.touched[number].add(account.schedd)
 
     def unfile(self, account: Account) -> None:
         if account.number is None:
@@ -36,12 +40,8 @@ class Ledger:
             self.touch(account)
 
     def touch(self, account: Account) -> None:
-        if (number := account.number) is None:
-            return
-        if number in self.touched:
-            self.touched[number].add(account.schedd)
-        else:
-            self.touched[number] = {account.schedd}
+        if account.number is not None:
+            self.touched[account.number].add(account.schedd)
 
     def offer(self, entry: Entry) -> None:
         account = entry[1]

@@ -41,6 +41,8 @@ def outcome(seen: Seen, troubled: bool) -> tuple[Ending, str]:
     status = exited.fields["shadow_status"] if exited else None
     ended = seen.get(Kind.JOB_TERMINATED)
     held = Kind.JOB_HELD in seen
+    if Kind.JOB_REQUEUED in seen and not held:
+        return Ending.REQUEUED, "put back in the queue by its own policy"
     if ended and status in _FINISHED and not held:
         return Ending.COMPLETED, how_it_exited(ended).removeprefix("was ")
     if not held and (status in ("102", "113") or Kind.JOB_REMOVED in seen) and Kind.SHADOW_EXCEPTION not in seen:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from condortui.model.event import UNDATED, Event, Log
+from condortui.model.event import Event, Log
 from condortui.model.finding import Finding
 from condortui.model.intake import HostReport
 from condortui.model.job import Entry
@@ -85,8 +85,7 @@ class Pool:
             yield from self.jobs.regroup()
         self._clock_versions = versions
         yield from self.jobs.rebuild()
-        lasts = (event for host in self.hosts.values() for event in host.last.values() if event.basis != UNDATED)
-        self.latest = max(map(self.time, lasts), default=0.0)
+        self.latest = max((host.latest or 0.0 for host in self.hosts.values()), default=0.0)
 
     def evict_events(self) -> Iterator[None]:
         if not self.store.is_over:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import inf
+from operator import attrgetter
 
 from condortui.model.address import is_ip
 from condortui.model.event import EVENT_LOG, Event, Log
@@ -15,6 +17,7 @@ EXECUTE_SIDE = ("startd", "starter")
 
 _SLACK = 3.0
 _LOOK_AHEAD = 8
+_START = attrgetter("start")
 
 
 @dataclass(slots=True)
@@ -56,7 +59,8 @@ class Joiner:
                 and (drafts[first].end if first + 1 == count else _over_by(drafts, first)) + _SLACK < start
             ):
                 first += 1
-            for index, draft in enumerate(drafts[first : first + _LOOK_AHEAD], first):
+            for index in range(first, count if count < first + _LOOK_AHEAD else first + _LOOK_AHEAD):
+                draft = drafts[index]
                 earliest = draft.start - _SLACK
                 if (earliest <= start or earliest <= self._end(account)) and _fits(draft, account, host, parallel):
                     draft.accounts.append(account)
@@ -68,9 +72,9 @@ class Joiner:
                     new[-1].accounts.append(account)
                 else:
                     new.append(_Draft(start, self._end(account), host, account.pid, [account]))
-        drafts += new
-        if count and new:
-            drafts.sort(key=lambda draft: draft.start)
+        if new:
+            drafts += new
+            drafts.sort(key=_START)
 
     def _end(self, account: Account) -> float:
         return self.time(account.end) if account.end else inf
@@ -79,12 +83,12 @@ class Joiner:
         accounts = draft.accounts
         # The submit side has the last word on how a run ended, and the startd on where it was.
         seen: dict[Kind, Event] = {}
-        troubled, host, slot, ended = False, draft.host, None, None
+        troubled, host, slot, ended, info = False, draft.host, None, None, Severity.INFO
         execute_side_counts = superseded or accounts[0].log.daemon in EXECUTE_SIDE
         for account in reversed(accounts):
             for event in account.events:
                 seen[event.kind] = event
-                if event.message.severity is not Severity.INFO:
+                if event.message.severity is not info:
                     troubled = True
             daemon = account.log.daemon
             if daemon == "startd":
@@ -122,6 +126,7 @@ class Joiner:
         return tuple((host or None, slot) for host, slot in sorted(places))
 
 
+@lru_cache(65536)
 def _lane(log: Log) -> tuple[int, str, str]:
     return LANES[log.daemon], log.host, log.file
 
@@ -142,11 +147,7 @@ def _fits(draft: _Draft, account: Account, host: str | None, parallel: bool) -> 
     daemon = account.log.daemon
     for other in draft.accounts if daemon in EXECUTE_SIDE else ():
         theirs = other.log.daemon
-        if (
-            theirs == "shadow"
-            and other.events[0].kind is not Kind.ACTIVATED
-            and Kind.ACTIVATION_FAILED in [e.kind for e in other.events]
-        ):
+        if theirs == "shadow" and other.refused:
             return False
         if theirs in EXECUTE_SIDE:
             same_slot = other.slot == account.slot or not other.slot or not account.slot

@@ -53,9 +53,9 @@ def _after(run: Run) -> Status:
     if run.accounts[0].log.daemon in EXECUTE_SIDE:
         return Status.UNKNOWN  # Only the submit side knows what became of the job.
     if run.ending is Ending.COMPLETED:
-        shadow = next((account for account in run.accounts if account.log.daemon == "shadow"), None)
-        requeued = shadow is not None and any(event.kind is Kind.JOB_REQUEUED for event in shadow.events)
-        return Status.IDLE if requeued else Status.COMPLETED
+        return Status.COMPLETED
+    if run.ending is Ending.REQUEUED:
+        return Status.IDLE
     if run.ending is Ending.REMOVED or run.events(Kind.JOB_REMOVED):
         return Status.REMOVED
     return Status.HELD if run.ending is Ending.HELD or run.events(Kind.JOB_HELD) else Status.IDLE

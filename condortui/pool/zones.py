@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import timedelta, timezone, tzinfo
 from fnmatch import fnmatchcase
-from statistics import median_low
 
 from condortui.model.address import short_name
-from condortui.model.event import UTC, Event
 from condortui.model.zones import parse_zone
 from condortui.pool.clock import Clock
-from condortui.pool.handshakes import Gap, Handshakes
+from condortui.pool.handshakes import Gap, Handshakes, middle
 from condortui.pool.host import Host
 
 Links = defaultdict[str, dict[str, Gap]]
@@ -47,7 +45,7 @@ def set_clocks(hosts: Mapping[str, Host], handshakes: Handshakes, given: Mapping
     for root in everyone:
         if root.name not in placed:
             group = _reach(root.name, links, loose)
-            _set_group(root, {hosts[name]: gap for name, gap in group.items()}, stated, fallback)
+            yield from _set_group(root, {hosts[name]: gap for name, gap in group.items()}, stated, fallback)
             fallback = fallback if placed else root.clock.zone if root.clock.source != "host" else None
             placed |= group.keys()
 
@@ -78,10 +76,10 @@ def _reach(root: str, *sorts: Links) -> dict[str, Gap | None]:
 
 def _set_group(
     root: Host, gaps: dict[Host, Gap | None], stated: dict[str, tuple[tzinfo, str]], fallback: tzinfo | None
-) -> None:
-    anchor = next((host for host in gaps if host.name in stated and _sample(host)), root)
+) -> Iterator[None]:
+    anchor = next((host for host in gaps if host.name in stated and host.newest_local), root)
     anchor_zone, _ = stated.get(anchor.name, (fallback, ""))
-    reading, sample = Clock(), _sample(anchor)
+    reading, sample = Clock(), anchor.newest_local
     reading.set(anchor_zone, 0)
     apart = {host: gap.zone if gap else 0 for host, gap in gaps.items()}
     # Gaps are between clock faces as they were before any step back.
@@ -90,11 +88,11 @@ def _set_group(
     skews = {host: gap.skew if gap else 0.0 for host, gap in gaps.items()}
     # Of three or more, the majority is right; but a host that we asked is right about itself.
     asked = next((host for host in gaps if host.report.skew is not None), None)
-    truth = skews[asked] - (asked.report.skew or 0) if asked else median_low(skews.values()) if len(skews) > 2 else 0
+    truth = skews[asked] - (asked.report.skew or 0) if asked else middle(skews.values()) if len(skews) > 2 else 0
     for host, gap in gaps.items():
         zone, source = stated.get(host.name, (anchor_zone, "inferred" if len(gaps) > 1 else "assumed"))
         if host.name not in stated:
-            if not _sample(host) or not sample:
+            if not host.newest_local or not sample:
                 zone = fallback
             elif apart[host] != apart[anchor]:
                 zone = _fixed(root_offset + apart[host])
@@ -105,11 +103,7 @@ def _set_group(
         host.clock.source = source
         host.clock.skew_evidence = witness.evidence if witness else ()
         host.clock.set(zone, round(measured) if measured is not None else skews[host] - truth)
-
-
-def _sample(host: Host) -> Event | None:
-    local = [event for event in host.last.values() if event.basis < UTC]
-    return max(local, key=lambda event: (event.stamp, event.basis), default=None)
+        yield
 
 
 def _fixed(offset: float) -> tzinfo:

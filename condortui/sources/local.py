@@ -107,14 +107,14 @@ def follow_folders(hub: Hub, root: Path, hosts: list[HostFiles], backfill: float
                 hub.put(delivery)
         for delivery in host.poll(first=True):
             hub.put(delivery)
-    due = 0.0
+    due, slow_poll = 0.0, max(_SLOW_POLL, sum(len(files.logs) for files in hosts) / 2000)
     while True:
         hub.pause(_REST)
         wake.wait(max(0, due - time.monotonic()))
         wake.clear()
         stirred = {changed.pop() for _ in range(len(changed))}
         if everyone := time.monotonic() >= due:
-            due = time.monotonic() + _SLOW_POLL
+            due = time.monotonic() + slow_poll
         for host in followed.values():
             for delivery in host.poll(first=False) if everyone or str(host.path) in stirred else ():
                 hub.put(delivery)

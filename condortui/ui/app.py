@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -27,6 +28,7 @@ from condortui.views.times import Window
 
 _SLICE = 0.004
 _FRAME = 0.1
+_ANSWER = 0.04
 _IDLE_BEFORE_COLLECTING = 120
 
 
@@ -42,7 +44,8 @@ class Console(App[None], inherit_bindings=False):
         self.themes = themes
         self.wrap = False
         self._notices = Notices(self.state)
-        self._last_key = time.monotonic()
+        self._last_key = self._quiet_until = self._next_frame = time.monotonic()
+        self._painted: object = None
         for binding in self.keymap.bindings():
             self.bind(binding.key, binding.action, show=False)
         for theme in themes.themes.values():
@@ -58,13 +61,27 @@ class Console(App[None], inherit_bindings=False):
         for warning in self.themes.warnings:
             self.notify(warning, severity="warning", markup=False)
         self.run_worker(self._pump())
-        self.set_interval(_FRAME, self.repaint)
+        self.set_interval(_FRAME, self._tick)
         self.set_interval(600, self._collect_garbage)
 
     async def _pump(self) -> None:
         """The real sleep between slices is what lets keys and the SSH threads in."""
         while True:
-            await asyncio.sleep(0.001 if self.state.engine.advance(_SLICE) else 0.02)
+            await asyncio.sleep(0.001 if self._is_answering() or self.state.engine.advance(_SLICE) else 0.03)
+
+    def _is_answering(self) -> bool:
+        """Just after a key, its answer has the processor to itself; but a key held down starves nothing."""
+        return time.monotonic() < self._quiet_until
+
+    def _tick(self) -> None:
+        engine = self.state.engine
+        is_due = time.monotonic() >= self._next_frame and not self._is_answering()
+        moment = engine.version, engine.now // 1, self._last_key
+        searching = any(isinstance(view, View) and view.is_working for view in self.screen_stack[-1:])
+        if (moment != self._painted or searching or self._notices.is_waiting) and is_due:
+            self._painted, began = moment, time.monotonic()
+            self.repaint()
+            self._next_frame = began + min(0.4, 25 * (time.monotonic() - began))  # Dear frames come less often.
 
     def repaint(self) -> None:
         if not self.screen_stack:
@@ -87,8 +104,14 @@ class Console(App[None], inherit_bindings=False):
             overview.events.feed.resume()
         self.repaint()
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown):
+            self._last_key = time.monotonic()
+            if self._last_key > self._quiet_until + _ANSWER / 2:
+                self._quiet_until = self._last_key + _ANSWER
+        await super().on_event(event)
+
     def action_do(self, name: str) -> None:
-        self._last_key = time.monotonic()
         if isinstance(self.screen, View):
             handlers = (getattr(owner, f"do_{name}", None) for owner in (self.focused, self.screen, self))
             if handler := next(filter(None, handlers), None):

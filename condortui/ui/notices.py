@@ -15,6 +15,10 @@ class Notices:
         self._first_seen: dict[str, float] = {}
         self._loaded = False
 
+    @property
+    def is_waiting(self) -> bool:
+        return not self._first_seen.keys() <= self._told
+
     def next(self) -> str | None:
         """What was already wrong when the logs were first read is on the screen, and is no news."""
         state, now = self._state, time.monotonic()

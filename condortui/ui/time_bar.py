@@ -17,14 +17,20 @@ class TimeBar(Canvas, can_focus=True):
     def __init__(self, state: State) -> None:
         super().__init__("time")
         self._state = state
-        self._histogram = Histogram(state.pool)
+        self.histogram = Histogram(state.pool)
         self._bars: list[Bar] = []
+        self._drawn: object = None
 
     def update(self, budget: float = 0.003) -> None:
         state, limits = self._state, self._state.limits()
-        self._histogram.update(budget)
+        was_behind = self.histogram.is_behind
+        self.histogram.update(budget)
+        inputs = state.engine.now // 1, state.at, self.size, self.has_focus, state.pool.store.added.bit_length()
+        if inputs == self._drawn and not was_behind and state.engine.intake.mode == "live":
+            return
+        self._drawn = inputs
         if state.at is None or len(self._bars) != self.size.width - 2 * _LABEL:  # It stands still under a traveller.
-            self._bars = self._histogram.bars(
+            self._bars = self.histogram.bars(
                 self.size.width - 2 * _LABEL, limits.since, min(limits.until, state.engine.now)
             )
         if not (bars := self._bars):

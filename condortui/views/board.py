@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from condortui.model.job import Entry
@@ -24,6 +23,7 @@ GLYPHS = {
 AWAITING, CLAIM_FAILED = "matched, awaiting claim", "matched, claim failed"
 
 _MATCH_TIMEOUT = 120
+_OFFER_TICK = 5
 _natural = lru_cache(100_000)(natural)
 
 
@@ -70,7 +70,7 @@ class SlotRow(NamedTuple):
 
 
 class _Shelf(NamedTuple):
-    version: tuple[object, ...]
+    version: int
     rows: list[SlotRow]
     totals: Counter[str]
     has_offers: bool
@@ -84,7 +84,9 @@ class Board:
         self._pool = pool
         self._shelves: dict[str, _Shelf] = {}
         self._made: dict[Slot, tuple[Transition, SlotRow]] = {}
-        self._reading = -1
+        self._inputs: tuple[object, ...] = (None,) * 4
+        self._offer_counts: dict[str, int] = {}
+        self._targets: dict[str, list[str]] = {}  # The names that each host goes by in offers.
         self.rows: list[SlotRow] = []
         self.totals: Counter[str] = Counter()
 
@@ -92,36 +94,50 @@ class Board:
         return self._shelves[host].rows if host in self._shelves else []
 
     def by_host(self) -> list[tuple[str, list[SlotRow]]]:
-        return [(name, self._shelves[name].rows) for name in sorted(self._shelves, key=_natural)]
+        return [(name, shelf.rows) for name, shelf in self._shelves.items()]
 
     def first_stuck(self, rows: list[SlotRow]) -> int:
         """The last stuck slot of the first host that has any, so that scrolling to it shows them all."""
-        stuck = next((shelf.stuck for _, shelf in sorted(self._shelves.items()) if shelf.stuck), None)
+        stuck = next((shelf.stuck for shelf in self._shelves.values() if shelf.stuck), None)
         return rows.index(stuck[-1]) if stuck and stuck[-1] in rows else 0
 
-    def update(self, now: float, at: float | None = None) -> bool:
-        """`at` shows the pool as it was then. Returns whether anything changed."""
-        pool, changed = self._pool, False
-        if self._reading != pool.reading_version:
-            self._reading, self._made = pool.reading_version, {}
-        offers: dict[str, list[str]] = {}
-        for target in pool.ledger.offers:
-            offers.setdefault(pool.resolve(target), []).append(target)
+    def update(self, now: float, at: float | None = None) -> None:
+        """`at` shows the pool as it was then."""
+        pool, known = self._pool, len(self._shelves)
+        inputs = pool.version, pool.reading_version, at, now // _OFFER_TICK
+        if inputs == self._inputs:
+            return
+        everything, expiry = inputs[1:3] != self._inputs[1:3], inputs[3] != self._inputs[3]
+        if inputs[1] != self._inputs[1]:
+            self._made = {}
+        self._inputs, changed = inputs, False
+        offered = self._take_offers(everything)
         for name, host in pool.hosts.items():
-            shelf, targets = self._shelves.get(name), offers.get(name, [])
-            offered = sum(pool.ledger.offer_counts[target] for target in targets)
-            version = (host.board_version, host.clock.version, self._reading, offered, at)
-            if shelf is None or shelf.version[:5] != version or (shelf.has_offers and shelf.version[5] != now // 5):
-                rows = self._rows(host, targets, now if at is None else at, at)
+            shelf, version = self._shelves.get(name), host.board_version + host.clock.version
+            if not shelf or everything or shelf.version != version or name in offered or (expiry and shelf.has_offers):
+                rows = self._rows(host, self._targets.get(name, []), now if at is None else at, at)
                 totals, stuck = Counter(row.state for row in rows), [row for row in rows if row.is_stuck]
-                fresh = _Shelf((*version, now // 5), rows, totals, any(row.offer for row in rows), stuck)
-                self._shelves[name] = fresh
-                self.totals.update(fresh.totals)
+                self._shelves[name] = _Shelf(version, rows, totals, any(row.offer for row in rows), stuck)
+                self.totals.update(totals)
                 self.totals.subtract(shelf.totals if shelf else ())
                 changed = True
+        if len(self._shelves) != known:
+            self._shelves = {name: self._shelves[name] for name in sorted(self._shelves, key=_natural)}
         if changed:
-            self.rows = list(chain.from_iterable(rows for _, rows in self.by_host()))
-        return changed
+            self.rows = []
+            for shelf in self._shelves.values():
+                self.rows += shelf.rows
+
+    def _take_offers(self, afresh: bool) -> set[str]:
+        """The hosts that the negotiator or a schedd has spoken of since the last call."""
+        counts = self._pool.ledger.offer_counts
+        if afresh:
+            self._offer_counts, self._targets = {}, {}
+        fresh = {target: self._pool.resolve(target) for target, _ in counts.items() - self._offer_counts.items()}
+        for target in fresh.keys() - self._offer_counts.keys():
+            self._targets.setdefault(fresh[target], []).append(target)
+        self._offer_counts = dict(counts)
+        return set(fresh.values())
 
     def _rows(self, host: Host, targets: list[str], now: float, at: float | None) -> list[SlotRow]:
         stale, rows = host.status != "ok", []
@@ -159,6 +175,8 @@ class Board:
 
     def _with_offer(self, row: SlotRow, host: Host, entries: list[Entry], now: float) -> SlotRow:
         pool = self._pool
+        if all(entry[0].kind is Kind.SHADOW_STARTED for entry in entries):
+            return row
         timed = sorted(
             ((pool.time(entry[0]), entry[0].kind is not Kind.MATCHED, entry) for entry in entries), key=lambda r: r[:2]
         )

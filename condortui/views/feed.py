@@ -40,6 +40,10 @@ class Feed:
         return not self._exhausted and len(self._entries) < self._want
 
     @property
+    def is_behind(self) -> bool:
+        return self.is_searching or self._added != self.pool.store.added or self._reading != self.pool.reading_version
+
+    @property
     def is_anchored(self) -> bool:
         """Whether newer events are left out because the user jumped far back."""
         return self._until < self.window.until

@@ -23,6 +23,7 @@ class Bar(NamedTuple):
 class Histogram:
     _added: int
     _reading: int
+    is_behind: bool
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
@@ -36,8 +37,9 @@ class Histogram:
         else:
             self._added = store.added
             self._count(islice(reversed(store.recent), count))
-        while time.monotonic() < deadline and (batch := list(islice(self._backlog, 500))):
-            self._count(batch)
+        while self.is_behind and time.monotonic() < deadline:
+            self._count(batch := list(islice(self._backlog, 500)))
+            self.is_behind = bool(batch)
 
     def bars(self, width: int, since: float, until: float) -> list[Bar]:
         since = max(since, self._pool.store.horizon or since)
@@ -57,6 +59,7 @@ class Histogram:
         pool = self._pool
         self._events, self._errors, self._step = Counter[int](), Counter[int](), 1
         self._added, self._reading = pool.store.added, pool.reading_version
+        self.is_behind = True
         copies = [host.entries[:] for host in pool.hosts.values()]
         self._backlog: Iterator[Entry] = (entry for entries in copies for entry in entries)
 

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from condortui.model.event import UNDATED
 from condortui.model.intake import Link
 from condortui.model.words import counted, listed, natural
 from condortui.pool.host import Host
@@ -34,7 +33,6 @@ def shown_hosts(pool: Pool) -> list[Host]:
 
 def host_row(host: Host, now: float) -> HostRow:
     report, offset = host.report, host.utc_offset
-    lines = [host.clock.utc(event) for event in host.last.values() if event.basis != UNDATED]
     return HostRow(
         host.name,
         host.status,
@@ -45,7 +43,7 @@ def host_row(host: Host, now: float) -> HostRow:
         round(host.clock.offset_at(now) if offset is None else offset),
         host.clock.source,
         host.clock.skew,
-        max(lines, default=None),
+        host.latest,
         report.seen,
         history_from(host),
         report.unreadable,

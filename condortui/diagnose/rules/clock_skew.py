@@ -1,10 +1,10 @@
 from collections.abc import Iterator
-from statistics import median_low
 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import duration
+from condortui.pool.handshakes import middle
 
 
 class ClockSkew(Rule):
@@ -20,7 +20,7 @@ class ClockSkew(Rule):
         hosts = list(scene.pool.hosts.values())
         measured = [host.clock.skew for host in hosts if host.report.skew is not None]
         # If most of the pool agrees against this machine, it is this machine that is wrong.
-        ours = median_low(measured) if len(measured) > 2 else 0
+        ours = middle(measured) if len(measured) > 2 else 0
         for host in hosts:
             asked = host.report.skew is not None
             skew = host.clock.skew - ours * asked

@@ -24,7 +24,13 @@ class DuplicateExecution(Rule):
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
         for first, second in pairwise(run for run in job.runs if run.began):
-            if first.nodes or first.ending in (Ending.VACATED, Ending.COMPLETED, Ending.REMOVED, Ending.HELD):
+            if first.nodes or first.ending in (
+                Ending.VACATED,
+                Ending.COMPLETED,
+                Ending.REQUEUED,
+                Ending.REMOVED,
+                Ending.HELD,
+            ):
                 continue
             overlap = _overlap(first, second, scene)
             if overlap or _never_ended(first, second, scene):

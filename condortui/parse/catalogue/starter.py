@@ -25,7 +25,7 @@ MESSAGES = (
         r"ERROR: C:\condor\execute\dir_12\condor_exec.exe is not a valid Windows executable", ERROR),
     Message(Kind.EXEC_FAILED, r"(?:Cannot find/execute USER_JOB_WRAPPER|Singularity test failed|Singularity test returns|DockerAPI::createContainer|DockerAPI::run|Failed to create container|Unable to find image|Failed to execute ')", "{body}",
         "Cannot find/execute USER_JOB_WRAPPER file /opt/site/wrapper", ERROR),
-    Message(Kind.JOB_ERROR, r"(?:Failed to open '|Failed to open standard )(?=.{0,500}?(?:' as standard|file))(?!\.update\.ad)", "{body}",
+    Message(Kind.JOB_ERROR, r"(?:Failed to open '/|Failed to open '_|Failed to open 'C|Failed to open standard )(?=.{0,500}?(?:' as standard|file))", "{body}",
         "Failed to open '/home/alice/out' as standard output: Permission denied (errno 13)", ERROR),
     Message(Kind.JOB_ERROR, r"(?:ERROR: the submitting host claims|Failed to initialize JobInfoCommunicator)", "{body}",
         "ERROR: the submitting host claims to be in our UidDomain (pool.test), yet its hostname (ap9) does not match", WARNING),

@@ -60,8 +60,7 @@ class Fold:
                 self.ledger.faults.add(event, fold=kind in FOLDED and not in_run)
             if kind not in unshown:
                 entries.append((event, account))
-        self.host.first.setdefault(self.log, events[0])
-        self.host.last[self.log] = events[-1]
+        self.host.saw(events[0], events[-1])
         return entries
 
     def otherwise(self, event: Event) -> Account | None:

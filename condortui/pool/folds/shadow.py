@@ -9,6 +9,8 @@ from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
 
 _BEGINS = frozenset({Kind.ACTIVATED, Kind.ACTIVATION_REQUESTED, Kind.ACTIVATION_FAILED})
+_RESUMES = frozenset({Kind.RECONNECTING, Kind.RECONNECTED})
+_CONTACTS = frozenset({Kind.ACTIVATED, Kind.RECONNECTED})
 _PLACES = _BEGINS | {Kind.JOB_EVICTED, Kind.RECONNECTED}
 _ENDS = frozenset(
     {
@@ -44,7 +46,7 @@ class ShadowFold(Fold):
             account = self._running[pid] = self.open(self.log.host, event.job)
             account.pid = pid
             account.parallel = event.job in self._parallel
-            account.resumes = kind is Kind.RECONNECTING
+            account.resumes = kind in _RESUMES
         if kind in _PLACES:
             self._place(account, event)
         if kind in _ENDS and account.end is None:
@@ -57,7 +59,9 @@ class ShadowFold(Fold):
     def _place(self, account: Account, event: Event) -> None:
         if not (account.parallel and account.target):
             self.place(account, event)
-        if event.kind in (Kind.ACTIVATED, Kind.RECONNECTED) and account.target:
+        if event.kind not in _CONTACTS:
+            account.refused |= event.kind is Kind.ACTIVATION_FAILED
+        elif account.target:
             note_contact(self.ledger.contacts, account.target, "run", event)
 
     def _parallel_shadow(self, event: Event) -> Account | None:

@@ -27,11 +27,12 @@ class Fleet:
     def __init__(self, hub: Hub, plan: "Plan", settings: Settings, follow: bool, interactive: bool) -> None:
         self._hub, self._plan, self._ssh = hub, plan, settings.ssh
         self._watchers: dict[str, Watcher] = {}
+        self._busy: set[str] = set()
         self._lock = threading.Lock()
         self.sessions = Sessions(settings.ssh, Prompter(hub if interactive else None))
         backfill = settings.caps.backfill_mib * MIB or inf
         self._duty = Duty(
-            hub, follow, backfill, settings.ssh.ask_daemons, self._idle_poll, self.sessions.close, self._found
+            hub, follow, backfill, settings.ssh.ask_daemons, self._pause, self.sessions.close, self._found
         )
         hub.on_close(self._close)
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -94,9 +95,10 @@ class Fleet:
         else:
             self._hub.put(HostReport(one_line(host), Link.FAILED, "not a valid host name"))
 
-    def _idle_poll(self) -> float:
-        """About 70 idle polls a second in all, but never slower than this bound."""
-        return min(3.0, max(0.5, len(self._watchers) / 70))
+    def _pause(self, host: str, busy: bool) -> float:
+        """Busy hosts share 300 polls a second and idle ones 50, so that the cost does not follow the pool's size."""
+        self._busy.add(host) if busy else self._busy.discard(host)
+        return max(0.2, len(self._busy) / 300) if busy else min(5.0, max(0.5, len(self._watchers) / 50))
 
     def _close(self) -> None:
         for watcher in list(self._watchers.values()):

@@ -67,9 +67,9 @@ class Sessions:
         connection.close()
 
     def close_all(self) -> None:
+        self._dialer.close()
         for connection in list(self._open):
             self.close(connection)
-        self._dialer.close()
 
     def _sftp(self, connection: Connection, sudo: bool) -> Sftp:
         """A host with no SFTP subsystem usually still has the program."""

@@ -20,8 +20,7 @@ from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.sftp import FolderError
 from condortui.sources.targets import Target
 
-BUSY_POLL = 0.25
-_BUSY_FOR = 15
+_BUSY_FOR = 30
 _LONGEST_BACKOFF = 30
 _CENSUS_AFTER = 600  # The daemons are asked once, and again only after an outage this long.
 _DISCOVER_EVERY = 120
@@ -37,7 +36,7 @@ class Duty:
     follow: bool
     backfill: float
     ask_daemons: bool
-    idle_poll: Callable[[], float]
+    pause: Callable[[str, bool], float]  # Between polls, by host and whether it is busy.
     close: Callable[[Connection], None]
     found: Callable[[list[str], Target], None]
 
@@ -105,7 +104,7 @@ class Watcher:
         while True:
             for chunk in follower.poll():
                 self._hub.put(chunk)
-                if chunk.text:
+                if chunk.text and self._last_read:
                     busy_until = time.monotonic() + _BUSY_FOR
                 if self._last_read and any(death in chunk.text for death in _DEATHS):
                     self._due["basics"] = min(self._due["basics"], time.monotonic() + 3)
@@ -124,7 +123,7 @@ class Watcher:
                 return self._finish(follower)
             for chore in chores:
                 self._hub.start(self.target.name, chore)  # A hung startd must not hold up the logs.
-            pause = BUSY_POLL if time.monotonic() < busy_until else self._duty.idle_poll() * random.uniform(0.9, 1.1)
+            pause = self._duty.pause(self.target.name, time.monotonic() < busy_until) * random.uniform(0.9, 1.1)
             if request := self._wait(pause):
                 self._hub.put(Older(request.host, request.file, follower.older(request.file)))
 

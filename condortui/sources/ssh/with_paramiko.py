@@ -86,13 +86,14 @@ class ParamikoConnection:
         return SshError("connect", said or error.strerror or str(error) or "the connection closed", _UNREACHABLE)
 
     def close(self) -> None:
+        """paramiko's thread wakes and tidies up by itself. Waiting for it would make quitting slow."""
         with suppress(OSError, EOFError):
             if isinstance(self.socket, socket.socket):
-                self.socket.shutdown(socket.SHUT_RDWR)  # Wakes paramiko's reader at once.
-        for part in (self.socket, self.transport, self.proxy):
-            with suppress(OSError, EOFError):
-                if part:
-                    part.close()
+                self.socket.shutdown(socket.SHUT_RDWR)
+            elif self.socket:
+                self.socket.close()
+        if self.proxy:
+            self.proxy.close()
 
     @contextmanager
     def deadline(self) -> Iterator[None]:

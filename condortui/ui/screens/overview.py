@@ -1,5 +1,6 @@
 """The first screen: problems on top, the slot board beside the events."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
@@ -41,6 +42,7 @@ class Overview(View):
         self._chose_a_problem = self._chose_a_slot = False
         self._focused_before: object = None
         self._sized: object = None
+        self._resized = time.monotonic()
 
     def body(self) -> ComposeResult:
         yield self.problems
@@ -56,11 +58,16 @@ class Overview(View):
             rows, None if self._chose_a_slot or rows is self.slots.rows else self.state.board.first_stuck(rows)
         )
         past = " as they were" * (self.state.at is not None)
-        self.slots.titled(
-            f"Slots{past}", f"{self.slots.cursor + 1:,}/{len(rows):,}" if len(rows) > self.slots.size.height else ""
-        )
+        self.slots.titled(f"Slots{past}", f"{len(rows):,} in all" if len(rows) > self.slots.size.height else "")
         self.events.update(self.scope)
         self.time_bar.update()
+
+    @property
+    def is_working(self) -> bool:
+        return self.events.feed.is_behind or self.time_bar.histogram.is_behind or time.monotonic() - self._resized < 1
+
+    def on_resize(self) -> None:
+        self._resized = time.monotonic()
 
     def selection(self) -> Selection:
         if self.focused is self.problems and (problem := self.problems.current):
@@ -153,6 +160,7 @@ class Overview(View):
             closed = [height(tree, False) for tree in trees[:most]]
             extra = max((height(tree, True) - own for tree, own in zip(trees, closed, strict=False)), default=0)
             needed = sum(closed) + extra or len(self.problems.empty) // width + 1
+            self._resized = time.monotonic()
             self._sized, self.problems.styles.height = sized, min(most, needed) + 2
 
     def _unseen(self) -> list[str]:

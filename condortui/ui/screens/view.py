@@ -58,6 +58,11 @@ class View(Screen[None], inherit_bindings=False):
         return False
 
     @property
+    def is_working(self) -> bool:
+        """Whether it has more to show even if no more arrives."""
+        return True
+
+    @property
     def filter(self) -> Filter:
         return self.state.filter
 
