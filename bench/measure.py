@@ -22,8 +22,10 @@ class Cost(NamedTuple):
 def cost(*command: object, output: Path = Path(os.devnull)) -> Cost:
     """Through a small launcher, because a child's peak memory starts at its parent's."""
     launcher = (
-        "import os, subprocess, sys, time; t = time.perf_counter(); p = subprocess.Popen(sys.argv[2:], stdout=open(sys.argv[1], 'w'));"
-        "_, status, usage = os.wait4(p.pid, 0); print(time.perf_counter() - t, usage.ru_maxrss / 1024); sys.exit(status != 0)"
+        "import os, subprocess, sys, time; t = time.perf_counter(); p = subprocess.Popen(sys.argv[2:], "
+        "stdout=open(sys.argv[1], 'w'));"
+        "_, status, usage = os.wait4(p.pid, 0); print(time.perf_counter() - t, usage.ru_maxrss / 1024); "
+        "sys.exit(status != 0)"
     )
     return Cost(
         *map(float, subprocess.check_output([sys.executable, "-c", launcher, output, *map(str, command)]).split())

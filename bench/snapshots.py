@@ -22,7 +22,10 @@ def against_lnav(scratch: Path) -> str:
         return f"ours {typical([snapshot(folder) for _ in range(5)])}; no lnav on PATH or in $LNAV, so no ratio"
     turns = [(snapshot(folder), cost(lnav, "-n", "-r", "-c", QUERY, folder)) for _ in range(7)]
     ours, theirs = (typical(list(costs)) for costs in zip(*turns, strict=True))
-    return f"ours {ours}; lnav {theirs}; time {ours.seconds / theirs.seconds:.2f}, memory {ours.megabytes / theirs.megabytes:.2f}"
+    return (
+        f"ours {ours}; lnav {theirs}; time {ours.seconds / theirs.seconds:.2f}, memory "
+        f"{ours.megabytes / theirs.megabytes:.2f}"
+    )
 
 
 def growth(scratch: Path) -> str:

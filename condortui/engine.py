@@ -126,7 +126,10 @@ class Engine:
             if report.host in self._sources:
                 host.is_shown = False
             else:
-                error = "no HTCondor log lines were found. If this site sets DEBUG_TIME_FORMAT, give it as time_format in the config file"
+                error = (
+                    "no HTCondor log lines were found. If this site sets DEBUG_TIME_FORMAT, give it as "
+                    "time_format in the config file"
+                )
                 report = replace(report, link=Link.FAILED, error=error)
         self.pool.report(report)
         self._reported = self.pool.version

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from condortui import config
+from condortui.model.settings import Settings
 from condortui.sources.targets import parse_targets
 from scripts import reference
 from tests.helpers import CONDORTUI, events, kinds, run, snapshot
@@ -234,3 +236,9 @@ def test_a_wheel_holds_everything_that_the_demo_needs(tmp_path):
 def test_the_generated_reference_pages_are_current():
     for path, text in reference.pages().items():
         assert path.read_text() == text, "run `make docs`"
+
+
+def test_the_config_in_the_docs_is_valid_and_shows_the_real_defaults(tmp_path):
+    (tmp_path / "config.toml").write_text((ROOT / "docs/config.md").read_text().split("```toml")[1].split("```")[0])
+    settings, defaults = config.load(tmp_path / "config.toml").settings, Settings()
+    assert (settings.ssh, settings.caps, settings.thresholds) == (defaults.ssh, defaults.caps, defaults.thresholds)

@@ -3,6 +3,8 @@
 import json
 import random
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -25,6 +27,8 @@ def short(name):
 def test_recorded_pool(recorded, tmp_path, pool, job_logs):
     logs = recorded(pool)
     want, truth = (json.loads((logs.parent / f"{name}.json").read_text()) for name in ("expected", "truth"))
+    if not job_logs and want.get("needs_job_log"):  # No daemon logs the reason for this hold.
+        want = {"kinds": ["job-held"], "root": ["job-held"], "forbidden": want["forbidden"]}
     if not job_logs:
         logs = shutil.copytree(logs, tmp_path / "logs", ignore=shutil.ignore_patterns("job.log"))
     told = snapshot(logs)
@@ -118,3 +122,10 @@ def test_the_incident_blames_each_job_on_its_own_cause(recorded):
         "starter-crash": ["ap1#1.0"],
     }
     assert told["findings"][0]["kind"] == "permission-denied"
+
+
+@pytest.mark.parametrize("pool", POOLS)
+def test_sifting_on_the_second_core_changes_nothing(recorded, pool):
+    code = "import sys; from condortui.cli import main, second_core; second_core.WORTH_IT = 0; main(sys.argv[1:])"
+    sifted = subprocess.check_output([sys.executable, "-c", code, "snapshot", "--format", "json", recorded(pool)])
+    assert json.loads(sifted) == as_json(read(recorded(pool)))

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import click
 
+from condortui.cli.second_core import sifted
 from condortui.engine import Engine
 from condortui.model.intake import InputError, Link, Prompt
 from condortui.model.settings import MIB, Settings
@@ -32,6 +33,8 @@ def answer(prompt: Prompt) -> None:
 def read_once(plan: Plan, settings: Settings, raw_cap: float = 0, everything: bool = False) -> Engine:
     gc.disable()  # Millions of objects and no cycles among them: collecting would take a third of the time.
     with closing(start(plan, settings, follow=False, interactive=has_terminal())) as hub:
+        if hub.fed and not (raw_cap or everything):
+            hub.fed = sifted(hub.fed, settings.time_format)
         engine = Engine(hub, settings, raw_cap, everything)
         shown_at, shown = time.monotonic() + _PATIENCE, False
 

@@ -11,18 +11,22 @@ from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
 
 _WORDS = {
-    Kind.DISK_FULL: r"no space left|quota exceeded|errno[ =:]+(?:28|122)\b|not enough (?:disk )?space|disk (?:is )?full",
+    Kind.DISK_FULL: (r"no space left|quota exceeded|errno[ =:]+(?:28|122)\b|not enough (?:disk )?space"
+    r"|disk (?:is )?full"),
     Kind.FD_EXHAUSTION: r"too many open files|out of file descriptors|file descriptor safety level|errno[ =:]+24\b",
     Kind.OUT_OF_MEMORY: r"memory limit|out of memory|\boom\b|over memory|memory ?usage|residentsetsize|too much memory"
     r"|(?:exceed|more than|more|above|over)[^.|]{0,40}(?:memory|\bram\b)|(?:memory|\bram\b)[^.|]{0,60}exceed|bad_alloc",
     Kind.NAME_RESOLUTION: r"(?:could not|couldn't|unable to|cannot|can't) resolve (?:host|proxy)|no such host"
-    r"|name or service not known|failure in name resolution|unknown host",
+    r"|name or service not known|failure in name resolution|unknown host|gethostbyname|getaddrinfo",
     Kind.EXEC_FAILED: r"failed to execute|create_process|exec format error|(?:bad|invalid) interpreter|job_wrapper"
     r"|executable (?:file )?(?:not found|.{0,200}does not exist)|not a valid windows exec|file not executable"
-    r"|(?:singularity|apptainer)[^|]{0,60}fail|(?:cannot|unable to|failed to) (?:start|create|find|pull|run) (?:the )?(?:docker )?(?:container|image)"
+    r"|(?:singularity|apptainer)[^|]{0,60}fail|(?:cannot|unable to|failed to) (?:start|create|find|pull"
+    r"|run) (?:the )?(?:docker )?(?:container|image)"
     r"|container creation failed|error running docker|error response from daemon|^(?:error from \S+ )?fatal: ",
-    Kind.TRANSFER_FAILED: r"failed to (?:send|receive|transfer) (?:\w+ )?file|transfer (?:input|output) files fail|filetransfer:"
-    r"|file transfer|transfer plugin|(?:upload|download)\w* fail|error (?:receiving|sending) file|transfer_?(?:in|out)put_?mb",
+    Kind.TRANSFER_FAILED: r"failed to (?:send|receive|transfer) (?:\w+ )?file|transfer (?:input|output) files fail"
+    r"|filetransfer:"
+    r"|file transfer|transfer plugin|(?:upload|download)\w* fail|error (?:receiving|sending) file"
+    r"|transfer_?(?:in|out)put_?mb",
 }  # fmt: skip
 _HOLD_CODES = {
     Kind.EXEC_FAILED: ("6", "35", "45"),
@@ -119,5 +123,8 @@ def who_signalled(events: Sequence[Event], signal: str | None) -> str:
     """A signal that a process sent is not a bug in the daemon."""
     for event in events:
         if event.kind is Kind.STACK_DUMP and event.fields.get("code") == "0" and "sender" in event.fields:
-            return f"The signal was sent by process {event.fields['sender']} (uid {event.fields['uid']}), not raised by a fault."
+            return (
+                f"The signal was sent by process {event.fields['sender']} (uid {event.fields['uid']}), not "
+                "raised by a fault."
+            )
     return "SIGKILL comes from outside: an admin, a script, or the kernel's OOM killer." if signal == "9" else ""

@@ -54,6 +54,10 @@ class Scene:
     def talked_since(self, one: str | None, other: str | None, since: float, what: str = "") -> bool:
         return any(time > since for time in self.talks(one, other, what))
 
+    def talked_to_anyone(self, host: str, since: float) -> bool:
+        contacts = (events for pair, dealings in self._pairs.items() if host in pair for _, events in dealings)
+        return any(self.time(events[-1]) >= since for events in contacts)
+
     def went_well(self, run: Run) -> bool:
         if run.ending is not None:
             return run.ending is Ending.COMPLETED

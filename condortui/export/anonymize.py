@@ -13,11 +13,13 @@ from condortui.views.hosts import shown_hosts
 
 _NAME = r"[A-Za-z0-9_][\w.-]{0,200}"
 _USERS = re.compile(
-    rf"(?:> for |as user |by user |[Oo]wner[ =:]+(?:is )?\"?|RRL for |negotiating for |[Uu]ser ?= ?\"?|/home\w*/|/[Uu]sers?/|\\Users\\)({_NAME})"
+    r"(?:> for |as user |by user |[Oo]wner[ =:]+(?:is )?\"?|RRL for |negotiating for |[Uu]ser ?= ?\"?|/home\w*/"
+    rf"|/[Uu]sers?/|\\Users\\)({_NAME})"
 )
 _AT = re.compile(rf"(?<![\w.-])({_NAME})@({_NAME})")
 _HOSTS = re.compile(
-    rf"(?:alias(?:=|%3[dD])|PrivNet=|machine is \"|[Dd]omain = \"|trust domain |access point |collector |CCB server |\"< |hostname \(?|host:? )({_NAME})"
+    r"(?:alias(?:=|%3[dD])|PrivNet=|machine is \"|[Dd]omain = \"|trust domain |access point |collector "
+    rf"|CCB server |\"< |hostname \(?|host:? )({_NAME})"
 )
 _DOTTED = re.compile(
     r"(?<![\w./\\-])(?:[A-Za-z0-9-]{1,63}\.){1,10}(?:com|org|net|edu|gov|int|mil|io|local|lan|internal|test|[a-z]{2})(?![\w.(-]*\w)"

@@ -24,7 +24,8 @@ def render(report: Report) -> str:
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{title}</title><style>{style}</style>'
+        '<meta name="viewport" content="width=device-width, '
+        f'initial-scale=1"><title>{title}</title><style>{style}</style>'
         f"</head><body><h1>{title}</h1>\n" + "\n".join(_body(report)) + "\n</body></html>\n"
     )
 

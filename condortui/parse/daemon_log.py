@@ -34,19 +34,36 @@ class DaemonLogParser:
 
     def feed(self, chunk: Chunk) -> list[Event]:
         self.stamps.written = chunk.written
+        text = self._whole_records(chunk)
+        events = self._events(text, *self._records(text))
+        self._stamp_before(text, len(text))
+        self._seq += len(text) - 1
+        return events
+
+    def sift(self, chunk: Chunk) -> str:
+        """Only the records that `feed` would look at, and the last, for its time."""
+        text = self._whole_records(chunk)
+        found, _ = self._records(text)
+        if any(match[5] for match in found):
+            return text[1:]  # A record with no header takes its time from the line before it.
+        last = next(self._records_before(text, len(text)), None)
+        tail = text[last.start() - 1 :] if last and not (found and found[-1].end() > last.start()) else "\n"
+        return ("".join([match[0] for match in found]) + tail)[1:]
+
+    def _whole_records(self, chunk: Chunk) -> str:
         text = self._held + chunk.text
         cut = self._whole_up_to(text, chunk)
-        self._held, text = text[cut - 1 :], text[:cut]
+        self._held = text[cut - 1 :]
+        return text[:cut]
+
+    def _records(self, text: str) -> tuple[list[re.Match[str]], dict[int, Meaning]]:
         found = list(self._scanner(self._everything).finditer(text))
         strays = dict(self._strays(text))
         for at in strays:
             index = bisect_left(found, at, key=re.Match.start)
             if not any(match.start() == at for match in found[index : index + 1]):
                 found[index:index] = filter(None, [self._scanner(True).match(text, at)])
-        events = self._events(text, found, strays)
-        self._stamp_before(text, cut)
-        self._seq += cut - 1
-        return events
+        return found, strays
 
     def _scanner(self, everything: bool) -> re.Pattern[str]:
         return scanner(None if everything else self.log.daemon, self._time_format, self.log.daemon == "startd")

@@ -82,7 +82,8 @@ class Faults:
             bursts.append(Burst(event, event))
         burst = bursts[-1]
         burst.last = event
-        burst.count += 1
+        # A client logs one refusal twice.
+        burst.count += not (burst.count and event.kind is Kind.DENIED_BY_PEER and "SECMAN:2010" in event.text)
         return burst
 
 

@@ -21,7 +21,8 @@ class Hub:
         self.fetchers: dict[str, Callable[[FetchOlder], None]] = {}
         self.attach: Callable[[str], None] | None = None
         self._queue: queue.Queue[Delivery] = queue.Queue(_QUEUE)
-        self._fed: Iterator[Delivery] | None = None
+        # For a source that never waits: the taker runs it, which spares the switching between threads.
+        self.fed: Iterator[Delivery] | None = None
         self._working = 0
         self._lock = threading.Lock()
         self._closers: list[Callable[[], object]] = []
@@ -45,10 +46,6 @@ class Hub:
             self._working += 1
         thread.start()
 
-    def feed(self, deliveries: Iterator[Delivery]) -> None:
-        """For a source that never waits: the taker runs it, which spares the switching between threads."""
-        self._fed = deliveries
-
     def on_close(self, closer: Callable[[], object]) -> None:
         self._closers.append(closer)
 
@@ -64,10 +61,10 @@ class Hub:
             raise Closed
 
     def take(self, timeout: float) -> Delivery | None:
-        if self._fed and self._queue.empty():
-            if (delivery := next(self._fed, None)) is not None:
+        if self.fed and self._queue.empty():
+            if (delivery := next(self.fed, None)) is not None:
                 return delivery
-            self._fed = None
+            self.fed = None
         try:
             return self._queue.get(timeout > 0, timeout)
         except queue.Empty:
@@ -83,7 +80,7 @@ class Hub:
             self.start(request.host, lambda: self.put(Older(request.host, request.file, "")))
 
     def finished(self) -> bool:
-        return not self._fed and not self._working and self._queue.empty()
+        return not self.fed and not self._working and self._queue.empty()
 
     def close(self) -> None:
         self.closing.set()

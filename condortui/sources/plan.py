@@ -76,7 +76,7 @@ def start(plan: Plan, settings: Settings, follow: bool, interactive: bool = Fals
     if follow:
         hub.start("files", partial(_put_all, hub, chain(*once)))
     else:
-        hub.feed(chain(*once))
+        hub.fed = chain(*once)
     if plan.targets:
         from condortui.sources.ssh.fleet import Fleet  # paramiko takes a tenth of a second to import.
 

@@ -51,7 +51,10 @@ class SlotRow(NamedTuple):
 
     @property
     def text(self) -> str:
-        return f"{self.name}@{self.host} {self.state}/{self.activity} {self.job or ''} {self.owner or ''} {self.offer or ''}"
+        return (
+            f"{self.name}@{self.host} {self.state}/{self.activity} {self.job or ''} {self.owner or ''} "
+            f"{self.offer or ''}"
+        )
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:
         """None for what only events have."""

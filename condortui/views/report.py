@@ -60,7 +60,8 @@ def report(
     jobs, left_out = _capped(jobs, pool.settings.caps.finished_jobs)
     if left_out := left_out + pool.jobs.dropped:
         notes.append(
-            f"{counted(left_out, 'older finished job')} left out: caps.finished_jobs is {pool.settings.caps.finished_jobs:,}"
+            f"{counted(left_out, 'older finished job')} left out: caps.finished_jobs is "
+            f"{pool.settings.caps.finished_jobs:,}"
         )
     findings = [
         finding

@@ -46,10 +46,9 @@ def _minute(minute: int) -> str:
 def iso(instant: float | None) -> str | None:
     if instant is None:
         return None
-    minute, second = divmod(round(instant, 3), 60)
-    return (
-        f"{_minute(int(minute))}{second:06.3f}+00:00" if second % 1 else f"{_minute(int(minute))}{int(second):02}+00:00"
-    )
+    whole = int(instant)
+    fraction = f".{int((instant - whole) * 1000 + 0.01):03}" if instant != whole else ""
+    return f"{_minute(whole // 60)}{whole % 60:02}{fraction}+00:00"
 
 
 def time_of_day(instant: float | None) -> str:

@@ -68,14 +68,21 @@ class AuthenticationFailed(Rule):
         talking = server == client or any(
             first + 1 < time <= max(last, first + 30) for time in scene.talks(server, client)
         )
+        if there is None:  # One method's complaint; another method may have succeeded.
+            talking = scene.talked_to_anyone(here, first)
         severity = Severity.WARNING if raced or talking else Severity.ERROR
         return Sign(
-            None, [*burst.evidence[:1], *reasons[1:3], *burst.evidence[1:]], severity, count=burst.count, detail=detail,
+            None,
+            [*burst.evidence[:1], *reasons[1:3], *burst.evidence[1:]],
+            severity,
+            count=burst.count,
+            detail=detail,
             facts={"server": server or "", "client": client or "", "race": "yes" * raced},
             explains=[("unauthenticated", server, client), *[("shut out", client)] * (severity is Severity.ERROR)],
             asks=[("isolated", here), ("down", server), ("down", client), *[("refused", server, client)] * raced],
-            before=5, after=5 if raced else 60,
-        )  # fmt: skip
+            before=5,
+            after=5 if raced else 60,
+        )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = max(signs, key=lambda sign: len(sign.detail))
@@ -86,7 +93,8 @@ class AuthenticationFailed(Rule):
         if all(other.facts["race"] for other in signs):
             return Story(
                 f"A handshake between {clients} and {servers} did not finish",
-                f"One side gave up{times(signs)} before any credential was judged, as a busy daemon does: {brief(sign.detail)}",
+                f"One side gave up{times(signs)} before any credential was judged, as a busy daemon does: "
+                f"{brief(sign.detail)}",
                 "Nothing to do if it is rare. If it keeps happening, look for load on both hosts at these times.",
             )
         hints = " ".join(_HINTS[method] for method in methods if method in _HINTS)
@@ -97,8 +105,10 @@ class AuthenticationFailed(Rule):
             f"{sentence(clients) if not sign.facts['client'] else clients} cannot authenticate with {servers}"
             + (f" ({', '.join(methods)})" if methods else ""),
             f"Authentication failed{times(signs)}: {brief(sign.detail.replace('|', ' | '), 500)}{unseen}".strip(),
-            f"{hints} On {clients}, `_condor_TOOL_DEBUG=D_SECURITY condor_ping -debug -type collector DAEMON` shows each "
-            "method's own error. Compare SEC_DEFAULT_AUTHENTICATION_METHODS on both, then run `condor_reconfig`.".strip(),
+            f"{hints} On {clients}, "
+            "`_condor_TOOL_DEBUG=D_SECURITY condor_ping -debug -type collector DAEMON` shows each "
+            "method's own error. Compare SEC_DEFAULT_AUTHENTICATION_METHODS on both, then run "
+            "`condor_reconfig`.".strip(),
         )
 
     def mended(self, sign: Sign, scene: Scene) -> bool:
@@ -106,7 +116,9 @@ class AuthenticationFailed(Rule):
         raced = bool(sign.facts["race"]) and (
             scene.ran_well(server, sign.last - 1) or scene.ran_well(client, sign.last - 1)
         )
-        return raced or scene.talked_since(server, client, sign.last)
+        return raced or (
+            scene.talked_since(server, client, sign.last) if client else scene.talked_to_anyone(server, sign.last)
+        )
 
 
 def _ends(sign: Sign) -> tuple[str | None, str | None]:

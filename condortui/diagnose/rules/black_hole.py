@@ -1,6 +1,5 @@
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby
 
 from condortui.diagnose.phrases import hosts_of, jobs_of
 from condortui.diagnose.scene import Scene
@@ -36,8 +35,10 @@ class BlackHole(Rule):
                 (job, run) for job, run in failed if len(spread[_cluster(job)]) == 1 or _ran_elsewhere(job, scene)
             ]
             failed.sort(key=lambda failure: (failure[1].start, failure[0].id))
-            for _, streak in groupby(failed, lambda failure: bisect_left(good, failure[1].start)):
-                latest = {job.id: (job, run) for job, run in streak}
+            streaks: dict[int, dict[str | None, tuple[Job, Run]]] = {}
+            for job, run in failed:
+                streaks.setdefault(bisect_left(good, run.start), {})[job.id] = job, run
+            for latest in streaks.values():
                 if len(latest) >= limits.black_hole_jobs:
                     asks = [run_topic(run) for _, run in list(latest.values())[:3]]
                     for job, run in latest.values():

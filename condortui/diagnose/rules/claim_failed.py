@@ -51,6 +51,13 @@ class ClaimFailed(Rule):
                 sign.severity = Severity.ERROR
         yield from signs
 
+    def of_pool(self, scene: Scene) -> Iterator[Sign]:
+        """The startd's side, which names no job, counts only when no schedd's side was read."""
+        if not any(host.writes("schedd", "shadow") for host in scene.pool.hosts.values()):
+            for burst in scene.faults.of(Kind.CLAIM_REFUSED):
+                host = burst.last.log.host
+                yield Sign(host, burst.evidence, Severity.WARNING, host, count=burst.count, explains=[("claim", host)])
+
     def _sign(self, job: Job, events: list[Event], host: str | None, run: Run | None, scene: Scene) -> Sign:
         event = events[0]
         submit = event.log.host
@@ -66,24 +73,37 @@ class ClaimFailed(Rule):
         if host is None or is_ip(host) or not scene.pool.ledger.directory.names_of(submit):
             asks.append(("refuses", host if host and not is_ip(host) else submit, "startd"))
         return Sign(
-            host, events, Severity.WARNING, host, [submit], job, run, detail=event.reason, facts={"race": "yes" * race},
-            explains=[("claim", host), ("waiting", job.id)], asks=asks, after=300,
-        )  # fmt: skip
+            host,
+            events,
+            Severity.WARNING,
+            host,
+            [submit],
+            job,
+            run,
+            detail=event.reason,
+            facts={"race": "yes" * race},
+            explains=[("claim", host), ("waiting", job.id)],
+            asks=asks,
+            after=300,
+        )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign, host = signs[-1], hosts_of(signs)
-        submit = names(peer for other in signs for peer in other.peers)
+        submit = names((peer for other in signs for peer in other.peers), "A schedd")
         refusals = [burst.last for burst in scene.faults.of(Kind.CLAIM_REFUSED) if burst.last.log.host == sign.host]
-        said = f" The startd says: {brief(words(refusals[0]))}" if refusals else ""
+        said = f" The startd says: {brief(words(refusals[0]))}" if refusals and sign.job else ""
         step = "activate its claim" if sign.run else "claim the slot"
         return Story(
             f"{submit} could not {'start' if sign.run else 'claim slots for'} {jobs_of(signs)} on {host}",
             f"The job was matched, but {submit} could not {step}{times(signs)}: {brief(words(sign.evidence[0]))}{said}",
             f"The startd's reason is in {scene.look_in(sign.host, 'startd')}. If it finds the requirements unmet, "
-            f"`condor_q -better-analyze {number(sign.job)}` {on_schedd(sign.job)} and `condor_config_val START` on {host} show both sides.",
+            f"`condor_q -better-analyze {number(sign.job)}` {on_schedd(sign.job)} and `condor_config_val START` "
+            f"on {host} show both sides.",
         )
 
     def mended(self, sign: Sign, scene: Scene) -> bool:
+        if not sign.peers:
+            return scene.ran_well(sign.host, sign.last)
         if scene.talked_since(sign.host, sign.peers[0], sign.last, "run") and scene.ran_well(sign.host, sign.last):
             return True
         return sign.severity is Severity.WARNING and super().mended(sign, scene)

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import duration
+from condortui.model.words import brief, duration
 from condortui.pool.handshakes import middle
 
 
@@ -32,18 +32,26 @@ class ClockSkew(Rule):
                     host.name, evidence, Severity.WARNING, host.name, inferred=not asked, detail=detail, facts=facts
                 )
         for burst in scene.faults.of(Kind.CLOCK_SKEW):
-            host_name, seconds = burst.last.log.host, burst.last.fields["seconds"]
-            facts = {"seconds": seconds, "jumped": ""}
+            host_name, seconds = burst.last.log.host, burst.last.fields.get("seconds", "")
+            facts = {"logged": ""}
             yield Sign(
-                host_name, burst.evidence, Severity.WARNING, host_name, detail=f"jumped {seconds} s", facts=facts
+                host_name,
+                burst.evidence,
+                Severity.WARNING,
+                host_name,
+                detail=f"jumped {seconds} s" if seconds else "is too far from its Kerberos server's",
+                facts=facts,
             )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = signs[-1]
-        if "jumped" in sign.facts:
-            cause = f"A daemon on {sign.host} saw the system clock jump by {sign.facts['seconds']} s."
+        if "logged" in sign.facts:
+            cause = f"A daemon on {sign.host} says: {brief(sign.evidence[-1].body).rstrip('.')}."
         elif sign.inferred:
-            cause = f"Moments that {sign.host} and another host both logged are {sign.facts['seconds']} s apart, zone aside."
+            cause = (
+                f"Moments that {sign.host} and another host both logged are {sign.facts['seconds']} s "
+                "apart, zone aside."
+            )
         else:
             cause = f"Asked for the time, {sign.host} was {sign.facts['seconds']} s off."
         return Story(
@@ -53,4 +61,4 @@ class ClockSkew(Rule):
         )
 
     def mended(self, sign: Sign, scene: Scene) -> bool:
-        return "jumped" in sign.facts and scene.ran_well(sign.host, sign.last)
+        return "logged" in sign.facts and scene.ran_well(sign.host, sign.last)

@@ -28,12 +28,17 @@ class CollectorUnreachable(Rule):
             )
             asks = [("refused", server, client), ("unauthenticated", server, client), ("isolated", client)]
             yield Sign(
-                None, [*burst.near(Kind.CONNECT_FAILED)[:1], *burst.evidence],
-                Severity.WARNING if passing else Severity.ERROR, server, [client], count=burst.count,
-                detail=next((other.reason for other in burst.near(Kind.CONNECT_FAILED)), ""), facts={"what": what},
+                None,
+                [*burst.near(Kind.CONNECT_FAILED)[:1], *burst.evidence],
+                Severity.WARNING if passing else Severity.ERROR,
+                server,
+                [client],
+                count=burst.count,
+                detail=next((other.reason for other in burst.near(Kind.CONNECT_FAILED)), ""),
+                facts={"what": what},
                 explains=[("unreachable", server), ("shut out", client)],
                 asks=[*asks, ("collector", server), ("collector", None), ("shut out", client)],
-            )  # fmt: skip
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         where = hosts_of(signs, "the central manager")

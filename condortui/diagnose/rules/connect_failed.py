@@ -20,7 +20,8 @@ class ConnectFailed(Rule):
             if burst.near(Kind.SIGNAL_FAILED):
                 continue  # A child that had already exited.
             told = next((other for other in (event, *burst.near(Kind.CONNECT_FAILED)) if other.reason), event)
-            server = scene.peer(event, "server")
+            server = scene.peer(event, "server") or client
+            daemon = event.fields.get("daemon", "")
             first, last = scene.time(burst.first), scene.time(burst.last)
             lasting = (
                 last - first >= 60
@@ -29,11 +30,22 @@ class ConnectFailed(Rule):
             )
             collectors = [scene.peer(other, "server") for other in burst.near(Kind.COLLECTOR_UNREACHABLE)]
             yield Sign(
-                server, burst.evidence, Severity.ERROR if lasting else Severity.WARNING, server, [client],
-                count=burst.count * (told is event), detail=told.reason, facts={"address": event.fields["server"]},
-                explains=[("no route", server), ("no route", server, client)],
-                asks=[("isolated", client), ("down", server), *(("unreachable", other) for other in (server, *collectors))],
-            )  # fmt: skip
+                server,
+                burst.evidence,
+                Severity.ERROR if lasting else Severity.WARNING,
+                server,
+                [client],
+                count=burst.count * (told is event),
+                detail=told.reason,
+                facts={"address": event.fields.get("server") or f"its {daemon}", "daemon": daemon},
+                explains=[] if daemon else [("no route", server), ("no route", server, client)],
+                asks=[
+                    ("isolated", client),
+                    (daemon, server),
+                    ("down", server),
+                    *(("unreachable", other) for other in (server, *collectors)),
+                ],
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = max(reversed(signs), key=lambda sign: bool(sign.detail))
@@ -44,9 +56,11 @@ class ConnectFailed(Rule):
             f"{clients} cannot connect to {server}" + (f": {brief(why, 60)}" if why else ""),
             f"Connecting to {brief(sign.facts['address'])} failed{times(signs)}. "
             + (meaning or "The host is down, the address is wrong, or a firewall drops the traffic."),
-            f"Check that {server} is up and runs HTCondor, and that its port is open from {clients}. If that address is "
+            f"Check that {server} is up and runs HTCondor, and that its port is open from {clients}. If "
+            "that address is "
             "not one that peers can reach, set NETWORK_INTERFACE or CCB_ADDRESS there and run `condor_restart`.",
         )
 
     def mended(self, sign: Sign, scene: Scene) -> bool:
-        return scene.talked_since(sign.host, sign.peers[0], sign.last)
+        restarted = scene.stayed_up(sign.host, sign.facts["daemon"], sign.last - 1)
+        return restarted or scene.talked_since(sign.host, sign.peers[0], sign.last)

@@ -59,10 +59,16 @@ class DaemonCrash(Rule):
             for burst in bursts:
                 back = scene.next_start(host, daemon, scene.time(burst.last))
                 yield Sign(
-                    (host, daemon), burst.evidence, host=host, count=burst.count * (burst.last.kind is teller),
-                    detail=daemon, explains=explains, asks=[("crash", host, daemon)],
-                    before=_SAME_DEATH, after=back - scene.time(burst.last) + 120,
-                )  # fmt: skip
+                    (host, daemon),
+                    burst.evidence,
+                    host=host,
+                    count=burst.count * (burst.last.kind is teller),
+                    detail=daemon,
+                    explains=explains,
+                    asks=[("crash", host, daemon)],
+                    before=_SAME_DEATH,
+                    after=back - scene.time(burst.last) + 120,
+                )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         host, daemon = signs[-1].host, signs[-1].detail

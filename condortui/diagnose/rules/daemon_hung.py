@@ -23,9 +23,14 @@ class DaemonHung(Rule):
             explains = [("crash", host, daemon), ("killed", host, daemon), (daemon, host)]
             explains += [("down", host)] * (daemon in ("startd", "schedd", "shared_port"))
             yield Sign(
-                (host, daemon), burst.evidence, host=host, count=0 if repeats else burst.count,
-                detail=daemon, explains=explains, before=3600 if daemon in ("startd", "schedd", "collector") else 30,
-            )  # fmt: skip
+                (host, daemon),
+                burst.evidence,
+                host=host,
+                count=0 if repeats else burst.count,
+                detail=daemon,
+                explains=explains,
+                before=3600 if daemon in ("startd", "schedd", "collector") else 30,
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         host, daemon = signs[-1].host, signs[-1].detail

@@ -63,7 +63,8 @@ class DiskFull(Rule):
             return Story(
                 f"{host} cannot write its HTCondor logs: the log partition is probably full",
                 f"The {daemons} could not log and exited (status 44). A full partition cannot record "
-                '"No space left on device", so this is inferred; a log folder that condor may not write looks the same.',
+                '"No space left on device", so this is inferred; a log folder that condor may not write '
+                "looks the same.",
                 f'On {host}, run `df -h "$(condor_config_val LOG)"` and `df -i` on the same folder, and free space. '
                 "The master retries by itself; `condor_restart` skips its back-off.",
             )

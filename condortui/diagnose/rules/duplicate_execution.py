@@ -36,10 +36,16 @@ class DuplicateExecution(Rule):
             if overlap or _never_ended(first, second, scene):
                 starts = [(run.events(Kind.JOB_EXECUTING) or run.accounts[0].events)[0] for run in (first, second)]
                 yield Sign(
-                    (first.host, not overlap), [*starts, *overlap], host=first.host, peers=[second.host] if second.host else [],
-                    job=job, inferred=not overlap, asks=[run_topic(first)], first=second.start,
+                    (first.host, not overlap),
+                    [*starts, *overlap],
+                    host=first.host,
+                    peers=[second.host] if second.host else [],
+                    job=job,
+                    inferred=not overlap,
+                    asks=[run_topic(first)],
+                    first=second.start,
                     facts={"for": duration(scene.time(overlap[0]) - second.start) if overlap else ""},
-                )  # fmt: skip
+                )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = signs[-1]

@@ -30,11 +30,16 @@ _SORTS = (
 _ADVICE = {
     "interpreter": "Install that interpreter on the execute hosts, or change the script's #! line. A script saved with "
     "Windows line ends fails this way too.",
-    "windows": "Submit a Windows program (.exe or .bat), or require the job's own platform with OpSys in its requirements.",
-    "format": "If it is a script, give it a #! first line. If it is a binary, build it for the execute host's platform.",
+    "windows": (
+        "Submit a Windows program (.exe or .bat), or require the job's own platform with OpSys in its requirements."
+    ),
+    "format": (
+        "If it is a script, give it a #! first line. If it is a binary, build it for the execute host's platform."
+    ),
     "container": "Check the image's name, and that the runtime can start it on that host as the job's user.",
     "forbidden": "Make it executable (`chmod +x`), and check that EXECUTE is not mounted noexec.",
-    "missing": "Check the path, and that the file is transferred or exists on the execute host. A missing #! interpreter "
+    "missing": "Check the path, and that the file is transferred or exists on the execute host. A missing "
+    "#! interpreter "
     "gives the same error.",
     "": "Try the program by hand on the execute host, as the job's user.",
 }
@@ -61,9 +66,17 @@ class ExecFailed(Rule):
                 or None
             )
             yield Sign(
-                sort if sort in _HOSTS_OWN else (sort, program), events[:3], host=host, job=job, run=run, detail=words(best),
-                facts={"sort": sort, "program": program}, explains=[("queued", job.id)], before=2, after=2,
-            )  # fmt: skip
+                sort if sort in _HOSTS_OWN else (sort, program),
+                events[:3],
+                host=host,
+                job=job,
+                run=run,
+                detail=words(best),
+                facts={"sort": sort, "program": program},
+                explains=[("queued", job.id)],
+                before=2,
+                after=2,
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign, host = signs[-1], hosts_of(signs)
@@ -80,7 +93,8 @@ class ExecFailed(Rule):
             return Story(
                 f"{host} cannot set up jobs: {brief(detail.rpartition(': ')[2], 60)}",
                 f"The starter says: {detail}. The job goes back to idle, and HTCondor tries again.",
-                f"On {host}, check that `condor_config_val EXECUTE` is mounted and writable (`dmesg -T` shows disk errors), "
+                f"On {host}, check that `condor_config_val EXECUTE` is mounted and writable (`dmesg -T` shows "
+                "disk errors), "
                 "and that the job's user exists there. `condor_off -startd` keeps jobs away meanwhile.",
             )
         if sort == "starter":
@@ -96,7 +110,8 @@ class ExecFailed(Rule):
             f"{sentence(jobs_of(signs))} cannot start {sign.facts['program'] or 'its program'}{on_hosts(signs)}: "
             + (gist[0].removeprefix("is ") if gist else brief(detail, 70)),
             f"The starter could not run it: {sign.facts['program'] + ' ' if detail.startswith('is ') else ''}{detail}",
-            f"{_ADVICE[sort]} Then submit again, or {on_schedd(sign.job)} run `condor_release {number(sign.job)}` if it is held.",
+            f"{_ADVICE[sort]} Then submit again, or {on_schedd(sign.job)} run `condor_release {number(sign.job)}` "
+            "if it is held.",
         )
 
     def mended(self, sign: Sign, scene: Scene) -> bool:

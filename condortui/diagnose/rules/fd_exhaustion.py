@@ -34,9 +34,14 @@ class FdExhaustion(Rule):
             ):
                 explains = [("crash", host, daemon), ("down", host), ("isolated", host), (daemon, host)]
                 yield Sign(
-                    host, burst.evidence, host=host, count=burst.count,
-                    detail=words(event), facts={"daemon": daemon}, explains=explains,
-                )  # fmt: skip
+                    host,
+                    burst.evidence,
+                    host=host,
+                    count=burst.count,
+                    detail=words(event),
+                    facts={"daemon": daemon},
+                    explains=explains,
+                )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign, host = signs[-1], hosts_of(signs)

@@ -32,17 +32,33 @@ class JobDisconnected(Rule):
                 state = "back"
             host, submit = run.host, job.schedd
             yield Sign(
-                (host, state == "lost"), [events[0], *(failed[:1] or events[1:][-1:])],
-                Severity.ERROR if failed else Severity.WARNING, host, [submit] if submit else [], job, run,
-                detail=next((event.reason for event in failed if event.reason), ""), facts={"state": state},
-                explains=[("unreachable", host), ("unreachable", submit)], before=120,
-                asks=[("starter died", host), ("down", submit), ("down", host), ("refused", host, submit), ("starter died", None)],
-            )  # fmt: skip
+                (host, state == "lost"),
+                [events[0], *(failed[:1] or events[1:][-1:])],
+                Severity.ERROR if failed else Severity.WARNING,
+                host,
+                [submit] if submit else [],
+                job,
+                run,
+                detail=next((event.reason for event in failed if event.reason), ""),
+                facts={"state": state},
+                explains=[("unreachable", host), ("unreachable", submit)],
+                before=120,
+                asks=[
+                    ("starter died", host),
+                    ("down", submit),
+                    ("down", host),
+                    ("refused", host, submit),
+                    ("starter died", None),
+                ],
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign, host = signs[-1], hosts_of(signs)
         subject, state = sentence(jobs_of(signs)), sign.facts["state"]
-        network = f"Check the network and any firewall or NAT timeout between {sign.peers[0] if sign.peers else 'the submit host'} and {host}"
+        network = (
+            "Check the network and any firewall or NAT timeout between "
+            f"{sign.peers[0] if sign.peers else 'the submit host'} and {host}"
+        )
         if state != "lost":
             back = state == "back"
             return Story(

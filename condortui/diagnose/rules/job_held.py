@@ -49,10 +49,17 @@ class JobHeld(Rule):
             meant = code in _MEANT or bool(re.search(r"via condor_hold|at user's request|Spooling input", best.reason))
             detail = words(hint[0] if hint else best) if best.reason or hint else ""
             yield Sign(
-                (code, shape(re.sub(r"\S*[/@]\S*", "", detail))), [*hint[:1], *events[:3]],
-                Severity.INFO if meant else Severity.ERROR, held.host if held else None, job=job, run=None if meant else held,
-                detail=detail, facts={"code": code}, asks=[("queued", job.id)] * (not meant), last=scene.time(events[0]),
-            )  # fmt: skip
+                (code, shape(re.sub(r"\S*[/@]\S*", "", detail))),
+                [*hint[:1], *events[:3]],
+                Severity.INFO if meant else Severity.ERROR,
+                held.host if held else None,
+                job=job,
+                run=None if meant else held,
+                detail=detail,
+                facts={"code": code},
+                asks=[("queued", job.id)] * (not meant),
+                last=scene.time(events[0]),
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = signs[-1]

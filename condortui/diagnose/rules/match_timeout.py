@@ -21,15 +21,24 @@ class MatchTimeout(Rule):
                 continue
             first = scene.time(burst.first)
             yield Sign(
-                host.name, burst.evidence, Severity.WARNING, host.name, count=burst.count, detail=burst.last.slot or "its slot",
-                asks=[("claim", host.name), ("refuses", host.name, "startd"), ("no route", host.name)], first=first,
-            )  # fmt: skip
+                host.name,
+                burst.evidence,
+                Severity.WARNING,
+                host.name,
+                count=burst.count,
+                detail=burst.last.slot or "its slot",
+                asks=[("claim", host.name), ("refuses", host.name, "startd"), ("no route", host.name)],
+                first=first,
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         host = hosts_of(signs)
         return Story(
             f"Slots on {host} were matched but never claimed",
-            f"{listed(sorted({sign.detail for sign in signs}))} waited MATCH_TIMEOUT for a schedd that did not come{times(signs)}.",
-            f"NegotiatorLog names the schedd that got each match, and its SchedLog says why it did not claim. Look also "
-            f"for PERMISSION DENIED in {scene.look_in(signs[-1].host, 'startd')}, and check that the schedd can reach {host}.",
+            f"{listed(sorted({sign.detail for sign in signs}))} waited MATCH_TIMEOUT for a schedd that did not "
+            f"come{times(signs)}.",
+            "NegotiatorLog names the schedd that got each match, and its SchedLog says why it did not "
+            "claim. Look also "
+            f"for PERMISSION DENIED in {scene.look_in(signs[-1].host, 'startd')}, and check that the schedd "
+            f"can reach {host}.",
         )

@@ -3,7 +3,7 @@ import shlex
 from collections.abc import Iterator
 
 from condortui.diagnose.phrases import hosts_of
-from condortui.diagnose.reasons import trouble, words
+from condortui.diagnose.reasons import tells_of, trouble, words
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.model.job import Job
@@ -19,15 +19,20 @@ class NameResolution(Rule):
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
         for run, events in trouble(job, Kind.NAME_RESOLUTION):
-            told = [event for event in events if event.kind is not Kind.NAME_RESOLUTION]
-            if told:
+            if told := [
+                event
+                for event in events
+                if event.kind is not Kind.NAME_RESOLUTION or event.fields.keys().isdisjoint(("name", "host"))
+            ]:
                 found = re.search(r"(?:resolve host:?|lookup|unknown host) ([\w.-]*\w)", told[0].reason, re.IGNORECASE)
                 name = found[1] if found else ""
                 yield Sign(name, told[:3], host=run.host if run else None, job=job, run=run, detail=name)
 
     def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        for burst in scene.faults.of(Kind.NAME_RESOLUTION):
+        for burst in scene.faults.of(Kind.NAME_RESOLUTION, Kind.FATAL_ERROR):
             event, host = burst.last, burst.last.log.host
+            if not tells_of(event, Kind.NAME_RESOLUTION):
+                continue
             name = (event.fields.get("name") or event.fields.get("host") or "").partition(":")[0]
             blocked = burst.near(Kind.JOB_ERROR)
             vital = "collector" in event.text.lower() or bool(blocked)
@@ -38,9 +43,15 @@ class NameResolution(Rule):
             )
             for job in [*jobs, *[None] * (not jobs)]:
                 yield Sign(
-                    name, [*burst.evidence, *blocked[:1]], Severity.ERROR if vital else Severity.WARNING, host,
-                    job=job, count=burst.count, detail=name, explains=[("isolated", host)] * vital,
-                )  # fmt: skip
+                    name,
+                    [*burst.evidence, *blocked[:1]],
+                    Severity.ERROR if vital else Severity.WARNING,
+                    host,
+                    job=job,
+                    count=burst.count,
+                    detail=name,
+                    explains=[("crash", host, event.log.daemon), *[("isolated", host)] * vital],
+                )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         host, name = hosts_of(signs), signs[-1].detail

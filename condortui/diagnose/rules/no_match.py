@@ -33,10 +33,16 @@ class NoMatch(Rule):
                 waiting = job.status is Status.IDLE and not any(run.start >= span[1] for run in job.runs[-1:])
                 severity = Severity.ERROR if waiting and idle == known > 0 else Severity.WARNING
                 yield Sign(
-                    (job.schedd, job.owner), [streak[0], streak[-1]], severity, job=job, count=len(streak), inferred=not idle,
-                    peers=[job.schedd] if job.schedd else [], facts={"idle": counted(idle, "slot"), "cycles": str(len(streak))},
+                    (job.schedd, job.owner),
+                    [streak[0], streak[-1]],
+                    severity,
+                    job=job,
+                    count=len(streak),
+                    inferred=not idle,
+                    peers=[job.schedd] if job.schedd else [],
+                    facts={"idle": counted(idle, "slot"), "cycles": str(len(streak))},
                     asks=[("waiting", job.id), *(("down", run.host) for run in job.runs[-1:])],
-                )  # fmt: skip
+                )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = signs[-1]
@@ -49,7 +55,8 @@ class NoMatch(Rule):
             f"No slot matches {jobs_of(signs)}" + (f" of {sign.job.owner}" if sign.job and sign.job.owner else ""),
             f'The negotiator said "no match found" in {sign.facts["cycles"]} cycles running. {idle} '
             "The job's requests and the slots' policies do not meet, and no log says which clause.",
-            f"{sentence(on_schedd(sign.job))}, run `condor_q -better-analyze {number(sign.job)}`: it shows the clause that no "
+            f"{sentence(on_schedd(sign.job))}, run `condor_q -better-analyze {number(sign.job)}`: it shows the "
+            "clause that no "
             "slot meets. Change the request with `condor_qedit`, or the slots' START.",
         )
 

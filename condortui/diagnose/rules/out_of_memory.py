@@ -12,7 +12,7 @@ from condortui.model.words import brief
 
 
 class OutOfMemory(Rule):
-    """A job was killed or held over memory, by HTCondor or a site policy that says so; or the kernel killed a daemon."""
+    """A job was killed or held over memory, by HTCondor or a policy that says so; or the kernel killed a daemon."""
 
     kind = "out-of-memory"
     symptom = "out of memory", "out of memory"
@@ -31,22 +31,36 @@ class OutOfMemory(Rule):
             host, daemon = burst.last.log.host, kernel_daemon(burst.last)
             reach = inf if burst.last.basis == UNDATED else 30
             yield Sign(
-                (host, "kernel"), burst.evidence, host=host, count=burst.count, facts={"daemon": daemon},
-                explains=[("crash", host, daemon), ("killed", host, daemon)], before=reach, after=reach,
-            )  # fmt: skip
+                (host, "kernel"),
+                burst.evidence,
+                host=host,
+                count=burst.count,
+                facts={"daemon": daemon},
+                explains=[("crash", host, daemon), ("killed", host, daemon)],
+                before=reach,
+                after=reach,
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = signs[-1]
+        if sign.facts.get("daemon") in ("exec", "slot"):
+            return Story(
+                f"The kernel on {sign.host} killed a job for memory",
+                f"The job went over its memory limit, or the host ran out: {brief(sign.evidence[-1].text)}",
+                f"{scene.look_in(sign.host, 'startd')} says which job had the slot then. Raise its request_memory.",
+            )
         if daemon := sign.facts.get("daemon"):
             return Story(
                 f"The kernel on {sign.host} killed condor_{daemon} for memory",
                 f"{sign.host} ran out of memory, and its OOM killer chose condor_{daemon}.",
-                f"On {sign.host}, `dmesg -T` lists what held the memory. Keep some back from jobs with RESERVED_MEMORY.",
+                f"On {sign.host}, `dmesg -T` lists what held the memory. Keep some back from jobs with "
+                "RESERVED_MEMORY.",
             )
         return Story(
             f"{sentence(jobs_of(signs))} ran out of memory{on_hosts(signs)}",
             brief(sign.detail),
-            f"Raise request_memory: {on_schedd(sign.job)}, run `condor_q {number(sign.job)} -af RequestMemory MemoryUsage`, "
+            f"Raise request_memory: {on_schedd(sign.job)}, run "
+            f"`condor_q {number(sign.job)} -af RequestMemory MemoryUsage`, "
             f"then `condor_qedit {number(sign.job)} RequestMemory MB` and `condor_release {number(sign.job)}`.",
         )
 

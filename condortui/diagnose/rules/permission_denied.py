@@ -81,9 +81,14 @@ class PermissionDenied(Rule):
             daemon = "collector" if other.kind is Kind.COLLECTOR_UNREACHABLE else "startd" if server else ""
             facts = {"sort": "unseen", "daemon": daemon, "user": event.fields["user"], "level": "", "command": ""}
             yield Sign(
-                ("unseen", daemon), [*burst.evidence, other], host=server, peers=[client], facts=facts,
-                count=0 if count else burst.count, explains=[("refused", server, client), ("shut out", client)],
-            )  # fmt: skip
+                ("unseen", daemon),
+                [*burst.evidence, other],
+                host=server,
+                peers=[client],
+                facts=facts,
+                count=0 if count else burst.count,
+                explains=[("refused", server, client), ("shut out", client)],
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = next((sign for sign in signs if sign.facts["command"] == "REQUEST_CLAIM"), signs[0])
@@ -94,7 +99,8 @@ class PermissionDenied(Rule):
             where = scene.look_in(sign.host, daemon) if daemon else "the log of the daemon that it called (not read)"
             return Story(
                 f"{servers} {verb} {clients}, which authenticated as {sign.facts['user']}",
-                f"The server accepted the identity {sign.facts['user']} and did not authorize it. Its reason is in {where}.",
+                f"The server accepted the identity {sign.facts['user']} and did not authorize it. Its reason "
+                f"is in {where}.",
                 f"Find PERMISSION DENIED in {where}: it names the access level. Add {sign.facts['user']} to that "
                 "ALLOW list there, then run `condor_reconfig`.",
             )
@@ -170,17 +176,29 @@ def _explain(sign: Sign, signs: list[Sign], addresses: str, servers: str, scene:
         )
     if sort in ("policy", "method"):
         knob = f"SEC_{level}_AUTHENTICATION" + "_METHODS" * (sort == "method")
-        advice = f"Compare `condor_config_val -dump SEC_` on {servers} and on {addresses}. Make {knob} and its kin agree, {apply}"
+        advice = (
+            f"Compare `condor_config_val -dump SEC_` on {servers} and on {addresses}. Make {knob} and its kin "
+            f"agree, {apply}"
+        )
         return "their security settings differ", f"{said} The ALLOW lists are not at fault.".strip(), advice
     if sort == "token":
-        advice = f"Issue {addresses} a token that includes it: `condor_token_create -identity {shlex.quote(user)} -authz {level}`."
+        advice = (
+            f"Issue {addresses} a token that includes it: "
+            f"`condor_token_create -identity {shlex.quote(user)} -authz {level}`."
+        )
         return f"its token lacks {level}", said, advice
     if sort == "cached":
-        reason = f"These repeat a cached decision; the first denial, with the reason, is earlier in {sign.evidence[0].log.file}."
+        reason = (
+            "These repeat a cached decision; the first denial, with the reason, is earlier in "
+            f"{sign.evidence[0].log.file}."
+        )
         advice = f"{find} Check DENY_{level} the same way. Make them admit {addresses}, {apply}"
         return f"no {level} access", reason, advice
     if "unmapped" in user and not user.startswith("unauthenticated"):
-        advice = f"On {servers}, map the peer's credential to a user in CERTIFICATE_MAPFILE, check that {knobs} has that user, {apply}"
+        advice = (
+            f"On {servers}, map the peer's credential to a user in CERTIFICATE_MAPFILE, check that {knobs} has "
+            f"that user, {apply}"
+        )
         return "its credential maps to no user", said, advice
     entry = (
         addresses

@@ -23,17 +23,26 @@ class RestartLoop(Rule):
                 ends = [next(account.end for account in run.accounts if account.end) for run in (*runs[:2], runs[-1])]
                 told = max(reversed(runs), key=lambda run: run.began)
                 yield Sign(
-                    job.schedd, ends, host=told.host, job=job, detail=told.outcome or "", facts={"runs": f"{len(runs):,}"},
-                    asks=[run_topic(run) for run in (told, *runs[:3])], explains=[("waiting", job.id)], after=600,
-                )  # fmt: skip
+                    job.schedd,
+                    ends,
+                    host=told.host,
+                    job=job,
+                    detail=told.outcome or "",
+                    facts={"runs": f"{len(runs):,}"},
+                    asks=[run_topic(run) for run in (told, *runs[:3])],
+                    explains=[("waiting", job.id)],
+                    after=600,
+                )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = signs[-1]
         job = number(sign.job)
         return Story(
             f"{sentence(jobs_of(signs))} cannot get through a run{on_hosts(signs)}",
-            f"Job {job} failed {sign.facts['runs']} runs in a row, and HTCondor retries without end. The last: {sign.detail}.",
-            f"Why the runs end is in {scene.look_in(sign.host, 'starter')}. Meanwhile `condor_hold {job}` {on_schedd(sign.job)} "
+            f"Job {job} failed {sign.facts['runs']} runs in a row, and HTCondor retries without end. The last: "
+            f"{sign.detail}.",
+            f"Why the runs end is in {scene.look_in(sign.host, 'starter')}. Meanwhile `condor_hold {job}` "
+            f"{on_schedd(sign.job)} "
             "stops the loop; a SYSTEM_PERIODIC_HOLD on NumShadowStarts stops the next one.",
         )
 

@@ -55,9 +55,16 @@ class ShadowException(Rule):
                 ),
             ]
             yield Sign(
-                (shape(detail), facts["signal"], facts["lease"]), [*lease[:1], *events[:2]],
-                host=host, peers=[submit] if job.schedd else [], job=job, run=run, detail=detail, facts=facts, asks=asks,
-            )  # fmt: skip
+                (shape(detail), facts["signal"], facts["lease"]),
+                [*lease[:1], *events[:2]],
+                host=host,
+                peers=[submit] if job.schedd else [],
+                job=job,
+                run=run,
+                detail=detail,
+                facts=facts,
+                asks=asks,
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = max(reversed(signs[-20:]), key=lambda sign: bool(sign.detail))
@@ -68,25 +75,35 @@ class ShadowException(Rule):
             signal = sign.facts["signal"]
             return Story(
                 f"The shadow of {jobs_of(signs)} died on {signal_name(signal)}",
-                f"The job may go on running on {host} until its lease ends. {who_signalled(sign.evidence, signal)}".strip(),
+                (
+                    f"The job may go on running on {host} until its lease ends. {who_signalled(sign.evidence, signal)}"
+                ).strip(),
                 f"Check `dmesg -T` on {submit}, and the end of the job's lines in {scene.look_in(submit, 'shadow')}.",
             )
         if sign.facts["lease"]:
             return Story(
                 f"{subject}: the claim's lease expired",
-                f"The startd found the claim lease expired and killed the starter, so the shadow failed{times(signs)}: {detail}",
-                f"{sentence(on_schedd(job))}, run `condor_q {number(job)} -af JobLeaseDuration`. If it is 0 or tiny, run "
-                f"`condor_qedit {number(job)} JobLeaseDuration 2400` and take job_lease_duration out of the submit file. "
+                "The startd found the claim lease expired and killed the starter, so the shadow "
+                f"failed{times(signs)}: {detail}",
+                f"{sentence(on_schedd(job))}, run `condor_q {number(job)} -af JobLeaseDuration`. If it is "
+                "0 or tiny, run "
+                f"`condor_qedit {number(job)} JobLeaseDuration 2400` and take job_lease_duration out of "
+                "the submit file. "
                 f"Otherwise the schedd's keepalives are not reaching {host}.",
             )
         if "number of procs" in detail:
             advice = (
-                f"The shadow of a parallel job got no answer from its own schedd. The reason is in {scene.look_in(submit, 'schedd')}: "
-                "look for PERMISSION DENIED (the host must admit its own address at DAEMON level) or a giveMatches error."
+                "The shadow of a parallel job got no answer from its own schedd. The reason is in "
+                f"{scene.look_in(submit, 'schedd')}: "
+                "look for PERMISSION DENIED (the host must admit its own address at DAEMON level) or a "
+                "giveMatches error."
             )
         elif sign.facts["lost"] or relayed_from(list(sign.evidence)):
             starter = scene.look_in(sign.host, "starter", sign.run.slot if sign.run else None)
-            advice = f"The shadow only saw the execute side fail. The cause is in {starter}, or in StartLog or `dmesg -T` there."
+            advice = (
+                f"The shadow only saw the execute side fail. The cause is in {starter}, or in StartLog or "
+                "`dmesg -T` there."
+            )
         else:
             advice = f"Read the job's lines before the error in {scene.look_in(submit, 'shadow')}."
         cause = (

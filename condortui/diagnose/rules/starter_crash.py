@@ -30,9 +30,17 @@ class StarterCrash(Rule):
                 # The startd kills a starter that outstays a vacate; the job had already lost its slot.
                 meant = run.ending is Ending.COMPLETED or (_signal(events) == "9" and bool(run.events(Kind.VACATED)))
                 yield Sign(
-                    host, events, Severity.WARNING if meant else Severity.ERROR, host, job=job, run=run,
-                    asks=[("killed", host, "starter")], explains=[("starter died", host)] * (job.id is None), before=2, after=5,
-                )  # fmt: skip
+                    host,
+                    events,
+                    Severity.WARNING if meant else Severity.ERROR,
+                    host,
+                    job=job,
+                    run=run,
+                    asks=[("killed", host, "starter")],
+                    explains=[("starter died", host)] * (job.id is None),
+                    before=2,
+                    after=5,
+                )
 
     def of_pool(self, scene: Scene) -> Iterator[Sign]:
         for burst in scene.faults.of(Kind.KERNEL_FAULT):
@@ -64,8 +72,10 @@ class StarterCrash(Rule):
         return Story(
             f"A starter on {host} {how}{under}",
             f"condor_starter {how}{times(signs)}, so the run was lost and the job starts again. {said}".strip(),
-            f"Read the end of {scene.look_in(sign.host, 'starter', sign.run.slot if sign.run else None)}, and `dmesg -T` "
-            f"there. If it repeats, take {host} out with `condor_off -startd`, keep the core file, and upgrade HTCondor.",
+            f"Read the end of {scene.look_in(sign.host, 'starter', sign.run.slot if sign.run else None)}, "
+            "and `dmesg -T` "
+            f"there. If it repeats, take {host} out with `condor_off -startd`, keep the core file, and "
+            "upgrade HTCondor.",
         )
 
     def mended(self, sign: Sign, scene: Scene) -> bool:

@@ -48,10 +48,23 @@ class TransferFailed(Rule):
                 or (best.log.host if facts["way"] == "spool" else None)
             )
             yield Sign(
-                (shape(facts["file"]), facts["plugin"], errno and errno[0]), [best, *events[:2]], host=host, job=job, run=run,
-                detail=detail, facts=facts, explains=[("queued", job.id)], before=2, after=2,
-                asks=[("refused", job.schedd, host), ("unauthenticated", job.schedd, host), ("down", host), ("down", job.schedd)],
-            )  # fmt: skip
+                (shape(facts["file"]), facts["plugin"], errno and errno[0]),
+                [best, *events[:2]],
+                host=host,
+                job=job,
+                run=run,
+                detail=detail,
+                facts=facts,
+                explains=[("queued", job.id)],
+                before=2,
+                after=2,
+                asks=[
+                    ("refused", job.schedd, host),
+                    ("unauthenticated", job.schedd, host),
+                    ("down", host),
+                    ("down", job.schedd),
+                ],
+            )
 
     def story(self, signs: list[Sign], scene: Scene) -> Story:
         sign = max(reversed(signs[-20:]), key=lambda sign: (bool(sign.job and sign.job.id), len(sign.detail)))
@@ -59,15 +72,24 @@ class TransferFailed(Rule):
         missing = "No such file" in sign.detail
         slot = sign.run.slot if sign.run else None
         if plugin:
-            advice = f"Run the plugin by hand on {hosts_of(signs)} with the same URL; check the URL, credentials and network."
+            advice = (
+                f"Run the plugin by hand on {hosts_of(signs)} with the same URL; check the URL, "
+                "credentials and network."
+            )
         elif missing and way == "output":
-            advice = f"The job did not write {file or 'it'}. Read the job's own error output, or correct transfer_output_files."
+            advice = (
+                f"The job did not write {file or 'it'}. Read the job's own error output, or correct "
+                "transfer_output_files."
+            )
         elif missing:
             advice = f"Check that {file or 'the file'} exists {on_schedd(sign.job)}, and the paths in the submit file."
         elif way == "spool":
             advice = f"Read the lines around it in {scene.look_in(sign.host, 'schedd')}; check SPOOL's space and owner."
         else:
-            advice = f"The other end's account is in {scene.look_in(sign.host, 'starter', slot)}. Check both ends' files and the network."
+            advice = (
+                f"The other end's account is in {scene.look_in(sign.host, 'starter', slot)}. Check both ends' "
+                "files and the network."
+            )
         why = (
             f": {file} does not exist"
             if missing and file

@@ -31,7 +31,7 @@ AUTHORIZATION = (
         "DaemonCore: PERMISSION DENIED for 442 (REQUEST_CLAIM) via TCP from host <192.0.2.11:40112> (access level DAEMON)", ERROR),
     Message(Kind.PERMISSION_DENIED, rf"(?:DaemonCore: PERMISSION DENIED|PERMISSION DENIED){REASON}", "DENIED {reason}",
         "PERMISSION DENIED to alice@pool.test", ERROR),
-    Message(Kind.DENIED_BY_PEER, r'SECMAN: FAILED: Received "DENIED" from server for user (?P<user>\S+)(?: using method (?P<method>\w+))?', "DENIED by a peer, as {user}",
+    Message(Kind.DENIED_BY_PEER, r'(?:SECMAN: FAILED: |ERROR: SECMAN:2010:)Received "DENIED" from server for user (?P<user>\S+)(?: using method (?P<method>\w+))?', "DENIED by a peer, as {user}",
         'SECMAN: FAILED: Received "DENIED" from server for user condor@password using method IDTOKENS.', ERROR),
 )
 
@@ -44,13 +44,13 @@ AUTHENTICATION = (
         "DC_AUTHENTICATE: Unable to reconcile!", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"SECMAN: required authentication with (?P<server>.{1,1500}?) failed, so aborting command (?P<command>\w+)", "could not authenticate with {server}",
         "SECMAN: required authentication with collector cm.pool.test failed, so aborting command UPDATE_STARTD_AD.", WARNING),
-    Message(Kind.AUTHENTICATION_FAILED, r"(?:ERROR: AUTHENTICATE:|AUTHENTICATE:)(?P<reason>\d+:.*)", "authentication failed: {reason}",
+    Message(Kind.AUTHENTICATION_FAILED, r"(?:ERROR: AUTHENTICATE:|AUTHENTICATE:|ERROR: SECMAN:2004:[^|]*.AUTHENTICATE:)(?P<reason>\d+:.*)", "authentication failed: {reason}",
         "ERROR: AUTHENTICATE:1003:Failed to authenticate with any method|AUTHENTICATE:1004:Failed to authenticate using FS", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"AUTHENTICATE: (?P<reason>no available authentication methods succeeded.*)", "authentication failed: {reason}",
         "AUTHENTICATE: no available authentication methods succeeded, failing!", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"(?:SSL Auth|SSL: |SCITOKENS|SciToken|KERBEROS|TOKEN|GSS |Condor GSI|GSI:|MUNGE|AUTH_ERROR|Failed to verify token|Failed to deserialize scitoken)(?=.{0,200}?(?i:error|fail|unable|could not|cannot|invalid|expired|not found)|(?<=ERROR)|(?<=token))", "{body}",
         "SSL Auth: Error loading private key from file", WARNING),
-    Message(Kind.AUTHENTICATION_FAILED, r"-Error with certificate", "{body}",
+    Message(Kind.AUTHENTICATION_FAILED, r"(?:-Error with certificate|Unable to initialize kerberos|Authentication Error|PW: Client received ERROR|PW: Server received ERROR|PW: Server detected)", "{body}",
         "-Error with certificate at depth: 0", WARNING),
 )
 
@@ -73,11 +73,15 @@ NETWORK = (
         "attempt to connect to <192.0.2.22:9618> failed: No route to host (connect errno = 113).", WARNING),
     Message(Kind.CONNECT_FAILED, r"(?:Failed to connect to |Can't connect to |Failed to reverse connect to |ERROR: SECMAN:2003:TCP connection to |ERROR: SECMAN:2003:TCP auth connection to |CEDAR:6001:Failed to connect to |ERROR: CEDAR:6001:Failed to connect to )(?P<server>.*[<@].*)", "could not connect to {server}",
         "Failed to connect to alice@pool.test (<192.0.2.11:9618>)", WARNING),
+    Message(Kind.CONNECT_FAILED, r"(?:SharedPortServer: |SharedPortClient: )[^:\n]{0,40}failed to connect (?:to )?(?P<daemon>schedd|startd|collector|negotiator|master)\S* (?!as requested by TOOL).*: (?P<reason>[^:\n]*)$", "could not pass a connection to the {daemon}",
+        "SharedPortServer: server was busy, failed to connect collector as requested by <192.0.2.11:45231>: primary (<cookie>/collector): Connection refused (111)", WARNING),
+    Message(Kind.CLOCK_SKEW, r"(?:KERBEROS: Clock skew|AUTH_ERROR: Clock skew)", "{body}",
+        "KERBEROS: Clock skew too great", WARNING),
     Message(Kind.SIGNAL_FAILED, r"Send_Signal: (?:ERROR|Warning: could not send)", "could not signal a child that had gone",
         "Send_Signal: ERROR Connect to <192.0.2.21:2345> failed."),
 )
 
-_CANNOT_LOG = Message(Kind.CANNOT_LOG, r"dprintf\(\) had a fatal error", "could not write its log",
+_CANNOT_LOG = Message(Kind.CANNOT_LOG, r"(?:dprintf\(\) had a fatal error|ERROR: Shadow had fatal error writing)", "could not write its log",
     "dprintf() had a fatal error in pid 34", ERROR)
 
 PROCESS = (
@@ -106,6 +110,8 @@ HEADERLESS = (
 
 # These count wherever they stand in a line that nothing else explains.
 ANYWHERE = (
+    Message(Kind.NAME_RESOLUTION, r"(?:Name or service not known|Temporary failure in name resolution)", "{body}",
+        "Name or service not known (-2)", WARNING),
     Message(Kind.DISK_FULL, r"No space left on device", "{body}",
         "No space left on device (errno=28)", ERROR),
     Message(Kind.DISK_FULL, r"Disk quota exceeded", "{body}",
@@ -115,4 +121,4 @@ ANYWHERE = (
 )
 # fmt: on
 
-FAULTS = (*AUTHORIZATION, *AUTHENTICATION, *NETWORK, *PROCESS)
+FAULTS = (*AUTHORIZATION, *NETWORK, *AUTHENTICATION, *PROCESS)

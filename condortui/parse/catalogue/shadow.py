@@ -20,6 +20,8 @@ MESSAGES = (
         "Shadow: Request to run a job was REFUSED", ERROR),
     Message(Kind.ACTIVATION_FAILED, rf"(?:slot|vm)\S*@(?P<startd>\S+): DCStartd::activateClaim: {REASON}", "could not activate the claim: {reason}",
         "slot3@ep2.pool.test: DCStartd::activateClaim: Failed to send command ACTIVATE_CLAIM to the startd", ERROR),
+    Message(Kind.ACTIVATION_FAILED, rf"DCStartd::activateClaim: {REASON}", "could not activate the claim: {reason}",
+        "DCStartd::activateClaim: Failed to connect to startd", ERROR),
     Message(Kind.JOB_TERMINATED, rf"Job {JOB} terminated: (?:exited with status (?P<exit>-?\d+)|killed by signal (?P<signal>\d+))", "the job {ended}",
         "Job 1.4 terminated: exited with status 0"),
     Message(Kind.JOB_TERMINATED, rf"Shadow: Job {JOB} exited, termsig = (?:0|(?P<signal>\d+)), coredump = \d+, retcode = (?P<exit>-?\d+)", "the job {ended}",

@@ -12,6 +12,8 @@ MESSAGES = (
         "File transfer failed (status=0).", ERROR),
     Message(Kind.TRANSFER_FAILED, r"FILETRANSFER: ?(?P<reason>(?:\d+:|plugin for type \S+ not found|.{0,200}?(?:non-zero exit|returned [1-9])).*)", "transfer plugin failed: {reason}",
         "FILETRANSFER: plugin for type s3 not found!", ERROR),
+    Message(Kind.TRANSFER_FAILED, r"ReliSock::put_file\w*(?:\(\))?: (?P<reason>Failed to (?:stat|open) file .*)", "transfer failed: {reason}",
+        "ReliSock::put_file_with_permissions(): Failed to stat file '/home/alice/in.dat': No such file or directory (errno: 2, si_error: 1)", ERROR),
     Message(Kind.TRANSFER_FAILED, r"ReliSock::(?:get|put)_x509_delegation\(\): (?P<reason>delegation failed.*)", "transfer failed: {reason}",
         "ReliSock::put_x509_delegation(): delegation failed: x509_send_delegation failed", ERROR),
 )

@@ -17,7 +17,7 @@ from condortui.sources.targets import is_safe_host
 _MARK = "@@condortui "
 _MOST_OUTPUT = 16 << 20
 
-# A daemon is asked only from its own host and only if FS can work: a failed login would land in the logs that we diagnose.
+# A daemon is asked only from its own host and only if FS can work: a failed login would land in its log.
 _PRELUDE = """
 T=; command -v timeout >/dev/null && T='timeout 5'
 knob() { $T condor_config_val "$1" 2>/dev/null; }
@@ -67,7 +67,8 @@ class Questions:
             Slot=f'[ -s {address} ] && may_ask && $T condor_status -direct "$(head -1 {address})" '
             "-af Name State Activity EnteredCurrentActivity SlotType GlobalJobId RemoteOwner",
             Queued=f'[ "$(knob LOG)" = {shlex.quote(log_dir)} ] && [ -s "$(knob SCHEDD_ADDRESS_FILE)" ] && may_ask && '
-            "$T condor_q -allusers -limit 10000 -af GlobalJobId Owner JobStatus EnteredCurrentStatus HoldReasonCode HoldReason",
+            "$T condor_q -allusers -limit 10000 -af GlobalJobId Owner JobStatus EnteredCurrentStatus "
+            "HoldReasonCode HoldReason",
         )
         stamp = "".join(said.get("clock", ()))
         return "".join(

@@ -171,7 +171,10 @@ class Overview(View):
         hosts_key = console_of(self).keymap.shown("hosts")
         if unseen and not any(host.has_lines for host in state.pool.hosts.values()):
             error = brief(state.pool.hosts[unseen[0]].report.error or "", 200)
-            return f"No host could be read. {unseen[0]}: {error} Press {hosts_key} for each host, or run `condortui doctor`."
+            return (
+                f"No host could be read. {unseen[0]}: {error} Press {hosts_key} for each host, or run "
+                "`condortui doctor`."
+            )
         if state.is_loading or not state.engine.has_reviewed_all_hosts:
             return "Connecting and reading logs… Problems appear here as they are found."
         if unseen:
