@@ -44,7 +44,7 @@ AUTHENTICATION = (
         "DC_AUTHENTICATE: Unable to reconcile!", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"SECMAN: required authentication with (?P<server>.{1,1500}?) failed, so aborting command (?P<command>\w+)", "could not authenticate with {server}",
         "SECMAN: required authentication with collector cm.pool.test failed, so aborting command UPDATE_STARTD_AD.", WARNING),
-    Message(Kind.AUTHENTICATION_FAILED, r"(?:ERROR: AUTHENTICATE:|AUTHENTICATE:|ERROR: SECMAN:2004:[^|]*.AUTHENTICATE:)(?P<reason>\d+:.*)", "authentication failed: {reason}",
+    Message(Kind.AUTHENTICATION_FAILED, r"(?:ERROR: AUTHENTICATE:|AUTHENTICATE:|ERROR: SECMAN:2004:.{0,300}?AUTHENTICATE:)(?P<reason>\d+:.*)", "authentication failed: {reason}",
         "ERROR: AUTHENTICATE:1003:Failed to authenticate with any method|AUTHENTICATE:1004:Failed to authenticate using FS", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"AUTHENTICATE: (?P<reason>no available authentication methods succeeded.*)", "authentication failed: {reason}",
         "AUTHENTICATE: no available authentication methods succeeded, failing!", WARNING),
