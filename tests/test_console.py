@@ -2,6 +2,7 @@ import random
 from contextlib import asynccontextmanager, closing
 
 import pytest
+from textual.events import Key
 
 from condortui.engine import Engine
 from condortui.model.intake import Chunk, HostReport, InputError, Link, Prompt
@@ -89,6 +90,15 @@ async def test_the_filter_narrows_board_and_events_and_explains_a_mistake(incide
         assert ui.text().count("Nothing matches") == 2
         await ui.press("escape")
         assert ui.shows("slot1@ep1")
+
+
+async def test_keys_that_arrive_in_one_burst_act_in_order(incident):
+    async with console(incident) as ui:
+        for key in ("slash", *"quiet", "escape", "colon", "4", "full_stop", "0", "enter", "enter"):
+            ui.app.post_message(Key(key, {"full_stop": "."}.get(key, key if len(key) == 1 else None)))
+        await ui.pilot.pause(0.5)
+        await ui.press()
+        assert ui.shows("Pool › job ap1#4.0 › run 1")
 
 
 async def test_errors_and_matches_can_be_stepped_through(incident):
@@ -186,8 +196,8 @@ async def test_a_host_that_we_cannot_see_is_never_shown_as_fine():
     engine = engine_of({"ep1/StartLog": changes(0, 1), "ep2/StartLog": changes(0, 1)})
     engine.accept(HostReport("ep2", Link.LOST, "no answer for 10 s", seen=engine.now - 45))
     engine.settle()
-    async with console(engine) as ui:
-        assert ui.shows("✖ 1/2", "? Unclaimed not seen for 45s", "ep2 cannot be seen") and not ui.shows("✔")
+    async with console(engine, (160, 30)) as ui:
+        assert ui.shows("✖ 1/2", "? Unclaimed", "not seen for 45s", "ep2 cannot be seen") and not ui.shows("✔")
         await ui.press("H")
         assert "no answer for 10 s" in ui.cursor_line()
 

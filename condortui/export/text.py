@@ -24,7 +24,7 @@ def event_line(row: EventRow, raw: bool = False, dated: bool = False) -> str:
     subject = " ".join(filter(None, (row.job, event.slot)))
     words = event.text.replace("\n", "\n    ") if raw else f"{subject}: {row.summary}" if subject else row.summary
     return (
-        f"{day_and_time(row.time) if dated else time_of_day(row.time)} {event.log.host:<6} {event.log.daemon:<10} "
+        f"{day_and_time(row.time) if dated else time_of_day(row.time)} {event.log.host:<6} {event.log.daemon:<11} "
         f"{GLYPHS[row.severity]} {words}"
     )
 

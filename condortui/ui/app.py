@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from rich.traceback import Traceback
 from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
@@ -46,8 +47,6 @@ class Console(App[None], inherit_bindings=False):
         self._notices = Notices(self.state)
         self._last_key = self._quiet_until = self._next_frame = time.monotonic()
         self._painted: object = None
-        for binding in self.keymap.bindings():
-            self.bind(binding.key, binding.action, show=False)
         for theme in themes.themes.values():
             self.register_theme(theme)
         self.theme = self._first_theme = themes.first()
@@ -109,7 +108,23 @@ class Console(App[None], inherit_bindings=False):
             self._last_key = time.monotonic()
             if self._last_key > self._quiet_until + _ANSWER / 2:
                 self._quiet_until = self._last_key + _ANSWER
-        await super().on_event(event)
+        if not (isinstance(event, events.Key) and not event.is_forwarded and await self._take(event)):
+            await super().on_event(event)
+
+    async def _take(self, key: events.Key) -> bool:
+        """Each key is done with before the next. Bindings act later, so `/q` typed fast would quit."""
+        if not self.screen_stack or not isinstance(view := self.screen, View):
+            return False
+        for _ in range(100):  # A screen that was just opened has no rows yet.
+            if view.is_painted:
+                break
+            await asyncio.sleep(0.005)
+            view.repaint()
+        if view.is_typing:
+            return view.type(key)
+        if name := self.keymap.actions.get(key.key):
+            self.action_do(name)
+        return name is not None
 
     def action_do(self, name: str) -> None:
         if isinstance(self.screen, View):
@@ -161,6 +176,10 @@ class Console(App[None], inherit_bindings=False):
             self.pop_screen()
         else:
             self.push_screen(make())
+
+    def _fatal_error(self) -> None:
+        """Textual's own report of a crash prints every local, and one of them could be a passphrase."""
+        self.panic(Traceback(suppress=[asyncio]))
 
     def _restyle(self) -> None:
         self.roles = self.themes.roles(self.current_theme)

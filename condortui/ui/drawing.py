@@ -25,6 +25,7 @@ STATUSES = {
     Status.UNKNOWN: ("?", "muted"),
 }
 
+_BRIEFLY = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
 _LOUD = (Kind.PERMISSION_DENIED, Kind.SHADOW_EXCEPTION)
 
 
@@ -87,7 +88,16 @@ def slot_line(slot: SlotRow, width: int, columns: Columns, now: float, unseen_fo
     if slot.stale:
         body = ((f"not seen for {duration(unseen_for)}" if unseen_for else "not fully seen", "muted"),)
     elif slot.offer:
-        body = ((slot.offer if width >= columns.slot + 48 else slot.offer.partition(", ")[2], "warning"),)
+        body = (
+            (
+                slot.offer
+                if width >= columns.slot + 48
+                else slot.offer.partition(", ")[2]
+                if width >= columns.slot + 32
+                else _BRIEFLY[slot.offer],
+                "warning",
+            ),
+        )
     return Line(body, ((name, plain), state), ((f" {duration(now - slot.since):>3}", "muted"),))
 
 
@@ -108,5 +118,5 @@ def event_line(row: EventRow, width: int, columns: Columns, repeats: str = "") -
         (fit(short_name(log.host), min(columns.host, width // 6)) + " ", ""),
     )
     if width >= 64:
-        lead += ((fit(log.daemon, 10) + " ", "muted"),)
+        lead += ((fit(log.daemon, 11) + " ", "muted"),)
     return Line(event_body(row), lead, ((f" {repeats}", "strong"),) * bool(repeats))

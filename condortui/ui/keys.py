@@ -1,10 +1,9 @@
-"""Every key. One row here feeds the bindings, the footer, the help screen and the command palette."""
+"""Every key. One row here feeds the keyboard, the footer, the help screen and the command palette."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from textual.binding import Binding
-from textual.keys import format_key
+from textual.keys import _character_to_key, format_key
 
 from condortui.model.intake import InputError
 
@@ -55,8 +54,6 @@ KEYS = (
     Key("quit", "q", "quit", "Quit; Ctrl+C always does"),
 )
 
-_NAMES = {"/": "slash", ":": "colon", "?": "question_mark", "[": "left_square_bracket", "]": "right_square_bracket"}
-
 
 class Keymap:
     """The table with the user's own keys. A key that they took is no longer anything else's."""
@@ -69,17 +66,17 @@ class Keymap:
                     f"keys.{name}: "
                     + ("give it a key" if name in known else f"no such action; there are {', '.join(sorted(known))}")
                 )
-        own = {
-            name: [_NAMES.get(key.strip(), key.strip()) for key in keys.split(",") if key.strip()]
-            for name, keys in rebound.items()
-        }
+        own = {name: [_named(key.strip()) for key in keys.split(",") if key.strip()] for name, keys in rebound.items()}
         taken = {key for keys in own.values() for key in keys}
         self.keys = {key.id: own.get(key.id) or [k for k in key.keys.split(",") if k not in taken] for key in KEYS}
-
-    def bindings(self) -> list[Binding]:
-        return [Binding(",".join(keys), f"do('{name}')", show=False) for name, keys in self.keys.items() if keys]
+        self.actions = {key: name for name, keys in self.keys.items() for key in keys}
 
     def shown(self, name: str, most: int = 1) -> str:
         return " ".join(
             {"enter": "enter", "escape": "esc"}.get(key) or format_key(key) for key in self.keys[name][:most]
         )
+
+
+def _named(key: str) -> str:
+    """People write `/` where Textual says `slash`."""
+    return _character_to_key(key) if len(key) == 1 else key

@@ -47,7 +47,7 @@ def width_of(spans: Spans) -> int:
 
 def lay_out(line: Line, width: int, wrap: bool) -> list[Spans]:
     indent = width_of(line.lead)
-    tail = line.tail if width - indent - width_of(line.tail) >= 4 else ()
+    tail = line.tail if width - indent - width_of(line.tail) >= 3 else ()
     room = max(1, width - indent - width_of(tail))
     body = tuple((text[:_LONGEST].replace("\t", "  ").replace("\n", " "), role) for text, role in line.body)
     rows = list(_wrapped(body, room, 60 if wrap else line.height))

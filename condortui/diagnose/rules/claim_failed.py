@@ -46,6 +46,9 @@ class ClaimFailed(Rule):
                 signs.append(sign)
         started = max((run.start for run in job.runs if run.began), default=0.0)
         since = [sign for sign in signs if scene.time(sign.evidence[0]) > started]
+        for sign in signs:
+            if sign.facts["race"] and len(signs) < _PERSISTENT:
+                sign.key = None  # However big the pool, its lost races are one row.
         for sign in since:
             if len(since) >= _PERSISTENT or not sign.facts["race"]:
                 sign.severity = Severity.ERROR

@@ -15,7 +15,7 @@ from condortui.views.times import full_time
 
 _ZONE_SOURCES = {
     "given": "as you gave it",
-    "host": "as the host says",
+    "host": "as the host, or its bundle, says",
     "epoch": "from an epoch in its logs",
     "inferred": "from moments that another host also logged",
     "assumed": "assumed; --timezone sets it",

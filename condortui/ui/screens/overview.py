@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.events import DescendantFocus
 
 from condortui.model.address import short_name
 from condortui.model.kinds import Severity
@@ -40,7 +39,6 @@ class Overview(View):
         self.problems.on_move = self._correlate_problem
         self.slots.on_move = self._correlate_slot
         self._chose_a_problem = self._chose_a_slot = False
-        self._focused_before: object = None
         self._sized: object = None
         self._resized = time.monotonic()
 
@@ -103,10 +101,13 @@ class Overview(View):
 
     do_left, do_right = do_earlier, do_later
 
-    def on_descendant_focus(self, focus: DescendantFocus) -> None:
-        if focus.widget is self.slots and self._focused_before in (self.problems, self.events):
+    def do_next_pane(self) -> None:
+        if self.focus_next() is self.slots:
             self._correlate_slot()
-        self._focused_before = focus.widget
+
+    def do_previous_pane(self) -> None:
+        if self.focus_previous() is self.slots:
+            self._correlate_slot()
 
     def _correlate_problem(self) -> None:
         self._chose_a_problem = True

@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.events import Key
 from textual.screen import Screen
 from textual.widgets import Input, Label
 
@@ -42,7 +43,8 @@ class View(Screen[None], inherit_bindings=False):
         self._sign, self._input = Label(), Input(compact=True, select_on_focus=False, disabled=True)
         self._entry = Horizontal(self._sign, self._input, id="entry")
         self._typing: str | None = None
-        self._complaint = ""
+        self._complaint = self._typed = ""
+        self.is_painted = False
         self._pane = self.focused
 
     def body(self) -> ComposeResult:
@@ -63,6 +65,10 @@ class View(Screen[None], inherit_bindings=False):
         return True
 
     @property
+    def is_typing(self) -> bool:
+        return self._typing is not None
+
+    @property
     def filter(self) -> Filter:
         return self.state.filter
 
@@ -81,6 +87,7 @@ class View(Screen[None], inherit_bindings=False):
             self.update()
             self.header.show(self.state, [view.crumb for view in self.app.screen_stack if isinstance(view, View)])
             self.footer.show(self.ACTIONS, self._complaint)
+            self.is_painted = self.focused is not None
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.repaint)
@@ -126,11 +133,9 @@ class View(Screen[None], inherit_bindings=False):
         console_of(self).travel(None)
 
     def do_next_pane(self) -> None:
-        self._stop_typing()
         self.focus_next()
 
     def do_previous_pane(self) -> None:
-        self._stop_typing()
         self.focus_previous()
 
     def do_next_error(self) -> None:
@@ -151,20 +156,40 @@ class View(Screen[None], inherit_bindings=False):
     def do_go_to(self) -> None:
         self._start_typing(":", "", "a job, a slot or a host: 35.2  slot1@ep2  ep2")
 
-    def on_input_changed(self, changed: Input.Changed) -> None:
-        self._complaint = ""
-        if self._typing == "/" and changed.value.strip() != self.filter.expression:
+    def type(self, key: Key) -> bool:
+        """Returns false for the editing keys that the input handles itself."""
+        entry = self._input
+        keys = {
+            "enter": self._submit,
+            "escape": self.do_back,
+            "tab": self._submit,
+            "backspace": entry.action_delete_left,
+        }
+        if key.is_printable:
+            entry.insert_text_at_cursor(key.character or "")
+        elif key.key in keys:
+            keys[key.key]()
+        return key.is_printable or key.key in keys
+
+    def on_input_changed(self) -> None:
+        if self._typing and self._input.value != self._typed:
+            self._judge()
+            self.repaint()
+
+    def _judge(self) -> None:
+        self._typed, self._complaint = self._input.value, ""
+        if self._typing == "/" and self._typed.strip() != self.filter.expression:
             try:
-                self.apply(Filter(changed.value))
+                self.apply(Filter(self._typed))
             except InputError as error:
                 self._complaint = str(error)
-        self.repaint()
 
-    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+    def _submit(self) -> None:
+        self._judge()
         try:
-            place = find_place(self.state.pool, submitted.value) if self._typing == ":" and submitted.value else None
+            place = find_place(self.state.pool, self._typed) if self._typing == ":" and self._typed else None
             if self._typing == "/":
-                self.state.search = Filter(submitted.value) or self.state.search
+                self.state.search = Filter(self._typed) or self.state.search
         except InputError as error:
             self._complaint = str(error)
         else:
@@ -182,7 +207,7 @@ class View(Screen[None], inherit_bindings=False):
 
     def _start_typing(self, sign: str, value: str, hint: str) -> None:
         if not self._typing:
-            self._typing, self._pane = sign, self.focused
+            self._typing, self._pane, self._typed = sign, self.focused, value
             self._sign.update(sign)
             self._entry.display, self._input.disabled = True, False
             self._input.value, self._input.placeholder, self._input.cursor_position = value, hint, len(value)
