@@ -24,6 +24,7 @@ class Hub:
         # For a source that never waits: the taker runs it, which spares the switching between threads.
         self.fed: Iterator[Delivery] | None = None
         self._working = 0
+        self._waiting: list[threading.Thread] | None = []  # Until the first take, so that the first screen comes first.
         self._lock = threading.Lock()
         self._closers: list[Callable[[], object]] = []
 
@@ -44,6 +45,9 @@ class Hub:
         thread = threading.Thread(target=run, name=name, daemon=True)
         with self._lock:
             self._working += 1
+            if self._waiting is not None:
+                self._waiting.append(thread)
+                return
         thread.start()
 
     def on_close(self, closer: Callable[[], object]) -> None:
@@ -61,6 +65,11 @@ class Hub:
             raise Closed
 
     def take(self, timeout: float) -> Delivery | None:
+        if self._waiting is not None:
+            with self._lock:
+                waiting, self._waiting = self._waiting, None
+            for thread in waiting:
+                thread.start()
         if self.fed and self._queue.empty():
             if (delivery := next(self.fed, None)) is not None:
                 return delivery

@@ -59,7 +59,7 @@ class Console(App[None], inherit_bindings=False):
         self.theme_changed_signal.subscribe(self, lambda _: self._restyle())
         for warning in self.themes.warnings:
             self.notify(warning, severity="warning", markup=False)
-        self.run_worker(self._pump())
+        self.call_after_refresh(lambda: self.run_worker(self._pump()))
         self.set_interval(_FRAME, self._tick)
         self.set_interval(600, self._collect_garbage)
 

@@ -96,9 +96,9 @@ class Fleet:
             self._hub.put(HostReport(one_line(host), Link.FAILED, "not a valid host name"))
 
     def _pause(self, host: str, busy: bool) -> float:
-        """Busy hosts share 300 polls a second and idle ones 50, so that the cost does not follow the pool's size."""
+        """Busy hosts share 300 polls a second and idle ones 40, so that the cost does not follow the pool's size."""
         self._busy.add(host) if busy else self._busy.discard(host)
-        return max(0.2, len(self._busy) / 300) if busy else min(5.0, max(0.5, len(self._watchers) / 50))
+        return max(0.2, len(self._busy) / 300) if busy else min(5.0, max(0.5, len(self._watchers) / 40))
 
     def _close(self) -> None:
         for watcher in list(self._watchers.values()):
