@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -25,6 +26,7 @@ class Hub:
         self.fed: Iterator[Delivery] | None = None
         self._working = 0
         self._waiting: list[threading.Thread] | None = []  # Until the first take, so that the first screen comes first.
+        self._resume = 0.0
         self._lock = threading.Lock()
         self._closers: list[Callable[[], object]] = []
 
@@ -55,6 +57,8 @@ class Hub:
 
     def put(self, delivery: Delivery) -> None:
         """Waits while the queue is full, which stops the source reading."""
+        if (wait := self._resume - time.monotonic()) > 0:
+            self.pause(wait)
         while not self.closing.is_set():
             with suppress(queue.Full):
                 return self._queue.put(delivery, timeout=0.5)
@@ -87,6 +91,10 @@ class Hub:
             fetch(request)
         else:
             self.start(request.host, lambda: self.put(Older(request.host, request.file, "")))
+
+    def give_way(self, seconds: float) -> None:
+        """Holds each source at its next delivery, since a busy thread slows the screen's by half."""
+        self._resume = time.monotonic() + seconds
 
     def finished(self) -> bool:
         return not self.fed and not self._working and self._queue.empty()

@@ -79,6 +79,7 @@ class Console(App[None], inherit_bindings=False):
         searching = any(isinstance(view, View) and view.is_working for view in self.screen_stack[-1:])
         if (moment != self._painted or searching or self._notices.is_waiting) and is_due:
             self._painted, began = moment, time.monotonic()
+            engine.intake.give_way(_ANSWER)
             self.repaint()
             self._next_frame = began + min(0.4, 25 * (time.monotonic() - began))  # Dear frames come less often.
 
@@ -108,6 +109,7 @@ class Console(App[None], inherit_bindings=False):
             self._last_key = time.monotonic()
             if self._last_key > self._quiet_until + _ANSWER / 2:
                 self._quiet_until = self._last_key + _ANSWER
+                self.state.engine.intake.give_way(_ANSWER)
         if not (isinstance(event, events.Key) and not event.is_forwarded and await self._take(event)):
             await super().on_event(event)
 
