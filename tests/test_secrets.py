@@ -55,3 +55,8 @@ def test_a_key_that_a_mail_wrapped_is_masked_on_both_lines():
 
 def test_control_characters_and_bad_bytes_become_text():
     assert clean(b"\xef\xbb\xbfa\x1b[2J\x00\xff\xc2\x9b\xe2\x80\xae\tb\r\n") == "a␛[2J␀\ufffd\\u009b\\u202e\tb\n"
+
+
+def test_colours_and_hard_spaces_hide_neither_a_line_nor_a_secret():
+    coloured = "\x1b[32m10:00:00\xa0\x1b[01;31m\x1b[Ktoken\x1b[m\x1b[K=hunter2 used\x1b[0m\n"
+    assert clean(coloured.encode()) == "10:00:00 token=*** used\n"

@@ -106,7 +106,7 @@ class Repair:
                 yield chunk._replace(host=host, file=file, text="\n".join(lines) + "\n", saved=False, caught_up=True)
 
     def _line(self, line: str, own_file: str) -> None:
-        line = line.replace("\xa0", " ").rstrip()
+        line = line.rstrip()
         if quote := _QUOTE.match(line):
             line = line[quote.end() :]
         if self._half_header:

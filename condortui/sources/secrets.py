@@ -5,6 +5,7 @@ import re
 from condortui.model.words import visible
 
 _ORDINARY = bytes(byte for byte in (9, 10, *range(32, 127)) if byte != ord("#"))
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,40}[mK]")  # As `grep --color=always` leaves them.
 
 # Each pattern starts with fixed text, which lets the search skip, and none can backtrack far.
 _CLAIM = re.compile(
@@ -31,6 +32,7 @@ def clean(data: bytes) -> str:
     unusual = data.translate(None, _ORDINARY)
     text = data.decode("utf-8-sig", errors="replace")
     if unusual.strip(b"#"):
+        text = _COLOUR.sub("", text).replace("\xa0", " ")
         text = visible(text.replace("\r\r\n", "\n").replace("\r\n", "\n"))
     if b"#" in unusual:
         if "CryptoMethods" in text:
