@@ -102,11 +102,11 @@ class Feed:
         self._until, self._want, self._exhausted = until, PAGE, False
         self._entries: dict[int, Entry] = {}
         self._older = None
-        self._added, self._version, self._reading = (
-            self.pool.store.added,
-            self.pool.jobs.version,
-            self.pool.reading_version,
-        )
+        self._mark_caught_up()
+
+    def _mark_caught_up(self) -> None:
+        pool = self.pool
+        self._added, self._version, self._reading = pool.store.added, pool.jobs.version, pool.reading_version
         self._restarted = time.monotonic()
 
     def _take_arrivals(self) -> bool:
@@ -136,12 +136,7 @@ class Feed:
         newer = takewhile(lambda entry: self._time(entry) >= newest, self._matching(self.window.until))
         unseen = sum(id(entry[0]) not in self._entries for entry in islice(newer, 5000)) if self.scope != Scope() else 0
         self.waiting = unseen or self.waiting + arrived * (self.scope == Scope() and not self._wanted)
-        self._added, self._version, self._reading = (
-            self.pool.store.added,
-            self.pool.jobs.version,
-            self.pool.reading_version,
-        )
-        self._restarted = time.monotonic()
+        self._mark_caught_up()
 
     def _matching(self, until: float) -> Iterator[Entry]:
         return filter(self._admits, self.scope.newest_first(self.pool, until))

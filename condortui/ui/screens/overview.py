@@ -134,12 +134,12 @@ class Overview(View):
         pane.show(trees, None if self._chose_a_problem else 0)  # Until the user chooses, the worst is open.
         active = [tree.root for tree in trees if tree.root.active and tree.root.severity is not Severity.INFO]
         errors = sum(root.severity is Severity.ERROR for root in active)
-        tally = [counted(errors, "error")] * bool(errors) + [counted(len(active) - errors, "warning")] * (
-            len(active) > errors
-        )
-        tally += ["none now"] * (not active and bool(trees) and not self._unseen()) + [
-            f"{counted(len(self._unseen()), 'host')} not seen"
-        ] * bool(self._unseen())
+        warnings, unseen = len(active) - errors, len(self._unseen())
+        tally = [counted(count, noun) for count, noun in ((errors, "error"), (warnings, "warning")) if count]
+        if unseen:
+            tally.append(f"{counted(unseen, 'host')} not seen")
+        elif trees and not active:
+            tally.append("none now")
         pane.titled(" · ".join(["Problems", *tally]), f"{pane.cursor + 1}/{len(trees)}" * (len(trees) > 1))
         self._fit(trees)
 
