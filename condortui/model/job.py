@@ -63,6 +63,14 @@ class Run(NamedTuple):
     accounts: list[Account]
     nodes: tuple[tuple[str | None, str | None], ...]  # Host and slot of each node of a parallel job.
 
+    @property
+    def exit_failed(self) -> bool:
+        """Whether the job's own program ended on a signal, or with a status other than 0."""
+        if self.ending not in (Ending.COMPLETED, Ending.REQUEUED):
+            return False
+        exits = self.events(Kind.JOB_TERMINATED) or self.events(Kind.PROCESS_EXITED)
+        return any("signal" in event.fields or event.fields.get("exit", "0") != "0" for event in exits)
+
     def events(self, *kinds: Kind) -> list[Event]:
         return [event for account in self.accounts for event in account.events if not kinds or event.kind in kinds]
 

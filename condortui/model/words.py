@@ -17,6 +17,11 @@ def one_line(text: str) -> str:
     return visible(text).replace("\n", "␊").replace("\t", "␉")
 
 
+def without_backticks(text: str) -> str:
+    """Backticks mark our own commands, so one that came from a log is spelt out."""
+    return text.replace("`", "\\u0060")
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -46,6 +46,10 @@ class Directory:
     def names_of(self, host: str) -> set[str]:
         return self._own_names.get(host, set())
 
+    def known(self) -> set[str]:
+        """Every watched host, and every peer that has been looked up."""
+        return set(self._answers.values()).union(*self._watched.values())
+
     def refresh(self) -> bool:
         """Whether anything learned since the last call changes an answer already given."""
         if not self._learned:

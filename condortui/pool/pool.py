@@ -13,6 +13,7 @@ from condortui.pool.handshakes import Handshakes
 from condortui.pool.host import Host
 from condortui.pool.jobs import Jobs
 from condortui.pool.ledger import Ledger
+from condortui.pool.names import Names
 from condortui.pool.order import Timed, ordered
 from condortui.pool.raw import RawLogs
 from condortui.pool.store import Store
@@ -27,6 +28,7 @@ class Pool:
         self.hosts: dict[str, Host] = {}
         self.ledger = Ledger()
         self.resolve = self.ledger.directory.resolve
+        self.names = Names(self.ledger.directory)
         self.jobs = Jobs(self.ledger, self.hosts, self.time)
         self.store = Store(settings.caps.events)
         self.raw = RawLogs(raw_cap)
@@ -85,6 +87,7 @@ class Pool:
             yield from self.jobs.regroup()
         self._clock_versions = versions
         yield from self.jobs.rebuild()
+        self.names.refresh()
         self.latest = max((host.latest or 0.0 for host in self.hosts.values()), default=0.0)
 
     def evict_events(self) -> Iterator[None]:
