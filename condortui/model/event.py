@@ -7,17 +7,22 @@ from typing import Final, NamedTuple
 
 from condortui.model.kinds import Kind, Severity
 
-# What a stamp counts from. Plain numbers, because every event's time is read many times.
+# A stamp's basis says what it counts from. These are plain numbers and not an enum, because they are read very often.
 LOCAL: Final = 0
 REPEATED: Final = 1  # Local, in the second pass of the hour that ends daylight saving.
 UTC: Final = 2
 UNDATED: Final = 3  # The line has no time of day; the stamp is when its file was written.
 
+# These stand in for a daemon's name in the logs that no daemon writes.
 EVENT_LOG: Final = "eventlog"
 KERNEL: Final = "kernel"
 CENSUS: Final = "census"
 
-_HEADER = re.compile(r"^\(?\d[\d/.-]+\)?(?:[ T]\d+:[\d:.]+)? *(?:\([^)\s]*\):? ?)*\s*")
+_DATE_OR_EPOCH = r"\(?\d[\d/.-]+\)?"
+_TIME_OF_DAY = r"[ T]\d+:[\d:.]+"
+_TAG = r"\([^)\s]*\):? ?"  # Such as (pid:81) or (D_ALWAYS).
+_HEADER = re.compile(rf"^{_DATE_OR_EPOCH}(?:{_TIME_OF_DAY})? *(?:{_TAG})*\s*")
+_LONGEST_BODY = 4000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,16 +39,17 @@ class Message:
     """A catalogue entry: what a line looks like, what it means, and how we word it."""
 
     kind: Kind
-    pattern: str
-    says: str
-    example: str
+    pattern: str  # It is matched just after the line's header. Its named groups become the event's fields.
+    says: str  # A short wording with {field} blanks. {body} is the whole line, and {ended} is how a job exited.
+    example: str  # A line without its header. The tests run it through the whole engine.
     severity: Severity = Severity.INFO
+    first_only: bool = False  # It repeats for every job, so only the first in each log is read.
 
 
 class Event(NamedTuple):
     stamp: float  # Seconds on the host's own clock face; `Clock.utc` gives the instant.
     seq: int  # Position in the log's text, so it does not depend on where chunks were cut.
-    basis: int
+    basis: int  # LOCAL, REPEATED, UTC or UNDATED.
     log: Log
     kind: Kind
     message: Message
@@ -56,7 +62,8 @@ class Event(NamedTuple):
     @property
     def body(self) -> str:
         """The first line, without its header."""
-        return _HEADER.sub("", self.text[:4000].partition("\n")[0], 1)
+        first_line, _, _ = self.text[:_LONGEST_BODY].partition("\n")
+        return _HEADER.sub("", first_line, count=1)
 
     @property
     def reason(self) -> str:
@@ -65,4 +72,5 @@ class Event(NamedTuple):
 
 
 def job_number(cluster: str | int, proc: str | int) -> str:
+    """A job's id without the zeros that event logs pad it with."""
     return f"{int(cluster)}.{int(proc)}"

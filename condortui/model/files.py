@@ -1,65 +1,83 @@
 """The files of a log folder, by name."""
 
 import re
+from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
-from condortui.model.event import CENSUS, EVENT_LOG, KERNEL
-from condortui.model.intake import CENSUS_FILE
+from condortui.model.registry import LOG_TYPES, log_type_of
 
-FILES = {
-    "master": "MasterLog",
-    "collector": "CollectorLog",
-    "negotiator": "NegotiatorLog",
-    "schedd": "SchedLog",
-    "shadow": "ShadowLog",
-    "startd": "StartLog",
-    "starter": "StarterLog",
-    "shared_port": "SharedPortLog",
-    EVENT_LOG: "EventLog",
-}
-_DAEMONS = {file: daemon for daemon, file in FILES.items()} | {
-    "MatchLog": "negotiator",
-    "ScheddLog": "schedd",
-    "StartdLog": "startd",
-}
-_ROTATED = re.compile(r"(.+?)(?:\.(old)|[.-](\d{8}(?:T\d{6})?))?(\.gz|\.bz2|\.xz)?", re.DOTALL)
-_NUMBERED = re.compile(r"((?!StarterLog).*(?:Log|\.log)|messages|syslog|dmesg)\.(\d{1,3})", re.DOTALL)
-_DAEMON_LOG = re.compile(r"([A-Z][A-Za-z0-9]*Log)(?:\.[\w.@-]+)?")
-_KERNEL_LOG = re.compile(r"(?:dmesg|kern|messages|syslog|journal)(?:\.log|\.txt)?")
-_NEVER = re.compile(r"\.|ProcLog|core(?:\.|$)|job_queue|Accountant|.*(?:history|claim_id|Lock$|\.lock$|RestartReport)")
+FILES = {log_type.daemon: log_type.files[0] for log_type in LOG_TYPES if log_type.essential}
+"""The usual file name of each essential log, by daemon."""
+
+_DAEMONS = {file: log_type.daemon for log_type in LOG_TYPES for file in log_type.files}
+
+# StartLog.old, StartLog.20261225T010000 or kern.log-20261225, each perhaps compressed.
+_ROTATED = re.compile(
+    r"(?P<log>.+?)(?:\.(?P<old>old)|[.-](?P<date>\d{8}(?:T\d{6})?))?(?P<compressed>\.gz|\.bz2|\.xz)?", re.DOTALL
+)
+# logrotate's StartLog.1. The number in StarterLog.1 is part of the log's own name.
+_NUMBERED = re.compile(r"(?P<log>(?!StarterLog).*(?:Log|\.log)|messages|syslog|dmesg)\.(?P<number>\d{1,3})", re.DOTALL)
+# StartLog, or StarterLog.slot1_3.
+_DAEMON_LOG = re.compile(r"(?P<name>[A-Z][A-Za-z0-9]*Log)(?:\.[\w.@-]+)?")
+# A daemon that cannot write its log leaves a note in dprintf_failure.STARTD, or the like.
+_DPRINTF_FAILURE = "dprintf_failure."
+_OFF_LIMITS = re.compile(
+    r"\.|ProcLog|core(?:\.|$)|job_queue|Accountant|.*(?:history|claim_id|Lock$|\.lock$|RestartReport)"
+)
+
+
+class _Age(IntEnum):
+    """The ways in which a log's files are named, from oldest to newest."""
+
+    DATED = 0
+    NUMBERED = 1
+    OLD = 2
+    CURRENT = 3
+
+
+class LogPart(NamedTuple):
+    log: str
+    order: tuple[int, int]  # A key that sorts the files of one log from oldest to newest.
 
 
 @lru_cache(65536)
-def log_of(name: str) -> tuple[str, tuple[int, int]]:
-    """The log that a file is part of, and its place in that log: oldest sorts first."""
+def log_of(name: str) -> LogPart:
+    """The log that a file is part of, and its place in that log."""
     found = _ROTATED.fullmatch(name)
-    assert found is not None  # Every part of the pattern is optional.
-    base, old, stamp, packed = found.groups()
-    if stamp:
-        return base, (0, int(stamp.replace("T", "").ljust(14, "0")))
-    if numbered := _NUMBERED.fullmatch(base):
-        return numbered[1], (1, -int(numbered[2]))
-    return base, (2 if old else 3, -bool(packed))
+    assert found is not None  # Every part of the pattern after the name is optional.
+    if found["date"]:
+        day, _, time = found["date"].partition("T")
+        return LogPart(found["log"], (_Age.DATED, int(day + (time or "000000"))))
+    if numbered := _NUMBERED.fullmatch(found["log"]):
+        return LogPart(numbered["log"], (_Age.NUMBERED, -int(numbered["number"])))
+    age = _Age.OLD if found["old"] else _Age.CURRENT
+    compressed_first = -1 if found["compressed"] else 0
+    return LogPart(found["log"], (age, compressed_first))
 
 
 @lru_cache(65536)
 def daemon_of(file: str) -> str | None:
     """Who writes a log of this name. None if only its content can say."""
-    if file == CENSUS_FILE:
-        return CENSUS
-    if _KERNEL_LOG.fullmatch(file):
-        return KERNEL
-    if file.startswith("dprintf_failure."):
-        return file.partition(".")[2].lower()
+    if file in _DAEMONS:
+        return _DAEMONS[file]
+    if file.startswith(_DPRINTF_FAILURE):
+        return file.removeprefix(_DPRINTF_FAILURE).lower()
     if found := _DAEMON_LOG.fullmatch(file):
-        return _DAEMONS.get(found[1]) or found[1].removesuffix("Log").lower()
+        return _DAEMONS.get(found["name"], found["name"].removesuffix("Log").lower())
     return None
 
 
 def is_off_limits(name: str) -> bool:
-    """Not logs, and some hold live secrets: never opened."""
-    return _NEVER.match(name) is not None
+    """Whether a file must never be opened. These are not logs, and some hold live secrets."""
+    return _OFF_LIMITS.match(name) is not None
 
 
 def file_of(daemon: str) -> str:
-    return FILES.get(daemon, f"{daemon.title().replace('_', '')}Log")
+    """The usual name of a daemon's log."""
+    return log_type_of(daemon).files[0]
+
+
+def subsystem_of(daemon: str) -> str:
+    """A daemon's name in HTCondor's config, such as `JOB_ROUTER` for `jobrouter`."""
+    return log_type_of(daemon).subsystem or daemon.upper()

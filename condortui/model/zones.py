@@ -7,14 +7,17 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from condortui.model.intake import InputError
 
+_OFFSET = re.compile(r"(?:UTC|GMT)?(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?")
+
 
 @cache
 def parse_zone(text: str) -> tzinfo:
+    """Reads a name such as America/Chicago, or an offset such as -06:00."""
     if text.upper() in ("UTC", "Z", "GMT"):
         return UTC
-    if found := re.fullmatch(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?", text):
-        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-        return timezone(offset if found[1] == "+" else -offset)
+    if found := _OFFSET.fullmatch(text):
+        offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
+        return timezone(offset if found["sign"] == "+" else -offset)
     try:
         return ZoneInfo(text)
     except (ZoneInfoNotFoundError, ValueError, OSError):
@@ -25,4 +28,5 @@ def parse_zone(text: str) -> tzinfo:
 
 def offset_text(seconds: float) -> str:
     hours, minutes = divmod(abs(round(seconds / 60)), 60)
-    return f"{'-' if seconds < 0 else '+'}{hours:02}:{minutes:02}"
+    sign = "-" if seconds < 0 else "+"
+    return f"{sign}{hours:02}:{minutes:02}"

@@ -5,7 +5,19 @@ import re
 from condortui.model.event import Message
 from condortui.model.intake import GAP_MARK
 from condortui.model.kinds import Kind
-from condortui.parse.catalogue.shapes import ERROR, FATAL, JOB, PID, REASON, SINFUL, WARNING
+from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, FATAL, JOB, PID, REASON, SINFUL, WARNING
+
+# A port can follow only an IPv4 address or a closing bracket. The last group of a bare IPv6 address is not a port.
+_AFTER_ADDRESS = r"(?:(?<=\.\d)|(?<=\.\d\d)|(?<=\.\d\d\d)|(?<=\]))"
+_PORT_AND_OPTIONS = r":\d+(?:\?[^\s>]*)?"
+_PEER = rf"<?(?P<peer>\[[^\]\s]*\]|[^\s<>]+?)(?:{_AFTER_ADDRESS}{_PORT_AND_OPTIONS})?>?"
+# `command 442 (REQUEST_CLAIM)`, or a few words that describe the request.
+_REQUEST = r"(?:command \d+ \((?P<command>[^)\n]*)\)|(?P<what>[^,\n]*))"
+# Authentication methods log their successes too. A line is a failure if a word of failure comes later in it,
+# or if its first words said so already: `AUTH_ERROR`, `Failed to verify token`.
+_IS_A_FAILURE = r"(?=.{0,200}?(?i:error|fail|unable|could not|cannot|invalid|expired|not found)|(?<=ERROR)|(?<=token))"
+# The name is in quotes or follows `IP address of`. A line that starts `Failed to resolve ` counts without one.
+_UNRESOLVED_NAME = r"(?:[^'\n]*'(?P<name>[^'\n]*)'| IP address of (?P<host>\S+)|(?<=resolve ))"
 
 # fmt: off
 VERSION = Message(Kind.VERSION, r"\*\* \$CondorVersion: (?P<version>\d[\d.]*)", "version {version}",
@@ -25,13 +37,13 @@ LIFE = (
 )
 
 AUTHORIZATION = (
-    Message(Kind.PERMISSION_DENIED, rf"(?:DaemonCore: PERMISSION DENIED to |PERMISSION DENIED to )(?P<user>.{{1,200}}?) from host <?(?P<peer>\[[^\]\s]*\]|[^\s<>]+?)(?:(?:(?<=\.\d)|(?<=\.\d\d)|(?<=\.\d\d\d)|(?<=\])):\d+(?:\?[^\s>]*)?)?>? for (?:command \d+ \((?P<command>[^)\n]*)\)|(?P<what>[^,\n]*))(?:, access level (?P<level>\w+))?(?:: reason: {REASON})?", "DENIED {command}{what} from {peer}",
+    Message(Kind.PERMISSION_DENIED, rf"(?:DaemonCore: PERMISSION DENIED to |PERMISSION DENIED to )(?P<user>.{{1,200}}?) from host {_PEER} for {_REQUEST}(?:, access level (?P<level>\w+))?(?:: reason: {REASON})?", "DENIED {command}{what} from {peer}",
         "PERMISSION DENIED to condor@password from host 192.0.2.11 for command 442 (REQUEST_CLAIM), access level DAEMON: reason: DAEMON authorization policy denies IP address 192.0.2.11", ERROR),
     Message(Kind.PERMISSION_DENIED, r"DaemonCore: PERMISSION DENIED for (?P<number>\d+)(?: \((?P<command>\w*)\))? via (?P<via>\w+)(?: from (?!host )(?P<user>\S+))? from host (?P<peer>\S+)(?: \(access level (?P<level>\w+)\))?", "DENIED command {number} from {peer}: no security session",
         "DaemonCore: PERMISSION DENIED for 442 (REQUEST_CLAIM) via TCP from host <192.0.2.11:40112> (access level DAEMON)", ERROR),
     Message(Kind.PERMISSION_DENIED, rf"(?:DaemonCore: PERMISSION DENIED|PERMISSION DENIED){REASON}", "DENIED {reason}",
         "PERMISSION DENIED to alice@pool.test", ERROR),
-    Message(Kind.DENIED_BY_PEER, r'(?:SECMAN: FAILED: |ERROR: SECMAN:2010:)Received "DENIED" from server for user (?P<user>\S+)(?: using method (?P<method>\w+))?', "DENIED by a peer, as {user}",
+    Message(Kind.DENIED_BY_PEER, r'(?:SECMAN: FAILED: |ERROR: SECMAN:2010:)Received "DENIED" from server for user (?P<user>\S+)(?: using method (?P<method>\w+))?', "a peer DENIED its request as user {user}",
         'SECMAN: FAILED: Received "DENIED" from server for user condor@password using method IDTOKENS.', ERROR),
 )
 
@@ -48,7 +60,7 @@ AUTHENTICATION = (
         "ERROR: AUTHENTICATE:1003:Failed to authenticate with any method|AUTHENTICATE:1004:Failed to authenticate using FS", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"AUTHENTICATE: (?P<reason>no available authentication methods succeeded.*)", "authentication failed: {reason}",
         "AUTHENTICATE: no available authentication methods succeeded, failing!", WARNING),
-    Message(Kind.AUTHENTICATION_FAILED, r"(?:SSL Auth|SSL: |SCITOKENS|SciToken|KERBEROS|TOKEN|GSS |Condor GSI|GSI:|MUNGE|AUTH_ERROR|Failed to verify token|Failed to deserialize scitoken)(?=.{0,200}?(?i:error|fail|unable|could not|cannot|invalid|expired|not found)|(?<=ERROR)|(?<=token))", "{body}",
+    Message(Kind.AUTHENTICATION_FAILED, rf"(?:SSL Auth|SSL: |SCITOKENS|SciToken|KERBEROS|TOKEN|GSS |Condor GSI|GSI:|MUNGE|AUTH_ERROR|Failed to verify token|Failed to deserialize scitoken){_IS_A_FAILURE}", "{body}",
         "SSL Auth: Error loading private key from file", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"(?:-Error with certificate|Unable to initialize kerberos|Authentication Error|PW: Client received ERROR|PW: Server received ERROR|PW: Server detected)", "{body}",
         "-Error with certificate at depth: 0", WARNING),
@@ -57,7 +69,8 @@ AUTHENTICATION = (
 NETWORK = (
     Message(Kind.COLLECTOR_UNREACHABLE, r"(?:Failed to start non-blocking update to |Failed to send non-blocking update to |Failed to send update to |Can't connect to collector )(?P<server>.*)", "could not update the collector",
         "Failed to start non-blocking update to <192.0.2.10:9618>.", WARNING),
-    Message(Kind.COLLECTOR_UNREACHABLE, r"CCBListener: (?P<ccb>connection to|failed to receive message from|no activity from|registration with) CCB server(?: (?!in )(?P<server>[^\s;]+))?", "lost its connection broker {server}",
+    # `CCB server in 60 seconds` names no server.
+    Message(Kind.COLLECTOR_UNREACHABLE, r"CCBListener: (?P<ccb>connection to|failed to receive message from|no activity from|registration with) CCB server(?: (?!in )(?P<server>[^\s;]+))?", "lost contact with the CCB server {server}",
         "CCBListener: connection to CCB server cm.pool.test:9618 failed; will try to reconnect in 60 seconds.", WARNING),
     Message(Kind.COLLECTOR_UNREACHABLE, r"(?:ERROR: SECMAN:2003:TCP|SECMAN:2003:TCP) (?:auth )?connection to (?P<server>collector .*) failed", "could not reach the collector",
         "ERROR: SECMAN:2003:TCP connection to collector cm.pool.test failed.", WARNING),
@@ -65,19 +78,21 @@ NETWORK = (
         "Couldn't fetch ads: communication error", WARNING),
     Message(Kind.NAME_RESOLUTION, r"(?:Can't resolve collector |Unable to resolve COLLECTOR_HOST \(|Error: unknown host |ERROR: unknown host |unknown host |Can't find address for collector )(?P<name>[^\s;)]+)", "could not resolve {name}",
         "Can't resolve collector cm.pool.test; skipping update", WARNING),
-    Message(Kind.NAME_RESOLUTION, r"(?:init_local_hostname|ipv6_getaddrinfo|IPVERIFY: unable to resolve|IPVERIFY: unable to lookup|Failed to resolve |failed to resolve |Failing attempt to update or invalidate collector ad because of missing)(?:[^'\n]*'(?P<name>[^'\n]*)'| IP address of (?P<host>\S+)|(?<=resolve ))", "could not resolve {name}{host}",
+    Message(Kind.NAME_RESOLUTION, rf"(?:init_local_hostname|ipv6_getaddrinfo|IPVERIFY: unable to resolve|IPVERIFY: unable to lookup|Failed to resolve |failed to resolve |Failing attempt to update or invalidate collector ad because of missing){_UNRESOLVED_NAME}", "could not resolve {name}{host}",
         "IPVERIFY: unable to resolve IP address of ap9.pool.test", WARNING),
     Message(Kind.NAME_RESOLUTION, r"WARNING: forward resolution of (?P<name>\S+) doesn't match", "{name} does not resolve back to its address",
         "WARNING: forward resolution of ep1.pool.test doesn't match 192.0.2.21!", WARNING),
     Message(Kind.CONNECT_FAILED, rf"attempt to connect to (?P<server>.{{1,1500}}?) (?:failed:?|timed out)\s*{REASON}", "could not connect to {server}: {reason}",
         "attempt to connect to <192.0.2.22:9618> failed: No route to host (connect errno = 113).", WARNING),
+    # A peer has an address or an @ in it, which tells it from a local socket or service.
     Message(Kind.CONNECT_FAILED, r"(?:Failed to connect to |Can't connect to |Failed to reverse connect to |ERROR: SECMAN:2003:TCP connection to |ERROR: SECMAN:2003:TCP auth connection to |CEDAR:6001:Failed to connect to |ERROR: CEDAR:6001:Failed to connect to )(?P<server>.*[<@].*)", "could not connect to {server}",
         "Failed to connect to alice@pool.test (<192.0.2.11:9618>)", WARNING),
+    # A tool that asks for a daemon which is not there is no fault of the pool. The reason follows the last colon.
     Message(Kind.CONNECT_FAILED, r"(?:SharedPortServer: |SharedPortClient: )[^:\n]{0,40}failed to connect (?:to )?(?P<daemon>schedd|startd|collector|negotiator|master)\S* (?!as requested by TOOL).*: (?P<reason>[^:\n]*)$", "could not pass a connection to the {daemon}",
         "SharedPortServer: server was busy, failed to connect collector as requested by <192.0.2.11:45231>: primary (<cookie>/collector): Connection refused (111)", WARNING),
     Message(Kind.CLOCK_SKEW, r"(?:KERBEROS: Clock skew|AUTH_ERROR: Clock skew)", "{body}",
         "KERBEROS: Clock skew too great", WARNING),
-    Message(Kind.SIGNAL_FAILED, r"Send_Signal: (?:ERROR|Warning: could not send)", "could not signal a child that had gone",
+    Message(Kind.SIGNAL_FAILED, r"Send_Signal: (?:ERROR|Warning: could not send)", "could not send a signal to a process",
         "Send_Signal: ERROR Connect to <192.0.2.21:2345> failed."),
 )
 
@@ -88,22 +103,23 @@ PROCESS = (
     _CANNOT_LOG,
     Message(Kind.FATAL_ERROR, FATAL, "fatal error: {reason}",
         'ERROR "Assertion ERROR on (daemonCore)" at line 6079 in file ./src/condor_utils/file_transfer.cpp', ERROR),
-    Message(Kind.DAEMON_HUNG, rf"ERROR: Child pid {PID} appears hung", "child {pid} is hung, and is being killed",
+    Message(Kind.DAEMON_HUNG, rf"ERROR: Child pid {PID} appears hung", "child process {pid} is not responding and is being killed",
         "ERROR: Child pid 13 appears hung! Killing it hard.", ERROR),
     Message(Kind.CLOCK_SKEW, r"(?:Time skip noticed|The system clock)\D*(?P<seconds>\d+) seconds", "the clock jumped {seconds} s",
         "Time skip noticed.  The system clock jumped approximately 3600 seconds.", WARNING),
-    Message(Kind.JOB_ERROR, rf"JobRouter failure \(src={JOB}[^)\n]*\): {REASON}", "could not route: {reason}",
+    Message(Kind.JOB_ERROR, rf"JobRouter failure \(src={JOB}[^)\n]*\): {REASON}", "could not route the job: {reason}",
         "JobRouter failure (src=7.0,route=Site): failed to submit job", WARNING),
 )
 
-_DUMP = rf"Stack dump for process {PID} at timestamp (?P<epoch>\d{{9,10}})"
+_DUMP = rf"Stack dump for process {PID} at timestamp (?P<epoch>{EPOCH_SECONDS})"
 
+# These are written with no time in front of them.
 HEADERLESS = (
-    Message(Kind.STACK_DUMP, _DUMP, "crashed, and dumped its stack",
+    Message(Kind.STACK_DUMP, _DUMP, "crashed and wrote a stack dump",
         "Stack dump for process 13 at timestamp 1798199883 (12 frames)", ERROR),
-    Message(Kind.STACK_DUMP, rf"Caught signal (?P<signal>\d+): si_code=(?P<code>-?\d+)(?:, si_pid=(?P<sender>\d+), si_uid=(?P<uid>\d+))?(?:.*\n{_DUMP})?", "crashed on {signal}",
+    Message(Kind.STACK_DUMP, rf"Caught signal (?P<signal>\d+): si_code=(?P<code>-?\d+)(?:, si_pid=(?P<sender>\d+), si_uid=(?P<uid>\d+))?(?:.*\n{_DUMP})?", "crashed with {signal}",
         "Caught signal 11: si_code=0, si_pid=32, si_uid=0, si_addr=0x20\nStack dump for process 13 at timestamp 1798199883 (12 frames)", ERROR),
-    Message(Kind.GAP, re.escape(GAP_MARK).replace("\\ ", " ") + REASON, "gap: {reason}",
+    Message(Kind.GAP, re.escape(GAP_MARK) + REASON, "lines may be missing: {reason}",
         GAP_MARK + "the log was truncated", WARNING),
     _CANNOT_LOG,
 )

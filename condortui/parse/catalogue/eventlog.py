@@ -2,10 +2,12 @@
 
 from condortui.model.event import Message
 from condortui.model.kinds import Kind
-from condortui.parse.catalogue.shapes import ERROR, SINFUL, WARNING
+from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, SINFUL, WARNING
 
-# The reason is all the text down to the byte counts or the code, which a mail may have pulled onto its line.
-_REASON = r"\s*(?P<reason>(?s:.*?))(?=\s[\d.]+ +- +Run Bytes|\sCode \d+ Subcode|\n\s*\w+ = |\n\.\.\.|\Z)"
+_ANY_LINES = r"(?s:.*?)"  # As little text as possible, across line ends.
+_END_OF_EVENT = r"\n\.\.\.|\Z"
+# The reason ends at the byte counts, the code or an attribute. A mail may have pulled the first two onto its line.
+_REASON = rf"\s*(?P<reason>{_ANY_LINES})(?=\s[\d.]+ +- +Run Bytes|\sCode \d+ Subcode|\n\s*\w+ = |{_END_OF_EVENT})"
 _CODE = r"(?:\sCode (?P<code>\d+) Subcode (?P<subcode>-?\d+))?"
 _HOST = rf"executing on host:\s*(?P<startd>{SINFUL})?(?:\s*SlotName: (?P<name>\S+))?"
 
@@ -17,13 +19,13 @@ MESSAGES = (
         "001 Job executing on host: <192.0.2.21:9618>\n\tSlotName: slot1_1@ep1.pool.test"),
     Message(Kind.EXEC_FAILED, r"002 (?:\(\d+\) )?(?P<reason>.*)", "could not start the job: {reason}",
         "002 (0) Job file not executable.", ERROR),
-    Message(Kind.JOB_EVICTED, r"004 (?:.*?Code (?P<vacate>\d+))?(?:(?s:.*?)Reason: (?P<reason>.+))?", "evicted {reason}",
+    Message(Kind.JOB_EVICTED, rf"004 (?:.*?Code (?P<vacate>\d+))?(?:{_ANY_LINES}Reason: (?P<reason>.+))?", "evicted: {reason}",
         "004 Job was evicted. Code 1018 Subcode 0\n\t(0) CPU times\n\tReason: Preempted for a higher Ranked job"),
-    Message(Kind.JOB_TERMINATED, r"005 (?:(?s:.*?)termination \((?:return value (?P<exit>-?\d+)|signal (?P<signal>\d+)))?", "the job {ended}",
+    Message(Kind.JOB_TERMINATED, rf"005 (?:{_ANY_LINES}termination \((?:return value (?P<exit>-?\d+)|signal (?P<signal>\d+)))?", "the job {ended}",
         "005 Job terminated.\n\t(1) Normal termination (return value 0)"),
-    Message(Kind.SHADOW_EXCEPTION, rf"007 (?:Shadow exception!)?{_REASON}", "SHADOW EXCEPTION: {reason}",
+    Message(Kind.SHADOW_EXCEPTION, rf"007 (?:Shadow exception!)?{_REASON}", "shadow exception: {reason}",
         "007 Shadow exception!\n\tCan no longer talk to condor_starter <192.0.2.23:9618>\n\t0  -  Run Bytes Sent By Job", ERROR),
-    Message(Kind.EPOCH, r"008 Global JobLog: ctime=(?P<epoch>\d{9,10})", "the event log was opened",
+    Message(Kind.EPOCH, rf"008 Global JobLog: ctime=(?P<epoch>{EPOCH_SECONDS})", "the event log was opened",
         "008 Global JobLog: ctime=1798199797 id=0.13 sequence=1"),
     Message(Kind.JOB_REMOVED, rf"009 [^.\n]*\.?{_REASON}", "removed: {reason}",
         "009 Job was aborted.\n\tvia condor_rm (by user alice)"),
@@ -39,14 +41,15 @@ MESSAGES = (
         "014 Node 1 executing on host: <192.0.2.22:9618>\n\tSlotName: slot3@ep2.pool.test"),
     Message(Kind.JOB_ERROR, rf"021 Error from\s+\S+\s+on\s+(?P<name>\S+):{_REASON}{_CODE}", "error from {name}: {reason}",
         "021 Error from starter on slot1_1@ep1.pool.test:\n\tFailed to execute '/home/alice/tool.exe': (errno=8: 'Exec format error')\n\tCode 6 Subcode 8", ERROR),
-    Message(Kind.JOB_DISCONNECTED, r"022 (?:Job disconnected, (?:attempting to|can not) reconnect)?\s*(?P<reason>(?s:.*?))(?:\sTrying to reconnect to\s(?P<name>\S+)|\n\.\.\.|\Z)", "disconnected: {reason}",
+    Message(Kind.JOB_DISCONNECTED, rf"022 (?:Job disconnected, (?:attempting to|can not) reconnect)?\s*(?P<reason>{_ANY_LINES})(?:\sTrying to reconnect to\s(?P<name>\S+)|{_END_OF_EVENT})", "disconnected: {reason}",
         "022 Job disconnected, attempting to reconnect\n    Socket between submit and execute hosts closed unexpectedly\n    Trying to reconnect to slot1@ep3.pool.test <192.0.2.23:9618>", WARNING),
     Message(Kind.RECONNECTED, r"023 (?:Job reconnected to (?P<name>\S+))?", "reconnected",
         "023 Job reconnected to slot1_1@ep1.pool.test"),
-    Message(Kind.RECONNECT_FAILED, r"024 (?:Job reconnection failed)?\s*(?P<reason>(?s:.*?))(?:\sCan not reconnect to\s(?P<name>[^\s,]+)|\n\.\.\.|\Z)", "could not reconnect: {reason}",
+    Message(Kind.RECONNECT_FAILED, rf"024 (?:Job reconnection failed)?\s*(?P<reason>{_ANY_LINES})(?:\sCan not reconnect to\s(?P<name>[^\s,]+)|{_END_OF_EVENT})", "could not reconnect: {reason}",
         "024 Job reconnection failed\n    Job not found at execution machine\n    Can not reconnect to slot1@ep3.pool.test, rescheduling job", ERROR),
     Message(Kind.INPUT_TRANSFER, rf"040 Started transferring input files(?:\s*Transferring to host:\s*(?P<startd>{SINFUL}))?", "sending input files",
         "040 Started transferring input files\n\tTransferring to host: <192.0.2.21:9618>"),
+    # Any other event. It must stay last.
     Message(Kind.JOB_NOTE, r"\d\d\d (?P<note>.*)", "{note}",
         "006 Image size of job updated: 45"),
 )

@@ -6,9 +6,9 @@ from condortui.parse.catalogue.shapes import JOB, REASON, SINFUL, WARNING
 
 # fmt: off
 MESSAGES = (
-    Message(Kind.CYCLE_STARTED, r"---------- Started Negotiation Cycle", "began a cycle",
+    Message(Kind.CYCLE_STARTED, r"---------- Started Negotiation Cycle", "started a negotiation cycle",
         "---------- Started Negotiation Cycle ----------"),
-    Message(Kind.COLLECTOR_ANSWERED, r"Got ads: ", "fetched ads",
+    Message(Kind.COLLECTOR_ANSWERED, r"Got ads: ", "fetched ads from the collector",
         "Got ads: 10 public and 7 private"),
     Message(Kind.MATCHED, rf"Matched {JOB} (?P<owner>\S+) (?P<schedd>{SINFUL}) preempting [^<\n]*(?P<startd>{SINFUL})(?: (?P<name>[^\s(]+))?", "matched with {name}",
         "Matched 1.0 alice@pool.test <192.0.2.11:9618> preempting none <192.0.2.22:9618> slot1@ep2.pool.test"),

@@ -2,15 +2,19 @@
 
 from condortui.model.event import Message
 from condortui.model.kinds import Kind
-from condortui.parse.catalogue.shapes import ERROR, FATAL, JOB, PID, REASON, SINFUL, STARTD, WARNING
+from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, FATAL, JOB, PID, REASON, SINFUL, STARTD, WARNING
+
+_DAY = r"\w{3} \w{3} +\d+"  # Fri Dec 25
+# Debug lines about activation start with the same words as its failures.
+_ACTIVATION_FAILURE = r"DCStartd::activateClaim: (?P<reason>(?i:fail|error|can).*)"
 
 # fmt: off
 MESSAGES = (
-    Message(Kind.PARALLEL_SHADOW, rf"(?:Initializing a PARALLEL|Initializing a MPI) shadow(?: for job {JOB})?", "began a parallel run",
+    Message(Kind.PARALLEL_SHADOW, rf"(?:Initializing a PARALLEL|Initializing a MPI) shadow(?: for job {JOB})?", "started a parallel run",
         "Initializing a PARALLEL shadow for job 1.0"),
     Message(Kind.ACTIVATED, rf"Request to run on {STARTD} was ACCEPTED", "{name} accepted the job",
         "Request to run on slot1@ep2.pool.test <192.0.2.22:9618> was ACCEPTED"),
-    Message(Kind.ACTIVATION_FAILED, rf"Request to run on {STARTD} was (?P<declined>REFUSED) ?{REASON}", "{name} refused the job {reason}",
+    Message(Kind.ACTIVATION_FAILED, rf"Request to run on {STARTD} was (?P<declined>REFUSED) ?{REASON}", "{name} refused the job: {reason}",
         "Request to run on slot1@ep2.pool.test <192.0.2.22:9618> was REFUSED", ERROR),
     Message(Kind.ACTIVATION_REQUESTED, rf'Hostname = "(?P<startd>{SINFUL})", Job = {JOB}', "asked {startd} to run the job",
         'Hostname = "<192.0.2.21:9668>", Job = 3.1'),
@@ -18,9 +22,9 @@ MESSAGES = (
         "Shadow: Request to run a job was ACCEPTED"),
     Message(Kind.ACTIVATION_FAILED, r"Shadow: Request to run a job was (?P<declined>REFUSED)", "the slot refused the job",
         "Shadow: Request to run a job was REFUSED", ERROR),
-    Message(Kind.ACTIVATION_FAILED, r"(?:slot|vm)\S*@(?P<startd>\S+): DCStartd::activateClaim: (?P<reason>(?i:fail|error|can).*)", "could not activate the claim: {reason}",
+    Message(Kind.ACTIVATION_FAILED, rf"(?:slot|vm)\S*@(?P<startd>\S+): {_ACTIVATION_FAILURE}", "could not activate the claim: {reason}",
         "slot3@ep2.pool.test: DCStartd::activateClaim: Failed to send command ACTIVATE_CLAIM to the startd", ERROR),
-    Message(Kind.ACTIVATION_FAILED, r"DCStartd::activateClaim: (?P<reason>(?i:fail|error|can).*)", "could not activate the claim: {reason}",
+    Message(Kind.ACTIVATION_FAILED, _ACTIVATION_FAILURE, "could not activate the claim: {reason}",
         "DCStartd::activateClaim: Failed to connect to startd", ERROR),
     Message(Kind.JOB_TERMINATED, rf"Job {JOB} terminated: (?:exited with status (?P<exit>-?\d+)|killed by signal (?P<signal>\d+))", "the job {ended}",
         "Job 1.4 terminated: exited with status 0"),
@@ -34,7 +38,7 @@ MESSAGES = (
         "Job 2.0 is being put back in the job queue: The job attribute OnExitRemove expression 'ExitCode == 0' evaluated to FALSE"),
     Message(Kind.JOB_REMOVED, rf"Job {JOB} is being removed:? ?{REASON}", "removed: {reason}",
         "Job 2.0 is being removed: The job attribute PeriodicRemove expression 'true' evaluated to TRUE"),
-    Message(Kind.VACATED, r"(?:Got SIGTERM|Got SIGQUIT|Requesting graceful removal|Requesting fast removal)", "told to stop the job",
+    Message(Kind.VACATED, r"(?:Got SIGTERM|Got SIGQUIT|Requesting graceful removal|Requesting fast removal)", "was asked to stop the job",
         "Got SIGTERM. Performing graceful shutdown."),
     Message(Kind.JOB_DISCONNECTED, r"Can no longer talk to ", "lost contact with the starter",
         "Can no longer talk to condor_starter <192.0.2.21:9618>", WARNING),
@@ -44,12 +48,12 @@ MESSAGES = (
         "Reconnect SUCCESS: connection re-established"),
     Message(Kind.RECONNECT_FAILED, rf"Reconnect FAILED: {REASON}", "could not reconnect: {reason}",
         "Reconnect FAILED: Job not found at execution machine", ERROR),
-    Message(Kind.EPOCH, r"LastJobLeaseRenewal: (?P<epoch>\d{9,10}) \w{3} \w{3} +\d+ (?P<clock>\d\d:\d\d:\d\d)", "lease last renewed at {clock}",
+    Message(Kind.EPOCH, rf"LastJobLeaseRenewal: (?P<epoch>{EPOCH_SECONDS}) {_DAY} (?P<clock>\d\d:\d\d:\d\d)", "lease last renewed at {clock}",
         "LastJobLeaseRenewal: 1798199882 Fri Dec 25 11:58:02 2026"),
-    Message(Kind.SHADOW_EXCEPTION, FATAL, "SHADOW EXCEPTION: {reason}",
+    Message(Kind.SHADOW_EXCEPTION, FATAL, "shadow exception: {reason}",
         'ERROR "Can no longer talk to condor_starter <192.0.2.23:9618>" at line 647 in file ./src/condor_shadow.V6.1/remoteresource.cpp', ERROR),
-    Message(Kind.SHADOW_EXITED, rf"\*\*\*\* condor_shadow \S+ (?:pid {PID} )?EXITING WITH STATUS (?P<shadow_status>\d+)", "exited: {shadow_status}",
+    Message(Kind.SHADOW_EXITED, rf"\*\*\*\* condor_shadow \S+ (?:pid {PID} )?EXITING WITH STATUS (?P<shadow_status>\d+)", "the shadow exited: {shadow_status}",
         "**** condor_shadow (condor_SHADOW) pid 42 EXITING WITH STATUS 107"),
-    Message(Kind.SHADOW_EXITED, r"\*\*\*\*\*\*\*\*\*\* Shadow Exiting\((?P<shadow_status>\d+)\)", "exited: {shadow_status}",
+    Message(Kind.SHADOW_EXITED, r"\*\*\*\*\*\*\*\*\*\* Shadow Exiting\((?P<shadow_status>\d+)\)", "the shadow exited: {shadow_status}",
         "********** Shadow Exiting(107) **********"),
 )

@@ -1,4 +1,7 @@
-"""Pieces of pattern that many messages share. Each names the field that it captures."""
+"""Pieces of pattern that many messages share. A named group becomes a field of the event.
+
+Patterns meet untrusted text, so a repeat that could backtrack has a limit, as in `.{1,200}?`.
+"""
 
 from condortui.model.kinds import Severity
 
@@ -6,8 +9,15 @@ ERROR, WARNING = Severity.ERROR, Severity.WARNING
 
 JOB = r"(?P<job>\d{1,12}\.\d{1,12})"
 PID = r"(?P<pid>\d+)"
+EPOCH_SECONDS = r"\d{9,10}"
+
+# HTCondor calls an address such as <192.0.2.21:9618?alias=ep1> a sinful string.
 SINFUL = r"<[^>\n]*>"
+# `slot1@ep1 <address>`. Older versions give only the address, or give it twice.
 STARTD = rf"(?:(?P<name>[^\s<]+) |{SINFUL} )?(?P<startd>{SINFUL})"
+# A startd, then perhaps the rest of a claim id, then perhaps `for alice`.
 MATCH = rf"{STARTD}(?:#\S*)?(?: for (?P<owner>[\w.@-]*\w))?"
+
 REASON = r"(?P<reason>.*)"
+# `ERROR "why" at line 7 in file x.cpp`. The reason may take several lines, and a paste may have lost the end.
 FATAL = r'ERROR "(?P<reason>(?s:.*?))(?:"\s+at\s+line\s+\d+|"?\s*\Z)'

@@ -2,7 +2,7 @@
 
 from condortui.model.event import Message
 from condortui.model.kinds import Kind
-from condortui.parse.catalogue.shapes import ERROR, JOB, PID, SINFUL, WARNING
+from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, JOB, PID, SINFUL, WARNING
 
 # fmt: off
 MESSAGES = (
@@ -12,11 +12,13 @@ MESSAGES = (
         "Changing state: Unclaimed -> Matched"),
     Message(Kind.SLOT_CHANGED, r"(?:Changing activity|Reverting activity): (?P<was>\w+) -> (?P<activity>\w+)", "{was} → {activity}",
         "Changing activity: Idle -> Busy"),
-    Message(Kind.SLOT_CREATED, r"New (?:\w+ )?(?:machine resource|(?P<partitionable>p)Slot|dSlot|Slot)(?: of type -?\d+)? allocated", "created",
+    # A pSlot is partitionable and a dSlot is dynamic.
+    Message(Kind.SLOT_CREATED, r"New (?:\w+ )?(?:machine resource|(?P<partitionable>p)Slot|dSlot|Slot)(?: of type -?\d+)? allocated", "slot created",
         "New pSlot allocated"),
-    Message(Kind.SLOT_DELETED, r"(?:Resource no|Slot )(?:\S+ no)? longer needed, deleting", "deleted",
+    Message(Kind.SLOT_DELETED, r"(?:Resource no|Slot )(?:\S+ no)? longer needed, deleting", "slot deleted",
         "Slot slot1_6 no longer needed, deleting"),
-    Message(Kind.MATCH_RECEIVED, rf"Received match (?P<address>{SINFUL})?(?:#(?P<birth>\d{{9,10}})#)?", "told of a match",
+    # A claim id starts with the address of the startd and the time at which it started.
+    Message(Kind.MATCH_RECEIVED, rf"Received match (?P<address>{SINFUL})?(?:#(?P<birth>{EPOCH_SECONDS})#)?", "received a match",
         "Received match <192.0.2.21:9618>#1798202904#1#..."),
     Message(Kind.MATCH_TIMEOUT, r"State change: match timed out", "match timed out",
         "State change: match timed out", WARNING),
@@ -26,9 +28,9 @@ MESSAGES = (
         "Slot requirements not satisfied.", WARNING),
     Message(Kind.ACTIVATION_REQUESTED, r"Got activate_claim request from shadow \((?P<schedd>[^)\n]*)\)", "a shadow on {schedd} asks to run a job",
         "Got activate_claim request from shadow (192.0.2.11)"),
-    Message(Kind.JOB_ASSIGNED, rf"Remote job ID is {JOB}", "took the job",
+    Message(Kind.JOB_ASSIGNED, rf"Remote job ID is {JOB}", "accepted the job",
         "Remote job ID is 1.6"),
-    Message(Kind.STARTER_CRASH, rf"Starter pid {PID} died on (?:signal (?P<signal>\d+)|(?P<reason>.*))", "the starter died on {signal}{reason}",
+    Message(Kind.STARTER_CRASH, rf"Starter pid {PID} died on (?:signal (?P<signal>\d+)|(?P<reason>.*))", "the starter died: {signal}{reason}",
         "Starter pid 24 died on signal 11 (signal 11 (Segmentation fault))", ERROR),
     Message(Kind.STARTER_FAILED, rf"Starter pid {PID} exited with status (?P<status>-?[1-9]\d*)", "the starter exited with status {status}",
         "Starter pid 24 exited with status 4", WARNING),
@@ -44,6 +46,6 @@ MESSAGES = (
         "State change: claim lease expired (condor_schedd gone?), evicting claim", WARNING),
     Message(Kind.DAEMON_HUNG, rf"starter \(pid {PID}\) is not responding", "starter {pid} is not responding",
         "starter (pid 24) is not responding to the request to hardkill its job.  The startd will now directly hard kill the starter and all its decendents.", ERROR),
-    Message(Kind.EXEC_FAILED, r"ERROR: (?P<reason>exec_starter (?:failed|returned).*)", "could not launch a starter",
+    Message(Kind.EXEC_FAILED, r"ERROR: (?P<reason>exec_starter (?:failed|returned).*)", "could not start a starter",
         "ERROR: exec_starter failed!", ERROR),
 )

@@ -6,12 +6,13 @@ from condortui.parse.catalogue.shapes import ERROR, JOB, REASON, SINFUL, WARNING
 
 # fmt: off
 SUBMIT_HOST = Message(Kind.SUBMIT_HOST, r'Submitting machine is "(?P<name>[^"\s]+)"', "submitted from {name}",
-    'Submitting machine is "ap1.pool.test"')
+    'Submitting machine is "ap1.pool.test"', first_only=True)
 
 MESSAGES = (
-    Message(Kind.STARTER_STARTED, rf"(?:Communicating with shadow|Starter communicating with condor_shadow) (?P<schedd>{SINFUL})", "started, for a shadow on {schedd}",
+    SUBMIT_HOST,
+    Message(Kind.STARTER_STARTED, rf"(?:Communicating with shadow|Starter communicating with condor_shadow) (?P<schedd>{SINFUL})", "started for a shadow on {schedd}",
         "Communicating with shadow <192.0.2.11:9618?addrs=192.0.2.11-9618&alias=ap1.pool.test&noUDP&sock=shadow_13_e8da_1>"),
-    Message(Kind.JOB_STARTING, rf"Starting a (?P<universe>\w+) universe job with ID: {JOB}", "input is in place",
+    Message(Kind.JOB_STARTING, rf"Starting a (?P<universe>\w+) universe job with ID: {JOB}", "starting the job",
         "Starting a VANILLA universe job with ID: 1.6"),
     Message(Kind.JOB_EXECUTING, r"Create_Process succeeded", "the job is running",
         "Create_Process succeeded, pid=40"),
@@ -25,10 +26,12 @@ MESSAGES = (
         r"ERROR: C:\condor\execute\dir_12\condor_exec.exe is not a valid Windows executable", ERROR),
     Message(Kind.EXEC_FAILED, r"(?:Cannot find/execute USER_JOB_WRAPPER|Singularity test failed|Singularity test returns|DockerAPI::createContainer|DockerAPI::run|Failed to create container|Unable to find image|Failed to execute ')", "{body}",
         "Cannot find/execute USER_JOB_WRAPPER file /opt/site/wrapper", ERROR),
+    # A job's standard stream: a Unix path, _condor_stdout or the like, or a path on drive C.
     Message(Kind.JOB_ERROR, r"(?:Failed to open '/|Failed to open '_|Failed to open 'C|Failed to open standard )(?=.{0,500}?(?:' as standard|file))", "{body}",
         "Failed to open '/home/alice/out' as standard output: Permission denied (errno 13)", ERROR),
     Message(Kind.JOB_ERROR, r"(?:ERROR: the submitting host claims|Failed to initialize JobInfoCommunicator)", "{body}",
         "ERROR: the submitting host claims to be in our UidDomain (pool.test), yet its hostname (ap9) does not match", WARNING),
+    # The `sandbox` field marks a failure to prepare the job's account or folder.
     Message(Kind.EXEC_FAILED, r"(?P<sandbox>ERROR: Uid for|Failed to initialize user_priv|couldn't create dir|Couldn't create dir)", "{body}",
         "couldn't create dir /var/lib/condor/execute/dir_31: Read-only file system", ERROR),
     Message(Kind.STARTER_FAILED, r"(?:Failed to start job|Unable to start job)", "could not start the job",
@@ -39,7 +42,7 @@ MESSAGES = (
         "Lost connection to shadow, last activity was 0 secs ago, waiting 2400 secs for reconnect", WARNING),
     Message(Kind.RECONNECTED, r"Accepted request to reconnect", "reconnected",
         "Accepted request to reconnect from <192.0.2.11:9618>"),
-    Message(Kind.RECONNECT_FAILED, r"No reconnect from shadow", "gave up waiting for the shadow, and killed the job",
+    Message(Kind.RECONNECT_FAILED, r"No reconnect from shadow", "killed the job because the shadow did not reconnect",
         "No reconnect from shadow for 2400 seconds, aborting job execution!", ERROR),
     Message(Kind.DAEMON_STOPPING, r"(?:ShutdownFast all jobs|ShutdownGraceful all jobs)", "shutting down",
         "ShutdownFast all jobs."),

@@ -1,6 +1,9 @@
 """Each log is folded by itself, in file order, so no result depends on which host delivered first."""
 
-from condortui.model.event import CENSUS, EVENT_LOG
+from typing import assert_never
+
+from condortui.model.log_type import FoldName
+from condortui.model.registry import LOG_TYPES
 from condortui.pool.folds.base import Fold
 from condortui.pool.folds.census import CensusFold
 from condortui.pool.folds.eventlog import EventLogFold
@@ -10,14 +13,33 @@ from condortui.pool.folds.shadow import ShadowFold
 from condortui.pool.folds.startd import StartdFold
 from condortui.pool.folds.starter import StarterFold
 
+
+def _fold_class(name: FoldName) -> type[Fold]:
+    """This is a `match` and not a dict so that mypy reports a name that has no class."""
+    match name:
+        case FoldName.PLAIN:
+            return Fold
+        case FoldName.NEGOTIATOR:
+            return NegotiatorFold
+        case FoldName.SCHEDD:
+            return ScheddFold
+        case FoldName.SHADOW:
+            return ShadowFold
+        case FoldName.STARTD:
+            return StartdFold
+        case FoldName.STARTER:
+            return StarterFold
+        case FoldName.EVENT_LOG:
+            return EventLogFold
+        case FoldName.CENSUS:
+            return CensusFold
+        case _:
+            assert_never(name)
+
+
 FOLDS: dict[str, type[Fold]] = {
-    "negotiator": NegotiatorFold,
-    "schedd": ScheddFold,
-    "shadow": ShadowFold,
-    "startd": StartdFold,
-    "starter": StarterFold,
-    EVENT_LOG: EventLogFold,
-    CENSUS: CensusFold,
+    log_type.daemon: _fold_class(log_type.fold) for log_type in LOG_TYPES if log_type.fold is not FoldName.PLAIN
 }
+"""The fold of each daemon that needs more than the plain `Fold`."""
 
 __all__ = ["FOLDS", "Fold"]
