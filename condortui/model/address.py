@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 _SINFUL = re.compile(r"<(?:\[(?P<six>[^\]]*)\]|(?P<four>[^:?<>\s]+)):[^?<>]*(?:\?(?P<query>[^<>]*))?>")
 _NUMERIC = re.compile(r"[\d.]+|.*:.*")
-_DESCRIBED = re.compile(r"(?:(?:daemon|collector|startd|schedd|negotiator|master|starter|shadow|at|host) )*(\S+)")
+_DESCRIBED = re.compile(
+    r"(?:(?:daemon|collector|startd|schedd|negotiator|master|starter|shadow|at|host) )*(?P<name>\S+)"
+)
 
 
 class Address(NamedTuple):
@@ -21,29 +23,53 @@ def parse_address(text: str) -> Address | None:
     """The first sinful string in `text`."""
     if not (found := _SINFUL.search(text)):
         return None
-    query = dict(item.partition("=")[::2] for item in (found["query"] or "").split("&"))
-    others = (item.rpartition("-")[0].strip("[]").replace("-", ":") for item in query.get("addrs", "").split("+"))
+    query = {}
+    for item in (found["query"] or "").split("&"):
+        key, _, value = item.partition("=")
+        query[key] = value
     ip = found["six"] or found["four"] or ""
-    return Address(ip, query.get("alias") or None, tuple(filter(None, others)), "CCBID" in query)
+    return Address(ip, query.get("alias") or None, _listed_ips(query.get("addrs", "")), brokered="CCBID" in query)
+
+
+def _listed_ips(addrs: str) -> tuple[str, ...]:
+    """From `192.0.2.1-9618+[2001-db8--1]-9618`, where a dash stands for each colon."""
+    ips = []
+    for item in addrs.split("+"):
+        ip, _, _port = item.rpartition("-")
+        if ip := ip.strip("[]"):
+            ips.append(ip.replace("-", ":"))
+    return tuple(ips)
 
 
 @lru_cache(8192)
 def peer_name(text: str) -> str | None:
     """The host name or IP in a description such as `collector cm.example.org:9618` or `startd at <...>`."""
     if address := parse_address(text):
-        named = text.partition("<")[0].rpartition("@")
-        return address.alias or (named[2].strip() if named[1] else "") or address.ip
+        description, _, _ = text.partition("<")
+        named = machine_name(description).strip() if "@" in description else None
+        return address.alias or named or address.ip
     if not (found := _DESCRIBED.match(text.strip())):
         return None
-    name = found[1].rpartition("@")[2].partition("?")[0].strip("<>()'\",.")
+    name, _, _query = machine_name(found["name"]).partition("?")
+    name = name.strip("<>()'\",.")
     if name.startswith("["):
-        return name[1:].partition("]")[0]
-    return (name.partition(":")[0] if name.count(":") == 1 else name) or None
+        ipv6, _, _port = name.removeprefix("[").partition("]")
+        return ipv6
+    if name.count(":") == 1:  # More than one is an IPv6 address, which has no port unless it is in brackets.
+        name, _, _port = name.partition(":")
+    return name or None
 
 
 def slot_name(name: str | None) -> str | None:
     """`slot1_3` of `slot1_3@host`."""
-    return name.partition("@")[0] if name and "@" in name else None
+    slot, at, _ = (name or "").partition("@")
+    return slot if at else None
+
+
+def machine_name(name: str) -> str:
+    """`host` of `slot1_3@host`, or of `host`."""
+    _, _, machine = name.rpartition("@")
+    return machine
 
 
 def is_ip(name: str) -> bool:
@@ -55,4 +81,7 @@ def is_loopback(name: str) -> bool:
 
 
 def short_name(name: str) -> str:
-    return name if is_ip(name) else name.partition(".")[0]
+    if is_ip(name):
+        return name
+    short, _, _domain = name.partition(".")
+    return short

@@ -6,6 +6,11 @@ from typing import NamedTuple
 from condortui.model.event import Event, Log
 from condortui.model.kinds import Kind
 
+DEDICATED_SCHEDULER = "DedicatedScheduler"
+"""The user that a parallel job's claims are made for."""
+
+_AFTER_EVERY_RUN = 1 << 30
+
 
 class Account:
     """What one log says about one run of a job or, if not `is_run`, about its time in the queue.
@@ -21,7 +26,7 @@ class Account:
     def __init__(self, log: Log, schedd: str | None, number: str | None, is_run: bool = True) -> None:
         self.log = log
         self.schedd = schedd  # A name or IP, as this log knows it.
-        self.number = number
+        self.number = number  # cluster.proc
         self.is_run = is_run
         self.events: list[Event] = []
         self.end: Event | None = None
@@ -30,8 +35,9 @@ class Account:
         self.pid: str | None = None
         self.owner: str | None = None
         self.cycle: int | None = None  # Which negotiation cycle of its log.
-        self.turn = 1 << 30  # Which of its job's runs it goes with; until that is worked out, the latest.
-        self.stand_in: Account | None = None  # Held one of its lines until a later line said whose it was.
+        self.turn = _AFTER_EVERY_RUN  # The index of the run that it goes with, once that is worked out.
+        # The account that one of its lines was put in, before a later line said which run that line was about.
+        self.stand_in: Account | None = None
         self.parallel = False
         self.refused = False  # The slot would not take the job.
         self.resumes = False  # A new shadow for a run that was already going.
@@ -46,7 +52,7 @@ class Ending(StrEnum):
     REQUEUED = "requeued"  # The job exited, and its policy runs it again.
     REMOVED = "removed"
     HELD = "held"
-    VACATED = "vacated"  # Someone meant it, or policy did.
+    VACATED = "vacated"  # A person or a policy evicted it.
     FAILED = "failed"
     UNKNOWN = "unknown"
 
@@ -103,6 +109,7 @@ class Job(NamedTuple):
 
 
 def job_order(job_id: str) -> tuple[str, int, int]:
+    """Sorts by schedd, and then 9.0 before 10.0."""
     schedd, _, number = job_id.rpartition("#")
     cluster, _, proc = number.partition(".")
     return schedd, int(cluster), int(proc)

@@ -1,22 +1,44 @@
-"""Turns one host's stamps into instants."""
+"""Turns one host's stamps into instants.
+
+A stamp is what the host's clock showed, as seconds since that clock showed 1970. An instant is seconds since the epoch.
+"""
 
 from datetime import datetime, timedelta, tzinfo
+from enum import StrEnum
+from typing import Final
 
 from condortui.model.event import REPEATED, UNDATED, UTC, Event
 
-_FACE_ZERO = datetime(1970, 1, 1)
+MINUTE: Final = 60
+QUARTER_HOUR: Final = 15 * MINUTE  # Every zone's offset from UTC is a multiple of this.
+HALF_HOUR: Final = 30 * MINUTE
+HOUR: Final = 60 * MINUTE
+DAY: Final = 24 * HOUR
+
+_STAMP_ZERO = datetime(1970, 1, 1)
+_BASES: Final = UNDATED + 1  # How many values `Event.basis` has.
+
+
+class ZoneSource(StrEnum):
+    """How a host's zone is known."""
+
+    GIVEN = "given"  # The user said so.
+    HOST = "host"  # The host was asked.
+    EPOCH = "epoch"  # One of its logs gives a moment both in local time and as an epoch.
+    INFERRED = "inferred"  # It logged the same moments as a host whose zone is known.
+    ASSUMED = "assumed"
 
 
 class Clock:
     """Events keep their own stamps, so a zone that is learned late corrects all of them at once."""
 
     def __init__(self) -> None:
-        self.zone: tzinfo | None = None  # None is this machine's.
-        self.source = "assumed"  # given | host | epoch | inferred | assumed
+        self.zone: tzinfo | None = None  # None means this machine's zone.
+        self.source = ZoneSource.ASSUMED
         self.skew = 0.0
         self.skew_evidence: tuple[Event, ...] = ()
         self.version = 0
-        self._fell_back: float | None = None
+        self._repeated_hour_end: float | None = None  # A stamp, if the logs show daylight saving ending.
         self._corrections: dict[float, float] = {}
 
     def set(self, zone: tzinfo | None, skew: float) -> None:
@@ -25,14 +47,16 @@ class Clock:
             self._changed()
 
     def saw_repeated_hour(self, stamp: float) -> None:
-        end = stamp - stamp % 3600 + 3600
-        if self._fell_back is None or end > self._fell_back:
-            self._fell_back = end
+        end = stamp - stamp % HOUR + HOUR
+        if self._repeated_hour_end is None or end > self._repeated_hour_end:
+            self._repeated_hour_end = end
             self._changed()
 
     def utc(self, event: Event) -> float:
+        # A zone's offset changes only on the half hour, so one correction is cached for each half hour and basis.
+        # The two are packed into one number, because this is called very often and a tuple is slower to look up.
         stamp = event.stamp
-        key = stamp // 1800 * 4 + event.basis
+        key = stamp // HALF_HOUR * _BASES + event.basis
         try:
             return stamp - self._corrections[key]
         except KeyError:
@@ -42,26 +66,35 @@ class Clock:
 
     def offset(self, event: Event) -> float:
         """The offset from UTC that this event's stamp is read in."""
-        if event.basis >= UTC:
+        if event.basis in (UTC, UNDATED):
             return 0.0
-        offset = self._zone_offset(event.stamp, event.basis == REPEATED)
-        return offset - 3600 * (self.has_fallen_back(event) and not self._zone_falls_back())
+        offset = self._zone_offset(event.stamp, second_pass=event.basis == REPEATED)
+        if self.has_fallen_back(event) and not self._zone_falls_back():
+            return offset - HOUR
+        return offset
 
     def has_fallen_back(self, event: Event) -> bool:
-        return self._fell_back is not None and (event.basis == REPEATED or event.stamp >= self._fell_back)
+        """Whether the event was logged after the clock was put back at the end of daylight saving."""
+        if self._repeated_hour_end is None:
+            return False
+        return event.basis == REPEATED or event.stamp >= self._repeated_hour_end
+
+    def steady_stamp(self, event: Event) -> float:
+        """The stamp that the event would have if the clock had never been put back."""
+        return event.stamp + HOUR if self.has_fallen_back(event) else event.stamp
 
     def offset_at(self, instant: float) -> float:
         offset = datetime.fromtimestamp(instant).astimezone(self.zone).utcoffset()
         return offset.total_seconds() if offset else 0.0
 
     def _zone_offset(self, stamp: float, second_pass: bool) -> float:
-        face = _FACE_ZERO + timedelta(seconds=stamp)
-        return round(stamp - face.replace(tzinfo=self.zone, fold=int(second_pass)).timestamp())
+        local = _STAMP_ZERO + timedelta(seconds=stamp)
+        return round(stamp - local.replace(tzinfo=self.zone, fold=1 if second_pass else 0).timestamp())
 
     def _zone_falls_back(self) -> bool:
-        """Whether the zone already accounts for the step that the logs show."""
-        during = (self._fell_back or 0) - 1800
-        return self._zone_offset(during, False) != self._zone_offset(during, True)
+        """Whether the zone already accounts for the repeated hour that the logs show. A fixed offset does not."""
+        during = (self._repeated_hour_end or 0) - HALF_HOUR
+        return self._zone_offset(during, second_pass=False) != self._zone_offset(during, second_pass=True)
 
     def _changed(self) -> None:
         self._corrections.clear()

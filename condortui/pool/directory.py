@@ -10,9 +10,9 @@ class Directory:
 
     def __init__(self) -> None:
         self._watched: defaultdict[str, set[str]] = defaultdict(set)  # By short name.
-        self._owners: defaultdict[str, set[str]] = defaultdict(set)  # From a host's own banners.
-        self._aliases: defaultdict[str, set[str]] = defaultdict(set)  # From what peers say.
-        self._own_names: defaultdict[str, set[str]] = defaultdict(set)
+        self._owners: defaultdict[str, set[str]] = defaultdict(set)  # By name or IP: the hosts whose banners give it.
+        self._aliases: defaultdict[str, set[str]] = defaultdict(set)  # By IP: the names that peers give it.
+        self._own_names: defaultdict[str, set[str]] = defaultdict(set)  # By host: the names and IPs in its banners.
         self._heard: set[Address] = set()
         self._answers: dict[str, str] = {}
         self._learned = False
@@ -21,12 +21,14 @@ class Directory:
         self._add(self._watched, short_name(host).lower(), host)
 
     def own(self, host: str, address: Address) -> None:
+        """Learns an address that a host gives as its own."""
         for name in filter(None, (address.ip, address.alias, *address.others)):
             if not is_loopback(name):
                 self._add(self._owners, name, host)
                 self._add(self._own_names, host, name)
 
     def hear(self, address: Address, name: str | None = None) -> None:
+        """Learns an address that a host gives for a peer."""
         if name:
             address = address._replace(alias=address.alias or name)
         if address.alias and not address.brokered and address not in self._heard:
@@ -72,10 +74,12 @@ class Directory:
         if owner := _only(self._owners.get(name)):
             return owner
         namesakes = self._watched.get(short_name(name).lower(), set())
-        return name if name in namesakes else _only({h for h in namesakes if self._may_be(h, name)}) or name
+        if name in namesakes:
+            return name
+        return _only({host for host in namesakes if self._may_be(host, name)}) or name
 
     def _may_be(self, host: str, name: str) -> bool:
-        """submit.a.org is not submit.b.org."""
+        """Whether a host with the same short name may be the one meant: submit.a.org is not submit.b.org."""
         full_names = {own for own in (host, *self.names_of(host)) if "." in own and not is_ip(own)}
         return "." not in name or not full_names or name.lower() in map(str.lower, full_names)
 

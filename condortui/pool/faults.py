@@ -7,24 +7,24 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from condortui.model.event import Event, Log
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Trait
 
 QUIET = 600
 """Seconds of silence that end a burst."""
 
-FOLDED = frozenset(
-    {
-        Kind.PERMISSION_DENIED, Kind.DENIED_BY_PEER, Kind.AUTHENTICATION_FAILED, Kind.CONNECT_FAILED,
-        Kind.NAME_RESOLUTION, Kind.COLLECTOR_UNREACHABLE, Kind.DAEMON_CRASH, Kind.DAEMON_HUNG, Kind.FATAL_ERROR,
-        Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.KERNEL_KILL, Kind.CLOCK_SKEW, Kind.DISK_FULL,
-        Kind.FD_EXHAUSTION, Kind.CANNOT_LOG, Kind.MATCH_TIMEOUT, Kind.CLAIM_REFUSED, Kind.PREEMPTION, Kind.AD_EXPIRED,
-    }
-)  # fmt: skip
+FOLDED = Kind.having(Trait.HOST_FAULT)
+
+# Lines that differ in one of these fields do not say the same thing.
 _TELLING = ("user", "level", "command", "daemon", "process", "name", "status", "signal", "epoch")
-_PORT = re.compile(r"(?<=[\d\]]):\d{5}\b")
-_VARYING = re.compile(r"<[^>\s]*>|FS_\w+|\d+")
-_BURSTS_KEPT = 100
-_SORTS_KEPT = 20_000
+_CLIENT_PORT = re.compile(r"(?<=[\d\]]):\d{5}\b")
+_VARYING = re.compile(r"<[^>\s]*>|FS_\w+|\d+")  # Addresses, the temporary files of FS authentication, and numbers.
+_LONGEST_REASON = 600
+_SAME_MOMENT = 1  # Seconds.
+
+_BURSTS_KEPT = 100  # Of lines that say the same thing.
+_SORTS_KEPT = 20_000  # Different things said, for each kind.
+_LATELY_KEPT = 3
+_BESIDE_KEPT = 20
 
 
 @dataclass(slots=True, eq=False)
@@ -47,7 +47,7 @@ class Burst:
 @lru_cache(4096)
 def shape(reason: str) -> str:
     """A reason without what differs from one occurrence to the next."""
-    return _VARYING.sub("#", " ".join(reason[:600].split()))
+    return _VARYING.sub("#", " ".join(reason[:_LONGEST_REASON].split()))
 
 
 class Faults:
@@ -56,39 +56,51 @@ class Faults:
         self._lately: dict[Log, deque[tuple[Event, Burst | None]]] = {}
 
     def add(self, event: Event, fold: bool) -> None:
+        """An event that is not folded into a burst of its own is still noted beside the bursts around it."""
         burst = self._burst(event) if fold else None
-        lately = self._lately.setdefault(event.log, deque(maxlen=3))
+        lately = self._lately.setdefault(event.log, deque(maxlen=_LATELY_KEPT))
         for earlier, its_burst in lately:
-            if abs(event.stamp - earlier.stamp) <= 1 and earlier.message is not event.message:
+            if abs(event.stamp - earlier.stamp) <= _SAME_MOMENT and earlier.message is not event.message:
                 _relate(its_burst, event)
                 _relate(burst, earlier)
         lately.append((event, burst))
 
     def of(self, *kinds: Kind) -> Iterator[Burst]:
+        """The bursts as they are now, so that more may be added while the caller works through them."""
         return iter([burst for kind in kinds for bursts in self._bursts[kind].values() for burst in bursts])
 
     def _burst(self, event: Event) -> Burst:
-        get = event.fields.get
-        peer = get("peer") or get("client") or get("server") or ""
-        if ":" in peer and "server" not in event.fields:
-            peer = _PORT.sub("", peer)
-        key = (event.log, event.message, peer, event.slot, shape(get("reason", "")), *map(get, _TELLING))
+        key = _what_it_says(event)
         sorts = self._bursts[event.kind]
         if (bursts := sorts.get(key)) is None:
             if len(sorts) >= _SORTS_KEPT:
-                del sorts[next(iter(sorts))]
+                oldest = next(iter(sorts))
+                del sorts[oldest]
             bursts = sorts[key] = deque(maxlen=_BURSTS_KEPT)
         if not bursts or event.stamp - bursts[-1].last.stamp > QUIET:
             bursts.append(Burst(event, event))
         burst = bursts[-1]
         burst.last = event
-        # A client logs one refusal twice.
-        burst.count += not (burst.count and event.kind is Kind.DENIED_BY_PEER and "SECMAN:2010" in event.text)
+        if burst.count == 0 or not _is_an_echo(event):
+            burst.count += 1
         return burst
 
 
+def _what_it_says(event: Event) -> Hashable:
+    """This is equal for lines of one log that say the same thing."""
+    get = event.fields.get
+    peer = get("peer") or get("client") or get("server") or ""
+    if ":" in peer and "server" not in event.fields:
+        peer = _CLIENT_PORT.sub("", peer)  # A client connects from a new port each time.
+    return (event.log, event.message, peer, event.slot, shape(get("reason", "")), *map(get, _TELLING))
+
+
+def _is_an_echo(event: Event) -> bool:
+    """A client logs one refusal twice, the second time with this code."""
+    return event.kind is Kind.DENIED_BY_PEER and "SECMAN:2010" in event.text
+
+
 def _relate(burst: Burst | None, event: Event) -> None:
-    if burst and len(burst.beside) < 20:
-        burst.beside.setdefault(
-            (event.message, event.job, event.fields.get("server"), event.fields.get("startd")), event
-        )
+    if burst and len(burst.beside) < _BESIDE_KEPT:
+        key = event.message, event.job, event.fields.get("server"), event.fields.get("startd")
+        burst.beside.setdefault(key, event)

@@ -1,24 +1,37 @@
-"""Every job, rebuilt only when one of its accounts changes."""
+"""Every job, rebuilt only when one of its accounts changes.
+
+A job's id is its schedd and its number (cluster.proc). Each log calls the schedd something of its own: a name, an IP,
+or nothing. That is the account's "mention" of the schedd, and accounts are filed by number and mention.
+"""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from operator import attrgetter
 
 from condortui.model.address import is_ip
 from condortui.model.event import Event
-from condortui.model.job import Account, Job, Run, Status
-from condortui.model.kinds import Kind
+from condortui.model.job import DEDICATED_SCHEDULER, Account, Job, Run, Status
+from condortui.model.kinds import Kind, Trait
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
 from condortui.pool.runs import EXECUTE_SIDE, Joiner
+from condortui.pool.slot import ONLY_SLOT
 from condortui.pool.status import status_of
 
 Schedds = dict[str | None, str | None]
-"""From what an account calls its schedd to the schedd's name in the job's id."""
+"""From each mention of a schedd to the schedd's name in the job's id."""
+
+_Filed = dict[str | None, list[Account]]
+"""The accounts of one job number, by their mention of the schedd."""
 
 _ADOPTION = 10  # Seconds from activation within which a starter logs its first line.
+_SAME_SECOND = 0.5  # Added to a time, this takes in everything with the same whole-second stamp.
 _STRAYS_KEPT = 5000
+_START = attrgetter("start")
+_FOLLOWS_A_RUN = Kind.having(Trait.FOLLOWS_A_RUN)
+_KEPT_WHEN_TRIMMING = 0.75  # Of a job's cap on runs. The room that is left makes trimming rare.
 
 
 class Jobs:
@@ -26,13 +39,13 @@ class Jobs:
         self.by_id: dict[str, Job] = {}
         self.strays: list[Job] = []
         self.runs_on: defaultdict[str, dict[str, list[Run]]] = defaultdict(dict)
-        self.changed: set[str] = set()  # For the diagnosis to take.
+        self.changed: set[str] = set()  # Ids of the jobs that the diagnosis has yet to look at again.
         self.version = 0
         self.dropped = 0
         self._ledger, self._hosts, self._time = ledger, hosts, time
         self._joiner = Joiner(time, self.host_of)
-        self._schedds: dict[str, Schedds] = {}
-        self._stale: dict[str, set[str | None]] = {}
+        self._schedds: dict[str, Schedds] = {}  # By job number.
+        self._stale: dict[str, set[str | None]] = {}  # By job number: the schedds whose job must be rebuilt.
 
     def id_of(self, account: Account | None) -> str | None:
         if account is None or (number := account.number) is None:
@@ -40,18 +53,21 @@ class Jobs:
         schedds = self._schedds.get(number, {})
         if account.schedd in schedds:
             return _job_id(schedds[account.schedd], number)
-        return _job_id(self._shown(account.schedd and self._ledger.directory.resolve(account.schedd)), number)
+        return _job_id(self._shown(self._resolve(account.schedd)), number)
 
     def host_of(self, account: Account) -> str | None:
         """Where the account says that the job ran."""
         if account.log.daemon in EXECUTE_SIDE:
             return account.log.host if self._hosts[account.log.host].report.named else None
-        return account.target and self._ledger.directory.resolve(account.target)
+        return self._resolve(account.target)
 
     def siblings(self, account: Account) -> list[Account]:
         """Every account of the same job."""
-        schedds = self._schedds.get(account.number or "", {})
-        return self._accounts(account.number or "", schedds.get(account.schedd)) if account.schedd in schedds else []
+        number = account.number or ""
+        schedds = self._schedds.get(number, {})
+        if account.schedd not in schedds:
+            return []
+        return self._accounts(number, schedds[account.schedd])
 
     def touch_all(self) -> None:
         for number, by_schedd in self._ledger.accounts.items():
@@ -65,10 +81,15 @@ class Jobs:
             mentions = touched.pop(number)
             before, after = self._schedds.get(number, {}), self._group(number)
             self._schedds[number] = after
+            if before != after:
+                mentions |= {mention for mention in after if mention not in before or before[mention] != after[mention]}
+            # Accounts that move from one job to another change both.
             stale = self._stale.setdefault(number, set())
-            for mention in mentions | after.keys() if before != after else mentions:
-                if mention in mentions or before.get(mention, "") != after.get(mention):
-                    stale.update(schedds[mention] for schedds in (before, after) if mention in schedds)
+            for mention in mentions:
+                if mention in before:
+                    stale.add(before[mention])
+                if mention in after:
+                    stale.add(after[mention])
             yield
 
     def rebuild(self) -> Iterator[None]:
@@ -92,23 +113,25 @@ class Jobs:
         """Forgets the oldest runs and rejections of a job that has very many."""
         for account in list(self._ledger.strays)[:-_STRAYS_KEPT]:
             self._ledger.unfile(account)
-        for job_id in [
-            job_id for job_id in self.changed if (job := self.by_id.get(job_id)) and _size(job) > accounts_per_job
-        ]:
-            job = self.by_id[job_id]
-            keep = accounts_per_job * 3 // 4
+        keep = int(accounts_per_job * _KEPT_WHEN_TRIMMING)
+        changed = [self.by_id[job_id] for job_id in self.changed if job_id in self.by_id]
+        for job in changed:
+            if max(len(job.runs), len(job.queue)) <= accounts_per_job:
+                continue
             old = sorted(job.queue, key=lambda account: self._time(account.events[0]))[:-keep]
             self._forget([*old, *(account for run in job.runs[:-keep] for account in run.accounts)])
             yield
 
     def trim(self, finished_jobs: int) -> Iterator[None]:
         """Forgets the jobs heard of longest ago, but never one that is running."""
-        if len(self.by_id) <= finished_jobs + finished_jobs // 10:
+        limit = finished_jobs + finished_jobs // 10  # A tenth more is allowed, so that trimming is rare.
+        if len(self.by_id) <= limit:
             return
         live = (Status.RUNNING, Status.SUSPENDED)
         done = [job for job in self.by_id.values() if job.status not in live]
-        if len(done) <= finished_jobs + finished_jobs // 10:
+        if len(done) <= limit:
             return
+        # Jobs that are still in the queue sort last, so they are forgotten last.
         done.sort(key=lambda job: (job.status in (Status.IDLE, Status.HELD), job.last_seen))
         for job in done[: len(done) - finished_jobs]:
             self._forget(job.accounts)
@@ -131,7 +154,11 @@ class Jobs:
 
     def _accounts(self, number: str, schedd: str | None) -> list[Account]:
         filed = self._ledger.accounts.get(number, {})
-        return [a for mention, name in self._schedds[number].items() if name == schedd for a in filed.get(mention, ())]
+        accounts: list[Account] = []
+        for mention, name in self._schedds[number].items():
+            if name == schedd:
+                accounts += filed.get(mention, ())
+        return accounts
 
     def _put(self, job_id: str, job: Job | None) -> None:
         if before := self.by_id.pop(job_id, None):
@@ -147,7 +174,7 @@ class Jobs:
     def _build(self, job_id: str | None, schedd: str | None, accounts: list[Account]) -> Job:
         time = self._time
         queue = [account for account in accounts if not account.is_run]
-        runs = self._joiner.runs([account for account in accounts if account.is_run] if queue else accounts)
+        runs = self._joiner.runs([account for account in accounts if account.is_run])
         owner = _owner(frozenset([account.owner for account in accounts]))
         last_seen = (runs[-1].end or runs[-1].start) if runs else 0.0
         if queue:
@@ -158,61 +185,83 @@ class Jobs:
 
     def _group(self, number: str) -> Schedds:
         """Two schedds may use one number, and one schedd may go by several names."""
-        resolve, hosts = self._ledger.directory.resolve, self._hosts
         filed = {mention: accounts for mention, accounts in self._ledger.accounts.get(number, {}).items() if accounts}
-        names = {mention: mention and resolve(mention) for mention in filed}
-        watched = {name for name in names.values() if name and name in hosts}
-        others = {name for name in names.values() if name and name not in watched}
-        if len(watched) == 1 and len(others) == 1 and self._is_same(min(watched), min(others), filed, names):
-            home, other = watched.pop(), others.pop()
-            best = home if hosts[home].report.named or is_ip(other) else other
-            return dict.fromkeys(names, self._shown(best))
+        names = {mention: self._resolve(mention) for mention in filed}
+        known = {name for name in names.values() if name}
+        watched = {name for name in known if name in self._hosts}
+        unwatched = known - watched
+        if len(watched) == 1 and len(unwatched) == 1:
+            (host,), (other,) = watched, unwatched
+            if self._is_same(host, other, filed, names):
+                best = host if self._hosts[host].report.named or is_ip(other) else other
+                return dict.fromkeys(names, self._shown(best))
         if None in names:
-            names[None] = next(iter(watched | others)) if len(watched | others) == 1 else self._nearest(filed, names)
+            names[None] = known.pop() if len(known) == 1 else self._nearest(filed, names)
         return {mention: self._shown(name) for mention, name in names.items()}
 
-    def _is_same(self, host: str, other: str, filed: dict[str | None, list[Account]], names: Schedds) -> bool:
-        """Whether a schedd that we cannot place is a watched host after all."""
+    def _is_same(self, host: str, other: str, filed: _Filed, names: Schedds) -> bool:
+        """Whether a schedd that the directory cannot place is this watched host after all."""
         if not self._hosts[host].report.named or not self._ledger.directory.names_of(host):
-            return True
-        places: defaultdict[str | None, set[str | None]] = defaultdict(set)
+            return True  # Nothing is known of the host's own names that could say otherwise.
+        if not is_ip(other):
+            return False
+        ran_on: defaultdict[str | None, set[str | None]] = defaultdict(set)
         for mention, accounts in filed.items():
-            places[names[mention]].update(self.host_of(account) for account in accounts if account.is_run)
-        return is_ip(other) and bool(places[host] & places[other] - {None})
+            ran_on[names[mention]].update(self.host_of(account) for account in accounts if account.is_run)
+        return any(place is not None for place in ran_on[host] & ran_on[other])
 
-    def _nearest(self, filed: dict[str | None, list[Account]], names: Schedds) -> str | None:
+    def _nearest(self, filed: _Filed, names: Schedds) -> str | None:
         """For an account that lost its first lines: the schedd whose job of this number was on the same host."""
-        here = {self.host_of(account) for account in filed[None]} - {None}
-        there = {names[m] for m, accounts in filed.items() if m and any(self.host_of(a) in here for a in accounts)}
-        return there.pop() if len(there) == 1 else None
+        places = {self.host_of(account) for account in filed[None]} - {None}
+        schedds = {
+            names[mention]
+            for mention, accounts in filed.items()
+            if mention and any(self.host_of(account) in places for account in accounts)
+        }
+        return schedds.pop() if len(schedds) == 1 else None
+
+    def _resolve(self, name: str | None) -> str | None:
+        return self._ledger.directory.resolve(name) if name else name
 
     def _shown(self, name: str | None) -> str | None:
-        return None if name and name in self._hosts and not self._hosts[name].report.named else name
+        """The name of a file or folder that stands in for a host is left out of a job's id."""
+        if name in self._hosts and not self._hosts[name].report.named:
+            return None
+        return name
 
     def _adopt(self) -> None:
         """A starter that fails before naming its job is tied to it through the startd's account of the slot."""
         for stray in list(self._ledger.strays):
-            host = self._hosts[stray.log.host]
-            slot = host.slots.get(stray.slot or "slot1")
-            if stray.log.daemon != "starter" or slot is None:
+            if stray.log.daemon != "starter":
                 continue
-            at = host.clock.utc(stray.events[0])
-            if not any(log.daemon == "startd" and host.clock.utc(last) >= at - 1 for log, last in host.last.items()):
-                continue
-            begins = stray.events[0].fields.get("schedd") is not None
-            for step in reversed(slot.history):
-                began = host.clock.utc(step.event)
-                if step.account and began <= at:
-                    ended = step.account.end and host.clock.utc(step.account.end) < at
-                    if not ended and (not begins or at - host.clock.utc(step.account.events[0]) <= _ADOPTION):
-                        self._ledger.unfile(stray)
-                        stray.schedd, stray.number = stray.schedd or step.account.schedd, step.account.number
-                        self._ledger.file(stray)
-                    break
+            if run := _run_in_slot(stray, self._hosts[stray.log.host]):
+                self._ledger.unfile(stray)
+                stray.schedd = stray.schedd or run.schedd
+                stray.number = run.number
+                self._ledger.file(stray)
+
+
+def _run_in_slot(starter: Account, host: Host) -> Account | None:
+    """The startd's account of the run that was in the starter's slot when the starter logged its first line."""
+    slot = host.slots.get(starter.slot or ONLY_SLOT)
+    if slot is None:
+        return None
+    utc = host.clock.utc
+    first_line = starter.events[0]
+    at = utc(first_line)
+    if not any(log.daemon == "startd" and utc(last) >= at - 1 for log, last in host.last.items()):
+        return None  # The StartLog has not been read that far yet.
+    run = next((step.account for step in reversed(slot.history) if step.account and utc(step.event) <= at), None)
+    if run is None or (run.end and utc(run.end) < at):
+        return None
+    has_its_beginning = "schedd" in first_line.fields
+    if has_its_beginning and at - utc(run.events[0]) > _ADOPTION:
+        return None
+    return run
 
 
 def _number_turns(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> None:
-    """Offers lead to the next run. A hold or a removal follows the last."""
+    """Tells each account which run it goes with, so that events of one run can be kept before those of the next."""
     for turn, run in enumerate(runs):
         for account in run.accounts:
             account.turn = turn
@@ -220,19 +269,27 @@ def _number_turns(runs: list[Run], queue: list[Account], time: Callable[[Event],
                 account.stand_in.turn = turn
     for account in queue:
         event = account.events[0]
-        after = event.kind in (Kind.JOB_HELD, Kind.JOB_REMOVED)
-        account.turn = bisect_left(runs, time(event) + after / 2, key=lambda run: run.start) - after
+        if event.kind in _FOLLOWS_A_RUN:
+            last_run = _runs_begun_before(runs, time(event) + _SAME_SECOND) - 1
+            account.turn = last_run
+        else:
+            next_run = _runs_begun_before(runs, time(event))
+            account.turn = next_run
+
+
+def _runs_begun_before(runs: list[Run], instant: float) -> int:
+    return bisect_left(runs, instant, key=_START)
 
 
 @lru_cache(4096)
 def _owner(named: frozenset[str | None]) -> str | None:
-    return min(
-        (name.partition("@")[0] for name in named if name and not name.startswith("DedicatedScheduler")), default=None
-    )
-
-
-def _size(job: Job) -> int:
-    return max(len(job.runs), len(job.queue))
+    """The user, without a domain. A parallel job's claims name the dedicated scheduler, which is not its owner."""
+    users = []
+    for name in named:
+        if name and not name.startswith(DEDICATED_SCHEDULER):
+            user, _, _ = name.partition("@")
+            users.append(user)
+    return min(users, default=None)
 
 
 def _job_id(schedd: str | None, number: str) -> str:

@@ -1,4 +1,4 @@
-"""What the folds write to that is not one host's own."""
+"""What the folds learn that belongs to the whole pool, and not to one host."""
 
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
@@ -8,6 +8,8 @@ from condortui.model.job import Account, Entry
 from condortui.pool.contacts import Contacts
 from condortui.pool.directory import Directory
 from condortui.pool.faults import Faults
+
+_OFFERS_KEPT = 40  # For each slot.
 
 
 @dataclass
@@ -19,8 +21,10 @@ class Ledger:
     accounts: dict[str, dict[str | None, list[Account]]] = field(
         default_factory=lambda: defaultdict(partial(defaultdict, list))
     )
+    # The keys of `accounts` that have changed since the jobs were last rebuilt.
     touched: defaultdict[str, set[str | None]] = field(default_factory=lambda: defaultdict(set))
-    strays: dict[Account, None] = field(default_factory=dict)  # Runs whose log has not said which job.
+    # Accounts whose log has not said which job they are of. This is a set that keeps its order.
+    strays: dict[Account, None] = field(default_factory=dict)
     # What the negotiator and schedds said of each slot, by its host as they name it.
     offers: defaultdict[str, dict[str, deque[Entry]]] = field(default_factory=lambda: defaultdict(dict))
     offer_counts: Counter[str] = field(default_factory=Counter)
@@ -44,10 +48,10 @@ class Ledger:
             self.touched[account.number].add(account.schedd)
 
     def offer(self, entry: Entry) -> None:
-        account = entry[1]
+        _, account = entry
         if account and account.target and account.slot:
             slots = self.offers[account.target]
             if account.slot not in slots:
-                slots[account.slot] = deque(maxlen=40)
+                slots[account.slot] = deque(maxlen=_OFFERS_KEPT)
             slots[account.slot].append(entry)
             self.offer_counts[account.target] += 1

@@ -1,66 +1,145 @@
 """How a run ended, from everything that its accounts say."""
 
-from condortui.model.codes import shadow_status, signal_name
+from typing import NamedTuple
+
+from condortui.model.codes import ShadowStatus, shadow_status, signal_name
 from condortui.model.event import Event
 from condortui.model.job import Ending
 from condortui.model.kinds import Kind
 from condortui.model.words import brief
 
 Seen = dict[Kind, Event]
+"""One event of each kind that a run has."""
 
-_FINISHED = (None, "100", "103", "115")
-_MEANT = (Kind.PREEMPTION, Kind.VACATED)
 
-# The nearest thing to a cause comes first.
-_FAILURES = (
-    (Kind.OUT_OF_MEMORY, "out of memory"),
-    (Kind.STARTER_CRASH, "the starter died on {signal}"),
-    (Kind.EXEC_FAILED, "could not be started: {reason}"),
-    (Kind.TRANSFER_FAILED, "file transfer failed"),
-    (Kind.JOB_ERROR, "{reason}"),
-    (Kind.SHADOW_EXCEPTION, "shadow exception: {reason}"),
-    (Kind.SHADOW_DIED, "the shadow died on {signal}"),
-    (Kind.ACTIVATION_FAILED, "never started: the slot did not take it"),
-    (Kind.RECONNECT_FAILED, "shadow and starter lost each other"),
-    (Kind.LEASE_EXPIRED, "{reason}"),
-    (Kind.FATAL_ERROR, "the starter failed: {reason}"),
-    (Kind.STACK_DUMP, "a daemon crashed under it"),
-)
-_BY_STATUS = {"100": Ending.COMPLETED, "103": Ending.COMPLETED, "115": Ending.COMPLETED, "101": Ending.VACATED}
-_BY_STATUS |= {"102": Ending.REMOVED, "113": Ending.REMOVED, "112": Ending.HELD, "107": Ending.VACATED}
+class Outcome(NamedTuple):
+    ending: Ending
+    words: str
+
+
+_ENDING_OF_STATUS: dict[str, Ending] = {
+    ShadowStatus.EXITED: Ending.COMPLETED,
+    ShadowStatus.CORE_DUMPED: Ending.COMPLETED,
+    ShadowStatus.EXITED_CLAIM_CLOSING: Ending.COMPLETED,
+    ShadowStatus.CHECKPOINTED: Ending.VACATED,
+    ShadowStatus.EVICTED: Ending.VACATED,
+    ShadowStatus.KILLED: Ending.REMOVED,
+    ShadowStatus.REMOVED_BY_POLICY: Ending.REMOVED,
+    ShadowStatus.HELD: Ending.HELD,
+}
+"""Any other status is a failure."""
+
+_FAILURES = {
+    Kind.OUT_OF_MEMORY: "out of memory",
+    Kind.STARTER_CRASH: "the starter died on {signal}",
+    Kind.EXEC_FAILED: "could not be started: {reason}",
+    Kind.TRANSFER_FAILED: "file transfer failed",
+    Kind.JOB_ERROR: "{reason}",
+    Kind.SHADOW_EXCEPTION: "shadow exception: {reason}",
+    Kind.SHADOW_DIED: "the shadow died on {signal}",
+    Kind.ACTIVATION_FAILED: "never started: the slot did not take it",
+    Kind.RECONNECT_FAILED: "shadow and starter lost each other",
+    Kind.LEASE_EXPIRED: "{reason}",
+    Kind.FATAL_ERROR: "the starter failed: {reason}",
+    Kind.STACK_DUMP: "a daemon crashed under it",
+}
+"""A run that has several is described by the first, so causes come before their consequences."""
+
+_LONGEST_REASON = 100
 
 
 def how_it_exited(event: Event) -> str:
+    """Words to follow "the job"."""
     if signal := event.fields.get("signal"):
         return f"was killed by {signal_name(signal)}"
-    return f"exited with status {event.fields['exit']}" if "exit" in event.fields else "ended"
+    return _exit_words(event)
 
 
-def outcome(seen: Seen, troubled: bool) -> tuple[Ending, str]:
-    exited = seen.get(Kind.SHADOW_EXITED)
-    status = exited.fields["shadow_status"] if exited else None
-    ended = seen.get(Kind.JOB_TERMINATED)
-    held = Kind.JOB_HELD in seen
-    if Kind.JOB_REQUEUED in seen and not held:
-        return Ending.REQUEUED, "put back in the queue by its own policy"
-    if ended and status in _FINISHED and not held:
-        return Ending.COMPLETED, how_it_exited(ended).removeprefix("was ")
-    if not held and (status in ("102", "113") or Kind.JOB_REMOVED in seen) and Kind.SHADOW_EXCEPTION not in seen:
-        return Ending.REMOVED, "removed" if Kind.JOB_REMOVED in seen else shadow_status(status or "")
-    meant = next((seen[kind] for kind in _MEANT if kind in seen), None)
-    if meant and not held and Kind.SHADOW_EXCEPTION not in seen and Kind.STARTER_CRASH not in seen:
-        return Ending.VACATED, f"preempted: {meant.reason}" if meant.kind is Kind.PREEMPTION else "vacated"
-    if (troubled and not meant and (status is None or status not in _FINISHED)) or (meant and not held):
-        for kind, words in _FAILURES:
-            if event := seen.get(kind):
-                reason = brief(event.reason or event.text.rpartition(") ")[2], 100)
-                signal = signal_name(event.fields["signal"]) if "signal" in event.fields else reason
-                return Ending.FAILED, words.format(reason=reason, signal=signal).rstrip(": ") + "; put on hold" * held
-    if held:
-        return Ending.HELD, "put on hold"
-    if ended or (status in _FINISHED and Kind.JOB_EVICTED not in seen and (ended := seen.get(Kind.PROCESS_EXITED))):
-        killed = status is None and Kind.DAEMON_STOPPING in seen and "signal" in ended.fields
-        return Ending.UNKNOWN if killed else Ending.COMPLETED, how_it_exited(ended).removeprefix("was ")
+def was_refused(seen: Seen) -> bool:
+    """Whether the slot never took the job."""
+    return Kind.ACTIVATION_FAILED in seen or _shadow_status(seen) == ShadowStatus.NOT_STARTED
+
+
+def outcome(seen: Seen, troubled: bool) -> Outcome:
+    """`troubled` says that one of the run's lines is a warning or an error."""
+    status = _shadow_status(seen)
+    if Kind.JOB_HELD in seen:
+        return _held(seen, status, troubled)
+    if Kind.JOB_REQUEUED in seen:
+        return Outcome(Ending.REQUEUED, "put back in the queue by its own policy")
+    if Kind.JOB_TERMINATED in seen and (status is None or _says_completed(status)):
+        return Outcome(Ending.COMPLETED, _exit_words(seen[Kind.JOB_TERMINATED]))
+
+    # Removing or evicting a job makes daemons log errors. Only a shadow exception or a crash is more than that.
+    if Kind.SHADOW_EXCEPTION not in seen:
+        if Kind.JOB_REMOVED in seen:
+            return Outcome(Ending.REMOVED, "removed")
+        if status and _ENDING_OF_STATUS.get(status) is Ending.REMOVED:
+            return Outcome(Ending.REMOVED, shadow_status(status))
+        if _was_told_to_leave(seen) and Kind.STARTER_CRASH not in seen:
+            return _vacated(seen)
+
+    may_have_failed = _was_told_to_leave(seen) or (troubled and not _says_completed(status))
+    if may_have_failed and (failure := _failure(seen)):
+        return Outcome(Ending.FAILED, failure)
+    return _unexplained(seen, status)
+
+
+def _held(seen: Seen, status: str | None, troubled: bool) -> Outcome:
+    may_have_failed = troubled and not _says_completed(status) and not _was_told_to_leave(seen)
+    if may_have_failed and (failure := _failure(seen)):
+        return Outcome(Ending.FAILED, f"{failure}; put on hold")
+    return Outcome(Ending.HELD, "put on hold")
+
+
+def _vacated(seen: Seen) -> Outcome:
+    if preemption := seen.get(Kind.PREEMPTION):
+        return Outcome(Ending.VACATED, f"preempted: {preemption.reason}")
+    return Outcome(Ending.VACATED, "vacated")
+
+
+def _unexplained(seen: Seen, status: str | None) -> Outcome:
+    """No line gives a cause, so this goes by how the job's process or its shadow exited."""
+    exited = seen.get(Kind.JOB_TERMINATED)
+    if exited is None and Kind.JOB_EVICTED not in seen and (status is None or _says_completed(status)):
+        exited = seen.get(Kind.PROCESS_EXITED)
+    if exited:
+        # A starter that is told to stop kills its job. Only the shadow knows whether that was a removal or an eviction.
+        if status is None and Kind.DAEMON_STOPPING in seen and "signal" in exited.fields:
+            return Outcome(Ending.UNKNOWN, _exit_words(exited))
+        return Outcome(Ending.COMPLETED, _exit_words(exited))
     if status:
-        return _BY_STATUS.get(status, Ending.FAILED), shadow_status(status)
-    return (Ending.VACATED, "evicted") if Kind.JOB_EVICTED in seen else (Ending.UNKNOWN, "ended")
+        return Outcome(_ENDING_OF_STATUS.get(status, Ending.FAILED), shadow_status(status))
+    if Kind.JOB_EVICTED in seen:
+        return Outcome(Ending.VACATED, "evicted")
+    return Outcome(Ending.UNKNOWN, "ended")
+
+
+def _failure(seen: Seen) -> str | None:
+    for kind, words in _FAILURES.items():
+        if event := seen.get(kind):
+            reason = brief(event.reason or event.text.rpartition(") ")[2], _LONGEST_REASON)
+            signal = signal_name(event.fields["signal"]) if "signal" in event.fields else reason
+            return words.format(reason=reason, signal=signal).rstrip(": ")
+    return None
+
+
+def _exit_words(event: Event) -> str:
+    if signal := event.fields.get("signal"):
+        return f"killed by {signal_name(signal)}"
+    if "exit" in event.fields:
+        return f"exited with status {event.fields['exit']}"
+    return "ended"
+
+
+def _shadow_status(seen: Seen) -> str | None:
+    exited = seen.get(Kind.SHADOW_EXITED)
+    return exited.fields["shadow_status"] if exited else None
+
+
+def _says_completed(status: str | None) -> bool:
+    return status is not None and _ENDING_OF_STATUS.get(status) is Ending.COMPLETED
+
+
+def _was_told_to_leave(seen: Seen) -> bool:
+    return Kind.PREEMPTION in seen or Kind.VACATED in seen

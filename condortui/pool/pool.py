@@ -8,6 +8,7 @@ from condortui.model.intake import HostReport
 from condortui.model.job import Entry
 from condortui.model.kinds import BOOKKEEPING
 from condortui.model.settings import Settings
+from condortui.pool.clock import ZoneSource
 from condortui.pool.folds import FOLDS, Fold
 from condortui.pool.handshakes import Handshakes
 from condortui.pool.host import Host
@@ -50,9 +51,10 @@ class Pool:
         host = self.host(report.host)
         host.report = report
         host.board_version += 1
-        if (stated := stated_zone(host, self.settings.zones)) and stated[1] != "epoch":
-            host.clock.source = stated[1]
-            host.clock.set(stated[0], host.clock.skew if report.skew is None else round(report.skew))
+        stated = stated_zone(host, self.settings.zones)
+        if stated and stated.source is not ZoneSource.EPOCH:
+            host.clock.source = stated.source
+            host.clock.set(stated.zone, host.clock.skew if report.skew is None else round(report.skew))
         self.version += 1
 
     def add(self, events: list[Event]) -> None:
@@ -69,7 +71,8 @@ class Pool:
         return self.hosts[event.log.host].clock.utc(event)
 
     def job_id(self, entry: Entry) -> str | None:
-        return self.jobs.id_of(entry[1]) or entry[0].job
+        event, account = entry
+        return self.jobs.id_of(account) or event.job
 
     def ordered(self, entries: Iterable[Entry]) -> list[Timed]:
         return ordered(entries, self.time, self.job_id)
@@ -98,7 +101,7 @@ class Pool:
         for host in hosts:
             self.store.evict(host, cutoff)
             yield
-        if self.store.is_over:  # A storm within one second: time cannot choose.
+        if self.store.is_over:  # So many events share one second that no cutoff in time drops enough.
             share = self.store.cap / self.store.size
             for host in hosts:
                 self.store.drop_oldest(host, int(len(host.entries) * (1 - share)))
@@ -112,7 +115,7 @@ class Pool:
         yield from self.evict_events()
         yield from self.jobs.trim(caps.finished_jobs)
         for host in list(self.hosts.values()):
-            self.store.of(host)  # Sorting here, a host at a time, spares the screen from doing it all at once.
+            self.store.of(host)  # This sorts one host's events now, so that the screen need not sort them all at once.
             for slot in host.slots.values():
                 if len(slot.history) > caps.slot_history:
                     del slot.history[: -caps.slot_history]

@@ -2,13 +2,18 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from itertools import accumulate
+
+_SMALL_BLOCK = (
+    4096  # Text is joined to a block shorter than this, so that a trickle does not make a block of each line.
+)
+_FULL_AFTER_EVICTING = 0.9  # Of the cap. The room that is left makes evicting rare.
+_SHRINK_STEP = 0.8
 
 
 @dataclass(slots=True)
 class RawLog:
     written: float
-    blocks: deque[str] = field(default_factory=deque)
+    blocks: deque[str] = field(default_factory=deque)  # Each holds whole lines.
     start: int = 0  # The `seq` of the first character kept; negative once older lines are fetched.
     size: int = 0
     evicted: bool = False
@@ -19,16 +24,19 @@ class RawLog:
         return "".join(self.blocks)
 
     def lines(self, start: int, end: int) -> list[tuple[int, str]]:
-        """The whole lines between two positions, each with its own."""
-        at, first, parts = self.start, None, []
+        """The whole lines between two positions, each with its own position."""
+        lines: list[tuple[int, str]] = []
+        block_start = self.start
         for block in self.blocks:
-            if at + len(block) > start and at < end:
-                skip = block.rfind("\n", 0, max(0, start - at)) + 1
-                first = at + skip if first is None else first
-                parts.append(block[skip : block.find("\n", end - at) + 1 or None])
-            at += len(block)
-        lines = "".join(parts).split("\n")[:-1]
-        return list(zip(accumulate((len(line) + 1 for line in lines), initial=first or 0), lines, strict=False))
+            if block_start + len(block) > start and block_start < end:
+                first = _start_of_line(block, max(0, start - block_start))
+                last = _end_of_line(block, end - block_start)
+                position = block_start + first
+                for line in block[first:last].split("\n")[:-1]:
+                    lines.append((position, line))
+                    position += len(line) + 1
+            block_start += len(block)
+        return lines
 
 
 class RawLogs:
@@ -40,7 +48,7 @@ class RawLogs:
     def add(self, host: str, file: str, text: str, written: float) -> None:
         if self.cap and text:
             log = self.logs.setdefault((host, file), RawLog(written))
-            if log.blocks and len(log.blocks[-1]) < 4096:
+            if log.blocks and len(log.blocks[-1]) < _SMALL_BLOCK:
                 log.blocks[-1] += text
             else:
                 log.blocks.append(text)
@@ -59,10 +67,10 @@ class RawLogs:
         self._size += size
         if self._size <= self.cap:
             return
-        # The biggest logs pay, so a quiet one keeps the line that matters.
+        # The biggest logs are cut first, so that a storm in one log does not push out the few lines of a quiet one.
         share = float(max(other.size for other in self.logs.values()))
-        while self._size > self.cap * 0.9:
-            share *= 0.8
+        while self._size > self.cap * _FULL_AFTER_EVICTING:
+            share *= _SHRINK_STEP
             for other in self.logs.values():
                 if other.size > share:
                     self._shrink(other, other.size - int(share))
@@ -70,7 +78,7 @@ class RawLogs:
     def _shrink(self, log: RawLog, excess: int) -> None:
         while excess > 0 and log.blocks:
             block = log.blocks.popleft()
-            cut = block.find("\n", excess - 1) + 1 or len(block)
+            cut = _end_of_line(block, excess - 1)
             if cut < len(block):
                 log.blocks.appendleft(block[cut:])
             excess -= cut
@@ -78,3 +86,13 @@ class RawLogs:
             log.size -= cut
             self._size -= cut
         log.evicted = True
+
+
+def _start_of_line(text: str, position: int) -> int:
+    return text.rfind("\n", 0, position) + 1
+
+
+def _end_of_line(text: str, position: int) -> int:
+    """Just after the newline of the line at this position, or else the end of the text."""
+    newline = text.find("\n", position)
+    return len(text) if newline == -1 else newline + 1

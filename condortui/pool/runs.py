@@ -9,21 +9,26 @@ from operator import attrgetter
 from condortui.model.address import is_ip
 from condortui.model.event import EVENT_LOG, Event, Log
 from condortui.model.job import Account, Ending, Run
-from condortui.model.kinds import Kind, Severity
-from condortui.pool.outcome import outcome
+from condortui.model.kinds import Severity
+from condortui.pool.outcome import Seen, outcome, was_refused
 
 LANES = {"schedd": 0, "shadow": 1, EVENT_LOG: 2, "startd": 3, "starter": 4}
+"""The order of a run's accounts: the submit side first."""
+
 EXECUTE_SIDE = ("startd", "starter")
 
-_SLACK = 3.0
-_LOOK_AHEAD = 8
+_SLACK = 3.0  # Seconds by which two logs may disagree about one moment.
+_LOOK_AHEAD = 8  # How many runs an account is tried against.
 _START = attrgetter("start")
+_INFO = Severity.INFO  # Every event is compared with this, and an enum's members are slow to look up.
 
 
 @dataclass(slots=True)
 class _Draft:
+    """A run that is still collecting its accounts."""
+
     start: float
-    end: float
+    end: float  # Infinity if its first account has no end.
     host: str | None
     pid: str | None
     accounts: list[Account]
@@ -43,28 +48,29 @@ class Joiner:
         drafts: list[_Draft] = []
         for log in sorted(by_log, key=_lane):
             self._merge(drafts, by_log[log], parallel)
-        drafts = _resumed(drafts) if len(drafts) > 1 else drafts
-        return [self._run(draft, parallel, draft is not drafts[-1]) for draft in drafts]
+        if len(drafts) > 1:
+            drafts = _resumed(drafts)
+        return [self._run(draft, parallel, superseded=draft is not drafts[-1]) for draft in drafts]
 
     def _merge(self, drafts: list[_Draft], accounts: list[Account], parallel: bool) -> None:
-        """Gives each of one log's accounts to the earliest run that fits it. Both lists are in time order."""
-        time, first, count = self.time, 0, len(drafts)
-        new: list[_Draft] = []
+        """Gives each of one log's accounts to the earliest run that fits it, or else makes it a new run."""
         if len(accounts) > 1:
             accounts.sort(key=lambda account: account.events[0].seq)
+        new: list[_Draft] = []
+        count = len(drafts)
+        first = 0  # Both lists are in time order, so no later account can belong to a draft before this one.
         for account in accounts:
-            start, host = time(account.events[0]), self.host_of(account)
-            while (
-                first < count
-                and (drafts[first].end if first + 1 == count else _over_by(drafts, first)) + _SLACK < start
-            ):
+            start, host = self.time(account.events[0]), self.host_of(account)
+            while first < count and _over_by(drafts, first) + _SLACK < start:
                 first += 1
-            for index in range(first, count if count < first + _LOOK_AHEAD else first + _LOOK_AHEAD):
-                draft = drafts[index]
+            for index, draft in enumerate(drafts[first : first + _LOOK_AHEAD], first):
                 earliest = draft.start - _SLACK
-                if (earliest <= start or earliest <= self._end(account)) and _fits(draft, account, host, parallel):
+                overlaps = earliest <= start or earliest <= self._end(account)
+                if overlaps and _fits(draft, account, host, parallel):
                     draft.accounts.append(account)
-                    draft.host, draft.pid = draft.host or host, draft.pid or account.pid
+                    draft.host = draft.host or host
+                    draft.pid = draft.pid or account.pid
+                    # One log has one account of a run, except that a parallel run has one for each node.
                     first = index if parallel else index + 1
                     break
             else:
@@ -80,49 +86,45 @@ class Joiner:
         return self.time(account.end) if account.end else inf
 
     def _run(self, draft: _Draft, parallel: bool, superseded: bool) -> Run:
+        """`superseded` says that a later run has begun, so this one is over whatever its logs say."""
         accounts = draft.accounts
-        # The submit side has the last word on how a run ended, and the startd on where it was.
-        seen: dict[Kind, Event] = {}
-        troubled, host, slot, ended, info = False, draft.host, None, None, Severity.INFO
-        execute_side_counts = superseded or accounts[0].log.daemon in EXECUTE_SIDE
+        # A job runs until the submit side says otherwise, unless that side's logs were not read.
+        execute_side_ends_it = superseded or accounts[0].log.daemon in EXECUTE_SIDE
+        seen: Seen = {}
+        troubled = False
+        host, slot = draft.host, None
+        last_line: Event | None = None
+        # The submit side is read last, so it decides how the run ended. The startd decides where it was.
         for account in reversed(accounts):
             for event in account.events:
                 seen[event.kind] = event
-                if event.message.severity is not info:
+                if event.message.severity is not _INFO:
                     troubled = True
             daemon = account.log.daemon
             if daemon == "startd":
-                host, slot = self.host_of(account) or host, account.slot
+                host = self.host_of(account) or host
+                slot = account.slot
             slot = slot or account.slot
-            if account.end and (execute_side_counts or daemon not in EXECUTE_SIDE):
-                ended = account.end
-        end = max(self.time(ended), draft.start) if ended else None
-        ending, words = (
-            outcome(seen, troubled)
-            if ended
-            else (Ending.UNKNOWN, "no end was recorded")
-            if superseded
-            else (None, None)
-        )
-        refused = Kind.ACTIVATION_FAILED in seen or (
-            Kind.SHADOW_EXITED in seen and seen[Kind.SHADOW_EXITED].fields["shadow_status"] == "108"
-        )
+            if account.end and (execute_side_ends_it or daemon not in EXECUTE_SIDE):
+                last_line = account.end
+
+        end, ending, words = None, None, None
+        if last_line:
+            end = max(self.time(last_line), draft.start)
+            ending, words = outcome(seen, troubled)
+        elif superseded:
+            ending, words = Ending.UNKNOWN, "no end was recorded"
+        began = not was_refused(seen)
+        troubled = troubled or ending is Ending.FAILED
         nodes = self._nodes(accounts) if parallel else ()
-        return Run(
-            host,
-            slot,
-            draft.start,
-            end,
-            ending,
-            words,
-            not refused,
-            troubled or ending is Ending.FAILED,
-            accounts,
-            nodes,
-        )
+        return Run(host, slot, draft.start, end, ending, words, began, troubled, accounts, nodes)
 
     def _nodes(self, accounts: list[Account]) -> tuple[tuple[str | None, str | None], ...]:
-        places = {(self.host_of(a) or "", a.slot or "") for a in accounts if a.log.daemon in EXECUTE_SIDE and a.slot}
+        places = {
+            (self.host_of(account) or "", account.slot)
+            for account in accounts
+            if account.log.daemon in EXECUTE_SIDE and account.slot
+        }
         return tuple((host or None, slot) for host, slot in sorted(places))
 
 
@@ -132,36 +134,57 @@ def _lane(log: Log) -> tuple[int, str, str]:
 
 
 def _over_by(drafts: list[_Draft], index: int) -> float:
-    """A run with no end is over, for joining, once the next has begun."""
+    """When a run stops taking accounts. One with no end stops just before the next run begins."""
     end = drafts[index].end
-    return drafts[index + 1].start - 2 * _SLACK if end == inf else end
+    if end == inf and index + 1 < len(drafts):
+        return drafts[index + 1].start - 2 * _SLACK
+    return end
 
 
 def _is_another_node(draft: _Draft, account: Account, start: float) -> bool:
-    return account.log.daemon == "startd" and start <= draft.end and all(a.slot != account.slot for a in draft.accounts)
+    if account.log.daemon != "startd" or start > draft.end:
+        return False
+    return all(other.slot != account.slot for other in draft.accounts)
 
 
 def _fits(draft: _Draft, account: Account, host: str | None, parallel: bool) -> bool:
+    """Whether an account that overlaps a run in time can be of that run."""
     if account.pid and draft.pid:
         return account.pid == draft.pid
-    daemon = account.log.daemon
-    for other in draft.accounts if daemon in EXECUTE_SIDE else ():
-        theirs = other.log.daemon
-        if theirs == "shadow" and other.refused:
-            return False
-        if theirs in EXECUTE_SIDE:
-            same_slot = other.slot == account.slot or not other.slot or not account.slot
-            if (other.log is account.log and same_slot) if parallel else (theirs == daemon or not same_slot):
+    if account.log.daemon in EXECUTE_SIDE:
+        for other in draft.accounts:
+            if _rules_out(other, account, parallel):
                 return False
-    return parallel or host == draft.host or not host or not draft.host or is_ip(host) != is_ip(draft.host)
+    return parallel or _may_be_one_host(host, draft.host)
+
+
+def _rules_out(other: Account, account: Account, parallel: bool) -> bool:
+    """Whether a run that has `other` cannot also have `account`, which is from the execute side."""
+    if other.log.daemon == "shadow":
+        return other.refused  # A run that the slot refused never reached the execute side.
+    if other.log.daemon not in EXECUTE_SIDE:
+        return False
+    may_be_one_slot = other.slot == account.slot or not other.slot or not account.slot
+    if parallel:
+        # A parallel run has many slots, but each log tells of each slot once.
+        return other.log is account.log and may_be_one_slot
+    # Any other run has one startd and one starter, on one slot.
+    return other.log.daemon == account.log.daemon or not may_be_one_slot
+
+
+def _may_be_one_host(one: str | None, other: str | None) -> bool:
+    """Two names or two IPs can be compared. A name and an IP cannot."""
+    if one == other or not one or not other:
+        return True
+    return is_ip(one) != is_ip(other)
 
 
 def _resumed(drafts: list[_Draft]) -> list[_Draft]:
-    """A shadow that a restarted schedd sent to reconnect carries on the run before it."""
+    """A restarted schedd starts a new shadow to reconnect to a run. This joins that shadow's draft to the run."""
     kept = drafts[:1]
     for draft in drafts[1:]:
-        shadows = [account for account in draft.accounts if account.log.daemon == "shadow"]
-        if (shadows[0] if shadows else draft.accounts[0]).resumes:
+        shadow = next((account for account in draft.accounts if account.log.daemon == "shadow"), None)
+        if (shadow or draft.accounts[0]).resumes:
             earlier = [_unended(account) for account in kept[-1].accounts]
             kept[-1].accounts = sorted(earlier + draft.accounts, key=lambda account: LANES[account.log.daemon])
         else:
@@ -170,10 +193,11 @@ def _resumed(drafts: list[_Draft]) -> list[_Draft]:
 
 
 def _unended(account: Account) -> Account:
-    """The first shadow's exit did not end the run."""
+    """A copy of the account without the first shadow's exit, because that did not end the run."""
     if account.log.daemon not in ("schedd", "shadow") or account.end is None:
         return account
     copy = Account(account.log, account.schedd, account.number)
     copy.target, copy.slot, copy.owner = account.target, account.slot, account.owner
-    copy.events = account.events[: account.events.index(account.end)] or account.events[:1]
+    before_the_end = account.events[: account.events.index(account.end)]
+    copy.events = before_the_end or account.events[:1]  # An account is never empty.
     return copy

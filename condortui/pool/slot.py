@@ -1,16 +1,44 @@
 """A slot, as the list of its transitions."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from condortui.model.event import Event
 from condortui.model.job import Account
 
-GONE = "Delete"
-STATES = ("Unclaimed", "Matched", "Claimed", "Owner", "Preempting", "Drained", "Backfill")
+
+class State(StrEnum):
+    UNCLAIMED = "Unclaimed"
+    MATCHED = "Matched"
+    CLAIMED = "Claimed"
+    OWNER = "Owner"
+    PREEMPTING = "Preempting"
+    DRAINED = "Drained"
+    BACKFILL = "Backfill"
+    DELETE = "Delete"  # The slot no longer exists.
+
+
+class Activity(StrEnum):
+    IDLE = "Idle"
+    BUSY = "Busy"
+    SUSPENDED = "Suspended"
+    RETIRING = "Retiring"
+    VACATING = "Vacating"
+    KILLING = "Killing"
+    BENCHMARKING = "Benchmarking"
+
+
+GONE = State.DELETE.value
+STATES = tuple(state.value for state in State if state is not State.DELETE)
+
+ONLY_SLOT = "slot1"
+"""A host with one CPU may not name its slot."""
 
 
 class Transition(NamedTuple):
+    """`state` and `activity` are text, because a log may name one that `State` or `Activity` lacks."""
+
     event: Event
     state: str
     activity: str
@@ -31,7 +59,15 @@ class Slot:
         """The slot that the negotiator knows it by."""
         return parent_slot(self.name)
 
+    @property
+    def current(self) -> Transition | None:
+        """The last transition that was logged, unless it deleted the slot."""
+        if self.history and self.history[-1].state != GONE:
+            return self.history[-1]
+        return None
+
 
 def parent_slot(name: str) -> str:
+    """`slot1` for the dynamic slot `slot1_3`. Any other slot is its own parent."""
     head, _, tail = name.rpartition("_")
     return head if tail.isdigit() and head[-1:].isdigit() else name

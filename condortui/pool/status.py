@@ -2,60 +2,82 @@
 
 from collections.abc import Callable
 
+from condortui.model.codes import JobStatus
 from condortui.model.event import Event
 from condortui.model.job import Account, Ending, Run, Status
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Trait
 from condortui.pool.runs import EXECUTE_SIDE
+from condortui.pool.slot import Activity
 
-_SAID = {
+_STATUS_AFTER = {
     Kind.JOB_SUBMITTED: Status.IDLE,
     Kind.JOB_HELD: Status.HELD,
     Kind.JOB_RELEASED: Status.IDLE,
     Kind.JOB_REMOVED: Status.REMOVED,
 }
-_LISTED = {
-    "1": Status.IDLE, "2": Status.RUNNING, "3": Status.REMOVED, "4": Status.COMPLETED,
-    "5": Status.HELD, "6": Status.RUNNING, "7": Status.SUSPENDED,
-}  # fmt: skip
-_WAITING = (Kind.MATCHED, Kind.REJECTED, Kind.CLAIM_FAILED)
-_STALE_OFFER = 60  # A negotiator may offer a job for a while after it has left the idle queue.
+_LISTED: dict[str, Status] = {
+    JobStatus.IDLE: Status.IDLE,
+    JobStatus.RUNNING: Status.RUNNING,
+    JobStatus.REMOVED: Status.REMOVED,
+    JobStatus.COMPLETED: Status.COMPLETED,
+    JobStatus.HELD: Status.HELD,
+    JobStatus.TRANSFERRING_OUTPUT: Status.RUNNING,
+    JobStatus.SUSPENDED: Status.SUSPENDED,
+}
+_SHOWS_IDLE = Kind.having(Trait.SHOWS_IDLE)
+
+# Seconds.
+_STALE_LISTING = 2  # The queue may have been listed just before a line that has an earlier stamp.
+_STALE_OFFER = 60  # A negotiator may offer a job for a while after it has stopped being idle.
 
 
 def status_of(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> Status:
+    """What its last run left it as, unless something later is known."""
     status, since = Status.UNKNOWN, 0.0
     if runs:
         status, since = _after(runs[-1]), runs[-1].end or runs[-1].start
     if not queue:
         return status
-    events = (account.events[0] for account in queue)
-    for at, _, event in sorted(((time(event), event.seq, event) for event in events), key=lambda row: row[:2]):
-        kind = event.kind
-        if kind is Kind.JOB_LISTED and at > since + 2:
+    events = [account.events[0] for account in queue]
+    events.sort(key=lambda event: (time(event), event.seq))
+    for event in events:
+        kind, at = event.kind, time(event)
+        if kind in _SHOWS_IDLE:
+            if at > since + _STALE_OFFER and status not in (Status.RUNNING, Status.COMPLETED):
+                status = Status.IDLE
+        elif kind in _STATUS_AFTER:
+            if at > since or (at == since and _wins_a_tie(kind, runs)):
+                status, since = _STATUS_AFTER[kind], at
+        elif kind is Kind.JOB_LISTED and at > since + _STALE_LISTING:
             status, since = _LISTED.get(event.fields["status"], Status.UNKNOWN), at
-        elif kind in _SAID and (at > since or (at == since and kind is not Kind.JOB_SUBMITTED and _is_over(runs))):
-            status, since = _SAID[kind], at
-        elif kind in _WAITING and at > since + _STALE_OFFER and status not in (Status.RUNNING, Status.COMPLETED):
-            status = Status.IDLE
     return status
 
 
-def _is_over(runs: list[Run]) -> bool:
-    return not runs or runs[-1].end is not None
+def _wins_a_tie(kind: Kind, runs: list[Run]) -> bool:
+    """Within one second, a submission comes before everything, and the start of a run after everything."""
+    is_running = bool(runs) and runs[-1].end is None
+    return kind is not Kind.JOB_SUBMITTED and not is_running
 
 
 def _after(run: Run) -> Status:
     if run.ending is None:
-        pauses = [
-            event.kind is Kind.JOB_SUSPENDED or event.fields.get("activity") == "Suspended"
-            for event in run.events(Kind.JOB_SUSPENDED, Kind.JOB_UNSUSPENDED, Kind.SLOT_CHANGED)
-        ]
-        return Status.SUSPENDED if pauses and pauses[-1] else Status.RUNNING
+        return Status.SUSPENDED if _is_suspended(run) else Status.RUNNING
     if run.accounts[0].log.daemon in EXECUTE_SIDE:
-        return Status.UNKNOWN  # Only the submit side knows what became of the job.
+        return Status.UNKNOWN  # Only the submit side knows what became of the job, and its logs were not read.
     if run.ending is Ending.COMPLETED:
         return Status.COMPLETED
     if run.ending is Ending.REQUEUED:
         return Status.IDLE
     if run.ending is Ending.REMOVED or run.events(Kind.JOB_REMOVED):
         return Status.REMOVED
-    return Status.HELD if run.ending is Ending.HELD or run.events(Kind.JOB_HELD) else Status.IDLE
+    if run.ending is Ending.HELD or run.events(Kind.JOB_HELD):
+        return Status.HELD
+    return Status.IDLE
+
+
+def _is_suspended(run: Run) -> bool:
+    changes = run.events(Kind.JOB_SUSPENDED, Kind.JOB_UNSUSPENDED, Kind.SLOT_CHANGED)
+    if not changes:
+        return False
+    last = changes[-1]
+    return last.kind is Kind.JOB_SUSPENDED or last.fields.get("activity") == Activity.SUSPENDED

@@ -1,40 +1,49 @@
 """What every log's fold does."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from condortui.model.address import is_loopback, parse_address, peer_name, slot_name
-from condortui.model.event import REPEATED, UTC, Event, Log
+from condortui.model.address import is_loopback, machine_name, parse_address, peer_name, slot_name
+from condortui.model.event import LOCAL, REPEATED, UTC, Event, Log
 from condortui.model.job import Account, Entry
-from condortui.model.kinds import Kind, Severity
-from condortui.pool.contacts import note_contact
+from condortui.model.kinds import Kind, Severity, Trait
+from condortui.pool.clock import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
+from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.faults import FOLDED
 from condortui.pool.host import EpochHint, Host
 from condortui.pool.ledger import Ledger
+from condortui.pool.slot import ONLY_SLOT
 
 Handler = Callable[[Event], Account | None]
 
-# Within a run these are the job's trouble, and the run's own rules report them.
-_OF_THE_RUN = {
-    Kind.FATAL_ERROR,
-    Kind.STACK_DUMP,
-    Kind.DISK_FULL,
-    Kind.FD_EXHAUSTION,
-    Kind.PREEMPTION,
-}
-_LIFE = (
-    Kind.DAEMON_STARTED, Kind.DAEMON_EXITED, Kind.DAEMON_SPAWNED, Kind.DAEMON_STOPPING,
-    Kind.DAEMON_REAPED, Kind.DAEMON_CRASH, Kind.DAEMON_HUNG, Kind.FATAL_ERROR,
-)  # fmt: skip
+_RUN_FAULTS = Kind.having(Trait.RUN_FAULT)
+_OWN_LIFE = Kind.having(Trait.OWN_LIFE)
+_LIFE = _OWN_LIFE | Kind.having(Trait.CHILD_LIFE)
+
+_LARGEST_OFFSET = 14 * HOUR + MINUTE  # No zone is farther from UTC than 14 hours, and a hint may be a minute out.
+_PLACES_KEPT = 5000
+
+# By type of ad: the contact that any such ad shows, and the one that a new ad shows. Other types are a startd's.
+_AD_CONTACTS = {"MasterAd": (Contact.MASTER, Contact.NEW_MASTER), "ScheddAd": (Contact.SCHEDD, Contact.NEW_SCHEDD)}
+_STARTD_AD_CONTACTS = (Contact.STARTD, Contact.NEW_STARTD)
+
+
+class _Place(NamedTuple):
+    host: str | None
+    slot: str | None
 
 
 class Fold:
-    """A handler takes an event and returns the account that it went into, if any."""
+    """Reads one log's events in order, and notes what they say in its host and in the ledger.
+
+    Each event goes to the handler for its kind, or else to `otherwise`. A handler returns the account that the event
+    went into, if any.
+    """
 
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         self.log, self.host, self.ledger = log, host, ledger
         self._previous: Event | None = None
-        self._names: dict[tuple[str | None, str | None], tuple[str | None, str | None]] = {}
+        self._places: dict[tuple[str | None, str | None], _Place] = {}  # By a line's `startd` and `name` fields.
         self.handlers: dict[Kind, Handler] = {
             Kind.VERSION: self._version,
             Kind.ADDRESS: self._address,
@@ -42,21 +51,24 @@ class Fold:
             Kind.COLLECTOR_ANSWERED: self._collector_answered,
             Kind.STACK_DUMP: self.stack_dump,
         }
-        if log.daemon not in ("shadow", "starter"):
+        if log.daemon not in ("shadow", "starter"):  # These start and end with each job.
             self.handlers |= dict.fromkeys(_LIFE, self.life)
 
     def take(self, events: list[Event], unshown: frozenset[Kind]) -> list[Entry]:
         """Returns the entries that are worth showing."""
         entries: list[Entry] = []
-        handlers, otherwise, info, signal_failed = self.handlers, self.otherwise, Severity.INFO, Kind.SIGNAL_FAILED
+        # Every event passes through this loop, and local names are the quickest to look up.
+        handlers, otherwise = self.handlers, self.otherwise
+        info, signal_failed = Severity.INFO, Kind.SIGNAL_FAILED
         for event in events:
             kind = event.kind
             account = handlers.get(kind, otherwise)(event)
             self._previous = event
             if event.basis == REPEATED:
                 self.host.clock.saw_repeated_hour(event.stamp)
+            # A failed signal is harmless alone, but it explains the faults that are logged beside it.
             if event.message.severity is not info or kind is signal_failed:
-                in_run = account is not None and account.is_run and kind in _OF_THE_RUN
+                in_run = account is not None and account.is_run and kind in _RUN_FAULTS
                 self.ledger.faults.add(event, fold=kind in FOLDED and not in_run)
             if kind not in unshown:
                 entries.append((event, account))
@@ -87,39 +99,46 @@ class Fold:
         """Takes the execute host, slot and owner from a line that names them."""
         get = event.fields.get
         key = get("startd"), get("name")
-        if (known := self._names.get(key)) is None:
-            known = self._names[key] = self._target(*key)
-            forget_oldest(self._names, 5000)
-        account.target, account.slot = known[0] or account.target, known[1] or account.slot
+        if (place := self._places.get(key)) is None:
+            place = self._places[key] = self._read_place(*key)
+            forget_oldest(self._places, _PLACES_KEPT)
+        account.target = place.host or account.target
+        account.slot = place.slot or account.slot
         account.owner = get("owner") or account.owner
 
-    def _target(self, startd: str | None, name: str | None) -> tuple[str | None, str | None]:
-        machine = name.rpartition("@")[2] if name else None
-        return (self.peer(startd, machine) if startd else machine), slot_name(name) or (name and "slot1")
+    def _read_place(self, startd: str | None, name: str | None) -> _Place:
+        """From a startd's address, and a name such as `slot1@host`."""
+        machine, slot = None, None
+        if name:
+            machine, slot = machine_name(name), slot_name(name) or ONLY_SLOT
+        return _Place(self.peer(startd, machine) if startd else machine, slot)
 
     def peer(self, text: str, name: str | None = None) -> str | None:
         """The name to look a peer up by, learning what its address tells."""
         if address := parse_address(text):
             self.ledger.directory.hear(address, name)
-        found = (address and address.alias) or name or peer_name(text)
+            name = address.alias or name
+        found = name or peer_name(text)
         return self.log.host if found and is_loopback(found) else found
 
     def life(self, event: Event) -> None:
-        daemon = event.fields.get("daemon")
-        own = event.kind in (Kind.DAEMON_STARTED, Kind.DAEMON_EXITED, Kind.FATAL_ERROR)
-        if own or daemon:
-            self.host.mark(self.log.daemon if own else str(daemon).lower(), event)
+        """Notes that a daemon started, is stopping or has ended."""
+        if event.kind in _OWN_LIFE:
+            self.host.mark(self.log.daemon, event)
+        elif daemon := event.fields.get("daemon"):
+            self.host.mark(daemon.lower(), event)
 
     def stack_dump(self, event: Event) -> Account | None:
-        """The line before it, if it was written just before, reveals the zone."""
+        """A stack dump is stamped with an epoch. If the line before it is from the same minute, that shows the zone."""
         before = self._previous
-        if before and event.basis == UTC and (event.stamp - before.stamp) % 1800 < 60:
+        if before and event.basis == UTC and (event.stamp - before.stamp) % HALF_HOUR < MINUTE:
             self.hint(before, before.stamp - event.stamp)
         return None
 
     def hint(self, event: Event, offset: float) -> None:
-        if event.basis < UTC and abs(offset) <= 14 * 3600 + 60:
-            self.host.epochs[self.log] = EpochHint(event, round(offset / 900) * 900)
+        """Notes that this event's stamp is about `offset` seconds ahead of UTC."""
+        if event.basis in (LOCAL, REPEATED) and abs(offset) <= _LARGEST_OFFSET:
+            self.host.epochs[self.log] = EpochHint(event, round(offset / QUARTER_HOUR) * QUARTER_HOUR)
 
     def _version(self, event: Event) -> None:
         self.host.versions[self.log.daemon] = event.fields["version"]
@@ -129,17 +148,18 @@ class Fold:
             self.ledger.directory.own(self.log.host, address)
 
     def _ad_received(self, event: Event) -> None:
-        daemon = {"MasterAd": "master", "ScheddAd": "schedd"}.get(event.fields["ad"], "startd")
-        name = event.fields["name"].rpartition("@")[2]
-        note_contact(self.ledger.contacts, name, daemon, event)
+        any_ad, new_ad = _AD_CONTACTS.get(event.fields["ad"], _STARTD_AD_CONTACTS)
+        sender = machine_name(event.fields["name"])
+        note_contact(self.ledger.contacts, sender, any_ad, event)
         if "new" in event.fields:
-            note_contact(self.ledger.contacts, name, f"new {daemon}", event)
+            note_contact(self.ledger.contacts, sender, new_ad, event)
 
     def _collector_answered(self, event: Event) -> None:
-        note_contact(self.ledger.contacts, self.log.host, "query", event)
+        note_contact(self.ledger.contacts, self.log.host, Contact.QUERY, event)
 
 
 def forget_oldest(table: dict[Any, Any], keep: int) -> None:
+    """Bounds a table. It may grow to twice `keep` first, so that the work is rarely done."""
     if len(table) > 2 * keep:
         for key in list(table)[:-keep]:
             del table[key]

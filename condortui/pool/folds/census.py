@@ -1,13 +1,13 @@
 """A host's own answers about its slots, its queue and its clock."""
 
+from condortui.model.address import machine_name, slot_name
 from condortui.model.event import Event, Log
 from condortui.model.job import Account
 from condortui.model.kinds import Kind
 from condortui.pool.folds.base import Fold
-from condortui.pool.folds.startd import ONLY_SLOT
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.slot import Transition
+from condortui.pool.slot import ONLY_SLOT, Transition
 
 
 class CensusFold(Fold):
@@ -17,10 +17,10 @@ class CensusFold(Fold):
 
     def _slot(self, event: Event) -> None:
         fields = event.fields
-        name, at, _ = fields["name"].partition("@")
-        slot = self.host.slot(name if at else ONLY_SLOT)
-        slot.partitionable |= fields["type"] == "Partitionable"
-        account = Account(self.log, fields["schedd"].rpartition("@")[2], event.job) if event.job else None
+        slot = self.host.slot(slot_name(fields["name"]) or ONLY_SLOT)
+        if fields["type"] == "Partitionable":
+            slot.partitionable = True
+        account = Account(self.log, machine_name(fields["schedd"]), event.job) if event.job else None
         slot.listed = Transition(event, fields["state"], fields["activity"], account, fields.get("owner"))
         self.host.board_version += 1
 

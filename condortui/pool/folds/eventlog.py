@@ -1,26 +1,28 @@
 """A job event log: a user's, or the schedd's global one."""
 
+from math import remainder
+
 from condortui.model.event import Event, Log
 from condortui.model.job import Account
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Trait
+from condortui.pool.clock import QUARTER_HOUR
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
 
-_ENDS = frozenset(
-    {
-        Kind.JOB_TERMINATED, Kind.JOB_EVICTED, Kind.SHADOW_EXCEPTION, Kind.RECONNECT_FAILED,
-        Kind.JOB_HELD, Kind.JOB_REMOVED, Kind.EXEC_FAILED,
-    }
-)  # fmt: skip
-_NEED_NO_RUN = frozenset({Kind.JOB_HELD, Kind.JOB_REMOVED, Kind.JOB_RELEASED, Kind.JOB_NOTE})
+_ENDS = Kind.having(Trait.ENDS_IN_EVENT_LOG)
+_NEED_NO_RUN = Kind.having(Trait.NEEDS_NO_RUN)
 _AFTERMATH = 30  # Seconds in which more may be said about a run that has ended.
+_HEADER_DELAY = 5  # Seconds by which a log's header and the epoch in it may differ.
+_ENDED_KEPT = 500
+_SCHEDDS_KEPT = 20_000
 
 
 class EventLogFold(Fold):
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         super().__init__(log, host, ledger)
-        self._schedd: str | None = log.host
+        self._schedd: str | None = log.host  # Of the latest submission.
+        # These three are by job number.
         self._schedds: dict[str | None, str | None] = {}
         self._running: dict[str | None, Account] = {}
         self._ended: dict[str | None, Account] = {}
@@ -36,37 +38,52 @@ class EventLogFold(Fold):
                 self._ended.pop(number, None)
                 return self.queued(event, schedd)
             account = self._running[number] = self.open(schedd, number)
-        account.parallel |= "node" in event.fields
-        if not (account.parallel and account.slot):
+        if "node" in event.fields:
+            account.parallel = True
+        if not (account.parallel and account.slot):  # A parallel run is placed where its first node is.
             self.place(account, event)
         if event.kind in _ENDS and account.end is None:
             account.end = event
             self._ended[number] = self._running.pop(number)
-            forget_oldest(self._ended, 500)
+            forget_oldest(self._ended, _ENDED_KEPT)
         return self.add(account, event)
 
     def _run_of(self, event: Event) -> Account | None:
         """The run that this event carries on, if it does not begin one."""
         kind = event.kind
         account = self._running.get(event.job)
+        if kind is Kind.JOB_RELEASED:
+            return None
         if kind in (Kind.INPUT_TRANSFER, Kind.JOB_EXECUTING):
-            repeats = account and any(seen.kind in (kind, Kind.JOB_EXECUTING) for seen in account.events)
-            return None if repeats and account and not account.parallel else account
-        if account or kind is Kind.JOB_RELEASED:
-            return account if kind is not Kind.JOB_RELEASED else None
+            return account if account and not _starts_again(account, kind) else None
+        return account or self._just_ended(event)
+
+    def _just_ended(self, event: Event) -> Account | None:
+        """The job's last run, if this event says more about how it ended: a hold after an exception, for one."""
         ended = self._ended.get(event.job)
-        if ended and ended.end and event.stamp - ended.end.stamp <= _AFTERMATH:
-            return ended if all(seen.kind is not kind for seen in ended.events) else None
-        return None
+        if ended is None or ended.end is None or event.stamp - ended.end.stamp > _AFTERMATH:
+            return None
+        if any(seen.kind is event.kind for seen in ended.events):
+            return None
+        return ended
 
     def _submitted(self, event: Event) -> Account | None:
-        self._schedd = self.peer(event.fields["schedd"]) if "schedd" in event.fields else self._schedd
+        if "schedd" in event.fields:
+            self._schedd = self.peer(event.fields["schedd"])
         self._schedds[event.job] = self._schedd
-        forget_oldest(self._schedds, 20_000)
+        forget_oldest(self._schedds, _SCHEDDS_KEPT)
         self._running.pop(event.job, None)
         return self.queued(event, self._schedd) if event.job else None
 
     def _opened(self, event: Event) -> None:
+        """The global event log's header gives the time of its writing as an epoch too, which shows the zone."""
         offset = event.stamp - int(event.fields["epoch"])
-        if (offset + 5) % 900 < 10:
+        if -_HEADER_DELAY <= remainder(offset, QUARTER_HOUR) < _HEADER_DELAY:
             self.hint(event, offset)
+
+
+def _starts_again(account: Account, kind: Kind) -> bool:
+    """Whether the run is already past this step, so that the step must be a new run's."""
+    if account.parallel:
+        return False  # Each node takes every step.
+    return any(seen.kind in (kind, Kind.JOB_EXECUTING) for seen in account.events)

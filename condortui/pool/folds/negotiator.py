@@ -3,7 +3,7 @@
 from condortui.model.event import Event, Log
 from condortui.model.job import Account
 from condortui.model.kinds import Kind
-from condortui.pool.contacts import note_contact
+from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
@@ -12,8 +12,8 @@ from condortui.pool.ledger import Ledger
 class NegotiatorFold(Fold):
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         super().__init__(log, host, ledger)
-        self._cycle: int | None = None
-        self._unnamed: Account | None = None
+        self._cycle: int | None = None  # None until the log shows a cycle starting.
+        self._unnamed: Account | None = None  # A match whose slot is named on the next line.
         self.handlers |= {
             Kind.CYCLE_STARTED: self._cycle_started,
             Kind.MATCHED: self._offer,
@@ -28,7 +28,7 @@ class NegotiatorFold(Fold):
         schedd = self.peer(event.fields["schedd"])
         account = self.queued(event, schedd)
         account.cycle = self._cycle
-        note_contact(self.ledger.contacts, schedd or "", "negotiation", event)
+        note_contact(self.ledger.contacts, schedd or "", Contact.NEGOTIATION, event)
         self.ledger.offer((event, account))
         self._unnamed = account if event.kind is Kind.MATCHED and not account.slot else None
         return account

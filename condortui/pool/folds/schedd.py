@@ -1,21 +1,30 @@
 """SchedLog: claims, and each run from its shadow's start to its exit."""
 
+from collections import deque
+
+from condortui.model.codes import ShadowStatus
 from condortui.model.event import Event, Log
-from condortui.model.job import Account
+from condortui.model.job import DEDICATED_SCHEDULER, Account
 from condortui.model.kinds import Kind
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
+
+_SHADOW_FAILED = (ShadowStatus.EXCEPTION, ShadowStatus.CANNOT_LOG)
+_SAME_MOMENT = 2  # Seconds between lines that tell of one thing.
+_MATCH_DELETED_WITHIN = 5  # Seconds from a failed claim.
+_EXITED_KEPT = 200
+_FAILED_CLAIMS_KEPT = 21
 
 
 class ScheddFold(Fold):
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         super().__init__(log, host, ledger)
         self._running: dict[str | None, Account] = {}  # By shadow pid.
-        self._exited: dict[str | None, Account] = {}
+        self._exited: dict[str | None, Account] = {}  # By shadow pid.
         self._orphans: dict[str | None, Account] = {}  # By job: runs that were going when the schedd restarted.
         self._last_exit: Account | None = None
-        self._failed_claims: list[Account] = []  # Their job is on a later line.
+        self._failed_claims: deque[Account] = deque(maxlen=_FAILED_CLAIMS_KEPT)  # Their job is on a later line.
         self._failed_transfer: Account | None = None
         self.handlers |= {
             Kind.DAEMON_STARTED: self._restarted,
@@ -44,9 +53,9 @@ class ScheddFold(Fold):
         if "startd" in event.fields:
             self.place(account, event)
             self.ledger.offer((event, account))
-        elif earlier:
+        elif earlier:  # A shadow that is reused for another job keeps its claim.
             account.target, account.slot, account.owner = earlier.target, earlier.slot, earlier.owner
-        account.parallel = account.owner == "DedicatedScheduler"
+        account.parallel = account.owner == DEDICATED_SCHEDULER
         if orphan := self._orphans.pop(event.job, None):
             account.resumes = orphan.target == account.target
         self._running[event.pid] = account
@@ -55,34 +64,37 @@ class ScheddFold(Fold):
     def _shadow_exited(self, event: Event) -> Account | None:
         account = self._running.pop(event.pid, None)
         if account is None or (event.job and event.job != account.number):
-            if not event.job and event.kind is Kind.SHADOW_EXITED and event.fields["shadow_status"] not in ("4", "44"):
-                return None
+            failed = event.kind is Kind.SHADOW_DIED or event.fields["shadow_status"] in _SHADOW_FAILED
+            if not event.job and not failed:
+                return None  # An ordinary exit of a shadow whose job is unknown tells nothing.
             account = self.open(self.log.host, event.job)
             account.pid = event.pid
         account.end = event
         self._last_exit = self._exited[event.pid] = account
-        forget_oldest(self._exited, 200)
+        forget_oldest(self._exited, _EXITED_KEPT)
         return self.add(account, event)
 
     def _held(self, event: Event) -> Account:
+        """A hold straight after the job's shadow exits is how that run ended."""
         run = self._last_exit
-        if run and run.end and run.number == event.job and event.stamp - run.end.stamp <= 2:
+        if run and run.end and run.number == event.job and event.stamp - run.end.stamp <= _SAME_MOMENT:
             return self.add(run, event)
         return self.queued(event, self.log.host)
 
     def _claim_failed(self, event: Event) -> Account:
         account = self.queued(event, self.log.host)
-        self._failed_claims = [*self._failed_claims[-20:], account]
+        self._failed_claims.append(account)
         self.ledger.offer((event, account))
         return account
 
     def _match_deleted(self, event: Event) -> Account | None:
+        """This line names the job that the failed claims just before it were for."""
         account = Account(self.log, self.log.host, event.job, is_run=False)
         self.place(account, event)
         waiting = [
             failed
             for failed in self._failed_claims
-            if event.stamp - failed.events[0].stamp <= 5
+            if event.stamp - failed.events[0].stamp <= _MATCH_DELETED_WITHIN
             and failed.target in (None, account.target)
             and failed.slot in (None, account.slot)
         ]
@@ -95,15 +107,16 @@ class ScheddFold(Fold):
             failed.number, failed.target, failed.slot = event.job, account.target, account.slot
             failed.owner = account.owner
         # Several lines may tell of one failure.
-        waiting[0].events += [*(other.events[0] for other in waiting[1:]), event]
-        self.ledger.file(waiting[0])
-        return waiting[0]
+        first, *others = waiting
+        first.events += [other.events[0] for other in others]
+        first.events.append(event)
+        self.ledger.file(first)
+        return first
 
     def _transfer_failed(self, event: Event) -> Account:
         """A failed spool takes several lines, and only one names the job."""
         account = self._failed_transfer
-        same = account and event.stamp - account.events[-1].stamp <= 2 and None in (event.job, account.number)
-        if account is None or not same:
+        if account is None or not _is_same_transfer(account, event):
             account = self._failed_transfer = self.queued(event, self.log.host)
             return account
         if event.job:
@@ -111,3 +124,8 @@ class ScheddFold(Fold):
             account.number = event.job
             self.ledger.file(account)
         return self.add(account, event)
+
+
+def _is_same_transfer(account: Account, event: Event) -> bool:
+    both_name_a_job = event.job is not None and account.number is not None
+    return event.stamp - account.events[-1].stamp <= _SAME_MOMENT and not both_name_a_job

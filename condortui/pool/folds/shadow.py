@@ -2,31 +2,28 @@
 
 from condortui.model.event import Event, Log
 from condortui.model.job import Account
-from condortui.model.kinds import Kind
-from condortui.pool.contacts import note_contact
+from condortui.model.kinds import Kind, Trait
+from condortui.pool.clock import DAY, HOUR, MINUTE
+from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
 
-_BEGINS = frozenset({Kind.ACTIVATED, Kind.ACTIVATION_REQUESTED, Kind.ACTIVATION_FAILED})
-_RESUMES = frozenset({Kind.RECONNECTING, Kind.RECONNECTED})
-_CONTACTS = frozenset({Kind.ACTIVATED, Kind.RECONNECTED})
-_PLACES = _BEGINS | {Kind.JOB_EVICTED, Kind.RECONNECTED}
-_ENDS = frozenset(
-    {
-        Kind.JOB_TERMINATED, Kind.JOB_EVICTED, Kind.JOB_HELD, Kind.JOB_REMOVED, Kind.JOB_REQUEUED,
-        Kind.SHADOW_EXCEPTION, Kind.SHADOW_EXITED, Kind.RECONNECT_FAILED, Kind.STACK_DUMP,
-    }
-)  # fmt: skip
-_LINGERS = 300  # A shadow may keep trying to reach the startd after the run is over.
+_BEGINS = Kind.having(Trait.BEGINS_RUN)
+_RESUMES = Kind.having(Trait.RESUMES_RUN)
+_NAMES_STARTD = Kind.having(Trait.NAMES_STARTD)
+_REACHED_STARTD = Kind.having(Trait.REACHED_STARTD)
+_ENDS = Kind.having(Trait.ENDS_IN_SHADOW_LOG)
+_LINGERS = 300  # Seconds for which a shadow may keep trying to reach the startd after the run is over.
+_ENDED_KEPT = 500
 
 
 class ShadowFold(Fold):
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         super().__init__(log, host, ledger)
-        self._running: dict[str | None, Account] = {}
-        self._ended: dict[str | None, Account] = {}
-        self._parallel: set[str | None] = set()
+        self._running: dict[str | None, Account] = {}  # By shadow pid.
+        self._ended: dict[str | None, Account] = {}  # By shadow pid.
+        self._parallel: set[str | None] = set()  # Job numbers.
         self.handlers |= {
             Kind.PARALLEL_SHADOW: self._parallel_shadow,
             Kind.EPOCH: self._lease,
@@ -37,40 +34,48 @@ class ShadowFold(Fold):
         kind, pid = event.kind, event.pid
         account = self._running.get(pid)
         if account is None and kind not in _BEGINS:
-            account = self._ended.get(pid)
-            if account and account.end and event.stamp - account.end.stamp > _LINGERS and kind is not Kind.STACK_DUMP:
-                account = None
+            account = self._lingering(event)
         if account is None or (event.job and event.job != account.number):
             if not event.job and kind not in (Kind.SHADOW_EXCEPTION, Kind.STACK_DUMP):
-                return None
+                return None  # Only a shadow's death is worth keeping without its job.
             account = self._running[pid] = self.open(self.log.host, event.job)
             account.pid = pid
             account.parallel = event.job in self._parallel
             account.resumes = kind in _RESUMES
-        if kind in _PLACES:
+        if kind in _NAMES_STARTD:
             self._place(account, event)
         if kind in _ENDS and account.end is None:
             account.end = event
             self._ended[pid] = self._running.pop(pid)
             self._parallel.discard(account.number)
-            forget_oldest(self._ended, 500)
+            forget_oldest(self._ended, _ENDED_KEPT)
         return self.add(account, event)
 
+    def _lingering(self, event: Event) -> Account | None:
+        """The run that this shadow has already ended, if the line can still be about it."""
+        account = self._ended.get(event.pid)
+        if account is None or account.end is None or event.kind is Kind.STACK_DUMP:
+            return account
+        return account if event.stamp - account.end.stamp <= _LINGERS else None
+
     def _place(self, account: Account, event: Event) -> None:
-        if not (account.parallel and account.target):
+        if not (account.parallel and account.target):  # A parallel run is placed where its first node is.
             self.place(account, event)
-        if event.kind not in _CONTACTS:
-            account.refused |= event.kind is Kind.ACTIVATION_FAILED
-        elif account.target:
-            note_contact(self.ledger.contacts, account.target, "run", event)
+        if event.kind is Kind.ACTIVATION_FAILED:
+            account.refused = True
+        if event.kind in _REACHED_STARTD and account.target:
+            note_contact(self.ledger.contacts, account.target, Contact.RUN, event)
 
     def _parallel_shadow(self, event: Event) -> Account | None:
         self._parallel.add(event.job)
         return self.queued(event, self.log.host) if event.job else None
 
     def _lease(self, event: Event) -> None:
-        """It gives one moment both as an epoch and on the local clock."""
+        """This line gives one moment both as an epoch and as a local time of day, which shows the zone."""
         epoch = int(event.fields["epoch"])
-        hour, minute, second = map(int, event.fields["clock"].split(":"))
-        offset = (hour * 3600 + minute * 60 + second - epoch) % 86400
-        self.hint(event, min(offset, offset - 86400, key=lambda choice: abs(event.stamp - choice - epoch)))
+        hours, minutes, seconds = map(int, event.fields["clock"].split(":"))
+        east = (hours * HOUR + minutes * MINUTE + seconds - epoch) % DAY
+        west = east - DAY
+        # A time of day fits two offsets that are a day apart. The date in the line's own stamp chooses.
+        roughly = event.stamp - epoch
+        self.hint(event, east if abs(roughly - east) <= abs(roughly - west) else west)

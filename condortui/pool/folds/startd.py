@@ -1,27 +1,39 @@
 """StartLog: slot transitions, and each run from activation to the starter's exit."""
 
+from collections.abc import Mapping
+from math import remainder
+
 from condortui.model.address import parse_address
 from condortui.model.event import Event, Log
-from condortui.model.job import Account
+from condortui.model.job import DEDICATED_SCHEDULER, Account
 from condortui.model.kinds import Kind
-from condortui.pool.contacts import note_contact
+from condortui.pool.clock import QUARTER_HOUR
+from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.slot import GONE, Transition
+from condortui.pool.slot import ONLY_SLOT, Activity, Slot, State, Transition
 
-ONLY_SLOT = "slot1"
-"""A one-CPU host may give its slot no prefix."""
+_HOLDS_A_CLAIM = (State.CLAIMED, State.PREEMPTING)
+_MAY_RUN_A_JOB = (*_HOLDS_A_CLAIM, State.BACKFILL, State.DRAINED)
+_RUNNING = (Activity.BUSY, Activity.SUSPENDED)
+_ONLY_STATE_WITH: dict[str, State] = {
+    Activity.BENCHMARKING: State.UNCLAIMED,
+    Activity.VACATING: State.PREEMPTING,
+    Activity.KILLING: State.PREEMPTING,
+}
 
-_HOLDS_A_CLAIM = ("Claimed", "Preempting")
-_RUNNING = ("Busy", "Suspended")
-_STATE_OF = {"Benchmarking": "Unclaimed", "Vacating": "Preempting", "Killing": "Preempting"}
+# Seconds.
+_STARTER_REAPED_WITHIN = 10  # From a starter's death to the change that it causes in its slot.
+_BIRTH_BEFORE_BANNER = 5  # The epoch that a startd takes as its birth may be this long before its banner,
+_BIRTH_AFTER_BANNER = 120  # or this long after.
 
 
 class StartdFold(Fold):
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         super().__init__(log, host, ledger)
-        self._asked: dict[str, Account] = {}
+        # These three are by slot name.
+        self._asked: dict[str, Account] = {}  # Runs that were requested, and whose job is not yet named.
         self._running: dict[str, Account] = {}
         self._owners: dict[str, str] = {}
         self._dead_starter: Account | None = None  # Its slot is on a later line.
@@ -49,40 +61,34 @@ class StartdFold(Fold):
         self._running.clear()
         self._owners.clear()
         for slot in self.host.slots.values():
-            if slot.history and slot.history[-1].state != GONE:
-                slot.history.append(Transition(event, GONE, "Idle", None, None))
+            if slot.current:
+                _reset(slot, State.DELETE, event)
 
     def _created(self, event: Event) -> None:
         slot = self.host.slot(event.slot or ONLY_SLOT)
         slot.partitionable = "partitionable" in event.fields
         self._owners.pop(slot.name, None)
-        slot.history.append(Transition(event, "Owner", "Idle", None, None))
+        _reset(slot, State.OWNER, event)
         self.host.board_version += 1
 
     def _deleted(self, event: Event) -> None:
         slot = self.host.slots.get(event.slot or "")
-        if slot and slot.history and slot.history[-1].state != GONE:
-            slot.history.append(Transition(event, GONE, "Idle", None, None))
+        if slot and slot.current:
+            _reset(slot, State.DELETE, event)
             self.host.board_version += 1
 
     def _changed(self, event: Event) -> Account | None:
         name, fields = event.slot or ONLY_SLOT, event.fields
-        history = self.host.slot(name).history
-        before = history[-1] if history and history[-1].state != GONE else None
-        activity = fields.get("activity") or (before.activity if before else "Idle")
-        state = fields.get("state") or (
-            before.state if before else _STATE_OF.get(activity) or _STATE_OF.get(fields["was"], "Claimed")
-        )
-        if fields.get("activity") in _RUNNING and state not in (*_HOLDS_A_CLAIM, "Backfill", "Drained"):
-            state = "Claimed"  # The line that said so is missing.
+        slot = self.host.slot(name)
+        state, activity = _state_and_activity(fields, slot.current)
         account = self._running.get(name)
         if account:
             self.add(account, event)
-            if state not in _HOLDS_A_CLAIM or fields.get("activity") == "Idle":
+            if state not in _HOLDS_A_CLAIM or fields.get("activity") == Activity.IDLE:
                 self._end(name, account, event)
         if state not in _HOLDS_A_CLAIM:
             self._owners.pop(name, None)
-        history.append(Transition(event, state, activity, self._running.get(name), self._owners.get(name)))
+        slot.history.append(Transition(event, state, activity, self._running.get(name), self._owners.get(name)))
         self.host.board_version += 1
         return account
 
@@ -90,7 +96,8 @@ class StartdFold(Fold):
         account.end = event
         del self._running[slot]
         dead, self._dead_starter = self._dead_starter, None
-        if dead and event.stamp - dead.events[0].stamp <= 10:
+        if dead and event.stamp - dead.events[0].stamp <= _STARTER_REAPED_WITHIN:
+            # The starter that just died was this run's, so its line moves here, before the one that ends the run.
             self.ledger.unfile(dead)
             dead.schedd, dead.number, dead.slot = account.schedd, account.number, slot
             account.stand_in = dead
@@ -100,13 +107,15 @@ class StartdFold(Fold):
         self.host.recent_claims.append(event)
         if address := parse_address(event.fields.get("address", "")):
             self.ledger.directory.own(self.log.host, address)
-        # A claim id holds the epoch at which this startd started.
-        if (
-            self._started
-            and (birth := event.fields.get("birth"))
-            and (int(birth) - self._started.stamp + 5) % 900 < 125
-        ):
-            self.hint(self._started, self._started.stamp - int(birth))
+        if self._started and (birth := event.fields.get("birth")):
+            self._compare_birth(self._started, int(birth))
+
+    def _compare_birth(self, banner: Event, birth: int) -> None:
+        """A claim id holds the epoch at which its startd started. Beside the banner's stamp, that shows the zone."""
+        offset = banner.stamp - birth
+        delay = -remainder(offset, QUARTER_HOUR)  # What no zone accounts for.
+        if -_BIRTH_BEFORE_BANNER <= delay < _BIRTH_AFTER_BANNER:
+            self.hint(banner, offset)
 
     def _claimed(self, event: Event) -> None:
         self._owners[event.slot or ONLY_SLOT] = event.fields["owner"]
@@ -116,7 +125,7 @@ class StartdFold(Fold):
         schedd = self.peer(event.fields["schedd"])
         account = self._asked[event.slot or ONLY_SLOT] = Account(self.log, schedd, None)
         account.events.append(event)
-        note_contact(self.ledger.contacts, schedd or "", "run", event)
+        note_contact(self.ledger.contacts, schedd or "", Contact.RUN, event)
         return account
 
     def _assigned(self, event: Event) -> Account:
@@ -124,7 +133,7 @@ class StartdFold(Fold):
         asked = self._asked.pop(slot, None)
         account = self._running[slot] = asked or Account(self.log, None, None)
         account.number, account.slot, account.owner = event.job, slot, self._owners.get(slot)
-        account.parallel = (account.owner or "").startswith("DedicatedScheduler")
+        account.parallel = (account.owner or "").startswith(DEDICATED_SCHEDULER)
         account.events.append(event)
         self.ledger.file(account)
         self.host.recent_runs[self.log].append(account)
@@ -138,7 +147,7 @@ class StartdFold(Fold):
     def _vacated(self, event: Event) -> Account | None:
         if event.slot:
             return self._of_the_run(event)
-        for account in self._running.values():
+        for account in self._running.values():  # With no slot named, it is for all of them.
             self.add(account, event)
         return None
 
@@ -148,3 +157,21 @@ class StartdFold(Fold):
             account = self.open(None, None)
             account.end = event
         return self.add(account, event) if account else None
+
+
+def _reset(slot: Slot, state: State, event: Event) -> None:
+    slot.history.append(Transition(event, state, Activity.IDLE, account=None, owner=None))
+
+
+def _state_and_activity(fields: Mapping[str, str], before: Transition | None) -> tuple[str, str]:
+    """A line may give only one of them. The other is as it was, or else the likeliest."""
+    new_state, new_activity = fields.get("state"), fields.get("activity")
+    if before:
+        activity = new_activity or before.activity
+        state = new_state or before.state
+    else:
+        activity = new_activity or Activity.IDLE
+        state = new_state or _ONLY_STATE_WITH.get(activity) or _ONLY_STATE_WITH.get(fields["was"], State.CLAIMED)
+    if new_activity in _RUNNING and state not in _MAY_RUN_A_JOB:
+        state = State.CLAIMED  # The line that said so is missing.
+    return state, activity

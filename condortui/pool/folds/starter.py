@@ -3,12 +3,12 @@
 from condortui.model.address import parse_address
 from condortui.model.event import Event, Log
 from condortui.model.job import Account
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Trait
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
 
-_ENDS = frozenset({Kind.PROCESS_EXITED, Kind.STARTER_FAILED, Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.RECONNECT_FAILED})
+_ENDS = Kind.having(Trait.ENDS_IN_STARTER_LOG)
 
 
 class StarterFold(Fold):
@@ -26,14 +26,17 @@ class StarterFold(Fold):
     def otherwise(self, event: Event) -> Account | None:
         account = self._account
         if account is None:
-            if event.kind in (Kind.GAP, Kind.CANNOT_LOG, Kind.DAEMON_STOPPING) or self.log.file.endswith(".testing"):
-                return None
+            if event.kind in (Kind.GAP, Kind.CANNOT_LOG, Kind.DAEMON_STOPPING):
+                return None  # These do not show that a job was running.
+            if self.log.file.endswith(".testing"):
+                return None  # The startd runs a starter with no job, to learn what it can do.
             account = self._begin(event, None)
         if event.kind in _ENDS and account.end is None:
             account.end = event
         return self.add(account, event)
 
     def _unexplained(self, event: Event) -> Account | None:
+        """A line that is not understood is shown with the current run, but does not change it."""
         return self._account
 
     def _begin(self, event: Event, schedd: str | None) -> Account:
@@ -47,12 +50,14 @@ class StarterFold(Fold):
         return account
 
     def _submit_host(self, event: Event) -> None:
+        """This line gives the name that goes with the address in the starter's first line."""
         if self._account and (address := parse_address(self._account.events[0].fields.get("schedd", ""))):
             self.ledger.directory.hear(address, event.fields["name"])
 
     def _job_starting(self, event: Event) -> Account:
         account = self._account
         if account is None or account.end or any(seen.kind is event.kind for seen in account.events):
+            # This starter's first lines are missing.
             account = self._begin(event, None)
         self.ledger.unfile(account)
         account.number = event.job
