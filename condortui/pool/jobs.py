@@ -225,7 +225,7 @@ class Jobs:
 
     def _shown(self, name: str | None) -> str | None:
         """The name of a file or folder that stands in for a host is left out of a job's id."""
-        if name in self._hosts and not self._hosts[name].report.named:
+        if name and name in self._hosts and not self._hosts[name].report.named:
             return None
         return name
 

@@ -3,9 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-_SMALL_BLOCK = (
-    4096  # Text is joined to a block shorter than this, so that a trickle does not make a block of each line.
-)
+_SMALL_BLOCK = 4096  # Text is joined to a block shorter than this, so that each line is not a block.
 _FULL_AFTER_EVICTING = 0.9  # Of the cap. The room that is left makes evicting rare.
 _SHRINK_STEP = 0.8
 
