@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from condortui.model.codes import ShadowStatus, shadow_status, signal_name
-from condortui.model.event import Event
+from condortui.model.event import EVENT_LOG, Event
 from condortui.model.job import Ending
 from condortui.model.kinds import Kind
 from condortui.model.words import brief
@@ -37,11 +37,11 @@ _FAILURES = {
     Kind.JOB_ERROR: "{reason}",
     Kind.SHADOW_EXCEPTION: "shadow exception: {reason}",
     Kind.SHADOW_DIED: "the shadow died on {signal}",
-    Kind.ACTIVATION_FAILED: "never started: the slot did not take it",
-    Kind.RECONNECT_FAILED: "shadow and starter lost each other",
+    Kind.ACTIVATION_FAILED: "never started: the slot did not accept it",
+    Kind.RECONNECT_FAILED: "the shadow lost contact with the starter",
     Kind.LEASE_EXPIRED: "{reason}",
     Kind.FATAL_ERROR: "the starter failed: {reason}",
-    Kind.STACK_DUMP: "a daemon crashed under it",
+    Kind.STACK_DUMP: "the {daemon} crashed",
 }
 """A run that has several is described by the first, so causes come before their consequences."""
 
@@ -112,16 +112,24 @@ def _unexplained(seen: Seen, status: str | None) -> Outcome:
         return Outcome(_ENDING_OF_STATUS.get(status, Ending.FAILED), shadow_status(status))
     if Kind.JOB_EVICTED in seen:
         return Outcome(Ending.VACATED, "evicted")
-    return Outcome(Ending.UNKNOWN, "ended")
+    return Outcome(Ending.UNKNOWN, "ended for an unknown reason")
 
 
 def _failure(seen: Seen) -> str | None:
     for kind, words in _FAILURES.items():
         if event := seen.get(kind):
-            reason = brief(event.reason or event.text.rpartition(") ")[2], _LONGEST_REASON)
+            reason = _reason(event)
             signal = signal_name(event.fields["signal"]) if "signal" in event.fields else reason
-            return words.format(reason=reason, signal=signal).rstrip(": ")
+            return words.format(reason=reason, signal=signal, daemon=event.log.daemon)
     return None
+
+
+def _reason(event: Event) -> str:
+    if event.reason:
+        return brief(event.reason, _LONGEST_REASON)
+    if event.log.daemon == EVENT_LOG:
+        return "no reason was logged"  # The first line of an event only names its type.
+    return brief(event.body, _LONGEST_REASON)
 
 
 def _exit_words(event: Event) -> str:
