@@ -1,20 +1,34 @@
-"""Turns a daemon log's text into events."""
+"""Turns a daemon log's text into events.
+
+The text that is worked on always starts with a newline, and a record's position is that of the newline before it.
+"""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from condortui.model.event import UNDATED, UTC, Event, Log, Message
+from condortui.model.event import UTC, Event, Log, Message
 from condortui.model.intake import Chunk
+from condortui.model.log_type import Prefix
+from condortui.model.registry import log_type_of
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE, HEADERLESS
 from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, scanner
 from condortui.parse.meaning import LOOKED_AT, OTHER, Meaning, lexicon, understand
-from condortui.parse.stamps import Stamps
+from condortui.parse.stamps import Stamp, Stamps
 
-_NOTHING: Meaning = (OTHER.kind, OTHER, {}, None, None)
-_HELD_AT_MOST = 1 << 20
-_STARTER_SLOT = re.compile(r"StarterLog\.([A-Za-z_-]+\d[\d_]*)")
+_NOT_IN_CATALOGUE = Meaning(OTHER.kind, OTHER, fields={}, job=None, pid=None)
+_HELD_AT_MOST = 1 << 20  # Characters of an unfinished record to keep while waiting for its end.
+_LONGEST_HEADER = 200
+_STARTER_SLOT = re.compile(r"StarterLog\.(?P<slot>[A-Za-z_-]+\d[\d_]*)")
+
+
+class _Stray(NamedTuple):
+    """A message that the scanner does not look for: one that counts anywhere in a line, or only the first time."""
+
+    position: int
+    meaning: Meaning
 
 
 class DaemonLogParser:
@@ -25,141 +39,172 @@ class DaemonLogParser:
         self.stamps = Stamps(time_format)
         self._time_format = time_format
         self._everything = everything
+        self._prefix = log_type_of(log.daemon).prefix
         self._start = record_start(time_format)
         self._lexicon = lexicon(messages_of(log.daemon))
         self._still_wanted = list(FIRST_ONLY.get(log.daemon, ()))
-        self._slot = found[1] if (found := _STARTER_SLOT.match(log.file)) else None
-        self._held = "\n"  # Text not parsed yet, after the newline that the scanner anchors on.
-        self._seq = 0
+        named_for_slot = _STARTER_SLOT.match(log.file)
+        self._slot = named_for_slot["slot"] if named_for_slot else None
+        self._held = "\n"  # Text that is not parsed yet.
+        self._seq = 0  # Where `_held` starts in the log.
 
     def feed(self, chunk: Chunk) -> list[Event]:
         self.stamps.written = chunk.written
         text = self._whole_records(chunk)
-        events = self._events(text, *self._records(text))
-        self._stamp_before(text, len(text))
+        strays = self._strays(text)
+        events = self._events(text, self._records(text, strays), strays)
+        self._read_stamp_before(text, len(text))
         self._seq += len(text) - 1
         return events
 
     def sift(self, chunk: Chunk) -> str:
-        """Only the records that `feed` would look at, and the last, for its time."""
+        """The text of the records that `feed` would look at, and of the last record, which gives the log's time."""
         text = self._whole_records(chunk)
-        found, _ = self._records(text)
-        if any(match[5] for match in found):
-            return text[1:]  # A record with no header takes its time from the line before it.
-        last = next(self._records_before(text, len(text)), None)
-        tail = text[last.start() - 1 :] if last and not (found and found[-1].end() > last.start()) else "\n"
-        return ("".join([match[0] for match in found]) + tail)[1:]
+        records = self._records(text, self._strays(text))
+        if any(record["unheaded"] for record in records):
+            return text.removeprefix("\n")  # A record with no header takes its time from the line before it.
+        kept = "".join([record.group() for record in records])
+        kept_up_to = records[-1].end() if records else 0
+        last = next(self._starts_before(text, len(text)), None)
+        if last and last.start() >= kept_up_to:
+            kept += "\n" + text[last.start() :]
+        else:
+            kept += "\n"
+        return kept.removeprefix("\n")
 
     def _whole_records(self, chunk: Chunk) -> str:
+        """The text that can be parsed now. The rest is held for the next chunk."""
         text = self._held + chunk.text
         cut = self._whole_up_to(text, chunk)
-        self._held = text[cut - 1 :]
+        self._held = text[cut - 1 :]  # Both parts need the newline at the cut.
         return text[:cut]
-
-    def _records(self, text: str) -> tuple[list[re.Match[str]], dict[int, Meaning]]:
-        found = list(self._scanner(self._everything).finditer(text))
-        strays = dict(self._strays(text))
-        for at in strays:
-            index = bisect_left(found, at, key=re.Match.start)
-            if not any(match.start() == at for match in found[index : index + 1]):
-                found[index:index] = filter(None, [self._scanner(True).match(text, at)])
-        return found, strays
-
-    def _scanner(self, everything: bool) -> re.Pattern[str]:
-        return scanner(None if everything else self.log.daemon, self._time_format, self.log.daemon == "startd")
-
-    def _events(self, text: str, found: Iterable[re.Match[str]], strays: dict[int, Meaning]) -> list[Event]:
-        """The hot loop: locals, and a tuple made without its constructor."""
-        events: list[Event] = []
-        log, meanings, read, seq, new = self.log, self._lexicon, self.stamps.read, self._seq, tuple.__new__
-        prefixed, own_slot, everything = log.daemon == "shadow", self._slot, self._everything
-        last_text, time, headerless = None, None, lexicon(HEADERLESS)
-        for match in found:
-            stamp, tags, slot, body, unheaded = match.groups()
-            at, end = match.span()
-            meaning = (meanings[body] if body else unheaded and headerless[unheaded]) or strays.get(at)
-            if meaning is None:
-                if not everything:
-                    continue
-                meaning = _NOTHING
-            kind, message, fields, job, pid = meaning
-            if stamp != last_text or not stamp:
-                last_text, time = stamp, read(stamp) if stamp else self._unstamped(text, at, fields)
-            if time is None:
-                if message is not OTHER:
-                    continue
-                time = self._unstamped(text, at, fields)
-            if prefixed and tags and (prefix := SHADOW_PREFIX.search(tags)):
-                job, pid = job or prefix[1], prefix[2]
-            stamped, basis = time
-            events.append(
-                new(
-                    Event,
-                    (
-                        stamped,
-                        seq + at,
-                        basis,
-                        log,
-                        kind,
-                        message,
-                        fields,
-                        text[at + 1 : end],
-                        job,
-                        slot or own_slot,
-                        pid,
-                    ),
-                )
-            )
-        return events
 
     def _whole_up_to(self, text: str, chunk: Chunk) -> int:
         """Where the last record starts if more of it may come, else the end."""
         if chunk.final:
             return len(text)
-        last = next(self._records_before(text, len(text)), None)
+        last = next(self._starts_before(text, len(text)), None)
         if last is None or len(text) - last.start() > _HELD_AT_MOST:
             return len(text)
         start = last.start()
-        if text.startswith(DUMP, start) and text.startswith(CAUGHT, before := text.rfind("\n", 0, start - 1) + 1):
-            start = before
-        record = text[start:]
-        unfinished = ('ERROR "' in record[:200] and " at line " not in record) or (
-            record.startswith(CAUGHT) and DUMP not in record
-        )
-        return start if unfinished or not chunk.caught_up else len(text)
+        if text.startswith(DUMP, start):
+            line_before = text.rfind("\n", 0, start - 1) + 1
+            if text.startswith(CAUGHT, line_before):
+                start = line_before
+        if not chunk.caught_up or _is_unfinished(text[start:]):
+            return start
+        return len(text)
 
-    def _records_before(self, text: str, end: int) -> Iterator[re.Match[str]]:
+    def _records(self, text: str, strays: dict[int, Meaning]) -> list[re.Match[str]]:
+        """The records that the scanner finds and those that hold a stray, in order."""
+        records = list(self._scanner(self._everything).finditer(text))
+        for position in strays:
+            index = bisect_left(records, position, key=re.Match.start)
+            already_found = index < len(records) and records[index].start() == position
+            if not already_found and (record := self._scanner(everything=True).match(text, position)):
+                records.insert(index, record)
+        return records
+
+    def _scanner(self, everything: bool) -> re.Pattern[str]:
+        daemon = None if everything else self.log.daemon
+        return scanner(daemon, self._time_format, self._prefix is Prefix.SLOT)
+
+    def _events(self, text: str, records: Iterable[re.Match[str]], strays: dict[int, Meaning]) -> list[Event]:
+        """This loop takes much of a snapshot's time, so it uses local names and calls as little as it can."""
+        events: list[Event] = []
+        log, seq, own_slot = self.log, self._seq, self._slot
+        meanings, headerless_meanings = self._lexicon, lexicon(HEADERLESS)
+        unknown = _NOT_IN_CATALOGUE if self._everything else None
+        has_job_prefix = self._prefix is Prefix.JOB_AND_PID
+        read_stamp, new_tuple = self.stamps.read, tuple.__new__
+        last_stamp_text = stamp = None
+        for record in records:
+            stamp_text, tags, slot, body, unheaded = record.groups()  # One call is faster than five by name.
+            start, end = record.span()
+
+            meaning = None
+            if body:
+                meaning = meanings[body]
+            elif unheaded:
+                meaning = headerless_meanings[unheaded]
+            if meaning is None:
+                meaning = strays.get(start, unknown)
+                if meaning is None:
+                    continue
+
+            if not stamp_text:
+                stamp = self._stamp_of_unheaded(text, start, meaning)
+            elif stamp_text != last_stamp_text:
+                stamp = read_stamp(stamp_text)
+            last_stamp_text = stamp_text
+            if stamp is None:  # The header only looks like a time.
+                if meaning is not unknown:
+                    continue
+                stamp = self._stamp_of_unheaded(text, start, meaning)
+
+            job, pid = meaning.job, meaning.pid
+            if has_job_prefix and tags and (prefix := SHADOW_PREFIX.search(tags)):
+                prefix_job, pid = prefix.groups()
+                job = job or prefix_job
+
+            # This is much faster than Event(...). The values must be in the order of Event's fields.
+            values = (
+                stamp.seconds,
+                seq + start,
+                stamp.basis,
+                log,
+                meaning.kind,
+                meaning.message,
+                meaning.fields,
+                text[start + 1 : end],
+                job,
+                slot or own_slot,
+                pid,
+            )
+            events.append(new_tuple(Event, values))
+        return events
+
+    def _starts_before(self, text: str, end: int) -> Iterator[re.Match[str]]:
+        """The starts of the records before `end`, nearest first."""
         while (end := text.rfind("\n", 0, end)) >= 0:
             if start := self._start.match(text, end + 1):
                 yield start
 
-    def _stamp_before(self, text: str, end: int) -> None:
-        """Brings `stamps.last` up to `end`, though the lines there may have meant nothing."""
-        for start in self._records_before(text, end):
-            if start[1] and self.stamps.read(start[1]):
+    def _read_stamp_before(self, text: str, end: int) -> None:
+        """Brings `stamps.last` up to `end`. The scanner may have skipped the lines there."""
+        for start in self._starts_before(text, end):
+            if start["stamp"] and self.stamps.read(start["stamp"]):
                 return
 
-    def _unstamped(self, text: str, at: int, fields: dict[str, str]) -> tuple[float, int]:
-        if epoch := fields.get("epoch"):
-            return float(epoch), UTC
-        self._stamp_before(text, at)
-        return self.stamps.last or (self.stamps.written, UNDATED)
+    def _stamp_of_unheaded(self, text: str, position: int, meaning: Meaning) -> Stamp:
+        """The time that the record's own words give, or else that of the line before it."""
+        if epoch := meaning.fields.get("epoch"):
+            return Stamp(float(epoch), UTC)
+        self._read_stamp_before(text, position)
+        return self.stamps.last or self.stamps.undated()
 
-    def _strays(self, text: str) -> Iterator[tuple[int, Meaning]]:
-        """Meanings that the scanner does not look for, by the position of their record."""
-        for message in ANYWHERE:
-            yield from self._search(text, message)
-        for message in self._still_wanted[:]:
+    def _strays(self, text: str) -> dict[int, Meaning]:
+        """The meanings that the scanner does not look for, by the position of their record."""
+        strays = [stray for message in ANYWHERE for stray in self._search(text, message)]
+        for message in list(self._still_wanted):
             if first := next(self._search(text, message), None):
                 self._still_wanted.remove(message)
-                yield first
+                strays.append(first)
+        return {stray.position: stray.meaning for stray in strays}
 
-    def _search(self, text: str, message: Message) -> Iterator[tuple[int, Meaning]]:
+    def _search(self, text: str, message: Message) -> Iterator[_Stray]:
         for lead in leads(message):
             at = text.find(lead)
             while at >= 0:
-                line, end = text.rfind("\n", 0, at), text.find("\n", at)
-                meaning = understand(message, text[at : min(end, at + LOOKED_AT)])
-                if meaning and self._start.match(text, line + 1):
-                    yield line, meaning
-                at = text.find(lead, end)
+                position, line_end = text.rfind("\n", 0, at), text.find("\n", at)
+                meaning = understand(message, text[at : min(line_end, at + LOOKED_AT)])
+                if meaning and self._start.match(text, position + 1):
+                    yield _Stray(position, meaning)
+                at = text.find(lead, line_end)
+
+
+def _is_unfinished(record: str) -> bool:
+    """A fatal error and a crash are written in several steps, and each has a known ending."""
+    if 'ERROR "' in record[:_LONGEST_HEADER] and " at line " not in record:
+        return True
+    return record.startswith(CAUGHT) and DUMP not in record

@@ -4,62 +4,87 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from condortui.model.event import EVENT_LOG, UNDATED, Event, Log, job_number
+from condortui.model.event import Event, Log, job_number
 from condortui.model.intake import GAP_MARK, Chunk
 from condortui.model.kinds import Kind
 from condortui.parse import event_ads
 from condortui.parse.catalogue import messages_of
 from condortui.parse.catalogue.common import HEADERLESS
 from condortui.parse.meaning import lexicon
-from condortui.parse.stamps import Stamps
+from condortui.parse.stamps import Stamp, Stamps
 
 EVENT_HEADER = (
-    r"(\d{1,3}) \((-?\d{1,12})\.(-?\d{1,12})\.-?\d+\)\s+"
-    r"([\d/-]{3,10}[ T]\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)"
+    r"(?P<code>\d{1,3}) \((?P<cluster>-?\d{1,12})\.(?P<proc>-?\d{1,12})\.-?\d+\)\s+"
+    r"(?P<time>[\d/-]{3,10}[ T]\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)"
 )
+"""The start of a text event: 012 (001.000.000) 2026-12-25 10:00:00"""
+
 _HEADER = re.compile(EVENT_HEADER + " *")
 _START = re.compile(rf"^(?:{EVENT_HEADER}|<c>|\[?\{{|{re.escape(GAP_MARK)})", re.MULTILINE)
-_END = re.compile(r"^\.\.\.$|</c>$|^\}[,\]]?$|^\{.*\},?$|^\[condortui\].*", re.MULTILINE)
-_HELD_AT_MOST = 1 << 20
+_END = re.compile(
+    r"^\.\.\.$"  # Text.
+    r"|</c>$"  # XML.
+    r"|^\}[,\]]?$"  # JSON on several lines.
+    r"|^\{.*\},?$"  # JSON on one line.
+    r"|^\[condortui\].*",  # A gap mark.
+    re.MULTILINE,
+)
+_HELD_AT_MOST = 1 << 20  # Characters of an unfinished event to keep while waiting for its end.
 
 
 class EventLogParser:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.stamps = Stamps()
-        self._lexicon = lexicon((*HEADERLESS, *messages_of(EVENT_LOG)))
-        self._held = ""
-        self._seq = 0
+        self._lexicon = lexicon((*HEADERLESS, *messages_of(log.daemon)))
+        self._held = ""  # An event whose end has not come yet.
+        self._seq = 0  # Where `_held` starts in the log.
 
     def feed(self, chunk: Chunk) -> list[Event]:
         self.stamps.written = chunk.written
-        text, seq = self._held + chunk.text, self._seq
+        text = self._held + chunk.text
         starts = [found.start() for found in _START.finditer(text)]
         cut = len(text)
-        if starts and not chunk.final and not _END.search(text, starts[-1]) and cut - starts[-1] < _HELD_AT_MOST:
+        if starts and not chunk.final and _is_unfinished(text, starts[-1]):
             cut = starts.pop()
-        self._held, self._seq = text[cut:], seq + cut
-        return list(self._events(text, [*starts, cut], seq))
+        events = list(self._events(text, [*starts, cut]))
+        self._held = text[cut:]
+        self._seq += cut
+        return events
 
-    def _events(self, text: str, bounds: list[int], seq: int) -> Iterator[Event]:
-        for start, limit in pairwise(bounds):
-            end = _END.search(text, start, limit)
-            record = text[start : end.end() if end else limit].removesuffix("...").rstrip()
-            if event := self._event(record, seq + start):
+    def _events(self, text: str, bounds: list[int]) -> Iterator[Event]:
+        for start, next_start in pairwise(bounds):
+            terminator = _END.search(text, start, next_start)
+            end = terminator.end() if terminator else next_start
+            record = text[start:end].removesuffix("...").rstrip()
+            if event := self._event(record, self._seq + start):
                 yield event
 
     def _event(self, record: str, seq: int) -> Event | None:
-        job = None
         if record.startswith(GAP_MARK):
-            body, time = record, self.stamps.last or (self.stamps.written, UNDATED)
-        else:
-            wording = record if record[0].isdigit() else event_ads.as_text(record)
-            if not (header := _HEADER.match(wording)) or not (stamp := self.stamps.read(header[4])):
-                return None
-            body, time = f"{header[1]:0>3} {wording[header.end() :]}", stamp
-            job = job_number(header[2], header[3]) if int(header[2]) > 0 <= int(header[3]) else None
-        if not (meaning := self._lexicon[body]):
+            return self._look_up(record, record, seq, self.stamps.last or self.stamps.undated(), job=None)
+        text = record if record[0].isdigit() else event_ads.as_text(record)
+        header = _HEADER.match(text)
+        if header is None:
             return None
-        _, message, fields, _, _ = meaning
-        job = None if message.kind is Kind.EPOCH else job
-        return Event(time[0], seq, time[1], self.log, message.kind, message, fields, record, job, None, None)
+        stamp = self.stamps.read(header["time"])
+        if stamp is None:
+            return None
+        cluster, proc = int(header["cluster"]), int(header["proc"])
+        job = job_number(cluster, proc) if cluster > 0 and proc >= 0 else None
+        code = header["code"].zfill(3)  # A paste may have lost the leading zeros.
+        return self._look_up(f"{code} {text[header.end() :]}", record, seq, stamp, job)
+
+    def _look_up(self, body: str, record: str, seq: int, stamp: Stamp, job: str | None) -> Event | None:
+        meaning = self._lexicon[body]
+        if meaning is None:
+            return None
+        if meaning.kind is Kind.EPOCH:  # The event that opens a log carries a job id, but is not about a job.
+            job = None
+        kind, message = meaning.kind, meaning.message
+        slot = pid = None
+        return Event(stamp.seconds, seq, stamp.basis, self.log, kind, message, meaning.fields, record, job, slot, pid)
+
+
+def _is_unfinished(text: str, start: int) -> bool:
+    return not _END.search(text, start) and len(text) - start < _HELD_AT_MOST

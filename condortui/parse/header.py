@@ -1,4 +1,12 @@
-"""The header of a daemon log line, and the scanner built on it."""
+"""The header of a daemon log line, and the scanner built on it.
+
+A record is a line with the lines that continue it. Its header is a stamp, any tags, and perhaps a slot:
+
+    12/25/26 10:00:00 (pid:81) slot1_3: Changing activity: Idle -> Busy
+
+These patterns run on every line, so they are written for speed. They are loose, and leave it to `Stamps` to reject a
+bad time. `*+`, `++` and `(?>...)` never backtrack. `(?:x|)` means `(?:x)?`, and Python runs it faster.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,21 +17,25 @@ from condortui.parse.catalogue import leads, messages_of
 from condortui.parse.catalogue.common import HEADERLESS
 from condortui.parse.stamps import site_pattern
 
-# These run on every line, so they are loose (`Stamps` is strict) and never backtrack. `(?:x|)` is a faster `(?:x)?`.
 _STAMP = (
-    r"../../.. ..:..:..(?= )"
-    r"|[0-9][0-9/-]++[ T][0-9]++:[0-9:.]++(?:Z|[+-][0-9:]{4,5}|)"
-    r"|\(?[0-9]{9,10}[0-9.]*+\)?(?= )"
+    r"../../.. ..:..:..(?= )"  # HTCondor's default.
+    r"|[0-9][0-9/-]++[ T][0-9]++:[0-9:.]++(?:Z|[+-][0-9:]{4,5}|)"  # Any other date and time.
+    r"|\(?[0-9]{9,10}[0-9.]*+\)?(?= )"  # Seconds since the epoch.
 )
 _TAG = r"\([^)\n ]*+\)[: ]*+"
-_TAGS = rf"{_TAG}(?:{_TAG}(?:{_TAG}(?:{_TAG})*|)|)|"
-_SLOT = r"(?:([A-Za-z_-]++[0-9][0-9_]*+)(?:\[[0-9.]++\]|): [ \t]*+|)"
+_TAGS = rf"{_TAG}(?:{_TAG}(?:{_TAG}(?:{_TAG})*|)|)|"  # Any number of tags. Writing out the first three is faster.
+_SLOT = r"(?:(?P<slot>[A-Za-z_-]++[0-9][0-9_]*+)(?:\[[0-9.]++\]|): [ \t]*+|)"
+_NO_SLOT = "(?P<slot>)"
 _UNHEADED = "|".join(re.escape(lead) for message in HEADERLESS for lead in leads(message))
-_CONTINUATION_LINES = 200
+_CONTINUATION_LINES = 200  # The most that one record can have.
+_LEAD_LENGTH = 24  # The scanner tests this many characters of a message's first words.
 
-CAUGHT, DUMP = "Caught signal ", "Stack dump for "  # Two lines of one record; the second has its time.
+# A crash writes these two lines. They are one record, because only the second has a time.
+CAUGHT = "Caught signal "
+DUMP = "Stack dump for "
 
-SHADOW_PREFIX = re.compile(r"\((?:(\d{1,12}\.\d{1,12})|\?\.\?)\) \((\d+)(?:>\d+)?\):")
+SHADOW_PREFIX = re.compile(r"\((?:(?P<job>\d{1,12}\.\d{1,12})|\?\.\?)\) \((?P<pid>\d+)(?:>\d+)?\):")
+"""`(35.0) (4653):`. The job is `?.?` until the shadow knows it, and a forked child adds `>` and its own pid."""
 
 
 def stamp_pattern(time_format: str | None) -> str:
@@ -32,31 +44,46 @@ def stamp_pattern(time_format: str | None) -> str:
 
 @cache
 def record_start(time_format: str | None) -> re.Pattern[str]:
-    """Matches where a record starts. Group 1 is its stamp, if it has one."""
-    return re.compile(f"({stamp_pattern(time_format)})|{_UNHEADED}")
+    """Matches where a record starts. The group `stamp` is None for a record that has no header."""
+    return re.compile(f"(?P<stamp>{stamp_pattern(time_format)})|{_UNHEADED}")
 
 
 @cache
 def scanner(daemon: str | None, time_format: str | None, slots: bool) -> re.Pattern[str]:
     """Finds, in one pass, the records whose first words are in this daemon's catalogue; with None, every record.
 
-    A match starts at the newline before a record. Its groups are the stamp, the tags, the slot and the body or, for
-    a record with no header, only a fifth: its text.
+    A match starts at the newline before a record. It has the groups `stamp`, `tags`, `slot` and `body` or, for a
+    record with no header, only `unheaded`.
     """
     stamp = stamp_pattern(time_format)
-    words = _trie(lead[:24] for message in messages_of(daemon) for lead in leads(message)) if daemon else ""
-    header = rf"((?>{stamp})) *+((?>{_TAGS}))[ \t]*+{_SLOT if slots else '()'}"
-    rest = rf".*+(?:(?=\n(?!\d\d/\d\d/\d\d \d))(?:\n(?!{stamp}|{_UNHEADED}|\Z).*+){{0,{_CONTINUATION_LINES}}}|)"
-    unheaded = rf"{CAUGHT}.*\n{DUMP}|{_UNHEADED}" + ("" if daemon else r"|(?!\Z)")
-    return re.compile(rf"\n(?:{header}({words}{rest})|((?:{unheaded}){rest}))")
+    slot = _SLOT if slots else _NO_SLOT
+    header = rf"(?P<stamp>(?>{stamp})) *+(?P<tags>(?>{_TAGS}))[ \t]*+{slot}"
+
+    unheaded_start = rf"{CAUGHT}.*\n{DUMP}|{_UNHEADED}"
+    if daemon:
+        first_words = _trie(lead[:_LEAD_LENGTH] for message in messages_of(daemon) for lead in leads(message))
+    else:
+        first_words = ""
+        unheaded_start += r"|(?!\Z)"  # Any line at all.
+
+    # The next line nearly always starts with a default stamp, and a quick test for that saves the full one.
+    may_continue = r"(?=\n(?!\d\d/\d\d/\d\d \d))"
+    continuation = rf"\n(?!{stamp}|{_UNHEADED}|\Z).*+"
+    rest = rf".*+(?:{may_continue}(?:{continuation}){{0,{_CONTINUATION_LINES}}}|)"
+    return re.compile(rf"\n(?:{header}(?P<body>{first_words}{rest})|(?P<unheaded>(?:{unheaded_start}){rest}))")
 
 
 def _trie(words: Iterable[str]) -> str:
-    """An alternation in which no letter is tested twice."""
-    branches = []
-    for letter, group in groupby(sorted(set(words)), lambda word: word[:1]):
-        if not letter:
-            return ""
-        rests = [word[1:] for word in group]
-        branches.append(re.escape(letter + rests[0]) if len(rests) == 1 else re.escape(letter) + _trie(rests))
-    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
+    """A pattern for text that starts with any of the words, in which no letter is tested twice: `a(?:b|cd)`."""
+    ordered = sorted(set(words))
+    if "" in ordered:  # One word ends here, so nothing more needs to match.
+        return ""
+    if len(ordered) == 1:
+        return re.escape(ordered[0])
+    branches: list[str] = [
+        re.escape(letter) + _trie(word[1:] for word in group)
+        for letter, group in groupby(ordered, lambda word: word[0])
+    ]
+    if len(branches) == 1:
+        return branches[0]
+    return f"(?:{'|'.join(branches)})"

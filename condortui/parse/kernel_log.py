@@ -2,15 +2,16 @@
 
 import re
 
-from condortui.model.event import KERNEL, UNDATED, Event, Log
+from condortui.model.event import Event, Log
 from condortui.model.intake import Chunk
 from condortui.parse.catalogue import messages_of, regex
-from condortui.parse.meaning import LOOKED_AT, understand
-from condortui.parse.stamps import Stamps
+from condortui.parse.meaning import LOOKED_AT, Meaning, understand
+from condortui.parse.stamps import Stamp, Stamps
 
-_TIME = re.compile(
-    r"\[?((?:\w{3} )?\w{3} +\d+ [\d:]{8}(?: \d{4}(?=\]))?|\d{4}-[\d-]{5}[ T][\d:.,]+(?:Z|[+-][\d:]+)?|\d{10}(?= ))"
-)
+_SYSLOG_TIME = r"(?:\w{3} )?\w{3} +\d+ [\d:]{8}(?: \d{4}(?=\]))?"  # Dec 25 10:00:00, or [Fri Dec 25 10:00:00 2026]
+_ISO_TIME = r"\d{4}-[\d-]{5}[ T][\d:.,]+(?:Z|[+-][\d:]+)?"
+_EPOCH_TIME = r"\d{10}(?= )"
+_TIME = re.compile(rf"\[?(?P<time>{_SYSLOG_TIME}|{_ISO_TIME}|{_EPOCH_TIME})")
 
 
 class KernelLogParser:
@@ -23,18 +24,37 @@ class KernelLogParser:
         self.stamps.written = chunk.written
         events = []
         for line in chunk.text.split("\n")[:-1]:
-            if "condor_" in line and (event := self._event(line)):
-                events.append(event)
+            if "condor_" in line and (meaning := self._meaning(line)):
+                events.append(self._event(line, meaning))
             self._seq += len(line) + 1
         return events
 
-    def _event(self, line: str) -> Event | None:
-        for message in messages_of(KERNEL):
+    def _meaning(self, line: str) -> Meaning | None:
+        """Each tool puts a different header on the kernel's words, so a message may start anywhere in the line."""
+        for message in messages_of(self.log.daemon):
             found = regex(message).search(line, 0, LOOKED_AT)
             if found and (meaning := understand(message, line[found.start() :])):
-                # Plain dmesg counts from boot, which says nothing about the time of day.
-                dated = _TIME.match(line)
-                stamp, basis = (dated and self.stamps.read(dated[1])) or (self.stamps.written, UNDATED)
-                _, _, fields, _, pid = meaning
-                return Event(stamp, self._seq, basis, self.log, message.kind, message, fields, line, None, None, pid)
+                return meaning
         return None
+
+    def _event(self, line: str, meaning: Meaning) -> Event:
+        stamp = self._stamp(line)
+        return Event(
+            stamp=stamp.seconds,
+            seq=self._seq,
+            basis=stamp.basis,
+            log=self.log,
+            kind=meaning.kind,
+            message=meaning.message,
+            fields=meaning.fields,
+            text=line,
+            job=None,
+            slot=None,
+            pid=meaning.pid,
+        )
+
+    def _stamp(self, line: str) -> Stamp:
+        dated = _TIME.match(line)
+        if dated and (stamp := self.stamps.read(dated["time"])):
+            return stamp
+        return self.stamps.undated()  # Plain dmesg counts from boot, which says nothing about the time of day.

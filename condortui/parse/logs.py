@@ -1,10 +1,13 @@
 """One parser for each log, chosen by who writes it."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
-from condortui.model.event import EVENT_LOG, KERNEL, Event, Log
+from condortui.model.event import EVENT_LOG, Event, Log
 from condortui.model.files import daemon_of
 from condortui.model.intake import Chunk
+from condortui.model.log_type import Format
+from condortui.model.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.event_log import EventLogParser
 from condortui.parse.kernel_log import KernelLogParser
@@ -21,7 +24,7 @@ class Parsers:
         self._repairs: dict[tuple[str, str], Repair | None] = {}
 
     def tidy(self, chunk: Chunk) -> Iterator[Chunk]:
-        """The chunk as it is or, if people have handled its file, the logs that were in it."""
+        """Yields the chunk as it is or, if its file was pasted or edited, a chunk for each log found in it."""
         key = chunk.host, chunk.file
         if key not in self._repairs and chunk.text:
             wanted = chunk.saved and needs_repair(chunk, self._time_format)
@@ -37,16 +40,22 @@ class Parsers:
         return repair.not_understood if repair else 0
 
     def parser(self, host: str, file: str) -> Parser:
-        if (parser := self._parsers.get((host, file))) is None:
-            log = Log(host, file, daemon_of(file) or EVENT_LOG)
-            if log.daemon == EVENT_LOG:
-                parser = EventLogParser(log)
-            elif log.daemon == KERNEL:
-                parser = KernelLogParser(log)
-            else:
-                parser = DaemonLogParser(log, self._time_format, self._everything)
-            self._parsers[host, file] = parser
-        return parser
+        if (host, file) not in self._parsers:
+            # A user's job event log can have any name.
+            self._parsers[host, file] = self._new_parser(Log(host, file, daemon_of(file) or EVENT_LOG))
+        return self._parsers[host, file]
+
+    def _new_parser(self, log: Log) -> Parser:
+        log_format = log_type_of(log.daemon).format
+        match log_format:
+            case Format.DAEMON_LOG | Format.CENSUS:
+                return DaemonLogParser(log, self._time_format, self._everything)
+            case Format.JOB_EVENTS:
+                return EventLogParser(log)
+            case Format.KERNEL_LOG:
+                return KernelLogParser(log)
+            case _:
+                assert_never(log_format)
 
     def events(self, chunk: Chunk) -> list[Event]:
         return self.parser(chunk.host, chunk.file).feed(chunk)

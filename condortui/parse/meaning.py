@@ -2,20 +2,28 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 from condortui.model.event import Message, job_number
 from condortui.model.kinds import Kind
 from condortui.parse.catalogue import leads, regex
 
 LOOKED_AT = 4000
-"""Patterns see this much of a record, which bounds their time on a long one."""
+"""Patterns see this many characters of a record, which bounds their time on a long one."""
 
 OTHER = Message(Kind.OTHER, "", "{body}", "")
+"""The message of a line that is not in the catalogue."""
 
-Meaning = tuple[Kind, Message, dict[str, str], str | None, str | None]
-"""The kind, the message, its fields, and the job and pid among them."""
+_REMEMBERED = 20_000  # Texts that a lexicon keeps before it starts afresh.
+_START_LENGTH = 5  # This many characters narrow a text down to a few messages.
 
-_REMEMBERED = 20_000
+
+class Meaning(NamedTuple):
+    kind: Kind
+    message: Message
+    fields: dict[str, str]
+    job: str | None
+    pid: str | None
 
 
 class Lexicon(dict[str, Meaning | None]):
@@ -23,17 +31,16 @@ class Lexicon(dict[str, Meaning | None]):
 
     def __init__(self, messages: Iterable[Message]) -> None:
         self._messages = tuple(messages)
-        self._by_start: dict[str, list[Message]] = {}
+        self._by_start: dict[str, dict[Message, tuple[str, ...]]] = {}
 
     def __missing__(self, body: str) -> Meaning | None:
-        start = body[:5]
-        if (candidates := self._by_start.get(start)) is None:
-            candidates = self._by_start[start] = [
-                message for message in self._messages if any(start.startswith(lead[:5]) for lead in leads(message))
-            ]
+        start = body[:_START_LENGTH]
+        candidates = self._by_start.get(start)
+        if candidates is None:
+            candidates = self._by_start[start] = self._candidates(start)
         found = None
-        for message in candidates:
-            if body.startswith(leads(message)) and (found := understand(message, body)):
+        for message, first_words in candidates.items():
+            if body.startswith(first_words) and (found := understand(message, body)):
                 break
         if len(self) >= _REMEMBERED:
             self.clear()
@@ -42,6 +49,14 @@ class Lexicon(dict[str, Meaning | None]):
             self[body] = found
         return found
 
+    def _candidates(self, start: str) -> dict[Message, tuple[str, ...]]:
+        """The messages that can begin with these characters, each with its leads."""
+        return {
+            message: leads(message)
+            for message in self._messages
+            if any(start.startswith(lead[:_START_LENGTH]) for lead in leads(message))
+        }
+
 
 @cache
 def lexicon(messages: tuple[Message, ...]) -> Lexicon:
@@ -49,12 +64,19 @@ def lexicon(messages: tuple[Message, ...]) -> Lexicon:
 
 
 def understand(message: Message, body: str) -> Meaning | None:
-    if not (match := regex(message).match(body, 0, LOOKED_AT)):
+    """None if the text is not this message."""
+    match = regex(message).match(body, 0, LOOKED_AT)
+    if match is None:
         return None
     fields = match.groupdict()
     if None in fields.values():
         fields = {name: value for name, value in fields.items() if value is not None}
     job = fields.get("job")
-    if job and ("," in job or job[0] == "0" or (".0" in job and not job.endswith(".0"))):
-        job = job_number(*job.replace(",", ".").split("."))
-    return message.kind, message, fields, job, fields.get("pid")
+    if job:
+        # Old versions write job 12.3 as `12, 3` or `012.003`.
+        may_be_padded = job[0] == "0" or (".0" in job and not job.endswith(".0"))
+        if may_be_padded or "," in job:
+            cluster, proc = job.replace(",", ".").split(".")
+            job = job_number(cluster, proc)
+    # This is faster than Meaning(...), and runs for every line that has not been seen before.
+    return tuple.__new__(Meaning, (message.kind, message, fields, job, fields.get("pid")))

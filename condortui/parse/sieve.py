@@ -1,8 +1,10 @@
-"""Drops the lines that a parser would pass over."""
+"""Drops the lines that a parser would pass over, so that a second process can do that part of the work."""
 
-from condortui.model.event import CENSUS, EVENT_LOG, KERNEL, Log
+from condortui.model.event import Log
 from condortui.model.files import daemon_of
 from condortui.model.intake import Chunk
+from condortui.model.log_type import Format
+from condortui.model.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.paste import needs_repair
 
@@ -10,19 +12,26 @@ from condortui.parse.paste import needs_repair
 class Sieve:
     def __init__(self, time_format: str | None) -> None:
         self._time_format = time_format
-        self._parsers: dict[tuple[str, str], DaemonLogParser | None] = {}
+        self._parsers: dict[tuple[str, str], DaemonLogParser | None] = {}  # None for a log that is passed on whole.
 
     def leave_alone(self, chunk: Chunk) -> None:
-        """For a log whose parser has already begun."""
+        """Passes this chunk's log on whole from now on, because its parser has already begun to read it."""
         self._parsers[chunk.host, chunk.file] = None
 
     def sift(self, chunk: Chunk) -> Chunk:
         key = chunk.host, chunk.file
         if key not in self._parsers and chunk.text:
-            daemon = daemon_of(chunk.file) or EVENT_LOG
-            plain = daemon not in (EVENT_LOG, KERNEL, CENSUS) and not (
-                chunk.saved and needs_repair(chunk, self._time_format)
-            )
-            self._parsers[key] = DaemonLogParser(Log(*key, daemon), self._time_format) if plain else None
+            self._parsers[key] = self._parser_for(chunk)
         parser = self._parsers.get(key)
-        return chunk._replace(text=parser.sift(chunk), saved=False, caught_up=True) if parser else chunk
+        if parser is None:
+            return chunk
+        return chunk._replace(text=parser.sift(chunk), saved=False, caught_up=True)
+
+    def _parser_for(self, chunk: Chunk) -> DaemonLogParser | None:
+        """Only a tidy daemon log can be sifted."""
+        daemon = daemon_of(chunk.file)
+        if not daemon or log_type_of(daemon).format is not Format.DAEMON_LOG:
+            return None
+        if chunk.saved and needs_repair(chunk, self._time_format):
+            return None
+        return DaemonLogParser(Log(chunk.host, chunk.file, daemon), self._time_format)

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from html import escape
 
@@ -21,7 +22,7 @@ def parse(text):
 def as_xml(ad):
     def value(item):
         if isinstance(item, bool):
-            return f'<b v="{"t" if item else "f"}"/>'
+            return '<b v="t"/>' if item else '<b v="f"/>'
         return f"<i>{item}</i>" if isinstance(item, int) else f"<s>{escape(str(item))}</s>"
 
     return "<c>\n" + "".join(f'    <a n="{name}">{value(item)}</a>\n' for name, item in ad.items()) + "</c>\n"
@@ -29,11 +30,14 @@ def as_xml(ad):
 
 def digest(events):
     wanted = ("code", "exit", "name")
-    return [
-        (e.kind, e.job, e.stamp, e.kind != "job-evicted" and e.reason, *map(e.fields.get, wanted))
-        for e in events
-        if e.kind in KINDS.values()
-    ]
+    digested = []
+    for event in events:
+        if event.kind in KINDS.values():
+            reason = (
+                None if event.kind == "job-evicted" else event.reason
+            )  # Only the other kinds' reasons are compared.
+            digested.append((event.kind, event.job, event.stamp, reason, *map(event.fields.get, wanted)))
+    return digested
 
 
 if sys.platform == "linux":  # The htcondor package is built for Linux alone.
@@ -60,6 +64,7 @@ if sys.platform == "linux":  # The htcondor package is built for Linux alone.
         ads = their_ads(recorded(pool) / path)
         ours = parse((recorded(pool) / path).read_text())
         assert len(ours) == len(ads)
+        assert digest(ours)
         for event, ad in zip(ours, ads, strict=True):
             if ad["EventTypeNumber"] in KINDS:
                 assert (event.kind, event.job) == (KINDS[ad["EventTypeNumber"]], f"{ad['Cluster']}.{ad['Proc']}")
@@ -82,8 +87,6 @@ if sys.platform == "linux":  # The htcondor package is built for Linux alone.
     ],
 )
 def test_every_date_style(tmp_path, time, expected):
-    import os
-
     (tmp_path / "log").write_text(f"001 (024.000.000) {time} Job executing on host: <192.0.2.1:9618>\n...\n")
     os.utime(tmp_path / "log", (NOW, NOW))
     assert snapshot(tmp_path / "log")["jobs"][0]["runs"][0]["start"] == expected
