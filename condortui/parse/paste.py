@@ -6,7 +6,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
@@ -80,19 +80,13 @@ class _Filed(NamedTuple):
 
 
 @dataclass
-class Repair:
+class Repair(RecordReader):
     """Sorts one file's lines into the tidy logs that they came from."""
 
-    time_format: str | None
-    not_understood: int = 0
-    _reader: RecordReader = field(init=False)
     _last_daemon: str | None = None  # The writer of the last line whose own words decided its log.
 
-    def __post_init__(self) -> None:
-        self._reader = RecordReader(self.time_format)
-
     def feed(self, chunk: Chunk) -> Iterator[Chunk]:
-        self.not_understood += self._reader.read(chunk.text, chunk.file)
+        self.read(chunk.text, chunk.file)
         logs: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for _, block in groupby(self._take_records(chunk), lambda record: record.block):
             for record, file in self._file_block(list(block), chunk.file):
@@ -104,13 +98,13 @@ class Repair:
 
     def _take_records(self, chunk: Chunk) -> list[Record]:
         """Records wait for the end of the text if they can, because later lines help to tell who wrote them."""
-        records = self._reader.records
+        records = self._records
         if chunk.caught_up or chunk.final:
-            self._reader.records = []
+            self._records = []
             return records
         if len(records) < _MOST_RECORDS_HELD:
             return []
-        self._reader.records = [records.pop()]  # The last one may go on in the next chunk.
+        self._records = [records.pop()]  # The last one may go on in the next chunk.
         return records
 
     def _file_block(self, block: list[Record], own_file: str) -> Iterator[_Filed]:

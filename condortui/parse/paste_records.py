@@ -1,7 +1,7 @@
 """Rebuilds whole records from pasted lines: strips quotes and prefixes, joins wrapped lines, and skips prose."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from condortui.model.event import EVENT_LOG, KERNEL
 from condortui.parse.event_log import EVENT_HEADER
@@ -66,27 +66,28 @@ class Record:
             self.is_open = False
 
 
+@dataclass
 class RecordReader:
-    """Reads the lines of one pasted file, and adds to `records`."""
+    """Reads the lines of one pasted file into records."""
 
-    def __init__(self, time_format: str | None) -> None:
-        self.records: list[Record] = []
-        self._header = daemon_header(time_format)
-        self._lost_line_break = lost_line_break(time_format)
-        self._record_start = record_start(time_format)
-        self._block = 0
-        self._origin = Origin()
+    time_format: str | None
+    not_understood: int = 0  # Lines that were not log lines.
+    _records: list[Record] = field(default_factory=list)
+    _block: int = 0
+    _host: str | None = None  # The host and the file that the last heading or path named.
+    _file: str | None = None
+    _half_header: str = field(default="", kw_only=True)  # The start of a job event's header that was wrapped.
+
+    def __post_init__(self) -> None:
+        self._header = daemon_header(self.time_format)
+        self._lost_line_break = lost_line_break(self.time_format)
+        self._record_start = record_start(self.time_format)
         self._known_hosts: set[str] = set()
-        self._half_header = ""
-        self._not_understood = 0
 
-    def read(self, text: str, own_file: str) -> int:
-        """Returns how many of the lines were not log lines."""
-        self._not_understood = 0
+    def read(self, text: str, own_file: str) -> None:
         self._known_hosts |= hosts_named_in(text)
         for line in text.split("\n")[:-1]:
             self._read_line(line.rstrip(), own_file)
-        return self._not_understood
 
     def _read_line(self, line: str, own_file: str) -> None:
         if quote := _QUOTE.match(line):
@@ -117,19 +118,19 @@ class RecordReader:
             return found["path"] if _LETTER.search(found["path"]) else None
         # No time follows the path on a record's later lines, so it must be that of the file being read.
         path, colon, _ = line.partition(":")
-        is_current_file = self._origin.file is not None and path.endswith(self._origin.file)
+        is_current_file = self._file is not None and path.endswith(self._file)
         if colon and is_current_file and " " not in path and not line.endswith(":"):
             return path
         return None
 
     def _move_to(self, origin: Origin) -> None:
-        if origin != self._origin:
+        if origin != Origin(self._host, self._file):
             self._block += 1
-            self._origin = origin
+            self._host, self._file = origin.host, origin.file
 
     def _open_record(self) -> Record | None:
-        if self.records and self.records[-1].is_open:
-            return self.records[-1]
+        if self._records and self._records[-1].is_open:
+            return self._records[-1]
         return None
 
     def _read_piece(self, piece: str) -> None:
@@ -157,22 +158,22 @@ class RecordReader:
             self._read_prose(text)
 
     def _begin(self, text: str, daemon: str | None, is_open: bool = True) -> None:
-        self.records.append(Record([text], daemon, self._block, self._origin, is_open))
+        self._records.append(Record([text], daemon, self._block, Origin(self._host, self._file), is_open))
 
     def _read_prose(self, text: str) -> None:
         if not text.startswith(_XML_WRAPPING):
-            self._not_understood += 1
-        if self.records:
-            last = self.records[-1]
+            self.not_understood += 1
+        if self._records:
+            last = self._records[-1]
             last.is_open = False
             if last.block == self._block and not CONTINUATION.match(text):
                 self._block += 1
                 if text.endswith(":"):  # It introduces something else. Other prose is only a remark.
-                    self._origin = Origin()
+                    self._host = self._file = None
         if origin := tail_heading(text):
             self._move_to(origin)
         elif origin := written_heading(text, self._known_hosts):
-            self._origin = origin
+            self._host, self._file = origin.host, origin.file
 
 
 def _separate(record: Record, separator: str) -> None:
