@@ -11,6 +11,8 @@ from condortui.model.event import LOCAL, REPEATED, UNDATED, Event, Log
 from condortui.model.intake import HostReport, Link
 from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind, Trait
+from condortui.model.log_type import Lifetime
+from condortui.model.registry import log_type_of
 from condortui.pool.clock import Clock
 from condortui.pool.slot import GONE, Slot, Transition
 
@@ -20,9 +22,6 @@ SAMPLES = 30
 _UP = Kind.having(Trait.DAEMON_UP)
 _MARKS = 200  # How many starts and ends of each daemon are kept.
 _SAME_MOMENT = 2  # Seconds within which the order of lines in two logs proves nothing.
-
-# These write logs, but are not daemons that should stay up.
-_NOT_LASTING = ("shadow", "starter", "eventlog", "kernel", "census", "xferstats", "daemon", "preen", "procd")
 
 
 class HostStatus(StrEnum):
@@ -152,7 +151,7 @@ class Host:
         return {
             name: DaemonState.DOWN if self.ended(name) else DaemonState.UP
             for name in sorted(names)
-            if name not in _NOT_LASTING
+            if log_type_of(name).lifetime is Lifetime.LONG_LIVED
         }
 
     def board(self, at: float | None = None) -> Iterator[tuple[Slot, Transition]]:

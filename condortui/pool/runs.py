@@ -44,7 +44,8 @@ class Joiner:
         parallel = False
         for account in accounts:
             by_log.setdefault(account.log, []).append(account)
-            parallel |= account.parallel
+            if account.parallel:
+                parallel = True
         drafts: list[_Draft] = []
         for log in sorted(by_log, key=_lane):
             self._merge(drafts, by_log[log], parallel)

@@ -7,6 +7,8 @@ from condortui.model.address import is_loopback, machine_name, parse_address, pe
 from condortui.model.event import LOCAL, REPEATED, UTC, Event, Log
 from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind, Severity, Trait
+from condortui.model.log_type import Lifetime
+from condortui.model.registry import log_type_of
 from condortui.pool.clock import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.faults import FOLDED
@@ -51,7 +53,7 @@ class Fold:
             Kind.COLLECTOR_ANSWERED: self._collector_answered,
             Kind.STACK_DUMP: self.stack_dump,
         }
-        if log.daemon not in ("shadow", "starter"):  # These start and end with each job.
+        if log_type_of(log.daemon).lifetime is not Lifetime.PER_JOB:
             self.handlers |= dict.fromkeys(_LIFE, self.life)
 
     def take(self, events: list[Event], unshown: frozenset[Kind]) -> list[Entry]:
