@@ -7,15 +7,18 @@ from math import inf
 from operator import attrgetter
 
 from condortui.model.address import is_ip
-from condortui.model.event import EVENT_LOG, Event, Log
+from condortui.model.event import Event, Log
 from condortui.model.job import Account, Ending, Run
 from condortui.model.kinds import Severity
+from condortui.model.log_type import FoldName, Role
+from condortui.model.registry import LOG_TYPES
 from condortui.pool.outcome import Seen, outcome, was_refused
 
-LANES = {"schedd": 0, "shadow": 1, EVENT_LOG: 2, "startd": 3, "starter": 4}
+_RUN_FOLDS = (FoldName.SCHEDD, FoldName.SHADOW, FoldName.EVENT_LOG, FoldName.STARTD, FoldName.STARTER)
+LANES = {log_type.daemon: _RUN_FOLDS.index(log_type.fold) for log_type in LOG_TYPES if log_type.fold in _RUN_FOLDS}
 """The order of a run's accounts: the submit side first."""
 
-EXECUTE_SIDE = ("startd", "starter")
+EXECUTE_SIDE = tuple(log_type.daemon for log_type in LOG_TYPES if log_type.role is Role.EXECUTE_HOST)
 
 _SLACK = 3.0  # Seconds by which two logs may disagree about one moment.
 _LOOK_AHEAD = 8  # How many runs an account is tried against.

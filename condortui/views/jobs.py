@@ -6,6 +6,8 @@ from condortui.model.address import short_name
 from condortui.model.event import job_number
 from condortui.model.intake import InputError
 from condortui.model.job import Job, job_order
+from condortui.model.log_type import Lifetime
+from condortui.model.registry import log_type_of
 from condortui.model.words import one_line
 from condortui.pool.pool import Pool
 from condortui.views.events import EventRow, event_row
@@ -43,7 +45,7 @@ def timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> 
         if run is None and finding.caused_by is None and job.id in finding.jobs
         for event in finding.evidence
         if not event.job
-        and event.log.daemon not in ("starter", "shadow")
+        and log_type_of(event.log.daemon).lifetime is not Lifetime.PER_JOB
         and not event.slot
         and event.kind != "starter-crash"
     }
