@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-pool bench docs
+.PHONY: demo test lint test-pool reports bench docs
 
 demo: .venv/installed
 	$(BIN)/condortui --demo
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 # Needs root on Debian: see docs/testing.md.
 test-pool: .venv/installed-dev
 	$(BIN)/pytest -m pool
+
+reports: .venv/installed-dev
+	CONDORTUI_WRITE_REPORTS=1 $(BIN)/pytest --quiet tests/test_recorded.py -k wording
 
 bench: .venv/installed-dev
 	$(BIN)/python -m compileall -q condortui

@@ -24,7 +24,7 @@ def own_world(monkeypatch, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def recorded(tmp_path_factory):
-    """The logs of a recorded pool, by name. Its truth.json and expected.json are beside them."""
+    """The logs of a recorded pool, by name. Its truth.json is beside them."""
     root = tmp_path_factory.mktemp("recorded")
 
     def unpack(name):

@@ -15,7 +15,7 @@ def banner(daemon, address, time="09:00:00", version="23.9.6"):
 
 def shadowed(job, start, end=None, status=100, pid=50, match=MATCH):
     text = f"{start} Started shadow for job {job} on {match}, (shadow pid = {pid})\n"
-    return text + f"{end} Shadow pid {pid} for job {job} exited with status {status}\n" * bool(end)
+    return text + (f"{end} Shadow pid {pid} for job {job} exited with status {status}\n" if end else "")
 
 
 def accepted(job, time, pid=50):
@@ -27,7 +27,7 @@ def activated(job, start, end=None, slot="slot1"):
         f"{start} {slot}: Got activate_claim request from shadow (192.0.2.11)\n"
         f"{start} {slot}: Remote job ID is {job}\n{start} {slot}: Changing activity: Idle -> Busy\n"
     )
-    return text + f"{end} {slot}: Changing activity: Busy -> Idle\n" * bool(end)
+    return text + (f"{end} {slot}: Changing activity: Busy -> Idle\n" if end else "")
 
 
 def logged(code, time, text, job="001.000.000"):

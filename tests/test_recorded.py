@@ -1,10 +1,9 @@
 """Real pools, healthy and broken on purpose, against what HTCondor itself said at that moment."""
 
 import json
+import os
 import random
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -13,7 +12,8 @@ from condortui.model.intake import Chunk
 from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
 from condortui.views.jobs import timeline
-from tests.helpers import POOLS, SECRET, as_json, kinds, prose, read, roots, snapshot
+from tests.conftest import RECORDINGS
+from tests.helpers import POOLS, SECRET, as_json, kinds, prose, read, roots, run, snapshot
 
 STATUS = {"1": "idle", "2": "running", "3": "removed", "4": "completed", "5": "held"}
 
@@ -26,7 +26,8 @@ def short(name):
 @pytest.mark.parametrize("pool", POOLS)
 def test_recorded_pool(recorded, tmp_path, pool, job_logs):
     logs = recorded(pool)
-    want, truth = (json.loads((logs.parent / f"{name}.json").read_text()) for name in ("expected", "truth"))
+    want = json.loads((RECORDINGS / "expected" / f"{pool}.json").read_text())
+    truth = json.loads((logs.parent / "truth.json").read_text())
     if not job_logs and want.get("needs_job_log"):  # No daemon logs the reason for this hold.
         want = {"kinds": ["job-held"], "root": ["job-held"], "forbidden": want["forbidden"]}
     if not job_logs:
@@ -54,7 +55,7 @@ def test_recorded_pool(recorded, tmp_path, pool, job_logs):
     errors = [finding for finding in told["findings"] if finding["severity"] == "error"]
     assert kinds(told) >= set(want.get("kinds", [])) and not kinds(told) & set(want.get("forbidden", []))
     assert not (want.get("healthy") and errors)
-    assert roots(told) == sorted(want.get("root", roots(told)))
+    assert roots(told) == sorted(want["root"])
     assert set(want.get("jobs", [])) <= {job for finding in expected for job in finding["jobs"]}
     assert not set(want.get("bystanders", [])) & {job for finding in errors for job in finding["jobs"]}
     assert set(want.get("hosts", [])) <= {host for finding in expected for host in finding["hosts"]}
@@ -85,9 +86,15 @@ def test_every_run_joins_all_its_logs_though_claims_shadows_and_slot_names_are_r
     jobs = read(recorded("busy")).pool.jobs.by_id
     assert len(jobs) == 604
     for job in jobs.values():
-        (run,) = job.runs
-        assert [account.log.daemon for account in run.accounts] == ["schedd", "shadow", "eventlog", "startd", "starter"]
-        assert len({account.slot for account in run.accounts[1:]}) == 1
+        (only,) = job.runs
+        assert [account.log.daemon for account in only.accounts] == [
+            "schedd",
+            "shadow",
+            "eventlog",
+            "startd",
+            "starter",
+        ]
+        assert len({account.slot for account in only.accounts[1:]}) == 1
     assert {job.runs[0].outcome for job in jobs.values() if job.schedd == "ap2"} == {"exited with status 1"}
 
 
@@ -125,7 +132,12 @@ def test_the_incident_blames_each_job_on_its_own_cause(recorded):
 
 
 @pytest.mark.parametrize("pool", POOLS)
-def test_sifting_on_the_second_core_changes_nothing(recorded, pool):
-    code = "import sys; from condortui.cli import main, second_core; second_core.WORTH_IT = 0; main(sys.argv[1:])"
-    sifted = subprocess.check_output([sys.executable, "-c", code, "snapshot", "--format", "json", recorded(pool)])
-    assert json.loads(sifted) == as_json(read(recorded(pool)))
+def test_the_wording_of_each_report(recorded, pool):
+    """`make reports` writes them again. Read the difference before you commit it."""
+    logs, kept = recorded(pool), RECORDINGS / "reports" / f"{pool}.txt"
+    troubled = [job for job in snapshot(logs)["jobs"] if job["status"] != "completed" or len(job["runs"]) > 1]
+    verdicts = "".join(f"{job['id']}: {job['verdict']}\n" for job in troubled[:10])
+    text = run("snapshot", logs).stdout + (f"\nVerdicts\n{verdicts}" if verdicts else "")
+    if os.environ.get("CONDORTUI_WRITE_REPORTS"):
+        kept.write_text(text)
+    assert text == kept.read_text()

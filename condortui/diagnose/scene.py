@@ -1,7 +1,9 @@
 """The questions that rules ask of the pool. Answers are kept for one pass."""
 
 from collections import deque
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 from math import inf
 
 from condortui.model.address import is_loopback, peer_name
@@ -9,10 +11,17 @@ from condortui.model.event import Event
 from condortui.model.files import file_of
 from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind
+from condortui.model.log_type import Role
+from condortui.model.registry import log_type_of
+from condortui.model.words import listed, natural
 from condortui.pool.contacts import by_pair
 from condortui.pool.pool import Pool
 
 _SETTLED = 60  # A run this old with no trouble counts as a success.
+_STOP_NOTICE = 10  # Peers may feel a stop this long before the daemon logs its exit.
+_RESTART = 120  # The longest that an orderly restart takes, and that peers take to notice it.
+_STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
+_CLEAN_STOPS = (Kind.DAEMON_REAPED, Kind.DAEMON_EXITED)
 
 
 class Scene:
@@ -21,15 +30,35 @@ class Scene:
         self.faults = pool.ledger.faults
         self.thresholds = pool.settings.thresholds
         self.time = pool.time
-        self.troubled: list[Job] = []
+        self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
 
     def peer(self, event: Event, *fields: str) -> str | None:
-        """The host that one of these fields names."""
-        text = next(filter(None, map(event.fields.get, fields)), None)
-        name = text and peer_name(text)
-        return name and (event.log.host if is_loopback(name) else self.pool.resolve(name))
+        """The host named by the first of these fields that the event has."""
+        for field in fields:
+            if text := event.fields.get(field):
+                name = peer_name(text)
+                if name is None:
+                    return None
+                return event.log.host if is_loopback(name) else self.pool.resolve(name)
+        return None
+
+    def name(self, host: str | None, otherwise: str) -> str:
+        """A host, for a sentence. The name of a pasted file or a bare folder is no host's name."""
+        known = self.pool.hosts.get(host or "")
+        if not host or (known and not known.report.named):
+            return otherwise
+        return self.pool.names.host(host)
+
+    def names(self, hosts: Iterable[str | None], otherwise: str) -> str:
+        shown = {self.name(host, "") for host in set(hosts)} - {""}
+        return listed(sorted(shown, key=natural)) or otherwise
+
+    def role(self, daemon: str) -> str:
+        """What to call a daemon's host when its name is not known."""
+        role = log_type_of(daemon).role
+        return "this host" if role is Role.ANY else f"the {role}"
 
     def version(self, host: str | None) -> tuple[int, ...] | None:
         """The host's own version if its logs say, else its pool's newest."""
@@ -42,12 +71,12 @@ class Scene:
 
     def look_in(self, host: str | None, daemon: str, slot: str | None = None) -> str:
         """Names a log, and says so if we lack it."""
-        file = file_of(daemon) + (f".{slot}" if slot and daemon == "starter" else "")
-        role = "the execute host" if daemon in ("startd", "starter") else f"the {daemon}'s host"
-        return f"{file} on {host or role}" + ("" if self.has_log(host, daemon) else " (not read)")
+        file = f"{file_of(daemon)}.{slot}" if slot and daemon == "starter" else file_of(daemon)
+        where = f"{file} on {self.name(host, self.role(daemon))}"
+        return where if self.has_log(host, daemon) else f"{where} (not read)"
 
     def talks(self, one: str | None, other: str | None, what: str = "") -> list[float]:
-        """When the two hosts are known to have done business."""
+        """When the two hosts are known to have done business: one sort of `Contact`, or any."""
         contacts = self._pairs.get(frozenset((one or "", other or "")), ())
         return [self.time(event) for did, events in contacts if what in ("", did) for event in events]
 
@@ -61,8 +90,8 @@ class Scene:
     def went_well(self, run: Run) -> bool:
         if run.ending is not None:
             return run.ending is Ending.COMPLETED
-        running = any(event.log.daemon == "starter" for event in run.events(Kind.JOB_EXECUTING))
-        return not run.troubled and (running or self.pool.latest - run.start > _SETTLED)
+        is_executing = any(event.log.daemon == "starter" for event in run.events(Kind.JOB_EXECUTING))
+        return not run.troubled and (is_executing or self.pool.latest - run.start > _SETTLED)
 
     def ran_well(self, host: str | None, since: float) -> bool:
         """Whether a run that began on the host since then went well."""
@@ -70,7 +99,7 @@ class Scene:
             return False
         if host not in self._last_good:
             runs = [run for runs in self.pool.jobs.runs_on.get(host, {}).values() for run in runs]
-            runs.sort(key=lambda run: -run.start)
+            runs.sort(key=lambda run: run.start, reverse=True)
             self._last_good[host] = next((run.start for run in runs if self.went_well(run)), 0.0)
         return self._last_good[host] > since
 
@@ -82,25 +111,30 @@ class Scene:
 
     def restarted_near(self, host: str | None, daemon: str, first: float, last: float) -> bool:
         """Whether the trouble fits inside an orderly restart of that daemon."""
-        marks = self.pool.hosts[host].life(daemon) if host in self.pool.hosts else []
-        stops = [self.time(mark) for mark in marks if mark.kind in (Kind.DAEMON_REAPED, Kind.DAEMON_EXITED)]
-        starts = [self.time(mark) for mark in marks if mark.kind in (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)]
+        starts = self._times_of(host, daemon, _STARTS)
         return any(
-            stop - 10 <= first and stop <= start <= stop + 120 and last <= start + 120
-            for stop in stops
+            stop - _STOP_NOTICE <= first and stop <= start <= stop + _RESTART and last <= start + _RESTART
+            for stop in self._times_of(host, daemon, _CLEAN_STOPS)
             for start in starts
         )
 
     def next_start(self, host: str | None, daemon: str | None, since: float) -> float:
         """When the daemon next started; infinity if it has not."""
-        marks = self.pool.hosts[host].life(daemon or "") if host in self.pool.hosts else []
-        starts = (self.time(mark) for mark in marks if mark.kind in (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED))
-        return next((start for start in starts if start > since), inf)
+        return next((start for start in self._times_of(host, daemon, _STARTS) if start > since), inf)
 
     def stayed_up(self, host: str | None, daemon: str | None, since: float) -> bool:
         """Whether it has started since then, and is up."""
         started = self.next_start(host, daemon, since) < inf
         return started and self.pool.hosts[host or ""].ended(daemon or "") is None
+
+    def was_stable(self, host: str | None, daemon: str, since: float) -> bool:
+        """Whether, since then, it has once stayed up for long enough to count as recovered."""
+        marks = [(self.time(mark), mark) for mark in self._life(host, daemon)]
+        return any(
+            mark.kind in _STARTS and start > since and end - start >= self.thresholds.stable_seconds
+            for (start, mark), (end, _) in pairwise([*marks, (self.pool.latest, None)])
+            if mark
+        )
 
     @cached_property
     def collectors(self) -> list[str]:
@@ -109,3 +143,9 @@ class Scene:
     @cached_property
     def _pairs(self) -> dict[frozenset[str], list[tuple[str, deque[Event]]]]:
         return by_pair(self.pool.ledger.contacts, self.pool.resolve)
+
+    def _life(self, host: str | None, daemon: str | None) -> list[Event]:
+        return self.pool.hosts[host].life(daemon or "") if host in self.pool.hosts else []
+
+    def _times_of(self, host: str | None, daemon: str | None, kinds: tuple[Kind, ...]) -> list[float]:
+        return [self.time(mark) for mark in self._life(host, daemon) if mark.kind in kinds]

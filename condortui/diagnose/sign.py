@@ -2,69 +2,99 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from condortui.diagnose.scene import Scene
+from condortui.diagnose.topics import SameRun
 from condortui.model.event import Event
 from condortui.model.job import Job, Run
 from condortui.model.kinds import Severity
+from condortui.model.words import counted
 
-Topic = tuple[Hashable, ...]
-"""Something that one sign can explain and another can ask about, such as ("down", "ep2")."""
+Topic = Hashable
+"""One of the types in `topics.py`. A rule from outside may also use a tuple: see `tuple_topics.py`."""
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(slots=True, eq=False)
-class Sign:
-    """One occurrence, or one burst of them. Signs with the same key and cause fold into a finding."""
+class Sign(Generic[Key]):
+    """One occurrence of a fault, or one burst of them.
 
-    key: Hashable
+    Signs with the same key and the same cause become one finding, with one story. So the key holds all that the story
+    asserts, other than the hosts, jobs and counts that it adds up.
+    """
+
+    key: Key
     evidence: Sequence[Event]
     severity: Severity = Severity.ERROR
     host: str | None = None  # Where the fault is.
-    peers: Sequence[str] = ()
+    peers: Sequence[str] = ()  # Other hosts that it involves.
     job: Job | None = None
     run: Run | None = None
-    count: int = 1
-    inferred: bool = False
-    detail: str = ""
-    facts: dict[str, str] = field(default_factory=dict)
-    explains: Sequence[Topic] = ()
-    asks: Sequence[Topic] = ()  # Most telling first. A sign of a run also asks about that run, before these.
-    before: float = 30  # How long before and after its own lines it can explain others.
+    count: int = 1  # 0 if another sign already counts the same occurrences.
+    inferred: bool = False  # No line says so outright.
+    detail: str = ""  # The daemon's own words, to quote as an example.
+    facts: dict[str, str] = field(default_factory=dict)  # For rules from outside. Ours have typed keys and fields.
+    explains: Sequence[Topic] = ()  # The diagnosis fills these two in, from the rule's methods of the same names.
+    asks: Sequence[Topic] = ()
+    before: float = 30  # For how many seconds before and after its own lines it can explain others.
     after: float = 60
-    first: float = 0.0
+    first: float = 0.0  # The diagnosis takes these two from the evidence, unless the rule sets them.
     last: float = 0.0
+    incident: Hashable = None  # Keeps root findings with one key apart, as by host. Beneath a cause they are one.
+
+
+AnySign = Sign[Any]
+OwnSign = TypeVar("OwnSign", bound=AnySign)
 
 
 class Story(NamedTuple):
-    summary: str
+    summary: str  # One line, of 80 columns if it can be.
     cause: str
-    advice: str
+    advice: str  # An `Advice`, if it has commands. A plain string is all text.
 
 
-class Rule:
+class Rule(Generic[OwnSign]):
     """One kind of finding. The subclass's docstring is its entry in docs/findings.md."""
 
     kind: ClassVar[str]
     symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
 
-    def of_job(self, job: Job, scene: Scene) -> Iterable[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterable[OwnSign]:
         """Called for jobs with any trouble, and again only when that job changes."""
         return ()
 
-    def of_pool(self, scene: Scene) -> Iterable[Sign]:
+    def of_pool(self, scene: Scene) -> Iterable[OwnSign]:
+        """Called on every pass."""
         return ()
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        """The signs are in time order."""
+    def explains(self, sign: OwnSign, scene: Scene) -> Iterable[Topic]:
+        """What this sign can be the cause of. Name the topics in the return type, where a test reads them."""
+        return sign.explains
+
+    def asks(self, sign: OwnSign, scene: Scene) -> Iterable[Topic]:
+        """What could have caused this sign, most telling first. Name the topics in the return type here too."""
+        return sign.asks
+
+    def story(self, signs: list[OwnSign], scene: Scene) -> Story:
+        """The signs share their key, and are in time order."""
         raise NotImplementedError
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        """Whether something has since succeeded. Silence is not success."""
+    def verdict(self, signs: list[OwnSign], scene: Scene) -> str | None:
+        """The cause as one of its jobs met it, such as "it ran out of memory". None if the summary will do."""
+        return None
+
+    def tally(self, signs: list[OwnSign]) -> str:
+        """How these signs read beneath their cause."""
+        return counted(max(1, sum(sign.count for sign in signs)), *self.symptom)
+
+    def mended(self, sign: OwnSign, scene: Scene) -> bool:
+        """Whether the fault is resolved, because something has since succeeded. Silence is not success."""
         if sign.job and sign.job.id:
             return scene.job_recovered(sign.job, sign.run.start if sign.run else sign.last)
         return scene.ran_well(sign.host, sign.last)
 
 
-def run_topic(run: Run) -> Topic:
-    return "run", run.accounts[0]
+def run_topic(run: Run) -> SameRun:
+    return SameRun.of(run)

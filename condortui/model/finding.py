@@ -24,3 +24,5 @@ class Finding:
     jobs: tuple[str, ...]
     evidence: tuple[Event, ...]
     tally: str  # How it reads beneath its cause: "6 claims failed".
+    led_to: tuple[str, ...] = ()  # A tally for each kind of symptom beneath it.
+    verdict: str = ""  # How one of its jobs met it, where the summary would not read well: "it ran out of memory".

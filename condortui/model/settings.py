@@ -12,6 +12,7 @@ class Thresholds:
     black_hole_jobs: int = 3
     black_hole_seconds: int = 60
     clock_skew_seconds: int = 30
+    stable_seconds: int = 600
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_CONTROL_PICTURES = 0x2400  # Where Unicode keeps a picture of each ASCII control character.
 _SINFUL_DETAIL = re.compile(r"(<[^<>?\s]{1,80})\?[^<>\s]*>")
 
 
 def visible(text: str) -> str:
     """Control characters as their pictures, so that text cannot drive a terminal."""
-    return _CONTROL.sub(lambda c: chr(0x2400 + ord(c[0])) if c[0] < " " else f"\\u{ord(c[0]):04x}", text)
+    return _CONTROL.sub(_picture, text)
+
+
+def _picture(control: re.Match[str]) -> str:
+    number = ord(control[0])
+    return chr(_CONTROL_PICTURES + number) if number < ord(" ") else f"\\u{number:04x}"
 
 
 def one_line(text: str) -> str:
@@ -31,21 +37,42 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     items = list(dict.fromkeys(names))
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def duration(seconds: float) -> str:
+    """For a narrow column: "90s", "5m"."""
+    count, unit = _in_largest_unit(seconds)
+    return f"{count}{unit[0]}"
+
+
+def length_of_time(seconds: float) -> str:
+    """For a sentence: "90 s", "5 min"."""
+    count, unit = _in_largest_unit(seconds)
+    return f"{count} {unit}"
+
+
+def _in_largest_unit(seconds: float) -> tuple[int, str]:
+    """A unit is used from two of it upwards, because "1 h" could be nearly two."""
     seconds = max(0, round(seconds))
-    for size, unit, least in ((86400, "d", 2), (3600, "h", 2), (60, "m", 2)):
-        if seconds >= size * least:
-            return f"{seconds // size}{unit}"
-    return f"{seconds}s"
+    for size, unit in ((86400, "days"), (3600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return seconds // size, unit
+    return seconds, "s"
 
 
 def brief(text: str, most: int = 300) -> str:
-    """Log text fit for a sentence: one line, addresses without their details, and not too long."""
+    """Log text fit for a sentence: one line, addresses without their details, and not too long.
+
+    It is cut between words where it can be, so that no path or URL is left half quoted.
+    """
     text = _SINFUL_DETAIL.sub(r"\1>", " ".join(text[:4000].split()))
-    return text if len(text) <= most else text[: most - 1] + "…"
+    if len(text) <= most:
+        return text
+    whole_words = text[:most].rpartition(" ")[0]
+    return (whole_words or text[: most - 1]) + "…"
 
 
 def natural(name: str) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ class Pool:
         self.hosts: dict[str, Host] = {}
         self.ledger = Ledger()
         self.resolve = self.ledger.directory.resolve
-        self.names = Names(self.ledger.directory)
+        self.names = Names(self.ledger.directory, self.hosts)
         self.jobs = Jobs(self.ledger, self.hosts, self.time)
         self.store = Store(settings.caps.events)
         self.raw = RawLogs(raw_cap)

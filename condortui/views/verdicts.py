@@ -1,56 +1,111 @@
 """What happened to a job, in one sentence."""
 
+from condortui.model.event import Event
 from condortui.model.finding import Finding
+from condortui.model.holds import why_held
 from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import brief, counted, duration
+from condortui.model.reason import reason_of
+from condortui.model.words import brief, counted, length_of_time
+from condortui.pool.names import Names
 from condortui.pool.pool import Pool
 
+_HELD = "job-held"
 
-def place(run: Run) -> str:
+
+def place(run: Run, names: Names | None = None) -> str:
     if len(run.nodes) > 1:
         return counted(len(run.nodes), "slot")
-    return f"{run.slot}@{run.host}" if run.slot and run.host else run.host or run.slot or "an unknown host"
+    host = names.host(run.host) if names and run.host else run.host
+    if run.slot and host:
+        return f"{run.slot}@{host}"
+    return host or run.slot or "an unknown host"
 
 
 def blames(pool: Pool) -> dict[str, Finding]:
-    """For each job that a root finding names, the one that ranks highest."""
-    roots = [
-        finding for finding in pool.findings if finding.caused_by is None and finding.severity is not Severity.INFO
-    ]
-    return {job: finding for finding in reversed(roots) for job in finding.jobs}
+    """For each job that a root finding names, the one that best explains how it is now."""
+    best: dict[str, Finding] = {}
+    root = None
+    for finding in pool.findings:
+        root = finding if finding.caused_by is None else root
+        if root is None or root.severity is Severity.INFO:
+            continue
+        for job_id in finding.jobs:
+            # Findings are ranked, so the first will do, unless a later one is why the job is held now.
+            if finding.kind == _HELD and finding.active:
+                best[job_id] = root
+            else:
+                best.setdefault(job_id, root)
+    return best
 
 
-def verdict(job: Job, blame: Finding | None) -> str:
-    because = f": {blame.summary}" if blame else ""
+def verdict(job: Job, blame: Finding | None, names: Names | None = None) -> str:
+    cause = _clause(blame) if blame else ""
+    because = f": {cause}" if cause else ""
     run = job.runs[-1] if job.runs else None
-    lost = sum(other.ending is Ending.FAILED for other in job.runs) if len(job.runs) > 1 or blame else 0
-    after = f", after {counted(lost, 'failed run')}{because}" if lost else ""
-    if job.status is Status.COMPLETED and run:
-        return f"Ran on {place(run)} for {duration((run.end or run.start) - run.start)} and {_result(run)}{after}."
-    if job.status in (Status.RUNNING, Status.SUSPENDED):
-        where = f" on {place(run)}" if run and run.end is None else ""
-        return f"{job.status.title()}{where}{after or (f', but{because[1:]}' if blame and blame.active else '')}."
-    if job.status is Status.HELD:
-        return f"Held{because or _said(job, Kind.JOB_HELD, Kind.JOB_LISTED)}."
-    if job.status is Status.REMOVED:
-        reason = _said(job, Kind.JOB_REMOVED)
-        return (
-            f"Removed{reason}."
-            if reason or not run
-            else "Removed or held by command; the schedd's log does not say which."
-        )
-    if job.status is Status.IDLE:
-        if run:
-            return (
-                f"Idle after {counted(len(job.runs), 'run')}{because or f'; the last, on {place(run)}: {run.outcome}'}."
-            )
-        if job.queue_events(Kind.MATCHED, Kind.CLAIM_FAILED):
-            return f"Matched but never started{because}."
-        return f"Idle{because or _said(job, Kind.REJECTED) or ', waiting for a match'}."
+    match job.status:
+        case Status.COMPLETED if run:
+            length = length_of_time((run.end or run.start) - run.start)
+            return f"Ran on {place(run, names)} for {length} and {_result(run)}{_after_failures(job, because)}."
+        case Status.RUNNING | Status.SUSPENDED:
+            where = f" on {place(run, names)}" if run and run.end is None else ""
+            but = f", but {cause}" if blame and blame.active else ""
+            return f"{job.status.title()}{where}{_after_failures(job, because) or but}."
+        case Status.HELD:
+            return _held(job, blame)
+        case Status.REMOVED:
+            return _removed(job)
+        case Status.IDLE:
+            return _idle(job, because, names)
     if run:
-        return f"Its run on {place(run)} is over ({run.outcome}); its schedd's log was not read{because}."
+        return f"Its run on {place(run, names)} has ended ({run.outcome}); its schedd's log was not read{because}."
     return f"Only mentioned in the logs{because}."
+
+
+def _clause(blame: Finding) -> str:
+    """A summary is a sentence of its own. Only our own opening words lose their capital, never a host's name."""
+    if blame.verdict:
+        return blame.verdict
+    if blame.summary.startswith(("The ", "A ", "Job ", "No ")):
+        return blame.summary[0].lower() + blame.summary[1:]
+    return blame.summary
+
+
+def _after_failures(job: Job, because: str) -> str:
+    failed = [run for run in job.runs if run.ending is Ending.FAILED]
+    if not failed or (len(job.runs) == 1 and not because):
+        return ""
+    return f", after {counted(len(failed), 'failed run')}{because}"
+
+
+def _held(job: Job, blame: Finding | None) -> str:
+    hold = _latest_with_reason(job, Kind.JOB_HELD, Kind.JOB_LISTED)
+    has_a_deeper_cause = blame is not None and blame.kind != _HELD and blame.active
+    if hold and (reason_of(hold).was_asked_for or not has_a_deeper_cause):
+        return f"Held: {why_held(reason_of(hold))}."
+    if blame and has_a_deeper_cause:
+        return f"Held: {_clause(blame)}."
+    return "Held; the logs that were read do not say why."
+
+
+def _removed(job: Job) -> str:
+    if removal := _latest_with_reason(job, Kind.JOB_REMOVED):
+        return f"Removed: {brief(removal.reason).rstrip('.')}."
+    return "Removed or held by command; the schedd's log does not say which." if job.runs else "Removed."
+
+
+def _idle(job: Job, because: str, names: Names | None) -> str:
+    if job.runs:
+        last = job.runs[-1]
+        why = because or f"; the last, on {place(last, names)}: {last.outcome}"
+        return f"Idle after {counted(len(job.runs), 'run')}{why}."
+    if job.queue_events(Kind.MATCHED, Kind.CLAIM_FAILED):
+        return f"Matched but never started{because}."
+    if because:
+        return f"Idle{because}."
+    if rejection := _latest_with_reason(job, Kind.REJECTED):
+        return f"Idle: {brief(rejection.reason).rstrip('.')}."
+    return "Idle, waiting for a match."
 
 
 def _result(run: Run) -> str:
@@ -58,6 +113,6 @@ def _result(run: Run) -> str:
     return f"was {outcome}" if outcome.startswith("killed") else outcome.removeprefix("the job ")
 
 
-def _said(job: Job, *kinds: Kind) -> str:
+def _latest_with_reason(job: Job, *kinds: Kind) -> Event | None:
     events = [*(event for run in job.runs[-1:] for event in run.events(*kinds)), *job.queue_events(*kinds)]
-    return next((f": {brief(event.reason, 160).rstrip('.')}" for event in reversed(events) if event.reason), "")
+    return next((event for event in reversed(events) if event.reason), None)

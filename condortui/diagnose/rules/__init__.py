@@ -1,5 +1,7 @@
 """One rule for each kind of finding."""
 
+from typing import Any
+
 from condortui.diagnose.rules.authentication_failed import AuthenticationFailed
 from condortui.diagnose.rules.black_hole import BlackHole
 from condortui.diagnose.rules.claim_failed import ClaimFailed
@@ -26,7 +28,7 @@ from condortui.diagnose.rules.starter_crash import StarterCrash
 from condortui.diagnose.rules.transfer_failed import TransferFailed
 from condortui.diagnose.sign import Rule
 
-RULES: tuple[Rule, ...] = (
+RULES: tuple[Rule[Any], ...] = (
     ClockSkew(),
     DiskFull(),
     FdExhaustion(),

@@ -1,125 +1,176 @@
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
 
-from condortui.diagnose.phrases import names, sentence, times
-from condortui.diagnose.reasons import (
-    words,
-)
+from condortui.diagnose.phrases import opening, quoted, sentences
+from condortui.diagnose.reasons import words
+from condortui.diagnose.remedies import RECONFIG
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import HostDown, Isolated, Refused, ShutOut, Unauthenticated
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.event import Event
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import brief
 from condortui.pool.faults import Burst
 
-_METHODS = re.compile(r"using (\w+)|^(SSL|KERBEROS|SCITOKENS?|GSI|MUNGE|TOKEN)\b", re.IGNORECASE)
+_METHOD = re.compile(r"(?:using |^|\|)(IDTOKENS|TOKEN|SCITOKENS?|SSL|KERBEROS|GSI|MUNGE|PASSWORD|FS)\b", re.IGNORECASE)
 _SPELLINGS = {"TOKEN": "IDTOKENS", "SCITOKEN": "SCITOKENS"}
-_RACE = re.compile(r"\b100[256]:")
-_HINTS = {
-    "IDTOKENS": "IDTOKENS needs the same signing key in SEC_PASSWORD_DIRECTORY, or a token for the same TRUST_DOMAIN: "
-    "check with `condor_token_list`.",
-    "SSL": "SSL needs AUTH_SSL_SERVER_CERTFILE and AUTH_SSL_SERVER_KEYFILE to exist, be readable and chain to a CA "
-    "that the peer trusts.",
-    "SCITOKENS": "SCITOKENS needs an unexpired token with the right audience, and its issuer in CERTIFICATE_MAPFILE.",
-    "KERBEROS": "KERBEROS needs a valid keytab or ticket (`klist`), and clocks that agree.",
-    "GSI": "GSI needs an unexpired proxy or host certificate whose name is in the map file.",
+# AUTHENTICATE codes 1002, 1005 and 1006: the handshake or the key exchange broke off, or timed out.
+_BROKE_OFF = re.compile(r"\bAUTHENTICATE:100[256]:|(?:^|\|)100[256]:|1003:Failed to authenticate with any method$")
+_SOON = 30  # Peers that talk this soon after a failure can authenticate.
+_NEEDS = {
+    "IDTOKENS": Advice(
+        "IDTOKENS needs a token for this TRUST_DOMAIN (as root, ",
+        Command("condor_token_list"),
+        " shows them), or the server's signing key in SEC_PASSWORD_DIRECTORY.",
+    ),
+    "SSL": "SSL needs AUTH_SSL_SERVER_CERTFILE and AUTH_SSL_SERVER_KEYFILE to be readable, and signed by a CA that the "
+    "peer trusts.",
+    "SCITOKENS": "SCITOKENS needs a token that has not expired, with the right audience, and its issuer in "
+    "CERTIFICATE_MAPFILE.",
+    "KERBEROS": "KERBEROS needs a valid keytab or ticket, and clocks that agree.",
+    "GSI": "GSI needs a proxy or host certificate that has not expired, with its name in the map file.",
     "PASSWORD": "PASSWORD needs the same pool password on both hosts.",
-    "FS": "FS works only within one host.",
 }
 
 
-class AuthenticationFailed(Rule):
+class Failure(Enum):
+    BROKE_OFF = auto()  # Before any credential was judged.
+    OCCASIONAL = auto()  # Between peers that otherwise talk.
+    LASTING = auto()
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Attempt(Sign[Failure]):
+    server: str | None
+    client: str | None
+
+
+class AuthenticationFailed(Rule[Attempt]):
     """Peers could not establish identity, by any method. Not a failed connect.
 
-    A handshake that timed out, or a failure between peers that otherwise talk, is a warning.
+    A handshake that broke off, or a failure between peers that otherwise talk, is a warning.
     """
 
     kind = "authentication-failed"
     symptom = "failed authentication", "failed authentications"
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        signs = [sign for burst in scene.faults.of(Kind.AUTHENTICATION_FAILED) if (sign := self._sign(burst, scene))]
-        # Each failure is filed under whichever end fails with more peers; of two, the one that is not the collector.
-        partners: dict[str | None, set[str | None]] = {}
-        for sign in signs:
-            for one, other in (ends := _ends(sign), ends[::-1]):
-                partners.setdefault(one, set()).add(other)
-        for sign in signs:
-            known = [end for end in _ends(sign) if end]
-            common = max(known, key=lambda end: (len(partners[end] - {None}), end not in scene.collectors, end))
-            sign.host, sign.peers = common, [end for end in known if end != common]
-            sign.key = common, sign.severity
-        yield from signs
+    def of_pool(self, scene: Scene) -> list[Attempt]:
+        bursts = scene.faults.of(Kind.AUTHENTICATION_FAILED)
+        attempts = [_attempt(burst, scene) for burst in bursts if not _is_only_a_reason(burst)]
+        _locate(attempts, scene)
+        return attempts
 
-    def _sign(self, burst: Burst, scene: Scene) -> Sign | None:
-        event, here = burst.first, burst.first.log.host
-        beside = burst.near(Kind.AUTHENTICATION_FAILED)
-        names_peer = "client" in event.fields or "server" in event.fields
-        if not names_peer and any("client" in other.fields or "server" in other.fields for other in beside):
-            return None  # It is the reason for that line.
-        there = scene.peer(event, "client", "server")
-        server, client = (there, here) if "server" in event.fields else (here, there)
-        reasons = [event, *beside] if not event.reason or not names_peer else [event]
-        if "server" in event.fields:
-            reasons += burst.near(Kind.CLAIM_FAILED)
-        detail = "|".join(dict.fromkeys(words(other) for other in reasons if "server" not in other.fields))
-        first, last = scene.time(burst.first), scene.time(burst.last)
-        raced = bool(_RACE.search(detail)) or detail.endswith("1003:Failed to authenticate with any method")
-        raced = raced or event.fields.get("command") == "MATCH_INFO"
-        talking = server == client or any(
-            first + 1 < time <= max(last, first + 30) for time in scene.talks(server, client)
-        )
-        if there is None:  # One method's complaint; another method may have succeeded.
-            talking = scene.talked_to_anyone(here, first)
-        severity = Severity.WARNING if raced or talking else Severity.ERROR
-        return Sign(
-            None,
-            [*burst.evidence[:1], *reasons[1:3], *burst.evidence[1:]],
-            severity,
-            count=burst.count,
-            detail=detail,
-            facts={"server": server or "", "client": client or "", "race": "yes" * raced},
-            explains=[("unauthenticated", server, client), *[("shut out", client)] * (severity is Severity.ERROR)],
-            asks=[("isolated", here), ("down", server), ("down", client), *[("refused", server, client)] * raced],
-            before=5,
-            after=5 if raced else 60,
-        )
+    def explains(self, sign: Attempt, scene: Scene) -> Iterator[Unauthenticated | ShutOut]:
+        yield Unauthenticated(sign.server, sign.client)
+        if sign.key is Failure.LASTING:
+            yield ShutOut(sign.client)
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = max(signs, key=lambda sign: len(sign.detail))
-        clients = names((other.facts["client"] for other in signs), "a client")
-        servers = names((other.facts["server"] for other in signs), "a server")
-        found = (m for other in signs[:20] for part in other.detail.split("|") for m in _METHODS.findall(part))
-        methods = list(dict.fromkeys(_SPELLINGS.get(name, name) for name in ("".join(m).upper() for m in found)))
-        if all(other.facts["race"] for other in signs):
+    def asks(self, sign: Attempt, scene: Scene) -> Iterator[Isolated | HostDown | Refused]:
+        yield Isolated(sign.evidence[0].log.host)
+        yield HostDown(sign.server)
+        yield HostDown(sign.client)
+        if sign.key is Failure.BROKE_OFF:
+            yield Refused(sign.server, sign.client)
+
+    def story(self, signs: list[Attempt], scene: Scene) -> Story:
+        who = Who(signs, scene)
+        host, peers = who.hosts("this host"), who.peers("a peer")
+        fullest = max((sign.detail for sign in signs), key=len).replace("|", " | ")
+        example = f"HTCondor says: {quoted(fullest)}" if fullest else ""
+        more = Advice(f"For more detail, add D_SECURITY to ALL_DEBUG on {host} and run ", RECONFIG, " there.")
+        if signs[0].key is Failure.BROKE_OFF:
             return Story(
-                f"A handshake between {clients} and {servers} did not finish",
-                f"One side gave up{times(signs)} before any credential was judged, as a busy daemon does: "
-                f"{brief(sign.detail)}",
-                "Nothing to do if it is rare. If it keeps happening, look for load on both hosts at these times.",
+                f"{opening(host)} did not finish a handshake with {peers}",
+                sentences(f"One side gave up{who.times} before any credential was checked.", example),
+                Advice("If it is rare, there is nothing to do. ", more),
             )
-        hints = " ".join(_HINTS[method] for method in methods if method in _HINTS)
-        unseen = " " + f"The server's side is in its own log on {servers} (not read)." * (
-            sign.facts["server"] not in scene.pool.hosts
-        )
+        methods = _methods(signs)
+        with_methods = f" ({', '.join(methods)})" if methods else ""
+        if all(sign.host == sign.client for sign in signs):
+            summary = f"{opening(host)} cannot authenticate with {peers}"
+        elif all(sign.host == sign.server for sign in signs):
+            summary = f"{opening(peers)} cannot authenticate with {host}"
+        else:
+            summary = f"Authentication fails between {host} and {peers}"
+        needs = [Advice(_NEEDS[method], " ") for method in methods if method in _NEEDS]
+        if not needs:
+            needs = [Advice("Make SEC_DEFAULT_AUTHENTICATION_METHODS on both share a method other than FS. ")]
         return Story(
-            f"{sentence(clients) if not sign.facts['client'] else clients} cannot authenticate with {servers}"
-            + (f" ({', '.join(methods)})" if methods else ""),
-            f"Authentication failed{times(signs)}: {brief(sign.detail.replace('|', ' | '), 500)}{unseen}".strip(),
-            f"{hints} On {clients}, "
-            "`_condor_TOOL_DEBUG=D_SECURITY condor_ping -debug -type collector DAEMON` shows each "
-            "method's own error. Compare SEC_DEFAULT_AUTHENTICATION_METHODS on both, then run "
-            "`condor_reconfig`.".strip(),
+            summary + with_methods, sentences(f"Authentication failed{who.times}.", example), Advice(*needs, more)
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        server, client = sign.facts["server"], sign.facts["client"]
-        raced = bool(sign.facts["race"]) and (
-            scene.ran_well(server, sign.last - 1) or scene.ran_well(client, sign.last - 1)
-        )
-        return raced or (
-            scene.talked_since(server, client, sign.last) if client else scene.talked_to_anyone(server, sign.last)
-        )
+    def mended(self, sign: Attempt, scene: Scene) -> bool:
+        if sign.key is Failure.BROKE_OFF and any(
+            scene.ran_well(end, sign.last - 1) for end in (sign.server, sign.client)
+        ):
+            return True
+        if sign.client is None:
+            return scene.talked_to_anyone(sign.server or "", sign.last)
+        return scene.talked_since(sign.server, sign.client, sign.last)
 
 
-def _ends(sign: Sign) -> tuple[str | None, str | None]:
-    return sign.facts["server"] or None, sign.facts["client"] or None
+def _names_a_peer(event: Event) -> bool:
+    return "client" in event.fields or "server" in event.fields
+
+
+def _is_only_a_reason(burst: Burst) -> bool:
+    """A daemon logs each method's complaint on a line of its own, beside the line that names the peer."""
+    return not _names_a_peer(burst.first) and any(map(_names_a_peer, burst.near(Kind.AUTHENTICATION_FAILED)))
+
+
+def _attempt(burst: Burst, scene: Scene) -> Attempt:
+    event, here = burst.first, burst.first.log.host
+    there = scene.peer(event, "client", "server")
+    is_client = "server" in event.fields
+    server, client = (there, here) if is_client else (here, there)
+    beside = [] if event.reason and _names_a_peer(event) else burst.near(Kind.AUTHENTICATION_FAILED)
+    if is_client:
+        beside += burst.near(Kind.CLAIM_FAILED)
+    detail = "|".join(dict.fromkeys(words(line) for line in (event, *beside) if "server" not in line.fields))
+    first, last = scene.time(burst.first), scene.time(burst.last)
+    if there is None:
+        # This is one method's complaint, and another method may have succeeded.
+        are_talking = scene.talked_to_anyone(here, first)
+    else:
+        until = max(last, first + _SOON)
+        are_talking = server == client or any(first + 1 < time <= until for time in scene.talks(server, client))
+    # The negotiator does not wait for a busy startd when it announces a match.
+    if _BROKE_OFF.search(detail) or event.fields.get("command") == "MATCH_INFO":
+        failure = Failure.BROKE_OFF
+    else:
+        failure = Failure.OCCASIONAL if are_talking else Failure.LASTING
+    return Attempt(
+        key=failure,
+        evidence=[event, *beside[:2], *burst.evidence[1:]],
+        severity=Severity.ERROR if failure is Failure.LASTING else Severity.WARNING,
+        count=burst.count,
+        detail=detail,
+        before=5,
+        after=5 if failure is Failure.BROKE_OFF else 60,
+        server=server,
+        client=client,
+    )
+
+
+def _locate(attempts: list[Attempt], scene: Scene) -> None:
+    """The fault is at whichever end fails with more peers. Of two equals, it is not at the collector."""
+    partners: dict[str, set[str]] = {}
+    for attempt in attempts:
+        if attempt.server and attempt.client:
+            partners.setdefault(attempt.server, set()).add(attempt.client)
+            partners.setdefault(attempt.client, set()).add(attempt.server)
+    for attempt in attempts:
+        ends = [end for end in (attempt.server, attempt.client) if end]
+        common = max(ends, key=lambda end: (len(partners.get(end, ())), end not in scene.collectors, end))
+        attempt.host = attempt.incident = common
+        attempt.peers = [end for end in ends if end != common]
+
+
+def _methods(signs: list[Attempt]) -> list[str]:
+    named = (
+        name.upper() for detail in dict.fromkeys(sign.detail for sign in signs) for name in _METHOD.findall(detail)
+    )
+    return list(dict.fromkeys(_SPELLINGS.get(name, name) for name in named))

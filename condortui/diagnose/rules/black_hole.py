@@ -1,66 +1,99 @@
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from condortui.diagnose.phrases import hosts_of, jobs_of
+from condortui.diagnose.phrases import opening, sentences
+from condortui.diagnose.remedies import KEEP_JOBS_AWAY
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story, run_topic
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import SameRun
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice
 from condortui.model.job import Ending, Job, Run, Status
 
 
-class BlackHole(Rule):
+class _Failure(NamedTuple):
+    job: Job
+    run: Run
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Swallowed(Sign[None]):
+    first_runs: list[Run]  # Whatever explains the start of the streak explains all of it.
+
+
+class BlackHole(Rule[Swallowed]):
     """One host failed 3 different jobs in a row, each within a minute of starting it.
 
     A job's own exit status is no failure of the host, nor is a cluster that fails on other hosts too.
     """
 
     kind = "black-hole"
-    symptom = "job fell into a black hole", "jobs fell into a black hole"
+    symptom = "job failed at once on one host", "jobs failed at once on one host"
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        limits = scene.thresholds
-        failures: dict[str, list[tuple[Job, Run]]] = {}
-        spread: dict[str, set[str]] = {}
-        for job in scene.troubled:
-            for run in job.runs:
-                quick = run.end is not None and run.end - run.start <= limits.black_hole_seconds
-                if job.id and run.host and run.began and run.ending is Ending.FAILED and quick:
-                    failures.setdefault(run.host, []).append((job, run))
-                    spread.setdefault(_cluster(job), set()).add(run.host)
-        for host, failed in failures.items():
-            if len(failed) < limits.black_hole_jobs:
-                continue
-            runs = [run for runs in scene.pool.jobs.runs_on[host].values() for run in runs]
-            good = sorted(run.start for run in runs if scene.went_well(run))
-            failed = [
-                (job, run) for job, run in failed if len(spread[_cluster(job)]) == 1 or _ran_elsewhere(job, scene)
-            ]
-            failed.sort(key=lambda failure: (failure[1].start, failure[0].id))
-            streaks: dict[int, dict[str | None, tuple[Job, Run]]] = {}
-            for job, run in failed:
-                streaks.setdefault(bisect_left(good, run.start), {})[job.id] = job, run
-            for latest in streaks.values():
-                if len(latest) >= limits.black_hole_jobs:
-                    asks = [run_topic(run) for _, run in list(latest.values())[:3]]
-                    for job, run in latest.values():
-                        end = next(account.end for account in run.accounts if account.end)
-                        yield Sign(host, [end], host=host, job=job, detail=run.outcome or "", asks=asks)
+    def of_pool(self, scene: Scene) -> Iterator[Swallowed]:
+        for host, failures in _quick_failures(scene).items():
+            for streak in _streaks(host, failures, scene):
+                first_runs = [run for _, run in streak[:3]]
+                for job, run in streak:
+                    yield Swallowed(
+                        key=None,
+                        incident=host,
+                        evidence=[next(account.end for account in run.accounts if account.end)],
+                        host=host,
+                        job=job,
+                        detail=run.outcome or "",
+                        first_runs=first_runs,
+                    )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        host = hosts_of(signs)
+    def asks(self, sign: Swallowed, scene: Scene) -> Iterator[SameRun]:
+        return map(SameRun.of, sign.first_runs)
+
+    def story(self, signs: list[Swallowed], scene: Scene) -> Story:
+        who = Who(signs, scene)
+        black_hole = who.by_hosts("is a black hole: it", "are black holes: they")
         return Story(
-            f"{host} is a black hole: it failed {jobs_of(signs)} in a row",
-            f"Each failed soon after it started, which frees the slot for the next. The last: {signs[-1].detail}.",
-            f"Take {host} out with `condor_off -startd` there, and read {scene.look_in(signs[-1].host, 'starter')}. "
-            "`condor_on -startd` brings it back.",
+            f"{opening(who.hosts())} {black_hole} failed {who.jobs} in a row",
+            sentences("Each job failed soon after it started, which frees the slot for the next.", who.quote("How")),
+            Advice(f"Read {who.log('starter')} to find out why. Meanwhile ", KEEP_JOBS_AWAY),
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
+    def mended(self, sign: Swallowed, scene: Scene) -> bool:
         return scene.ran_well(sign.host, sign.last)
+
+
+def _quick_failures(scene: Scene) -> dict[str, list[_Failure]]:
+    """By host, leaving out jobs whose cluster fails on other hosts too."""
+    by_host: defaultdict[str, list[_Failure]] = defaultdict(list)
+    hosts_of_cluster: defaultdict[str, set[str]] = defaultdict(set)
+    for job in scene.troubled:
+        for run in job.runs:
+            was_quick = run.end is not None and run.end - run.start <= scene.thresholds.black_hole_seconds
+            if job.id and run.host and run.began and run.ending is Ending.FAILED and was_quick:
+                by_host[run.host].append(_Failure(job, run))
+                hosts_of_cluster[_cluster(job)].add(run.host)
+
+    def is_the_hosts_fault(job: Job) -> bool:
+        ran_elsewhere = scene.job_recovered(job, 0.0) and job.status is not Status.REMOVED
+        return len(hosts_of_cluster[_cluster(job)]) == 1 or ran_elsewhere
+
+    return {host: [one for one in failures if is_the_hosts_fault(one.job)] for host, failures in by_host.items()}
+
+
+def _streaks(host: str, failures: list[_Failure], scene: Scene) -> list[list[_Failure]]:
+    """Failures with no success on the host between them, with each job's latest only."""
+    if len(failures) < scene.thresholds.black_hole_jobs:
+        return []
+    runs = (run for runs in scene.pool.jobs.runs_on[host].values() for run in runs)
+    successes = sorted(run.start for run in runs if scene.went_well(run))
+    by_successes_before: defaultdict[int, dict[str | None, _Failure]] = defaultdict(dict)
+    for failure in sorted(failures, key=lambda failure: (failure.run.start, failure.job.id)):
+        by_successes_before[bisect_left(successes, failure.run.start)][failure.job.id] = failure
+    streaks = (list(by_job.values()) for by_job in by_successes_before.values())
+    return [streak for streak in streaks if len(streak) >= scene.thresholds.black_hole_jobs]
 
 
 def _cluster(job: Job) -> str:
     return (job.id or "").rpartition(".")[0]
-
-
-def _ran_elsewhere(job: Job, scene: Scene) -> bool:
-    return scene.job_recovered(job, 0.0) and job.status is not Status.REMOVED

@@ -1,112 +1,183 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 
-from condortui.diagnose.phrases import hosts_of, jobs_of, names, number, on_schedd, times
-from condortui.diagnose.reasons import (
-    words,
-)
+from condortui.diagnose.phrases import opening, quoted, sentences
+from condortui.diagnose.reasons import words
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story, Topic, run_topic
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import (
+    ClaimsFail,
+    HostDown,
+    Isolated,
+    JobWaits,
+    NoRoute,
+    Refused,
+    Refuses,
+    SameRun,
+    Unauthenticated,
+    Unreachable,
+)
+from condortui.diagnose.who import ACCESS_POINT, Who
 from condortui.model.address import is_ip
+from condortui.model.advice import Advice
 from condortui.model.event import Event
 from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import brief
+from condortui.pool.contacts import Contact
 
-_RACE = re.compile(r"AUTHENTICATE:100[256]")
+_HANDSHAKE_BROKE_OFF = re.compile(r"AUTHENTICATE:100[256]")
 _PERSISTENT = 3
+_SAME_CLAIM = 60  # A claim that a run left unusable is tried again within this many seconds.
+_SAME_MOMENT = 5
 
 
-class ClaimFailed(Rule):
+class Teller(Enum):
+    ACCESS_POINT = auto()
+    STARTD = auto()  # It names no job.
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class FailedClaim(Sign[Teller]):
+    may_be_a_race: bool = False
+    earlier_runs: Sequence[Run] = ()  # Any of these may have left the claim unusable.
+
+
+class ClaimFailed(Rule[FailedClaim]):
     """A schedd could not claim, or a shadow could not activate (status 108), a slot that it was given.
 
-    Slots decline now and then on a healthy pool, so that is a warning until one job meets it three times running.
+    Slots decline now and then on a healthy pool, so that is a warning until one job meets it three times in a row.
     """
 
     kind = "claim-failed"
     symptom = "claim failed", "claims failed"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
-        signs = [
-            self._sign(job, a.events[:1], scene.pool.jobs.host_of(a), None, scene)
-            for a in job.queue
-            if a.events[0].kind is Kind.CLAIM_FAILED
-        ]
-        for index, run in enumerate(job.runs):
-            if not run.began and run.ending is not Ending.REMOVED:
-                events = run.events(Kind.ACTIVATION_FAILED) or run.events(Kind.SHADOW_EXITED)
-                sign = self._sign(job, events[:1], run.host, run, scene)
-                # A claim that an earlier run left unusable.
-                earlier = [
-                    r
-                    for r in job.runs[max(0, index - 3) : index]
-                    if r.host == run.host and run.start - (r.end or 0) < 60
-                ]
-                sign.asks = [*map(run_topic, reversed(earlier)), *sign.asks]
-                signs.append(sign)
-        started = max((run.start for run in job.runs if run.began), default=0.0)
-        since = [sign for sign in signs if scene.time(sign.evidence[0]) > started]
-        for sign in signs:
-            if sign.facts["race"] and len(signs) < _PERSISTENT:
-                sign.key = None  # However big the pool, its lost races are one row.
-        for sign in since:
-            if len(since) >= _PERSISTENT or not sign.facts["race"]:
+    def of_job(self, job: Job, scene: Scene) -> list[FailedClaim]:
+        signs = [*_failed_claims(job, scene), *_failed_activations(job)]
+        last_start = max((run.start for run in job.runs if run.began), default=0.0)
+        unanswered = [sign for sign in signs if scene.time(sign.evidence[0]) > last_start]
+        for sign in unanswered:
+            if len(unanswered) >= _PERSISTENT or not sign.may_be_a_race:
                 sign.severity = Severity.ERROR
-        yield from signs
+        for sign in signs:
+            if sign.may_be_a_race and len(signs) < _PERSISTENT:
+                sign.incident = None  # However big the pool, its lost races are one row.
+        return signs
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        """The startd's side, which names no job, counts only when no schedd's side was read."""
-        if not any(host.writes("schedd", "shadow") for host in scene.pool.hosts.values()):
-            for burst in scene.faults.of(Kind.CLAIM_REFUSED):
-                host = burst.last.log.host
-                yield Sign(host, burst.evidence, Severity.WARNING, host, count=burst.count, explains=[("claim", host)])
+    def of_pool(self, scene: Scene) -> Iterator[FailedClaim]:
+        """The startd's side counts only when no schedd's side was read."""
+        if any(host.writes("schedd", "shadow") for host in scene.pool.hosts.values()):
+            return
+        for burst in scene.faults.of(Kind.CLAIM_REFUSED):
+            host = burst.last.log.host
+            yield FailedClaim(
+                key=Teller.STARTD,
+                incident=host,
+                evidence=burst.evidence,
+                severity=Severity.WARNING,
+                host=host,
+                count=burst.count,
+                detail=words(burst.last),
+            )
 
-    def _sign(self, job: Job, events: list[Event], host: str | None, run: Run | None, scene: Scene) -> Sign:
-        event = events[0]
-        submit = event.log.host
-        race = "declined" in event.fields or event.kind is Kind.SHADOW_EXITED or bool(_RACE.search(event.reason))
-        asks: list[Topic] = [
-            ("refused", host, submit),
-            ("down", host),
-            ("no route", host, submit),
-            ("unreachable", host),
-        ]
-        asks += [("unauthenticated", host, submit), ("isolated", submit)]
-        # Without banners, neither end's address may be known to be its own.
-        if host is None or is_ip(host) or not scene.pool.ledger.directory.names_of(submit):
-            asks.append(("refuses", host if host and not is_ip(host) else submit, "startd"))
-        return Sign(
-            host,
-            events,
-            Severity.WARNING,
-            host,
-            [submit],
-            job,
-            run,
-            detail=event.reason,
-            facts={"race": "yes" * race},
-            explains=[("claim", host), ("waiting", job.id)],
-            asks=asks,
-            after=300,
+    def explains(self, sign: FailedClaim, scene: Scene) -> Iterator[ClaimsFail | JobWaits]:
+        yield ClaimsFail(sign.host)
+        if sign.job:
+            yield JobWaits(sign.job.id)
+
+    def asks(
+        self, sign: FailedClaim, scene: Scene
+    ) -> Iterator[SameRun | Refused | Refuses | HostDown | NoRoute | Unreachable | Unauthenticated | Isolated]:
+        if sign.key is Teller.STARTD:
+            return
+        host, submit = sign.host, sign.peers[0]
+        yield from map(SameRun.of, sign.earlier_runs)
+        yield Refused(host, submit)
+        yield HostDown(host)
+        yield NoRoute(host, submit)
+        yield Unreachable(host)
+        yield Unauthenticated(host, submit)
+        yield Isolated(submit)
+        # A log without its banner does not say which address is its host's own, so the two ends cannot be matched.
+        if host is None or is_ip(host):
+            yield Refuses(submit, "startd")
+        elif not scene.pool.ledger.directory.names_of(submit):
+            yield Refuses(host, "startd")
+
+    def story(self, signs: list[FailedClaim], scene: Scene) -> Story:
+        who = Who(signs, scene)
+        if signs[0].key is Teller.STARTD:
+            return Story(
+                f"{opening(who.hosts())} refused a claim{who.times}",
+                who.quote("The startd says"),
+                f"Read the lines after it in {who.log('startd')}. SchedLog on the access point names the job.",
+            )
+        refusal = _startds_refusal(signs[-1], scene)
+        cause = sentences(
+            f"The negotiator made a match, but the claim failed{who.times}.",
+            who.quote("The access point says"),
+            f"The startd says: {quoted(words(refusal))}" if refusal else "",
         )
+        advice = Advice(f"Read {who.log('startd')} at that time for the startd's reason.")
+        if refusal and "equirements" in refusal.body:
+            analyze = who.run_for_one_job("condor_q", "-better-analyze")
+            advice = Advice("To see which requirement is not met, ", analyze, ".")
+        return Story(f"{opening(who.peers(ACCESS_POINT))} could not start {who.jobs} on {who.hosts()}", cause, advice)
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign, host = signs[-1], hosts_of(signs)
-        submit = names((peer for other in signs for peer in other.peers), "A schedd")
-        refusals = [burst.last for burst in scene.faults.of(Kind.CLAIM_REFUSED) if burst.last.log.host == sign.host]
-        said = f" The startd says: {brief(words(refusals[0]))}" if refusals and sign.job else ""
-        step = "activate its claim" if sign.run else "claim the slot"
-        return Story(
-            f"{submit} could not {'start' if sign.run else 'claim slots for'} {jobs_of(signs)} on {host}",
-            f"The job was matched, but {submit} could not {step}{times(signs)}: {brief(words(sign.evidence[0]))}{said}",
-            f"The startd's reason is in {scene.look_in(sign.host, 'startd')}. If it finds the requirements unmet, "
-            f"`condor_q -better-analyze {number(sign.job)}` {on_schedd(sign.job)} and `condor_config_val START` "
-            f"on {host} show both sides.",
-        )
+    def verdict(self, signs: list[FailedClaim], scene: Scene) -> str:
+        return f"its claim on {Who(signs, scene).hosts()} failed"
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        if not sign.peers:
-            return scene.ran_well(sign.host, sign.last)
-        if scene.talked_since(sign.host, sign.peers[0], sign.last, "run") and scene.ran_well(sign.host, sign.last):
+    def mended(self, sign: FailedClaim, scene: Scene) -> bool:
+        host_works = scene.ran_well(sign.host, sign.last)
+        if sign.key is Teller.STARTD:
+            return host_works
+        if host_works and scene.talked_since(sign.host, sign.peers[0], sign.last, Contact.RUN):
             return True
         return sign.severity is Severity.WARNING and super().mended(sign, scene)
+
+
+def _failed_claims(job: Job, scene: Scene) -> Iterator[FailedClaim]:
+    for account in job.queue:
+        if account.events[0].kind is Kind.CLAIM_FAILED:
+            yield _sign(job, account.events[0], scene.pool.jobs.host_of(account))
+
+
+def _failed_activations(job: Job) -> Iterator[FailedClaim]:
+    for index, run in enumerate(job.runs):
+        if run.began or run.ending is Ending.REMOVED:
+            continue
+        events = run.events(Kind.ACTIVATION_FAILED) or run.events(Kind.SHADOW_EXITED)
+        sign = _sign(job, events[0], run.host)
+        sign.run = run
+        sign.earlier_runs = [
+            earlier
+            for earlier in reversed(job.runs[max(0, index - _PERSISTENT) : index])
+            if earlier.host == run.host and run.start - (earlier.end or 0) < _SAME_CLAIM
+        ]
+        yield sign
+
+
+def _sign(job: Job, event: Event, host: str | None) -> FailedClaim:
+    was_declined = "declined" in event.fields or event.kind is Kind.SHADOW_EXITED
+    return FailedClaim(
+        key=Teller.ACCESS_POINT,
+        incident=host,
+        evidence=[event],
+        severity=Severity.WARNING,
+        host=host,
+        peers=[event.log.host],
+        job=job,
+        detail=event.reason or event.body,
+        after=300,
+        may_be_a_race=was_declined or bool(_HANDSHAKE_BROKE_OFF.search(event.reason)),
+    )
+
+
+def _startds_refusal(sign: FailedClaim, scene: Scene) -> Event | None:
+    """What the startd logged about refusing a claim at that very time."""
+    for burst in scene.faults.of(Kind.CLAIM_REFUSED):
+        first, last = scene.time(burst.first), scene.time(burst.last)
+        if burst.last.log.host == sign.host and first - _SAME_MOMENT <= sign.last <= last + _SAME_MOMENT:
+            return burst.last
+    return None

@@ -1,66 +1,103 @@
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from condortui.diagnose.phrases import hosts_of, names, times
+from condortui.diagnose.phrases import opening, sentences
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
+from condortui.diagnose.who import Who
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import brief
+from condortui.model.words import brief, listed
+from condortui.pool.faults import Burst
+
+_LASTING_SECONDS = 60
+_LASTING_TRIES = 3
+_AFTER_THE_ERROR = re.compile(r" ?\((?:connect errno|\d+\)).*|\.? +Will keep.*|\.$")
 
 
-class ConnectFailed(Rule):
+@dataclass(kw_only=True, slots=True, eq=False)
+class FailedConnect(Sign[str]):
+    """The key is empty, unless the host was reached and its shared port could not pass the connection to a daemon."""
+
+    client: str
+    address: str
+    collectors: list[str | None]  # Those that the client failed to update in the same moment.
+
+
+class ConnectFailed(Rule[FailedConnect]):
     """A daemon could not reach a peer. An error once it has gone on for a minute, or has cost work."""
 
     kind = "connect-failed"
-    symptom = "failed connect", "failed connects"
+    symptom = "failed connection", "failed connections"
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        for burst in scene.faults.of(Kind.CONNECT_FAILED):
-            event, client = burst.first, burst.first.log.host
-            if burst.near(Kind.SIGNAL_FAILED):
-                continue  # A child that had already exited.
-            told = next((other for other in (event, *burst.near(Kind.CONNECT_FAILED)) if other.reason), event)
-            server = scene.peer(event, "server") or client
-            daemon = event.fields.get("daemon", "")
-            first, last = scene.time(burst.first), scene.time(burst.last)
-            lasting = (
-                last - first >= 60
-                and burst.count >= 3
-                and not any(first < t < last for t in scene.talks(server, client))
-            )
-            collectors = [scene.peer(other, "server") for other in burst.near(Kind.COLLECTOR_UNREACHABLE)]
-            yield Sign(
-                server,
-                burst.evidence,
-                Severity.ERROR if lasting else Severity.WARNING,
-                server,
-                [client],
-                count=burst.count * (told is event),
-                detail=told.reason,
-                facts={"address": event.fields.get("server") or f"its {daemon}", "daemon": daemon},
-                explains=[] if daemon else [("no route", server), ("no route", server, client)],
-                asks=[
-                    ("isolated", client),
-                    (daemon, server),
-                    ("down", server),
-                    *(("unreachable", other) for other in (server, *collectors)),
-                ],
-            )
+    def of_pool(self, scene: Scene) -> list[FailedConnect]:
+        # A failed signal beside it shows that the peer was a child that had already exited.
+        bursts = [burst for burst in scene.faults.of(Kind.CONNECT_FAILED) if not burst.near(Kind.SIGNAL_FAILED)]
+        return [_failed_connect(burst, scene) for burst in bursts]
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = max(reversed(signs), key=lambda sign: bool(sign.detail))
-        server, clients = hosts_of(signs, "a peer"), names(peer for other in signs for peer in other.peers)
-        why = re.sub(r" ?\(connect errno.*|\.? +Will keep.*|\.$", "", sign.detail)
-        meaning = "Nothing listens on that port, or a firewall rejects it." if "refused" in why.lower() else ""
+    def explains(self, sign: FailedConnect, scene: Scene) -> Iterator[NoRoute]:
+        if not sign.key:
+            yield NoRoute(sign.host)
+            yield NoRoute(sign.host, sign.client)
+
+    def asks(self, sign: FailedConnect, scene: Scene) -> Iterator[Isolated | DaemonDown | HostDown | Unreachable]:
+        yield Isolated(sign.client)
+        if sign.key:
+            yield DaemonDown(sign.host, sign.key)
+        yield HostDown(sign.host)
+        yield from map(Unreachable, (sign.host, *sign.collectors))
+
+    def story(self, signs: list[FailedConnect], scene: Scene) -> Story:
+        who, daemon = Who(signs, scene), signs[0].key
+        if daemon:
+            host = who.hosts(scene.role(daemon))
+            return Story(
+                f"The {daemon} on {host} did not take connections",
+                sentences(f"The shared port could not pass a connection to it{who.times}.", who.quote("The reason")),
+                f"It is stopped, restarting or very busy. Read {who.log('master')} at that time.",
+            )
+        server, clients = who.hosts("a peer"), who.peers("this host")
+        errors = list(dict.fromkeys(brief(sign.detail, 60) for sign in signs if sign.detail))
+        addresses = listed(sorted({brief(sign.address) for sign in signs}))
+        if errors and all("refused" in error.lower() for error in errors):
+            meaning = "Nothing listens on that port, or a firewall rejects it."
+            advice = f"Check that HTCondor runs on {server}, and that its port is open from {clients}."
+        else:
+            meaning = who.quote("The error") or "No line says why."
+            advice = f"Check that {server} is up, that {clients} can reach that address, and that no firewall drops it."
         return Story(
-            f"{clients} cannot connect to {server}" + (f": {brief(why, 60)}" if why else ""),
-            f"Connecting to {brief(sign.facts['address'])} failed{times(signs)}. "
-            + (meaning or "The host is down, the address is wrong, or a firewall drops the traffic."),
-            f"Check that {server} is up and runs HTCondor, and that its port is open from {clients}. If "
-            "that address is "
-            "not one that peers can reach, set NETWORK_INTERFACE or CCB_ADDRESS there and run `condor_restart`.",
+            f"{opening(clients)} cannot connect to {server}" + (f": {errors[0]}" if len(errors) == 1 else ""),
+            f"Connecting to {addresses} failed{who.times}. {meaning}",
+            advice,
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        restarted = scene.stayed_up(sign.host, sign.facts["daemon"], sign.last - 1)
-        return restarted or scene.talked_since(sign.host, sign.peers[0], sign.last)
+    def mended(self, sign: FailedConnect, scene: Scene) -> bool:
+        restarted = scene.stayed_up(sign.host, sign.key, sign.last - 1)
+        return restarted or scene.talked_since(sign.host, sign.client, sign.last)
+
+
+def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:
+    event, client = burst.first, burst.first.log.host
+    # One failure takes several lines. The one that gives the error is the one that is counted.
+    teller = next((line for line in (event, *burst.near(Kind.CONNECT_FAILED)) if line.reason), event)
+    error = _AFTER_THE_ERROR.sub("", teller.reason)
+    server = scene.peer(event, "server") or client
+    first, last = scene.time(burst.first), scene.time(burst.last)
+    got_through = any(first < time < last for time in scene.talks(server, client))
+    is_lasting = last - first >= _LASTING_SECONDS and burst.count >= _LASTING_TRIES and not got_through
+    return FailedConnect(
+        key=event.fields.get("daemon", ""),
+        incident=server,
+        evidence=burst.evidence,
+        severity=Severity.ERROR if is_lasting else Severity.WARNING,
+        host=server,
+        peers=[client],
+        count=burst.count if teller is event else 0,
+        detail=error,
+        first=first,
+        last=last,
+        client=client,
+        address=event.fields.get("server", ""),
+        collectors=[scene.peer(line, "server") for line in burst.near(Kind.COLLECTOR_UNREACHABLE)],
+    )

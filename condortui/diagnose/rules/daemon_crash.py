@@ -1,109 +1,149 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from condortui.diagnose.phrases import times
-from condortui.diagnose.reasons import (
-    is_explained,
-    kernel_daemon,
-    who_signalled,
-)
+from condortui.diagnose.deaths import Manner, deaths
+from condortui.diagnose.phrases import sentences
+from condortui.diagnose.reasons import is_explained, who_signalled
+from condortui.diagnose.remedies import DMESG, start_again
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story, Topic
-from condortui.model.codes import signal_name
-from condortui.model.event import Event
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import CannotLog, DaemonDown, HostDown, Killed, SameLine, Starved
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice
+from condortui.model.codes import DaemonStatus, Signal, signal_name
 from condortui.model.job import Ending, Job
 from condortui.model.kinds import Kind
 from condortui.model.words import brief
-from condortui.pool.faults import Burst
+from condortui.pool.faults import shape
 
-_SAME_DEATH = 10
+_VITAL_TO_A_HOST = ("master", "shared_port", "schedd", "startd")
+_FELT_BEFORE = 10  # Peers feel a death before the master logs it.
+_FELT_AFTER = 120  # And for a while after the daemon is back.
 
 
-class DaemonCrash(Rule):
-    """A daemon died on a signal or a fatal error. Shadows, and starters killed by a signal, have their own kinds."""
+@dataclass(frozen=True, slots=True)
+class Crash:
+    daemon: str
+    manner: Manner
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Death(Sign[Crash]):
+    pids: tuple[str | None, ...] = ()
+    is_one_of_many: bool = False
+
+
+class DaemonCrash(Rule[Death]):
+    """A daemon died on a signal or a fatal error. Shadows, and starters killed by a signal, have their own kinds.
+
+    Each manner of death is its own finding. A daemon that died more than once is not recovered until it has stayed up
+    for ten minutes.
+    """
 
     kind = "daemon-crash"
     symptom = "daemon crash", "daemon crashes"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[Death]:
         """A starter's fatal error that nothing else explains."""
         for run in job.runs:
             if not run.troubled or run.ending is Ending.COMPLETED or run.events(Kind.EXEC_FAILED, Kind.TRANSFER_FAILED):
                 continue
-            for account in (account for account in run.accounts if account.log.daemon == "starter"):
-                over = (Kind.FATAL_ERROR, Kind.DAEMON_STOPPING, Kind.JOB_DISCONNECTED)
-                event = next((event for event in account.events if event.kind in over), None)
-                if event and event.kind is Kind.FATAL_ERROR and not is_explained(event):
-                    host = event.log.host
-                    yield Sign((host, "starter"), [event], host=host, job=job, run=run, detail="starter")
-
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        kinds = Kind.DAEMON_CRASH, Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT
-        by_daemon: dict[tuple[str, str], list[Burst]] = {}
-        for burst in scene.faults.of(*kinds):
-            event = burst.last
-            daemon = kernel_daemon(event) if "process" in event.fields else event.fields.get("daemon", event.log.daemon)
-            if daemon not in ("starter", "shadow") and not _was_told_to_stop(event, daemon.lower(), scene):
-                by_daemon.setdefault((event.log.host, daemon.lower()), []).append(burst)
-        for (host, daemon), bursts in by_daemon.items():
-            # The master, the daemon and the kernel may each tell of the same death.
-            counts = Counter[Kind]()
-            for burst in bursts:
-                counts[burst.last.kind] += burst.count
-            teller = max(kinds, key=counts.__getitem__)
-            explains: list[Topic] = [
-                (daemon, host),
-                *[("down", host)] * (daemon in ("startd", "schedd", "shared_port", "master")),
-            ]
-            explains += [("collector", None)] * (daemon == "collector")
-            for burst in bursts:
-                back = scene.next_start(host, daemon, scene.time(burst.last))
-                yield Sign(
-                    (host, daemon),
-                    burst.evidence,
-                    host=host,
-                    count=burst.count * (burst.last.kind is teller),
-                    detail=daemon,
-                    explains=explains,
-                    asks=[("crash", host, daemon)],
-                    before=_SAME_DEATH,
-                    after=back - scene.time(burst.last) + 120,
+            # A starter that was already stopping, or had lost its shadow, dies of that.
+            endings = run.events(Kind.FATAL_ERROR, Kind.DAEMON_STOPPING, Kind.JOB_DISCONNECTED)
+            first = next((event for event in endings if event.log.daemon == "starter"), None)
+            if first and first.kind is Kind.FATAL_ERROR and not is_explained(first):
+                yield Death(
+                    key=Crash("starter", Manner(fatal_error=shape(first.reason))),
+                    incident=first.log.host,
+                    evidence=[first],
+                    host=first.log.host,
+                    job=job,
+                    run=run,
+                    detail=first.reason,
                 )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        host, daemon = signs[-1].host, signs[-1].detail
-        events = [event for sign in signs[-20:] for event in sign.evidence]
-        fatal = next((event for event in reversed(events) if event.kind is Kind.FATAL_ERROR), None)
-        signal = next((event.fields["signal"] for event in reversed(events) if "signal" in event.fields), None)
-        log = scene.look_in(host, daemon)
-        if fatal:
+    def of_pool(self, scene: Scene) -> Iterator[Death]:
+        for (host, daemon), witnessed in deaths(scene).items():
+            # The master, the daemon and the kernel may each tell of the same deaths. Only one of them is counted.
+            told: defaultdict[Manner, Counter[Kind]] = defaultdict(Counter)
+            for manner, burst in witnessed:
+                told[manner][burst.last.kind] += burst.count
+            counted_by = {manner: counts.most_common(1)[0][0] for manner, counts in told.items()}
+            for manner, burst in witnessed:
+                last = scene.time(burst.last)
+                yield Death(
+                    key=Crash(daemon, manner),
+                    incident=host,
+                    evidence=burst.evidence,
+                    host=host,
+                    count=burst.count if burst.last.kind is counted_by[manner] else 0,
+                    detail=burst.last.reason if burst.last.kind is Kind.FATAL_ERROR else "",
+                    before=_FELT_BEFORE,
+                    after=scene.next_start(host, daemon, last) - last + _FELT_AFTER,
+                    pids=tuple(event.pid for event in burst.evidence),
+                    is_one_of_many=max(told[manner].values()) > 1 or len(told) > 1,
+                )
+
+    def explains(self, sign: Death, scene: Scene) -> Iterator[DaemonDown | HostDown]:
+        if sign.run:
+            return
+        yield DaemonDown(sign.host, sign.key.daemon)
+        if sign.key.daemon == "collector":
+            yield DaemonDown(None, "collector")
+        if sign.key.daemon in _VITAL_TO_A_HOST:
+            yield HostDown(sign.host)
+
+    def asks(self, sign: Death, scene: Scene) -> Iterator[SameLine | Killed | CannotLog | Starved]:
+        daemon, manner = sign.key.daemon, sign.key.manner
+        if sign.run or not sign.host:
+            return
+        if manner.signal:
+            yield from (Killed(sign.host, daemon, pid, manner.signal) for pid in sign.pids)
+        elif manner.status == DaemonStatus.CANNOT_LOG:
+            yield CannotLog(sign.host, daemon)
+        else:
+            yield from map(SameLine.of, sign.evidence)
+            yield Starved(sign.host, daemon)
+
+    def story(self, signs: list[Death], scene: Scene) -> Story:
+        who, daemon, manner = Who(signs, scene), signs[0].key.daemon, signs[0].key.manner
+        subject, log = f"The {daemon} on {who.hosts(scene.role(daemon))}", who.log(daemon)
+        if manner.fatal_error:
+            error = next(sign.detail for sign in reversed(signs) if sign.detail)
+            advice = f"Fix what the error names; the lines before it in {log} may say more. "
+            if daemon == "schedd" and "corrupt log record" in error:
+                advice = "Make a copy of job_queue.log in SPOOL, and then remove the damaged record from it. "
             return Story(
-                f"The {daemon} on {host} died: {brief(fatal.reason, 90)}",
-                f"It stopped on a fatal error{times(signs)}: {brief(fatal.reason, 500)}",
-                f"Read the lines before the error in {log}, and mend what they name. "
-                + ("Keep a copy of job_queue.log before removing a damaged record. " * ("corrupt" in fatal.reason))
-                + "The master retries by itself; `condor_restart` skips its back-off.",
+                f"{subject} died: {brief(error, 70)}",
+                who.quote(f"It stopped{who.times} with a fatal error"),
+                advice.strip() if daemon == "starter" else Advice(advice, start_again(daemon)),
             )
-        last = events[-1]
-        how = f"died on {signal_name(signal)}" if signal else "crashed"
-        if not signal and "status" in last.fields:
-            how = f"exited with status {last.fields['status']}"
-        return Story(
-            f"The {daemon} on {host} {how}",
-            f"condor_{daemon} {how}{times(signs)}. {who_signalled(events, signal)}".strip(),
-            f"Read the last lines and any stack dump in {log}, and check `dmesg -T` there. If it crashed by itself, "
-            "keep the core file from the log folder, and look for a fix in a newer release.",
-        )
+        if manner.status:
+            status = DaemonStatus.of(manner.status)
+            meaning = f": {status.words}" if status else ""
+            return Story(
+                f"{subject} exited with status {manner.status}",
+                f"condor_{daemon} exited with status {manner.status}{who.times}{meaning}.",
+                Advice(f"Read the last lines before that in {log}, and fix what they name. ", start_again(daemon)),
+            )
+        how = f"died on {signal_name(manner.signal)}" if manner.signal else "crashed"
+        sender = who_signalled([event for sign in signs for event in sign.evidence], manner.signal)
+        if manner.sender_uid:
+            advice = Advice("Find out who or what sent the signal at that time.")
+        elif manner.signal == Signal.KILL:
+            advice = Advice(
+                "Look in ", DMESG, " there for a kill for memory. If there is none, a person or script did it."
+            )
+        else:
+            advice = Advice(
+                f"Keep the stack dump in {log} and any core file beside it, and look for a fix in a newer release."
+            )
+        return Story(f"{subject} {how}", sentences(f"condor_{daemon} {how}{who.times}.", sender), advice)
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        if sign.detail == "starter":
+    def mended(self, sign: Death, scene: Scene) -> bool:
+        if sign.run:
             return scene.ran_well(sign.host, sign.last)
-        return scene.stayed_up(sign.host, sign.detail, sign.last)
-
-
-def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
-    if event.fields.get("signal") not in ("3", "9", "15"):
-        return False
-    marks = scene.pool.hosts[event.log.host].life(daemon)
-    earlier = [mark for mark in marks if mark.log is event.log and mark.seq < event.seq]
-    return bool(earlier) and earlier[-1].kind is Kind.DAEMON_STOPPING
+        if scene.was_stable(sign.host, sign.key.daemon, sign.last):
+            return True
+        return not sign.is_one_of_many and scene.stayed_up(sign.host, sign.key.daemon, sign.last)

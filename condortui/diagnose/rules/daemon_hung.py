@@ -1,56 +1,72 @@
 from collections.abc import Iterator
 
-from condortui.diagnose.phrases import times
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import DaemonDown, HostDown, Killed
+from condortui.diagnose.who import Who
+from condortui.model.codes import Signal
 from condortui.model.event import Event
 from condortui.model.kinds import Kind
 
+_NOT_RESPONDING_TIMEOUT = 3600  # By default a daemon has been silent this long when it is killed.
+_CHILD_OF = {"startd": "starter", "schedd": "shadow"}
 
-class DaemonHung(Rule):
+Hang = Sign[str]
+"""The key is the daemon that hung."""
+
+
+class DaemonHung(Rule[Hang]):
     """A daemon was killed for not responding."""
 
     kind = "daemon-hung"
     symptom = "hang", "hangs"
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
+    def of_pool(self, scene: Scene) -> Iterator[Hang]:
         bursts = list(scene.faults.of(Kind.DAEMON_HUNG))
-        named = {(burst.first.log, burst.first.pid) for burst in bursts if "daemon" in burst.first.fields}
+        # The master logs a hang twice: by pid when it kills the daemon, and by name when it has died.
+        told_by_name = {(burst.first.log, burst.first.pid) for burst in bursts if "daemon" in burst.first.fields}
         for burst in bursts:
-            event, host = burst.first, burst.first.log.host
-            daemon = _child(event, scene)
-            repeats = "daemon" not in event.fields and (event.log, event.pid) in named
-            explains = [("crash", host, daemon), ("killed", host, daemon), (daemon, host)]
-            explains += [("down", host)] * (daemon in ("startd", "schedd", "shared_port"))
+            event = burst.first
+            daemon = _who_hung(event, scene)
+            is_told_twice = "daemon" not in event.fields and (event.log, event.pid) in told_by_name
             yield Sign(
-                (host, daemon),
-                burst.evidence,
-                host=host,
-                count=0 if repeats else burst.count,
-                detail=daemon,
-                explains=explains,
-                before=3600 if daemon in ("startd", "schedd", "collector") else 30,
+                key=daemon,
+                incident=event.log.host,
+                evidence=burst.evidence,
+                host=event.log.host,
+                count=0 if is_told_twice else burst.count,
+                before=_NOT_RESPONDING_TIMEOUT if daemon in ("startd", "schedd", "collector") else 30,
             )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        host, daemon = signs[-1].host, signs[-1].detail
+    def explains(self, sign: Hang, scene: Scene) -> Iterator[Killed | DaemonDown | HostDown]:
+        for event in sign.evidence:
+            # With NOT_RESPONDING_WANT_CORE the parent sends SIGABRT first.
+            yield Killed(sign.host, sign.key, event.pid, Signal.KILL)
+            yield Killed(sign.host, sign.key, event.pid, Signal.ABRT)
+        yield DaemonDown(sign.host, sign.key)
+        if sign.key in ("startd", "schedd", "shared_port"):
+            yield HostDown(sign.host)
+
+    def story(self, signs: list[Hang], scene: Scene) -> Story:
+        who, daemon = Who(signs, scene), signs[0].key
         return Story(
-            f"The {daemon} on {host} hung, and was killed",
-            f"It sent its parent no keepalive within NOT_RESPONDING_TIMEOUT{times(signs)}. "
-            "A daemon blocks on a slow file system, on DNS, or under heavy load.",
-            f"Read the last lines before the silence in {scene.look_in(host, daemon)}. Check for a hung mount or a "
-            "slow disk under LOG, SPOOL and EXECUTE. Raise NOT_RESPONDING_TIMEOUT only if it was merely busy.",
+            f"The {daemon} on {who.hosts(scene.role(daemon))} hung, and was killed",
+            f"It did not answer its parent in time{who.times}. The logs do not say why; usual causes are a slow file "
+            "system, slow DNS and heavy load.",
+            f"Read the last lines before the silence in {who.log(daemon)}. Check for a hung mount or a slow disk under "
+            "LOG, SPOOL and EXECUTE. Raise NOT_RESPONDING_TIMEOUT only if it was just busy.",
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        return scene.stayed_up(sign.host, sign.detail, sign.last) or scene.ran_well(sign.host, sign.last)
+    def mended(self, sign: Hang, scene: Scene) -> bool:
+        return scene.stayed_up(sign.host, sign.key, sign.last) or scene.ran_well(sign.host, sign.last)
 
 
-def _child(event: Event, scene: Scene) -> str:
+def _who_hung(event: Event, scene: Scene) -> str:
     if daemon := event.fields.get("daemon"):
         return daemon.lower()
-    lives = scene.pool.hosts[event.log.host].lives
-    own = (
-        name for name, marks in sorted(lives.items()) if any(m.pid == event.pid and m.log is event.log for m in marks)
-    )
-    return {"startd": "starter", "schedd": "shadow"}.get(event.log.daemon) or next(own, "daemon")
+    if child := _CHILD_OF.get(event.log.daemon):
+        return child
+    for daemon, marks in sorted(scene.pool.hosts[event.log.host].lives.items()):
+        if any(mark.pid == event.pid and mark.log is event.log for mark in marks):
+            return daemon
+    return "daemon"

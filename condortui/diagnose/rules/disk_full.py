@@ -1,20 +1,44 @@
 import re
-import shlex
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from posixpath import dirname
 
-from condortui.diagnose.phrases import hosts_of
-from condortui.diagnose.reasons import fullest, relayed_from, tells_of, trouble, words
+from condortui.diagnose.phrases import opening
+from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, tells_of, trouble, words
+from condortui.diagnose.remedies import release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.model.job import Job
+from condortui.diagnose.topics import CannotLog, HostDown, SameLine, Starved
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.codes import DaemonStatus, Errno
+from condortui.model.event import Event
+from condortui.model.job import Job, Run
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import brief, listed
+from condortui.model.reason import Side, reason_of
+from condortui.model.words import listed
+from condortui.pool.faults import Burst
 
-_WRITER = re.compile(r"(STARTER|SHADOW|SCHEDD) (?:at \S+ )?(?:- \|Error: writing|failed to write)|at (access point) ")
-_PATH = re.compile(r"(?<![\w:/])/[\w./+-]+")
+_ANY_PATH = re.compile(r"(?<![\w:/])/[\w./+-]+")
+_SANDBOX = re.compile(r"/dir_\d+.*")
+_ERRNO = re.compile(r"errno: (?P<number>\d+)")
+_FOLDERS_NAMED = 3
 
 
-class DiskFull(Rule):
+class Lack(Enum):
+    LOG_SPACE = auto()
+    SPACE = auto()
+    QUOTA = auto()
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class FailedWrite(Sign[Lack]):
+    daemon: str | None = None  # None if it was a job's file.
+    folder: str | None = None
+
+
+class DiskFull(Rule[FailedWrite]):
     """No space or quota is left.
 
     A full log partition cannot log that it is full. Its signs are exit status 44 and `dprintf_failure.*` files.
@@ -23,61 +47,124 @@ class DiskFull(Rule):
     kind = "disk-full"
     symptom = "full disk", "full disks"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedWrite]:
         for run, events in trouble(job, Kind.DISK_FULL):
-            best = fullest(events)
-            writer = _WRITER.search(best.text)
-            submit_side = writer[1] != "STARTER" if writer else best.log.daemon in ("shadow", "schedd")
-            host = (job.schedd or best.log.host) if submit_side or run is None else run.host or relayed_from(events)
-            yield Sign((host, "data"), events[:3], host=host, job=job, run=run, detail=words(best))
+            sign = _failed_write(fullest(events), _writer(job, run, events))
+            sign.evidence, sign.job, sign.run = events[:3], job, run
+            sign.inferred = is_only_inferred(events, Kind.DISK_FULL)
+            yield sign
         for run in job.runs:
-            for event in run.events(Kind.STARTER_FAILED, Kind.SHADOW_EXITED) if run.troubled else ():
-                if "44" in (event.fields.get("status"), event.fields.get("shadow_status")):
-                    host = event.log.host
-                    yield Sign(
-                        (host, "log"), [event], host=host, job=job, run=run, inferred=True, explains=[("down", host)]
-                    )
-
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        for burst in scene.faults.of(Kind.DISK_FULL, Kind.FATAL_ERROR, Kind.DAEMON_CRASH, Kind.CANNOT_LOG):
-            event, host = burst.last, burst.last.log.host
-            daemon = event.fields.get("daemon", event.log.daemon).lower()
-            explains = [("crash", host, daemon), ("down", host)]
-            sign = Sign((host, "log"), burst.evidence, host=host, count=burst.count, explains=explains, before=120)
-            sign.facts = {"daemon": daemon}
-            if event.kind is Kind.CANNOT_LOG:
-                if not re.search(r"errno: (?!28|122)", event.text):
-                    sign.severity, sign.inferred, sign.count, sign.explains = Severity.WARNING, True, 0, ()
+            exits = run.events(Kind.STARTER_FAILED, Kind.SHADOW_EXITED) if run.troubled else []
+            for event in exits:
+                if _could_not_log(event) and not _has_another_log_error(event.log.host, scene):
+                    sign = _full_log(event.log.host, "starter" if event.kind is Kind.STARTER_FAILED else "shadow")
+                    sign.evidence, sign.job, sign.run = [event], job, run
                     yield sign
-            elif event.fields.get("status") == "44":
-                sign.inferred = True
-                yield sign
-            elif tells_of(event, Kind.DISK_FULL):
-                sign.key, sign.detail = (host, "data"), words(event)
+
+    def of_pool(self, scene: Scene) -> Iterator[FailedWrite]:
+        for burst in scene.faults.of(Kind.DISK_FULL, Kind.FATAL_ERROR, Kind.DAEMON_CRASH, Kind.CANNOT_LOG):
+            if sign := _of_a_daemon(burst, scene):
+                sign.evidence, sign.before = burst.evidence, 120
                 yield sign
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        host = hosts_of(signs)
-        if not (detail := signs[0].detail):
-            daemons = listed(sorted({sign.facts.get("daemon", "starter") for sign in signs}))
+    def explains(self, sign: FailedWrite, scene: Scene) -> Iterator[SameLine | CannotLog | Starved | HostDown]:
+        yield from map(SameLine.of, sign.evidence)
+        # A dprintf_failure file alone may be old, so it explains nothing.
+        if sign.host and sign.daemon and sign.severity is Severity.ERROR:
+            yield CannotLog(sign.host, sign.daemon)
+            yield Starved(sign.host, sign.daemon)
+            yield HostDown(sign.host)
+
+    def story(self, signs: list[FailedWrite], scene: Scene) -> Story:
+        who = Who(signs, scene)
+        host = who.hosts("this host")
+        if signs[0].key is Lack.LOG_SPACE:
+            daemons = listed(sorted({sign.daemon for sign in signs if sign.daemon}))
+            log_folder = Command("condor_config_val", "LOG")
             return Story(
-                f"{host} cannot write its HTCondor logs: the log partition is probably full",
-                f"The {daemons} could not log and exited (status 44). A full partition cannot record "
-                '"No space left on device", so this is inferred; a log folder that condor may not write '
-                "looks the same.",
-                f'On {host}, run `df -h "$(condor_config_val LOG)"` and `df -i` on the same folder, and free space. '
-                "The master retries by itself; `condor_restart` skips its back-off.",
+                f"{opening(host)} cannot write its HTCondor logs: the log partition is probably full",
+                f'The {daemons} could not write a log, and exited. A full partition cannot record "No space left on '
+                'device", so this is inferred. A log folder that condor may not write looks the same.',
+                Advice(
+                    f"On {host}, run ",
+                    Command("df", "-h", log_folder),
+                    " and ",
+                    Command("df", "-i", log_folder),
+                    ", and free some space. The master then starts the daemons again by itself.",
+                ),
             )
-        path = _PATH.search(detail)
-        folder = re.sub(r"/dir_\d+.*|/[^/]*$", "", path[0]) if path else ""
-        where = shlex.quote(folder) if folder else '"$(condor_config_val EXECUTE)" "$(condor_config_val SPOOL)"'
-        quota = "quota" in detail.lower()
-        return Story(
-            f"{host} is out of {'quota' if quota else 'disk space'}" + (f" in {folder}" if folder else ""),
-            f"A write failed: {brief(detail)}",
-            f"On {host}, run `df -h {where}`{' and `quota` as the user' * quota}, and free space. If jobs fill it, "
-            "raise their request_disk so that they match only slots with room. Then `condor_release` any held jobs.",
-        )
+        folders = sorted({sign.folder for sign in signs if sign.folder})[:_FOLDERS_NAMED]
+        where = f" in {listed(folders)}" if folders else ""
+        if signs[0].key is Lack.QUOTA:
+            summary = f"A disk quota is used up on {host}{where}"
+            advice = Advice(f"On {host}, raise the user's quota there, or have the user delete files.")
+        else:
+            summary = f"{opening(host)} {who.by_hosts('is', 'are')} out of disk space{where}"
+            advice = Advice(f"On {host}, run ", Command("df", "-h", *folders), " and free some space.")
+        return Story(summary, who.quote("A write failed"), Advice(advice, release(who)))
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        return scene.ran_well(sign.host, sign.last) or scene.stayed_up(sign.host, sign.facts.get("daemon"), sign.last)
+    def mended(self, sign: FailedWrite, scene: Scene) -> bool:
+        return scene.ran_well(sign.host, sign.last) or scene.stayed_up(sign.host, sign.daemon, sign.last)
+
+
+def _of_a_daemon(burst: Burst, scene: Scene) -> FailedWrite | None:
+    event, host = burst.last, burst.last.log.host
+    daemon = event.fields.get("daemon", event.log.daemon).lower()
+    if event.kind is Kind.CANNOT_LOG or _could_not_log(event):
+        if _has_another_log_error(host, scene):
+            return None
+        sign = _full_log(host, daemon)
+    elif tells_of(event, Kind.DISK_FULL):
+        sign = _failed_write(event, host)
+        sign.daemon, sign.inferred = daemon, is_only_inferred([event], Kind.DISK_FULL)
+    else:
+        return None
+    sign.count = burst.count
+    if event.kind is Kind.CANNOT_LOG:
+        sign.severity, sign.count = Severity.WARNING, 0
+    return sign
+
+
+def _full_log(host: str, daemon: str) -> FailedWrite:
+    return FailedWrite(key=Lack.LOG_SPACE, incident=host, evidence=(), host=host, inferred=True, daemon=daemon)
+
+
+def _failed_write(event: Event, host: str | None) -> FailedWrite:
+    reason = reason_of(event)
+    path = reason.path or next(iter(_ANY_PATH.findall(reason.text)), "")
+    is_quota = reason.errno is Errno.EDQUOT or "quota" in reason.own_words.lower()
+    # A job's sandbox is gone by the time that anyone looks.
+    folder = _SANDBOX.sub("", path) if _SANDBOX.search(path) else dirname(path)
+    return FailedWrite(
+        key=Lack.QUOTA if is_quota else Lack.SPACE,
+        incident=host,
+        evidence=(),
+        host=host,
+        detail=words(event),
+        folder=folder if folder.startswith("/") else None,
+    )
+
+
+def _writer(job: Job, run: Run | None, events: list[Event]) -> str | None:
+    """The host on which a job's write failed."""
+    best = fullest(events)
+    side = reason_of(best).side
+    if side is None:
+        on_access_point = run is None or best.log.daemon in ("shadow", "schedd")
+        side = Side.ACCESS_POINT if on_access_point and not relayed_from(events) else Side.EXECUTE_HOST
+    if side is Side.ACCESS_POINT:
+        return job.schedd or best.log.host
+    return (run.host if run else None) or relayed_from(events)
+
+
+def _could_not_log(event: Event) -> bool:
+    return DaemonStatus.CANNOT_LOG in (event.fields.get("status"), event.fields.get("shadow_status"))
+
+
+def _has_another_log_error(host: str, scene: Scene) -> bool:
+    """Whether a dprintf_failure file on the host gives an errno that is not about space."""
+    for burst in scene.faults.of(Kind.CANNOT_LOG):
+        errno = _ERRNO.search(burst.last.text)
+        if burst.last.log.host == host and errno and errno["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
+            return True
+    return False

@@ -1,19 +1,35 @@
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import pairwise
 
-from condortui.diagnose.phrases import jobs_of, sentence
+from condortui.diagnose.phrases import sentence
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story, run_topic
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import SameRun
+from condortui.diagnose.who import Who
 from condortui.model.event import Event
 from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind
-from condortui.model.words import duration
+from condortui.model.words import length_of_time
 from condortui.pool.runs import EXECUTE_SIDE
 
-_SLACK = 2
+_CLOCK_SLACK = 2
+_MAY_STILL_RUN = (None, Ending.FAILED, Ending.UNKNOWN)
 
 
-class DuplicateExecution(Rule):
+class Proof(Enum):
+    OVERLAP = auto()
+    NO_END = auto()
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class SecondRun(Sign[Proof]):
+    first_run: Run
+    overlap_seconds: float
+
+
+class DuplicateExecution(Rule[SecondRun]):
     """Two runs of one job overlap (seen), or the first has no recorded end (inferred).
 
     A vacated job that runs again, a reconnect and a parallel job are neither.
@@ -22,69 +38,73 @@ class DuplicateExecution(Rule):
     kind = "duplicate-execution"
     symptom = "duplicate run", "duplicate runs"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[SecondRun]:
         for first, second in pairwise(run for run in job.runs if run.began):
-            if first.nodes or first.ending in (
-                Ending.VACATED,
-                Ending.COMPLETED,
-                Ending.REQUEUED,
-                Ending.REMOVED,
-                Ending.HELD,
-            ):
+            if first.nodes or first.ending not in _MAY_STILL_RUN:
                 continue
-            overlap = _overlap(first, second, scene)
-            if overlap or _never_ended(first, second, scene):
-                starts = [(run.events(Kind.JOB_EXECUTING) or run.accounts[0].events)[0] for run in (first, second)]
-                yield Sign(
-                    (first.host, not overlap),
-                    [*starts, *overlap],
-                    host=first.host,
-                    peers=[second.host] if second.host else [],
-                    job=job,
-                    inferred=not overlap,
-                    asks=[run_topic(first)],
-                    first=second.start,
-                    facts={"for": duration(scene.time(overlap[0]) - second.start) if overlap else ""},
-                )
+            late_end = _late_end(first, second, scene)
+            if not late_end and not _never_ended(first, second, scene):
+                continue
+            starts = [(run.events(Kind.JOB_EXECUTING) or run.accounts[0].events)[0] for run in (first, second)]
+            yield SecondRun(
+                key=Proof.OVERLAP if late_end else Proof.NO_END,
+                incident=first.host,
+                evidence=[*starts, late_end] if late_end else starts,
+                host=first.host,
+                peers=[second.host] if second.host else [],
+                job=job,
+                inferred=not late_end,
+                first=second.start,
+                first_run=first,
+                overlap_seconds=scene.time(late_end) - second.start if late_end else 0,
+            )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = signs[-1]
-        first, second = sign.host or "one host", sign.peers[0] if sign.peers else "another"
-        advice = "Check the job's output for two writers. A shorter job_lease_duration narrows the overlap."
-        if not sign.inferred:
+    def asks(self, sign: SecondRun, scene: Scene) -> Iterator[SameRun]:
+        yield SameRun.of(sign.first_run)
+
+    def story(self, signs: list[SecondRun], scene: Scene) -> Story:
+        who = Who(signs, scene)
+        first, second = who.hosts("one host"), who.peers("another")
+        check = "Check the job's output, because two runs may have written to it."
+        if signs[0].key is Proof.OVERLAP:
+            longest = length_of_time(max(sign.overlap_seconds for sign in signs))
             return Story(
-                f"{sentence(jobs_of(signs))} ran on {first} and {second} at once",
-                f"The run on {first} went on for {sign.facts['for']} after the job started on {second}: "
-                "the schedd had given it up, but its starter had not heard.",
-                advice,
+                f"{sentence(who.jobs)} ran on {first} and {second} at once",
+                f"The run on {first} went on for {'up to ' if len(signs) > 1 else ''}{longest} after the job started "
+                f"on {second}. The schedd had given it up, but its starter had not heard.",
+                f"{check} A shorter job_lease_duration makes such an overlap shorter.",
             )
         return Story(
-            f"{sentence(jobs_of(signs))} started on {second} with no recorded end on {first}",
-            f"No log that was read ends the run on {first}, so the job may have run twice at once. "
-            "That is inferred: the end may only be missing from the logs.",
-            f"{scene.look_in(sign.host, 'starter')} says when that run ended; if it has not, stop it there. {advice}",
+            f"{sentence(who.jobs)} started on {second} with no recorded end on {first}",
+            f"No log that was read ends the run on {first}, so the job may have run twice at once. That is inferred: "
+            "the end may only be missing from the logs.",
+            f"{who.log('starter')} says whether that run ended. If it has not, stop it there. {check}",
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
+    def mended(self, sign: SecondRun, scene: Scene) -> bool:
         """An overlap is seen only once the first run has ended."""
-        return not sign.inferred or (sign.job is not None and sign.job.status in (Status.COMPLETED, Status.REMOVED))
+        has_left = sign.job is not None and sign.job.status in (Status.COMPLETED, Status.REMOVED)
+        return sign.key is Proof.OVERLAP or has_left
 
 
-def _overlap(first: Run, second: Run, scene: Scene) -> list[Event]:
+def _late_end(first: Run, second: Run, scene: Scene) -> Event | None:
     """The line that shows the first run alive after the second began, if both execute sides were read."""
     ends = {account.log.daemon: account.end for account in first.accounts if account.log.daemon in EXECUTE_SIDE}
     end = ends.get("starter") or ends.get("startd")
-    began = second.events(Kind.JOB_EXECUTING, Kind.JOB_ASSIGNED, Kind.ACTIVATED)
-    ran = "starter" not in ends or first.events(Kind.JOB_EXECUTING)
-    return [end] if end and began and ran and scene.time(end) > max(map(scene.time, began)) + _SLACK else []
+    beginnings = second.events(Kind.JOB_EXECUTING, Kind.JOB_ASSIGNED, Kind.ACTIVATED)
+    never_executed = "starter" in ends and not first.events(Kind.JOB_EXECUTING)
+    if not end or not beginnings or never_executed:
+        return None
+    return end if scene.time(end) > max(map(scene.time, beginnings)) + _CLOCK_SLACK else None
 
 
 def _never_ended(first: Run, second: Run, scene: Scene) -> bool:
     if first.end is None:
+        # Only a log that has both runs would have had to show the end of the first.
         return bool({account.log for account in first.accounts} & {account.log for account in second.accounts})
-    # The shadow died, and the slot has not stopped running the job.
+    # Otherwise the shadow must have died while the slot went on running the job.
     startd = next((account for account in first.accounts if account.log.daemon == "startd"), None)
-    alive = all(account.end is None for account in first.accounts if account.log.daemon in EXECUTE_SIDE)
-    if not startd or not alive or not first.events(Kind.SHADOW_DIED):
+    is_alive = all(account.end is None for account in first.accounts if account.log.daemon in EXECUTE_SIDE)
+    if not startd or not is_alive or not first.events(Kind.SHADOW_DIED):
         return False
     return any(step.account is startd for _, step in scene.pool.hosts[startd.log.host].board(second.start))

@@ -1,118 +1,199 @@
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
 
-from condortui.diagnose.phrases import hosts_of, jobs_of, number, on_hosts, on_schedd, sentence
-from condortui.diagnose.reasons import (
-    fullest,
-    relayed_from,
-    trouble,
-    words,
-)
+from condortui.diagnose.phrases import opening, sentence
+from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, trouble, words
+from condortui.diagnose.remedies import KEEP_JOBS_AWAY, RECONFIG, release, where_set
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.model.job import Job
+from condortui.diagnose.topics import JobStopped, SameLine
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.codes import Errno
+from condortui.model.event import Event
+from condortui.model.job import Job, Run
 from condortui.model.kinds import Kind
-from condortui.model.words import brief
+from condortui.model.reason import reason_of
 from condortui.pool.runs import EXECUTE_SIDE
 
-_PROGRAM = re.compile(r"(?:Failed to execute\s+'|Create_Process\(|executable \")([^',\")]+)")
-_SORTS = (
-    ("wrapper", r"JOB_WRAPPER"),
-    ("starter", r"exec_starter"),
-    ("sandbox", r"t create dir|Uid for|user_priv"),
-    ("interpreter", r"interpreter"),
-    ("windows", r"Windows executable"),
-    ("format", r"Exec format error"),
-    ("container", r"(?i:singularity|apptainer|docker|container|image)"),
-    ("forbidden", r"Permission denied|not executable"),
-    ("missing", r"No such file|not found|does not exist"),
-)
-_ADVICE = {
-    "interpreter": "Install that interpreter on the execute hosts, or change the script's #! line. A script saved with "
-    "Windows line ends fails this way too.",
-    "windows": (
-        "Submit a Windows program (.exe or .bat), or require the job's own platform with OpSys in its requirements."
+_INTERPRETER = re.compile(r"(?:invalid|bad) interpreter \((?P<path>[^)]*)\)")
+
+
+class Obstacle(Enum):
+    """Each value is how to tell it from HTCondor's own words. The earlier one wins."""
+
+    WRAPPER = "JOB_WRAPPER"
+    STARTER = "exec_starter"
+    SANDBOX = "[Cc]ouldn't create dir"
+    ACCOUNT = "Uid for|user_priv"
+    INTERPRETER = "interpreter"
+    NOT_FOR_WINDOWS = "Windows executable"
+    FORMAT = "Exec format error"
+    CONTAINER = "(?i:singularity|apptainer|docker|container|image)"
+    FORBIDDEN = "Permission denied|not executable"
+    MISSING = "No such file|not found|does not exist"
+    UNKNOWN = ""
+
+
+_HOSTS_OWN = (Obstacle.WRAPPER, Obstacle.STARTER, Obstacle.SANDBOX, Obstacle.ACCOUNT)
+_GIST_AND_ADVICE: dict[Obstacle, tuple[str, str]] = {
+    Obstacle.INTERPRETER: (
+        "its interpreter is missing",
+        "Install that interpreter on the execute hosts, or change the script's #! line. A script saved with Windows "
+        "line ends fails this way too.",
     ),
-    "format": (
-        "If it is a script, give it a #! first line. If it is a binary, build it for the execute host's platform."
+    Obstacle.NOT_FOR_WINDOWS: (
+        "not a valid Windows executable",
+        "Submit a Windows program (.exe or .bat), or put the job's own OpSys in its requirements.",
     ),
-    "container": "Check the image's name, and that the runtime can start it on that host as the job's user.",
-    "forbidden": "Make it executable (`chmod +x`), and check that EXECUTE is not mounted noexec.",
-    "missing": "Check the path, and that the file is transferred or exists on the execute host. A missing "
-    "#! interpreter "
-    "gives the same error.",
-    "": "Try the program by hand on the execute host, as the job's user.",
+    Obstacle.FORMAT: (
+        "Exec format error",
+        "If it is a script, give it a #! first line. If it is a binary, build it for the execute host's platform.",
+    ),
+    Obstacle.CONTAINER: (
+        "its container did not start",
+        "Check the image's name, and that the job's user can start that image on that host.",
+    ),
+    Obstacle.FORBIDDEN: (
+        "Permission denied",
+        "Make the file executable, and check that EXECUTE is not mounted noexec.",
+    ),
+    Obstacle.MISSING: (
+        "it was not found",
+        "Check the path, and that the file is transferred or exists on the execute host.",
+    ),
+    Obstacle.UNKNOWN: ("", "Try the program by hand on the execute host, as the job's user."),
 }
-_HOSTS_OWN = ("wrapper", "starter", "sandbox")
 
 
-class ExecFailed(Rule):
+@dataclass(frozen=True, slots=True)
+class CannotStart:
+    obstacle: Obstacle
+    program: str = ""  # The job's program; for a wrapper, the wrapper's path.
+    interpreter: str = ""
+    errno: Errno | None = None
+
+
+FailedStart = Sign[CannotStart]
+
+
+class ExecFailed(Rule[FailedStart]):
     """The job's program, interpreter, wrapper or container could not be started."""
 
     kind = "exec-failed"
     symptom = "failed start", "failed starts"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedStart]:
         for run, events in trouble(job, Kind.EXEC_FAILED):
-            texts = " ".join(words(event) for event in events)
-            sort = next((sort for sort, pattern in _SORTS if re.search(pattern, texts)), "")
-            best = fullest([e for e in events if re.search(dict(_SORTS).get(sort, ""), words(e))])
-            paths = (event.fields.get("program") or "".join(_PROGRAM.findall(event.text)[:1]) for event in events)
-            program = re.split(r"[/\\]", next(filter(None, paths), ""))[-1]
-            host = (
-                (run.host if run else None)
-                or relayed_from(events)
-                or (best.log.daemon in EXECUTE_SIDE and best.log.host)
-                or None
-            )
+            obstacle, best = _obstacle(events)
             yield Sign(
-                sort if sort in _HOSTS_OWN else (sort, program),
-                events[:3],
-                host=host,
+                key=_key(obstacle, best, events),
+                evidence=events[:3],
+                host=_host(run, events),
                 job=job,
                 run=run,
-                detail=words(best),
-                facts={"sort": sort, "program": program},
-                explains=[("queued", job.id)],
+                inferred=is_only_inferred(events, Kind.EXEC_FAILED),
+                detail=best.body if best.reason.startswith("is ") else words(best),
                 before=2,
                 after=2,
             )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign, host = signs[-1], hosts_of(signs)
-        sort, detail = sign.facts["sort"], brief(sign.detail)
-        if sort == "wrapper":
-            path = found[1] if (found := re.search(r"JOB_WRAPPER file (\S+)", detail)) else "its wrapper"
-            return Story(
-                f"{host} cannot start jobs: USER_JOB_WRAPPER {path} cannot be run",
-                f"The starter says: {detail}. Every job that lands there fails, and goes back to idle.",
-                f"On {host}, `condor_config_val -v USER_JOB_WRAPPER` shows where it is set. Install {path} and make it "
-                "executable, or remove the setting and run `condor_reconfig`.",
-            )
-        if sort == "sandbox":
-            return Story(
-                f"{host} cannot set up jobs: {brief(detail.rpartition(': ')[2], 60)}",
-                f"The starter says: {detail}. The job goes back to idle, and HTCondor tries again.",
-                f"On {host}, check that `condor_config_val EXECUTE` is mounted and writable (`dmesg -T` shows "
-                "disk errors), "
-                "and that the job's user exists there. `condor_off -startd` keeps jobs away meanwhile.",
-            )
-        if sort == "starter":
-            return Story(
-                f"{host} cannot launch a starter",
-                f"The startd says: {detail}.",
-                f"On {host}, check that `condor_config_val STARTER` exists and runs, and that EXECUTE is writable.",
-            )
-        gist = re.search(
-            r"(?:invalid|bad) interpreter \([^)]*\)|is not a valid Windows executable|(?<=errno=\d: ')[^']+", detail
-        )
+    def explains(self, sign: FailedStart, scene: Scene) -> Iterator[JobStopped]:
+        if sign.job:
+            yield JobStopped(sign.job.id)
+
+    def asks(self, sign: FailedStart, scene: Scene) -> Iterator[SameLine]:
+        return map(SameLine.of, sign.evidence)
+
+    def story(self, signs: list[FailedStart], scene: Scene) -> Story:
+        who, key = Who(signs, scene), signs[0].key
+        if key.obstacle in _HOSTS_OWN:
+            return _hosts_story(key, who, signs[-1].host, scene)
+        _, advice = _GIST_AND_ADVICE[key.obstacle]
+        program = key.program or who.by_jobs("its program", "their program")
         return Story(
-            f"{sentence(jobs_of(signs))} cannot start {sign.facts['program'] or 'its program'}{on_hosts(signs)}: "
-            + (gist[0].removeprefix("is ") if gist else brief(detail, 70)),
-            f"The starter could not run it: {sign.facts['program'] + ' ' if detail.startswith('is ') else ''}{detail}",
-            f"{_ADVICE[sort]} Then submit again, or {on_schedd(sign.job)} run `condor_release {number(sign.job)}` "
-            "if it is held.",
+            f"{sentence(who.jobs)} cannot start {program}{who.on_hosts}{_because(key)}",
+            who.quote("The starter says"),
+            Advice(advice, release(who)),
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        return scene.ran_well(sign.host, sign.last) if sign.facts["sort"] in _HOSTS_OWN else super().mended(sign, scene)
+    def verdict(self, signs: list[FailedStart], scene: Scene) -> str | None:
+        key = signs[0].key
+        return None if key.obstacle in _HOSTS_OWN else f"{key.program or 'its program'} cannot start{_because(key)}"
+
+    def mended(self, sign: FailedStart, scene: Scene) -> bool:
+        if sign.key.obstacle in _HOSTS_OWN:
+            return scene.ran_well(sign.host, sign.last)
+        return super().mended(sign, scene)
+
+
+def _obstacle(events: list[Event]) -> tuple[Obstacle, Event]:
+    """The first obstacle that any of the lines tells of, and the fullest of those lines."""
+    for obstacle in Obstacle:
+        if telling := [event for event in events if re.search(obstacle.value, reason_of(event).own_words)]:
+            return obstacle, fullest(telling)
+    raise AssertionError("every line tells of Obstacle.UNKNOWN")
+
+
+def _key(obstacle: Obstacle, best: Event, events: list[Event]) -> CannotStart:
+    reason = reason_of(best)
+    if obstacle is Obstacle.WRAPPER:
+        return CannotStart(obstacle, program=reason.path or "")
+    if obstacle in _HOSTS_OWN:
+        return CannotStart(obstacle, errno=reason.errno)
+    paths = (event.fields.get("program") or reason_of(event).path for event in events)
+    program = re.split(r"[/\\]", next(filter(None, paths), ""))[-1]
+    interpreter = _INTERPRETER.search(reason.text) if obstacle is Obstacle.INTERPRETER else None
+    errno = reason.errno if obstacle is Obstacle.UNKNOWN else None
+    return CannotStart(obstacle, program, interpreter["path"] if interpreter else "", errno)
+
+
+def _host(run: Run | None, events: list[Event]) -> str | None:
+    if run and run.host:
+        return run.host
+    logged_by = (event.log.host for event in events if event.log.daemon in EXECUTE_SIDE)
+    return relayed_from(events) or next(logged_by, None)
+
+
+def _because(key: CannotStart) -> str:
+    if key.interpreter:
+        return f": its interpreter {key.interpreter} is missing"
+    gist = key.errno.words if key.errno else _GIST_AND_ADVICE[key.obstacle][0]
+    return f": {gist}" if gist else ""
+
+
+def _hosts_story(key: CannotStart, who: Who, one_host: str | None, scene: Scene) -> Story:
+    host, cause = who.hosts(), who.quote("The starter says")
+    if key.obstacle is Obstacle.WRAPPER:
+        wrapper = key.program or "the wrapper"
+        return Story(
+            f"{opening(host)} cannot start jobs: USER_JOB_WRAPPER {key.program} cannot be run",
+            f"{cause} Every job that lands there fails, and goes back to idle.",
+            Advice(
+                f"On {host}, install {wrapper} and make it executable, or remove USER_JOB_WRAPPER and run ",
+                RECONFIG,
+                ". ",
+                where_set("USER_JOB_WRAPPER", one_host, scene),
+            ),
+        )
+    if key.obstacle is Obstacle.STARTER:
+        return Story(
+            f"{opening(host)} cannot launch a starter",
+            who.quote("The startd says"),
+            Advice(
+                f"On {host}, check that the program ", Command("condor_config_val", "STARTER"), " names can be run."
+            ),
+        )
+    if key.obstacle is Obstacle.ACCOUNT:
+        return Story(
+            f"{opening(host)} cannot switch to the job's user",
+            cause,
+            Advice(f"Check that the user exists on {host}, and that UID_DOMAIN is right there.", release(who)),
+        )
+    return Story(
+        f"{opening(host)} cannot create job folders" + (f": {key.errno.words}" if key.errno else ""),
+        f"{cause} The job goes back to idle, and HTCondor tries again.",
+        Advice(f"On {host}, make the EXECUTE folder writable for condor again. Meanwhile ", KEEP_JOBS_AWAY),
+    )

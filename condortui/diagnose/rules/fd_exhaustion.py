@@ -1,57 +1,90 @@
 import re
 from collections.abc import Iterator
 
-from condortui.diagnose.phrases import hosts_of
-from condortui.diagnose.reasons import fullest, relayed_from, trouble, words
+from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, tells_of, trouble, words
+from condortui.diagnose.remedies import restart
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import CannotLog, DaemonDown, HostDown, Isolated, SameLine, Starved
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice
+from condortui.model.codes import Errno
+from condortui.model.event import Event
+from condortui.model.files import subsystem_of
 from condortui.model.job import Job
 from condortui.model.kinds import Kind
-from condortui.model.words import brief
+from condortui.model.reason import reason_of
 from condortui.pool.runs import EXECUTE_SIDE
 
+_LOG_FAILURE = re.compile(rf"errno: {Errno.EMFILE}\b|OUT OF FILE")
 
-class FdExhaustion(Rule):
+Shortage = Sign[str]
+"""The key is the daemon that ran out."""
+
+
+class FdExhaustion(Rule[Shortage]):
     """A daemon ran out of file descriptors."""
 
     kind = "fd-exhaustion"
-    symptom = "descriptor shortage", "descriptor shortages"
+    symptom = "lack of file descriptors", "lacks of file descriptors"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[Shortage]:
         for run, events in trouble(job, Kind.FD_EXHAUSTION):
             best = fullest(events)
-            relayed = relayed_from(events) or best.log.daemon in EXECUTE_SIDE
-            host = (run.host if run else None) or relayed_from(events) if relayed else best.log.host
-            facts = {"daemon": "starter" if relayed else "schedd" if run is None else "shadow"}
-            yield Sign(host, events[:3], host=host, job=job, run=run, detail=words(best), facts=facts)
+            if relayed_from(events) or best.log.daemon in EXECUTE_SIDE:
+                daemon, host = "starter", (run.host if run else None) or relayed_from(events)
+            else:
+                daemon, host = "shadow" if run else "schedd", best.log.host
+            yield Sign(
+                key=daemon,
+                incident=host,
+                evidence=events[:3],
+                host=host,
+                job=job,
+                run=run,
+                inferred=is_only_inferred(events, Kind.FD_EXHAUSTION),
+                detail=words(best),
+            )
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
+    def of_pool(self, scene: Scene) -> Iterator[Shortage]:
         kinds = Kind.FD_EXHAUSTION, Kind.FATAL_ERROR, Kind.CANNOT_LOG, Kind.CONNECT_FAILED, Kind.AUTHENTICATION_FAILED
         for burst in scene.faults.of(*kinds):
-            event, host, daemon = burst.last, burst.last.log.host, burst.last.log.daemon
-            if event.kind is Kind.FD_EXHAUSTION or re.search(
-                r"Too many open files|errno: 24\b|OUT OF FILE", event.text
-            ):
-                explains = [("crash", host, daemon), ("down", host), ("isolated", host), (daemon, host)]
+            event = burst.last
+            if _is_out_of_descriptors(event):
                 yield Sign(
-                    host,
-                    burst.evidence,
-                    host=host,
+                    key=event.log.daemon,
+                    incident=event.log.host,
+                    evidence=burst.evidence,
+                    host=event.log.host,
                     count=burst.count,
-                    detail=words(event),
-                    facts={"daemon": daemon},
-                    explains=explains,
+                    detail=words(event).rpartition("|")[2],
                 )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign, host = signs[-1], hosts_of(signs)
-        daemon = sign.facts["daemon"]
+    def explains(
+        self, sign: Shortage, scene: Scene
+    ) -> Iterator[SameLine | Starved | CannotLog | HostDown | Isolated | DaemonDown]:
+        yield from map(SameLine.of, sign.evidence)
+        if sign.host and not sign.job:
+            yield Starved(sign.host, sign.key)
+            yield CannotLog(sign.host, sign.key)
+            yield HostDown(sign.host)
+            yield Isolated(sign.host)
+            yield DaemonDown(sign.host, sign.key)
+
+    def story(self, signs: list[Shortage], scene: Scene) -> Story:
+        who, daemon = Who(signs, scene), signs[0].key
+        host = who.hosts(scene.role(daemon))
         return Story(
             f"The {daemon} on {host} has run out of file descriptors",
-            f"It has too many open files: {brief(sign.detail)}",
-            f"On {host}, compare `ls /proc/PID/fd | wc -l` with `/proc/PID/limits` for the {daemon}. Raise "
-            f"{daemon.upper()}_MAX_FILE_DESCRIPTORS (and LimitNOFILE in its systemd unit), then `condor_restart`.",
+            who.quote("It says"),
+            Advice(f"On {host}, raise {subsystem_of(daemon)}_MAX_FILE_DESCRIPTORS. Then ", restart(daemon), "."),
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        return scene.stayed_up(sign.host, sign.facts["daemon"], sign.last) or super().mended(sign, scene)
+    def mended(self, sign: Shortage, scene: Scene) -> bool:
+        return scene.stayed_up(sign.host, sign.key, sign.last) or super().mended(sign, scene)
+
+
+def _is_out_of_descriptors(event: Event) -> bool:
+    if event.kind is Kind.CANNOT_LOG:
+        return bool(_LOG_FAILURE.search(event.text))
+    return tells_of(event, Kind.FD_EXHAUSTION) or Errno.EMFILE.words in reason_of(event).own_words

@@ -1,81 +1,137 @@
-import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from condortui.diagnose.phrases import jobs_of, number, on_schedd, sentence
-from condortui.diagnose.reasons import (
-    fullest,
-    words,
-)
+from condortui.diagnose.phrases import sentence, sentences
+from condortui.diagnose.reasons import fullest, words
+from condortui.diagnose.remedies import release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.model.codes import HOLD_CODES
+from condortui.diagnose.topics import JobStopped
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice
+from condortui.model.codes import HoldCode, JobStatus, ShadowStatus
 from condortui.model.event import Event
+from condortui.model.holds import what_to_change, why_held
 from condortui.model.job import Job, Run, Status
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import brief
+from condortui.model.reason import Reason, reason_of
+from condortui.model.words import brief, counted
 from condortui.pool.faults import shape
 
-_MEANT = ("1", "15", "16")
+_SAME_HOLD = 5  # Several logs tell of one hold within this many seconds.
+_HOLDS_SEARCHED = 5
 
 
-class JobHeld(Rule):
+@dataclass(frozen=True, slots=True)
+class Grounds:
+    code: HoldCode | None
+    wording: str  # Without paths and numbers; empty if no line gives a reason.
+    was_asked_for: bool
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Hold(Sign[Grounds]):
+    reason: Reason | None
+
+
+@dataclass(slots=True)
+class _Told:
+    """The lines about one hold."""
+
+    run: Run | None
+    events: list[Event]
+
+
+class JobHeld(Rule[Hold]):
     """A job was put on hold. Information if its user or the submit file asked for that."""
 
     kind = "job-held"
     symptom = "job held", "jobs held"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
-        holds: list[tuple[Run | None, list[Event]]] = []
-        for run in job.runs:
-            told = run.events(Kind.JOB_HELD, Kind.SHADOW_EXITED)
-            if events := [event for event in told if event.fields.get("shadow_status", "112") == "112"]:
-                holds.append((run, events))
-        for event in job.queue_events(Kind.JOB_HELD, Kind.JOB_LISTED):
-            if event.kind is Kind.JOB_LISTED and event.fields["status"] != "5":
-                continue
-            # Several logs, and the queue itself, may tell of one hold.
-            at = float(event.fields.get("since") or scene.time(event))
-            same = next((events for _, events in holds[-5:] if abs(scene.time(events[0]) - at) <= 5), None)
-            if same is None and event.kind is Kind.JOB_LISTED and holds:
-                same = holds[-1][1]
-            if same is None:
-                holds.append((None, [event]))
-            else:
-                same.append(event)
-        for held, events in holds:
-            best = fullest(events)
-            hint = held.events(Kind.JOB_ERROR) if held and not best.reason else []
-            code = best.fields.get("code", "")
-            meant = code in _MEANT or bool(re.search(r"via condor_hold|at user's request|Spooling input", best.reason))
-            detail = words(hint[0] if hint else best) if best.reason or hint else ""
-            yield Sign(
-                (code, shape(re.sub(r"\S*[/@]\S*", "", detail))),
-                [*hint[:1], *events[:3]],
-                Severity.INFO if meant else Severity.ERROR,
-                held.host if held else None,
+    def of_job(self, job: Job, scene: Scene) -> Iterator[Hold]:
+        for told in _holds(job, scene):
+            best = fullest(told.events)
+            # When the hold's own line gives no reason, an error in the same run is the next best.
+            errors = told.run.events(Kind.JOB_ERROR)[:1] if told.run and not best.reason else []
+            teller = best if best.reason else next(iter(errors), None)
+            reason = reason_of(teller) if teller else None
+            grounds = _grounds(reason)
+            yield Hold(
+                key=grounds,
+                evidence=[*errors, *told.events[:3]],
+                severity=Severity.INFO if grounds.was_asked_for else Severity.ERROR,
+                host=told.run.host if told.run else None,
                 job=job,
-                run=None if meant else held,
-                detail=detail,
-                facts={"code": code},
-                asks=[("queued", job.id)] * (not meant),
-                last=scene.time(events[0]),
+                run=None if grounds.was_asked_for else told.run,
+                detail=words(teller) if teller else "",
+                last=scene.time(told.events[0]),
+                reason=reason,
             )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = signs[-1]
-        code, job = sign.facts["code"], number(sign.job)
-        coded = f" (hold code {code}: {HOLD_CODES[code]})" if code in HOLD_CODES else ""
-        verb = "were" if len({other.job.id for other in signs if other.job}) > 1 else "was"
-        subject = f"{sentence(jobs_of(signs))} {verb} put on hold"
-        ask = f"{sentence(on_schedd(sign.job))}, `condor_q -hold {job}` gives the reason in full."
-        if not sign.detail:
-            starter = scene.look_in(sign.host, "starter", sign.run.slot if sign.run else None)
-            cause = f"The schedd does not log why. The reason is in the job's own log, or in {starter}."
-            return Story(subject, cause, f"{ask} Mend that, then run `condor_release {job}`.")
-        advice = f"{ask} Mend that, then run" if sign.severity is Severity.ERROR else "When it should go on, run"
+    def asks(self, sign: Hold, scene: Scene) -> Iterator[JobStopped]:
+        if sign.job and not sign.key.was_asked_for:
+            yield JobStopped(sign.job.id)
+
+    def story(self, signs: list[Hold], scene: Scene) -> Story:
+        who, reason = Who(signs, scene), signs[-1].reason
+        held = f"{sentence(who.jobs)} {who.by_jobs('was', 'were')} held"
+        if reason is None:
+            return Story(
+                held,
+                "The schedd does not log why. The reason is in the queue, and in the job's own log.",
+                Advice("To see the reason, ", who.run_for_one_job("condor_q", "-hold"), "."),
+            )
+        is_alike = all(sign.reason and why_held(sign.reason) == why_held(reason) for sign in signs)
+        summary = f"{held}{': ' if is_alike else ', for example: '}{brief(why_held(reason), 80)}"
+        code = f"The hold code is {reason.code}: {reason.code.words}." if reason.code else ""
+        cause = sentences(who.quote("The hold reason is"), code)
+        if not reason.was_asked_for:
+            return Story(summary, cause, Advice(what_to_change(reason), release(who)))
+        if reason.code is HoldCode.SPOOLING_INPUT:
+            return Story(summary, cause, "The schedd releases it by itself once its input has arrived.")
         return Story(
-            f"{subject}: {brief(sign.detail, 80)}", brief(sign.detail, 500) + coded, f"{advice} `condor_release {job}`."
+            summary, cause, Advice("When its owner wants it to go on, ", who.run_for_jobs("condor_release"), ".")
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
+    def tally(self, signs: list[Hold]) -> str:
+        jobs = len({sign.job.id for sign in signs if sign.job})
+        if jobs == len(signs):
+            return counted(jobs, *self.symptom)
+        times = f"held {len(signs):,} times"
+        return times if jobs == 1 else f"{jobs:,} jobs {times}"
+
+    def mended(self, sign: Hold, scene: Scene) -> bool:
         return sign.job is not None and sign.job.status not in (Status.HELD, Status.UNKNOWN)
+
+
+def _grounds(reason: Reason | None) -> Grounds:
+    if reason is None:
+        return Grounds(None, "", was_asked_for=False)
+    # Two policies differ in their expressions, which own_words leaves out.
+    wording = reason.text if " expression '" in reason.text else reason.own_words
+    without_slots = " ".join(word for word in wording.split() if "@" not in word)
+    return Grounds(reason.code, shape(without_slots), reason.was_asked_for)
+
+
+def _holds(job: Job, scene: Scene) -> list[_Told]:
+    holds = []
+    for run in job.runs:
+        endings = run.events(Kind.JOB_HELD, Kind.SHADOW_EXITED)
+        if events := [event for event in endings if _tells_of_a_hold(event)]:
+            holds.append(_Told(run, events))
+    for event in filter(_tells_of_a_hold, job.queue_events(Kind.JOB_HELD, Kind.JOB_LISTED)):
+        at = float(event.fields.get("since") or scene.time(event))
+        same = [told for told in holds[-_HOLDS_SEARCHED:] if abs(scene.time(told.events[0]) - at) <= _SAME_HOLD]
+        if same:
+            same[0].events.append(event)
+        elif holds and event.kind is Kind.JOB_LISTED:
+            holds[-1].events.append(event)
+        else:
+            holds.append(_Told(None, [event]))
+    return holds
+
+
+def _tells_of_a_hold(event: Event) -> bool:
+    if event.kind is Kind.SHADOW_EXITED:
+        return event.fields["shadow_status"] == ShadowStatus.HELD
+    return event.kind is Kind.JOB_HELD or event.fields["status"] == JobStatus.HELD

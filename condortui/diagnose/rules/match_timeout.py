@@ -1,44 +1,45 @@
 from collections.abc import Iterator
 
-from condortui.diagnose.phrases import hosts_of, times
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import ClaimsFail, NoRoute, Refuses
+from condortui.diagnose.who import Who
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import listed
+from condortui.pool.slot import ONLY_SLOT
+
+Timeout = Sign[None]
 
 
-class MatchTimeout(Rule):
+class MatchTimeout(Rule[Timeout]):
     """A static slot left Matched without being claimed. A partitionable slot does that on a healthy pool."""
 
     kind = "match-timeout"
     symptom = "match timed out", "matches timed out"
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
+    def of_pool(self, scene: Scene) -> Iterator[Timeout]:
         for burst in scene.faults.of(Kind.MATCH_TIMEOUT):
             host = scene.pool.hosts[burst.last.log.host]
-            slot = host.slots.get(burst.last.slot or "slot1")
-            if slot and host.is_partitionable(slot):
-                continue
-            first = scene.time(burst.first)
-            yield Sign(
-                host.name,
-                burst.evidence,
-                Severity.WARNING,
-                host.name,
-                count=burst.count,
-                detail=burst.last.slot or "its slot",
-                asks=[("claim", host.name), ("refuses", host.name, "startd"), ("no route", host.name)],
-                first=first,
-            )
+            slot = host.slots.get(burst.last.slot or ONLY_SLOT)
+            if not (slot and host.is_partitionable(slot)):
+                yield Sign(
+                    key=None,
+                    incident=host.name,
+                    evidence=burst.evidence,
+                    severity=Severity.WARNING,
+                    host=host.name,
+                    count=burst.count,
+                )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        host = hosts_of(signs)
+    def asks(self, sign: Timeout, scene: Scene) -> Iterator[ClaimsFail | Refuses | NoRoute]:
+        yield ClaimsFail(sign.host)
+        yield Refuses(sign.host, "startd")
+        yield NoRoute(sign.host)
+
+    def story(self, signs: list[Timeout], scene: Scene) -> Story:
+        who = Who(signs, scene)
         return Story(
-            f"Slots on {host} were matched but never claimed",
-            f"{listed(sorted({sign.detail for sign in signs}))} waited MATCH_TIMEOUT for a schedd that did not "
-            f"come{times(signs)}.",
-            "NegotiatorLog names the schedd that got each match, and its SchedLog says why it did not "
-            "claim. Look also "
-            f"for PERMISSION DENIED in {scene.look_in(signs[-1].host, 'startd')}, and check that the schedd "
-            f"can reach {host}.",
+            f"Slots on {who.hosts()} were matched but never claimed",
+            f"A slot waited for a schedd that did not come{who.times}.",
+            "NegotiatorLog names the schedd that got each match, and its SchedLog says why it made no claim. Check "
+            f"that it can reach {who.hosts()}.",
         )

@@ -1,67 +1,104 @@
 import re
-import shlex
 from collections.abc import Iterator
 
-from condortui.diagnose.phrases import hosts_of
-from condortui.diagnose.reasons import tells_of, trouble, words
+from condortui.diagnose.phrases import opening
+from condortui.diagnose.reasons import is_only_inferred, tells_of, trouble, words
+from condortui.diagnose.remedies import RECONFIG, release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import Isolated, SameLine
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.event import Event
 from condortui.model.job import Job
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import brief
+from condortui.pool.faults import Burst
+
+_NAME_IN_A_REASON = re.compile(r"(?:resolve host:?|lookup|unknown host) (?P<name>\w[\w.-]*\w)", re.IGNORECASE)
+
+FailedLookup = Sign[str]
+"""The key is the name that did not resolve; empty if no line gives it."""
 
 
-class NameResolution(Rule):
+class NameResolution(Rule[FailedLookup]):
     """A daemon, or a transfer plugin, could not resolve a host name. An error if the name is the collector's."""
 
     kind = "name-resolution"
     symptom = "failed lookup", "failed lookups"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedLookup]:
         for run, events in trouble(job, Kind.NAME_RESOLUTION):
-            if told := [
-                event
-                for event in events
-                if event.kind is not Kind.NAME_RESOLUTION or event.fields.keys().isdisjoint(("name", "host"))
-            ]:
-                found = re.search(r"(?:resolve host:?|lookup|unknown host) ([\w.-]*\w)", told[0].reason, re.IGNORECASE)
-                name = found[1] if found else ""
-                yield Sign(name, told[:3], host=run.host if run else None, job=job, run=run, detail=name)
-
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
-        for burst in scene.faults.of(Kind.NAME_RESOLUTION, Kind.FATAL_ERROR):
-            event, host = burst.last, burst.last.log.host
-            if not tells_of(event, Kind.NAME_RESOLUTION):
-                continue
-            name = (event.fields.get("name") or event.fields.get("host") or "").partition(":")[0]
-            blocked = burst.near(Kind.JOB_ERROR)
-            vital = "collector" in event.text.lower() or bool(blocked)
-            jobs = (
-                [job for job in scene.troubled if any(e in blocked for e in job.queue_events(Kind.JOB_ERROR))]
-                if blocked
-                else []
-            )
-            for job in [*jobs, *[None] * (not jobs)]:
+            # A daemon's own lookup is the host's trouble, even if it comes in the middle of a run.
+            if own := [event for event in events if event.kind is not Kind.NAME_RESOLUTION or not _name_in(event)]:
+                named = _NAME_IN_A_REASON.search(own[0].reason)
                 yield Sign(
-                    name,
-                    [*burst.evidence, *blocked[:1]],
-                    Severity.ERROR if vital else Severity.WARNING,
-                    host,
+                    key=named["name"] if named else "",
+                    evidence=own[:3],
+                    host=run.host if run else None,
                     job=job,
-                    count=burst.count,
-                    detail=name,
-                    explains=[("crash", host, event.log.daemon), *[("isolated", host)] * vital],
+                    run=run,
+                    inferred=is_only_inferred(own, Kind.NAME_RESOLUTION),
+                    detail=words(own[0]),
                 )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        host, name = hosts_of(signs), signs[-1].detail
+    def of_pool(self, scene: Scene) -> Iterator[FailedLookup]:
+        for burst in scene.faults.of(Kind.NAME_RESOLUTION, Kind.FATAL_ERROR):
+            if tells_of(burst.last, Kind.NAME_RESOLUTION):
+                for job in _blocked_jobs(burst, scene) or [None]:
+                    yield _failed_lookup(burst, job)
+
+    def explains(self, sign: FailedLookup, scene: Scene) -> Iterator[SameLine | Isolated]:
+        yield from map(SameLine.of, sign.evidence)
+        if sign.host and not sign.run and sign.severity is Severity.ERROR:
+            yield Isolated(sign.host)
+
+    def story(self, signs: list[FailedLookup], scene: Scene) -> Story:
+        who, name = Who(signs, scene), signs[0].key
+        host = who.hosts("this host")
+        if all(sign.run for sign in signs):
+            if_misspelt = Advice("correct it in the submit file.", release(who))
+        else:
+            if_misspelt = Advice("correct it in HTCondor's config and run ", RECONFIG, ".")
         return Story(
-            f"{host} cannot resolve {name or 'a host name'}",
-            f"The lookup failed: {brief(words(signs[-1].evidence[0]))}",
-            f"On {host}, run `getent hosts {shlex.quote(name or 'NAME')}`. Mend DNS or /etc/hosts; if the name is "
-            "misspelt, `condor_config_val -dump -v` shows where it is set. Then `condor_reconfig`.",
+            f"{opening(host)} cannot resolve {name or 'a host name'}",
+            who.quote("The lookup failed"),
+            Advice(
+                f"On {host}, run ",
+                Command("getent", "hosts", name.lstrip("-") or "NAME"),
+                ". If the name is right, add it to DNS or /etc/hosts. If it is wrong, ",
+                if_misspelt,
+            ),
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        peer = scene.pool.resolve(sign.detail)
-        return scene.talked_since(sign.host, peer, sign.last) or (sign.job is not None and super().mended(sign, scene))
+    def mended(self, sign: FailedLookup, scene: Scene) -> bool:
+        if scene.talked_since(sign.host, scene.pool.resolve(sign.key), sign.last):
+            return True
+        return sign.job is not None and super().mended(sign, scene)
+
+
+def _name_in(event: Event) -> str:
+    name_and_port = event.fields.get("name") or event.fields.get("host") or ""
+    return name_and_port.partition(":")[0]
+
+
+def _blocked_jobs(burst: Burst, scene: Scene) -> list[Job | None]:
+    """The jobs that the same daemon failed in the same moment, as a job router does."""
+    errors = burst.near(Kind.JOB_ERROR)
+    if not errors:
+        return []
+    return [job for job in scene.troubled if any(event in errors for event in job.queue_events(Kind.JOB_ERROR))]
+
+
+def _failed_lookup(burst: Burst, job: Job | None) -> FailedLookup:
+    event, job_errors = burst.last, burst.near(Kind.JOB_ERROR)
+    stops_work = "collector" in event.text.lower() or bool(job_errors)
+    return Sign(
+        key=_name_in(event),
+        evidence=[*burst.evidence, *job_errors[:1]],
+        severity=Severity.ERROR if stops_work else Severity.WARNING,
+        host=event.log.host,
+        job=job,
+        count=burst.count,
+        inferred=is_only_inferred([event], Kind.NAME_RESOLUTION),
+        detail=words(event),
+    )

@@ -1,68 +1,133 @@
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
 from math import inf
 
-from condortui.diagnose.phrases import jobs_of, number, on_hosts, on_schedd, sentence
-from condortui.diagnose.reasons import fullest, kernel_daemon, relayed_from, trouble, words
+from condortui.diagnose.phrases import number, opening, sentence
+from condortui.diagnose.reasons import fullest, is_only_inferred, kernel_daemon, relayed_from, trouble, words
+from condortui.diagnose.remedies import DMESG, release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.model.event import UNDATED
+from condortui.diagnose.topics import JobStopped, Killed
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice
+from condortui.model.codes import Signal
+from condortui.model.event import UNDATED, Event
 from condortui.model.job import Job
 from condortui.model.kinds import Kind
-from condortui.model.words import brief
+
+# To the kernel a job is condor_exec.exe, or a task in its slot's cgroup.
+_JOB_PROCESSES = ("exec", "slot")
 
 
-class OutOfMemory(Rule):
+class Victim(Enum):
+    JOB_OVER_ITS_LIMIT = auto()
+    JOB_ON_A_FULL_HOST = auto()
+    UNNAMED_JOB = auto()
+    DAEMON = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Kill:
+    victim: Victim
+    daemon: str = ""
+
+
+MemoryKill = Sign[Kill]
+
+
+class OutOfMemory(Rule[MemoryKill]):
     """A job was killed or held over memory, by HTCondor or a policy that says so; or the kernel killed a daemon."""
 
     kind = "out-of-memory"
-    symptom = "out of memory", "out of memory"
+    symptom = "kill for memory", "kills for memory"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[MemoryKill]:
         for run, events in trouble(job, Kind.OUT_OF_MEMORY):
             host = (run.host if run else None) or relayed_from(events)
-            key = job.schedd, job.owner or number(job).partition(".")[0]
-            detail, explains = words(fullest(events)), [("queued", job.id)]
+            best = fullest(events)
+            host_was_full = any(map(_says_the_host_was_full, events))
+            whose = job.schedd, job.owner or number(job).partition(".")[0]
             yield Sign(
-                key, events[:3], host=host, job=job, run=run, detail=detail, explains=explains, before=2, after=2
+                key=Kill(Victim.JOB_ON_A_FULL_HOST if host_was_full else Victim.JOB_OVER_ITS_LIMIT),
+                incident=host if host_was_full else whose,
+                evidence=events[:3],
+                host=host,
+                job=job,
+                run=run,
+                inferred=is_only_inferred(events, Kind.OUT_OF_MEMORY),
+                detail=best.body if best.kind is Kind.OUT_OF_MEMORY else words(best),
+                before=2,
+                after=2,
             )
 
-    def of_pool(self, scene: Scene) -> Iterator[Sign]:
+    def of_pool(self, scene: Scene) -> Iterator[MemoryKill]:
         for burst in scene.faults.of(Kind.KERNEL_KILL):
-            host, daemon = burst.last.log.host, kernel_daemon(burst.last)
+            host, process = burst.last.log.host, kernel_daemon(burst.last)
+            # A line with no time of day can be tied to a death by its pid alone.
             reach = inf if burst.last.basis == UNDATED else 30
             yield Sign(
-                (host, "kernel"),
-                burst.evidence,
+                key=Kill(Victim.UNNAMED_JOB) if process in _JOB_PROCESSES else Kill(Victim.DAEMON, process),
+                incident=host,
+                evidence=burst.evidence,
                 host=host,
                 count=burst.count,
-                facts={"daemon": daemon},
-                explains=[("crash", host, daemon), ("killed", host, daemon)],
+                detail=burst.last.text,
                 before=reach,
                 after=reach,
             )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = signs[-1]
-        if sign.facts.get("daemon") in ("exec", "slot"):
-            return Story(
-                f"The kernel on {sign.host} killed a job for memory",
-                f"The job went over its memory limit, or the host ran out: {brief(sign.evidence[-1].text)}",
-                f"{scene.look_in(sign.host, 'startd')} says which job had the slot then. Raise its request_memory.",
-            )
-        if daemon := sign.facts.get("daemon"):
-            return Story(
-                f"The kernel on {sign.host} killed condor_{daemon} for memory",
-                f"{sign.host} ran out of memory, and its OOM killer chose condor_{daemon}.",
-                f"On {sign.host}, `dmesg -T` lists what held the memory. Keep some back from jobs with "
-                "RESERVED_MEMORY.",
-            )
-        return Story(
-            f"{sentence(jobs_of(signs))} ran out of memory{on_hosts(signs)}",
-            brief(sign.detail),
-            f"Raise request_memory: {on_schedd(sign.job)}, run "
-            f"`condor_q {number(sign.job)} -af RequestMemory MemoryUsage`, "
-            f"then `condor_qedit {number(sign.job)} RequestMemory MB` and `condor_release {number(sign.job)}`.",
-        )
+    def explains(self, sign: MemoryKill, scene: Scene) -> Iterator[JobStopped | Killed]:
+        if sign.job:
+            yield JobStopped(sign.job.id)
+        if sign.key.victim is Victim.DAEMON:
+            yield from (Killed(sign.host, sign.key.daemon, event.pid, Signal.KILL) for event in sign.evidence)
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
-        return scene.stayed_up(sign.host, sign.facts.get("daemon"), sign.last) or super().mended(sign, scene)
+    def story(self, signs: list[MemoryKill], scene: Scene) -> Story:
+        who, kill = Who(signs, scene), signs[0].key
+        host = who.hosts(scene.role(kill.daemon or "startd"))
+        find_the_hog = Advice(f"On {host}, ", DMESG, " lists what held the memory.")
+        reserve = " Set RESERVED_MEMORY there to keep some back from jobs."
+        match kill.victim:
+            case Victim.JOB_OVER_ITS_LIMIT:
+                return Story(
+                    f"{sentence(who.jobs)} ran out of memory{who.on_hosts}",
+                    who.quote("HTCondor says"),
+                    _raise_the_request(who),
+                )
+            case Victim.JOB_ON_A_FULL_HOST:
+                return Story(
+                    f"{opening(host)} ran out of memory, and evicted {who.jobs}",
+                    who.quote("The job was within its request. The starter says"),
+                    Advice(find_the_hog, reserve),
+                )
+            case Victim.UNNAMED_JOB:
+                return Story(
+                    f"The kernel on {host} killed a job for memory",
+                    who.quote("The job went over its memory limit, or the host ran out. The kernel says"),
+                    f"{who.log('startd')} says which job had the slot then. Compare its use with its request_memory.",
+                )
+            case Victim.DAEMON:
+                gives_memory_to_jobs = scene.has_log(signs[-1].host, "startd")
+                return Story(
+                    f"The kernel on {host} killed condor_{kill.daemon} for memory",
+                    f"{opening(host)} ran out of memory, and the kernel chose to kill the {kill.daemon}.",
+                    Advice(find_the_hog, reserve if gives_memory_to_jobs else ""),
+                )
+
+    def verdict(self, signs: list[MemoryKill], scene: Scene) -> str | None:
+        return "it ran out of memory" if signs[0].key.victim is Victim.JOB_OVER_ITS_LIMIT else None
+
+    def mended(self, sign: MemoryKill, scene: Scene) -> bool:
+        return scene.stayed_up(sign.host, sign.key.daemon, sign.last) or super().mended(sign, scene)
+
+
+def _says_the_host_was_full(event: Event) -> bool:
+    return event.kind is Kind.OUT_OF_MEMORY and "system is out of memory" in event.body
+
+
+def _raise_the_request(who: Who) -> Advice:
+    if not who.any_job_is_held:
+        return Advice("Raise request_memory in the submit file.")
+    edit = who.run_for_jobs("condor_qedit", "RequestMemory", "MEGABYTES")
+    return Advice("Raise request_memory: ", edit, ".", release(who))

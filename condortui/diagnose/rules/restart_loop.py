@@ -1,61 +1,88 @@
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
 
-from condortui.diagnose.phrases import jobs_of, number, on_hosts, on_schedd, sentence
+from condortui.diagnose.phrases import sentence, sentences
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story, run_topic
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import JobWaits, SameRun
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice
 from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
+from condortui.pool.faults import shape
+
+_SUSPICIOUSLY_SHORT = 60
 
 
-class RestartLoop(Rule):
+@dataclass(kw_only=True, slots=True, eq=False)
+class Loop(Sign[str]):
+    """The key is how the runs end, without its numbers."""
+
+    runs: list[Run]
+    telling_run: Run
+
+
+class RestartLoop(Rule[Loop]):
     """One job had 3 failed runs in a row. Runs that were vacated or preempted did not fail."""
 
     kind = "restart-loop"
-    symptom = "job restarts over and over", "jobs restart over and over"
+    symptom = "job starts again and again", "jobs start again and again"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[Loop]:
         if len(job.runs) < scene.thresholds.restart_loop_runs:
             return
         for failed, streak in groupby(job.runs, _failed):
             runs = list(streak)
-            if failed and len(runs) >= scene.thresholds.restart_loop_runs:
-                ends = [next(account.end for account in run.accounts if account.end) for run in (*runs[:2], runs[-1])]
-                told = max(reversed(runs), key=lambda run: run.began)
-                yield Sign(
-                    job.schedd,
-                    ends,
-                    host=told.host,
-                    job=job,
-                    detail=told.outcome or "",
-                    facts={"runs": f"{len(runs):,}"},
-                    asks=[run_topic(run) for run in (told, *runs[:3])],
-                    explains=[("waiting", job.id)],
-                    after=600,
-                )
+            if not failed or len(runs) < scene.thresholds.restart_loop_runs:
+                continue
+            # A run that the slot took says more than one that it refused.
+            telling = next((run for run in reversed(runs) if run.began), runs[-1])
+            yield Loop(
+                key=shape(telling.outcome or ""),
+                incident=job.schedd,
+                evidence=[next(a.end for a in run.accounts if a.end) for run in (*runs[:2], runs[-1])],
+                host=telling.host,
+                job=job,
+                detail=telling.outcome or "",
+                after=600,
+                runs=runs,
+                telling_run=telling,
+            )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = signs[-1]
-        job = number(sign.job)
+    def explains(self, sign: Loop, scene: Scene) -> Iterator[JobWaits]:
+        if sign.job:
+            yield JobWaits(sign.job.id)
+
+    def asks(self, sign: Loop, scene: Scene) -> Iterator[SameRun]:
+        return map(SameRun.of, (sign.telling_run, *sign.runs[:3]))
+
+    def story(self, signs: list[Loop], scene: Scene) -> Story:
+        who = Who(signs, scene)
+        runs = f"{'at least ' if len(signs) > 1 else ''}{min(len(sign.runs) for sign in signs):,} runs"
         return Story(
-            f"{sentence(jobs_of(signs))} cannot get through a run{on_hosts(signs)}",
-            f"Job {job} failed {sign.facts['runs']} runs in a row, and HTCondor retries without end. The last: "
-            f"{sign.detail}.",
-            f"Why the runs end is in {scene.look_in(sign.host, 'starter')}. Meanwhile `condor_hold {job}` "
-            f"{on_schedd(sign.job)} "
-            "stops the loop; a SYSTEM_PERIODIC_HOLD on NumShadowStarts stops the next one.",
+            f"{sentence(who.jobs)} {who.by_jobs('starts', 'start')} again and again{who.on_hosts}",
+            sentences(
+                f"{who.by_jobs('It', 'Each')} failed {runs} in a row, and HTCondor keeps trying.",
+                who.quote("The last one"),
+            ),
+            Advice(
+                f"Read {who.log('starter')} to see why the runs end. To stop the loop meanwhile, ",
+                who.run_for_jobs("condor_hold"),
+                "; that evicts a job that is running.",
+            ),
         )
 
-    def mended(self, sign: Sign, scene: Scene) -> bool:
+    def verdict(self, signs: list[Loop], scene: Scene) -> str:
+        return "its runs keep failing"
+
+    def mended(self, sign: Loop, scene: Scene) -> bool:
         return sign.job is not None and scene.job_recovered(sign.job, sign.last - 1)
 
 
 def _failed(run: Run) -> bool:
     """An eviction within a minute that nobody is known to have asked for is a failure, seen from one side."""
-    if run.ending is Ending.VACATED and run.outcome == "evicted" and run.end is not None:
-        return (
-            run.end - run.start < 60
-            and not run.events(Kind.PREEMPTION)
-            and not any(e.reason for e in run.events(Kind.JOB_EVICTED))
-        )
+    if run.ending is Ending.VACATED and run.end is not None:
+        was_asked_for = run.events(Kind.PREEMPTION, Kind.VACATED) or any(e.reason for e in run.events(Kind.JOB_EVICTED))
+        return run.end - run.start < _SUSPICIOUSLY_SHORT and not was_asked_for
     return run.ending is Ending.FAILED

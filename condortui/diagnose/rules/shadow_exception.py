@@ -1,121 +1,170 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 
-from condortui.diagnose.phrases import hosts_of, jobs_of, number, on_hosts, on_schedd, sentence, times
-from condortui.diagnose.reasons import (
-    relayed_from,
-    who_signalled,
-    words,
-)
+from condortui.diagnose.phrases import sentences
+from condortui.diagnose.reasons import relayed_from, who_signalled, words
+from condortui.diagnose.remedies import DMESG
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story, Topic, run_topic
-from condortui.model.codes import signal_name
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import HostDown, Killed, Refused, SameRun, StarterDied
+from condortui.diagnose.who import ACCESS_POINT, Who
+from condortui.model.advice import Advice
+from condortui.model.codes import ShadowStatus, Signal, signal_name
 from condortui.model.event import Event
-from condortui.model.job import Job
+from condortui.model.job import Job, Run
 from condortui.model.kinds import Kind
 from condortui.model.words import brief
 from condortui.pool.faults import shape
 from condortui.pool.runs import EXECUTE_SIDE
 
-_LOST_STARTER = re.compile(r"no longer talk|Unable to talk to job")
+_LOST_STARTER = re.compile(r"Can no longer talk|Unable to talk to job")
+_AT_ONCE = 10  # No lease that was meant runs out this soon after the run began.
 
 
-class ShadowException(Rule):
+class Lease(Enum):
+    EXPIRED_AT_ONCE = auto()
+    EXPIRED_LATER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    error: str  # Without its numbers; empty if no line gives it.
+    signal: str | None
+    lease: Lease | None
+    came_from_the_starter: bool
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class DeadShadow(Sign[Ending]):
+    access_point: str
+    pid: str | None
+    previous_run: Sequence[Run]
+
+
+class ShadowException(Rule[DeadShadow]):
     """A shadow ended on a fatal error or a signal, or a job's log has event 007."""
 
     kind = "shadow-exception"
     symptom = "shadow exception", "shadow exceptions"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[DeadShadow]:
         for index, run in enumerate(job.runs):
-            if not run.troubled:
+            if not (events := _lines_about_the_shadow(run)):
                 continue
-            events = [event for event in run.events(*_TELLERS) if _tells(event)]
-            if not events:
-                continue
-            best = max(
-                events,
-                key=lambda event: (event.kind is Kind.SHADOW_EXCEPTION, bool(event.reason), "signal" in event.fields),
-            )
-            detail = words(best) if best.reason else ""
-            lease = run.events(Kind.LEASE_EXPIRED)
-            lost = bool(_LOST_STARTER.search(detail))
-            facts = {"signal": best.fields.get("signal", ""), "lease": "yes" * bool(lease), "lost": "yes" * lost}
-            submit, host = job.schedd or best.log.host, run.host or relayed_from(events)
-            asks: list[Topic] = [("killed", submit, "shadow"), ("refused", submit, submit), ("refused", submit, host)]
-            if lost or not detail:
-                asks += [("starter died", host), ("starter died", None), ("down", host)]
-            # An exception whose text was cut off belongs with the job's others.
-            asks += [
-                ("down", submit),
-                *(
-                    [run_topic(other) for other in job.runs[max(0, index - 1) : index]]
-                    if not detail and not facts["signal"]
-                    else ()
-                ),
-            ]
-            yield Sign(
-                (shape(detail), facts["signal"], facts["lease"]),
-                [*lease[:1], *events[:2]],
-                host=host,
-                peers=[submit] if job.schedd else [],
+            best = max(events, key=_how_telling)
+            error = words(best) if best.reason else ""
+            expiry = run.events(Kind.LEASE_EXPIRED)[:1]
+            from_starter = bool(_LOST_STARTER.match(error) or relayed_from(events))
+            yield DeadShadow(
+                key=Ending(shape(error), best.fields.get("signal"), _lease(run, expiry, scene), from_starter),
+                evidence=[*expiry, *events[:2]],
+                host=run.host or relayed_from(events),
+                peers=[job.schedd] if job.schedd else [],
                 job=job,
                 run=run,
-                detail=detail,
-                facts=facts,
-                asks=asks,
+                detail=error,
+                access_point=job.schedd or best.log.host,
+                pid=best.pid,
+                previous_run=job.runs[max(0, index - 1) : index],
             )
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = max(reversed(signs[-20:]), key=lambda sign: bool(sign.detail))
-        job, detail, host = sign.job, brief(sign.detail), hosts_of(signs)
-        submit = sign.evidence[-1].log.host
-        subject = f"Shadow exception for {jobs_of(signs)}{on_hosts(signs)}"
-        if sign.facts["signal"]:
-            signal = sign.facts["signal"]
-            return Story(
-                f"The shadow of {jobs_of(signs)} died on {signal_name(signal)}",
-                (
-                    f"The job may go on running on {host} until its lease ends. {who_signalled(sign.evidence, signal)}"
-                ).strip(),
-                f"Check `dmesg -T` on {submit}, and the end of the job's lines in {scene.look_in(submit, 'shadow')}.",
-            )
-        if sign.facts["lease"]:
-            return Story(
-                f"{subject}: the claim's lease expired",
-                "The startd found the claim lease expired and killed the starter, so the shadow "
-                f"failed{times(signs)}: {detail}",
-                f"{sentence(on_schedd(job))}, run `condor_q {number(job)} -af JobLeaseDuration`. If it is "
-                "0 or tiny, run "
-                f"`condor_qedit {number(job)} JobLeaseDuration 2400` and take job_lease_duration out of "
-                "the submit file. "
-                f"Otherwise the schedd's keepalives are not reaching {host}.",
-            )
-        if "number of procs" in detail:
+    def asks(self, sign: DeadShadow, scene: Scene) -> Iterator[Killed | Refused | StarterDied | HostDown | SameRun]:
+        ending, submit = sign.key, sign.access_point
+        if ending.signal:
+            yield Killed(submit, "shadow", sign.pid, ending.signal)
+            yield HostDown(submit)
+            return
+        yield Refused(submit, submit)
+        yield Refused(submit, sign.host)
+        if not ending.error or _LOST_STARTER.match(sign.detail):
+            yield StarterDied(sign.host)
+            yield StarterDied(None)
+            yield HostDown(sign.host)
+        yield HostDown(submit)
+        if not ending.error:
+            # An exception whose text was cut off belongs with the job's others.
+            yield from map(SameRun.of, sign.previous_run)
+
+    def story(self, signs: list[DeadShadow], scene: Scene) -> Story:
+        who, latest = Who(signs, scene), signs[-1]
+        if latest.key.signal:
+            return _killed(latest, who, scene)
+        subject = f"Shadow exception for {who.jobs}{who.on_hosts}"
+        stopped = who.quote(f"The shadow stopped{who.times} with") or "The shadow exited with its exception status."
+        if latest.key.lease:
+            return _lease_expired(latest.key.lease, subject, stopped, who)
+        if "number of procs" in latest.key.error:
             advice = (
-                "The shadow of a parallel job got no answer from its own schedd. The reason is in "
-                f"{scene.look_in(submit, 'schedd')}: "
-                "look for PERMISSION DENIED (the host must admit its own address at DAEMON level) or a "
-                "giveMatches error."
+                "The shadow of a parallel job got no answer from its own schedd. Look for PERMISSION DENIED or "
+                f"giveMatches in {scene.look_in(latest.access_point, 'schedd')}."
             )
-        elif sign.facts["lost"] or relayed_from(list(sign.evidence)):
-            starter = scene.look_in(sign.host, "starter", sign.run.slot if sign.run else None)
-            advice = (
-                f"The shadow only saw the execute side fail. The cause is in {starter}, or in StartLog or "
-                "`dmesg -T` there."
-            )
+        elif latest.key.came_from_the_starter:
+            advice = f"The shadow only saw the execute side fail. Read {who.log('starter')} at that time."
         else:
-            advice = f"Read the job's lines before the error in {scene.look_in(submit, 'shadow')}."
-        cause = (
-            f"The shadow stopped{times(signs)} with: {detail}"
-            if detail
-            else "The shadow exited with its exception status."
+            advice = f"Read the job's lines before the error in {scene.look_in(latest.access_point, 'shadow')}."
+        return Story(f"{subject}: {brief(latest.detail, 70)}" if latest.detail else subject, stopped, advice)
+
+    def verdict(self, signs: list[DeadShadow], scene: Scene) -> str:
+        ending = signs[0].key
+        if ending.signal:
+            return f"its shadow died on {signal_name(ending.signal)}"
+        return "the lease on its claim expired" if ending.lease else "its shadow stopped with an exception"
+
+
+def _lines_about_the_shadow(run: Run) -> list[Event]:
+    if not run.troubled:
+        return []
+    return [
+        event
+        for event in run.events(Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED, Kind.SHADOW_EXITED, Kind.STACK_DUMP)
+        if event.log.daemon not in EXECUTE_SIDE
+        and (event.kind is not Kind.SHADOW_EXITED or event.fields["shadow_status"] == ShadowStatus.EXCEPTION)
+    ]
+
+
+def _how_telling(event: Event) -> tuple[bool, bool, bool]:
+    return event.kind is Kind.SHADOW_EXCEPTION, bool(event.reason), "signal" in event.fields
+
+
+def _lease(run: Run, expiry: list[Event], scene: Scene) -> Lease | None:
+    if not expiry:
+        return None
+    return Lease.EXPIRED_AT_ONCE if scene.time(expiry[0]) - run.start <= _AT_ONCE else Lease.EXPIRED_LATER
+
+
+def _killed(latest: DeadShadow, who: Who, scene: Scene) -> Story:
+    signal = latest.key.signal or ""
+    if signal == Signal.KILL:
+        advice = Advice(
+            "Look in ", DMESG, f" on {scene.name(latest.access_point, ACCESS_POINT)} for a kill for memory."
         )
-        return Story(f"{subject}: {brief(detail, 80)}" if detail else subject, cause, advice)
+    else:
+        advice = Advice(f"Read the end of the job's lines in {scene.look_in(latest.access_point, 'shadow')}.")
+    return Story(
+        f"The {who.by_jobs('shadow', 'shadows')} of {who.jobs} died on {signal_name(signal)}",
+        sentences(
+            f"A job may go on running on {who.hosts()} until its lease ends.", who_signalled(latest.evidence, signal)
+        ),
+        advice,
+    )
 
 
-_TELLERS = (Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED, Kind.SHADOW_EXITED, Kind.STACK_DUMP)
-
-
-def _tells(event: Event) -> bool:
-    return event.log.daemon not in EXECUTE_SIDE and event.fields.get("shadow_status", "4") == "4"
+def _lease_expired(lease: Lease, subject: str, stopped: str, who: Who) -> Story:
+    if lease is Lease.EXPIRED_AT_ONCE:
+        return Story(
+            f"{subject}: its lease expired at once",
+            f"The startd found the lease expired as soon as the run began, so the lease is far too short. {stopped}",
+            Advice(
+                "Take job_lease_duration out of the submit file, and ",
+                who.run_for_jobs("condor_qedit", "JobLeaseDuration", "2400"),
+                ".",
+            ),
+        )
+    return Story(
+        f"{subject}: the claim's lease expired",
+        f"The startd heard nothing from the access point until the lease ran out, and killed the job. {stopped}",
+        f"Check whether the schedd on {who.access_points} was down or very busy then, and whether it can reach "
+        f"{who.hosts()}.",
+    )

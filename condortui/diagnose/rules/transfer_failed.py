@@ -1,119 +1,155 @@
-import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from posixpath import basename
 
-from condortui.diagnose.phrases import hosts_of, jobs_of, number, on_hosts, on_schedd, sentence
-from condortui.diagnose.reasons import (
-    fullest,
-    relayed_from,
-    trouble,
-    words,
-)
+from condortui.diagnose.phrases import sentence
+from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, trouble, words
+from condortui.diagnose.remedies import release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import HostDown, JobStopped, Refused, SameLine, Unauthenticated
+from condortui.diagnose.who import ACCESS_POINT, EXECUTE_HOST, Who
+from condortui.model.advice import Advice
+from condortui.model.codes import Errno, HoldCode
 from condortui.model.event import Event
 from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
-from condortui.model.words import brief
+from condortui.model.reason import Direction, Side, reason_of
 from condortui.pool.faults import shape
 
-_FILE = re.compile(
-    r"(?:reading from|writing to|receive|receiving|send|sending) file (\S+?)(?::|$| )|\b([a-z0-9+]+://[^\s,;)]+)"
-)
-_PLUGIN = re.compile(r"(\w+_plugin)\b|plugin for type (\w+)")
+_TOO_LARGE = {HoldCode.INPUT_TOO_LARGE: "MAX_TRANSFER_INPUT_MB", HoldCode.OUTPUT_TOO_LARGE: "MAX_TRANSFER_OUTPUT_MB"}
 
 
-class TransferFailed(Rule):
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Where neither side had an error of its own, the transfer was cut, and all of these are empty."""
+
+    direction: Direction | None = None
+    side: Side | None = None
+    errno: Errno | None = None
+    plugin: str | None = None
+    file_shape: str = ""  # The file's name or URL without its numbers, so that a cluster's files are one fault.
+    limit: str | None = None  # The knob that set a limit on size.
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class FailedTransfer(Sign[Failure]):
+    file: str
+    execute_host: str | None
+
+
+class TransferFailed(Rule[FailedTransfer]):
     """Input, output or spool transfer failed, plugins included. A transfer cut short by a removal is not a failure."""
 
     kind = "transfer-failed"
     symptom = "failed transfer", "failed transfers"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Sign]:
+    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedTransfer]:
         for run, events in trouble(job, Kind.TRANSFER_FAILED):
-            if run and run.ending in (Ending.REMOVED, Ending.VACATED):
-                continue
-            best = fullest(events)
-            detail = words(best)
-            found = _FILE.search(detail)
-            plugin = _PLUGIN.search(detail)
-            facts = {
-                "file": (found[1] or found[2]).rpartition("/")[2] if found else "",
-                "plugin": plugin[0] if plugin else "",
-            }
-            facts["way"] = _way(events, run)
-            errno = re.search(r"errno \d+", detail)
-            host = (
-                (run.host if run else None)
-                or relayed_from(events)
-                or (best.log.host if facts["way"] == "spool" else None)
-            )
-            yield Sign(
-                (shape(facts["file"]), facts["plugin"], errno and errno[0]),
-                [best, *events[:2]],
-                host=host,
-                job=job,
-                run=run,
-                detail=detail,
-                facts=facts,
-                explains=[("queued", job.id)],
-                before=2,
-                after=2,
-                asks=[
-                    ("refused", job.schedd, host),
-                    ("unauthenticated", job.schedd, host),
-                    ("down", host),
-                    ("down", job.schedd),
-                ],
-            )
+            if not (run and run.ending in (Ending.REMOVED, Ending.VACATED)):
+                yield _failed_transfer(job, run, events)
 
-    def story(self, signs: list[Sign], scene: Scene) -> Story:
-        sign = max(reversed(signs[-20:]), key=lambda sign: (bool(sign.job and sign.job.id), len(sign.detail)))
-        file, way, plugin = sign.facts["file"], sign.facts["way"], sign.facts["plugin"]
-        missing = "No such file" in sign.detail
-        slot = sign.run.slot if sign.run else None
-        if plugin:
-            advice = (
-                f"Run the plugin by hand on {hosts_of(signs)} with the same URL; check the URL, "
-                "credentials and network."
-            )
-        elif missing and way == "output":
-            advice = (
-                f"The job did not write {file or 'it'}. Read the job's own error output, or correct "
-                "transfer_output_files."
-            )
-        elif missing:
-            advice = f"Check that {file or 'the file'} exists {on_schedd(sign.job)}, and the paths in the submit file."
-        elif way == "spool":
-            advice = f"Read the lines around it in {scene.look_in(sign.host, 'schedd')}; check SPOOL's space and owner."
-        else:
-            advice = (
-                f"The other end's account is in {scene.look_in(sign.host, 'starter', slot)}. Check both ends' "
-                "files and the network."
-            )
-        why = (
-            f": {file} does not exist"
-            if missing and file
-            else f": {plugin} failed"
-            if plugin
-            else f": {file}"
-            if file
-            else ""
-        )
+    def explains(self, sign: FailedTransfer, scene: Scene) -> Iterator[JobStopped]:
+        if sign.job:
+            yield JobStopped(sign.job.id)
+
+    def asks(self, sign: FailedTransfer, scene: Scene) -> Iterator[SameLine | Refused | Unauthenticated | HostDown]:
+        yield from map(SameLine.of, sign.evidence)
+        if sign.key.errno in (Errno.ENOENT, Errno.EACCES, Errno.EISDIR) or sign.key.plugin:
+            return  # The fault is in a file or a URL, whatever else was going on.
+        schedd = sign.job.schedd if sign.job else None
+        yield Refused(schedd, sign.execute_host)
+        yield Unauthenticated(schedd, sign.execute_host)
+        yield HostDown(sign.execute_host)
+        yield HostDown(schedd)
+
+    def story(self, signs: list[FailedTransfer], scene: Scene) -> Story:
+        who, failure = Who(signs, scene), signs[0].key
+        because = _because(failure, _files(signs))
         return Story(
-            f"{sentence(way or 'file')} transfer failed for {jobs_of(signs)}{on_hosts(signs)}{why}",
-            brief(sign.detail, 500),
-            f"{advice} If the job is held, `condor_release {number(sign.job)}` tries again.",
+            f"{sentence(failure.direction or 'file')} transfer failed for {who.jobs}{who.on_hosts}{because}",
+            who.quote("HTCondor says"),
+            Advice(_advice(failure, _files(signs) or "the file", who), release(who)),
         )
 
+    def verdict(self, signs: list[FailedTransfer], scene: Scene) -> str:
+        failure = signs[0].key
+        file = signs[0].file if all(sign.file == signs[0].file for sign in signs) else ""
+        return f"its {failure.direction or 'file'} transfer failed{_because(failure, file)}"
 
-def _way(events: list[Event], run: Run | None) -> str:
-    text = " ".join(event.text for event in events)
-    if events[0].log.daemon == "schedd" and events[0].kind is Kind.TRANSFER_FAILED:
-        return "spool"
-    if re.search(r"Transfer output|STARTER at \S+ failed to send", text):
-        return "output"
-    return (
-        "input"
-        if re.search(r"Transfer input|SHADOW at \S+ failed to send|STARTER at \S+ failed to receive", text)
-        else ""
+
+def _failed_transfer(job: Job, run: Run | None, events: list[Event]) -> FailedTransfer:
+    best = fullest(events)
+    reason = reason_of(best)
+    direction = _direction(events)
+    side = reason.side if reason.errno or reason.plugin else None
+    file = reason.url or basename(reason.path or "")
+    execute_host = (run.host if run else None) or relayed_from(events)
+    host, peers = execute_host, []
+    if direction is Direction.SPOOL or side is Side.ACCESS_POINT:
+        host = job.schedd or best.log.host
+        peers = [execute_host] if execute_host else []
+    limit = _TOO_LARGE.get(reason.code) if reason.code else None
+    has_own_error = reason.errno or reason.plugin or reason.url or limit or direction is Direction.SPOOL
+    return FailedTransfer(
+        key=Failure(direction, side, reason.errno, reason.plugin, shape(file), limit) if has_own_error else Failure(),
+        evidence=[best, *events[:2]],
+        host=host,
+        peers=peers,
+        job=job,
+        run=run,
+        inferred=is_only_inferred(events, Kind.TRANSFER_FAILED),
+        detail=words(best).partition("||")[0],
+        before=2,
+        after=2,
+        file=file,
+        execute_host=execute_host,
     )
+
+
+def _direction(events: list[Event]) -> Direction | None:
+    if events[0].log.daemon == "schedd" and events[0].kind is Kind.TRANSFER_FAILED:
+        return Direction.SPOOL
+    directions = {reason_of(event).direction for event in events}
+    return next((direction for direction in (Direction.OUTPUT, Direction.INPUT) if direction in directions), None)
+
+
+def _files(signs: list[FailedTransfer]) -> str:
+    latest = signs[-1].file
+    return latest if all(sign.file == latest for sign in signs) else f"a file such as {latest}"
+
+
+def _because(failure: Failure, file: str) -> str:
+    if failure.limit:
+        return ": the files are too large"
+    if failure.plugin:
+        return f": {failure.plugin} failed" + (f" for {file}" if file else "")
+    if failure.errno is Errno.ENOENT:
+        return f": {file or 'a file'} does not exist"
+    if failure.errno:
+        return f": {failure.errno.words}" + (f" for {file}" if file else "")
+    return ""
+
+
+def _advice(failure: Failure, file: str, who: Who) -> str:
+    is_on_access_point = failure.side is Side.ACCESS_POINT or failure.direction is Direction.SPOOL
+    host = who.hosts(ACCESS_POINT if is_on_access_point else EXECUTE_HOST)
+    if failure.limit:
+        return f"Make the files smaller, or raise {failure.limit}."
+    if failure.plugin:
+        return (
+            f"Check that the URL is right, and that its server can be reached from {host} with the job's credentials."
+        )
+    if failure.errno is Errno.ENOENT:
+        if failure.direction is Direction.OUTPUT and not is_on_access_point:
+            return f"The job did not write {file}. Read the job's own error output, or correct transfer_output_files."
+        if failure.direction is Direction.OUTPUT:
+            return f"On {host}, create the folder that {file} is to be written to."
+        return f"Put {file} in place on {host}, or correct its path in the submit file."
+    if failure.errno is Errno.EACCES:
+        return f"On {host}, give the job's user access to {file} and its folder."
+    if failure.direction is Direction.SPOOL:
+        return f"Read the lines around it in {who.log('schedd')}, and check the space and owner of SPOOL."
+    if failure.errno:
+        return f"On {host}, check {file} and its file system."
+    return f"This end only saw the transfer stop. Read {who.log('starter')} and ShadowLog at that time."

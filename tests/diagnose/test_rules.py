@@ -114,8 +114,8 @@ def test_each_kind_fires_and_its_near_miss_does_not(kind):
     assert kind not in kinds(diagnose(nearly))
 
 
-def test_there_are_24_kinds():
-    assert len(CASES) == len(RULES) == 24
+def test_every_kind_has_a_case():
+    assert sorted(CASES) == sorted(rule.kind for rule in RULES)
 
 
 def test_unknown_words_are_reported_as_they_are():
@@ -199,7 +199,7 @@ def test_when_the_cause_is_in_a_log_that_we_lack_it_is_named():
     )
     told = diagnose({"ap1/SchedLog": log})
     assert roots(told) == ["permission-denied"]
-    assert "StartLog on ep1.pool.test (not read)" in finding(told, "permission-denied")["cause"]
+    assert "StartLog on ep1 (not read)" in finding(told, "permission-denied")["cause"]
 
 
 def test_condor_6_names_a_failed_claims_job_only_on_a_later_line():

@@ -1,0 +1,94 @@
+"""Works out how daemons died, from the master's, the daemon's and the kernel's separate accounts."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from condortui.diagnose.reasons import kernel_daemon, sender_in, signal_in
+from condortui.diagnose.scene import Scene
+from condortui.model.codes import DaemonStatus, Signal
+from condortui.model.event import UNDATED, Event
+from condortui.model.kinds import Kind
+from condortui.pool.faults import Burst, shape
+
+_SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
+_STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
+# The daemon's own account says most, and the master's least.
+_WITNESSES = (Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.DAEMON_CRASH)
+
+
+@dataclass(frozen=True, slots=True)
+class Manner:
+    """At most one of the first three is set."""
+
+    fatal_error: str | None = None  # Without its numbers.
+    signal: str | None = None
+    status: str | None = None
+    sender_uid: str | None = None  # Set if another process sent the signal.
+
+    def agrees_with(self, other: "Manner") -> bool:
+        """Whether a witness that says less could be telling of this death."""
+        if self.fatal_error:
+            return other.status == DaemonStatus.EXCEPTION or other.signal == Signal.ABRT or other == Manner()
+        return other.sender_uid is None and other.status is None and other.signal in (self.signal, None)
+
+
+class Witnessed(NamedTuple):
+    manner: Manner
+    burst: Burst
+
+
+def deaths(scene: Scene) -> dict[tuple[str, str], list[Witnessed]]:
+    """By host and daemon. Each burst has the manner that the best witness of the same death gives."""
+    by_daemon: defaultdict[tuple[str, str], list[Burst]] = defaultdict(list)
+    for burst in scene.faults.of(*_WITNESSES):
+        daemon = _who_died(burst.last)
+        if daemon not in ("starter", "shadow") and not _was_told_to_stop(burst.last, daemon, scene):
+            by_daemon[burst.last.log.host, daemon].append(burst)
+    return {key: _reconciled(bursts, scene) for key, bursts in by_daemon.items()}
+
+
+def _reconciled(bursts: list[Burst], scene: Scene) -> list[Witnessed]:
+    own = [Witnessed(_manner(burst.last), burst) for burst in bursts]
+    own.sort(key=lambda witness: witness.manner == Manner())
+    settled: list[Witnessed] = []
+    for manner, burst in own:
+        better = [
+            other.manner
+            for other in settled
+            if other.burst.last.kind is not burst.last.kind
+            and other.manner.agrees_with(manner)
+            and _at_the_same_time(other.burst, burst, scene)
+        ]
+        settled.append(Witnessed(better[-1] if better else manner, burst))
+    return settled
+
+
+def _who_died(event: Event) -> str:
+    if "process" in event.fields:
+        return kernel_daemon(event)
+    return event.fields.get("daemon", event.log.daemon).lower()
+
+
+def _manner(event: Event) -> Manner:
+    if event.kind is Kind.FATAL_ERROR:
+        return Manner(fatal_error=shape(event.reason) or "?")
+    if signal := signal_in([event]):
+        return Manner(signal=signal, sender_uid=event.fields["uid"] if sender_in([event]) else None)
+    return Manner(status=event.fields.get("status"))
+
+
+def _at_the_same_time(one: Burst, other: Burst, scene: Scene) -> bool:
+    if UNDATED in (one.last.basis, other.last.basis):
+        return one.last.pid == other.last.pid
+    latest_start = max(scene.time(one.first), scene.time(other.first))
+    earliest_end = min(scene.time(one.last), scene.time(other.last))
+    return latest_start <= earliest_end + _SAME_DEATH
+
+
+def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
+    if event.fields.get("signal") not in _STOP_SIGNALS:
+        return False
+    marks = scene.pool.hosts[event.log.host].life(daemon)
+    earlier = [mark for mark in marks if mark.log is event.log and mark.seq < event.seq]
+    return bool(earlier) and earlier[-1].kind is Kind.DAEMON_STOPPING

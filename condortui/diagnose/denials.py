@@ -1,0 +1,238 @@
+"""What a PERMISSION DENIED line means, and how to end it without letting a stranger in or locking others out."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from condortui.diagnose.phrases import opening, sentences
+from condortui.diagnose.remedies import RECONFIG, where_set
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import Sign, Story
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.event import Event
+from condortui.model.words import brief, listed
+
+_LEVELS_IN_VERSION_6 = {"MATCH_INFO": "NEGOTIATOR", "NEGOTIATE": "NEGOTIATOR", "QUERY_STARTD_PVT_ADS": "NEGOTIATOR"}
+_ADMIN_COMMANDS = ("DC_OFF", "DC_RECONFIG", "DAEMON", "RESTART", "DC_FETCH")
+_BUSINESS = {"CLAIM": "claims", "UPDATE_": "updates", "QUERY": "queries", "NEGOTIATE": "negotiation"}
+_SAFE_IN_A_LIST = re.compile(r"[\w.@:-]+")  # No wildcard, separator or macro.
+_HOST_LISTS_ENDED = (9,)  # From this version on, an address alone admits nobody by default.
+
+
+class Grounds(Enum):
+    """Each value is how the daemon words it."""
+
+    CACHED = "cached result"
+    NOBODY_HAS_ACCESS = "denies all access"
+    IN_DENY_LIST = "policy denies"
+    SETTINGS_DIFFER = "is required for this authorization"
+    WRONG_METHOD = "is not valid for permission level"
+    TOKEN_TOO_NARROW = "bounding set"
+    NOT_IN_ALLOW_LIST = "no matching ALLOW entry"
+    NOT_READ = "(only the client's log was read)"
+
+
+class Identity(Enum):
+    KNOWN = auto()
+    UNMAPPED = auto()  # It has a credential that maps to no user.
+    UNAUTHENTICATED = auto()
+    ADDRESS_ONLY = auto()  # Condor 6 judged peers by address.
+
+
+@dataclass(frozen=True, slots=True)
+class Denial:
+    grounds: Grounds
+    identity: Identity
+    stops_work: bool
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Refusal(Sign[Denial]):
+    daemon: str
+    user: str
+    level: str = ""
+    command: str = ""
+    address: str = ""
+
+
+class _Explanation(NamedTuple):
+    gist: str
+    meaning: str
+    advice: Advice
+
+
+def grounds_of(event: Event) -> Grounds:
+    if "via" in event.fields:
+        return Grounds.SETTINGS_DIFFER
+    return next((grounds for grounds in Grounds if grounds.value in event.reason), Grounds.NOT_IN_ALLOW_LIST)
+
+
+def identity_of(event: Event) -> Identity:
+    user = event.fields.get("user", "")
+    if "peer" in event.fields and "level" not in event.fields and "DaemonCore:" in event.text:
+        return Identity.ADDRESS_ONLY
+    if not user or user.startswith(("unauthenticated", "unknown user", "CONDOR_ANONYMOUS_USER")):
+        return Identity.UNAUTHENTICATED
+    return Identity.UNMAPPED if "@unmapped" in user else Identity.KNOWN
+
+
+def level_of(event: Event) -> str:
+    """Condor 6 does not give the level, so it is looked up by command."""
+    command = event.fields.get("command", "")
+    if level := event.fields.get("level") or _LEVELS_IN_VERSION_6.get(command):
+        return level
+    if command.startswith(_ADMIN_COMMANDS):
+        return "ADMINISTRATOR"
+    return "READ" if command.startswith("QUERY") or command == "QMGMT_CMD" else "WRITE"
+
+
+def denial_story(signs: list[Refusal], scene: Scene) -> Story:
+    who = Who(signs, scene)
+    # A refused claim is what people notice, so it leads.
+    lead = next((sign for sign in signs if sign.command == "REQUEST_CLAIM"), signs[0])
+    servers, clients = who.hosts(scene.role(lead.daemon) if lead.daemon else "a peer"), who.peers("this host")
+    refuses = f"{opening(servers)} {who.by_hosts('refuses', 'refuse')}"
+    users = listed(sorted({sign.user for sign in signs if sign.user} - {"unknown user"}))
+    if lead.key.grounds is Grounds.NOT_READ:
+        log = (
+            scene.look_in(lead.host, lead.daemon) if lead.daemon else "the log of the daemon that it called (not read)"
+        )
+        return Story(
+            f"{refuses} {clients}, which it knows as {users}",
+            f"The server did not authorize {users}. Its reason is in {log}.",
+            f"Find PERMISSION DENIED in {log}. That line names the access level, and says which list refuses it.",
+        )
+    daemons = listed(sorted({sign.daemon for sign in signs}))
+    commands = listed(sorted({sign.command for sign in signs if sign.command}), 4) or "a command"
+    addresses = listed(sorted({sign.address for sign in signs if sign.address}), 8) or "a peer"
+    as_users = f" ({users})" if users else ""
+    explanation = _explanation(lead, signs, servers, addresses, scene)
+    return Story(
+        f"{refuses} {_business(lead.command)} from {who.peers('a peer')}: {explanation.gist}",
+        sentences(
+            f"The {daemons} on {servers} refused {commands} from {addresses}{as_users}{who.times}.", explanation.meaning
+        ),
+        explanation.advice,
+    )
+
+
+def _business(command: str) -> str:
+    return next((noun for word, noun in _BUSINESS.items() if word in command), brief(command, 30) or "commands")
+
+
+def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: str, scene: Scene) -> _Explanation:
+    level = lead.level
+    levels = list(dict.fromkeys([level, *sorted(sign.level for sign in signs)]))
+    then_reconfig = Advice(", then run ", RECONFIG, " there. ")
+    if_meant = f"If {addresses} should have {level} access, "
+    match lead.key.grounds:
+        case Grounds.IN_DENY_LIST:
+            knobs = listed(f"DENY_{one}" for one in levels)
+            return _Explanation(
+                f"{knobs} {'lists' if len(levels) == 1 else 'list'} {addresses}",
+                "A DENY entry wins over any ALLOW entry.",
+                Advice(
+                    f"{if_meant}remove the entry that matches it from {knobs} on {servers}",
+                    then_reconfig,
+                    where_set(f"DENY_{level}", lead.host, scene, lead.daemon),
+                ),
+            )
+        case Grounds.SETTINGS_DIFFER | Grounds.WRONG_METHOD:
+            is_method = lead.key.grounds is Grounds.WRONG_METHOD
+            knob = f"SEC_{level}_AUTHENTICATION_METHODS" if is_method else f"the SEC_{level}_ and SEC_DEFAULT_ settings"
+            return _Explanation(
+                "their security settings differ",
+                sentences(Who(signs, scene).quote("Its reason"), "The ALLOW lists are not at fault."),
+                Advice(
+                    f"Change the config of {addresses} to agree with {knob} on {servers}, then run ",
+                    RECONFIG,
+                    " on it.",
+                ),
+            )
+        case Grounds.TOKEN_TOO_NARROW:
+            return _Explanation(f"its token lacks {level}", "The token is limited to other levels.", new_token(level))
+        case Grounds.CACHED:
+            return _Explanation(
+                f"it has no {level} access",
+                f"These lines repeat an earlier decision, whose reason is further back in {lead.evidence[0].log.file}.",
+                Advice(f"Find the first denial of {addresses} there. It says which list refuses it."),
+            )
+    return _not_allowed(lead, signs, servers, addresses, scene)
+
+
+def new_token(level: str) -> Advice:
+    """A token with only the missing level would lose the host the levels that it has now."""
+    return Advice(
+        "If the peer belongs in the pool, give it a new token with ",
+        Command("condor_token_create"),
+        f". Name {level} with -authz, and also every level that its present token has.",
+    )
+
+
+def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: str, scene: Scene) -> _Explanation:
+    identity, level, version = lead.key.identity, lead.level, scene.version(lead.host)
+    by_address = identity is Identity.ADDRESS_ONLY or (
+        identity is Identity.UNAUTHENTICATED and version is not None and version < _HOST_LISTS_ENDED
+    )
+    if identity is Identity.UNAUTHENTICATED and not by_address:
+        return _Explanation(
+            "it did not authenticate",
+            "The peer gave no credential, so it was right to refuse it.",
+            Advice(
+                f"If {addresses} is not yours, there is nothing to change. If it is, give it a token or another "
+                "credential that this pool accepts. Leave the ALLOW lists as they are."
+            ),
+        )
+    if identity is Identity.UNMAPPED:
+        return _Explanation(
+            "its credential maps to no user",
+            "The peer authenticated, but no line of the map file matches its name.",
+            Advice(
+                f"If you know the peer, map its name to a user in CERTIFICATE_MAPFILE on {servers}, then run ",
+                RECONFIG,
+                " there.",
+            ),
+        )
+    family = "HOSTALLOW" if identity is Identity.ADDRESS_ONLY else "ALLOW"
+    knobs = listed(dict.fromkeys(f"{family}_{sign.level}" for sign in (lead, *signs)))
+    entries = listed(sorted({_entry(sign, by_address) for sign in signs}), 4)
+    if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS:
+        gist, meaning = f"nobody has {level} access", f"DENY_{level} matches everyone, or {knobs} is not set."
+    else:
+        gist, meaning = f"it is not in {knobs}", f"No entry of {knobs} matches it."
+    if "hostname size = 0" in lead.detail:
+        meaning += " Reverse DNS gave no name for it, so only an IP address can match."
+    return _Explanation(
+        gist,
+        meaning,
+        Advice(
+            f"If {addresses} should have {level} access, append {entries} to {knobs} on {servers} and keep the other "
+            "entries, then run ",
+            RECONFIG,
+            " there. ",
+            _fallback(level, version),
+            where_set(
+                f"{family}_{level}", lead.host, scene, None if identity is Identity.ADDRESS_ONLY else lead.daemon
+            ),
+        ),
+    )
+
+
+def _entry(sign: Refusal, by_address: bool) -> str:
+    """The narrowest entry that admits this peer. A name that could admit more is not repeated."""
+    if not _SAFE_IN_A_LIST.fullmatch(sign.address):
+        return "its address"
+    if by_address:
+        return sign.address
+    return f"{sign.user}/{sign.address}" if _SAFE_IN_A_LIST.fullmatch(sign.user) else "its identity"
+
+
+def _fallback(level: str, version: tuple[int, ...] | None) -> str:
+    """Setting a list that is unset now would shut out everyone whom the list behind it admits."""
+    if level.startswith("ADVERTISE_"):
+        return "If that list is not set, ALLOW_DAEMON decides: append it there, or every other host is locked out. "
+    if level == "DAEMON" and version and version < _HOST_LISTS_ENDED:
+        return "If that list is not set, this version uses ALLOW_WRITE: append it there. "
+    return ""

@@ -1,0 +1,80 @@
+"""Turns groups of signs into findings, and ranks them."""
+
+from typing import Any
+
+from condortui.diagnose.groups import Group
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import AnySign, Rule
+from condortui.model.event import UNDATED, Event
+from condortui.model.finding import Finding
+from condortui.model.job import job_order
+from condortui.model.kinds import Severity
+from condortui.model.words import natural, without_backticks
+
+_EARLY_SIGNS = 4
+_EARLY_LINES = 7
+_LATE_LINES = 3
+
+
+def findings_of(group: Group, scene: Scene) -> list[Finding]:
+    """The group's own finding, and then those beneath it."""
+    signs, rule = group.signs, group.rule
+    beneath = [finding for child in group.children for finding in findings_of(child, scene)]
+    severities = {sign.severity for sign in signs} | {finding.severity for finding in beneath}
+    blocks_work = any(finding.active and finding.severity is Severity.ERROR for finding in beneath)
+    jobs = {sign.job.id for sign in signs if sign.job and sign.job.id}.union(*(finding.jobs for finding in beneath))
+    faulty = sorted({sign.host for sign in signs if sign.host}, key=natural)
+    peers = sorted({peer for sign in signs for peer in sign.peers}, key=natural)
+    times = _times(signs, beneath)
+    story = rule.story(signs, scene)
+    finding = Finding(
+        id=group.id,
+        kind=rule.kind,
+        severity=min(severities, key=lambda severity: severity.rank),
+        confidence="inferred" if all(sign.inferred for sign in signs) else "seen",
+        caused_by=group.parent.id if group.parent else None,
+        active=blocks_work or not all(rule.mended(sign, scene) for sign in reversed(signs)),
+        count=max(1, sum(sign.count for sign in signs)),
+        first_seen=min(times, default=None),
+        last_seen=max(times, default=None),
+        summary=without_backticks(story.summary),
+        cause=without_backticks(story.cause),
+        advice=story.advice,
+        hosts=tuple(dict.fromkeys(faulty + peers)),
+        jobs=tuple(sorted(jobs, key=job_order)),
+        evidence=_evidence(signs, scene),
+        tally=rule.tally(signs),
+        led_to=_led_to(group),
+        verdict=without_backticks(rule.verdict(signs, scene) or ""),
+    )
+    return [finding, *beneath]
+
+
+def rank(root: Finding) -> tuple[bool, int, int, int, str]:
+    """What is wrong now comes first, then the more severe, then what affects more work."""
+    needs_action = root.active and root.severity is not Severity.INFO
+    return not needs_action, root.severity.rank, -len(root.jobs), -root.count, root.id
+
+
+def _times(signs: list[AnySign], beneath: list[Finding]) -> list[float]:
+    """A finding whose own lines have no time of day takes the time of its symptoms."""
+    dated = [sign for sign in signs if any(event.basis != UNDATED for event in sign.evidence)]
+    if dated:
+        return [time for sign in dated for time in (sign.first, sign.last)]
+    return [finding.first_seen for finding in beneath if finding.first_seen]
+
+
+def _evidence(signs: list[AnySign], scene: Scene) -> tuple[Event, ...]:
+    """The first occurrences, which have the full reason, and the latest."""
+    early = [event for sign in signs[:_EARLY_SIGNS] for event in sign.evidence][:_EARLY_LINES]
+    late = signs[-1].evidence[-_LATE_LINES:]
+    unique = {(event.log, event.seq): event for event in (*early, *late)}
+    return tuple(event for _, (event, _) in scene.pool.ordered((event, None) for event in unique.values()))
+
+
+def _led_to(group: Group) -> tuple[str, ...]:
+    """One tally for each kind of symptom, however many findings that kind has."""
+    by_rule: dict[Rule[Any], list[AnySign]] = {}
+    for symptom in group.descendants():
+        by_rule.setdefault(symptom.rule, []).extend(symptom.signs)
+    return tuple(rule.tally(signs) for rule, signs in by_rule.items())

@@ -1,0 +1,95 @@
+"""Gathers signs into groups, and hangs each group beneath the group that explains it."""
+
+from bisect import bisect_right
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+from zlib import crc32
+
+from condortui.diagnose.sign import AnySign, Rule, Topic
+from condortui.diagnose.topics import SameRun
+
+_SPANS_SEARCHED = 30
+_START = attrgetter("start")
+
+
+@dataclass(eq=False)
+class Group:
+    """The signs of one finding."""
+
+    id: str
+    rule: Rule[Any]
+    parent: "Group | None"
+    signs: list[AnySign] = field(default_factory=list)
+    children: list["Group"] = field(default_factory=list)
+
+    def descendants(self) -> Iterator["Group"]:
+        for child in self.children:
+            yield child
+            yield from child.descendants()
+
+
+@dataclass(slots=True)
+class _Span:
+    """The time during which a group explains a topic."""
+
+    start: float
+    end: float
+    group: Group
+
+
+class Groups:
+    """Rules come in causal order, and a sign is explained only by rules that have been closed, so no cycle forms."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[Hashable, Group] = {}
+        self._of_run: dict[Topic, Group] = {}
+        self._spans: dict[Topic, list[_Span]] = {}
+        self._placed: list[tuple[AnySign, Group]] = []
+
+    @property
+    def roots(self) -> list[Group]:
+        return [group for group in self._by_key.values() if group.parent is None]
+
+    def place(self, sign: AnySign, rule: Rule[Any]) -> None:
+        parent = self._cause_of(sign)
+        key = rule.kind, sign.key, parent.id if parent else sign.incident
+        if (group := self._by_key.get(key)) is None:
+            # The id depends on nothing that changes with time, so it is the same in the next snapshot.
+            group = self._by_key[key] = Group(f"f{crc32(ascii(key).encode()):08x}", rule, parent)
+            if parent:
+                parent.children.append(group)
+        group.signs.append(sign)
+        self._placed.append((sign, group))
+
+    def close_rule(self) -> None:
+        """From now on, the signs placed so far can explain others."""
+        grown = set()
+        for sign, group in self._placed:
+            if sign.run:
+                self._of_run[SameRun.of(sign.run)] = group
+            start, end = sign.first - sign.before, sign.last + sign.after
+            for topic in sign.explains:
+                spans = self._spans.setdefault(topic, [])
+                if spans and spans[-1].group is group and spans[-1].start <= start <= spans[-1].end:
+                    spans[-1].end = max(end, spans[-1].end)
+                else:
+                    spans.append(_Span(start, end, group))
+                    grown.add(topic)
+        for topic in grown:
+            self._spans[topic].sort(key=_START)
+        self._placed = []
+
+    def _cause_of(self, sign: AnySign) -> Group | None:
+        if sign.run and (group := self._of_run.get(SameRun.of(sign.run))):
+            return group
+        for topic in sign.asks:
+            if group := self._of_run.get(topic):
+                return group
+            if spans := self._spans.get(topic):
+                begun = bisect_right(spans, sign.last, key=_START)
+                for span in reversed(spans[max(0, begun - _SPANS_SEARCHED) : begun]):
+                    if sign.first <= span.end:
+                        return span.group
+        return None

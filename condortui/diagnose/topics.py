@@ -1,0 +1,144 @@
+"""What one sign can explain and another can ask about. Two topics meet when they are equal.
+
+A host of None means that the lines do not say which host.
+"""
+
+from dataclasses import dataclass
+
+from condortui.model.event import Event, Log
+from condortui.model.job import Account, Run
+
+
+@dataclass(frozen=True, slots=True)
+class SameRun:
+    """Whatever went wrong with one run. Every sign that has a `run` explains this, and asks about it first."""
+
+    account: Account
+
+    @classmethod
+    def of(cls, run: Run) -> "SameRun":
+        return cls(run.accounts[0])
+
+
+@dataclass(frozen=True, slots=True)
+class SameLine:
+    """One line may tell of a failure and of its cause, as when a transfer fails for lack of space."""
+
+    log: Log
+    seq: int
+
+    @classmethod
+    def of(cls, event: Event) -> "SameLine":
+        return cls(event.log, event.seq)
+
+
+@dataclass(frozen=True, slots=True)
+class HostDown:
+    """The host cannot submit jobs, or run them."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class DaemonDown:
+    host: str | None
+    daemon: str
+
+
+@dataclass(frozen=True, slots=True)
+class Killed:
+    """One process died on one signal."""
+
+    host: str | None
+    daemon: str
+    pid: str | None
+    signal: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Starved:
+    """A daemon lacked something that it needs, and so may stop with an error. That explains no death on a signal."""
+
+    host: str
+    daemon: str
+
+
+@dataclass(frozen=True, slots=True)
+class CannotLog:
+    host: str
+    daemon: str
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    """The server did not authorize the client."""
+
+    server: str | None
+    client: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Refuses:
+    """A daemon did not authorize someone."""
+
+    server: str | None
+    daemon: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unauthenticated:
+    server: str | None
+    client: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ShutOut:
+    """Some server will not deal with the client."""
+
+    client: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Isolated:
+    """A fault of its own keeps the host from reaching others."""
+
+    host: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unreachable:
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class NoRoute:
+    """Connections to the server fail: from this client or, with None, from any."""
+
+    server: str | None
+    client: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StarterDied:
+    """A starter died, and no line says which job it had."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimsFail:
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class JobWaits:
+    """Why a job is idle."""
+
+    job: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class JobStopped:
+    """Why a job was held, where the line about the hold belongs to none of its runs."""
+
+    job: str | None
