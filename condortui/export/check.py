@@ -1,27 +1,60 @@
 """One line and an exit status, as monitoring plugins give them."""
 
+from condortui.model.finding import Finding
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.views.report import Report
 
-OK, WARNING, CRITICAL, UNKNOWN = range(4)
-_WORDS = ("OK", "WARNING", "CRITICAL", "UNKNOWN")
+OK, WARNING, CRITICAL, UNKNOWN = 0, 1, 2, 3
+_WORDS = {OK: "OK", WARNING: "WARNING", CRITICAL: "CRITICAL", UNKNOWN: "UNKNOWN"}
 
 
 def check(report: Report) -> tuple[int, str]:
-    """Never OK while a host is unseen."""
+    """The exit status and the line. Never OK while a host is unseen."""
     errors, warnings = report.active(Severity.ERROR), report.active(Severity.WARNING)
-    unseen = [host.name for host in report.unseen]
-    unlisted = any(host.report.incomplete for host in report.pool.hosts.values())
-    status = CRITICAL if errors else UNKNOWN if unseen or unlisted else WARNING if warnings else OK
-    found = errors + warnings
-    parts = [found[0].summary + f" (and {counted(len(found) - 1, 'more problem')})" * (len(found) > 1)] if found else []
-    parts += [f"{counted(len(unseen), 'host')} not seen: {listed(unseen)}"] * bool(unseen)
-    parts += ["the pool's hosts could not be listed"] * unlisted
-    text = "; ".join(parts) or f"no active problems on {counted(len(report.hosts), 'host')}"
-    return status, f"{line(status, text)} | errors={len(errors)} warnings={len(warnings)} unseen={len(unseen)}"
+    blind_spots = _blind_spots(report)
+    if errors:
+        status = CRITICAL
+    elif blind_spots:
+        status = UNKNOWN
+    elif warnings:
+        status = WARNING
+    else:
+        status = OK
+    parts = blind_spots
+    if errors or warnings:
+        parts = [_worst_of(errors + warnings), *blind_spots]
+    text = "; ".join(parts) or _all_clear(report)
+    performance_data = f"errors={len(errors)} warnings={len(warnings)} unseen={len(report.unseen)}"
+    return status, f"{line(status, text)} | {performance_data}"
 
 
 def line(status: int, text: str) -> str:
-    """A bar would start the performance data."""
-    return f"CONDOR {_WORDS[status]} - {' '.join(text.replace('|', '/').split())}"
+    """The text loses its bars, because a monitor takes what follows a bar as performance data."""
+    words = text.replace("|", "/").split()
+    return f"CONDOR {_WORDS[status]} - {' '.join(words)}"
+
+
+def _worst_of(findings: list[Finding]) -> str:
+    worst, *others = findings
+    return f"{worst.summary} (and {counted(len(others), 'more problem')})" if others else worst.summary
+
+
+def _blind_spots(report: Report) -> list[str]:
+    labels = report.labels
+    hosts = [labels.host(host.name) for host in report.unseen if labels.is_host(host.name)]
+    files = [host.name for host in report.unseen if not labels.is_host(host.name)]
+    parts = []
+    if hosts:
+        parts.append(f"{counted(len(hosts), 'host')} not seen: {listed(hosts)}")
+    if files:
+        parts.append(f"could not read {listed(files)}")
+    if any(host.report.incomplete for host in report.pool.hosts.values()):
+        parts.append("the pool's hosts could not be listed")
+    return parts
+
+
+def _all_clear(report: Report) -> str:
+    if all(report.labels.is_host(host.name) for host in report.hosts):
+        return f"no active problems on {counted(len(report.hosts), 'host')}"
+    return "no active problems in the logs that were read"

@@ -1,122 +1,178 @@
 """For sharing: one page with no scripts and nothing to fetch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
+from typing import NamedTuple
 
 from condortui.export import outline
-from condortui.model.job import Job, Status
+from condortui.model.advice import Command, parts_of
+from condortui.model.job import Job, Run, Status
 from condortui.model.zones import offset_text
 from condortui.views import board, events
+from condortui.views.hosts import HostRow
 from condortui.views.jobs import timeline
+from condortui.views.labels import Labels
 from condortui.views.problems import Problem
 from condortui.views.report import Report
 from condortui.views.times import time_of_day
 
 _MOST_JOBS = 200
 _MOST_SLOTS = 2000
+_MOST_JOB_LINKS = 30
+_MOST_EVIDENCE = 5
+_MOST_RUNS = 50
+_MOST_TIMELINE_ROWS = 100
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+
+_Anchors = dict[str | None, str]
+"""For each job on the page, the id of its element."""
+
+
+class _TableRow(NamedTuple):
+    css_class: str
+    cells: Sequence[str]
 
 
 def render(report: Report) -> str:
     title = escape(outline.headline(report))
     style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    return (
-        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+    head = (
+        '<meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        '<meta name="viewport" content="width=device-width, '
-        f'initial-scale=1"><title>{title}</title><style>{style}</style>'
-        f"</head><body><h1>{title}</h1>\n" + "\n".join(_body(report)) + "\n</body></html>\n"
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{title}</title><style>{style}</style>"
     )
+    body = "\n".join(_body(report))
+    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body><h1>{title}</h1>\n{body}\n</body></html>\n'
 
 
 def _body(report: Report) -> Iterator[str]:
-    for host in report.unseen:
-        yield f'<p class="unseen">Not seen: {escape(host.name)}: {escape(host.error or host.link)}</p>'
-    yield f'<p class="muted">{"<br>".join(map(escape, [*outline.totals(report), *report.notes]))}</p>'
+    labels = report.labels
+    # Jobs with a problem come first, and completed jobs last.
     jobs = sorted(report.jobs, key=lambda job: (job.id not in report.blames, job.status is Status.COMPLETED))
     anchors = {job.id: f"job-{index}" for index, job in enumerate(jobs[:_MOST_JOBS])}
-    yield "<h2>Problems</h2>" + f"<p>{outline.all_clear(report)}</p>" * (not report.problems)
-    yield from (_problem(problem, anchors) for problem in report.problems)
+
+    for host in report.unseen:
+        yield f'<p class="unseen">Not seen: {escape(outline.why_unseen(host, labels))}</p>'
+    yield _small_print([*outline.totals(report), *report.notes])
+
+    yield "<h2>Problems</h2>"
+    if not report.problems:
+        yield f"<p>{outline.all_clear(report)}</p>"
+    for problem in report.problems:
+        yield _problem(problem, anchors, labels)
+
     yield "<h2>Slots</h2>"
-    slots = (
-        report.slots if len(report.slots) <= _MOST_SLOTS else sorted(report.slots, key=lambda slot: not slot.is_stuck)
-    )
-    yield _table(("Slot", "State", "Job", "Owner", "Since", ""), map(_slot, slots[:_MOST_SLOTS]))
-    if len(slots) > _MOST_SLOTS:
-        yield f"<p>{outline.more(len(slots) - _MOST_SLOTS, 'slot')}</p>"
+    yield from _slots(report.slots, labels)
+
     yield "<h2>Jobs</h2>"
-    yield from (_job(report, job, anchors[job.id]) for job in jobs[:_MOST_JOBS])
+    for job in jobs[:_MOST_JOBS]:
+        yield _job(report, job, anchors[job.id])
     if len(jobs) > _MOST_JOBS:
         yield f"<p>{outline.more(len(jobs) - _MOST_JOBS, 'job')}</p>"
+
     yield "<h2>Hosts</h2>"
-    hosts = (
-        (
-            "" if host.status == "ok" else "error",
-            (host.name, host.status, host.version or "", offset_text(host.utc_offset), daemons),
-        )
-        for host in report.hosts
-        for daemons in [", ".join(f"{name} {state}" for name, state in host.daemons.items())]
-    )
-    yield _table(("Host", "Our view", "Version", "Zone", "Daemons"), hosts)
+    yield _table(("Host", "Logs", "Version", "Zone", "Daemons"), (_host(host, labels) for host in report.hosts))
 
 
-def _slot(slot: board.SlotRow) -> tuple[str, tuple[str, ...]]:
-    name, state, *rest = outline.slot_cells(slot)
-    return "muted" if slot.stale else "warning" * slot.is_stuck, (
-        name,
-        f"{board.GLYPHS.get(slot.state, '?')} {state}",
-        *rest,
-    )
-
-
-def _problem(problem: Problem, anchors: dict[str | None, str]) -> str:
+def _problem(problem: Problem, anchors: _Anchors, labels: Labels) -> str:
     root = problem.root
-    advice = "".join(f"<code>{part}</code>" if i % 2 else part for i, part in enumerate(escape(root.advice).split("`")))
-    links = " ".join(f'<a href="#{anchors[job]}">{escape(job)}</a>' for job in root.jobs[:30] if job in anchors)
-    evidence = "\n".join(escape(outline.evidence_line(event)) for event in root.evidence[:5])
-    return (
-        f'<section class="problem {root.severity}{"" if root.active else " over"}">'
-        f'<h3>{events.GLYPHS[root.severity]} {escape(root.summary)}</h3><p class="muted">{escape(outline.facts(root))}'
-        + (f"<br>└ {escape(problem.beneath)}" if problem.symptoms else "")
-        + f"</p><p><b>Cause</b> {escape(root.cause)}</p><p><b>Fix</b> {advice}</p><pre>{evidence}</pre>"
-        + (f"<p><b>Jobs</b> {links}</p>" if links else "")
-        + "</section>"
+    css_class = f"problem {root.severity}" if root.active else f"problem {root.severity} resolved"
+    facts = [outline.facts(root, labels)]
+    if problem.symptoms:
+        facts.append(f"└ {problem.beneath}")
+    evidence = "\n".join(outline.evidence_line(event, labels) for event in root.evidence[:_MOST_EVIDENCE])
+    parts = [
+        f"<h3>{events.GLYPHS[root.severity]} {escape(root.summary)}</h3>",
+        _small_print(facts),
+        f"<p><b>Cause</b> {escape(root.cause)}</p>",
+        f"<p><b>Fix</b> {_advice(root.advice)}</p>",
+        f"<pre>{escape(evidence)}</pre>",
+    ]
+    if jobs := [job_id for job_id in root.jobs[:_MOST_JOB_LINKS] if job_id in anchors]:
+        links = " ".join(f'<a href="#{anchors[job_id]}">{escape(labels.job(job_id))}</a>' for job_id in jobs)
+        parts.append(f"<p><b>Jobs</b> {links}</p>")
+    return f'<section class="{css_class}">{"".join(parts)}</section>'
+
+
+def _advice(advice: str) -> str:
+    return "".join(
+        f"<code>{escape(part.line)}</code>" if isinstance(part, Command) else escape(part) for part in parts_of(advice)
     )
+
+
+def _slots(slots: list[board.SlotRow], labels: Labels) -> Iterator[str]:
+    """If some must be left out, the stuck slots come first."""
+    left_out = len(slots) - _MOST_SLOTS
+    if left_out > 0:
+        slots = sorted(slots, key=lambda slot: not slot.is_stuck)[:_MOST_SLOTS]
+    yield _table(("Slot", "State", "Job", "Owner", "Since", ""), (_slot(slot, labels) for slot in slots))
+    if left_out > 0:
+        yield f"<p>{outline.more(left_out, 'slot')}</p>"
+
+
+def _slot(slot: board.SlotRow, labels: Labels) -> _TableRow:
+    cells = outline.slot_cells(slot, labels)
+    cells = cells._replace(state=f"{board.GLYPHS.get(slot.state, '?')} {cells.state}")
+    if slot.stale:
+        return _TableRow("muted", cells)
+    return _TableRow("warning" if slot.is_stuck else "", cells)
+
+
+def _host(host: HostRow, labels: Labels) -> _TableRow:
+    cells = (labels.host(host.name), host.status, host.version or "", offset_text(host.utc_offset), host.daemon_states)
+    return _TableRow("" if host.is_seen else "error", cells)
 
 
 def _job(report: Report, job: Job, anchor: str) -> str:
-    runs = job.runs[-50:]
-    start = runs[0].start if runs else 0.0
-    span = max([1.0, *((run.end or report.now) - start for run in runs)])
-    bars = "".join(
-        f'<div class="run"><span>{escape(outline.run_line(number, run))}</span><div class="axis">'
-        f'<i class="{run.ending or "running"}" style="left:{(run.start - start) / span:.1%};'
-        f'width:{max(0.0, (run.end or report.now) - run.start) / span:.1%}"></i></div></div>'
-        for number, run in enumerate(runs, len(job.runs) - len(runs) + 1)
-    )
-    rows = (
-        (
-            row.severity,
-            (
-                time_of_day(row.time),
-                row.event.log.host,
-                row.event.log.daemon,
-                f"{events.GLYPHS[row.severity]} {row.summary}",
-            ),
-        )
-        for row in timeline(report.pool, job, most=100)
-    )
-    return (
-        f"<details{' open' * report.one_job}><summary><b>{escape(job.id or '')}</b> {escape(job.owner or '')} · "
-        f'{escape(report.verdict(job))}</summary><div id="{anchor}">{bars}{_table((), rows)}</div></details>'
-    )
+    labels = report.labels
+    summary = f"<b>{escape(labels.job(job.id))}</b> {escape(job.owner or '')} · {escape(report.verdict(job))}"
+    runs = "".join(_runs(report, job))
+    table = _table((), (_event(row, labels) for row in timeline(report.pool, job, most=_MOST_TIMELINE_ROWS)))
+    start_tag = "<details open>" if report.one_job else "<details>"
+    return f'{start_tag}<summary>{summary}</summary><div id="{anchor}">{runs}{table}</div></details>'
 
 
-def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, tuple[str, ...]]]) -> str:
-    head = "<tr>" + "".join(f"<th>{heading}</th>" for heading in headings) + "</tr>" if headings else ""
-    body = "".join(
-        f'<tr class="{style}">' + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
-        for style, cells in rows
-    )
-    return f"<table>{head}{body}</table>"
+def _runs(report: Report, job: Job) -> Iterator[str]:
+    """Each run as a bar, on a time axis that they share."""
+    runs = job.runs[-_MOST_RUNS:]
+    if not runs:
+        return
+    start = runs[0].start
+    end = max(run.end or report.now for run in runs)
+    span = max(1.0, end - start)
+    first_number = len(job.runs) - len(runs) + 1
+    for number, run in enumerate(runs, first_number):
+        left = (run.start - start) / span
+        width = max(0.0, (run.end or report.now) - run.start) / span
+        bar = f'<i class="{_bar_class(run)}" style="left:{left:.1%};width:{width:.1%}"></i>'
+        words = escape(outline.run_line(number, run, report.labels))
+        yield f'<div class="run"><span>{words}</span><div class="axis">{bar}</div></div>'
+
+
+def _bar_class(run: Run) -> str:
+    if run.exit_failed:
+        return "exit-failed"
+    return run.ending or "running"
+
+
+def _event(row: events.EventRow, labels: Labels) -> _TableRow:
+    log = row.event.log
+    words = f"{events.GLYPHS[row.severity]} {row.summary}"
+    return _TableRow(row.severity, (time_of_day(row.time), labels.host(log.host), log.daemon, words))
+
+
+def _small_print(lines: list[str]) -> str:
+    return f'<p class="muted">{"<br>".join(map(escape, lines))}</p>'
+
+
+def _table(headings: Sequence[str], rows: Iterable[_TableRow]) -> str:
+    parts = []
+    if headings:
+        cells = "".join(f"<th>{heading}</th>" for heading in headings)
+        parts.append(f"<tr>{cells}</tr>")
+    for row in rows:
+        cells = "".join(f"<td>{escape(cell)}</td>" for cell in row.cells)
+        parts.append(f'<tr class="{row.css_class}">{cells}</tr>')
+    return f"<table>{''.join(parts)}</table>"

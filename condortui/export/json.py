@@ -94,7 +94,7 @@ def _slot(slot: SlotRow) -> Json:
 
 
 def _job(report: Report, job: Job) -> Json:
-    runs = [
+    runs = [  # A run of a parallel job is listed once for each of its nodes.
         {"host": host, "slot": slot, "start": iso(run.start), "end": iso(run.end), "outcome": run.outcome}
         for run in job.runs
         for host, slot in run.nodes or [(run.host, run.slot)]

@@ -1,15 +1,26 @@
-"""For tickets. Log text is escaped or fenced, so it is never a link, an image or HTML."""
+"""For tickets. Log text is escaped or fenced, so it is never a link, an image, HTML or a command."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from condortui.export import outline
 from condortui.export.text import event_line
+from condortui.model.advice import Command, parts_of
+from condortui.model.job import Job
 from condortui.views.jobs import timeline
+from condortui.views.labels import Labels
+from condortui.views.problems import Problem
 from condortui.views.report import Report
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-_SPECIAL = re.compile(r"[\\`*\[\]<>&|~#@$!]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)|(?<=www)\.")
+_SPECIAL = re.compile(
+    r"""
+      [\\`*\[\]<>&|~#@$!]
+    | (?<![A-Za-z0-9])_ | _(?![A-Za-z0-9])  # An underscore inside a word is harmless.
+    | :(?=//) | (?<=www)\.                  # These would make a link.
+    """,
+    re.VERBOSE,
+)
 
 
 def render(report: Report) -> str:
@@ -17,42 +28,67 @@ def render(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
+    labels = report.labels
     yield f"# {_plain(outline.headline(report))}"
     if report.unseen:
-        yield _bullets(f"Not seen: {host.name}: {host.error or host.link}" for host in report.unseen)
-    for job in report.jobs if report.one_job else ():
-        yield f"## Job {_plain(job.id or '')}"
-        yield _plain(report.verdict(job))
-        runs = (outline.run_line(number, run) for number, run in enumerate(job.runs, 1))
-        yield _fenced([*runs, "", *(event_line(row) for row in timeline(report.pool, job, most=300))])
+        yield _bullets(f"Not seen: {outline.why_unseen(host, labels)}" for host in report.unseen)
+    if report.one_job:
+        for job in report.jobs:
+            yield from _job(report, job)
     problems = report.problems
     yield "## Problems" if problems else outline.all_clear(report)
     for problem in problems[: outline.MOST_PROBLEMS]:
-        root = problem.root
-        yield f"### {_plain(root.summary)}"
-        yield _plain(outline.facts(root) + (f". Led to: {problem.beneath}." if problem.symptoms else ""))
-        yield f"**Cause:** {_plain(root.cause)}"
-        yield f"**Fix:** {_with_commands(root.advice)}"
-        yield _fenced(map(outline.evidence_line, root.evidence[:3]))
+        yield from _problem(problem, labels)
     if len(problems) > outline.MOST_PROBLEMS:
         yield outline.more(len(problems) - outline.MOST_PROBLEMS, "problem")
     yield "## Pool"
     yield _bullets([*outline.totals(report), *(f"Note: {note}" for note in report.notes)])
 
 
+def _job(report: Report, job: Job) -> Iterator[str]:
+    labels = report.labels
+    rows = timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
+    events = [event_line(row, labels=labels) for row in rows]
+    yield f"## Job {_plain(labels.job(job.id))}"
+    yield _plain(report.verdict(job))
+    yield _fenced([*outline.run_lines(job, labels), "", *events])
+
+
+def _problem(problem: Problem, labels: Labels) -> Iterator[str]:
+    root = problem.root
+    facts = outline.facts(root, labels)
+    if problem.symptoms:
+        facts += f". Led to: {problem.beneath}."
+    yield f"### {_plain(root.summary)}"
+    yield _plain(facts)
+    yield f"**Cause:** {_plain(root.cause)}"
+    yield f"**Fix:** {_advice(root.advice)}"
+    yield _fenced(outline.evidence_line(event, labels) for event in root.evidence[: outline.MOST_EVIDENCE])
+
+
 def _plain(text: str) -> str:
-    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0]) or f"\\{found[0]}", " ".join(text.split()))
+    return _escaped(text).strip()
 
 
-def _with_commands(text: str) -> str:
-    parts = text.split("`")
-    closed = len(parts) % 2 == 1
-    return "".join(
-        f"`{part}`"
-        if closed and index % 2 and part.strip() and "<" not in part
-        else " " * part.startswith(" ") + _plain(part) + " " * (part.endswith(" ") or not part)
-        for index, part in enumerate(parts)
-    ).strip()
+def _escaped(text: str) -> str:
+    """On one line, with nothing that Markdown would act on."""
+    return _SPECIAL.sub(_escape, re.sub(r"\s+", " ", text))
+
+
+def _escape(found: re.Match[str]) -> str:
+    character = found.group()
+    return _ENTITIES.get(character, f"\\{character}")
+
+
+def _advice(advice: str) -> str:
+    text = ""
+    for part in parts_of(advice):
+        if isinstance(part, Command):
+            gap = " " if text.endswith("`") else ""  # Two backticks in a row would end neither command.
+            text += f"{gap}`{part.line}`"
+        else:
+            text += _escaped(part)
+    return text.strip()
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -60,6 +96,9 @@ def _bullets(lines: Iterable[str]) -> str:
 
 
 def _fenced(lines: Iterable[str]) -> str:
+    """The fence is made longer than any run of backticks in the text, so that the text cannot close it."""
     text = "\n".join(lines)
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = "```"
+    while fence in text:
+        fence += "`"
     return f"{fence}\n{text}\n{fence}"

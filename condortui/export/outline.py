@@ -1,83 +1,136 @@
 """The lines that the text, Markdown and HTML reports have in common."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from condortui.model.event import Event
 from condortui.model.finding import Finding
-from condortui.model.job import Run
+from condortui.model.job import Job, Run
 from condortui.model.words import brief, counted, listed
 from condortui.pool.slot import STATES
 from condortui.views.board import SlotRow
+from condortui.views.hosts import HostRow
+from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.report import Report
 from condortui.views.times import full_time, time_of_day
-from condortui.views.verdicts import place
 
 MOST_PROBLEMS = 20
+MOST_EVIDENCE = 3
+MOST_TIMELINE_ROWS = 300
+
+_MOST_JOBS_NAMED = 5
+_MOST_DAEMONS_NAMED = 8
+_MOST_HOSTS_NAMED = 6
+_LONGEST_EVIDENCE = 400
+
+
+class SlotCells(NamedTuple):
+    name: str
+    state: str
+    job: str
+    owner: str
+    since: str
+    remark: str
 
 
 def headline(report: Report) -> str:
+    parts = ["condortui"]
+    if report.label:
+        parts.append(report.label)
+    if report.mode == "recording":
+        parts.append("a recording")
     seen = len(report.hosts) - len(report.unseen)
-    label = " · ".join(filter(None, ("condortui", report.label, "a recording" * (report.mode == "recording"))))
-    return f"{label} · {seen}/{len(report.hosts)} hosts read · as of {full_time(report.now)}"
+    noun = report.labels.noun_for(host.name for host in report.hosts)
+    parts.append(f"{seen:,}/{counted(len(report.hosts), noun)} read")
+    parts.append(f"as of {full_time(report.now)}")
+    return " · ".join(parts)
+
+
+def why_unseen(host: HostRow, labels: Labels) -> str:
+    return f"{labels.host(host.name)}: {host.error or host.link}"
 
 
 def all_clear(report: Report) -> str:
     return "No problems in the logs that were read." if report.unseen else "No problems."
 
 
-def facts(finding: Finding) -> str:
-    parts = [finding.kind, finding.severity, "active" if finding.active else "over"]
-    parts += ["inferred"] * (finding.confidence == "inferred")
-    parts += [f"{finding.count:,}×"] * (finding.count > 1)
+def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
+    parts = [finding.kind, finding.severity, "active" if finding.active else "resolved"]
+    if finding.confidence == "inferred":
+        parts.append("inferred")
+    if finding.count > 1:
+        parts.append(f"{finding.count:,}×")
     if finding.first_seen:
-        last = f" to {time_of_day(finding.last_seen)}" * (finding.last_seen != finding.first_seen)
-        parts.append(time_of_day(finding.first_seen) + last)
+        first, last = time_of_day(finding.first_seen), time_of_day(finding.last_seen)
+        parts.append(first if finding.last_seen == finding.first_seen else f"{first} to {last}")
     if finding.jobs:
-        parts.append(f"{'job' if len(finding.jobs) == 1 else 'jobs'} {listed(finding.jobs, 5)}")
+        noun = "job" if len(finding.jobs) == 1 else "jobs"
+        parts.append(f"{noun} {listed(map(labels.job, finding.jobs), _MOST_JOBS_NAMED)}")
     return ", ".join(parts)
 
 
-def evidence_line(event: Event) -> str:
-    return f"{event.log.host} {event.log.file}: {brief(event.text, 400)}"
+def evidence_line(event: Event, labels: Labels = WHOLE_NAMES) -> str:
+    return f"{labels.host(event.log.host)} {event.log.file}: {brief(event.text, _LONGEST_EVIDENCE)}"
 
 
 def totals(report: Report) -> list[str]:
-    slots = Counter(slot.state for slot in report.slots)
-    jobs = Counter(job.status for job in report.jobs)
-    versions: dict[str, list[str]] = {}
-    for host in report.hosts:
-        if host.version:
-            versions.setdefault(host.version, []).append(host.name)
-    down = [
-        f"{daemon} on {host.name}" for host in report.hosts for daemon, state in host.daemons.items() if state == "down"
-    ]
     lines = {
-        "Slots": ", ".join(
-            f"{slots[state]:,} {state}" for state in (*STATES, *sorted(slots.keys() - STATES)) if slots[state]
-        ),
-        "Jobs": ", ".join(f"{count:,} {status}" for status, count in jobs.most_common()),
-        "Down": listed(down, 8),
-        "Versions": "; ".join(f"{version} on {listed(hosts, 6)}" for version, hosts in sorted(versions.items())),
+        "Slots": _slot_totals(report),
+        "Jobs": _job_totals(report),
+        "Down": _daemons_down(report),
+        "Versions": _versions(report),
     }
     return [f"{name}: {text}" for name, text in lines.items() if text]
 
 
-def slot_cells(slot: SlotRow) -> tuple[str, ...]:
-    remark = "host not seen" if slot.stale else slot.offer or ""
-    return (
-        slot.full_name,
-        f"{slot.state}/{slot.activity}",
-        slot.job or "",
-        slot.owner or "",
-        time_of_day(slot.since),
-        remark,
+def slot_cells(slot: SlotRow, labels: Labels = WHOLE_NAMES) -> SlotCells:
+    remark = "host not seen" if slot.stale else slot.offer
+    return SlotCells(
+        name=labels.slot(slot.name, slot.host),
+        state=f"{slot.state}/{slot.activity}",
+        job=labels.job(slot.job),
+        owner=slot.owner or "",
+        since=time_of_day(slot.since),
+        remark=remark or "",
     )
 
 
-def run_line(number: int, run: Run) -> str:
+def run_line(number: int, run: Run, labels: Labels = WHOLE_NAMES) -> str:
     until = time_of_day(run.end) if run.end else "…"
-    return f"run {number}  {place(run)}  {time_of_day(run.start)} to {until}  {run.outcome or 'still going'}"
+    return f"run {number}  {labels.place(run)}  {time_of_day(run.start)} to {until}  {run.outcome or 'still running'}"
+
+
+def run_lines(job: Job, labels: Labels) -> list[str]:
+    return [run_line(number, run, labels) for number, run in enumerate(job.runs, start=1)]
 
 
 def more(count: int, noun: str) -> str:
-    return f"… and {counted(count, f'more {noun}')}; --format json has them all."
+    return f"… and {counted(count, f'more {noun}')}; --format json lists every {noun}."
+
+
+def _slot_totals(report: Report) -> str:
+    counts = Counter(slot.state for slot in report.slots)
+    unfamiliar = sorted(counts.keys() - STATES)
+    return ", ".join(f"{counts[state]:,} {state}" for state in (*STATES, *unfamiliar) if counts[state])
+
+
+def _job_totals(report: Report) -> str:
+    counts = Counter(job.status for job in report.jobs)
+    return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+
+
+def _daemons_down(report: Report) -> str:
+    down = []
+    for host in report.hosts:
+        for daemon, state in host.daemons.items():
+            if state == "down":
+                down.append(f"{daemon} {report.labels.where([host.name])}")
+    return listed(down, _MOST_DAEMONS_NAMED)
+
+
+def _versions(report: Report) -> str:
+    hosts: dict[str, list[str]] = {}
+    for host in report.hosts:
+        if host.version:
+            hosts.setdefault(host.version, []).append(host.name)
+    return "; ".join(f"{version} {report.labels.where(hosts[version], _MOST_HOSTS_NAMED)}" for version in sorted(hosts))

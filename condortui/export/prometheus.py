@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from condortui.model.job import Status
 from condortui.model.kinds import Severity
@@ -11,40 +12,61 @@ from condortui.views.report import Report
 Samples = Mapping[tuple[str, ...], float]
 
 
+class _Gauge(NamedTuple):
+    name: str
+    meaning: str
+    labels: tuple[str, ...]
+    samples: Samples  # By the values of the labels.
+
+
 def render(report: Report) -> str:
+    return "".join(line for gauge in _gauges(report) for line in _lines(gauge))
+
+
+def _gauges(report: Report) -> Iterator[_Gauge]:
     slots = Counter(slot.state if slot.state in STATES else "Other" for slot in report.slots if not slot.stale)
+    by_state = {state: slots[state] for state in sorted({*STATES, *slots})}
+    yield _by_one_label("slots", "Slots by state, on hosts that are seen.", "state", by_state)
+
     jobs = Counter(job.status for job in report.jobs)
-    findings = Counter((f.kind, str(f.severity), str(f.active).lower()) for f in report.findings)
-    causes = Counter(f.severity for f in report.findings if f.active and f.caused_by is None)
+    by_status = {str(status): jobs[status] for status in Status}
+    yield _by_one_label("jobs", "Jobs in the logs that were read, by status.", "status", by_status)
+
+    findings = Counter(
+        (finding.kind, str(finding.severity), "true" if finding.active else "false") for finding in report.findings
+    )
+    yield _Gauge(
+        "findings", "Findings, symptoms included.", ("kind", "severity", "active"), dict(sorted(findings.items()))
+    )
+
+    by_severity = {str(severity): len(report.active(severity)) for severity in Severity}
+    yield _by_one_label("problems", "Active root causes.", "severity", by_severity)
+
     hosts = Counter(host.status for host in report.hosts)
-    metrics: list[tuple[str, str, tuple[str, ...], Samples]] = [
-        (
-            "slots",
-            "Slots by state, on hosts that are seen.",
-            ("state",),
-            {(s,): slots[s] for s in sorted({*STATES, *slots})},
-        ),
-        ("jobs", "Jobs in the logs that were read, by status.", ("status",), {(s,): jobs[s] for s in Status}),
-        ("findings", "Findings, symptoms included.", ("kind", "severity", "active"), dict(sorted(findings.items()))),
-        ("problems", "Active root causes.", ("severity",), {(s,): causes[s] for s in Severity}),
-        ("hosts", "Hosts by our view of them.", ("status",), {(s,): hosts[s] for s in ("ok", "stale", "failed")}),
-        ("host_up", "1 if the host's logs were read.", ("host",), {(h.name,): h.status == "ok" for h in report.hosts}),
-        (
-            "host_last_event_timestamp_seconds",
-            "When the host last logged an event.",
-            ("host",),
-            {(host.name,): host.last_line for host in report.hosts if host.last_line},
-        ),
-        ("snapshot_timestamp_seconds", "The moment that this file describes.", (), {(): report.now}),
-    ]
-    return "".join(line for metric in metrics for line in _metric(*metric))
+    by_view = {status: hosts[status] for status in ("ok", "stale", "failed")}
+    yield _by_one_label("hosts", "Hosts by our view of them.", "status", by_view)
+
+    was_read = {host.name: 1 if host.is_seen else 0 for host in report.hosts}
+    yield _by_one_label("host_up", "1 if the host's logs were read.", "host", was_read)
+
+    last_event = {host.name: host.last_line for host in report.hosts if host.last_line}
+    yield _by_one_label("host_last_event_timestamp_seconds", "When the host last logged an event.", "host", last_event)
+
+    yield _Gauge("snapshot_timestamp_seconds", "The moment that this file describes.", (), {(): report.now})
 
 
-def _metric(name: str, meaning: str, labels: tuple[str, ...], samples: Samples) -> Iterator[str]:
-    yield f"# HELP condortui_{name} {meaning}\n# TYPE condortui_{name} gauge\n"
-    for values, value in samples.items():
-        pairs = ",".join(f'{label}="{_escaped(text)}"' for label, text in zip(labels, values, strict=True))
-        yield f"condortui_{name}{f'{{{pairs}}}' if pairs else ''} {value:.0f}\n"
+def _by_one_label(name: str, meaning: str, label: str, numbers: Mapping[str, float]) -> _Gauge:
+    return _Gauge(name, meaning, (label,), {(value,): number for value, number in numbers.items()})
+
+
+def _lines(gauge: _Gauge) -> Iterator[str]:
+    name = f"condortui_{gauge.name}"
+    yield f"# HELP {name} {gauge.meaning}\n"
+    yield f"# TYPE {name} gauge\n"
+    for values, number in gauge.samples.items():
+        pairs = [f'{label}="{_escaped(value)}"' for label, value in zip(gauge.labels, values, strict=True)]
+        selector = "{" + ",".join(pairs) + "}" if pairs else ""
+        yield f"{name}{selector} {number:.0f}\n"
 
 
 def _escaped(text: str) -> str:

@@ -1,26 +1,38 @@
-"""The bounded store of events, for looking at. Jobs and findings hold their own."""
+"""The bounded store of events that the user can browse. Jobs and findings keep their own events."""
 
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
 
 from condortui.model.job import Entry
 from condortui.pool.host import Host
 
-_SAMPLE = 16
+_MOST_RECENT = 4000
+_SLACK = 1 / 8  # The store may outgrow its cap by this share, so that evicting is rare.
+_LARGE_CAP = 20_000  # Above this, the cutoff is estimated from a sample.
+_SAMPLE_STEP = 16
+
+
+class _SortedPart(NamedTuple):
+    """How many of a host's entries are in time order, and the version of its clock that ordered them."""
+
+    length: int
+    clock_version: int
 
 
 class Store:
-    """Each host's entries are kept apart, so that learning its zone moves nothing."""
+    """Each host's entries are kept in a list of their own, so a change to one host's clock reorders no other."""
 
     def __init__(self, cap: int) -> None:
         self.cap = cap
         self.size = 0
-        self.added = 0
+        self.added = 0  # Never goes down, so a reader can use it as a bookmark.
         self.dropped = 0
-        self.horizon: float | None = None
-        self.recent: deque[Entry] = deque(maxlen=4000)  # In order of arrival.
-        self._sorted: dict[Host, tuple[int, int]] = {}  # How many are in order, and by which clock.
+        self.horizon: float | None = None  # Entries before this time were evicted.
+        self.recent: deque[Entry] = deque(maxlen=_MOST_RECENT)  # In order of arrival.
+        self._sorted: dict[Host, _SortedPart] = {}
 
     def add(self, host: Host, entries: list[Entry]) -> None:
         host.entries += entries
@@ -28,16 +40,24 @@ class Store:
         self.size += len(entries)
         self.added += len(entries)
 
+    def arrivals_since(self, bookmark: int) -> list[Entry] | None:
+        """What came after `added` had this value, newest first. None if that is more than the store remembers."""
+        count = self.added - bookmark
+        if count > len(self.recent):
+            return None
+        return list(islice(reversed(self.recent), count))
+
     def of(self, host: Host) -> list[Entry]:
-        """In time order. Only the tail that late arrivals disturb is sorted again."""
+        """The host's entries in time order. Only the tail that late arrivals disturb is sorted again."""
         entries, time = host.entries, time_key(host)
-        count, version = self._sorted.get(host, (0, 0))
-        if version != host.clock.version:
-            count = 0
-        if count < len(entries):
-            start = bisect_right(entries, min(map(time, entries[count:])), 0, count, key=time) if count else 0
+        in_order = self._count_in_order(host)
+        if in_order < len(entries):
+            start = 0
+            if in_order:
+                earliest_new = min(map(time, entries[in_order:]))
+                start = bisect_right(entries, earliest_new, hi=in_order, key=time)
             entries[start:] = sorted(entries[start:], key=time)
-            self._sorted[host] = len(entries), host.clock.version
+            self._mark_sorted(host)
         return entries
 
     def drain(self, hosts: Iterable[Host]) -> list[Entry]:
@@ -51,13 +71,20 @@ class Store:
 
     @property
     def is_over(self) -> bool:
-        """There is slack, so that evicting is rare."""
-        return self.size > self.cap + self.cap // 8
+        """Whether it is time to evict."""
+        return self.size > self.cap + int(self.cap * _SLACK)
 
     def cutoff(self, hosts: Iterable[Host]) -> float:
-        step = _SAMPLE if self.cap > 20_000 else 1
-        times = sorted(time for host in hosts for time in map(time_key(host), host.entries[step // 2 :: step]))
-        return times[max(0, len(times) - max(1, self.cap // step))] if times else 0.0
+        """The time after which there are about `cap` entries."""
+        step = _SAMPLE_STEP if self.cap > _LARGE_CAP else 1
+        times: list[float] = []
+        for host in hosts:
+            times += map(time_key(host), host.entries[step // 2 :: step])
+        if not times:
+            return 0.0
+        times.sort()
+        kept = max(1, self.cap // step)
+        return times[max(0, len(times) - kept)]
 
     def evict(self, host: Host, cutoff: float) -> None:
         entries = self.of(host)
@@ -67,11 +94,26 @@ class Store:
     def drop_oldest(self, host: Host, count: int) -> None:
         entries = self.of(host)
         del entries[:count]
-        self._sorted[host] = len(entries), host.clock.version
+        self._mark_sorted(host)
         self.size -= count
         self.dropped += count
 
+    def _count_in_order(self, host: Host) -> int:
+        part = self._sorted.get(host)
+        if part is None or part.clock_version != host.clock.version:
+            return 0
+        return part.length
+
+    def _mark_sorted(self, host: Host) -> None:
+        self._sorted[host] = _SortedPart(len(host.entries), host.clock.version)
+
 
 def time_key(host: Host) -> Callable[[Entry], float]:
+    """A sort key for this host's entries."""
     utc = host.clock.utc
-    return lambda entry: utc(entry[0])
+
+    def time(entry: Entry) -> float:
+        event, _ = entry
+        return utc(event)
+
+    return time

@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.job import Entry
-from condortui.model.kinds import Kind
 from condortui.model.words import natural
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
 from condortui.pool.slot import Slot, Transition
+from condortui.views import offers
 
 GLYPHS = {
     "Unclaimed": "○",
@@ -20,10 +20,12 @@ GLYPHS = {
     "Drained": "▽",
     "Backfill": "◍",
 }
-AWAITING, CLAIM_FAILED = "matched, awaiting claim", "matched, claim failed"
+AWAITING = offers.AWAITING
+CLAIM_FAILED = offers.CLAIM_FAILED
 
-_MATCH_TIMEOUT = 120
-_OFFER_TICK = 5
+_OFFER_TICK = 5  # Seconds between checks for offers that have timed out.
+_LATEST_OFFER_LINES = 6  # Enough to judge the present. The past needs them all.
+_OPEN_TO_OFFERS = ("Unclaimed", "Matched", "Owner", "Backfill")
 _natural = lru_cache(100_000)(natural)
 
 
@@ -57,7 +59,7 @@ class SlotRow(NamedTuple):
         )
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:
-        """None for what only events have."""
+        """The values that a filter term such as `host:` tests. None for a term that only events have."""
         match name:
             case "host":
                 return (self.host,)
@@ -68,11 +70,13 @@ class SlotRow(NamedTuple):
             case "user":
                 return (self.owner,)
             case "state":
-                return self.state, self.activity, self.offer and "Matched"
+                return self.state, self.activity, "Matched" if self.offer else None
         return None
 
 
-class _Shelf(NamedTuple):
+class _HostRows(NamedTuple):
+    """One host's part of the board."""
+
     version: int
     rows: list[SlotRow]
     totals: Counter[str]
@@ -80,80 +84,126 @@ class _Shelf(NamedTuple):
     stuck: list[SlotRow]
 
 
+class _CachedRow(NamedTuple):
+    made_from: Transition
+    row: SlotRow
+
+
+class _Inputs(NamedTuple):
+    """Everything that the board depends on. While these stay the same, so does the board."""
+
+    pool_version: int
+    reading_version: int
+    at: float | None
+    offer_tick: float
+
+
+_NEVER_BUILT = _Inputs(pool_version=-1, reading_version=-1, at=None, offer_tick=-1)
+
+
 class Board:
     """Keeps each host's rows until that host changes."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._shelves: dict[str, _Shelf] = {}
-        self._made: dict[Slot, tuple[Transition, SlotRow]] = {}
-        self._inputs: tuple[object, ...] = (None,) * 4
+        self._hosts: dict[str, _HostRows] = {}
+        self._cached: dict[Slot, _CachedRow] = {}
+        self._inputs = _NEVER_BUILT
         self._offer_counts: dict[str, int] = {}
         self._targets: dict[str, list[str]] = {}  # The names that each host goes by in offers.
         self.rows: list[SlotRow] = []
         self.totals: Counter[str] = Counter()
+        self.states_seen: set[tuple[str, str]] = set()  # Each state and activity that a row has ever had.
 
     def of(self, host: str) -> list[SlotRow]:
-        return self._shelves[host].rows if host in self._shelves else []
+        return self._hosts[host].rows if host in self._hosts else []
 
     def by_host(self) -> list[tuple[str, list[SlotRow]]]:
-        return [(name, shelf.rows) for name, shelf in self._shelves.items()]
+        return [(name, part.rows) for name, part in self._hosts.items()]
 
     def first_stuck(self, rows: list[SlotRow]) -> int:
-        """The last stuck slot of the first host that has any, so that scrolling to it shows them all."""
-        stuck = next((shelf.stuck for shelf in self._shelves.values() if shelf.stuck), None)
-        return rows.index(stuck[-1]) if stuck and stuck[-1] in rows else 0
+        """The index of the last stuck slot of the first host that has any, so that scrolling to it shows them all."""
+        for part in self._hosts.values():
+            if part.stuck:
+                last = part.stuck[-1]
+                return rows.index(last) if last in rows else 0
+        return 0
 
     def update(self, now: float, at: float | None = None) -> None:
         """`at` shows the pool as it was then."""
-        pool, known = self._pool, len(self._shelves)
-        inputs = pool.version, pool.reading_version, at, now // _OFFER_TICK
-        if inputs == self._inputs:
+        before = self._inputs
+        inputs = _Inputs(self._pool.version, self._pool.reading_version, at, now // _OFFER_TICK)
+        if inputs == before:
             return
-        everything, expiry = inputs[1:3] != self._inputs[1:3], inputs[3] != self._inputs[3]
-        if inputs[1] != self._inputs[1]:
-            self._made = {}
-        self._inputs, changed = inputs, False
-        offered = self._take_offers(everything)
-        for name, host in pool.hosts.items():
-            shelf, version = self._shelves.get(name), host.board_version + host.clock.version
-            if not shelf or everything or shelf.version != version or name in offered or (expiry and shelf.has_offers):
-                rows = self._rows(host, self._targets.get(name, []), now if at is None else at, at)
-                totals, stuck = Counter(row.state for row in rows), [row for row in rows if row.is_stuck]
-                self._shelves[name] = _Shelf(version, rows, totals, any(row.offer for row in rows), stuck)
-                self.totals.update(totals)
-                self.totals.subtract(shelf.totals if shelf else ())
-                changed = True
-        if len(self._shelves) != known:
-            self._shelves = {name: self._shelves[name] for name in sorted(self._shelves, key=_natural)}
-        if changed:
+        self._inputs = inputs
+        if inputs.reading_version != before.reading_version:
+            self._cached = {}
+        host_count = len(self._hosts)
+        outdated = self._outdated_hosts(before)
+        for host in outdated:
+            self._rebuild(host, now, at)
+        if len(self._hosts) != host_count:
+            self._hosts = {name: self._hosts[name] for name in sorted(self._hosts, key=_natural)}
+        if outdated:
             self.rows = []
-            for shelf in self._shelves.values():
-                self.rows += shelf.rows
+            for part in self._hosts.values():
+                self.rows += part.rows
 
-    def _take_offers(self, afresh: bool) -> set[str]:
+    def _outdated_hosts(self, before: _Inputs) -> list[Host]:
+        inputs = self._inputs
+        if inputs.reading_version != before.reading_version or inputs.at != before.at:
+            self._offer_counts, self._targets = {}, {}
+            self._take_offers()
+            return list(self._pool.hosts.values())
+        newly_offered = self._take_offers()
+        offers_aged = inputs.offer_tick != before.offer_tick
+        outdated = []
+        for name, host in self._pool.hosts.items():
+            part = self._hosts.get(name)
+            if not part or part.version != _version(host) or name in newly_offered or (offers_aged and part.has_offers):
+                outdated.append(host)
+        return outdated
+
+    def _take_offers(self) -> set[str]:
         """The hosts that the negotiator or a schedd has spoken of since the last call."""
         counts = self._pool.ledger.offer_counts
-        if afresh:
-            self._offer_counts, self._targets = {}, {}
-        fresh = {target: self._pool.resolve(target) for target, _ in counts.items() - self._offer_counts.items()}
-        for target in fresh.keys() - self._offer_counts.keys():
-            self._targets.setdefault(fresh[target], []).append(target)
+        hosts = set()
+        for target, _ in counts.items() - self._offer_counts.items():
+            host = self._pool.resolve(target)
+            hosts.add(host)
+            if target not in self._offer_counts:
+                self._targets.setdefault(host, []).append(target)
         self._offer_counts = dict(counts)
-        return set(fresh.values())
+        return hosts
 
-    def _rows(self, host: Host, targets: list[str], now: float, at: float | None) -> list[SlotRow]:
-        stale, rows = host.status != "ok", []
-        offers = [self._pool.ledger.offers[target] for target in targets]
+    def _rebuild(self, host: Host, now: float, at: float | None) -> None:
+        rows = self._rows(host, now if at is None else at, at)
+        part = _HostRows(
+            version=_version(host),
+            rows=rows,
+            totals=Counter(row.state for row in rows),
+            has_offers=any(row.offer for row in rows),
+            stuck=[row for row in rows if row.is_stuck],
+        )
+        if old := self._hosts.get(host.name):
+            self.totals.subtract(old.totals)
+        self.totals.update(part.totals)
+        self._hosts[host.name] = part
+
+    def _rows(self, host: Host, moment: float, at: float | None) -> list[SlotRow]:
+        stale = host.status != "ok"
+        offers_by_slot = [self._pool.ledger.offers[target] for target in self._targets.get(host.name, [])]
+        rows = []
         for slot, step in host.board(at):
-            made_from, row = self._made.get(slot, (None, None))
-            if row is None or made_from is not step or row.stale != stale:
-                row = self._row(host, slot, step, stale)
-                self._made[slot] = step, row
-            if row.state in ("Unclaimed", "Matched", "Owner", "Backfill"):
-                for slots in offers:
-                    if slot.name in slots:
-                        row = self._with_offer(row, host, list(slots[slot.name])[-6 if at is None else 0 :], now)
+            cached = self._cached.get(slot)
+            if cached is None or cached.made_from is not step or cached.row.stale != stale:
+                cached = self._cached[slot] = _CachedRow(step, self._row(host, slot, step, stale))
+                self.states_seen.add((step.state, step.activity))
+            row = cached.row
+            if row.state in _OPEN_TO_OFFERS:
+                for by_slot in offers_by_slot:
+                    if slot.name in by_slot:
+                        row = self._with_offer(row, host, list(by_slot[slot.name]), moment)
             rows.append(row)
         rows.sort(key=lambda row: _natural(row.name))
         return rows
@@ -161,39 +211,31 @@ class Board:
     def _row(self, host: Host, slot: Slot, step: Transition, stale: bool) -> SlotRow:
         job_id = self._pool.jobs.id_of(step.account)
         job = self._pool.jobs.by_id.get(job_id or "")
-        owner = (step.owner or "").partition("@")[0] or None
-        if job and job.owner and owner in (None, "DedicatedScheduler"):
+        owner, _, _ = (step.owner or "").partition("@")
+        if job and job.owner and owner in ("", "DedicatedScheduler"):
             owner = job.owner
         return SlotRow(
-            host.name,
-            slot.name,
-            step.state,
-            step.activity,
-            job_id,
-            owner,
-            host.since(step),
-            host.is_partitionable(slot),
-            stale,
+            host=host.name,
+            name=slot.name,
+            state=step.state,
+            activity=step.activity,
+            job=job_id,
+            owner=owner or None,
+            since=host.since(step),
+            partitionable=host.is_partitionable(slot),
+            stale=stale,
         )
 
-    def _with_offer(self, row: SlotRow, host: Host, entries: list[Entry], now: float) -> SlotRow:
-        pool = self._pool
-        if all(entry[0].kind is Kind.SHADOW_STARTED for entry in entries):
+    def _with_offer(self, row: SlotRow, host: Host, entries: list[Entry], moment: float) -> SlotRow:
+        if self._inputs.at is None:
+            entries = entries[-_LATEST_OFFER_LINES:]
+        offer = offers.open_offer(self._pool, host, row.name, entries, moment)
+        if offer is None:
             return row
-        timed = sorted(
-            ((pool.time(entry[0]), entry[0].kind is not Kind.MATCHED, entry) for entry in entries), key=lambda r: r[:2]
-        )
-        timed = [item for item in timed if now - _MATCH_TIMEOUT <= item[0] <= now + 2]
-        if not timed:
-            return row
-        time, _, entry = timed[-1]
-        offer = {Kind.MATCHED: AWAITING, Kind.CLAIM_FAILED: CLAIM_FAILED}.get(entry[0].kind)
-        claims = (
-            e
-            for e in host.recent_claims
-            if e.kind is Kind.CLAIMED and (e.slot or "slot1").partition("_")[0] == row.name
-        )
-        answered = any(time - 2 <= pool.time(claim) <= now for claim in claims) or (
-            row.state != "Matched" and row.since > time + 2
-        )
-        return row if not offer or answered else row._replace(offer=offer, offered_job=pool.job_id(entry))
+        has_moved_on = row.state != "Matched" and row.since > offer.time + offers.CLOCK_SLACK
+        return row if has_moved_on else row._replace(offer=offer.words, offered_job=offer.job)
+
+
+def _version(host: Host) -> int:
+    """Both counters only go up, so their sum changes whenever either does."""
+    return host.board_version + host.clock.version

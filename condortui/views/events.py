@@ -1,8 +1,9 @@
 """An event as a row."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from condortui.model.address import slot_name
+from condortui.model.address import short_name, slot_name
 from condortui.model.codes import shadow_status, signal_name
 from condortui.model.event import UNDATED, Event
 from condortui.model.job import Entry
@@ -12,6 +13,9 @@ from condortui.pool.outcome import how_it_exited
 from condortui.pool.pool import Pool
 
 GLYPHS = {Severity.ERROR: "✖", Severity.WARNING: "▲", Severity.INFO: " "}
+
+_LONGEST_SUMMARY = 400
+_HOLDS_ON_PURPOSE = ("1", "15", "16")
 
 
 class EventRow(NamedTuple):
@@ -24,11 +28,7 @@ class EventRow(NamedTuple):
 
     @property
     def severity(self) -> Severity:
-        fields = self.event.fields
-        meant = self.event.kind is Kind.JOB_HELD and (
-            fields.get("code") in ("1", "15", "16") or "via condor_" in self.event.reason
-        )
-        return Severity.INFO if meant else self.event.message.severity
+        return Severity.INFO if _is_hold_on_purpose(self.event) else self.event.message.severity
 
     @property
     def summary(self) -> str:
@@ -48,47 +48,83 @@ class EventRow(NamedTuple):
                 return (f"{self.slot}@{self.slot_host}",) if self.slot else ()
             case "state":
                 return event.fields.get("state"), event.fields.get("activity")
-        return (
-            {
-                "job": self.job,
-                "user": self.owner,
-                "daemon": event.log.daemon,
-                "kind": event.kind,
-                "severity": self.severity,
-            }[name],
-        )
+        values = {
+            "job": self.job,
+            "user": self.owner,
+            "daemon": event.log.daemon,
+            "kind": event.kind,
+            "severity": self.severity,
+        }
+        return (values[name],)
 
 
 def event_row(pool: Pool, entry: Entry, time: float | None = None) -> EventRow:
+    """`time` is for a caller that has already placed the event among others."""
     event, account = entry
     job_id = pool.job_id(entry)
     job = pool.jobs.by_id.get(job_id or "")
-    slot = event.slot or (account.slot if account else None) or slot_name(event.fields.get("name"))
-    slot_host = (pool.jobs.host_of(account) if account and not event.slot else None) or event.log.host
-    owner = (job.owner if job else None) or event.fields.get("owner", "").partition("@")[0] or None
-    time = None if event.basis == UNDATED else pool.time(event) if time is None else time
-    return EventRow(event, time, job_id, slot, slot_host if slot else None, owner)
+
+    slot, slot_host = event.slot, None
+    if not slot and account:
+        slot, slot_host = account.slot, pool.jobs.host_of(account)
+    slot = slot or slot_name(event.fields.get("name"))
+    slot_host = slot_host or event.log.host
+
+    owner, _, _ = event.fields.get("owner", "").partition("@")
+    if job and job.owner:
+        owner = job.owner
+
+    if event.basis == UNDATED:
+        time = None
+    elif time is None:
+        time = pool.time(event)
+    return EventRow(event, time, job_id, slot, slot_host if slot else None, owner or None)
 
 
-class _Fields(dict[str, str]):
-    def __init__(self, event: Event) -> None:
-        self._event = event
+def entry_time(pool: Pool) -> Callable[[Entry], float]:
+    """A sort key for entries of any host."""
 
-    def __missing__(self, name: str) -> str:
-        event = self._event
-        value = event.fields.get(name, "")
-        if name == "body":
-            return event.body
-        if name == "ended":
-            return how_it_exited(event)
-        if name == "name":
-            slot, at, machine = value.partition("@")
-            return f"{slot}@{machine.partition('.')[0]}" if at else value or event.fields.get("startd", "")
-        if value and name == "signal":
-            return signal_name(value)
-        return shadow_status(value) if name == "shadow_status" else value.lower() if name == "daemon" else value
+    def time(entry: Entry) -> float:
+        event, _ = entry
+        return pool.time(event)
+
+    return time
 
 
 def says(event: Event) -> str:
     """The catalogue's short wording. Log text fills the blanks, and is never itself a template."""
-    return brief(event.message.says.format_map(_Fields(event)), 400).rstrip(": ")
+    return brief(event.message.says.format_map(_Blanks(event)), _LONGEST_SUMMARY).rstrip(": ")
+
+
+def _is_hold_on_purpose(event: Event) -> bool:
+    if event.kind is not Kind.JOB_HELD:
+        return False
+    return event.fields.get("code") in _HOLDS_ON_PURPOSE or "via condor_" in event.reason
+
+
+class _Blanks:
+    """The words for each blank in a message's wording. A field that the line lacks is empty."""
+
+    def __init__(self, event: Event) -> None:
+        self._event = event
+
+    def __getitem__(self, blank: str) -> str:
+        event = self._event
+        value = event.fields.get(blank, "")
+        match blank:
+            case "body":
+                return event.body
+            case "ended":
+                return how_it_exited(event)
+            case "name" if "@" in value:
+                slot, _, machine = value.partition("@")
+                return f"{slot}@{short_name(machine)}"
+            case "name":
+                return value or event.fields.get("startd", "")
+            case "signal" if value:
+                return signal_name(value)
+            case "shadow_status":
+                return shadow_status(value)
+            case "daemon":
+                return value.lower()
+        return value

@@ -16,6 +16,14 @@ from condortui.views.times import Window
 
 PAGE = 250
 
+_BATCH = 50  # Entries examined between looks at the clock.
+_SPARE = PAGE // 4  # The window may outgrow its size by this much, so that trimming is rare.
+_STEP_FORWARD = PAGE // 2
+_MOST_COUNTED = 5000  # Counting the new events of a paused view stops here.
+_REST_BETWEEN_RESTARTS = 0.25  # Seconds.
+_SEEK_BUDGET = 1.0  # Seconds.
+_WHOLE_POOL = Scope()
+
 
 class FeedRow(NamedTuple):
     entry: Entry
@@ -23,25 +31,32 @@ class FeedRow(NamedTuple):
     repeats: int
     and_more: bool = False  # The repeats go back beyond the window.
 
+    @property
+    def event(self) -> Event:
+        event, _ = self.entry
+        return event
+
 
 class Feed:
-    _older: Iterator[Entry] | None
+    """Holds the newest matching events up to some moment, and looks further back as the user scrolls."""
+
+    _older: Iterator[Entry] | None  # The search for older entries, once it has begun.
 
     def __init__(self, pool: Pool, scope: Scope, wanted: Filter, window: Window) -> None:
         self.pool, self.scope, self.window = pool, scope, window
         self.rows: list[FeedRow] = []
-        self.held = False
+        self.held = False  # While true, arrivals are counted but not shown.
         self.waiting = 0  # New since the view was held.
-        self._wanted = wanted
+        self._filter = wanted
         self._restart(window.until)
 
     @property
     def is_searching(self) -> bool:
-        return not self._exhausted and len(self._entries) < self._want
+        return not self._exhausted and len(self._entries) < self._target_size
 
     @property
     def is_behind(self) -> bool:
-        return self.is_searching or self._added != self.pool.store.added or self._reading != self.pool.reading_version
+        return self.is_searching or self._bookmark != self.pool.store.added or self._was_reread
 
     @property
     def is_anchored(self) -> bool:
@@ -57,109 +72,164 @@ class Feed:
 
     def reach_back(self) -> None:
         if not self.is_searching:
-            self._want = len(self._entries) + PAGE
+            self._target_size = len(self._entries) + PAGE
 
     def reach_forward(self) -> None:
-        newer = deque(
-            takewhile(lambda entry: self._time(entry) > self._until, self._matching(self.window.until)), PAGE // 2
-        )
-        self._restart(self._time(newer[0]) if len(newer) == PAGE // 2 else self.window.until)
+        """Moves the window half a page later, or to the end if that is nearer."""
+        newer = takewhile(lambda entry: self._time(entry) > self._until, self._matching(self.window.until))
+        nearest = deque(newer, maxlen=_STEP_FORWARD)  # They come newest first, so this keeps the oldest.
+        if len(nearest) == _STEP_FORWARD:
+            self._restart(self._time(nearest.popleft()))
+        else:
+            self._restart(self.window.until)
 
     def update(self, budget: float) -> bool:
         """Returns whether the rows changed."""
         changed = self._take_arrivals()
         deadline = time.monotonic() + budget
         while self.is_searching and time.monotonic() < deadline:
-            if self._older is None:
-                self._older = self.scope.newest_first(
-                    self.pool, min(map(self._time, self._entries.values()), default=self._until)
-                )
-            batch = list(islice(self._older, 50))
-            self._exhausted = len(batch) < 50
-            found = {id(entry[0]): entry for entry in batch if self._admits(entry)}
-            self._entries |= found
-            changed = changed or bool(found) or self._exhausted
-            if batch and self._time(batch[-1]) < self.window.since:
-                self._exhausted = changed = True
+            if self._search_one_batch():
+                changed = True
         if changed:
-            self._fold()
+            self._make_rows()
         return changed
 
     def seek(self, test: Callable[[EventRow], bool], start: float, forward: bool) -> Event | None:
         """The nearest event beyond the rows that passes the test. The window moves to hold it."""
-        beyond = self._matching(self.window.until if forward else start)
-        beyond = takewhile(lambda entry: self._time(entry) >= start, beyond) if forward else beyond
-        hits = (entry for entry in beyond if id(entry[0]) not in self._entries and test(event_row(self.pool, entry)))
-        if (hit := next(iter(deque(hits, 1)) if forward else hits, None)) is None:
+
+        def is_hit(entry: Entry) -> bool:
+            return _identity(entry) not in self._entries and test(event_row(self.pool, entry))
+
+        if forward:
+            hits = list(filter(is_hit, self._matching_since(start)))
+            hit = hits[-1] if hits else None
+        else:
+            hit = next(filter(is_hit, self._matching(start)), None)
+        if hit is None:
             return None
         self._restart(min(self._time(hit) + 1, self.window.until))
-        self._entries[id(hit[0])] = hit
+        self._keep([hit])
         self._older = self.scope.newest_first(self.pool, self._until)
-        self.update(1)
-        return hit[0]
+        self.update(_SEEK_BUDGET)
+        event, _ = hit
+        return event
+
+    @property
+    def _was_reread(self) -> bool:
+        """Whether a newly learned zone or name has changed events that we already have."""
+        return self._reading_version != self.pool.reading_version
 
     def _restart(self, until: float) -> None:
-        self._until, self._want, self._exhausted = until, PAGE, False
+        self._until = until
+        self._target_size = PAGE
+        self._exhausted = False
         self._entries: dict[int, Entry] = {}
         self._older = None
         self._mark_caught_up()
 
     def _mark_caught_up(self) -> None:
-        pool = self.pool
-        self._added, self._version, self._reading = pool.store.added, pool.jobs.version, pool.reading_version
-        self._restarted = time.monotonic()
+        self._bookmark = self.pool.store.added
+        self._jobs_version = self.pool.jobs.version
+        self._reading_version = self.pool.reading_version
+        self._caught_up_at = time.monotonic()
+
+    def _search_one_batch(self) -> bool:
+        """Returns whether the rows must be made again."""
+        if self._older is None:
+            oldest = min(map(self._time, self._entries.values()), default=self._until)
+            self._older = self.scope.newest_first(self.pool, oldest)
+        batch = list(islice(self._older, _BATCH))
+        found = list(filter(self._admits, batch))
+        self._keep(found)
+        self._exhausted = len(batch) < _BATCH or self._time(batch[-1]) < self.window.since
+        return bool(found) or self._exhausted
 
     def _take_arrivals(self) -> bool:
+        """Returns whether the rows must be made again."""
         store = self.pool.store
-        count = store.added - self._added
-        if self.scope != Scope() or count > len(store.recent) or self._reading != self.pool.reading_version:
-            stale = count or self._reading != self.pool.reading_version or self._version != self.pool.jobs.version
-            if stale and time.monotonic() - self._restarted > 0.25:
-                self._start_again(count)
+        # What belongs to a slot or a problem depends on how jobs were joined, so only a new search can tell.
+        can_append = self.scope == _WHOLE_POOL and not self._was_reread
+        arrivals = store.arrivals_since(self._bookmark) if can_append else None
+        if arrivals is None:
+            self._search_again_if_due()
             return False
-        self._added = store.added
-        fresh = [entry for entry in islice(reversed(store.recent), count) if self._admits(entry)]
+        self._bookmark = store.added
+        fresh = list(filter(self._admits, arrivals))
         if self.held:
             self.waiting += len(fresh)
             return False
-        self._entries |= {id(entry[0]): entry for entry in fresh}
-        if len(self._entries) > self._want + PAGE // 4:
-            newest = sorted(self._entries.values(), key=self._time)[-self._want :]
-            self._entries, self._older, self._exhausted = {id(entry[0]): entry for entry in newest}, None, False
+        self._keep(fresh)
+        if len(self._entries) > self._target_size + _SPARE:
+            self._drop_oldest()
         return bool(fresh)
 
-    def _start_again(self, arrived: int) -> None:
+    def _keep(self, entries: list[Entry]) -> None:
+        self._entries |= {_identity(entry): entry for entry in entries}
+
+    def _drop_oldest(self) -> None:
+        newest = sorted(self._entries.values(), key=self._time)[-self._target_size :]
+        self._entries, self._older, self._exhausted = {}, None, False
+        self._keep(newest)
+
+    def _search_again_if_due(self) -> None:
+        arrived = self.pool.store.added - self._bookmark
+        is_outdated = arrived > 0 or self._was_reread or self._jobs_version != self.pool.jobs.version
+        if not is_outdated or time.monotonic() - self._caught_up_at <= _REST_BETWEEN_RESTARTS:
+            return
         if not self.held:
             self._restart(self.window.until)
             return
-        newest = self.rows[-1].time if self.rows else 0.0
-        newer = takewhile(lambda entry: self._time(entry) >= newest, self._matching(self.window.until))
-        unseen = sum(id(entry[0]) not in self._entries for entry in islice(newer, 5000)) if self.scope != Scope() else 0
-        self.waiting = unseen or self.waiting + arrived * (self.scope == Scope() and not self._wanted)
+        if self.scope != _WHOLE_POOL:
+            self.waiting = self._count_unshown() or self.waiting
+        elif not self._filter:
+            self.waiting += arrived
         self._mark_caught_up()
 
+    def _count_unshown(self) -> int:
+        newest_shown = self.rows[-1].time if self.rows else 0.0
+        newer = islice(self._matching_since(newest_shown), _MOST_COUNTED)
+        return len([entry for entry in newer if _identity(entry) not in self._entries])
+
     def _matching(self, until: float) -> Iterator[Entry]:
+        """Newest first."""
         return filter(self._admits, self.scope.newest_first(self.pool, until))
 
+    def _matching_since(self, since: float) -> Iterator[Entry]:
+        """Newest first."""
+        return takewhile(lambda entry: self._time(entry) >= since, self._matching(self.window.until))
+
     def _admits(self, entry: Entry) -> bool:
-        in_time = self.window.since <= self._time(entry) <= self.window.until
-        return in_time and (not self._wanted or self._wanted.admits(event_row(self.pool, entry)))
+        if not self.window.since <= self._time(entry) <= self.window.until:
+            return False
+        return not self._filter or self._filter.admits(event_row(self.pool, entry))
 
     def _time(self, entry: Entry) -> float:
-        return self.pool.time(entry[0])
+        event, _ = entry
+        return self.pool.time(event)
 
-    def _fold(self) -> None:
+    def _make_rows(self) -> None:
+        """An event that repeats the one before it is counted in that one's row."""
         rows: list[FeedRow] = []
         for moment, entry in self.pool.ordered(self._entries.values()):
-            if rows and _repeats(rows[-1].entry[0], entry[0]):
-                rows[-1] = rows[-1]._replace(
-                    time=moment, repeats=rows[-1].repeats + 1, and_more=len(rows) == 1 and not self._exhausted
-                )
+            event, _ = entry
+            if rows and _is_repeat(rows[-1].event, event):
+                last = rows[-1]
+                may_go_further_back = len(rows) == 1 and not self._exhausted
+                rows[-1] = FeedRow(last.entry, moment, last.repeats + 1, may_go_further_back)
             else:
-                rows.append(FeedRow(entry, moment, 1))
+                rows.append(FeedRow(entry, moment, repeats=1))
         self.rows = rows
 
 
-def _repeats(one: Event, other: Event) -> bool:
-    same = one.message is other.message and one.log is other.log and (one.job, one.slot) == (other.job, other.slot)
-    return same and (one.fields is other.fields or says(one) == says(other))
+def _identity(entry: Entry) -> int:
+    """An event has no hash, so it is known by its object."""
+    event, _ = entry
+    return id(event)
+
+
+def _is_repeat(one: Event, other: Event) -> bool:
+    if one.message is not other.message or one.log is not other.log:
+        return False
+    if one.job != other.job or one.slot != other.slot:
+        return False
+    return one.fields is other.fields or says(one) == says(other)

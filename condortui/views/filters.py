@@ -14,14 +14,28 @@ from condortui.views.jobs import JobName
 FIELDS = ("host", "job", "slot", "user", "daemon", "kind", "state", "severity")
 
 _TERM = re.compile(
-    r'\s*(?P<no>!?)(?:(?P<field>[a-z]+):(?!//))?(?:/(?P<regex>(?:\\.|[^/\\])+)/(?!\S)|"(?P<quoted>[^"]*)"|(?P<word>\S*))'
+    r"""
+    \s*
+    (?P<no>!?)
+    (?:(?P<field>[a-z]+):(?!//))?               # The scheme of a URL is not a field.
+    (?:
+        /(?P<regex>(?:\\.|[^/\\])+)/(?!\S)      # A path such as /var/log is not a regex.
+      | "(?P<quoted>[^"]*)"
+      | (?P<word>\S*)
+    )
+    """,
+    re.VERBOSE,
 )
 _CHOICES: dict[str, list[str]] = {"severity": list(Severity), "kind": list(Kind)}
+_MOST_SUGGESTIONS = 4
+_LETTERS_COMPARED = 4  # A suggestion contains this many of the first letters of what was typed.
 
 Test = Callable[[str], object]
 
 
 class Row(Protocol):
+    """Anything that can be filtered. `facet` gives its values for a field, or None if it has no such field."""
+
     @property
     def text(self) -> str: ...
 
@@ -37,7 +51,7 @@ class _Term(NamedTuple):
 class Filter:
     def __init__(self, expression: str = "") -> None:
         self.expression = expression.strip()
-        terms = [_term(found) for found in _TERM.finditer(self.expression) if found[0].strip()]
+        terms = [_term(found) for found in _TERM.finditer(self.expression) if found.group().strip()]
         self._terms = sorted(terms, key=lambda term: term.field is None)  # Fields are cheaper than text.
 
     def __bool__(self) -> bool:
@@ -53,37 +67,78 @@ class Filter:
 
 
 def _term(found: re.Match[str]) -> _Term:
-    field, wanted = found["field"], not found["no"]
-    text = found["quoted"] or found["word"] or ""
+    field = found["field"]
     if field and field not in FIELDS:
-        raise InputError(f"no field '{field}:'; use {' '.join(f'{name}:' for name in FIELDS)} or quote it")
+        known = " ".join(f"{name}:" for name in FIELDS)
+        raise InputError(f"no field '{field}:'; use {known} or quote it")
+    return _Term(field, _test(found), wanted=not found["no"])
+
+
+def _test(found: re.Match[str]) -> Test:
     if found["regex"]:
-        try:
-            return _Term(field, re.compile(found["regex"], re.IGNORECASE).search, wanted)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise InputError(f"bad regex /{one_line(found['regex'])}/: {error}") from None
+        return _regex_test(found["regex"])
+    field, word = found["field"], found["word"] or ""
+    text = found["quoted"] or word
     if not text:
         raise InputError(f"{field}: needs a value" if field else "! needs something to leave out")
-    if found["word"] and (text[0] == '"' or (text[0] == "/" and text.count("/") == 1)):
-        raise InputError(f"{text[0]} is not closed")
+    if word.startswith('"'):
+        raise InputError('" is not closed')
+    if word.startswith("/") and word.count("/") == 1:
+        raise InputError("/ is not closed")
     if not field:
-        return _Term(None, re.compile(re.escape(text), re.IGNORECASE).search, wanted)
+        return re.compile(re.escape(text), re.IGNORECASE).search
     tests = [_value_test(field, value) for value in text.split(",") if value]
-    return _Term(field, lambda value: any(test(value) for test in tests), wanted)
+    return lambda value: any(test(value) for test in tests)
+
+
+def _regex_test(pattern: str) -> Test:
+    try:
+        return re.compile(pattern, re.IGNORECASE).search
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InputError(f"bad regex /{one_line(pattern)}/: {error}") from None
 
 
 def _value_test(field: str, wanted: str) -> Test:
-    if field == "job":
-        return JobName(wanted).matches
-    whole = re.compile(translate(wanted), re.IGNORECASE).match
-    if field == "host":
-        return lambda host: whole(host) or whole(short_name(host)) or ("." not in host and short_name(wanted) == host)
-    if field == "slot":
-        return lambda slot: whole(slot) or whole(slot.partition("@")[0]) or whole(slot.partition(".")[0])
-    if field in ("user", "daemon"):
-        return whole
-    start = re.compile(translate(f"{wanted}*"), re.IGNORECASE).match
-    if field in _CHOICES and not any(map(start, _CHOICES[field])):
-        near = [choice for choice in _CHOICES[field] if field == "severity" or wanted.lower()[:4] in choice][:4]
-        raise InputError(f"no {field} '{one_line(wanted)}'" + (f"; try {', '.join(near)}" if near else ""))
-    return start
+    match field:
+        case "job":
+            return JobName(wanted).matches
+        case "host":
+            return _host_test(wanted)
+        case "slot":
+            return _slot_test(wanted)
+        case "user" | "daemon":
+            return _glob(wanted)
+    starts_so = _glob(f"{wanted}*")
+    if field in _CHOICES and not any(map(starts_so, _CHOICES[field])):
+        raise InputError(_no_such_value(field, wanted))
+    return starts_so
+
+
+def _glob(pattern: str) -> Test:
+    return re.compile(translate(pattern), re.IGNORECASE).match
+
+
+def _host_test(wanted: str) -> Test:
+    """The user may give a domain that the logs lack, or leave out one that they have."""
+    fits = _glob(wanted)
+    return lambda host: fits(host) or fits(short_name(host)) or ("." not in host and short_name(wanted) == host)
+
+
+def _slot_test(wanted: str) -> Test:
+    fits = _glob(wanted)
+
+    def test(full_name: str) -> object:
+        without_host, _, _ = full_name.partition("@")
+        without_domain, _, _ = full_name.partition(".")
+        return fits(full_name) or fits(without_host) or fits(without_domain)
+
+    return test
+
+
+def _no_such_value(field: str, wanted: str) -> str:
+    choices = _CHOICES[field]
+    if len(choices) > _MOST_SUGGESTIONS:
+        start = wanted.lower()[:_LETTERS_COMPARED]
+        choices = [choice for choice in choices if start in choice][:_MOST_SUGGESTIONS]
+    complaint = f"no {field} '{one_line(wanted)}'"
+    return f"{complaint}; try {', '.join(choices)}" if choices else complaint

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from condortui.model.event import UNDATED
@@ -11,7 +11,11 @@ from condortui.model.job import Entry
 from condortui.model.kinds import Severity
 from condortui.pool.pool import Pool
 
-_BINS = 1500
+JUST_BEFORE = 0.001
+"""A bar ends this many seconds before the next begins, so that no event is in both."""
+
+_MOST_BINS = 1500
+_BATCH = 500  # Entries counted between looks at the clock.
 
 
 class Bar(NamedTuple):
@@ -21,8 +25,10 @@ class Bar(NamedTuple):
 
 
 class Histogram:
-    _added: int
-    _reading: int
+    """Counts events in bins of equal length. When there are too many bins, their length doubles."""
+
+    _bookmark: int
+    _reading_version: int
     is_behind: bool
 
     def __init__(self, pool: Pool) -> None:
@@ -30,53 +36,63 @@ class Histogram:
         self._restart()
 
     def update(self, budget: float) -> None:
+        deadline = time.monotonic() + budget
         store = self._pool.store
-        count, deadline = store.added - self._added, time.monotonic() + budget
-        if count > len(store.recent) or self._reading != self._pool.reading_version:
+        arrivals = store.arrivals_since(self._bookmark)
+        if arrivals is None or self._reading_version != self._pool.reading_version:
             self._restart()
         else:
-            self._added = store.added
-            self._count(islice(reversed(store.recent), count))
+            self._bookmark = store.added
+            self._count(arrivals)
         while self.is_behind and time.monotonic() < deadline:
-            self._count(batch := list(islice(self._backlog, 500)))
+            batch = list(islice(self._backlog, _BATCH))
+            self._count(batch)
             self.is_behind = bool(batch)
 
     def bars(self, width: int, since: float, until: float) -> list[Bar]:
-        since = max(since, self._pool.store.horizon or since)
-        bins = [at for at in self._events if since - self._step < at * self._step <= until]
+        """`width` bars, from the first event in that time up to `until`."""
+        if horizon := self._pool.store.horizon:
+            since = max(since, horizon)
+        length = self._bin_seconds
+        bins = [number for number in self._events if since - length < number * length <= until]
         if not bins or width < 1:
             return []
-        start = min(bins) * self._step
-        size = max(1.0, until - start) / width
+        start = min(bins) * length
+        bar_seconds = max(1.0, until - start) / width
         events, errors = [0] * width, [0] * width
-        for at in bins:
-            index = min(width - 1, int((at * self._step - start) / size))
-            events[index] += self._events[at]
-            errors[index] += self._errors[at]
-        return [Bar(start + size * (index + 1) - 1e-3, events[index], errors[index]) for index in range(width)]
+        for number in bins:
+            index = min(width - 1, int((number * length - start) / bar_seconds))
+            events[index] += self._events[number]
+            errors[index] += self._errors[number]
+        return [
+            Bar(start + bar_seconds * (index + 1) - JUST_BEFORE, events[index], errors[index]) for index in range(width)
+        ]
 
     def _restart(self) -> None:
         pool = self._pool
-        self._events, self._errors, self._step = Counter[int](), Counter[int](), 1
-        self._added, self._reading = pool.store.added, pool.reading_version
+        self._events, self._errors = Counter[int](), Counter[int]()
+        self._bin_seconds = 1
+        self._bookmark, self._reading_version = pool.store.added, pool.reading_version
         self.is_behind = True
-        copies = [host.entries[:] for host in pool.hosts.values()]
-        self._backlog: Iterator[Entry] = (entry for entries in copies for entry in entries)
+        # The store sorts and trims its lists while we work through them, so we take copies.
+        copies = [host.entries.copy() for host in pool.hosts.values()]
+        self._backlog: Iterator[Entry] = chain.from_iterable(copies)
 
     def _count(self, entries: Iterable[Entry]) -> None:
         for event, _ in entries:
             if event.basis != UNDATED:
-                at = int(self._pool.time(event) // self._step)
-                self._events[at] += 1
+                number = int(self._pool.time(event) // self._bin_seconds)
+                self._events[number] += 1
                 if event.message.severity is Severity.ERROR:
-                    self._errors[at] += 1
-        if len(self._events) > _BINS:
-            self._step *= 2
-            self._events, self._errors = _halved(self._events), _halved(self._errors)
+                    self._errors[number] += 1
+        if len(self._events) > _MOST_BINS:
+            self._bin_seconds *= 2
+            self._events, self._errors = _in_pairs(self._events), _in_pairs(self._errors)
 
 
-def _halved(counts: Counter[int]) -> Counter[int]:
+def _in_pairs(counts: Counter[int]) -> Counter[int]:
+    """Joins each two neighbouring bins into one."""
     wider = Counter[int]()
-    for at, count in counts.items():
-        wider[at // 2] += count
+    for number, count in counts.items():
+        wider[number // 2] += count
     return wider

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from condortui.model.intake import Link
-from condortui.model.words import counted, listed, natural
+from condortui.model.words import counted, natural
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
+from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
 
 
@@ -26,6 +27,16 @@ class HostRow(NamedTuple):
     not_understood: int
     notes: tuple[str, ...]
 
+    @property
+    def is_seen(self) -> bool:
+        """Whether we can read its logs now."""
+        return self.status == "ok"
+
+    @property
+    def daemon_states(self) -> str:
+        """`master up, startd down`."""
+        return ", ".join(f"{daemon} {state}" for daemon, state in self.daemons.items())
+
 
 def shown_hosts(pool: Pool) -> list[Host]:
     return sorted((host for host in pool.hosts.values() if host.is_shown), key=lambda host: natural(host.name))
@@ -34,48 +45,46 @@ def shown_hosts(pool: Pool) -> list[Host]:
 def host_row(host: Host, now: float) -> HostRow:
     report, offset = host.report, host.utc_offset
     return HostRow(
-        host.name,
-        host.status,
-        report.link,
-        report.error,
-        host.version,
-        host.daemons(),
-        round(host.clock.offset_at(now) if offset is None else offset),
-        host.clock.source,
-        host.clock.skew,
-        host.latest,
-        report.seen,
-        history_from(host),
-        report.unreadable,
-        sum(host.not_understood.values()),
-        report.notes,
+        name=host.name,
+        status=host.status,
+        link=report.link,
+        error=report.error,
+        version=host.version,
+        daemons=host.daemons(),
+        utc_offset=round(host.clock.offset_at(now) if offset is None else offset),
+        zone_source=host.clock.source,
+        skew=host.clock.skew,
+        last_line=host.latest,
+        last_read=report.seen,
+        history_from=history_from(host),
+        unreadable=report.unreadable,
+        not_understood=sum(host.not_understood.values()),
+        notes=report.notes,
     )
 
 
 def history_from(host: Host) -> float | None:
-    """The time from which the host's main logs are whole."""
+    """The time from which the host's main logs are whole. Starter logs count only if no other log was cut."""
     if not host.report.partial:
         return None
-    cut = [
-        (log.daemon == "starter", host.clock.utc(e)) for log, e in host.first.items() if log.file in host.report.partial
-    ]
-    main = [time for minor, time in cut if not minor] or [time for _, time in cut]
-    return max(main, default=None)
+    first_lines = [event for log, event in host.first.items() if log.file in host.report.partial]
+    of_main_logs = [event for event in first_lines if event.log.daemon != "starter"]
+    return max(map(host.clock.utc, of_main_logs or first_lines), default=None)
 
 
-def caveats(pool: Pool) -> list[str]:
+def caveats(pool: Pool, labels: Labels = WHOLE_NAMES) -> list[str]:
     """What was left out, other than whole hosts."""
     notes = []
+    cut_at: dict[str, float] = {}
     for host in pool.hosts.values():
-        notes += [f"{host.name}: {note}" for note in host.report.notes]
-        notes += [
-            f"{host.name}: cannot read {name}: {why}"
-            for name, why in host.report.unreadable.items()
-            if not host.report.error
-        ]
+        name, report = labels.host(host.name), host.report
+        notes += [f"{name}: {note}" for note in report.notes]
+        if not report.error:
+            notes += [f"{name}: cannot read {file}: {why}" for file, why in report.unreadable.items()]
         notes += [f"{file}: {counted(count, 'line')} not understood" for file, count in host.not_understood.items()]
-    if partial := {host.name: since for host in pool.hosts.values() if (since := history_from(host))}:
-        notes.append(
-            f"history on {listed(partial)} reaches back to {full_time(max(partial.values()))}; --backfill reads more"
-        )
+        if since := history_from(host):
+            cut_at[host.name] = since
+    if cut_at:
+        whole_from = full_time(max(cut_at.values()))
+        notes.append(f"history {labels.where(cut_at)} reaches back to {whole_from}; --backfill reads more")
     return notes

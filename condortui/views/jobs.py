@@ -3,16 +3,25 @@
 import re
 
 from condortui.model.address import short_name
-from condortui.model.event import job_number
+from condortui.model.event import Event, Log, job_number
 from condortui.model.intake import InputError
-from condortui.model.job import Job, job_order
-from condortui.model.log_type import Lifetime
-from condortui.model.registry import log_type_of
+from condortui.model.job import Entry, Job, job_order
+from condortui.model.kinds import Kind
 from condortui.model.words import one_line
 from condortui.pool.pool import Pool
-from condortui.views.events import EventRow, event_row
+from condortui.views.events import EventRow, entry_time, event_row
 
-_NAME = re.compile(r"(?:([^#\s]+)#)?\(?(\d{1,12})(?:\.(\d{1,12})(?:\.\d+)?)?\)?(?:#\d+)?", re.ASCII)
+_NAME = re.compile(
+    r"""
+    (?:(?P<schedd>[^#\s]+)\#)?
+    \(?
+    (?P<cluster>\d{1,12})
+    (?:\.(?P<proc>\d{1,12})(?:\.\d+)?)?     # An event log adds a third number.
+    \)?
+    (?:\#\d+)?                              # A GlobalJobId ends with the time of submission.
+    """,
+    re.ASCII | re.VERBOSE,
+)
 
 
 class JobName:
@@ -21,34 +30,50 @@ class JobName:
     def __init__(self, text: str) -> None:
         if not (found := _NAME.fullmatch(text.strip())):
             raise InputError(f"'{one_line(text)}' is not a job: write 35.2, 35 or ap1#35.2")
-        self._schedd = found[1]
-        self._number = job_number(found[2], found[3]) if found[3] else None
-        self._cluster = f"{int(found[2])}."
+        self._schedd = found["schedd"]
+        self._cluster = int(found["cluster"])
+        self._number = job_number(found["cluster"], found["proc"]) if found["proc"] else None
 
     def matches(self, job_id: str) -> bool:
         schedd, _, number = job_id.rpartition("#")
-        if self._schedd and self._schedd not in (schedd, short_name(schedd)) and short_name(self._schedd) != schedd:
+        if self._schedd and not _is_same_host(self._schedd, schedd):
             return False
-        return number == self._number if self._number else number.startswith(self._cluster)
+        if self._number:
+            return number == self._number
+        return number.startswith(f"{self._cluster}.")
 
     def find(self, pool: Pool) -> list[Job]:
-        return [pool.jobs.by_id[job_id] for job_id in sorted(filter(self.matches, pool.jobs.by_id), key=job_order)]
+        job_ids = sorted(filter(self.matches, pool.jobs.by_id), key=job_order)
+        return [pool.jobs.by_id[job_id] for job_id in job_ids]
+
+
+def _is_same_host(one: str, other: str) -> bool:
+    """Either name may lack its domain."""
+    return one in (other, short_name(other)) or short_name(one) == other
 
 
 def timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> list[EventRow]:
     """The job's events from every host, and the lines that explain its trouble without naming it."""
+    entries: dict[tuple[Log, int], Entry] = {}  # By place in a log, so that no line comes twice.
+    if run is None:
+        for event in _causes(pool, job):
+            entries[event.log, event.seq] = (event, None)
     accounts = job.accounts if run is None else job.runs[run].accounts
-    entries = {(event.log, event.seq): (event, account) for account in accounts for event in account.events}
-    causes = {
-        (event.log, event.seq): (event, None)
-        for finding in pool.findings
-        if run is None and finding.caused_by is None and job.id in finding.jobs
-        for event in finding.evidence
-        if not event.job
-        and log_type_of(event.log.daemon).lifetime is not Lifetime.PER_JOB
-        and not event.slot
-        and event.kind != "starter-crash"
-    }
-    every = sorted({**causes, **entries}.values(), key=lambda entry: pool.time(entry[0]))[-most:]
-    shown = (entry for entry in every if entry[0].kind != "job-listed")
+    for account in accounts:
+        for event in account.events:
+            entries[event.log, event.seq] = (event, account)
+    latest = sorted(entries.values(), key=entry_time(pool))[-most:]
+    shown = [(event, account) for event, account in latest if event.kind is not Kind.JOB_LISTED]
     return [event_row(pool, entry, time) for time, entry in pool.ordered(shown)]
+
+
+def _causes(pool: Pool, job: Job) -> list[Event]:
+    roots = [finding for finding in pool.findings if finding.caused_by is None and job.id in finding.jobs]
+    return [event for root in roots for event in root.evidence if not _is_about_one_job(event)]
+
+
+def _is_about_one_job(event: Event) -> bool:
+    """Such a line may belong to another job of the same finding."""
+    if event.job or event.slot:
+        return True
+    return event.log.daemon in ("starter", "shadow") or event.kind is Kind.STARTER_CRASH

@@ -10,6 +10,10 @@ class Problem(NamedTuple):
     symptoms: list[Finding]
 
     @property
+    def findings(self) -> list[Finding]:
+        return [self.root, *self.symptoms]
+
+    @property
     def beneath(self) -> str:
         """`6 claims failed, 4 matches timed out`."""
         return ", ".join(symptom.tally for symptom in self.symptoms)

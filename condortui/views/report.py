@@ -1,4 +1,4 @@
-"""One moment's account of the pool, which every export format renders."""
+"""The pool at one moment, which every export format renders."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,12 @@ from condortui.pool.pool import Pool
 from condortui.views.board import Board, SlotRow
 from condortui.views.hosts import HostRow, caveats, host_row, shown_hosts
 from condortui.views.jobs import JobName
+from condortui.views.labels import Labels, PoolLabels
 from condortui.views.problems import Problem, problems
 from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.verdicts import blames, verdict
+
+_FINISHED = (Status.COMPLETED, Status.REMOVED)
 
 
 @dataclass(frozen=True)
@@ -30,16 +33,21 @@ class Report:
     blames: dict[str, Finding]
 
     @property
+    def labels(self) -> Labels:
+        return PoolLabels(self.pool)
+
+    @property
     def problems(self) -> list[Problem]:
         return problems(self.findings)
 
     @property
     def unseen(self) -> list[HostRow]:
-        return [host for host in self.hosts if host.status != "ok"]
+        return [host for host in self.hosts if not host.is_seen]
 
     def active(self, severity: Severity) -> list[Finding]:
         """Root causes only: one incident counts once."""
-        return [f for f in self.findings if f.caused_by is None and f.active and f.severity is severity]
+        roots = (finding for finding in self.findings if finding.caused_by is None)
+        return [root for root in roots if root.active and root.severity is severity]
 
     def verdict(self, job: Job) -> str:
         return verdict(job, self.blames.get(job.id or ""))
@@ -51,47 +59,59 @@ def report(
     """The window narrows jobs and findings. The board is built from all that was read."""
     board = Board(pool)
     board.update(now)
-    notes = caveats(pool)
+    notes = caveats(pool, PoolLabels(pool))
     jobs = job.find(pool) if job else [pool.jobs.by_id[job_id] for job_id in sorted(pool.jobs.by_id, key=job_order)]
     if window != ALWAYS:
-        jobs = [one for one in jobs if window.meets(*_span(pool, one))]
+        jobs = [one for one in jobs if _was_in_queue(pool, one, window)]
         if pool.latest < window.since:
             notes.append(f"the logs end at {full_time(pool.latest)}, before --since")
-    jobs, left_out = _capped(jobs, pool.settings.caps.finished_jobs)
-    if left_out := left_out + pool.jobs.dropped:
-        notes.append(
-            f"{counted(left_out, 'older finished job')} left out: caps.finished_jobs is "
-            f"{pool.settings.caps.finished_jobs:,}"
-        )
-    findings = [
-        finding
-        for tree in problems(pool.findings)
-        if not job or any(map(job.matches, tree.root.jobs))
-        for finding in _within(tree, window)
-    ]
-    hosts = [host_row(host, now) for host in shown_hosts(pool)]
-    return Report(pool, label, mode, now, hosts, board.rows, jobs, findings, notes, job is not None, blames(pool))
+    cap = pool.settings.caps.finished_jobs
+    kept = _without_oldest_finished(jobs, cap)
+    if left_out := len(jobs) - len(kept) + pool.jobs.dropped:
+        notes.append(f"{counted(left_out, 'older finished job')} left out: caps.finished_jobs is {cap:,}")
+    findings: list[Finding] = []
+    for problem in problems(pool.findings):
+        if job is None or any(map(job.matches, problem.root.jobs)):
+            findings += _within(problem, window)
+    return Report(
+        pool=pool,
+        label=label,
+        mode=mode,
+        now=now,
+        hosts=[host_row(host, now) for host in shown_hosts(pool)],
+        slots=board.rows,
+        jobs=kept,
+        findings=findings,
+        notes=notes,
+        one_job=job is not None,
+        blames=blames(pool),
+    )
 
 
-def _span(pool: Pool, job: Job) -> tuple[float, float | None]:
-    starts = [*(run.start for run in job.runs[:1]), *(pool.time(account.events[0]) for account in job.queue[:1])]
-    return min(starts), job.last_seen if job.status in (Status.COMPLETED, Status.REMOVED, Status.UNKNOWN) else None
+def _was_in_queue(pool: Pool, job: Job, window: Window) -> bool:
+    starts = []
+    if job.runs:
+        starts.append(job.runs[0].start)
+    if job.queue:
+        starts.append(pool.time(job.queue[0].events[0]))
+    has_left = job.status in (*_FINISHED, Status.UNKNOWN)
+    return window.meets(min(starts), job.last_seen if has_left else None)
 
 
-def _within(tree: Problem, window: Window) -> list[Finding]:
+def _within(problem: Problem, window: Window) -> list[Finding]:
     """A symptom inside the window brings its causes, so that `caused_by` always names a finding that is there."""
     wanted: set[str | None] = set()
-    for finding in reversed([tree.root, *tree.symptoms]):
+    for finding in reversed(problem.findings):
         if finding.id in wanted or window.meets(finding.first_seen, finding.last_seen):
             wanted |= {finding.id, finding.caused_by}
-    return [finding for finding in (tree.root, *tree.symptoms) if finding.id in wanted]
+    return [finding for finding in problem.findings if finding.id in wanted]
 
 
-def _capped(jobs: list[Job], cap: int) -> tuple[list[Job], int]:
+def _without_oldest_finished(jobs: list[Job], cap: int) -> list[Job]:
+    """Keeps at most `cap` finished jobs, and every other job."""
     if len(jobs) <= cap:
-        return jobs, 0
-    finished = sorted(
-        (job for job in jobs if job.status in (Status.COMPLETED, Status.REMOVED)), key=lambda job: job.last_seen
-    )
-    dropped = {job.id for job in finished[: max(0, len(finished) - cap)]}
-    return [job for job in jobs if job.id not in dropped], len(dropped)
+        return jobs
+    finished = sorted((job for job in jobs if job.status in _FINISHED), key=lambda job: job.last_seen)
+    excess = max(0, len(finished) - cap)
+    dropped = {job.id for job in finished[:excess]}
+    return [job for job in jobs if job.id not in dropped]

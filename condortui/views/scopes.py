@@ -8,11 +8,17 @@ from typing import NamedTuple
 
 from condortui.model.finding import Finding
 from condortui.model.job import Account, Entry
-from condortui.model.kinds import Severity
+from condortui.model.kinds import Kind, Severity
 from condortui.pool.pool import Pool
 from condortui.pool.store import time_key
+from condortui.views.events import entry_time
 
-_JOBS = 30
+# A scope is gathered again whenever the cursor moves, so it takes only the latest of each.
+_MOST_JOBS = 30
+_MOST_RUNS = 30
+_MOST_HOSTS = 30
+_MOST_ACCOUNTS = 300
+_MOST_HOST_ENTRIES = 2000
 
 
 class Scope(NamedTuple):
@@ -24,76 +30,87 @@ class Scope(NamedTuple):
 
     def newest_first(self, pool: Pool, until: float) -> Iterator[Entry]:
         if self.slot:
-            return _merged(pool, until, *_of_slot(pool, *self.slot, until))
+            host, slot = self.slot
+            return _merged(pool, until, _of_slots_jobs(pool, host, slot), _of_slot_itself(pool, host, slot, until))
         if self.finding:
-            return _merged(pool, until, _of_finding(pool, self.finding), ())
-        return merge(
-            *(_of_host(pool, name, until) for name in pool.hosts), key=lambda entry: pool.time(entry[0]), reverse=True
-        )
+            return _merged(pool, until, _of_finding(pool, self.finding), in_order=())
+        each_host = [_of_host(pool, name, until) for name in pool.hosts]
+        return merge(*each_host, key=entry_time(pool), reverse=True)
 
 
 def _of_host(pool: Pool, name: str, until: float) -> Iterator[Entry]:
+    """Newest first."""
     host = pool.hosts[name]
     entries = pool.store.of(host)
     return reversed(entries[: bisect_right(entries, until, key=time_key(host))])
 
 
-def _merged(pool: Pool, until: float, gathered: Iterable[Entry], in_order: Iterable[Entry]) -> Iterator[Entry]:
-    def time(entry: Entry) -> float:
-        return pool.time(entry[0])
-
+def _merged(pool: Pool, until: float, unordered: Iterable[Entry], in_order: Iterable[Entry]) -> Iterator[Entry]:
+    """Newest first, and each event once."""
+    time = entry_time(pool)
+    now_ordered = sorted((entry for entry in unordered if time(entry) <= until), key=time, reverse=True)
     seen: set[int] = set()
-    for entry in merge(
-        sorted((e for e in gathered if time(e) <= until), key=time, reverse=True), in_order, key=time, reverse=True
-    ):
-        if id(entry[0]) not in seen and entry[0].kind != "job-listed":
-            seen.add(id(entry[0]))
-            yield entry
+    for event, account in merge(now_ordered, in_order, key=time, reverse=True):
+        if id(event) not in seen and event.kind is not Kind.JOB_LISTED:
+            seen.add(id(event))
+            yield event, account
 
 
 def _entries(accounts: Iterable[Account]) -> list[Entry]:
     return [(event, account) for account in accounts for event in account.events]
 
 
-def _of_slot(pool: Pool, name: str, slot_name: str, until: float) -> tuple[list[Entry], Iterator[Entry]]:
-    """Its own lines, its jobs' lines from every host, and its startd's trouble: a denial names no slot."""
-    host = pool.hosts[name]
-    slot = host.slots[slot_name]
-    steps = [*slot.history, *filter(None, [slot.listed])]
-    ran = dict.fromkeys(step.account for step in reversed(steps) if step.account)
-    gathered: list[Entry] = []
-    for account in islice(ran, _JOBS):
-        if job := pool.jobs.by_id.get(pool.jobs.id_of(account) or ""):
-            here = (
-                run for run in job.runs[-_JOBS:] if account in run.accounts or (run.host, run.slot) == (name, slot_name)
-            )
-            gathered += _entries([*job.queue[-_JOBS:], *(other for run in here for other in run.accounts)])
-    for target, slots in pool.ledger.offers.items():
-        if slot_name in slots and pool.resolve(target) == name:
-            gathered += slots[slot_name]
-    own = (
-        entry
-        for entry in _of_host(pool, name, until)
-        if entry[0].slot == slot_name
-        or (entry[0].slot is None and entry[1] is None and entry[0].message.severity is not Severity.INFO)
-    )
-    return gathered, own
+def _of_slot_itself(pool: Pool, host: str, slot_name: str, until: float) -> Iterator[Entry]:
+    """The slot's own lines, and its host's trouble, because a line such as a denial names no slot."""
+    for event, account in _of_host(pool, host, until):
+        is_about_host = event.slot is None and account is None
+        if event.slot == slot_name or (is_about_host and event.message.severity is not Severity.INFO):
+            yield event, account
+
+
+def _of_slots_jobs(pool: Pool, host: str, slot_name: str) -> list[Entry]:
+    """What every host logged about the jobs that ran on the slot, or were matched with it."""
+    slot = pool.hosts[host].slots[slot_name]
+    steps = [*slot.history, slot.listed] if slot.listed else slot.history
+    accounts = dict.fromkeys(step.account for step in reversed(steps) if step.account)
+    entries: list[Entry] = []
+    for account in islice(accounts, _MOST_JOBS):
+        job = pool.jobs.by_id.get(pool.jobs.id_of(account) or "")
+        if job is None:
+            continue
+        entries += _entries(job.queue[-_MOST_RUNS:])
+        for run in job.runs[-_MOST_RUNS:]:
+            if account in run.accounts or (run.host == host and run.slot == slot_name):
+                entries += _entries(run.accounts)
+    for target, by_slot in pool.ledger.offers.items():
+        if slot_name in by_slot and pool.resolve(target) == host:
+            entries += by_slot[slot_name]
+    return entries
 
 
 def _of_finding(pool: Pool, finding_id: str) -> list[Entry]:
-    family: list[Finding] = []
+    """The lines of its jobs, the evidence of it and its symptoms, and other lines like that evidence."""
+    family = _with_symptoms(pool, finding_id)
+    if not family:
+        return []
+    entries: list[Entry] = []
+    for job_id in family[0].jobs[-_MOST_JOBS:]:
+        if job := pool.jobs.by_id.get(job_id):
+            entries += _entries(job.accounts[-_MOST_ACCOUNTS:])
+    evidence = [event for finding in family for event in finding.evidence]
+    alike = {(event.log, event.kind) for event in evidence if not event.job}
+    for host in sorted({log.host for log, _ in alike})[:_MOST_HOSTS]:
+        for event, account in pool.hosts[host].entries[-_MOST_HOST_ENTRIES:]:
+            if account is None and (event.log, event.kind) in alike:
+                entries.append((event, None))
+    entries += [(event, None) for event in evidence]
+    return entries
+
+
+def _with_symptoms(pool: Pool, finding_id: str) -> list[Finding]:
+    """The finding, then everything beneath it. One pass is enough, since a cause is listed before its symptoms."""
+    family: dict[str, Finding] = {}
     for finding in pool.findings:
-        if finding.id == finding_id or any(finding.caused_by == other.id for other in family):
-            family.append(finding)
-    gathered: list[Entry] = []
-    for root in family[:1]:
-        for job in filter(None, map(pool.jobs.by_id.get, root.jobs[-_JOBS:])):
-            gathered += _entries(job.accounts[-10 * _JOBS :])
-    kinds = {(event.log, event.kind) for finding in family for event in finding.evidence if not event.job}
-    for name in sorted({log.host for log, _ in kinds})[:_JOBS]:
-        gathered += [
-            entry
-            for entry in pool.hosts[name].entries[-2000:]
-            if not entry[1] and (entry[0].log, entry[0].kind) in kinds
-        ]
-    return [*gathered, *((event, None) for finding in family for event in finding.evidence)]
+        if finding.id == finding_id or finding.caused_by in family:
+            family[finding.id] = finding
+    return list(family.values())

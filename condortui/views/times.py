@@ -10,6 +10,11 @@ from condortui.model.intake import InputError
 from condortui.model.words import one_line
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_AGO = re.compile(r"(?:\d{1,6}(?:\.\d+)? ?[smhdw] ?)+")
+_AGO_PART = re.compile(r"(?P<count>[\d.]+) ?(?P<unit>[smhdw])")
+_TIME_OF_DAY = re.compile(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?")
+_JUST_AFTER = timedelta(hours=2)
+_ROUNDING = 0.01  # Milliseconds. A float can hold 0.123 as 0.12299.
 
 
 class Window(NamedTuple):
@@ -17,6 +22,7 @@ class Window(NamedTuple):
     until: float = inf
 
     def meets(self, first: float | None, last: float | None) -> bool:
+        """Whether it overlaps that span. None is an open end."""
         return (first is None or first <= self.until) and (last is None or last >= self.since)
 
 
@@ -26,29 +32,40 @@ ALWAYS = Window()
 def parse_when(text: str, now: float, latest: float) -> float:
     """`15m` counts back from `now`. A time of day is its last occurrence in the logs, or just after their end."""
     text = text.strip()
-    if re.fullmatch(r"(?:\d{1,6}(?:\.\d+)? ?[smhdw] ?)+", text):
-        return now - sum(float(count) * _UNITS[unit] for count, unit in re.findall(r"([\d.]+) ?([smhdw])", text))
+    if _AGO.fullmatch(text):
+        return now - sum(float(part["count"]) * _UNITS[part["unit"]] for part in _AGO_PART.finditer(text))
     try:
-        if found := re.fullmatch(r"(\d\d?):(\d\d)(?::(\d\d))?", text):
-            end = datetime.fromtimestamp(latest or now)
-            moment = end.replace(hour=int(found[1]), minute=int(found[2]), second=int(found[3] or 0), microsecond=0)
-            return (moment - timedelta(days=moment > end + timedelta(hours=2))).timestamp()
+        if found := _TIME_OF_DAY.fullmatch(text):
+            return _last_occurrence(found, datetime.fromtimestamp(latest or now))
         return datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError):
         raise InputError(f"'{one_line(text)}' is not a time: write 15m, 2h, 11:42 or 2026-12-25T11:42") from None
 
 
+def _last_occurrence(time: re.Match[str], end: datetime) -> float:
+    hour, minute, second = int(time["hour"]), int(time["minute"]), int(time["second"] or 0)
+    moment = end.replace(hour=hour, minute=minute, second=second, microsecond=0)
+    if moment > end + _JUST_AFTER:
+        moment -= timedelta(days=1)
+    return moment.timestamp()
+
+
 @lru_cache(4096)
-def _minute(minute: int) -> str:
-    return datetime.fromtimestamp(minute * 60, UTC).isoformat()[:17]
+def _iso_minute(minutes: int) -> str:
+    """Formatting is slow and a big export does it for every run, so each minute is formatted once."""
+    return datetime.fromtimestamp(minutes * 60, UTC).isoformat(timespec="minutes").removesuffix("+00:00")
 
 
 def iso(instant: float | None) -> str | None:
     if instant is None:
         return None
     whole = int(instant)
-    fraction = f".{int((instant - whole) * 1000 + 0.01):03}" if instant != whole else ""
-    return f"{_minute(whole // 60)}{whole % 60:02}{fraction}+00:00"
+    minutes, seconds = divmod(whole, 60)
+    fraction = ""
+    if instant != whole:
+        milliseconds = int((instant - whole) * 1000 + _ROUNDING)
+        fraction = f".{milliseconds:03}"
+    return f"{_iso_minute(minutes)}:{seconds:02}{fraction}+00:00"
 
 
 def time_of_day(instant: float | None) -> str:
@@ -60,6 +77,6 @@ def day_and_time(instant: float | None) -> str:
 
 
 def full_time(instant: float | None) -> str:
-    return (
-        "an unknown time" if instant is None else f"{datetime.fromtimestamp(instant).astimezone():%Y-%m-%d %H:%M:%S %Z}"
-    )
+    if instant is None:
+        return "an unknown time"
+    return f"{datetime.fromtimestamp(instant).astimezone():%Y-%m-%d %H:%M:%S %Z}"
