@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from condortui.engine import Engine
 from condortui.model.settings import MIB, Settings
@@ -13,22 +14,31 @@ from condortui.ui.picture import self_contained
 from condortui.ui.themes import Themes
 
 FOLDER = Path(__file__).parent.parent / "docs/pictures"
+
+
+class Recipe(NamedTuple):
+    columns: int
+    rows: int
+    keys: str = ""
+    theme: str = "dark"
+
+
 PICTURES = {
-    "console": ((132, 32), "dark", ""),
-    "problem": ((110, 26), "dark", "enter"),
-    "job": ((132, 34), "dark", "j enter enter"),
-    "raw": ((110, 18), "dark", "j enter enter enter enter"),
-    "map": ((110, 10), "light", "m"),
+    "console": Recipe(132, 32),
+    "problem": Recipe(110, 26, keys="enter"),
+    "job": Recipe(132, 34, keys="j enter enter"),
+    "raw": Recipe(110, 18, keys="j enter enter enter enter"),
+    "map": Recipe(110, 10, keys="m", theme="light"),
 }
 
 
-async def picture(size: tuple[int, int], theme: str, keys: str) -> str:
+async def picture(recipe: Recipe) -> str:
     engine = Engine(start(Plan(demo=True), Settings(), follow=False), Settings(), raw_cap=64 * MIB)
     engine.read_all()
-    app = Console(engine, Themes(configured=theme))
-    async with app.run_test(size=size) as pilot:
+    app = Console(engine, Themes(configured=recipe.theme))
+    async with app.run_test(size=(recipe.columns, recipe.rows)) as pilot:
         await pilot.pause(0.5)
-        for key in keys.split():
+        for key in recipe.keys.split():
             await pilot.press(key)
             await pilot.pause(0.3)
         return self_contained(app.export_screenshot(title="condortui"))
@@ -39,4 +49,4 @@ if __name__ == "__main__":
     time.tzset()
     FOLDER.mkdir(exist_ok=True)
     for name, recipe in PICTURES.items():
-        (FOLDER / f"{name}.svg").write_text(asyncio.run(picture(*recipe)))
+        (FOLDER / f"{name}.svg").write_text(asyncio.run(picture(recipe)))

@@ -19,18 +19,30 @@ from condortui.engine import Engine
 from condortui.ui import screens
 from condortui.ui.keys import KEYS, Keymap
 from condortui.ui.notices import Notices
+from condortui.ui.pacer import Pacer
 from condortui.ui.places import AtJobs, Place
 from condortui.ui.screens.login import LoginDialog
 from condortui.ui.screens.view import View
 from condortui.ui.state import State
 from condortui.ui.themes import Themes
+from condortui.ui.wiring import ConsoleServices
 from condortui.views.report import report
 from condortui.views.times import Window
 
-_SLICE = 0.004
+# All in seconds.
+_SLICE = 0.004  # The engine works for this long at a time.
+_SHORT_REST = 0.001  # Between slices, while there is more to do.
+_IDLE_REST = 0.03
 _FRAME = 0.1
-_ANSWER = 0.04
+_SLOWEST_FRAME = 0.4
+_ANSWER = 0.04  # After a key, everything else waits this long, so that the key is answered first.
+_FIRST_PAINT_POLL = 0.005
+_COLLECT_EVERY = 600
 _IDLE_BEFORE_COLLECTING = 120
+
+_FIRST_PAINT_TRIES = 100
+_PAINTING_SHARE = 1 / 25  # Of the processor's time.
+_KEYS_IN_PALETTE = 3
 
 
 class Console(App[None], inherit_bindings=False):
@@ -45,11 +57,13 @@ class Console(App[None], inherit_bindings=False):
         self.themes = themes
         self.wrap = False
         self._notices = Notices(self.state)
-        self._last_key = self._quiet_until = self._next_frame = time.monotonic()
-        self._painted: object = None
+        self._last_key = self._answering_until = time.monotonic()
+        self._frames = Pacer(_PAINTING_SHARE, longest=_SLOWEST_FRAME)
+        self._painted_for: object = None
         for theme in themes.themes.values():
             self.register_theme(theme)
-        self.theme = self._first_theme = themes.first()
+        self.theme = themes.first()
+        self._remembered_theme = self.theme
         self.roles = themes.roles(self.current_theme)
 
     def get_default_screen(self) -> Screen[Any]:
@@ -61,27 +75,38 @@ class Console(App[None], inherit_bindings=False):
             self.notify(warning, severity="warning", markup=False)
         self.call_after_refresh(lambda: self.run_worker(self._pump()))
         self.set_interval(_FRAME, self._tick)
-        self.set_interval(600, self._collect_garbage)
+        self.set_interval(_COLLECT_EVERY, self._collect_garbage)
 
     async def _pump(self) -> None:
-        """The real sleep between slices is what lets keys and the SSH threads in."""
+        """Runs the engine. It sleeps between slices even when busy, so that keys and the SSH threads get a turn."""
         while True:
-            await asyncio.sleep(0.001 if self._is_answering() or self.state.engine.advance(_SLICE) else 0.03)
+            if self._is_answering():
+                await asyncio.sleep(_SHORT_REST)
+            else:
+                has_more = self.state.engine.advance(_SLICE)
+                await asyncio.sleep(_SHORT_REST if has_more else _IDLE_REST)
 
     def _is_answering(self) -> bool:
-        """Just after a key, its answer has the processor to itself; but a key held down starves nothing."""
-        return time.monotonic() < self._quiet_until
+        return time.monotonic() < self._answering_until
 
     def _tick(self) -> None:
+        if self._is_answering() or not self._frames.is_due:
+            return
         engine = self.state.engine
-        is_due = time.monotonic() >= self._next_frame and not self._is_answering()
-        moment = engine.version, engine.now // 1, self._last_key
-        searching = any(isinstance(view, View) and view.is_working for view in self.screen_stack[-1:])
-        if (moment != self._painted or searching or self._notices.is_waiting) and is_due:
-            self._painted, began = moment, time.monotonic()
-            engine.intake.give_way(_ANSWER)
-            self.repaint()
-            self._next_frame = began + min(0.4, 25 * (time.monotonic() - began))  # Dear frames come less often.
+        inputs = (engine.version, int(engine.now), self._last_key)
+        view = self._top_view()
+        is_working = view is not None and view.is_working
+        if inputs != self._painted_for or is_working or self._notices.is_waiting:
+            self._painted_for = inputs
+            with self._frames.working():
+                engine.intake.give_way(_ANSWER)
+                self.repaint()
+
+    def _top_view(self) -> View | None:
+        """None while a dialog is open, and while the app shuts down."""
+        if self.screen_stack and isinstance(self.screen, View):
+            return self.screen
+        return None
 
     def repaint(self) -> None:
         if not self.screen_stack:
@@ -106,38 +131,48 @@ class Console(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown):
-            self._last_key = time.monotonic()
-            if self._last_key > self._quiet_until + _ANSWER / 2:
-                self._quiet_until = self._last_key + _ANSWER
-                self.state.engine.intake.give_way(_ANSWER)
-        if not (isinstance(event, events.Key) and not event.is_forwarded and await self._take(event)):
-            await super().on_event(event)
+            self._make_time_to_answer()
+        if isinstance(event, events.Key) and not event.is_forwarded and await self._handle_key(event):
+            return
+        await super().on_event(event)
 
-    async def _take(self, key: events.Key) -> bool:
-        """Each key is done with before the next. Bindings act later, so `/q` typed fast would quit."""
-        if not self.screen_stack or not isinstance(view := self.screen, View):
+    def _make_time_to_answer(self) -> None:
+        """Pauses the engine and the readers. There is a gap between pauses, so a key held down cannot stop them."""
+        self._last_key = time.monotonic()
+        if self._last_key > self._answering_until + _ANSWER / 2:
+            self._answering_until = self._last_key + _ANSWER
+            self.state.engine.intake.give_way(_ANSWER)
+
+    async def _handle_key(self, key: events.Key) -> bool:
+        """Acts on the key at once, and returns whether it was ours.
+
+        Textual's bindings act only after later keys have been looked up, so with them `/q` typed fast would quit.
+        """
+        view = self._top_view()
+        if view is None:
             return False
-        for _ in range(100):  # A screen that was just opened has no rows yet.
-            if view.is_painted:
-                break
-            await asyncio.sleep(0.005)
-            view.repaint()
+        await _wait_for_first_paint(view)
         if view.is_typing:
             return view.type(key)
-        if name := self.keymap.actions.get(key.key):
-            self.action_do(name)
-        return name is not None
+        action = self.keymap.actions.get(key.key)
+        if action is None:
+            return False
+        self.action_do(action)
+        return True
 
     def action_do(self, name: str) -> None:
-        if isinstance(self.screen, View):
-            handlers = (getattr(owner, f"do_{name}", None) for owner in (self.focused, self.screen, self))
-            if handler := next(filter(None, handlers), None):
+        """Calls `do_<name>` on the focused widget, the screen or the app: the first that has it."""
+        if not isinstance(self.screen, View):
+            return
+        for owner in (self.focused, self.screen, self):
+            if handler := getattr(owner, f"do_{name}", None):
                 handler()
+                return
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         yield SystemCommand("Choose a theme", "From every theme, Textual's own included", self.action_change_theme)
         for key in KEYS:
-            yield SystemCommand(key.help, self.keymap.shown(key.id, 3), partial(self.action_do, key.id))
+            yield SystemCommand(key.help, self.keymap.shown(key.id, _KEYS_IN_PALETTE), partial(self.action_do, key.id))
 
     def do_jobs(self) -> None:
         self._switch_to(screens.JobsView, lambda: screens.JobsView(self.state, AtJobs()))
@@ -157,13 +192,15 @@ class Console(App[None], inherit_bindings=False):
 
     def do_theme(self) -> None:
         names = list(self.themes.themes)
-        self.theme = names[(names.index(self.theme) + 1) % len(names) if self.theme in names else 0]
+        position = names.index(self.theme) + 1 if self.theme in names else 0
+        self.theme = names[position % len(names)]
 
     def do_snapshot(self) -> None:
-        engine, path = self.state.engine, Path(f"condortui-{time.strftime('%Y%m%d-%H%M%S')}.html").absolute()
-        told = report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, self.state.limits())
+        engine = self.state.engine
+        path = Path(f"condortui-{time.strftime('%Y%m%d-%H%M%S')}.html").absolute()
+        snapshot = report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, self.state.limits())
         try:
-            export.write_atomically(path, export.render(told, "html"))
+            export.write_atomically(path, export.render(snapshot, "html"))
         except OSError as error:
             self.notify(f"Cannot write {path}: {error.strerror}", severity="error", markup=False)
         else:
@@ -173,20 +210,20 @@ class Console(App[None], inherit_bindings=False):
         self.exit()
 
     def _switch_to(self, kind: type[View], make: Callable[[], View]) -> None:
-        """The same key closes it again."""
+        """Opens that kind of screen, or closes it if it is already open."""
         if isinstance(self.screen, kind):
             self.pop_screen()
         else:
             self.push_screen(make())
 
     def _fatal_error(self) -> None:
-        """Textual's own report of a crash prints every local, and one of them could be a passphrase."""
+        """Overrides a private method of Textual's, whose crash report would print a passphrase among the locals."""
         self.panic(Traceback(suppress=[asyncio]))
 
     def _restyle(self) -> None:
         self.roles = self.themes.roles(self.current_theme)
-        if self.theme != self._first_theme:
-            self._first_theme = ""
+        if self.theme != self._remembered_theme:
+            self._remembered_theme = self.theme
             self.themes.remember(self.theme)
         for widget in self.screen.query("*"):
             widget.refresh()
@@ -195,3 +232,17 @@ class Console(App[None], inherit_bindings=False):
         """A full collection takes a visible moment, so it waits until nobody is typing."""
         if time.monotonic() - self._last_key > _IDLE_BEFORE_COLLECTING:
             gc.collect()
+
+
+async def _wait_for_first_paint(view: View) -> None:
+    """A screen that was just opened has no rows yet, so a key would have nothing to act on."""
+    for _ in range(_FIRST_PAINT_TRIES):
+        if view.is_painted:
+            return
+        await asyncio.sleep(_FIRST_PAINT_POLL)
+        view.repaint()
+
+
+def _as_services(console: Console) -> ConsoleServices:
+    """Never called. It makes mypy check that the console offers all that its widgets ask of it."""
+    return console

@@ -1,5 +1,8 @@
 """A widget that is a list of lines, and repaints only those that changed."""
 
+from itertools import zip_longest
+from typing import NamedTuple
+
 from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
@@ -9,8 +12,22 @@ from condortui.ui.lines import Spans, segments
 from condortui.ui.themes import Roles
 from condortui.ui.wiring import console_of
 
-Painted = tuple[Spans, bool]
-"""A line, and whether the cursor is on it."""
+_MOST_CACHED = 500
+
+
+class Painted(NamedTuple):
+    """One row of the screen."""
+
+    spans: Spans = ()
+    has_cursor: bool = False
+
+
+class _Look(NamedTuple):
+    """Everything but its text that decides how a row is drawn."""
+
+    roles: Roles
+    base: Style
+    width: int
 
 
 class Canvas(Widget):
@@ -19,26 +36,29 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.painted: list[Painted] = []
-        self._look: tuple[Roles, Style, int] = {}, Style(), 0
+        self._look = _Look({}, Style(), width=0)
         self._strips: dict[Painted, Strip] = {}
 
     def paint(self, lines: list[Painted]) -> None:
-        before, self.painted = self.painted, lines
-        changed = [y for y in range(max(len(before), len(lines))) if before[y : y + 1] != lines[y : y + 1]]
+        changed = [y for y, (old, new) in enumerate(zip_longest(self.painted, lines)) if old != new]
+        self.painted = lines
         if changed:
             width = self.size.width
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        look = console_of(self).roles, self.rich_style, self.size.width
-        if look != self._look or len(self._strips) > 500:
+        look = _Look(console_of(self).roles, self.rich_style, self.size.width)
+        if look != self._look or len(self._strips) > _MOST_CACHED:
             self._look, self._strips = look, {}
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        line = self.painted[y] if y < len(self.painted) else ((), False)
+        line = self.painted[y] if y < len(self.painted) else Painted()
         if line not in self._strips:
-            (spans, selected), (roles, base, width) = line, self._look
-            base = base + roles["cursor"] if selected else base
-            self._strips[line] = Strip(segments(spans, roles, base)).adjust_cell_length(width, base)
+            self._strips[line] = self._strip_for(*line)
         return self._strips[line]
+
+    def _strip_for(self, spans: Spans, has_cursor: bool) -> Strip:
+        look = self._look
+        base = look.base + look.roles["cursor"] if has_cursor else look.base
+        return Strip(segments(spans, look.roles, base)).adjust_cell_length(look.width, base)

@@ -2,103 +2,145 @@
 
 from collections import Counter
 from datetime import datetime
+from typing import NamedTuple
 
 from textual import events
 
-from condortui.model.intake import Link
+from condortui.model.words import counted
 from condortui.pool.slot import STATES
-from condortui.ui.canvas import Canvas
+from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.keys import KEYS
-from condortui.ui.lines import Line, Span, Spans, lay_out, width_of
+from condortui.ui.lines import Line, Span, Spans, one_row, styled, width_of
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.board import GLYPHS
-from condortui.views.hosts import history_from
+from condortui.views.hosts import ARRIVING, history_from
 from condortui.views.times import time_of_day
 
 _LABELS = {key.id: key.label for key in KEYS}
+_SEPARATOR = " › "
+_CRUMB_MARGIN = 4
+_WIDTH_FOR_EVERY_STATE = 120  # Narrower screens leave out the states that no slot is in.
+_WIDTH_FOR_HISTORY = 80  # Narrower screens say where history starts only if there is room.
+_MOST_CUT_HOSTS = 20  # Looking at every host of a big pool would slow each frame.
+_NEEDS_A_DATE = 12 * 3600  # Seconds of age.
 
 
 class Header(Canvas):
     def show(self, state: State, crumbs: list[str]) -> None:
-        label = state.engine.intake.label
-        title: Spans = ((" condortui", "heading"), (f" · {label}" * bool(label) + "   ", ""))
-        top = Line(
-            (*title, *_coverage(state)), tail=(*_clock(state, console_of(self).keymap.shown("bottom")), (" ", ""))
-        )
         width = self.size.width
-        if len(crumbs) > 1:
-            while len(crumbs) > 2 and len(" › ".join(crumbs)) > width - 4:
-                crumbs = ["…", *crumbs[2:]]
-            second = Line(((" " + " › ".join(crumbs[:-1]) + " › ", "muted"), (crumbs[-1], "strong")))
-        else:
-            totals, history = _totals(state, width >= 120), _history(state)
-            second = Line(totals, tail=history if width_of(totals + history) <= width or width >= 80 else ())
-        self.paint([(lay_out(line, width, False)[0], False) for line in (top, second)])
+        label = state.engine.intake.label
+        title = (Span(" condortui", "heading"), Span(f" · {label}   " if label else "   "))
+        clock = _clock(state, return_key=console_of(self).keymap.shown("bottom"))
+        top = Line((*title, _coverage(state)), tail=(*clock, Span(" ")))
+        second = _breadcrumbs(crumbs, width) if len(crumbs) > 1 else _summary(state, width)
+        self.paint([Painted(one_row(top, width)), Painted(one_row(second, width))])
 
 
-def _coverage(state: State) -> Spans:
+def _coverage(state: State) -> Span:
+    """How many of the hosts we can see."""
     hosts = [host for host in state.pool.hosts.values() if host.is_shown]
-    seen = sum(host.status == "ok" for host in hosts)
-    arriving = Counter(host.report.link for host in hosts if host.report.link in (Link.CONNECTING, Link.LOADING))
+    seen = len([host for host in hosts if host.status == "ok"])
+    arriving = Counter(host.report.link for host in hosts if host.report.link in ARRIVING)
     unseen = len(hosts) - seen - arriving.total()
-    word = "live" if state.engine.intake.mode == "live" else "hosts"
-    glyph, role = ("✖", "error") if unseen else ("◌", "warning") if arriving or not hosts else ("●", "good")
-    others = [f"{count} {link}" for link, count in arriving.items()] + [f"{unseen} not seen"] * bool(unseen)
-    return ((f"{glyph} {seen}/{len(hosts)} {word}" + "".join(f", {other}" for other in others), role),)
-
-
-def _clock(state: State, resume: str) -> Spans:
-    moment = datetime.fromtimestamp(state.moment).astimezone()
-    if state.at is not None:
-        return ((f" PAST {moment:%m-%d %H:%M:%S %Z} · {resume} returns ", "badge"),)
     if state.engine.intake.mode == "live":
-        seeing = any(host.status == "ok" for host in state.pool.hosts.values())
-        return ("LIVE " * seeing, "good"), (f"{moment:%H:%M:%S %Z}", "")
-    if state.engine.intake.mode == "recording":
-        return (" RECORDING ", "badge"), (f" {moment:%H:%M:%S %Z}", "")
-    return ("SAVED ", "accent"), (f"{moment:%Y-%m-%d %H:%M:%S %Z}", "")
+        parts = [f"{seen:,}/{len(hosts):,} live"]
+    else:
+        noun = state.labels.noun_for(host.name for host in hosts)
+        parts = [f"{seen:,}/{counted(len(hosts), noun)}"]
+    parts += [f"{count:,} {link}" for link, count in arriving.items()]
+    words = ", ".join(parts)
+    if unseen:
+        return Span(f"✖ {words}, {unseen:,} not seen", "error")
+    if arriving or not hosts:
+        return Span(f"◌ {words}", "warning")
+    return Span(f"● {words}", "good")
+
+
+def _clock(state: State, return_key: str) -> Spans:
+    moment = datetime.fromtimestamp(state.moment).astimezone()
+    mode = state.engine.intake.mode
+    if state.at is not None:
+        return styled(f" PAST {moment:%m-%d %H:%M:%S %Z} · {return_key} returns ", "badge")
+    if mode == "live":
+        time = Span(f"{moment:%H:%M:%S %Z}")
+        sees_any_host = any(host.status == "ok" for host in state.pool.hosts.values())
+        return (Span("LIVE ", "good"), time) if sees_any_host else (time,)
+    if mode == "recording":
+        return Span(" RECORDING ", "badge"), Span(f" {moment:%H:%M:%S %Z}")
+    return Span("SAVED ", "accent"), Span(f"{moment:%Y-%m-%d %H:%M:%S %Z}")
+
+
+def _breadcrumbs(crumbs: list[str], width: int) -> Line:
+    """The earliest give way to `…` until they fit."""
+    *trail, here = crumbs
+    while len(trail) > 1 and len(_SEPARATOR.join([*trail, here])) > width - _CRUMB_MARGIN:
+        trail = ["…", *trail[2:]]
+    return Line((Span(f" {_SEPARATOR.join(trail)}{_SEPARATOR}", "muted"), Span(here, "strong")))
+
+
+def _summary(state: State, width: int) -> Line:
+    totals = _totals(state, every_state=width >= _WIDTH_FOR_EVERY_STATE)
+    history = _history(state)
+    if width >= _WIDTH_FOR_HISTORY or width_of(totals + history) <= width:
+        return Line(totals, tail=history)
+    return Line(totals)
 
 
 def _totals(state: State, every_state: bool) -> Spans:
-    totals = state.board.totals
-    shown = (name for name in STATES if totals[name] or every_state)
-    return tuple(
-        (f" {GLYPHS[name]} {totals[name]:,} {name} ", name.lower() if totals[name] else "muted") for name in shown
-    )
+    spans = []
+    for name in STATES:
+        count = state.board.totals[name]
+        if count or every_state:
+            spans.append(Span(f" {GLYPHS[name]} {count:,} {name} ", name.lower() if count else "muted"))
+    return tuple(spans)
 
 
 def _history(state: State) -> Spans:
-    cuts = [history_from(host) for host in [host for host in state.pool.hosts.values() if host.report.partial][:20]]
-    since = max(filter(None, [*cuts, state.pool.store.horizon]), default=None)
+    """When history starts, if older lines were left unread or were evicted."""
+    cut_hosts = [host for host in state.pool.hosts.values() if host.report.partial]
+    starts = [history_from(host) for host in cut_hosts[:_MOST_CUT_HOSTS]]
+    starts.append(state.pool.store.horizon)
+    since = max(filter(None, starts), default=None)
     if since is None:
         return ()
-    day = f"{datetime.fromtimestamp(since):%m-%d} " * (state.engine.now - since > 12 * 3600)
-    return ((f" history from {day}{time_of_day(since)} ", "muted"),)
+    when = time_of_day(since)
+    if state.engine.now - since > _NEEDS_A_DATE:
+        when = f"{datetime.fromtimestamp(since):%m-%d} {when}"
+    return styled(f" history from {when} ", "muted")
+
+
+class _Button(NamedTuple):
+    action: str
+    end: int  # The column just after it.
 
 
 class Footer(Canvas):
-    _ends: list[tuple[int, str]]
+    _buttons: list[_Button]
 
     def show(self, actions: tuple[str, ...], complaint: str = "") -> None:
         """Drops keys from the end of the list until it fits, but never help and quit."""
-        keymap, self._ends = console_of(self).keymap, []
+        self._buttons = []
+        width = self.size.width
         if complaint:
-            self.paint([(lay_out(Line(((f" {complaint}", "warning"),)), self.size.width, False)[0], False)])
+            self.paint([Painted(one_row(Line(styled(f" {complaint}", "warning")), width))])
             return
-        parts: dict[str, tuple[Span, Span]] = {
-            name: ((f" {keymap.shown(name)}", "heading"), (f" {_LABELS[name]} ", ""))
-            for name in (*actions, "help", "quit")
-        }
-        for name in reversed(actions):
-            if sum(map(width_of, parts.values())) > self.size.width:
-                del parts[name]
+        hints = {action: self._hint(action) for action in (*actions, "help", "quit")}
+        for action in reversed(actions):
+            if sum(map(width_of, hints.values())) > width:
+                del hints[action]
         spans: Spans = ()
-        for name, pair in parts.items():
-            spans += pair
-            self._ends.append((width_of(spans), name))
-        self.paint([(spans, False)])
+        for action, hint in hints.items():
+            spans += hint
+            self._buttons.append(_Button(action, end=width_of(spans)))
+        self.paint([Painted(spans)])
 
     def on_click(self, click: events.Click) -> None:
-        if name := next((name for end, name in self._ends if click.x < end), None):
-            console_of(self).action_do(name)
+        for button in self._buttons:
+            if click.x < button.end:
+                console_of(self).action_do(button.action)
+                return
+
+    def _hint(self, action: str) -> Spans:
+        key = console_of(self).keymap.shown(action)
+        return Span(f" {key}", "heading"), Span(f" {_LABELS[action]} ")

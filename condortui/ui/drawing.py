@@ -1,122 +1,192 @@
-"""How problems, slots and events look as rows. State is always a glyph and a word as well as a colour."""
+"""How problems, jobs, slots and events look as rows. State is always a glyph and a word as well as a colour."""
 
 from typing import NamedTuple
 
-from condortui.model.address import short_name
+from condortui.model.event import Event
 from condortui.model.finding import Finding
-from condortui.model.job import Status
+from condortui.model.job import Job, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
-from condortui.ui.lines import Line, Span, Spans, fit, prose
+from condortui.ui.lines import Line, Span, Spans, fit, prose, styled
 from condortui.views import board, events
 from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
+from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.problems import Problem
 from condortui.views.times import time_of_day
 
 SEVERITY_ROLES = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: ""}
 STATUSES = {
-    Status.IDLE: ("○", ""),
-    Status.RUNNING: ("●", "good"),
-    Status.SUSPENDED: ("‖", "warning"),
-    Status.HELD: ("■", "error"),
-    Status.COMPLETED: ("✔", "muted"),
-    Status.REMOVED: ("×", "muted"),
-    Status.UNKNOWN: ("?", "muted"),
+    Status.IDLE: Span("○"),
+    Status.RUNNING: Span("●", "good"),
+    Status.SUSPENDED: Span("‖", "warning"),
+    Status.HELD: Span("■", "error"),
+    Status.COMPLETED: Span("✔", "muted"),
+    Status.REMOVED: Span("×", "muted"),
+    Status.UNKNOWN: Span("?", "muted"),
 }
+FAILED_EXIT = Span("⊘", "warning")
+"""HTCondor ran the job to its end, but the job's own program failed."""
 
-_BRIEFLY = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
+_STATE_MARKS = {state: Span(glyph, state.lower()) for state, glyph in board.GLYPHS.items()}
+_UNSEEN_MARK = Span("?", "muted")
+_UNFAMILIAR_MARK = Span("?")
 _LOUD = (Kind.PERMISSION_DENIED, Kind.SHADOW_EXCEPTION)
+_LONGEST_PROOF = 400
+_FIX_ROWS = 3
+
+# Widths in cells. A row shows more as it gets more room.
+_WIDE_PROBLEM = 100
+_WIDE_EVENT = 64
+_DAEMON_COLUMN = len("shared_port")
+_USUAL_STATE = len("Unclaimed")
+_USUAL_STATE_AND_ACTIVITY = len("Unclaimed/Idle")
+_OWNER_AND_AGE = 14  # With the state's glyph and the gaps between columns.
+_ROOM_FOR_WHOLE_OFFER = 48
+_ROOM_FOR_SHORT_OFFER = 32
+
+_SHORT_OFFERS = {board.AWAITING: "awaiting claim", board.CLAIM_FAILED: "claim failed"}
+_SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
 
 
 class Columns(NamedTuple):
-    """Widths that follow the pool's names."""
+    """Widths that follow the pool's names, and the states that its slots have been in."""
 
     host: int = 3
     slot: int = 9
     job: int = 7
+    state: int = _USUAL_STATE
+    state_and_activity: int = _USUAL_STATE_AND_ACTIVITY
 
 
 def short_job(job_id: str | None) -> str:
-    schedd, mark, number = (job_id or "").rpartition("#")
-    return f"{short_name(schedd)}{mark}{number}"
+    return SHORT_NAMES.job(job_id)
+
+
+def job_mark(job: Job) -> Span:
+    if job.status is Status.COMPLETED and job.runs and job.runs[-1].exit_failed:
+        return FAILED_EXIT
+    return STATUSES[job.status]
 
 
 def severity_glyph(finding: Finding) -> Span:
     if not finding.active:
-        return "✔ ", "muted"
-    return (
-        ("• ", "")
-        if finding.severity is Severity.INFO
-        else (f"{events.GLYPHS[finding.severity]} ", SEVERITY_ROLES[finding.severity])
+        return Span("✔ ", "muted")
+    if finding.severity is Severity.INFO:
+        return Span("• ")
+    return _severity_span(finding.severity)
+
+
+def _severity_span(severity: Severity) -> Span:
+    return Span(f"{events.GLYPHS[severity]} ", SEVERITY_ROLES[severity])
+
+
+def problem_lines(problem: Problem, width: int, expanded: bool, now: float, labels: Labels = SHORT_NAMES) -> list[Line]:
+    """The one under the cursor is expanded: it also shows the line that proves it, and the fix."""
+    root = problem.root
+    is_wide = width >= _WIDE_PROBLEM
+    summary = Line(
+        styled(root.summary, SEVERITY_ROLES[root.severity] if root.active else "muted"),
+        lead=(severity_glyph(root),),
+        tail=styled(f" {_problem_facts(root, now, is_wide)} ", "muted"),
+        height=2 if expanded else 1,
     )
-
-
-def problem_lines(problem: Problem, width: int, expanded: bool, now: float) -> list[Line]:
-    """The one under the cursor also shows the line that proves it, and the fix."""
-    root, indent = problem.root, (("  ", ""),)
-    age = f"{duration(now - root.last_seen)} ago" if root.last_seen else ""
-    facts = ["inferred"] * (root.confidence == "inferred") + ["over"] * (not root.active)
-    if width >= 100:
-        facts += [f"{root.count:,}×"] * (root.count > 1) + [counted(len(root.jobs), "job")] * bool(root.jobs)
-    role = SEVERITY_ROLES[root.severity] if root.active else "muted"
-    tail = ((" " + "  ".join([*facts, age]) + " ", "muted"),)
-    lines = [Line(((root.summary, role),), (severity_glyph(root),), tail, 2 if expanded else 1)]
-    if problem.symptoms and (expanded or (root.active and width >= 100)):
-        lines.append(Line(((problem.beneath, "muted"),), (("  └ ", "muted"),)))
+    lines = [summary]
+    if problem.symptoms and (expanded or (root.active and is_wide)):
+        lines.append(Line(styled(problem.beneath, "muted"), lead=styled("  └ ", "muted")))
     if expanded and root.active:
-        proof = next((event for event in root.evidence if event.message.severity is Severity.ERROR), root.evidence[0])
-        source = f"{short_name(proof.log.host)} {proof.log.file}: "
-        lines.append(Line(((source, "muted"), (brief(proof.body, 400), "")), (*indent, ("Log ", "heading"))))
-        lines.append(Line(prose(root.advice), (*indent, ("Fix ", "heading")), height=3))
+        proof = _proof(root)
+        source = Span(f"{labels.host(proof.log.host)} {proof.log.file}: ", "muted")
+        lines.append(Line((source, Span(brief(proof.body, _LONGEST_PROOF))), lead=styled("  Log ", "heading")))
+        lines.append(Line(prose(root.advice), lead=styled("  Fix ", "heading"), height=_FIX_ROWS))
     return lines
 
 
-def state_span(slot: SlotRow, words: str) -> Span:
-    glyph = board.GLYPHS["Matched"] if slot.offer else board.GLYPHS.get(slot.state, "?")
-    role = "muted" if slot.stale else "matched" if slot.offer else slot.state.lower()
-    return f"{'?' if slot.stale else glyph} {words}", role
+def _problem_facts(finding: Finding, now: float, is_wide: bool) -> str:
+    facts = []
+    if finding.confidence == "inferred":
+        facts.append("inferred")
+    if not finding.active:
+        facts.append("resolved")
+    if is_wide and finding.count > 1:
+        facts.append(f"{finding.count:,}×")
+    if is_wide and finding.jobs:
+        facts.append(counted(len(finding.jobs), "job"))
+    if finding.last_seen:
+        facts.append(f"{duration(now - finding.last_seen)} ago")
+    return "  ".join(facts)
 
 
-def slot_line(slot: SlotRow, width: int, columns: Columns, now: float, unseen_for: float | None) -> Line:
-    plain = "muted" if slot.stale else ""
-    name = fit(f"{slot.name}@{short_name(slot.host)}", min(columns.slot, width // 2 - 4)) + " "
-    roomy = width >= columns.slot + columns.job + 28
-    state = state_span(slot, f"{slot.state + '/' + slot.activity:<14} " if roomy else f"{slot.state:<9} ")
-    body: Spans = ((short_job(slot.job) if roomy else (slot.job or "").rpartition("#")[2], plain),)
-    body += ((f" {slot.owner or ''}", "muted"),) * roomy
+def _proof(finding: Finding) -> Event:
+    """The first error among the evidence, or else its first line."""
+    for event in finding.evidence:
+        if event.message.severity is Severity.ERROR:
+            return event
+    return finding.evidence[0]
+
+
+def slot_mark(slot: SlotRow) -> Span:
     if slot.stale:
-        body = ((f"not seen for {duration(unseen_for)}" if unseen_for else "not fully seen", "muted"),)
+        return _UNSEEN_MARK
+    return _STATE_MARKS.get("Matched" if slot.offer else slot.state, _UNFAMILIAR_MARK)
+
+
+def state_span(slot: SlotRow, words: str) -> Span:
+    """The slot's mark and these words, in the colour of its state."""
+    mark = slot_mark(slot)
+    return Span(f"{mark.text} {words}", mark.role)
+
+
+def slot_line(
+    slot: SlotRow, width: int, columns: Columns, now: float, unseen_for: float | None, labels: Labels = SHORT_NAMES
+) -> Line:
+    name = fit(labels.slot(slot.name, slot.host), min(columns.slot, width // 2 - 4))
+    room_for_state = width - columns.slot - columns.job - _OWNER_AND_AGE
+    is_wide = room_for_state >= _USUAL_STATE_AND_ACTIVITY
+    if is_wide:
+        state = fit(f"{slot.state}/{slot.activity}", min(columns.state_and_activity, room_for_state))
+    else:
+        state = fit(slot.state, columns.state)
+
+    if slot.stale:
+        body = styled(f"not seen for {duration(unseen_for)}" if unseen_for else "not fully seen", "muted")
     elif slot.offer:
-        body = (
-            (
-                slot.offer
-                if width >= columns.slot + 48
-                else slot.offer.partition(", ")[2]
-                if width >= columns.slot + 32
-                else _BRIEFLY[slot.offer],
-                "warning",
-            ),
-        )
-    return Line(body, ((name, plain), state), ((f" {duration(now - slot.since):>3}", "muted"),))
+        body = styled(_offer_words(slot.offer, width - columns.slot), "warning")
+    elif is_wide:
+        body = (Span(labels.job(slot.job)), Span(f" {slot.owner or ''}", "muted"))
+    else:
+        _, _, number = (slot.job or "").rpartition("#")
+        body = styled(number)
+
+    lead = (Span(f"{name} ", "muted" if slot.stale else ""), state_span(slot, f"{state} "))
+    return Line(body, lead, tail=styled(f" {duration(now - slot.since):>3}", "muted"))
 
 
-def event_body(row: EventRow, subject: bool = True) -> Spans:
+def _offer_words(offer: str, room: int) -> str:
+    if room >= _ROOM_FOR_WHOLE_OFFER:
+        return offer
+    if room >= _ROOM_FOR_SHORT_OFFER:
+        return _SHORT_OFFERS[offer]
+    return _SHORTEST_OFFERS[offer]
+
+
+def event_body(row: EventRow, subject: bool = True, labels: Labels = SHORT_NAMES) -> Spans:
+    """The subject is the slot and the job. It comes last for trouble, so that a narrow pane cuts the subject."""
     event, severity = row.event, row.severity
-    glyph: Spans = ((f"{events.GLYPHS[severity]} ", SEVERITY_ROLES[severity]),) * (severity is not Severity.INFO)
-    about = " ".join(filter(None, (event.slot, short_job(row.job)))) if subject else ""
-    words = row.summary, "alert" if event.kind in _LOUD else SEVERITY_ROLES[severity]
-    if severity is Severity.INFO:
-        return ((f"{about} ", "accent"), words) if about else (words,)
-    return (*glyph, words, (f" {about}", "accent"))
+    about = f"{event.slot or ''} {labels.job(row.job)}".strip() if subject else ""
+    words = Span(row.summary, "alert" if event.kind in _LOUD else SEVERITY_ROLES[severity])
+    if severity is not Severity.INFO:
+        return _severity_span(severity), words, Span(f" {about}", "accent")
+    if about:
+        return Span(f"{about} ", "accent"), words
+    return (words,)
 
 
-def event_line(row: EventRow, width: int, columns: Columns, repeats: str = "") -> Line:
+def event_line(row: EventRow, width: int, columns: Columns, repeats: str = "", labels: Labels = SHORT_NAMES) -> Line:
     log = row.event.log
-    lead: Spans = (
-        (f"{time_of_day(row.time)} ", "muted"),
-        (fit(short_name(log.host), min(columns.host, width // 6)) + " ", ""),
-    )
-    if width >= 64:
-        lead += ((fit(log.daemon, 11) + " ", "muted"),)
-    return Line(event_body(row), lead, ((f" {repeats}", "strong"),) * bool(repeats))
+    host = fit(labels.host(log.host), min(columns.host, width // 6))
+    lead = [Span(f"{time_of_day(row.time)} ", "muted"), Span(f"{host} ")]
+    if width >= _WIDE_EVENT:
+        lead.append(Span(f"{fit(log.daemon, _DAEMON_COLUMN)} ", "muted"))
+    tail = styled(f" {repeats}", "strong") if repeats else ()
+    return Line(event_body(row, labels=labels), tuple(lead), tail)

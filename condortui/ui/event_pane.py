@@ -1,8 +1,7 @@
 """The event pane: follows the newest event until the user scrolls up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
-from condortui.model.words import counted
 from condortui.ui.drawing import event_line
 from condortui.ui.lines import Line
 from condortui.ui.rows import RowList
@@ -12,72 +11,103 @@ from condortui.views.events import EventRow, event_row
 from condortui.views.feed import Feed, FeedRow
 from condortui.views.scopes import Scope
 
+_NEAR_THE_TOP = 60  # Rows. Older events are fetched before the cursor gets there.
+_MOST_CACHED = 1000
+
 
 class EventPane(RowList[FeedRow]):
     def __init__(self, state: State) -> None:
-        super().__init__("events", self._lines, lambda row: id(row.entry[0]))
+        super().__init__("events", self._lines, lambda row: id(row.event))
         self._state = state
         self._filter = state.filter
-        self._drawn: dict[tuple[object, ...], list[Line]] = {}
+        self._drawn: dict[Hashable, list[Line]] = {}
         self.feed = Feed(state.pool, Scope(), state.filter, state.window)
         self.on_move = self._moved
 
     @property
     def selected(self) -> EventRow | None:
-        return self._row(row) if (row := self.current) else None
+        row = self.current
+        return self._event_row(row) if row else None
 
     def update(self, scope: Scope, budget: float = 0.006) -> None:
-        state, feed = self._state, self.feed
-        if (feed.scope, feed.window) != (scope, state.window) or self._filter is not state.filter:
-            feed = self.feed = Feed(state.pool, scope, state.filter, state.window)
+        state = self._state
+        if self.feed.scope != scope or self.feed.window != state.window or self._filter is not state.filter:
+            self.feed = Feed(state.pool, scope, state.filter, state.window)
             self._filter = state.filter
+        feed = self.feed
         feed.update(budget)
-        title = " · ".join(filter(None, ("Events", scope.title, f"/{state.filter.expression}" * bool(state.filter))))
-        resume = console_of(self).keymap.shown("bottom")
-        held = f"held · {counted(feed.waiting, 'new', 'new')} · {resume} resumes" if feed.held else ""
-        self.titled(title, "searching…" if feed.is_searching else held)
+        self.titled(self._heading(), self._progress())
         self.empty = "Nothing matches the filter. Esc clears it." if state.filter else "No events yet."
         self.show(feed.rows, None if feed.held else len(feed.rows) - 1)
 
     def seek(self, test: Callable[[EventRow], bool], forward: bool) -> bool:
-        """From the live end, the next one is the latest."""
-        feed = self.feed
-        if not feed.held and (selected := self.selected) and test(selected):
-            feed.hold()
-            return True
-        forward = forward and feed.held
-        if self.find(lambda row: test(self._row(row)), forward):
-            feed.hold()
-            return True
-        if not (current := self.current) or not (found := feed.seek(test, current.time, forward)):
-            return False
-        feed.hold()
-        self.show(feed.rows, next((i for i, row in enumerate(feed.rows) if row.entry[0] is found), len(feed.rows) - 1))
-        return True
+        """While the pane follows the newest event nothing is later, so the search goes back, starting there."""
+        if self.feed.held:
+            found = self._move_to_match(test, forward)
+        else:
+            newest = self.selected
+            found = (newest is not None and test(newest)) or self._move_to_match(test, forward=False)
+        if found:
+            self.feed.hold()
+        return found
 
     def do_bottom(self) -> None:
         console_of(self).travel(None)
 
+    def _move_to_match(self, test: Callable[[EventRow], bool], forward: bool) -> bool:
+        """Looks among the rows first, and then in the rest of the store."""
+        if self.find(lambda row: test(self._event_row(row)), forward):
+            return True
+        if self.current is None:
+            return False
+        event = self.feed.seek(test, self.current.time, forward)
+        if event is None:
+            return False
+        rows = self.feed.rows
+        self.show(rows, next((index for index, row in enumerate(rows) if row.event is event), len(rows) - 1))
+        return True
+
+    def _heading(self) -> str:
+        parts = ["Events"]
+        if self.feed.scope.title:
+            parts.append(self.feed.scope.title)
+        if self._filter:
+            parts.append(f"/{self._filter.expression}")
+        return " · ".join(parts)
+
+    def _progress(self) -> str:
+        if self.feed.is_searching:
+            return "searching…"
+        if self.feed.held:
+            return f"paused · {self.feed.waiting:,} new · {console_of(self).keymap.shown('bottom')} resumes"
+        return ""
+
     def _moved(self) -> None:
-        feed, last = self.feed, len(self.rows) - 1
-        if self.cursor < last:
+        feed = self.feed
+        if self.cursor < len(self.rows) - 1:
             feed.hold()
         elif feed.is_anchored or feed.waiting:
             feed.reach_forward()
             feed.waiting = 0
-        if self.cursor < 60:
+        if self.cursor < _NEAR_THE_TOP:
             feed.reach_back()
         self.update(feed.scope)
 
-    def _row(self, row: FeedRow) -> EventRow:
+    def _event_row(self, row: FeedRow) -> EventRow:
         return event_row(self._state.pool, row.entry, row.time)
 
-    def _lines(self, row: FeedRow, width: int, _: bool) -> list[Line]:
-        state = self._state
-        key = row.entry[0].log, row.entry[0].seq, *row[1:], width, state.columns, state.pool.job_id(row.entry)
+    def _lines(self, row: FeedRow, width: int, _has_cursor: bool) -> list[Line]:
+        state, event = self._state, row.event
+        repeats = _repeats(row)
+        key = (event.log, event.seq, row.time, repeats, width, state.columns, state.pool.job_id(row.entry))
         if key not in self._drawn:
-            if len(self._drawn) > 1000:
+            if len(self._drawn) > _MOST_CACHED:
                 self._drawn.clear()
-            repeats = f"×{row.repeats:,}{'+' * row.and_more}" * (row.repeats > 1)
-            self._drawn[key] = [event_line(self._row(row), width, state.columns, repeats)]
+            self._drawn[key] = [event_line(self._event_row(row), width, state.columns, repeats, state.labels)]
         return self._drawn[key]
+
+
+def _repeats(row: FeedRow) -> str:
+    if row.repeats == 1:
+        return ""
+    return f"×{row.repeats:,}+" if row.and_more else f"×{row.repeats:,}"

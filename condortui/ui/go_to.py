@@ -1,7 +1,5 @@
 """Finds a job, slot or host by the name that the user types."""
 
-from contextlib import suppress
-
 from condortui.model.address import short_name
 from condortui.model.intake import InputError
 from condortui.pool.pool import Pool
@@ -11,20 +9,39 @@ from condortui.views.jobs import JobName
 
 def find_place(pool: Pool, text: str) -> Place:
     text = text.strip()
-    with suppress(InputError):
-        if jobs := JobName(text).find(pool):
-            return AtJob(jobs[0].id or "") if len(jobs) == 1 else AtJobs(f"job:{text}")
-    slot, _, machine = text.rpartition("@")
-    hosts = [name for name in pool.hosts if name == pool.resolve(machine) or short_name(name) == machine]
-    if not slot and hosts:
-        return AtHost(hosts[0])
-    slots = [
-        AtSlot(name, slot or text)
-        for name in (hosts if slot else pool.hosts)
-        if (slot or text) in pool.hosts[name].slots
-    ]
-    if len(slots) == 1:
-        return slots[0]
-    raise InputError(
-        f"{len(slots)} hosts have {text}: write {text}@HOST" if slots else f"no job, slot or host is called {text}"
-    )
+    place = _job(pool, text) or _host(pool, text) or _slot(pool, text)
+    if place is None:
+        raise InputError(f"no job, slot or host is called {text}")
+    return place
+
+
+def _job(pool: Pool, text: str) -> Place | None:
+    try:
+        jobs = JobName(text).find(pool)
+    except InputError:
+        return None
+    if len(jobs) > 1:
+        return AtJobs(f"job:{text}")
+    return AtJob(jobs[0].id or "") if jobs else None
+
+
+def _host(pool: Pool, text: str) -> AtHost | None:
+    hosts = _hosts_called(pool, text.removeprefix("@"))
+    return AtHost(hosts[0]) if hosts else None
+
+
+def _slot(pool: Pool, text: str) -> AtSlot | None:
+    if "@" in text:
+        slot, _, machine = text.rpartition("@")
+        hosts = _hosts_called(pool, machine)
+    else:
+        slot, hosts = text, list(pool.hosts)
+    places = [AtSlot(host, slot) for host in hosts if slot in pool.hosts[host].slots]
+    if len(places) > 1:
+        raise InputError(f"{len(places):,} hosts have {slot}: write {slot}@HOST, such as {slot}@{places[0].host}")
+    return places[0] if places else None
+
+
+def _hosts_called(pool: Pool, name: str) -> list[str]:
+    resolved = pool.resolve(name)
+    return [host for host in pool.hosts if host == resolved or short_name(host) == name]

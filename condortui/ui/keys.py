@@ -7,6 +7,8 @@ from textual.keys import _character_to_key, format_key
 
 from condortui.model.intake import InputError
 
+_SPELT_OUT = {"enter": "enter", "escape": "esc"}  # Textual shows these as symbols that many fonts lack.
+
 
 class Key(NamedTuple):
     """The focused widget, the screen or the app handles it in a method called `do_<id>`."""
@@ -19,7 +21,7 @@ class Key(NamedTuple):
 
 KEYS = (
     Key("down", "down,j", "down", "Next row"),
-    Key("up", "up,k", "up", "Previous row; in the event pane this holds the view still"),
+    Key("up", "up,k", "up", "Previous row; in the event pane this pauses following"),
     Key("left", "left,h", "left", "Previous cell of the map, or step back in time"),
     Key("right", "right,l", "right", "Next cell of the map, or step forward in time"),
     Key("page_down", "pagedown,ctrl+f,ctrl+d", "page down", "A page down"),
@@ -56,27 +58,33 @@ KEYS = (
 
 
 class Keymap:
-    """The table with the user's own keys. A key that they took is no longer anything else's."""
+    """The table, with the user's own keys in place of ours. A key that the user binds loses its default action."""
 
     def __init__(self, rebound: Mapping[str, str]) -> None:
-        known = {key.id for key in KEYS}
-        for name, keys in rebound.items():
-            if name not in known or not keys.strip(", "):
-                raise InputError(
-                    f"keys.{name}: "
-                    + ("give it a key" if name in known else f"no such action; there are {', '.join(sorted(known))}")
-                )
-        own = {name: [_named(key.strip()) for key in keys.split(",") if key.strip()] for name, keys in rebound.items()}
-        taken = {key for keys in own.values() for key in keys}
-        self.keys = {key.id: own.get(key.id) or [k for k in key.keys.split(",") if k not in taken] for key in KEYS}
-        self.actions = {key: name for name, keys in self.keys.items() for key in keys}
+        own = {action: _own_keys(action, keys) for action, keys in rebound.items()}
+        taken = {name for names in own.values() for name in names}
+        self.keys: dict[str, list[str]] = {}  # By action.
+        for key in KEYS:
+            defaults = [name for name in key.keys.split(",") if name not in taken]
+            self.keys[key.id] = own.get(key.id, defaults)
+        self.actions = {name: action for action, names in self.keys.items() for name in names}
 
     def shown(self, name: str, most: int = 1) -> str:
-        return " ".join(
-            {"enter": "enter", "escape": "esc"}.get(key) or format_key(key) for key in self.keys[name][:most]
-        )
+        """An action's first keys, as the user reads them."""
+        return " ".join(_SPELT_OUT.get(key) or format_key(key) for key in self.keys[name][:most])
+
+
+def _own_keys(action: str, keys: str) -> list[str]:
+    """One entry of the config file's `[keys]` table."""
+    known = sorted(key.id for key in KEYS)
+    if action not in known:
+        raise InputError(f"keys.{action}: no such action; there are {', '.join(known)}")
+    names = [_named(key.strip()) for key in keys.split(",") if key.strip()]
+    if not names:
+        raise InputError(f"keys.{action}: give it a key")
+    return names
 
 
 def _named(key: str) -> str:
-    """People write `/` where Textual says `slash`."""
+    """People write `/` where Textual says `slash`. Textual has no public function that translates."""
     return _character_to_key(key) if len(key) == 1 else key

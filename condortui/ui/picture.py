@@ -8,13 +8,14 @@ from condortui.ui.app import Console
 from condortui.ui.themes import Themes
 
 _SIZE = (140, 38)
+_FRAMES_TO_SETTLE = 3  # The panes reach their final sizes only after they have been laid out and filled.
 
 
 def first_screen(engine: Engine) -> str:
     async def shoot() -> str:
         app = Console(engine, Themes())
         async with app.run_test(size=_SIZE) as pilot:
-            for _ in range(3):  # Layout, then the panes at their final sizes.
+            for _ in range(_FRAMES_TO_SETTLE):
                 await pilot.pause()
                 app.repaint()
             await pilot.pause()
@@ -24,7 +25,7 @@ def first_screen(engine: Engine) -> str:
 
 
 def self_contained(svg: str) -> str:
-    """Rich links to a font on the web."""
+    """Replaces the web font that Rich links to with local ones, so that viewing the picture fetches nothing."""
     svg = re.sub(r"@font-face \{[^}]*\}\s*|<!-- Generated[^>]*-->", "", svg)
     svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     return svg.replace("font-family: Fira Code, monospace", "font-family: DejaVu Sans Mono, Menlo, Consolas, monospace")

@@ -26,11 +26,11 @@ class AtHost(NamedTuple):
 class AtLine(NamedTuple):
     host: str
     file: str
-    event: Event | None = None  # With none, the end of the log.
+    event: Event | None = None  # None means the end of the log.
 
 
 class AtJobs(NamedTuple):
-    only: str = ""
+    only: str = ""  # A filter expression.
 
 
 Place = AtProblem | AtJob | AtSlot | AtHost | AtLine | AtJobs

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Generic, TypeVar
 
 from textual import events
@@ -9,41 +10,52 @@ from textual.content import Content
 from textual.message import Message
 
 from condortui.ui.canvas import Canvas, Painted
-from condortui.ui.lines import Line, Spans, lay_out
+from condortui.ui.lines import Line, Span, Spans, lay_out, styled
 from condortui.ui.wiring import console_of
 
 Row = TypeVar("Row")
+
+_MARK_WIDTH = 1  # The column in which the cursor is drawn.
+_NARROWEST = 3
+_WHEEL_ROWS = 3
+_DOUBLE_CLICK = 2
+_NEARBY = 50  # When the rows change, the cursor's row is first looked for within this distance.
 
 _lay_out = lru_cache(2000)(lay_out)
 
 
 class RowList(Canvas, Generic[Row], can_focus=True):
     class Opened(Message):
-        pass
+        """The user double-clicked a row."""
 
     def __init__(self, id: str, draw: Callable[[Row, int, bool], list[Line]], key: Callable[[Row], Hashable]) -> None:
         """`draw` gets a row, the width, and whether it is the row under the cursor."""
         super().__init__(id)
         self.rows: Sequence[Row] = ()
         self.cursor = 0
-        self.empty = ""
+        self.empty = ""  # What to say when there are no rows.
         self.on_move: Callable[[], None] = lambda: None
         self.can_rest_on: Callable[[Row], bool] = lambda _: True
         self._draw, self._key = draw, key
-        self._top = 0
-        self._row_at: list[int] = []
+        self._top = 0  # The index of the first row in view.
+        self._row_at: list[int] = []  # For each line of the screen, the index of its row.
         self._titles = ("", "")
 
     @property
     def current(self) -> Row | None:
         return self.rows[self.cursor] if self.cursor < len(self.rows) else None
 
+    @property
+    def row_width(self) -> int:
+        return self.size.width - _MARK_WIDTH
+
     def show(self, rows: Sequence[Row], cursor: int | None = None) -> None:
         """Unless told otherwise the cursor stays on its row, and that row stays where it is on the screen."""
         if cursor is None:
             cursor = self._index_in(rows) if rows is not self.rows else self.cursor
             self._top += cursor - self.cursor
-        self.rows, self.cursor = rows, max(0, min(cursor, len(rows) - 1))
+        self.rows = rows
+        self.cursor = self._clamped(cursor)
         self.redraw()
 
     def titled(self, title: str, subtitle: str = "") -> None:
@@ -52,59 +64,51 @@ class RowList(Canvas, Generic[Row], can_focus=True):
             self.border_title, self.border_subtitle = Content(title), Content(subtitle)
 
     def move_to(self, index: int, direction: int = 1) -> None:
-        index = max(0, min(index, len(self.rows) - 1))
-        onward = range(index, len(self.rows) if direction > 0 else -1, direction) if self.rows else ()
-        self.cursor = next((i for i in onward if self.can_rest_on(self.rows[i])), index)
+        """If the cursor cannot rest on that row, it goes on in the given direction to one where it can."""
+        index = self._clamped(index)
+        onward = self._indices_from(index, forward=direction > 0)
+        self.cursor = next((other for other in onward if self.can_rest_on(self.rows[other])), index)
         self.redraw()
         self.on_move()
 
     def find(self, test: Callable[[Row], bool], forward: bool) -> bool:
-        onward = range(self.cursor + 1, len(self.rows)) if forward else range(self.cursor - 1, -1, -1)
-        found = next((index for index in onward if test(self.rows[index])), None)
-        if found is not None:
-            self.move_to(found)
-        return found is not None
+        for index in self._indices_from(self.cursor, forward):
+            if index != self.cursor and test(self.rows[index]):
+                self.move_to(index)
+                return True
+        return False
 
     def centre(self) -> None:
+        """Puts the cursor's row a third of the way down."""
         self._top = self.cursor - self.size.height // 3
         self.redraw()
 
     def lines_of(self, index: int, width: int) -> list[Spans]:
         wrap = console_of(self).wrap
-        lines = self._draw(self.rows[index], width - 1, index == self.cursor)
-        return [spans for line in lines for spans in _lay_out(line, width - 1, wrap)]
+        lines = self._draw(self.rows[index], width - _MARK_WIDTH, index == self.cursor)
+        return [spans for line in lines for spans in _lay_out(line, width - _MARK_WIDTH, wrap)]
 
     def redraw(self) -> None:
         width, height = self.size
-        if not self.rows or width < 3:
-            self._row_at = []
-            hint = Line(((self.empty, "muted"),), ((" ", ""),), height=height or 1)
-            self.paint([(spans, False) for spans in lay_out(hint, max(width, 3), False)])
+        self._row_at = []
+        if not self.rows or width < _NARROWEST:
+            hint = Line(styled(self.empty, "muted"), lead=styled(" "), height=max(1, height))
+            self.paint([Painted(spans) for spans in lay_out(hint, max(width, _NARROWEST), wrap=False)])
             return
         drawn: dict[int, list[Spans]] = {}
 
         def lines(index: int) -> list[Spans]:
-            return drawn.get(index) or drawn.setdefault(index, self.lines_of(index, width))
+            if index not in drawn:
+                drawn[index] = self.lines_of(index, width)
+            return drawn[index]
 
-        def highest_top(last: int) -> int:
-            """The first row, when `last` is at the bottom."""
-            room = height - len(lines(last))
-            while last > 0 and (room := room - len(lines(last - 1))) >= 0:
-                last -= 1
-            return last
-
-        self._top = max(min(self._top, self.cursor), highest_top(self.cursor))
-        if len(self.rows) - self._top <= height:
-            self._top = min(self._top, highest_top(len(self.rows) - 1))
+        self._keep_cursor_in_view(height, lines)
         painted: list[Painted] = []
-        self._row_at = []
-        for index in range(self._top, min(len(self.rows), self._top + height)):
+        for index in range(self._top, len(self.rows)):
             if len(painted) >= height:
                 break
-            for count, spans in enumerate(lines(index)):
-                here = index == self.cursor and not count
-                mark = ("▶", "accent") if here and self.has_focus else ("›" if here else " ", "muted")
-                painted.append(((mark, *spans), here and self.has_focus))
+            for number, spans in enumerate(lines(index)):
+                painted.append(self._marked(spans, has_cursor=index == self.cursor and number == 0))
                 self._row_at.append(index)
         self.paint(painted[:height])
 
@@ -112,18 +116,16 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         self.move_to(self.cursor + 1)
 
     def do_up(self) -> None:
-        self.move_to(self.cursor - 1, -1)
+        self.move_to(self.cursor - 1, direction=-1)
 
     def do_page_down(self) -> None:
-        self._top += len(set(self._row_at))
-        self.move_to(self.cursor + max(1, len(set(self._row_at))))
+        self._scroll_by(self._rows_in_view())
 
     def do_page_up(self) -> None:
-        self._top -= len(set(self._row_at))
-        self.move_to(self.cursor - max(1, len(set(self._row_at))), -1)
+        self._scroll_by(-self._rows_in_view())
 
     def do_top(self) -> None:
-        self.move_to(0, -1)
+        self.move_to(0, direction=-1)
 
     def do_bottom(self) -> None:
         if console_of(self).state.at is not None:
@@ -133,18 +135,16 @@ class RowList(Canvas, Generic[Row], can_focus=True):
 
     def on_click(self, click: events.Click) -> None:
         if (at := click.get_content_offset(self)) and at.y < len(self._row_at):
-            if click.chain == 2:
+            if click.chain == _DOUBLE_CLICK:
                 self.post_message(self.Opened())
             else:
                 self.move_to(self._row_at[at.y])
 
     def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
-        self._top += 3
-        self.move_to(self.cursor + 3)
+        self._scroll_by(_WHEEL_ROWS)
 
     def on_mouse_scroll_up(self, _: events.MouseScrollUp) -> None:
-        self._top -= 3
-        self.move_to(self.cursor - 3, -1)
+        self._scroll_by(-_WHEEL_ROWS)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -153,12 +153,50 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         super().watch_has_focus(has_focus)
         self.redraw()
 
+    def _marked(self, spans: Spans, has_cursor: bool) -> Painted:
+        if has_cursor and self.has_focus:
+            return Painted((Span("▶", "accent"), *spans), has_cursor=True)
+        return Painted((Span("›" if has_cursor else " ", "muted"), *spans))
+
+    def _keep_cursor_in_view(self, height: int, lines: Callable[[int], list[Spans]]) -> None:
+        """Scrolls as little as it can, and leaves no empty space below the last row."""
+
+        def top_when_at_bottom(index: int) -> int:
+            top, used = index, len(lines(index))
+            while top > 0:
+                used += len(lines(top - 1))
+                if used > height:
+                    break
+                top -= 1
+            return top
+
+        self._top = min(self._top, self.cursor)
+        self._top = max(self._top, top_when_at_bottom(self.cursor))
+        if len(self.rows) - self._top <= height:
+            self._top = min(self._top, top_when_at_bottom(len(self.rows) - 1))
+
+    def _rows_in_view(self) -> int:
+        return max(1, len(set(self._row_at)))
+
+    def _scroll_by(self, rows: int) -> None:
+        self._top += rows
+        self.move_to(self.cursor + rows, direction=1 if rows > 0 else -1)
+
+    def _clamped(self, index: int) -> int:
+        return max(0, min(index, len(self.rows) - 1))
+
+    def _indices_from(self, index: int, forward: bool) -> range:
+        if not self.rows:
+            return range(0)
+        return range(index, len(self.rows)) if forward else range(index, -1, -1)
+
     def _index_in(self, rows: Sequence[Row]) -> int:
-        if (current := self.current) is None:
+        """Where the row under the cursor is among new rows. If it has gone, the cursor stays where it was."""
+        if self.current is None:
             return 0
-        key, wanted = self._key, self._key(current)
-        nearby = range(max(0, self.cursor - 50), min(len(rows), self.cursor + 50))
-        return next(
-            (index for indices in (nearby, range(len(rows))) for index in indices if key(rows[index]) == wanted),
-            self.cursor,
-        )
+        wanted = self._key(self.current)
+        nearby = range(max(0, self.cursor - _NEARBY), min(len(rows), self.cursor + _NEARBY))
+        for index in chain(nearby, range(len(rows))):
+            if self._key(rows[index]) == wanted:
+                return index
+        return self.cursor

@@ -2,14 +2,47 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from condortui.engine import Engine
-from condortui.model.address import short_name
-from condortui.model.intake import Link
 from condortui.ui.drawing import Columns
 from condortui.views.board import Board, SlotRow
 from condortui.views.filters import Filter
+from condortui.views.hosts import ARRIVING
+from condortui.views.labels import PoolLabels
 from condortui.views.times import Window
+
+_MEASURED_ROWS = 500  # On a bigger board, a sample decides the widths.
+_WIDEST_HOST = 16
+_WIDEST_SLOT = 30
+_WIDEST_SCHEDD = 12
+
+
+class _Filtered(NamedTuple):
+    rows: list[SlotRow]
+    admitted: list[SlotRow]
+
+
+class _FilteredBoard:
+    """The board through one filter. Only hosts whose rows changed are filtered again."""
+
+    def __init__(self, wanted: Filter) -> None:
+        self.filter = wanted
+        self._whole = _Filtered([], [])
+        self._by_host: dict[str, _Filtered] = {}
+
+    def rows(self, board: Board) -> list[SlotRow]:
+        if self._whole.rows is not board.rows:
+            self._by_host = {host: self._of_host(host, rows) for host, rows in board.by_host()}
+            admitted = [row for part in self._by_host.values() for row in part.admitted]
+            self._whole = _Filtered(board.rows, admitted)
+        return self._whole.admitted
+
+    def _of_host(self, host: str, rows: list[SlotRow]) -> _Filtered:
+        before = self._by_host.get(host)
+        if before and before.rows is rows:
+            return before
+        return _Filtered(rows, list(filter(self.filter.admits, rows)))
 
 
 @dataclass
@@ -24,9 +57,9 @@ class State:
     def __post_init__(self) -> None:
         self.pool = self.engine.pool
         self.board = Board(self.pool)
-        self._measured = (-1, -1)
-        self._kept: dict[str, tuple[list[SlotRow], list[SlotRow]]] = {}
-        self._filtered: tuple[Filter | None, list[SlotRow], list[SlotRow]] = None, [], []
+        self.labels = PoolLabels(self.pool)
+        self._measured_for: object = None
+        self._filtered = _FilteredBoard(self.filter)
 
     @property
     def moment(self) -> float:
@@ -39,28 +72,38 @@ class State:
 
     @property
     def is_loading(self) -> bool:
-        hosts = self.pool.hosts.values()
-        arriving = any(host.report.link in (Link.CONNECTING, Link.LOADING) for host in hosts)
-        return arriving or (not hosts and not self.engine.intake.finished())
+        if not self.pool.hosts:
+            return not self.engine.intake.finished()
+        return any(host.report.link in ARRIVING for host in self.pool.hosts.values())
 
     def slots(self) -> list[SlotRow]:
-        """The board through the filter. Only hosts whose rows changed are filtered again."""
+        """The rows of the board that the filter admits."""
         if not self.filter:
             return self.board.rows
-        if self._filtered[0] is not self.filter or self._filtered[1] is not self.board.rows:
-            kept = self._kept if self._filtered[0] is self.filter else {}
-            self._kept = {}
-            for host, rows in self.board.by_host():
-                unchanged = host in kept and kept[host][0] is rows
-                self._kept[host] = kept[host] if unchanged else (rows, list(filter(self.filter.admits, rows)))
-            self._filtered = self.filter, self.board.rows, [row for _, rows in self._kept.values() for row in rows]
-        return self._filtered[2]
+        if self._filtered.filter is not self.filter:
+            self._filtered = _FilteredBoard(self.filter)
+        return self._filtered.rows(self.board)
 
     def update(self) -> None:
         self.board.update(self.engine.now, self.at)
-        if self._measured != (sizes := (len(self.pool.hosts), len(self.board.rows).bit_length())):
-            self._measured = sizes
-            host = max((len(short_name(name)) for name in self.pool.hosts), default=3)
-            sample = self.board.rows[:: len(self.board.rows) // 500 + 1]
-            slot = max((len(row.name) + 1 + len(short_name(row.host)) for row in sample), default=0)
-            self.columns = Columns(min(host, 16), min(max(slot, host + 8), 30), min(host, 12) + 5)
+        # Columns are measured again only when they may have changed, or when the board has doubled or halved.
+        board_magnitude = len(self.board.rows).bit_length()
+        sizes = (len(self.pool.hosts), self.pool.reading_version, len(self.board.states_seen), board_magnitude)
+        if sizes != self._measured_for:
+            self._measured_for = sizes
+            self.columns = self._measure()
+
+    def _measure(self) -> Columns:
+        usual, rows = Columns(), self.board.rows
+        host = max((len(self.labels.host(name)) for name in self.pool.hosts), default=usual.host)
+        sample = rows[:: len(rows) // _MEASURED_ROWS + 1]
+        slots = [len(self.labels.slot(row.name, row.host)) for row in sample]
+        states = [len(state) for state, _ in self.board.states_seen]
+        with_activities = [len(f"{state}/{activity}") for state, activity in self.board.states_seen]
+        return Columns(
+            host=min(host, _WIDEST_HOST),
+            slot=min(max([len("slot1_1@") + host, *slots]), _WIDEST_SLOT),
+            job=min(host, _WIDEST_SCHEDD) + len("#12.0"),
+            state=max([usual.state, *states]),
+            state_and_activity=max([usual.state_and_activity, *with_activities]),
+        )

@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.errors import StyleSyntaxError
 from rich.style import Style
@@ -19,26 +20,34 @@ Roles = dict[str, Style]
 
 _BASES = ("dark.toml", "light.toml")  # Other themes take what they leave out from these.
 _COLOURS = ("background", "foreground", "primary", "panel")
-# Each role, and for a theme that does not set it, the theme's colour and the attributes that stand in.
+
+
+class _Fallback(NamedTuple):
+    """How a role looks in a theme that does not set it."""
+
+    colour: str = ""  # The name of one of a Textual theme's colours.
+    attributes: str = "none"
+
+
 _ROLES = {
-    "error": ("error", "bold"),
-    "warning": ("warning", ""),
-    "good": ("success", ""),
-    "accent": ("primary", ""),
-    "heading": ("primary", "bold"),
-    "command": ("accent", ""),
-    "muted": ("", "dim"),
-    "strong": ("", "bold"),
-    "cursor": ("", "bold"),
-    "alert": ("error", "bold reverse"),
-    "badge": ("warning", "bold reverse"),
-    "unclaimed": ("", ""),
-    "matched": ("warning", "bold"),
-    "claimed": ("success", ""),
-    "owner": ("", "dim"),
-    "preempting": ("accent", ""),
-    "drained": ("secondary", ""),
-    "backfill": ("primary", ""),
+    "error": _Fallback("error", "bold"),
+    "warning": _Fallback("warning"),
+    "good": _Fallback("success"),
+    "accent": _Fallback("primary"),
+    "heading": _Fallback("primary", "bold"),
+    "command": _Fallback("accent"),
+    "muted": _Fallback(attributes="dim"),
+    "strong": _Fallback(attributes="bold"),
+    "cursor": _Fallback(attributes="bold"),
+    "alert": _Fallback("error", "bold reverse"),
+    "badge": _Fallback("warning", "bold reverse"),
+    "unclaimed": _Fallback(),
+    "matched": _Fallback("warning", "bold"),
+    "claimed": _Fallback("success"),
+    "owner": _Fallback(attributes="dim"),
+    "preempting": _Fallback("accent"),
+    "drained": _Fallback("secondary"),
+    "backfill": _Fallback("primary"),
 }
 
 
@@ -51,20 +60,15 @@ class Themes:
         self._roles: dict[str, Roles] = {}
         self._memory = memory
         self._configured = configured or ""
-        shipped = sorted(files("condortui.themes").iterdir(), key=lambda file: (file.name not in _BASES, file.name))
-        for file in (*shipped, *(sorted(own_folder.glob("*.toml")) if own_folder else ())):
-            if file.name.endswith(".toml"):
-                try:
-                    self._load(file)
-                except (OSError, ValueError, ColorParseError, StyleSyntaxError) as error:
-                    self.warnings.append(one_line(f"The theme {file.name} was skipped: {error}"))
+        for file in _theme_files(own_folder):
+            try:
+                self._load(file)
+            except (OSError, ValueError, ColorParseError, StyleSyntaxError) as error:
+                self.warnings.append(one_line(f"The theme {file.name} was skipped: {error}"))
 
     def first(self) -> str:
-        """The last one chosen, unless the config file has named another since."""
-        chosen, then_configured = "", ""
-        with suppress(OSError, ValueError):
-            chosen, then_configured = self._memory.read_text().split("\n")[:2] if self._memory else ("", "")
-        name = (chosen if then_configured == self._configured else "") or self._configured or DEFAULT
+        """The theme to start with: the last one chosen, unless the config file has named another since."""
+        name = self._remembered() or self._configured or DEFAULT
         if name in self.themes or name in BUILTIN_THEMES:
             return name
         self.warnings.append(one_line(f"There is no theme called {name}."))
@@ -77,19 +81,25 @@ class Themes:
                 self._memory.write_text(f"{name}\n{self._configured}\n")
 
     def roles(self, theme: Theme) -> Roles:
-        derived = {}
-        for role, (source, attributes) in _ROLES.items():
-            colour = getattr(theme, source, None) if source else None
-            derived[role] = Style.parse(attributes or "none") + Style(
-                color=Color.parse(colour).rich_color if colour else None
-            )
+        derived = {role: _derived_style(theme, fallback) for role, fallback in _ROLES.items()}
         if theme.panel and not theme.ansi:
             derived["cursor"] = Style(bgcolor=Color.parse(theme.panel).rich_color)
         return derived | self._roles.get(theme.name, {})
 
+    def _remembered(self) -> str | None:
+        if self._memory is None:
+            return None
+        try:
+            chosen, configured_then, *_ = self._memory.read_text().split("\n")
+        except (OSError, ValueError):
+            return None
+        return chosen if configured_then == self._configured else None
+
     def _load(self, file: Traversable) -> None:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        colours, roles, dark = table.pop("colours", {}), table.pop("roles", {}), table.pop("dark", True)
+        colours = table.pop("colours", {})
+        roles = table.pop("roles", {})
+        dark = table.pop("dark", True)
         if not (isinstance(colours, dict) and isinstance(roles, dict) and isinstance(dark, bool)):
             raise ValueError("[colours] and [roles] must be tables, and dark true or false")
         if unknown := [*table, *(colours.keys() - _COLOURS), *(roles.keys() - _ROLES.keys())]:
@@ -97,9 +107,30 @@ class Themes:
         base = self.themes.get("dark" if dark else "light")
         hexes = {name: Color.parse(str(colours.get(name) or getattr(base, name, ""))).hex for name in _COLOURS}
         styles = {role: Style.parse(str(style)) for role, style in roles.items()}
+        inherited = self._roles[base.name] if base else {}
         name = file.name.removesuffix(".toml")
-        self._roles[name] = (self._roles[base.name] if base else {}) | styles
+        self._roles[name] = inherited | styles
         self.themes[name] = Theme(
-            name, hexes["primary"], background=hexes["background"], foreground=hexes["foreground"],
-            surface=hexes["background"], panel=hexes["panel"], dark=dark,
-        )  # fmt: skip
+            name,
+            primary=hexes["primary"],
+            background=hexes["background"],
+            foreground=hexes["foreground"],
+            surface=hexes["background"],
+            panel=hexes["panel"],
+            dark=dark,
+        )
+
+
+def _theme_files(own_folder: Path | None) -> list[Traversable]:
+    """In the order of loading: the two bases, our other themes, then the user's."""
+    shipped = [file for file in files("condortui.themes").iterdir() if file.name.endswith(".toml")]
+    shipped.sort(key=lambda file: (file.name not in _BASES, file.name))
+    own = sorted(own_folder.glob("*.toml")) if own_folder else []
+    return [*shipped, *own]
+
+
+def _derived_style(theme: Theme, fallback: _Fallback) -> Style:
+    style = Style.parse(fallback.attributes)
+    if colour := getattr(theme, fallback.colour, None):
+        style += Style(color=Color.parse(colour).rich_color)
+    return style

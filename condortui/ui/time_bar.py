@@ -1,16 +1,18 @@
-"""The histogram of events over time, which is also how one moves through it."""
+"""The histogram of events over time, which is also how one moves through time."""
+
+from math import sqrt
 
 from textual import events
 
-from condortui.ui.canvas import Canvas
+from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.lines import Span
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
-from condortui.views.histogram import Bar, Histogram
+from condortui.views.histogram import JUST_BEFORE, Bar, Histogram
 from condortui.views.times import time_of_day
 
-_HEIGHTS = "▁▂▃▄▅▆▇█"
-_LABEL = 11
+_BLOCKS = "▁▂▃▄▅▆▇█"
+_MARGIN = len("▶ 12:00:00 ")
 
 
 class TimeBar(Canvas, can_focus=True):
@@ -19,59 +21,69 @@ class TimeBar(Canvas, can_focus=True):
         self._state = state
         self.histogram = Histogram(state.pool)
         self._bars: list[Bar] = []
-        self._drawn: object = None
+        self._drawn_for: object = None
 
     def update(self, budget: float = 0.003) -> None:
-        state, limits = self._state, self._state.limits()
+        state = self._state
         was_behind = self.histogram.is_behind
         self.histogram.update(budget)
-        inputs = state.engine.now // 1, state.at, self.size, self.has_focus, state.pool.store.added.bit_length()
-        if inputs == self._drawn and not was_behind and state.engine.intake.mode == "live":
+        # A live pool is redrawn once a second, and sooner only if its events have doubled.
+        events_magnitude = state.pool.store.added.bit_length()
+        inputs = (int(state.engine.now), state.at, self.size, self.has_focus, events_magnitude)
+        if inputs == self._drawn_for and not was_behind and state.engine.intake.mode == "live":
             return
-        self._drawn = inputs
-        if state.at is None or len(self._bars) != self.size.width - 2 * _LABEL:  # It stands still under a traveller.
-            self._bars = self.histogram.bars(
-                self.size.width - 2 * _LABEL, limits.since, min(limits.until, state.engine.now)
-            )
-        if not (bars := self._bars):
+        self._drawn_for = inputs
+        width = self.size.width - 2 * _MARGIN
+        if state.at is None or len(self._bars) != width:  # The bars stay still while the user steps through them.
+            limits = state.limits()
+            self._bars = self.histogram.bars(width, limits.since, min(limits.until, state.engine.now))
+        if not self._bars:
             self.paint([])
-            return
-        tallest, here = max(bar.events for bar in bars) or 1, self._index() if state.at is not None else None
-        cells: list[Span] = [
-            (
-                _HEIGHTS[int((bar.events / tallest) ** 0.5 * 7)] if bar.events else " ",
-                "error" if bar.errors else "muted",
-            )
-            for bar in bars
-        ]
-        marks: list[Span] = [("^" if bar.errors else "─", "error" if bar.errors else "muted") for bar in bars]
-        if here is not None:
-            marks[here] = "▲", "badge"
-        pointer = ("▶", "accent") if self.has_focus else (" ", "")
-        axis = (
-            pointer,
-            (f" {time_of_day(bars[0].end)} ", "muted"),
-            *marks,
-            (f" {time_of_day(bars[-1].end + 1e-3)}", "muted"),
-        )
-        self.paint([(((" " * _LABEL, ""), *cells), False), (axis, False)] if self.size.height > 1 else [(axis, False)])
+        elif self.size.height > 1:
+            self.paint([self._blocks(), self._axis()])
+        else:
+            self.paint([self._axis()])
 
     def do_left(self) -> None:
-        earlier = [index for index in range(self._index()) if self._bars[index].events]
-        self._go(earlier[-1] if earlier else 0)
+        earlier = [index for index in range(self._current_index()) if self._bars[index].events]
+        self._travel_to(max(earlier, default=0))
 
     def do_right(self) -> None:
-        later = (index for index in range(self._index() + 1, len(self._bars)) if self._bars[index].events)
-        self._go(next(later, len(self._bars)))
+        later = [index for index in range(self._current_index() + 1, len(self._bars)) if self._bars[index].events]
+        self._travel_to(min(later, default=len(self._bars)))
 
     def on_click(self, click: events.Click) -> None:
-        self._go(max(0, click.x - _LABEL))
+        self._travel_to(max(0, click.x - _MARGIN))
 
-    def _index(self) -> int:
-        at = self._state.at
-        return next(
-            (index for index, bar in enumerate(self._bars) if at is not None and at <= bar.end), len(self._bars) - 1
-        )
+    def _blocks(self) -> Painted:
+        tallest = max(bar.events for bar in self._bars)
+        blocks = [Span(_block(bar.events, tallest), "error" if bar.errors else "muted") for bar in self._bars]
+        return Painted((Span(" " * _MARGIN), *blocks))
 
-    def _go(self, index: int) -> None:
+    def _axis(self) -> Painted:
+        marks = [Span("^", "error") if bar.errors else Span("─", "muted") for bar in self._bars]
+        if self._state.at is not None:
+            marks[self._current_index()] = Span("▲", "badge")
+        pointer = Span("▶", "accent") if self.has_focus else Span(" ")
+        first = Span(f" {time_of_day(self._bars[0].end)} ", "muted")
+        last = Span(f" {time_of_day(self._bars[-1].end + JUST_BEFORE)}", "muted")
+        return Painted((pointer, first, *marks, last))
+
+    def _current_index(self) -> int:
+        """The bar that holds the moment on the board."""
+        if (at := self._state.at) is not None:
+            for index, bar in enumerate(self._bars):
+                if at <= bar.end:
+                    return index
+        return len(self._bars) - 1
+
+    def _travel_to(self, index: int) -> None:
+        """Beyond the last bar is the present."""
         console_of(self).travel(self._bars[index].end if index < len(self._bars) else None)
+
+
+def _block(count: int, tallest: int) -> str:
+    """Heights follow the square root, so that one storm does not flatten everything else."""
+    if not count:
+        return " "
+    return _BLOCKS[int(sqrt(count / tallest) * (len(_BLOCKS) - 1))]

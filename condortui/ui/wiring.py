@@ -1,12 +1,30 @@
-"""What widgets and screens need from the app."""
+"""What widgets and screens may ask of the app. They depend on this, and never import the app itself."""
 
-from typing import TYPE_CHECKING, cast
+from typing import Protocol, cast
 
 from textual.dom import DOMNode
 
-if TYPE_CHECKING:
-    from condortui.ui.app import Console
+from condortui.ui.keys import Keymap
+from condortui.ui.places import Place
+from condortui.ui.state import State
+from condortui.ui.themes import Roles
 
 
-def console_of(node: DOMNode) -> "Console":
-    return cast("Console", node.app)
+class ConsoleServices(Protocol):
+    state: State
+    keymap: Keymap
+    roles: Roles
+    wrap: bool
+
+    def go(self, place: Place) -> None:
+        """Opens the screen for that place."""
+
+    def travel(self, at: float | None) -> None:
+        """Shows the board as it was then. None returns to the present."""
+
+    def action_do(self, name: str) -> None:
+        """Does what the key with that id does."""
+
+
+def console_of(node: DOMNode) -> ConsoleServices:
+    return cast(ConsoleServices, node.app)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from condortui.model.address import short_name, slot_name
-from condortui.model.codes import shadow_status, signal_name
+from condortui.model.codes import HoldCode, shadow_status, signal_name
 from condortui.model.event import UNDATED, Event
 from condortui.model.job import Entry
 from condortui.model.kinds import Kind, Severity
@@ -15,7 +15,7 @@ from condortui.pool.pool import Pool
 GLYPHS = {Severity.ERROR: "✖", Severity.WARNING: "▲", Severity.INFO: " "}
 
 _LONGEST_SUMMARY = 400
-_HOLDS_ON_PURPOSE = ("1", "15", "16")
+_HOLDS_ON_PURPOSE = (HoldCode.USER_REQUEST, HoldCode.SUBMITTED_ON_HOLD, HoldCode.SPOOLING_INPUT)
 
 
 class EventRow(NamedTuple):

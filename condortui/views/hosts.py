@@ -9,6 +9,9 @@ from condortui.pool.pool import Pool
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
 
+ARRIVING = (Link.CONNECTING, Link.LOADING)
+"""The links of a host whose logs have not all been read yet."""
+
 
 class HostRow(NamedTuple):
     name: str

@@ -1,12 +1,15 @@
-"""Keys, filters and glyphs."""
+"""Keys, filters and marks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from condortui.ui.drawing import FAILED_EXIT, STATUSES
 from condortui.ui.keys import KEYS
-from condortui.ui.lines import Line
-from condortui.ui.screens.page import Item, Page, heading
+from condortui.ui.lines import COMMAND, Line, styled
+from condortui.ui.screens.page import BLANK, Item, Page
 from condortui.ui.wiring import console_of
 from condortui.views.board import GLYPHS
+
+_FIRST_COLUMN = 21
 
 _FILTERS = (
     ("denied ep2", "Rows with all these words"),
@@ -14,6 +17,14 @@ _FILTERS = (
     ("!kind:slot", "Leave out what matches"),
     ("host:ep* job:35.2", "Also slot: user: daemon: kind: state: severity:"),
     ("state:matched,owner", "Either value"),
+)
+_MARKS = (
+    ("✖ ▲ ✔", "An error, a warning, and a problem that is resolved"),
+    (" ".join(GLYPHS.values()), f"A slot: {', '.join(GLYPHS)}"),
+    ("?", "A slot on a host that we cannot see now"),
+    (" ".join(mark.text for mark in STATUSES.values()), f"A job: {', '.join(STATUSES)}"),
+    (FAILED_EXIT.text, "A job that ended with a status other than 0, or on a signal"),
+    ("^", "On the time axis, errors"),
 )
 
 
@@ -24,23 +35,15 @@ class HelpView(Page):
 
     def items(self, width: int) -> Iterator[Item]:
         keymap = console_of(self).keymap
-        sections = {
-            "Keys": [*((keymap.shown(key.id, 2), key.help) for key in KEYS), ("ctrl+p", "The command palette")],
-            "Filters": list(_FILTERS),
-            "Glyphs": [
-                ("✖ ▲ ✔", "An error, a warning, and a problem that is over"),
-                (" ".join(GLYPHS.values()), ", ".join(GLYPHS)),
-                ("?", "A slot on a host that we cannot see now"),
-                ("^", "On the time axis, errors"),
-            ],
-        }
-        items = (
-            item
-            for title, rows in sections.items()
-            for item in (
-                *heading(title),
-                *(Item(Line(((text, ""),), ((f"{key:<21}", "command"),), height=2), text) for key, text in rows),
-            )
-        )
-        next(items)  # No blank line at the top.
-        return items
+        keys = [(keymap.shown(key.id, most=2), key.help) for key in KEYS]
+        yield from _section("Keys", [*keys, ("ctrl+p", "The command palette")])
+        yield BLANK
+        yield from _section("Filters", _FILTERS)
+        yield BLANK
+        yield from _section("Marks", _MARKS)
+
+
+def _section(title: str, entries: Iterable[tuple[str, str]]) -> Iterator[Item]:
+    yield Item(Line(styled(title, "heading")))
+    for term, meaning in entries:
+        yield Item(Line(styled(meaning), lead=styled(term.ljust(_FIRST_COLUMN), COMMAND), height=2), key=meaning)

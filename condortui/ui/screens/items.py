@@ -1,47 +1,69 @@
 """Items that several pages show."""
 
-from condortui.model.address import short_name
+from typing import NamedTuple
+
 from condortui.model.event import EVENT_LOG
 from condortui.model.finding import Finding
 from condortui.model.job import Job
-from condortui.ui.drawing import STATUSES, Columns, event_body, short_job
-from condortui.ui.lines import Line, Spans, fit
+from condortui.ui.drawing import Columns, event_body, job_mark
+from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob, line_of
 from condortui.ui.screens.page import Item
 from condortui.views.events import EventRow
+from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import verdict
 
-_LANES = ("negotiator", "schedd", "shadow", "startd", "starter", EVENT_LOG)
-_INITIALS = ("neg", "sch", "sha", "std", "str", "log")
+_WIDTH_FOR_WHOLE_NAMES = 130
+_TIME_COLUMN = len("12:00:00 ")
 
 
-def job_item(job: Job, blame: Finding | None, columns: Columns) -> Item:
-    glyph, role = STATUSES[job.status]
-    lead = (f"{glyph} ", role), (f"{short_job(job.id):<{columns.job}} ", "accent"), (f"{job.owner or '':<6} ", "muted")
-    return Item(Line(((verdict(job, blame), ""),), lead), job.id, AtJob(job.id or ""))
+class _Lane(NamedTuple):
+    daemon: str
+    name: str
+    abbreviation: str
 
 
-def timeline_items(rows: list[EventRow], width: int, columns: Columns) -> list[Item]:
-    """One lane for each daemon that spoke."""
-    lanes = [lane for lane in _LANES if any(row.event.log.daemon == lane for row in rows)]
-    names = [name.replace(EVENT_LOG, "job log") if width >= 130 else _INITIALS[_LANES.index(name)] for name in lanes]
-    items = [Item(Line(((" " * 9 + " ".join(names), "muted"),)))]
+_LANES = (
+    _Lane("negotiator", "negotiator", "neg"),
+    _Lane("schedd", "schedd", "sch"),
+    _Lane("shadow", "shadow", "sha"),
+    _Lane("startd", "startd", "std"),
+    _Lane("starter", "starter", "str"),
+    _Lane(EVENT_LOG, "job log", "log"),
+)
+
+
+def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels = SHORT_NAMES) -> Item:
+    mark = job_mark(job)
+    lead = (
+        Span(f"{mark.text} ", mark.role),
+        Span(f"{labels.job(job.id):<{columns.job}} ", "accent"),
+        Span(f"{job.owner or '':<6} ", "muted"),
+    )
+    return Item(Line(styled(verdict(job, blame)), lead), key=job.id, place=AtJob(job.id or ""))
+
+
+def timeline_items(rows: list[EventRow], width: int, columns: Columns, labels: Labels = SHORT_NAMES) -> list[Item]:
+    """A line of headings, then the events. Each daemon that logged any has a lane, with a dot for each of its own."""
+    daemons = {row.event.log.daemon for row in rows}
+    headings = {
+        lane.daemon: lane.name if width >= _WIDTH_FOR_WHOLE_NAMES else lane.abbreviation
+        for lane in _LANES
+        if lane.daemon in daemons
+    }
+    items = [Item(Line(styled(" " * _TIME_COLUMN + " ".join(headings.values()), "muted")))]
     for row in rows:
         event = row.event
-        marks: Spans = tuple(
-            (
-                ("●" if lane == event.log.daemon else "│").center(len(name)) + " ",
-                "accent" if lane == event.log.daemon else "muted",
-            )
-            for lane, name in zip(lanes, names, strict=True)
-        )
-        lead = (
-            (f"{time_of_day(row.time)} ", "muted"),
-            *marks,
-            (fit(short_name(event.log.host), columns.host) + " ", "muted"),
-        )
-        items.append(
-            Item(Line(event_body(row, subject=False), lead), (event.log, event.seq), line_of(event), event, row)
-        )
+        lanes = [_lane_cell(len(name), is_own=daemon == event.log.daemon) for daemon, name in headings.items()]
+        host = fit(labels.host(event.log.host), columns.host)
+        lead = (Span(f"{time_of_day(row.time)} ", "muted"), *lanes, Span(f"{host} ", "muted"))
+        line = Line(event_body(row, subject=False), lead)
+        items.append(Item(line, key=(event.log, event.seq), place=line_of(event), event=event, row=row))
     return items
+
+
+def _lane_cell(width: int, is_own: bool) -> Span:
+    if is_own:
+        return Span("●".center(width) + " ", "accent")
+    return Span("│".center(width) + " ", "muted")

@@ -1,12 +1,14 @@
 """One job, or one of its runs: the verdict, the runs on a time axis, and the timeline."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from condortui.model.intake import Attach
 from condortui.model.job import Ending, Job, Run
+from condortui.model.kinds import Severity
 from condortui.model.words import duration
-from condortui.ui.drawing import STATUSES, severity_glyph, short_job
-from condortui.ui.lines import Line, fit
+from condortui.ui.drawing import FAILED_EXIT, job_mark, severity_glyph
+from condortui.ui.lines import Line, Span, Spans, fit, styled
 from condortui.ui.places import AtJob, AtProblem
 from condortui.ui.screens.items import timeline_items
 from condortui.ui.screens.page import Item, Page, heading, paragraph
@@ -14,10 +16,37 @@ from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.jobs import timeline
 from condortui.views.times import time_of_day
-from condortui.views.verdicts import blames, place, verdict
+from condortui.views.verdicts import blames, verdict
 
-_BARS = {None: ("▶", "good"), Ending.COMPLETED: ("✔", "good"), Ending.FAILED: ("✖", "error")}
 _MOST_RUNS = 50
+_MOST_EVENTS = 1000
+_SENTENCE_ROWS = 4
+_WIDEST_PLACE = 24
+_NARROWEST_AXIS = len("12:00:00  12:00:00")
+_NUMBER_COLUMN = 3
+
+
+class _Axis(NamedTuple):
+    """The stretch of time that the runs' bars share, and its width on the screen."""
+
+    start: float
+    end: float
+    cells: int
+
+    @property
+    def heading(self) -> str:
+        start = time_of_day(self.start)
+        return start + time_of_day(self.end).rjust(self.cells - len(start))
+
+    def bar(self, start: float, end: float, role: str) -> Spans:
+        first, last = self._cell(start), self._cell(end)
+        before = Span("·" * first, "muted")
+        after = Span("·" * (self.cells - last - 1), "muted")
+        return before, Span("█" * (last - first + 1), role), after
+
+    def _cell(self, time: float) -> int:
+        share = (time - self.start) / max(1, self.end - self.start)
+        return min(self.cells - 1, int(share * self.cells))
 
 
 class JobView(Page):
@@ -25,75 +54,98 @@ class JobView(Page):
 
     def __init__(self, state: State, place: AtJob) -> None:
         super().__init__(state)
-        self._place = place
-        self._job = state.pool.jobs.by_id.get(place.job)
-        self.crumb = f"job {short_job(place.job)}" if place.run is None else f"run {place.run + 1}"
+        self._job_id = place.job
+        self._run_index = place.run  # None shows the whole job.
+        self._job = state.pool.jobs.by_id.get(place.job)  # Kept, in case the pool forgets it while it is shown.
+        self.crumb = f"job {state.labels.job(place.job)}" if place.run is None else f"run {place.run + 1}"
 
     def first_choice(self, items: list[Item]) -> int:
         """A job opens on its first run, and a run on what went wrong."""
-        wrong = (index for index, item in enumerate(items) if item.event and item.event.message.severity != "info")
-        return next(wrong, super().first_choice(items)) if self._place.run is not None else super().first_choice(items)
+        if self._run_index is not None:
+            for index, item in enumerate(items):
+                if item.event and item.event.message.severity is not Severity.INFO:
+                    return index
+        return super().first_choice(items)
 
     def items(self, width: int) -> Iterator[Item]:
-        pool, number = self.state.pool, self._place.run
-        job = self._job = pool.jobs.by_id.get(self._place.job, self._job)
-        if job is None or (number is not None and number >= len(job.runs)):
-            yield paragraph("", "This is no longer among the jobs and runs that are kept.")
+        pool, labels, run_index = self.state.pool, self.state.labels, self._run_index
+        job = self._job = pool.jobs.by_id.get(self._job_id, self._job)
+        if job is None or (run_index is not None and run_index >= len(job.runs)):
+            yield paragraph("", "This job or run is too old, and is no longer kept.")
             return
-        blame = blames(pool).get(job.id or "")
-        glyph, role = STATUSES[job.status]
-        name = f"{glyph} {short_job(job.id)}" + f" ({job.owner})" * bool(job.owner) + "  "
-        yield Item(Line(((verdict(job, blame), "strong"),), ((name, role or "strong"),), height=4), "verdict")
-        if host := self._unwatched():
-            yield Item(
-                Line(((f"{host} is not watched; {console_of(self).keymap.shown('attach')} attaches it.", "warning"),))
-            )
+        blame = blames(pool).get(self._job_id)
+        mark = job_mark(job)
+        owner = f" ({job.owner})" if job.owner else ""
+        name = styled(f"{mark.text} {labels.job(job.id)}{owner}  ", mark.role or "strong")
+        yield Item(Line(styled(verdict(job, blame), "strong"), lead=name, height=_SENTENCE_ROWS), key="verdict")
+        if host := self._unwatched_host():
+            key = console_of(self).keymap.shown("attach")
+            yield Item(Line(styled(f"{labels.host(host)} is not watched. Press {key} to watch it.", "warning")))
         if job.runs:
             yield from heading("Runs")
             yield from self._runs(job, width)
-        if blame and number is None:
+        if blame and run_index is None:
             yield from heading("Problem")
-            yield Item(Line(((blame.summary, ""),), (severity_glyph(blame),)), blame.id, AtProblem(blame.id))
+            line = Line(styled(blame.summary), lead=(severity_glyph(blame),))
+            yield Item(line, key=blame.id, place=AtProblem(blame.id))
         yield from heading("Timeline")
-        yield from timeline_items(timeline(pool, job, number, most=1000), width, self.state.columns)
+        yield from timeline_items(timeline(pool, job, run_index, _MOST_EVENTS), width, self.state.columns, labels)
 
     def do_attach(self) -> None:
-        if host := self._unwatched():
+        if host := self._unwatched_host():
             self.state.engine.intake.request(Attach(host))
-            self.notify(f"Attaching {host}", markup=False)
+            self.notify(f"Connecting to {self.state.labels.host(host)}", markup=False)
         else:
-            self.notify("There is no execute host to attach.", timeout=2)
+            self.notify("There is no execute host to add.", timeout=2)
 
-    def _unwatched(self) -> str | None:
-        job, pool = self._job, self.state.pool
+    def _unwatched_host(self) -> str | None:
+        """The latest host that the job was matched with or ran on, of those that we could watch but do not."""
+        job, pool, index = self._job, self.state.pool, self._run_index
         if job is None or not self.state.engine.intake.can_attach:
             return None
-        runs = job.runs if self._place.run is None else job.runs[self._place.run : self._place.run + 1]
-        hosts = [*map(pool.jobs.host_of, job.queue), *(run.host for run in runs)]
+        runs = job.runs if index is None else job.runs[index : index + 1]
+        hosts = [pool.jobs.host_of(account) for account in job.queue]
+        hosts += [run.host for run in runs]
         return next((host for host in reversed(hosts) if host and host not in pool.hosts), None)
 
     def _runs(self, job: Job, width: int) -> Iterator[Item]:
-        chosen = self._place.run
-        runs = list(enumerate(job.runs))[-_MOST_RUNS:] if chosen is None else [(chosen, job.runs[chosen])]
-        start, end = runs[0][1].start, max(self._end(run) for _, run in runs)
-        cells, where = max(18, width // 4), min(24, max(len(place(run)) for _, run in runs))
-        axis = time_of_day(start) + time_of_day(end).rjust(cells - 8)
-        yield Item(Line(((" " * (where + 5) + axis, "muted"),)))
-        for index, run in runs:
-            first, last = (
-                min(cells - 1, int((t - start) / max(1, end - start) * cells)) for t in (run.start, self._end(run))
+        labels = self.state.labels
+        is_whole_job = self._run_index is None
+        indices = range(len(job.runs))[-_MOST_RUNS:] if self._run_index is None else [self._run_index]
+        runs = [job.runs[index] for index in indices]
+        axis = _Axis(runs[0].start, max(map(self._end, runs)), cells=max(_NARROWEST_AXIS, width // 4))
+        place_width = min(_WIDEST_PLACE, max(len(labels.place(run)) for run in runs))
+        yield Item(Line(styled(f"{'':{_NUMBER_COLUMN}} {'':{place_width}} {axis.heading}", "muted")))
+        for index, run in zip(indices, runs, strict=True):
+            mark, end = _run_mark(run), self._end(run)
+            lead = (
+                Span(f"{index + 1:>{_NUMBER_COLUMN}} {fit(labels.place(run), place_width)} "),
+                *axis.bar(run.start, end, mark.role),
+                Span(f" {mark.text} ", mark.role),
             )
-            glyph, role = _BARS.get(run.ending, ("■", "warning"))
-            bar = ("·" * first, "muted"), ("█" * (last - first + 1), role), ("·" * (cells - last - 1), "muted")
-            lead = (f"{index + 1:>3} {fit(place(run), where)} ", ""), *bar, (f" {glyph} ", role)
-            words = f"{duration(self._end(run) - run.start)}, {run.outcome or 'still going'}"
-            deeper = AtJob(self._place.job, index) if chosen is None else None
+            words = f"{duration(end - run.start)}, {run.outcome or 'still running'}"
             yield Item(
-                Line(((words, ""),), lead, height=1 if chosen is None else 4),
-                ("run", run.start, index),
-                deeper,
-                run.accounts[0].events[0],
+                Line(styled(words), lead, height=1 if is_whole_job else _SENTENCE_ROWS),
+                key=("run", run.start, index),
+                place=AtJob(self._job_id, index) if is_whole_job else None,
+                event=run.accounts[0].events[0],
             )
 
     def _end(self, run: Run) -> float:
-        return run.end or (max(run.start, self.state.engine.now) if run.ending is None else run.start)
+        """Where its bar ends. A run that is still going reaches the present."""
+        if run.end:
+            return run.end
+        return max(run.start, self.state.engine.now) if run.ending is None else run.start
+
+
+def _run_mark(run: Run) -> Span:
+    if run.exit_failed:
+        return FAILED_EXIT
+    match run.ending:
+        case None:
+            return Span("▶", "good")
+        case Ending.COMPLETED:
+            return Span("✔", "good")
+        case Ending.FAILED:
+            return Span("✖", "error")
+    return Span("■", "warning")

@@ -1,18 +1,17 @@
 """One cell for each slot. Hosts with trouble get a line each; the rest are folded into one block."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
 
-from condortui.model.address import short_name
 from condortui.model.kinds import Severity
 from condortui.model.words import counted
-from condortui.ui.drawing import state_span
-from condortui.ui.lines import Line, Span, fit
+from condortui.ui.drawing import slot_mark
+from condortui.ui.lines import Line, Span, fit, styled
+from condortui.ui.pacer import Pacer
 from condortui.ui.places import AtHost, AtSlot
 from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
@@ -23,11 +22,20 @@ from condortui.views.hosts import shown_hosts
 
 STUCK = "!"
 
+_LEGEND = f"Map · ○ Unclaimed ● Claimed ◐ Matched ◆ Preempting {STUCK} stuck in Matched ? not seen"
+_BUILDING_SHARE = 1 / 30  # Of the processor's time.
+_BUILD_EVERY = 0.3  # Seconds, at the fastest.
+_NARROWEST = 21
+_GAP = Span(" ")
+_STUCK_MARK = Span(STUCK, "alert")
+
 
 class _Strip(NamedTuple):
-    key: object
-    label: Span
-    cells: list[SlotRow | None]  # None parts two hosts.
+    """One line of the map."""
+
+    key: Hashable
+    label: Span = Span("")
+    cells: Sequence[SlotRow | None] = ()  # None is the gap between two hosts.
     remark: str = ""
     host: str | None = None
 
@@ -43,21 +51,23 @@ class MapView(View):
         self.list.can_rest_on = lambda strip: bool(strip.cells or strip.host)
         self.list.on_move = self._describe
         self._column = 0
-        self._built: object = None
-        self._due = 0.0
+        self._built_for: object = None
+        self._pacer = Pacer(_BUILDING_SHARE, shortest=_BUILD_EVERY)
 
     def body(self) -> ComposeResult:
         yield self.list
 
     def update(self) -> None:
-        state, began, width = self.state, time.monotonic(), self.list.size.width - 2
-        inputs = width, state.filter, state.at
-        if width > 20 and (inputs != self._built or began >= self._due):
-            self.list.empty = "Nothing matches the filter." if state.filter else "No slots yet."
-            self.list.show(list(self._strips(width)))
-            if self._built is None:
-                self.list.move_to(0)
-            self._built, self._due = inputs, began + max(0.3, 30 * (time.monotonic() - began))
+        state = self.state
+        width = self.list.row_width - 1  # A full line of cells would leave the remark no room at all.
+        inputs = (width, state.filter, state.at)
+        if width >= _NARROWEST and (inputs != self._built_for or self._pacer.is_due):
+            with self._pacer.working():
+                self.list.empty = "Nothing matches the filter." if state.filter else "No slots yet."
+                self.list.show(list(self._strips(width)))
+                if self._built_for is None:
+                    self.list.move_to(0)
+            self._built_for = inputs
         self._describe()
 
     def selection(self) -> Selection:
@@ -73,67 +83,109 @@ class MapView(View):
         self._step(1)
 
     def do_earlier(self) -> None:
-        self.app.screen_stack[0].query_one(TimeBar).do_left()
+        self._time_bar().do_left()
 
     def do_later(self) -> None:
-        self.app.screen_stack[0].query_one(TimeBar).do_right()
+        self._time_bar().do_right()
 
     def on_click(self, click: events.Click) -> None:
         if strip := self.list.current:
-            self._column = max(0, click.screen_x - self.list.content_region.x - 1 - len(strip.label[0]))
+            first_cell = self.list.content_region.right - self.list.row_width + len(strip.label.text)
+            self._column = max(0, click.screen_x - first_cell)
             self._step(0)
 
+    def _time_bar(self) -> TimeBar:
+        overview = self.app.screen_stack[0]
+        return overview.query_one(TimeBar)
+
+    def _cells(self) -> Sequence[SlotRow | None]:
+        """Those of the line that the cursor is on."""
+        strip = self.list.current
+        return strip.cells if strip else ()
+
     def _step(self, direction: int) -> None:
-        cells = strip.cells if (strip := self.list.current) else []
+        cells = self._cells()
         column = min(self._column, len(cells) - 1) + direction
-        self._column = max(0, column + direction * (0 <= column < len(cells) and cells[column] is None))
+        if 0 <= column < len(cells) and cells[column] is None:
+            column += direction
+        self._column = max(0, column)
         self.list.redraw()
         self._describe()
 
     def _slot(self) -> SlotRow | None:
-        cells = strip.cells if (strip := self.list.current) else []
-        return next(filter(None, reversed(cells[: self._column + 1])), None)
+        """The slot under the cursor, or else the nearest to its left."""
+        for cell in reversed(self._cells()[: self._column + 1]):
+            if cell is not None:
+                return cell
+        return None
 
     def _describe(self) -> None:
-        legend = f"Map · ○ Unclaimed ● Claimed ◐ Matched ◆ Preempting {STUCK} stuck in Matched ? not seen"
-        self.list.titled(legend, " ".join(slot.text.split()) if (slot := self._slot()) else "")
+        slot, labels = self._slot(), self.state.labels
+        if slot is None:
+            self.list.titled(_LEGEND)
+            return
+        name = labels.slot(slot.name, slot.host)
+        words = [name, f"{slot.state}/{slot.activity}", labels.job(slot.job), slot.owner, slot.offer]
+        self.list.titled(_LEGEND, " ".join(filter(None, words)))
 
     def _strips(self, width: int) -> Iterator[_Strip]:
-        state, pool = self.state, self.state.pool
-        by_host = {host: list(rows) for host, rows in groupby(state.slots(), lambda row: row.host)}
-        roots = [f for f in pool.findings if f.caused_by is None and f.active and f.severity is not Severity.INFO]
-        reasons = {host.name: f"not seen: {host.report.error}" for host in shown_hosts(pool) if host.report.error}
-        for root in roots:
-            reasons |= {host: root.summary for host in root.hosts if host in by_host and host not in reasons}
-        reasons |= {
-            host: "stuck in Matched"
-            for host, rows in by_host.items()
-            if host not in reasons and any(r.is_stuck for r in rows)
-        }
-        label = state.columns.host + 3
-        for host, reason in reasons.items():
-            cells: list[SlotRow | None] = [*by_host.pop(host, ())]
-            for at in range(0, len(cells) or 1, width - label):
-                name = fit(f"✖ {short_name(host)} " if not at else "", label), "error"
-                yield _Strip((host, at), name, cells[at : at + width - label], reason * (not at), host)
-        if by_host:
-            slots = sum(map(len, by_host.values()))
-            yield from [_Strip("gap", ("", ""), [])] * bool(reasons)
-            yield _Strip(
-                "healthy", (f"{counted(len(by_host), 'host')} with no problem, {counted(slots, 'slot')}", "heading"), []
-            )
-            folded = [cell for rows in by_host.values() for cell in (*rows, None)]
-            yield from (_Strip(at, ("", ""), folded[at : at + width]) for at in range(0, len(folded) - 1, width))
+        by_host = {host: list(rows) for host, rows in groupby(self.state.slots(), lambda row: row.host)}
+        troubles = self._troubles(by_host)
+        for host, trouble in troubles.items():
+            yield from self._troubled_strips(host, trouble, by_host.get(host, []), width)
+        healthy = [rows for host, rows in by_host.items() if host not in troubles]
+        if troubles and healthy:
+            yield _Strip("gap")
+        if healthy:
+            yield from _healthy_strips(healthy, width)
 
-    def _lines(self, strip: _Strip, width: int, selected: bool) -> list[Line]:
-        chosen = self._slot() if selected else None
-        cells = (_cell(slot, slot is chosen) for slot in strip.cells)
-        runs = tuple(("".join(text for text, _ in run), role) for role, run in groupby(cells, lambda cell: cell[1]))
-        return [Line(((f"  {strip.remark}" * bool(strip.remark), "muted"),), (strip.label, *runs))]
+    def _troubles(self, by_host: dict[str, list[SlotRow]]) -> dict[str, str]:
+        """For each host with trouble, the worst of it."""
+        pool = self.state.pool
+        troubles = {host.name: f"not seen: {host.report.error}" for host in shown_hosts(pool) if host.report.error}
+        for finding in pool.findings:
+            if finding.caused_by is None and finding.active and finding.severity is not Severity.INFO:
+                for host in finding.hosts:
+                    if host in by_host:
+                        troubles.setdefault(host, finding.summary)
+        for host, rows in by_host.items():
+            if any(row.is_stuck for row in rows):
+                troubles.setdefault(host, "stuck in Matched")
+        return troubles
+
+    def _troubled_strips(self, host: str, trouble: str, slots: list[SlotRow], width: int) -> Iterator[_Strip]:
+        label_width = len("✖ ") + self.state.columns.host + 1
+        room = width - label_width
+        label = Span(fit(f"✖ {self.state.labels.host(host)} ", label_width), "error")
+        yield _Strip((host, 0), label, slots[:room], trouble, host)
+        for start in range(room, len(slots), room):
+            yield _Strip((host, start), Span(" " * label_width), slots[start : start + room], host=host)
+
+    def _lines(self, strip: _Strip, _width: int, has_cursor: bool) -> list[Line]:
+        chosen = self._slot() if has_cursor else None
+        cells = [_cell(slot, slot is chosen) for slot in strip.cells]
+        lead = [strip.label]
+        for role, alike in groupby(cells, lambda cell: cell.role):  # Few long spans draw faster than many short ones.
+            lead.append(Span("".join(cell.text for cell in alike), role))
+        remark = styled(f"  {strip.remark}", "muted") if strip.remark else ()
+        return [Line(remark, tuple(lead))]
 
 
-def _cell(slot: SlotRow | None, chosen: bool) -> Span:
+def _healthy_strips(hosts: list[list[SlotRow]], width: int) -> Iterator[_Strip]:
+    slot_count = sum(map(len, hosts))
+    title = f"{counted(len(hosts), 'host')} with no problem, {counted(slot_count, 'slot')}"
+    yield _Strip("healthy", Span(title, "heading"))
+    cells: list[SlotRow | None] = []
+    for slots in hosts:
+        if cells:
+            cells.append(None)
+        cells += slots
+    for start in range(0, len(cells), width):
+        yield _Strip(start, cells=cells[start : start + width])
+
+
+def _cell(slot: SlotRow | None, is_chosen: bool) -> Span:
     if slot is None:
-        return " ", ""
-    glyph, role = (STUCK, "alert") if slot.is_stuck and not slot.stale else state_span(slot, "")
-    return glyph[0], "badge" if chosen else role
+        return _GAP
+    mark = _STUCK_MARK if slot.is_stuck and not slot.stale else slot_mark(slot)
+    return Span(mark.text, "badge") if is_chosen else mark

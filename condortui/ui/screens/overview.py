@@ -1,12 +1,12 @@
 """The first screen: problems on top, the slot board beside the events."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from condortui.model.address import short_name
 from condortui.model.kinds import Severity
 from condortui.model.words import brief, counted, listed
 from condortui.ui.drawing import problem_lines, slot_line
@@ -23,6 +23,13 @@ from condortui.views.filters import Filter, Row
 from condortui.views.problems import Problem, problems
 from condortui.views.scopes import Scope
 
+_SETTLING = 1.0  # Seconds for which the screen keeps repainting after its panes change size.
+_PROBLEMS_SHARE = 2 / 5  # Of the screen's height, at most.
+_BORDERS = 2  # Rows.
+_FEWEST_PROBLEM_ROWS = 3
+_NARROWEST = 20
+_LONGEST_ERROR = 200
+
 
 class Overview(View):
     ACTIONS = ("open", "filter", "jobs", "hosts", "map", "next_pane", "next_error", "raw", "travel", "snapshot")
@@ -32,15 +39,15 @@ class Overview(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.problems: RowList[Problem] = RowList("problems", self._problem_lines, lambda problem: problem.root.id)
-        self.slots: RowList[SlotRow] = RowList("slots", self._slot_lines, lambda slot: slot[:2])
+        self.slots: RowList[SlotRow] = RowList("slots", self._slot_lines, lambda slot: (slot.host, slot.name))
         self.events = EventPane(state)
         self.time_bar = TimeBar(state)
         self.scope = Scope()
-        self.problems.on_move = self._correlate_problem
-        self.slots.on_move = self._correlate_slot
+        self.problems.on_move = self._show_problems_events
+        self.slots.on_move = self._show_slots_events
         self._chose_a_problem = self._chose_a_slot = False
-        self._sized: object = None
-        self._resized = time.monotonic()
+        self._sized_for: object = None
+        self._resized_at = time.monotonic()
 
     def body(self) -> ComposeResult:
         yield self.problems
@@ -49,23 +56,17 @@ class Overview(View):
 
     def update(self) -> None:
         self._update_problems()
-        rows = self.state.slots()
-        self.slots.empty = self._why_no_slots()
-        # Until the user chooses, a stuck slot is in view.
-        self.slots.show(
-            rows, None if self._chose_a_slot or rows is self.slots.rows else self.state.board.first_stuck(rows)
-        )
-        past = " as they were" * (self.state.at is not None)
-        self.slots.titled(f"Slots{past}", f"{len(rows):,} in all" if len(rows) > self.slots.size.height else "")
+        self._update_slots()
         self.events.update(self.scope)
         self.time_bar.update()
 
     @property
     def is_working(self) -> bool:
-        return self.events.feed.is_behind or self.time_bar.histogram.is_behind or time.monotonic() - self._resized < 1
+        is_settling = time.monotonic() - self._resized_at < _SETTLING
+        return self.events.feed.is_behind or self.time_bar.histogram.is_behind or is_settling
 
     def on_resize(self) -> None:
-        self._resized = time.monotonic()
+        self._resized_at = time.monotonic()
 
     def selection(self) -> Selection:
         if self.focused is self.problems and (problem := self.problems.current):
@@ -76,8 +77,9 @@ class Overview(View):
             step = host.transition(host.slots[slot.name], self.state.at)
             return Selection(slot.text.strip(), AtSlot(slot.host, slot.name), step.event if step else None)
         if self.focused is self.events and (row := self.events.selected):
-            known = row.job in self.state.pool.jobs.by_id
-            return Selection(row.event.text, AtJob(row.job) if row.job and known else line_of(row.event), row.event)
+            if row.job and row.job in self.state.pool.jobs.by_id:
+                return Selection(row.event.text, AtJob(row.job), row.event)
+            return Selection(row.event.text, line_of(row.event), row.event)
         return Selection()
 
     def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
@@ -85,7 +87,7 @@ class Overview(View):
         return self.events.seek(test, forward)
 
     def leave(self) -> None:
-        """One layer at a time."""
+        """Esc undoes one thing at a time: the filter, then the narrowed events, then time travel."""
         if self.state.filter:
             self.apply(Filter())
         elif self.scope != Scope():
@@ -99,87 +101,114 @@ class Overview(View):
     def do_later(self) -> None:
         self.time_bar.do_right()
 
-    do_left, do_right = do_earlier, do_later
+    def do_left(self) -> None:
+        self.do_earlier()
+
+    def do_right(self) -> None:
+        self.do_later()
 
     def do_next_pane(self) -> None:
         if self.focus_next() is self.slots:
-            self._correlate_slot()
+            self._show_slots_events()
 
     def do_previous_pane(self) -> None:
         if self.focus_previous() is self.slots:
-            self._correlate_slot()
+            self._show_slots_events()
 
-    def _correlate_problem(self) -> None:
+    def _show_problems_events(self) -> None:
         self._chose_a_problem = True
         if problem := self.problems.current:
-            self._correlate(Scope(problem.root.kind, finding=problem.root.id))
+            self._narrow_events(Scope(problem.root.kind, finding=problem.root.id))
 
-    def _correlate_slot(self) -> None:
+    def _show_slots_events(self) -> None:
         self._chose_a_slot = True
         if slot := self.slots.current:
-            self._correlate(Scope(f"{slot.name}@{short_name(slot.host)}", slot=(slot.host, slot.name)))
+            self._narrow_events(Scope(self.state.labels.slot(slot.name, slot.host), slot=(slot.host, slot.name)))
 
-    def _correlate(self, scope: Scope) -> None:
+    def _narrow_events(self, scope: Scope) -> None:
         self.scope = scope
         self.events.update(scope)
 
+    def _update_slots(self) -> None:
+        state, pane = self.state, self.slots
+        rows = state.slots()
+        pane.empty = self._why_no_slots()
+        if self._chose_a_slot or rows is pane.rows:
+            pane.show(rows)
+        else:
+            pane.show(rows, state.board.first_stuck(rows))  # Until the user chooses, a stuck slot is in view.
+        title = "Slots" if state.at is None else "Slots as they were"
+        pane.titled(title, f"{len(rows):,} in all" if len(rows) > pane.size.height else "")
+
     def _update_problems(self) -> None:
-        state, pane, window = self.state, self.problems, self.state.limits()
-        trees = [
-            tree
-            for tree in problems(state.pool.findings)
-            if any(window.meets(f.first_seen, f.last_seen) for f in (tree.root, *tree.symptoms))
+        pane, window = self.problems, self.state.limits()
+        shown = [
+            problem
+            for problem in problems(self.state.pool.findings)
+            if any(window.meets(finding.first_seen, finding.last_seen) for finding in problem.findings)
         ]
         pane.empty = self._why_no_problems()
-        pane.show(trees, None if self._chose_a_problem else 0)  # Until the user chooses, the worst is open.
-        active = [tree.root for tree in trees if tree.root.active and tree.root.severity is not Severity.INFO]
-        errors = sum(root.severity is Severity.ERROR for root in active)
-        warnings, unseen = len(active) - errors, len(self._unseen())
-        tally = [counted(count, noun) for count, noun in ((errors, "error"), (warnings, "warning")) if count]
-        if unseen:
-            tally.append(f"{counted(unseen, 'host')} not seen")
-        elif trees and not active:
-            tally.append("none now")
-        pane.titled(" · ".join(["Problems", *tally]), f"{pane.cursor + 1}/{len(trees)}" * (len(trees) > 1))
-        self._fit(trees)
+        pane.show(shown, None if self._chose_a_problem else 0)  # Until the user chooses, the worst is expanded.
+        position = f"{pane.cursor + 1}/{len(shown)}" if len(shown) > 1 else ""
+        pane.titled(self._problems_title(shown), position)
+        self._fit_problems(shown)
 
-    def _fit(self, trees: Sequence[Problem]) -> None:
-        """Room for any of them to open, so that the panes below do not jump as the cursor moves."""
-        width, most = max(20, self.problems.size.width - 1), max(3, self.size.height * 2 // 5 - 1)
+    def _problems_title(self, shown: Sequence[Problem]) -> str:
+        active = Counter(problem.root.severity for problem in shown if problem.root.active)
+        errors, warnings = active[Severity.ERROR], active[Severity.WARNING]
+        parts = ["Problems"]
+        if errors:
+            parts.append(counted(errors, "error"))
+        if warnings:
+            parts.append(counted(warnings, "warning"))
+        if unseen := self._unseen():
+            parts.append(f"{counted(len(unseen), self.state.labels.noun_for(unseen))} not seen")
+        elif shown and not errors and not warnings:
+            parts.append("none now")
+        return " · ".join(parts)
+
+    def _fit_problems(self, shown: Sequence[Problem]) -> None:
+        """Gives the pane room for any one problem to expand, so the panes below do not jump as the cursor moves."""
+        width = max(_NARROWEST, self.problems.row_width)
+        most_rows = max(_FEWEST_PROBLEM_ROWS, int(self.size.height * _PROBLEMS_SHARE) - 1)
+        in_view = shown[:most_rows]
+        summaries = [(problem.root.summary, problem.root.active) for problem in in_view]
+        inputs = (summaries, width, most_rows, self.problems.empty)
+        if inputs == self._sized_for:
+            return
+        self._sized_for = inputs
+        self._resized_at = time.monotonic()
+        self.problems.styles.height = min(most_rows, self._rows_needed(in_view, width)) + _BORDERS
+
+    def _rows_needed(self, shown: Sequence[Problem], width: int) -> int:
+        if not shown:
+            return len(self.problems.empty) // width + 1
 
         def height(problem: Problem, expanded: bool) -> int:
-            return sum(len(lay_out(line, width, False)) for line in self._problem_lines(problem, width, expanded))
+            return sum(len(lay_out(line, width, wrap=False)) for line in self._problem_lines(problem, width, expanded))
 
-        if (
-            sized := (
-                tuple(tree.root.summary + str(tree.root.active) for tree in trees[:most]),
-                width,
-                most,
-                self.problems.empty,
-            )
-        ) != self._sized:
-            closed = [height(tree, False) for tree in trees[:most]]
-            extra = max((height(tree, True) - own for tree, own in zip(trees, closed, strict=False)), default=0)
-            needed = sum(closed) + extra or len(self.problems.empty) // width + 1
-            self._resized = time.monotonic()
-            self._sized, self.problems.styles.height = sized, min(most, needed) + 2
+        collapsed = [height(problem, expanded=False) for problem in shown]
+        growth = [height(problem, expanded=True) - rows for problem, rows in zip(shown, collapsed, strict=True)]
+        return sum(collapsed) + max(growth)
 
     def _unseen(self) -> list[str]:
         return [host.name for host in self.state.pool.hosts.values() if host.report.error]
 
     def _why_no_problems(self) -> str:
         state, unseen = self.state, self._unseen()
+        names = [state.labels.host(name) for name in unseen]
         hosts_key = console_of(self).keymap.shown("hosts")
         if unseen and not any(host.has_lines for host in state.pool.hosts.values()):
-            error = brief(state.pool.hosts[unseen[0]].report.error or "", 200)
+            noun = state.labels.noun_for(unseen)
+            error = brief(state.pool.hosts[unseen[0]].report.error or "", _LONGEST_ERROR).rstrip(".")
             return (
-                f"No host could be read. {unseen[0]}: {error} Press {hosts_key} for each host, or run "
-                "`condortui doctor`."
+                f"No {noun} could be read. {names[0]}: {error}. "
+                f"Press {hosts_key} for each {noun}, or run `condortui doctor`."
             )
         if state.is_loading or not state.engine.has_reviewed_all_hosts:
             return "Connecting and reading logs… Problems appear here as they are found."
         if unseen:
-            return f"Nothing wrong in what was read, but {listed(unseen)} cannot be seen. Press {hosts_key} for why."
+            return f"Nothing wrong in what was read, but {listed(names)} cannot be seen. Press {hosts_key} to see why."
         return "✔ Nothing wrong in the logs that were read."
 
     def _why_no_slots(self) -> str:
@@ -190,9 +219,10 @@ class Overview(View):
         return "No slots yet." if self.state.is_loading else "No slots: they come from an execute host's StartLog."
 
     def _problem_lines(self, problem: Problem, width: int, expanded: bool) -> list[Line]:
-        return problem_lines(problem, width, expanded, self.state.engine.now)
+        return problem_lines(problem, width, expanded, self.state.engine.now, self.state.labels)
 
-    def _slot_lines(self, slot: SlotRow, width: int, _: bool) -> list[Line]:
+    def _slot_lines(self, slot: SlotRow, width: int, _has_cursor: bool) -> list[Line]:
         state = self.state
-        seen = state.pool.hosts[slot.host].report.seen
-        return [slot_line(slot, width, state.columns, state.moment, seen and state.engine.now - seen)]
+        last_read = state.pool.hosts[slot.host].report.seen
+        unseen_for = state.engine.now - last_read if last_read else None
+        return [slot_line(slot, width, state.columns, state.moment, unseen_for, state.labels)]

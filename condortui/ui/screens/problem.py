@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from condortui.export.outline import facts
-from condortui.model.address import short_name
+from condortui.model.finding import Finding
+from condortui.model.job import Job
 from condortui.model.words import brief
 from condortui.ui.drawing import SEVERITY_ROLES, severity_glyph
-from condortui.ui.lines import Line
+from condortui.ui.lines import Line, Span, styled
 from condortui.ui.places import AtProblem, line_of
 from condortui.ui.screens.items import job_item
 from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
@@ -16,6 +17,10 @@ from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
 
 _MOST_JOBS = 200
+_FIRST_JOBS = 5  # The others come last, so that they do not push the evidence out of view.
+_ITEMS_IN_VIEW = 10
+_LONGEST_EVIDENCE = 1000
+_ROWS_EACH = 3  # For the summary, and for each line of evidence.
 
 
 class ProblemView(Page):
@@ -28,42 +33,55 @@ class ProblemView(Page):
 
     def first_choice(self, items: list[Item]) -> int:
         """The first job, unless going there would scroll the fix out of view."""
-        return next((index for index, item in enumerate(items[:10]) if item.place), 0)
+        return next((index for index, item in enumerate(items[:_ITEMS_IN_VIEW]) if item.place), 0)
 
     def items(self, width: int) -> Iterator[Item]:
         pool = self.state.pool
-        finding = self._finding = next(
-            (other for other in pool.findings if other.id == self._finding.id), self._finding
-        )
-        summary = Line(
-            ((finding.summary, SEVERITY_ROLES[finding.severity] or "strong"),), (severity_glyph(finding),), height=3
-        )
-        yield Item(summary, "summary", copied=f"{finding.summary}\n{finding.cause}\n{finding.advice}")
-        yield Item(Line(((facts(finding), "muted"),), (("  ", ""),)))
+        # If the finding has gone from the pool, the page keeps its last version.
+        self._finding = next((other for other in pool.findings if other.id == self._finding.id), self._finding)
+        finding = self._finding
+        jobs = [pool.jobs.by_id[job_id] for job_id in finding.jobs[:_MOST_JOBS] if job_id in pool.jobs.by_id]
+        more_jobs = f"More jobs (of {len(finding.jobs):,})" if len(finding.jobs) > _MOST_JOBS else "More jobs"
+
+        yield from self._story(finding)
+        yield from self._jobs("Jobs", jobs[:_FIRST_JOBS])
+        yield from self._evidence(finding)
+        yield from _related("Caused by", [other for other in pool.findings if other.id == finding.caused_by])
+        yield from _related("Led to", [other for other in pool.findings if other.caused_by == finding.id])
+        yield from self._jobs(more_jobs, jobs[_FIRST_JOBS:])
+
+    def _story(self, finding: Finding) -> Iterator[Item]:
+        role = SEVERITY_ROLES[finding.severity] or "strong"
+        summary = Line(styled(finding.summary, role), lead=(severity_glyph(finding),), height=_ROWS_EACH)
+        yield Item(summary, key="summary", copied=f"{finding.summary}\n{finding.cause}\n{finding.advice}")
+        yield Item(Line(styled(facts(finding, self.state.labels), "muted"), lead=styled("  ")))
         yield BLANK
         yield paragraph("Cause", finding.cause)
         yield paragraph("Fix", finding.advice)
-        if jobs := [job for job in map(pool.jobs.by_id.get, finding.jobs[:_MOST_JOBS]) if job]:
-            yield from heading("Jobs")
-            blamed = blames(pool)
-            yield from (job_item(job, blamed.get(job.id or ""), self.state.columns) for job in jobs[:5])
+
+    def _jobs(self, title: str, jobs: list[Job]) -> Iterator[Item]:
+        if not jobs:
+            return
+        state = self.state
+        blamed = blames(state.pool)
+        yield from heading(title)
+        for job in jobs:
+            yield job_item(job, blamed.get(job.id or ""), state.columns, state.labels)
+
+    def _evidence(self, finding: Finding) -> Iterator[Item]:
         yield from heading("Evidence")
         for event in finding.evidence:
-            row = event_row(pool, (event, None))
-            lead = (f"{time_of_day(row.time)} ", "muted"), (f"{short_name(event.log.host)} {event.log.file} ", "accent")
-            yield Item(
-                Line(((brief(event.body, 1000), ""),), lead, height=3),
-                (event.log, event.seq),
-                line_of(event),
-                event,
-                row,
-            )
-        related = [("Caused by", other) for other in pool.findings if other.id == finding.caused_by]
-        related += [("Led to", other) for other in pool.findings if other.caused_by == finding.id]
-        for index, (title, other) in enumerate(related):
-            yield from heading(title) if not index or related[index - 1][0] != title else ()
-            line = Line(((other.summary, ""),), (severity_glyph(other),), ((f" {other.count:,}× ", "muted"),))
-            yield Item(line, other.id, AtProblem(other.id))
-        if jobs[5:]:
-            yield from heading("More jobs" + f" (of {len(finding.jobs):,})" * (len(finding.jobs) > _MOST_JOBS))
-            yield from (job_item(job, blamed.get(job.id or ""), self.state.columns) for job in jobs[5:])
+            row = event_row(self.state.pool, (event, None))
+            time = Span(f"{time_of_day(row.time)} ", "muted")
+            source = Span(f"{self.state.labels.host(event.log.host)} {event.log.file} ", "accent")
+            line = Line(styled(brief(event.body, _LONGEST_EVIDENCE)), lead=(time, source), height=_ROWS_EACH)
+            yield Item(line, key=(event.log, event.seq), place=line_of(event), event=event, row=row)
+
+
+def _related(title: str, findings: list[Finding]) -> Iterator[Item]:
+    if findings:
+        yield from heading(title)
+    for finding in findings:
+        count = styled(f" {finding.count:,}× ", "muted")
+        line = Line(styled(finding.summary), lead=(severity_glyph(finding),), tail=count)
+        yield Item(line, key=finding.id, place=AtProblem(finding.id))

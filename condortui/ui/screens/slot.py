@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 
-from condortui.model.address import short_name
 from condortui.model.words import duration
-from condortui.pool.slot import GONE
-from condortui.ui.drawing import short_job, state_span
-from condortui.ui.lines import Line
-from condortui.ui.places import AtJob, AtSlot, line_of
+from condortui.pool.slot import GONE, Transition
+from condortui.ui.drawing import state_span
+from condortui.ui.lines import Line, Span, styled
+from condortui.ui.places import AtJob, AtSlot, Place, line_of
 from condortui.ui.screens.items import job_item, timeline_items
 from condortui.ui.screens.page import Item, Page, heading
 from condortui.ui.state import State
-from condortui.views.board import GLYPHS
+from condortui.views.board import GLYPHS, SlotRow
 from condortui.views.events import event_row
 from condortui.views.jobs import timeline
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
+
+_MOST_STEPS = 500
+_JOB_EVENTS_SHOWN = 8
+_JOB_EVENTS_READ = 40  # More than are shown, since the timeline leaves some out and reorders others.
+_STATE_COLUMN = len("○ Unclaimed/Benchmarking ")
 
 
 class SlotView(Page):
@@ -24,29 +28,52 @@ class SlotView(Page):
     def __init__(self, state: State, place: AtSlot) -> None:
         super().__init__(state)
         self._place = place
-        self.crumb = f"{place.slot}@{short_name(place.host)}"
+        self.crumb = state.labels.slot(place.slot, place.host)
 
     def items(self, width: int) -> Iterator[Item]:
-        state, pool = self.state, self.state.pool
-        host = pool.hosts[self._place.host]
-        slot, blamed = host.slots[self._place.slot], blames(pool)
-        now = next((row for row in state.board.of(host.name) if row.name == slot.name), None)
-        if now is None:
-            yield Item(Line((("This slot is gone.", "muted"),)), "now")
+        place = self._place
+        row = next((row for row in self.state.board.of(place.host) if row.name == place.slot), None)
+        if row is None:
+            yield Item(Line(styled("This slot is gone.", "muted")), key="now")
         else:
-            remarks = [f"for {duration(state.moment - now.since)}", now.owner, now.offer, "host not seen" * now.stale]
-            yield Item(
-                Line((state_span(now, f"{now.state}/{now.activity} "), (", ".join(filter(None, remarks)), ""))), "now"
-            )
-        if job := pool.jobs.by_id.get((now.job or now.offered_job or "") if now else ""):
+            yield Item(self._state_line(row), key="now")
+            yield from self._job(row, width)
+        slot = self.state.pool.hosts[place.host].slots[place.slot]
+        title = "History, newest first"
+        if slot.trimmed:
+            title += " (older changes are no longer kept)"
+        yield from heading(title)
+        yield from map(self._step, reversed(slot.history[-_MOST_STEPS:]))
+
+    def _state_line(self, row: SlotRow) -> Line:
+        remarks = [f"for {duration(self.state.moment - row.since)}"]
+        if row.owner:
+            remarks.append(row.owner)
+        if row.offer:
+            remarks.append(row.offer)
+        if row.stale:
+            remarks.append("host not seen")
+        return Line((state_span(row, f"{row.state}/{row.activity} "), Span(", ".join(remarks))))
+
+    def _job(self, row: SlotRow, width: int) -> Iterator[Item]:
+        state, pool = self.state, self.state.pool
+        job_id = row.job or row.offered_job or ""
+        if job := pool.jobs.by_id.get(job_id):
             yield from heading("Job")
-            yield job_item(job, blamed.get(job.id or ""), state.columns)
-            yield from timeline_items(timeline(pool, job, most=40)[-8:], width, state.columns)
-        yield from heading("History, newest first" + " (older transitions are no longer kept)" * slot.trimmed)
-        for step in reversed(slot.history[-500:]):
-            job_id = pool.jobs.id_of(step.account)
-            words = "gone" if step.state == GONE else f"{GLYPHS.get(step.state, '?')} {step.state}/{step.activity}"
-            lead = (f"{time_of_day(pool.time(step.event))} ", "muted"), (f"{words:<22}", step.state.lower())
-            line = Line(((short_job(job_id), "accent"), (f" {(step.owner or '').partition('@')[0]}", "muted")), lead)
-            place = AtJob(job_id) if job_id in pool.jobs.by_id and job_id else line_of(step.event)
-            yield Item(line, ("step", step.event.seq), place, step.event, event_row(pool, (step.event, step.account)))
+            yield job_item(job, blames(pool).get(job_id), state.columns, state.labels)
+            latest = timeline(pool, job, most=_JOB_EVENTS_READ)[-_JOB_EVENTS_SHOWN:]
+            yield from timeline_items(latest, width, state.columns, state.labels)
+
+    def _step(self, step: Transition) -> Item:
+        pool, event = self.state.pool, step.event
+        job_id = pool.jobs.id_of(step.account)
+        owner, _, _ = (step.owner or "").partition("@")
+        words = "gone" if step.state == GONE else f"{GLYPHS.get(step.state, '?')} {step.state}/{step.activity}"
+        lead = (
+            Span(f"{time_of_day(pool.time(event))} ", "muted"),
+            Span(words.ljust(_STATE_COLUMN), step.state.lower()),
+        )
+        body = (Span(self.state.labels.job(job_id), "accent"), Span(f" {owner}", "muted"))
+        place: Place = AtJob(job_id) if job_id and job_id in pool.jobs.by_id else line_of(event)
+        row = event_row(pool, (event, step.account))
+        return Item(Line(body, lead), key=("step", event.seq), place=place, event=event, row=row)

@@ -1,6 +1,7 @@
 """What every screen has: a header with breadcrumbs, a line to type in, a footer, and the common keys."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -20,6 +21,15 @@ from condortui.ui.wiring import console_of
 from condortui.views.filters import Filter, Row
 
 _FILTER_HINT = "words  /regex/  !not  host: job: slot: user: daemon: kind: state: severity:"
+_GO_TO_HINT = "a job, a slot or a host: 35.2  slot1@ep2  ep2"
+_BRIEF_NOTICE = 1.5  # Seconds.
+
+
+class _Typing(StrEnum):
+    """What the line at the bottom is being used for. Each value is the sign in front of it."""
+
+    FILTER = "/"
+    GO_TO = ":"
 
 
 class Selection(NamedTuple):
@@ -42,21 +52,23 @@ class View(Screen[None], inherit_bindings=False):
         self.header, self.footer = Header(), Footer()
         self._sign, self._input = Label(), Input(compact=True, select_on_focus=False, disabled=True)
         self._entry = Horizontal(self._sign, self._input, id="entry")
-        self._typing: str | None = None
+        self._typing: _Typing | None = None
         self._complaint = self._typed = ""
         self.is_painted = False
-        self._pane = self.focused
+        self._pane = self.focused  # Where the focus returns after typing.
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
     def update(self) -> None:
+        """Brings the body up to date with the pool. It is called for every frame."""
         raise NotImplementedError
 
     def selection(self) -> Selection:
         return Selection()
 
     def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
+        """Moves the cursor to the next row that passes the test. Returns whether there was one."""
         return False
 
     @property
@@ -115,10 +127,10 @@ class View(Screen[None], inherit_bindings=False):
     def do_copy(self) -> None:
         if text := self.selection().text:
             self.app.copy_to_clipboard(text)
-            self.notify("Copied", timeout=1.5)
+            self.notify("Copied", timeout=_BRIEF_NOTICE)
 
     def do_back(self) -> None:
-        if self._typing == "/":
+        if self._typing is _Typing.FILTER:
             self.apply(Filter())
         if self._typing:
             self._stop_typing()
@@ -139,57 +151,59 @@ class View(Screen[None], inherit_bindings=False):
         self.focus_previous()
 
     def do_next_error(self) -> None:
-        self._seek(_is_error, True, "error")
+        self._seek_and_say(_is_error, "error", forward=True)
 
     def do_previous_error(self) -> None:
-        self._seek(_is_error, False, "error")
+        self._seek_and_say(_is_error, "error", forward=False)
 
     def do_next_match(self) -> None:
-        self._seek(self.state.search.admits, True, "match")
+        self._seek_match(forward=True)
 
     def do_previous_match(self) -> None:
-        self._seek(self.state.search.admits, False, "match")
+        self._seek_match(forward=False)
 
     def do_filter(self) -> None:
-        self._start_typing("/", self.filter.expression, _FILTER_HINT)
+        self._start_typing(_Typing.FILTER, self.filter.expression, _FILTER_HINT)
 
     def do_go_to(self) -> None:
-        self._start_typing(":", "", "a job, a slot or a host: 35.2  slot1@ep2  ep2")
+        self._start_typing(_Typing.GO_TO, "", _GO_TO_HINT)
 
     def type(self, key: Key) -> bool:
         """Returns false for the editing keys that the input handles itself."""
-        entry = self._input
-        keys = {
-            "enter": self._submit,
-            "escape": self.do_back,
-            "tab": self._submit,
-            "backspace": entry.action_delete_left,
-        }
         if key.is_printable:
-            entry.insert_text_at_cursor(key.character or "")
-        elif key.key in keys:
-            keys[key.key]()
-        return key.is_printable or key.key in keys
+            self._input.insert_text_at_cursor(key.character or "")
+        elif key.key in ("enter", "tab"):
+            self._submit()
+        elif key.key == "escape":
+            self.do_back()
+        elif key.key == "backspace":
+            self._input.action_delete_left()
+        else:
+            return False
+        return True
 
     def on_input_changed(self) -> None:
         if self._typing and self._input.value != self._typed:
-            self._judge()
+            self._read_input()
             self.repaint()
 
-    def _judge(self) -> None:
+    def _read_input(self) -> None:
+        """A filter takes effect as it is typed."""
         self._typed, self._complaint = self._input.value, ""
-        if self._typing == "/" and self._typed.strip() != self.filter.expression:
+        if self._typing is _Typing.FILTER and self._typed.strip() != self.filter.expression:
             try:
                 self.apply(Filter(self._typed))
             except InputError as error:
                 self._complaint = str(error)
 
     def _submit(self) -> None:
-        self._judge()
+        self._read_input()
+        place = None
         try:
-            place = find_place(self.state.pool, self._typed) if self._typing == ":" and self._typed else None
-            if self._typing == "/":
-                self.state.search = Filter(self._typed) or self.state.search
+            if self._typing is _Typing.GO_TO and self._typed:
+                place = find_place(self.state.pool, self._typed)
+            elif self._typing is _Typing.FILTER and (search := Filter(self._typed)):
+                self.state.search = search
         except InputError as error:
             self._complaint = str(error)
         else:
@@ -198,26 +212,38 @@ class View(Screen[None], inherit_bindings=False):
                 console_of(self).go(place)
         self.repaint()
 
-    def _seek(self, test: Callable[[Row], bool], forward: bool, noun: str) -> None:
-        if noun == "match" and not self.state.search:
+    def _seek_match(self, forward: bool) -> None:
+        if self.state.search:
+            self._seek_and_say(self.state.search.admits, "match", forward)
+        else:
             self.do_filter()
-        elif not self.seek(test, forward):
-            self.notify(f"No {'later' if forward else 'earlier'} {noun}", timeout=1.5)
+            self.repaint()
+
+    def _seek_and_say(self, test: Callable[[Row], bool], noun: str, forward: bool) -> None:
+        if not self.seek(test, forward):
+            self.notify(f"No later {noun}" if forward else f"No earlier {noun}", timeout=_BRIEF_NOTICE)
         self.repaint()
 
-    def _start_typing(self, sign: str, value: str, hint: str) -> None:
-        if not self._typing:
-            self._typing, self._pane, self._typed = sign, self.focused, value
-            self._sign.update(sign)
-            self._entry.display, self._input.disabled = True, False
-            self._input.value, self._input.placeholder, self._input.cursor_position = value, hint, len(value)
-            self.set_focus(self._input)
+    def _start_typing(self, purpose: _Typing, value: str, hint: str) -> None:
+        if self._typing:
+            return
+        self._typing = purpose
+        self._typed = value
+        self._pane = self.focused
+        self._sign.update(purpose.value)
+        self._entry.display = True
+        self._input.disabled = False
+        self._input.value = value
+        self._input.placeholder = hint
+        self._input.cursor_position = len(value)
+        self.set_focus(self._input)
 
     def _stop_typing(self) -> None:
-        if self._typing:
-            self._typing, self._complaint = None, ""
-            self.set_focus(self._pane)
-            self._entry.display, self._input.disabled = False, True
+        self._typing = None
+        self._complaint = ""
+        self.set_focus(self._pane)
+        self._entry.display = False
+        self._input.disabled = True
 
 
 def _is_error(row: Row) -> bool:

@@ -1,0 +1,34 @@
+"""Keeps slow drawing from taking the whole processor."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
+
+
+class Pacer:
+    """Spaces out a repeated piece of work: the longer it took, the later it is next due."""
+
+    def __init__(
+        self, share: float, shortest: float = 0, longest: float = inf, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        """The work gets `share` of the time, but the seconds from one start to the next stay within the limits."""
+        self._share = share
+        self._shortest, self._longest = shortest, longest
+        self._clock = clock
+        self._due = -inf
+
+    @property
+    def is_due(self) -> bool:
+        return self._clock() >= self._due
+
+    def hurry(self) -> None:
+        """Makes the work due now, because the user is waiting for it."""
+        self._due = -inf
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        began = self._clock()
+        yield
+        period = (self._clock() - began) / self._share
+        self._due = began + min(self._longest, max(self._shortest, period))
