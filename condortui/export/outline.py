@@ -7,6 +7,7 @@ from condortui.model.event import Event
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Run
 from condortui.model.words import brief, counted, listed
+from condortui.pool.host import DaemonState
 from condortui.pool.slot import STATES
 from condortui.views.board import SlotRow
 from condortui.views.hosts import HostRow
@@ -123,7 +124,7 @@ def _daemons_down(report: Report) -> str:
     down = []
     for host in report.hosts:
         for daemon, state in host.daemons.items():
-            if state == "down":
+            if state == DaemonState.DOWN:
                 down.append(f"{daemon} {report.labels.where([host.name])}")
     return listed(down, _MOST_DAEMONS_NAMED)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.job import Status
 from condortui.model.kinds import Severity
+from condortui.pool.host import HostStatus
 from condortui.pool.slot import STATES
 from condortui.views.report import Report
 
@@ -43,7 +44,7 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     yield _by_one_label("problems", "Active root causes.", "severity", by_severity)
 
     hosts = Counter(host.status for host in report.hosts)
-    by_view = {status: hosts[status] for status in ("ok", "stale", "failed")}
+    by_view = {str(status): hosts[status] for status in HostStatus}
     yield _by_one_label("hosts", "Hosts by our view of them.", "status", by_view)
 
     was_read = {host.name: 1 if host.is_seen else 0 for host in report.hosts}

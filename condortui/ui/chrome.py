@@ -7,6 +7,7 @@ from typing import NamedTuple
 from textual import events
 
 from condortui.model.words import counted
+from condortui.pool.host import HostStatus
 from condortui.pool.slot import STATES
 from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.keys import KEYS
@@ -40,7 +41,7 @@ class Header(Canvas):
 def _coverage(state: State) -> Span:
     """How many of the hosts we can see."""
     hosts = [host for host in state.pool.hosts.values() if host.is_shown]
-    seen = len([host for host in hosts if host.status == "ok"])
+    seen = len([host for host in hosts if host.status is HostStatus.OK])
     arriving = Counter(host.report.link for host in hosts if host.report.link in ARRIVING)
     unseen = len(hosts) - seen - arriving.total()
     if state.engine.intake.mode == "live":
@@ -64,7 +65,7 @@ def _clock(state: State, return_key: str) -> Spans:
         return styled(f" PAST {moment:%m-%d %H:%M:%S %Z} · {return_key} returns ", "badge")
     if mode == "live":
         time = Span(f"{moment:%H:%M:%S %Z}")
-        sees_any_host = any(host.status == "ok" for host in state.pool.hosts.values())
+        sees_any_host = any(host.status is HostStatus.OK for host in state.pool.hosts.values())
         return (Span("LIVE ", "good"), time) if sees_any_host else (time,)
     if mode == "recording":
         return Span(" RECORDING ", "badge"), Span(f" {moment:%H:%M:%S %Z}")

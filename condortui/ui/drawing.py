@@ -7,6 +7,7 @@ from condortui.model.finding import Finding
 from condortui.model.job import Job, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
+from condortui.pool.slot import State
 from condortui.ui.lines import Line, Span, Spans, fit, prose, styled
 from condortui.views import board, events
 from condortui.views.board import SlotRow
@@ -128,7 +129,7 @@ def _proof(finding: Finding) -> Event:
 def slot_mark(slot: SlotRow) -> Span:
     if slot.stale:
         return _UNSEEN_MARK
-    return _STATE_MARKS.get("Matched" if slot.offer else slot.state, _UNFAMILIAR_MARK)
+    return _STATE_MARKS.get(State.MATCHED if slot.offer else slot.state, _UNFAMILIAR_MARK)
 
 
 def state_span(slot: SlotRow, words: str) -> Span:

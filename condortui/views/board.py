@@ -6,26 +6,26 @@ from typing import NamedTuple
 
 from condortui.model.job import Entry
 from condortui.model.words import natural
-from condortui.pool.host import Host
+from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
-from condortui.pool.slot import Slot, Transition
+from condortui.pool.slot import Slot, State, Transition
 from condortui.views import offers
 
-GLYPHS = {
-    "Unclaimed": "○",
-    "Matched": "◐",
-    "Claimed": "●",
-    "Owner": "◇",
-    "Preempting": "◆",
-    "Drained": "▽",
-    "Backfill": "◍",
+GLYPHS: dict[str, str] = {
+    State.UNCLAIMED: "○",
+    State.MATCHED: "◐",
+    State.CLAIMED: "●",
+    State.OWNER: "◇",
+    State.PREEMPTING: "◆",
+    State.DRAINED: "▽",
+    State.BACKFILL: "◍",
 }
 AWAITING = offers.AWAITING
 CLAIM_FAILED = offers.CLAIM_FAILED
 
 _OFFER_TICK = 5  # Seconds between checks for offers that have timed out.
 _LATEST_OFFER_LINES = 6  # Enough to judge the present. The past needs them all.
-_OPEN_TO_OFFERS = ("Unclaimed", "Matched", "Owner", "Backfill")
+_OPEN_TO_OFFERS = (State.UNCLAIMED, State.MATCHED, State.OWNER, State.BACKFILL)
 _natural = lru_cache(100_000)(natural)
 
 
@@ -49,7 +49,7 @@ class SlotRow(NamedTuple):
     @property
     def is_stuck(self) -> bool:
         """A partitionable slot may sit in Matched on a healthy pool."""
-        return self.offer == CLAIM_FAILED or (self.state == "Matched" and not self.partitionable)
+        return self.offer == CLAIM_FAILED or (self.state == State.MATCHED and not self.partitionable)
 
     @property
     def text(self) -> str:
@@ -70,7 +70,7 @@ class SlotRow(NamedTuple):
             case "user":
                 return (self.owner,)
             case "state":
-                return self.state, self.activity, "Matched" if self.offer else None
+                return self.state, self.activity, State.MATCHED if self.offer else None
         return None
 
 
@@ -191,7 +191,7 @@ class Board:
         self._hosts[host.name] = part
 
     def _rows(self, host: Host, moment: float, at: float | None) -> list[SlotRow]:
-        stale = host.status != "ok"
+        stale = host.status is not HostStatus.OK
         offers_by_slot = [self._pool.ledger.offers[target] for target in self._targets.get(host.name, [])]
         rows = []
         for slot, step in host.board(at):
@@ -232,7 +232,7 @@ class Board:
         offer = offers.open_offer(self._pool, host, row.name, entries, moment)
         if offer is None:
             return row
-        has_moved_on = row.state != "Matched" and row.since > offer.time + offers.CLOCK_SLACK
+        has_moved_on = row.state != State.MATCHED and row.since > offer.time + offers.CLOCK_SLACK
         return row if has_moved_on else row._replace(offer=offer.words, offered_job=offer.job)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from condortui.model.intake import Link
 from condortui.model.words import counted, natural
-from condortui.pool.host import Host
+from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
@@ -33,7 +33,7 @@ class HostRow(NamedTuple):
     @property
     def is_seen(self) -> bool:
         """Whether we can read its logs now."""
-        return self.status == "ok"
+        return self.status == HostStatus.OK
 
     @property
     def daemon_states(self) -> str:

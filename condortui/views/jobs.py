@@ -7,6 +7,8 @@ from condortui.model.event import Event, Log, job_number
 from condortui.model.intake import InputError
 from condortui.model.job import Entry, Job, job_order
 from condortui.model.kinds import Kind
+from condortui.model.log_type import Lifetime
+from condortui.model.registry import log_type_of
 from condortui.model.words import one_line
 from condortui.pool.pool import Pool
 from condortui.views.events import EventRow, entry_time, event_row
@@ -76,4 +78,4 @@ def _is_about_one_job(event: Event) -> bool:
     """Such a line may belong to another job of the same finding."""
     if event.job or event.slot:
         return True
-    return event.log.daemon in ("starter", "shadow") or event.kind is Kind.STARTER_CRASH
+    return log_type_of(event.log.daemon).lifetime is Lifetime.PER_JOB or event.kind is Kind.STARTER_CRASH

@@ -9,6 +9,7 @@ from condortui.model.job import Entry
 from condortui.model.kinds import Kind
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
+from condortui.pool.slot import ONLY_SLOT
 
 AWAITING = "matched, awaiting claim"
 CLAIM_FAILED = "matched, claim failed"
@@ -50,7 +51,7 @@ def open_offer(pool: Pool, host: Host, slot_name: str, entries: list[Entry], now
 
 def _was_claimed(pool: Pool, host: Host, slot_name: str, since: float, until: float) -> bool:
     for claim in host.recent_claims:
-        parent, _, _ = (claim.slot or "slot1").partition("_")  # A startd with one slot does not name it.
+        parent, _, _ = (claim.slot or ONLY_SLOT).partition("_")
         if claim.kind is Kind.CLAIMED and parent == slot_name and since <= pool.time(claim) <= until:
             return True
     return False

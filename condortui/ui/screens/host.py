@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from condortui.model.words import natural
 from condortui.model.zones import offset_text
+from condortui.pool.clock import ZoneSource
 from condortui.ui.drawing import slot_line
 from condortui.ui.lines import Line, styled
 from condortui.ui.places import AtHost, AtLine, AtSlot
@@ -14,12 +15,12 @@ from condortui.views.hosts import HostRow, host_row
 from condortui.views.times import full_time
 
 _WIDEST_SLOT_LINE = 80
-_ZONE_SOURCES = {
-    "given": "as you gave it",
-    "host": "as the host, or its bundle, says",
-    "epoch": "from a Unix time in its logs",
-    "inferred": "from moments that another host also logged",
-    "assumed": "assumed; --timezone sets it",
+_ZONE_SOURCES: dict[str, str] = {
+    ZoneSource.GIVEN: "as you gave it",
+    ZoneSource.HOST: "as the host, or its bundle, says",
+    ZoneSource.EPOCH: "from a Unix time in its logs",
+    ZoneSource.INFERRED: "from moments that another host also logged",
+    ZoneSource.ASSUMED: "assumed; --timezone sets it",
 }
 
 

@@ -7,6 +7,7 @@ from condortui.model.intake import Attach, Link
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, duration
 from condortui.model.zones import offset_text
+from condortui.pool.host import DaemonState
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost
 from condortui.ui.screens.page import Item, Page
@@ -80,7 +81,7 @@ def _line(host: HostRow, name: str, now: float) -> Line:
     if host.unreadable:
         trouble.append(Span(f"{counted(len(host.unreadable), 'unreadable file')} ", "error"))
     daemons = [
-        Span(f"{daemon} ") if state == "up" else Span(f"{daemon} DOWN ", "error")
+        Span(f"{daemon} ") if state == DaemonState.UP else Span(f"{daemon} DOWN ", "error")
         for daemon, state in host.daemons.items()
     ]
     return Line((*trouble, *daemons), tuple(lead), height=_ROWS_FOR_TROUBLE if trouble else 1)
