@@ -1,0 +1,47 @@
+import io
+import tarfile
+import time
+
+import pytest
+
+from tests.export.reading import ROOT
+from tests.helpers import run, snapshot
+
+
+@pytest.mark.parametrize("pool", ["incident", "disk-full", "no-match", "verbose"])
+def test_a_bundle_opens_the_same_in_another_zone(recorded, tmp_path, monkeypatch, pool):
+    run("snapshot", recorded(pool), "-o", tmp_path / "pool.tar.gz")
+    before = snapshot(recorded(pool))
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    time.tzset()
+    after = snapshot(tmp_path / "pool.tar.gz")
+    assert [after[part] for part in ("findings", "jobs", "slots")] == [
+        before[part] for part in ("findings", "jobs", "slots")
+    ]
+
+
+def test_a_bundle_remembers_who_was_not_seen(hostile, tmp_path):
+    run("snapshot", hostile, tmp_path / "missing", "-o", tmp_path / "pool.tgz")
+    before = {host["name"]: host["status"] for host in snapshot(hostile, tmp_path / "missing")["hosts"]}
+    after = {host["name"]: host["status"] for host in snapshot(tmp_path / "pool.tgz")["hosts"]}
+    assert "failed" in after.values()
+    assert after == before
+
+
+def test_a_version_1_bundle_opens():
+    told = snapshot(ROOT / "tests/fixtures/bundle-v1.tar.gz")
+    assert told["findings"][0]["summary"] == "ep2 refuses claims from ap1: DENY_DAEMON lists 192.0.2.11"
+    assert (len(told["slots"]), len(told["jobs"]), told["hosts"][-1]["utc_offset_seconds"]) == (8, 3, -21600)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "cause"),
+    [(b'{"format_version": 2}', "upgrade"), (b"[]", "damaged"), (b'{"format_version": 1}', "damaged")],
+)
+def test_a_bundle_that_we_cannot_read_says_so(tmp_path, manifest, cause):
+    with tarfile.open(tmp_path / "b.tgz", "w:gz") as tar:
+        info = tarfile.TarInfo("condortui-bundle.json")
+        info.size = len(manifest)
+        tar.addfile(info, io.BytesIO(manifest))
+    result = run("snapshot", tmp_path / "b.tgz")
+    assert result.exit_code == 2 and cause in result.stderr

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.helpers import read
+
+
+@pytest.fixture
+def incident(recorded):
+    return read(recorded("incident"))

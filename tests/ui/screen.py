@@ -1,0 +1,55 @@
+"""Presses keys in the console, and reads its screen as text."""
+
+from contextlib import asynccontextmanager
+
+from condortui.ui.app import Console
+from condortui.ui.screens import Overview
+from condortui.ui.themes import Themes
+
+
+@asynccontextmanager
+async def console(engine, size=(120, 36), themes=None):
+    app = Console(engine, themes or Themes())
+    async with app.run_test(size=size, notifications=True) as pilot:
+        driver = Driver(app, pilot)
+        await driver.press()
+        yield driver
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    async def press(self, *keys):
+        """With no keys, it only waits for the screen to catch up."""
+        for key in keys:
+            await self.pilot.press(key)
+            await self._paint()
+        if not keys:
+            await self._paint()
+        while isinstance(self.app.screen, Overview) and self.app.screen.events.feed.is_searching:
+            self.app.repaint()
+        await self.pilot.pause()
+        self.app.repaint()
+        await self.pilot.pause(0)
+
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    def shows(self, *words):
+        return all(word in self.text() for word in words)
+
+    def line_with(self, words):
+        return next(line for line in self.text().splitlines() if words in line)
+
+    def cursor_line(self):
+        return self.line_with("│▶")
+
+    def in_role(self, role):
+        """The pieces of text that the focused list draws in that role."""
+        return [span.text for row in self.app.focused.painted for span in row.spans if span.role == role]
+
+    async def _paint(self):
+        for _ in range(2):
+            await self.pilot.pause(0)
+            self.app.repaint()

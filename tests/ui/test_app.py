@@ -1,0 +1,59 @@
+import random
+from contextlib import closing
+
+import pytest
+
+from condortui.engine import Engine
+from condortui.model.intake import Prompt
+from condortui.model.settings import Settings
+from condortui.sources.hub import Hub
+from condortui.sources.replay import recording, replay
+from condortui.ui.keys import KEYS
+from tests.helpers import engine_of
+from tests.ui.screen import console
+
+
+async def test_wrap_copy_snapshot_help_mouse_and_quit(incident, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with console(incident, (100, 30)) as ui:
+        assert not ui.shows("denies IP address")
+        await ui.press("w")
+        assert "denies IP address" in " ".join(ui.text().replace("│", " ").split())
+        await ui.press("c", "s")
+        assert "DENY_DAEMON" in ui.app.clipboard and "DENY_DAEMON" in next(tmp_path.glob("*.html")).read_text()
+        await ui.pilot.click("#slots", offset=(4, 1), times=2)
+        await ui.press()
+        assert ui.shows("Pool › slot")
+        await ui.press("?")
+        assert ui.shows("Pool › slot", "Help", "Next error")
+        assert ui.app.return_code is None
+        await ui.press("q")
+        assert ui.app.return_code == 0
+
+
+async def test_a_login_question_is_a_dialog_that_hides_the_secret():
+    engine, answers = engine_of({}), []
+    async with console(engine) as ui:
+        engine.accept(Prompt("Passphrase for [/key]:", True, answers.append))
+        await ui.press()
+        await ui.press(*"quiet")
+        assert ui.shows("Passphrase for [/key]:") and not ui.shows("quiet")
+        await ui.press("enter")
+    assert answers == ["quiet"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_random_keys_on_a_replaying_pool_crash_nothing(seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = random.Random(seed)
+    keys = [key.keys.split(",")[-1] for key in KEYS if key.id != "quit"]
+    keys += ["enter"] * 8 + ["escape", "down", "tab"] * 4  # More often, so that the walk gets deep.
+    keys += list("1.@![")
+    with closing(Hub("demo", "recording")) as hub:
+        hub.start("demo", lambda: replay(hub, recording(), speed=40))
+        async with console(Engine(hub, Settings(), 1e9)) as ui:
+            for _ in range(120):
+                await ui.press(rng.choice(keys))
+                if rng.random() < 0.05:
+                    await ui.pilot.resize_terminal(*rng.choice([(80, 24), (200, 60), (20, 6), (47, 15)]))
+            assert ui.app.is_running and ui.app.state.pool.hosts

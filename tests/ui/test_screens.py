@@ -1,0 +1,55 @@
+import pytest
+
+from tests.helpers import engine_of
+from tests.ui.screen import console
+from tests.views.logs import changes, with_exit
+
+
+async def test_problem_job_run_raw_log_and_back_to_the_same_rows(incident):
+    async with console(incident) as ui:
+        await ui.press("j", "enter", "enter", "j", "j")
+        run = ui.cursor_line()
+        assert ui.shows("Pool › shadow-exception › job ap2#2.0", "Idle after 6 runs", "Runs", "Timeline")
+        await ui.press("enter", "enter")
+        assert ui.shows("job ap2#2.0 › run 3 › ep3 StartLog") and "claim lease expired" in ui.cursor_line()
+        await ui.press("escape", "escape")
+        assert ui.cursor_line() == run
+        await ui.press("escape", "escape")
+        assert "Shadow exception" in ui.cursor_line()
+
+
+async def test_jobs_sort_and_go_to(incident):
+    async with console(incident) as ui:
+        await ui.press("J")
+        assert "ap1#4.0" in ui.cursor_line() and "held" in ui.cursor_line()
+        await ui.press("o", "O")
+        assert "ap2#2.0" in ui.cursor_line() and ui.shows("by job, reversed")
+        for name, shown in (
+            ("4.0", "job ap1#4.0"),
+            ("1.0", "2 jobs"),
+            ("slot2@ep2", "› slot2@ep2"),
+            ("ep3", "-06:00"),
+            ("nope", "no job, slot or host"),
+        ):
+            await ui.press(":", *name, "enter")
+            assert ui.shows(shown)
+
+
+async def test_the_map_puts_trouble_first_and_folds_the_rest():
+    logs = {f"ep{n}/StartLog": changes(0, 40) for n in range(60)}
+    logs["ep59/StartLog"] += "10:01:00 slot2: Changing state: Unclaimed -> Matched"
+    async with console(engine_of(logs)) as ui:
+        await ui.press("m")
+        assert "ep59 ○!○" in ui.cursor_line() and ui.text().count("○") > 2390
+        await ui.press("l", "enter")
+        assert ui.shows("Map › slot2@ep59")
+
+
+@pytest.mark.parametrize(("status", "mark", "other"), [(0, "✔", "⊘"), (1, "⊘", "✔")])
+async def test_a_failed_exit_has_its_own_mark(status, mark, other):
+    async with console(with_exit(status)) as ui:
+        await ui.press("J")
+        assert f"{mark} completed" in ui.cursor_line()
+        await ui.press("enter")
+        assert ui.shows(f"{mark} ap1#1.0", f"{mark} 8s, exited with status {status}")
+        assert not ui.shows(other)
