@@ -127,7 +127,7 @@ def _host(host: HostRow, labels: Labels) -> _TableRow:
 
 def _job(report: Report, job: Job, anchor: str) -> str:
     labels = report.labels
-    summary = f"<b>{escape(labels.job(job.id))}</b> {escape(job.owner or '')} · {escape(report.verdict(job))}"
+    summary = f"<b>{escape(labels.job(job.id))}</b> {escape(job.owner or '')} · {escape(report.verdict(job, labels))}"
     runs = "".join(_runs(report, job))
     table = _table((), (_event(row, labels) for row in timeline(report.pool, job, most=_MOST_TIMELINE_ROWS)))
     start_tag = "<details open>" if report.one_job else "<details>"

@@ -50,7 +50,7 @@ def _job(report: Report, job: Job) -> Iterator[str]:
     rows = timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
     events = [event_line(row, labels=labels) for row in rows]
     yield f"## Job {_plain(labels.job(job.id))}"
-    yield _plain(report.verdict(job))
+    yield _plain(report.verdict(job, labels))
     yield _fenced([*outline.run_lines(job, labels), "", *events])
 
 

@@ -65,7 +65,7 @@ def _job(report: Report, job: Job) -> Iterator[str]:
     labels = report.labels
     owner = f" of {job.owner}" if job.owner else ""
     yield ""
-    yield f"Job {labels.job(job.id)}{owner}: {report.verdict(job)}"
+    yield f"Job {labels.job(job.id)}{owner}: {report.verdict(job, labels)}"
     for line in outline.run_lines(job, labels):
         yield f"  {line}"
     yield ""

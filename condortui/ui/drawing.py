@@ -8,7 +8,7 @@ from condortui.model.job import Job, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
 from condortui.pool.slot import State
-from condortui.ui.lines import Line, Span, Spans, fit, prose, styled
+from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of
 from condortui.views import board, events
 from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
@@ -43,8 +43,6 @@ _DAEMON_COLUMN = len("shared_port")
 _USUAL_STATE = len("Unclaimed")
 _USUAL_STATE_AND_ACTIVITY = len("Unclaimed/Idle")
 _OWNER_AND_AGE = 14  # With the state's glyph and the gaps between columns.
-_ROOM_FOR_WHOLE_OFFER = 48
-_ROOM_FOR_SHORT_OFFER = 32
 
 _SHORT_OFFERS = {board.AWAITING: "awaiting claim", board.CLAIM_FAILED: "claim failed"}
 _SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
@@ -148,26 +146,26 @@ def slot_line(
         state = fit(f"{slot.state}/{slot.activity}", min(columns.state_and_activity, room_for_state))
     else:
         state = fit(slot.state, columns.state)
+    lead = (Span(f"{name} ", "muted" if slot.stale else ""), state_span(slot, f"{state} "))
+    age = styled(f" {duration(now - slot.since):>3}", "muted")
 
     if slot.stale:
         body = styled(f"not seen for {duration(unseen_for)}" if unseen_for else "not fully seen", "muted")
     elif slot.offer:
-        body = styled(_offer_words(slot.offer, width - columns.slot), "warning")
+        body = styled(_offer_words(slot.offer, width - width_of(lead + age)), "warning")
     elif is_wide:
         body = (Span(labels.job(slot.job)), Span(f" {slot.owner or ''}", "muted"))
     else:
         _, _, number = (slot.job or "").rpartition("#")
         body = styled(number)
-
-    lead = (Span(f"{name} ", "muted" if slot.stale else ""), state_span(slot, f"{state} "))
-    return Line(body, lead, tail=styled(f" {duration(now - slot.since):>3}", "muted"))
+    return Line(body, lead, tail=age)
 
 
 def _offer_words(offer: str, room: int) -> str:
-    if room >= _ROOM_FOR_WHOLE_OFFER:
-        return offer
-    if room >= _ROOM_FOR_SHORT_OFFER:
-        return _SHORT_OFFERS[offer]
+    """The longest wording that fits."""
+    for words in (offer, _SHORT_OFFERS[offer]):
+        if len(words) <= room:
+            return words
     return _SHORTEST_OFFERS[offer]
 
 

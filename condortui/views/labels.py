@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from condortui.model.address import short_name
-from condortui.model.job import Run
+from condortui.model.finding import Finding
+from condortui.model.job import Job, Run
 from condortui.model.words import listed
 from condortui.pool.pool import Pool
-from condortui.views.verdicts import place
+from condortui.views.verdicts import place, verdict
 
 
 class Labels:
@@ -49,6 +50,9 @@ class Labels:
         host = self.host(run.host) if self.is_host(run.host) else None
         return place(run._replace(host=host))
 
+    def verdict(self, job: Job, blame: Finding | None) -> str:
+        return verdict(job, blame)
+
 
 class ShortLabels(Labels):
     """Drops every domain, for a caller that has no pool to ask."""
@@ -69,6 +73,9 @@ class PoolLabels(Labels):
     def is_host(self, name: str) -> bool:
         host = self._pool.hosts.get(name)
         return host is None or host.report.named
+
+    def verdict(self, job: Job, blame: Finding | None) -> str:
+        return verdict(job, blame, self._pool.names)
 
 
 WHOLE_NAMES = Labels()

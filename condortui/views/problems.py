@@ -16,7 +16,7 @@ class Problem(NamedTuple):
     @property
     def beneath(self) -> str:
         """`6 claims failed, 4 matches timed out`."""
-        return ", ".join(symptom.tally for symptom in self.symptoms)
+        return ", ".join(self.root.led_to or [symptom.tally for symptom in self.symptoms])
 
 
 def problems(findings: list[Finding]) -> list[Problem]:

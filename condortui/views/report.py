@@ -10,10 +10,10 @@ from condortui.pool.pool import Pool
 from condortui.views.board import Board, SlotRow
 from condortui.views.hosts import HostRow, caveats, host_row, shown_hosts
 from condortui.views.jobs import JobName
-from condortui.views.labels import Labels, PoolLabels
+from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
 from condortui.views.problems import Problem, problems
 from condortui.views.times import ALWAYS, Window, full_time
-from condortui.views.verdicts import blames, verdict
+from condortui.views.verdicts import blames
 
 _FINISHED = (Status.COMPLETED, Status.REMOVED)
 
@@ -49,8 +49,8 @@ class Report:
         roots = (finding for finding in self.findings if finding.caused_by is None)
         return [root for root in roots if root.active and root.severity is severity]
 
-    def verdict(self, job: Job) -> str:
-        return verdict(job, self.blames.get(job.id or ""))
+    def verdict(self, job: Job, labels: Labels = WHOLE_NAMES) -> str:
+        return labels.verdict(job, self.blames.get(job.id or ""))
 
 
 def report(

@@ -75,7 +75,8 @@ def test_people_read_short_names(form):
     assert "ep1 StartLog: " in as_read(engine, form)
     story = as_read(engine, form, JobName("1.0"))
     assert "ap1#1.0" in story and "run 1  slot1@ep1  " in story
-    assert "ap1.pool.test" not in story
+    assert "Running on slot1@ep1" in story
+    assert "pool.test#" not in story and "slot1@ep1.pool.test" not in story
 
 
 @pytest.mark.parametrize("form", ["text", "html"])

@@ -12,7 +12,6 @@ from condortui.ui.screens.page import Item
 from condortui.views.events import EventRow
 from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.times import time_of_day
-from condortui.views.verdicts import verdict
 
 _WIDTH_FOR_WHOLE_NAMES = 130
 _TIME_COLUMN = len("12:00:00 ")
@@ -41,7 +40,7 @@ def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels =
         Span(f"{labels.job(job.id):<{columns.job}} ", "accent"),
         Span(f"{job.owner or '':<6} ", "muted"),
     )
-    return Item(Line(styled(verdict(job, blame)), lead), key=job.id, place=AtJob(job.id or ""))
+    return Item(Line(styled(labels.verdict(job, blame)), lead), key=job.id, place=AtJob(job.id or ""))
 
 
 def timeline_items(rows: list[EventRow], width: int, columns: Columns, labels: Labels = SHORT_NAMES) -> list[Item]:

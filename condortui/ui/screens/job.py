@@ -16,7 +16,7 @@ from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.jobs import timeline
 from condortui.views.times import time_of_day
-from condortui.views.verdicts import blames, verdict
+from condortui.views.verdicts import blames
 
 _MOST_RUNS = 50
 _MOST_EVENTS = 1000
@@ -77,7 +77,7 @@ class JobView(Page):
         mark = job_mark(job)
         owner = f" ({job.owner})" if job.owner else ""
         name = styled(f"{mark.text} {labels.job(job.id)}{owner}  ", mark.role or "strong")
-        yield Item(Line(styled(verdict(job, blame), "strong"), lead=name, height=_SENTENCE_ROWS), key="verdict")
+        yield Item(Line(styled(labels.verdict(job, blame), "strong"), lead=name, height=_SENTENCE_ROWS), key="verdict")
         if host := self._unwatched_host():
             key = console_of(self).keymap.shown("attach")
             yield Item(Line(styled(f"{labels.host(host)} is not watched. Press {key} to watch it.", "warning")))

@@ -17,7 +17,8 @@ from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.views.filters import Filter, Row
-from condortui.views.verdicts import blames, verdict
+from condortui.views.labels import Labels
+from condortui.views.verdicts import blames
 
 _BUILDING_SHARE = 1 / 40  # Of the processor's time.
 _URGENCY = {Status.HELD: 0, Status.IDLE: 1, Status.SUSPENDED: 2, Status.RUNNING: 3}
@@ -27,11 +28,12 @@ _NOT_URGENT = len(_URGENCY)
 class _Filterable(NamedTuple):
     job: Job
     blame: Finding | None
+    labels: Labels
 
     @property
     def text(self) -> str:
         job = self.job
-        return f"{job.id} {job.owner or ''} {job.status} {verdict(job, self.blame)}"
+        return f"{job.id} {job.owner or ''} {job.status} {self.labels.verdict(job, self.blame)}"
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:
         job, blame = self.job, self.blame
@@ -144,7 +146,7 @@ class JobsView(View):
         return job.id not in self._blames, _URGENCY.get(job.status, _NOT_URGENT), -job.last_seen
 
     def _filterable(self, job: Job) -> _Filterable:
-        return _Filterable(job, self._blames.get(job.id or ""))
+        return _Filterable(job, self._blames.get(job.id or ""), self.state.labels)
 
     def _columns(self, job: str, status: str, owner: str, runs: str) -> str:
         return f"{job:<{self.state.columns.job + 3}} {status:<11} {fit(owner, 8)} {runs:>4}  "
@@ -153,5 +155,5 @@ class JobsView(View):
         mark = job_mark(job)
         name = self.state.labels.job(job.id)
         columns = self._columns(name, f"{mark.text} {job.status}", job.owner or "", str(len(job.runs)))
-        words = verdict(job, self._blames.get(job.id or ""))
+        words = self.state.labels.verdict(job, self._blames.get(job.id or ""))
         return [Line(styled(words), lead=styled(columns, mark.role))]
