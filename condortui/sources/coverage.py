@@ -9,13 +9,16 @@ from condortui.model.words import listed, one_line
 
 
 def covered(report: HostReport, where: str, logs: Collection[str], unreadable: dict[str, str]) -> HostReport:
-    """A host whose daemon logs are closed to us is never reported as fine."""
-    report = replace(report, unreadable={one_line(name): why for name, why in sorted(unreadable.items())})
+    """Adds the files that cannot be read to the report. A host with an unreadable daemon log is never shown as fine."""
+    report = replace(report, unreadable={one_line(name): reason for name, reason in sorted(unreadable.items())})
     if not logs:
         return replace(report, link=Link.FAILED, error=f"no HTCondor logs in {one_line(where)}")
-    blind = all(log in unreadable for log in logs)
-    closed = [name for name in sorted(unreadable) if blind or name in FILES.values()]
-    if not closed:
-        return report
-    error = one_line(f"cannot read {listed(closed)} in {where}: {unreadable[closed[0]]}")
-    return replace(report, link=Link.FAILED if blind else report.link, error=error)
+    if all(log in unreadable for log in logs):
+        return replace(report, link=Link.FAILED, error=_cannot_read(sorted(unreadable), where, unreadable))
+    if daemon_logs := [name for name in sorted(unreadable) if name in FILES.values()]:
+        return replace(report, error=_cannot_read(daemon_logs, where, unreadable))
+    return report
+
+
+def _cannot_read(names: list[str], where: str, reasons: dict[str, str]) -> str:
+    return one_line(f"cannot read {listed(names)} in {where}: {reasons[names[0]]}")

@@ -18,11 +18,11 @@ class Span(NamedTuple):
 
 class Folder(Protocol):
     def listing(self) -> dict[str, Stat]:
-        """Regular files only."""
+        """The regular files, by name."""
         ...
 
     def read(self, spans: list[Span]) -> list[bytes | OSError]:
-        """A file that cannot be read gives its error. Losing the folder itself raises."""
+        """One reply for each span: its bytes, or the file's error. It raises only if the whole folder is lost."""
         ...
 
 
@@ -38,7 +38,7 @@ class LocalFolder:
                     if entry.is_file():
                         files[entry.name] = Stat(entry.stat().st_size, entry.stat().st_mtime)
                 except FileNotFoundError:
-                    continue  # Rotated away just now.
+                    continue  # The file was rotated away while the folder was being listed.
         return files
 
     def read(self, spans: list[Span]) -> list[bytes | OSError]:

@@ -1,267 +1,255 @@
 """Follows every log in a folder through growth, rotation and truncation, by polling.
 
-A cursor is an offset plus the bytes before it, because inodes repeat. It moves only past whole lines and only on
-a complete reply, so a poll that fails halfway loses and repeats nothing.
+A poll has three steps, each done for all logs together, because every request to a remote folder is a round trip:
+
+1. List the folder, to see which logs have changed.
+2. Search: for logs that do not know which file to read, probe their files. `rotation.py` decides from the probes.
+3. Read one block from each of the others.
+
+Steps 2 and 3 repeat until nothing is left. A cursor moves only past whole lines and only on a complete reply, so a
+poll that fails halfway loses nothing and repeats nothing.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from math import inf
+from typing import NamedTuple
 
 from condortui.model.files import daemon_of, is_off_limits, log_of
 from condortui.model.intake import GAP_MARK, Chunk
 from condortui.model.words import one_line
-from condortui.sources import limits
 from condortui.sources.backfill import allowances
+from condortui.sources.cursor import BLOCK_SIZE, MARK_SIZE, Cursor
 from condortui.sources.folder import Folder, Span, Stat
+from condortui.sources.rotation import FollowedLog, LogFile, Position, Probe, State
 from condortui.sources.secrets import clean
 
 PACKED = (".gz", ".bz2", ".xz")
 CANNOT_LOG = "dprintf() had a fatal error, and left this empty file\n"
 
-_MARK = 256
-_BLOCK = 256 * 1024
-_ROUND = 16 * _BLOCK
+_MOST_BYTES_PER_ROUND = 16 * BLOCK_SIZE
+_MOST_ROUNDS_PER_POLL = 10_000  # A poll must end even if the files never stop changing.
 
-Chain = list[tuple[str, Stat]]
+Chain = list[LogFile]
 """A log's files, oldest first."""
 
 
-@dataclass(slots=True)
-class _Cursor:
-    name: str
-    head: bytes  # The file's first bytes, which follow it through renames.
-    offset: int = 0
-    tail: bytes = b""
-    mid_line: bool = False
-    block: int = _BLOCK
-
-
-@dataclass(slots=True)
-class _Log:
-    base: str
-    chain: Chain = field(default_factory=list)
-    cursor: _Cursor | None = None
-    lost: bool = True  # The cursor must be looked for, or moved on to the next file.
-    skip: int = 0  # Bytes of history to leave unread.
-    left: deque[bytes] = field(default_factory=lambda: deque(maxlen=1000))  # Heads of the files behind the cursor.
-    oldest: tuple[bytes, int] | None = None
-    recheck: bool = False
+class _Read(NamedTuple):
+    log: FollowedLog
+    cursor: Cursor
+    span: Span
 
 
 def is_log_name(name: str) -> bool:
-    base = log_of(name)[0]
+    base = log_of(name).log
     return not is_off_limits(name) and (daemon_of(base) is not None or base.endswith(".log"))
+
+
+def is_empty_failure_file(log: str, size: int) -> bool:
+    """A daemon that cannot write its log leaves such a file. On a full disk the file stays empty."""
+    return log.startswith("dprintf_failure.") and size == 0
 
 
 class Follower:
     def __init__(
         self, host: str, folder: Folder, backfill: float = inf, wanted: Callable[[str], bool] = is_log_name
     ) -> None:
-        self.host, self.folder = host, folder
-        self.unreadable: dict[str, str] = {}
-        self.partial: set[str] = set()
-        self._backfill, self._wanted = backfill, wanted
-        self._logs: dict[str, _Log] = {}
+        self.host = host
+        self.folder = folder
+        self.unreadable: dict[str, str] = {}  # The reason, by file name.
+        self.partial: set[str] = set()  # Logs whose beginning was left out.
+        self._backfill = backfill
+        self._wanted = wanted
         self._listing: dict[str, Stat] = {}
-        self._active: dict[str, _Log] = {}
+        self._logs: dict[str, FollowedLog] = {}
+        self._pending: dict[str, FollowedLog] = {}  # The logs that may have something new.
 
     @property
     def logs(self) -> list[str]:
-        return [base for base, log in self._logs.items() if log.chain]
+        return [base for base, log in self._logs.items() if log.files]
 
     def poll(self) -> Iterator[Chunk]:
         """Everything that is new. The caller may stop early; the rest comes with the next poll."""
-        yield from self._look()
-        for _ in range(10_000):
-            if lost := [log for log in self._active.values() if log.lost]:
-                yield from self._find(lost)
-            if not (ready := [log for log in self._active.values() if not log.lost]):
+        yield from self._notice_changes()
+        for _ in range(_MOST_ROUNDS_PER_POLL):
+            if searching := self._pending_in(State.SEARCHING):
+                yield from self._search(searching)
+            reading = self._pending_in(State.READING)
+            if not reading:
                 return
-            yield from self._read(ready)
+            yield from self._read(reading)
 
     def older(self, base: str) -> str:
         """The lines before the oldest that were given out; empty if there are none."""
         log = self._logs.get(base)
-        if log is None or log.oldest is None:
+        if log is None or log.oldest_given is None:
             return ""
-        head, end = log.oldest
-        chain = self._chains(self.folder.listing()).get(base, [])
-        heads = [_bytes(reply) for reply in self.folder.read([Span(name, 0, _MARK) for name, _ in chain])]
-        index = next((i for i, other in enumerate(heads) if other.startswith(head)), None)
-        if index and end == 0:
-            index, end = index - 1, chain[index - 1][1].size
-        if index is None or end == 0:
+        oldest = log.oldest_given
+        files = self._chains(self.folder.listing()).get(base, [])
+        heads = [_data_of(reply) for reply in self.folder.read([_head_of(file) for file in files])]
+        index = next((index for index, head in enumerate(heads) if head.startswith(oldest.head)), None)
+        if index is None:
             return ""
-        start = max(0, end - _BLOCK)
-        data = _bytes(self.folder.read([Span(chain[index][0], start, end - start)])[0])
-        cut = data.find(b"\n") + 1 if start else 0
-        log.oldest = heads[index], start + cut
-        return clean(data[cut : data.rfind(b"\n") + 1])
+        end = oldest.offset
+        if end == 0 and index > 0:  # This file was given out from its start, so go to the one before it.
+            index -= 1
+            end = files[index].stat.size
+        if end == 0:
+            return ""
+        start = max(0, end - BLOCK_SIZE)
+        (reply,) = self.folder.read([Span(files[index].name, start, end - start)])
+        data = _data_of(reply)
+        first_whole_line = data.find(b"\n") + 1 if start > 0 else 0
+        log.oldest_given = Position(heads[index], start + first_whole_line)
+        return clean(data[first_whole_line : data.rfind(b"\n") + 1])
+
+    def _pending_in(self, state: State) -> list[FollowedLog]:
+        return [log for log in self._pending.values() if log.state is state]
 
     def _chains(self, listing: dict[str, Stat]) -> dict[str, Chain]:
         chains: dict[str, Chain] = {}
         for name in sorted(filter(self._wanted, listing), key=log_of):
             if not name.endswith(PACKED):
-                chains.setdefault(log_of(name)[0], []).append((name, listing[name]))
+                base = log_of(name).log
+                chains.setdefault(base, []).append(LogFile(name, listing[name]))
         if "NegotiatorLog" in chains:
             chains.pop("MatchLog", None)  # It repeats NegotiatorLog's lines.
         return chains
 
-    def _look(self) -> Iterator[Chunk]:
-        # Times have whole seconds, so a file that changed is read once more even if it looks the same.
-        self._active |= {base: log for base, log in self._logs.items() if log.recheck}
-        for log in self._active.values():
-            log.recheck = False
+    # Step 1: list the folder.
+
+    def _notice_changes(self) -> Iterator[Chunk]:
+        for base, log in self._logs.items():
+            if log.check_again:
+                log.check_again = False
+                self._pending[base] = log
         listing = self.folder.listing()
         if listing == self._listing:
             return
-        first, self._listing = not self._logs, listing
+        self._listing = listing
         chains = self._chains(listing)
-        sizes = {base: sum(stat.size for _, stat in chain) for base, chain in chains.items()}
-        shares = allowances(sizes, self._backfill) if first else sizes
-        empty_failures = []
-        for base in chains.keys() | self._logs.keys():
-            if base not in self._logs:
-                self._logs[base] = _Log(base, skip=sizes[base] - shares[base])
-                empty_failures += [base] * (base.startswith("dprintf_failure.") and not sizes[base])
-            log, chain = self._logs[base], chains.get(base, [])
-            if chain != log.chain:
-                log.chain, log.recheck = chain, True
-                self._active[base] = log
-        self._active = dict(sorted(self._active.items()))
-        self.unreadable = {name: why for name, why in self.unreadable.items() if name in listing}
-        for base in empty_failures:
-            yield self._chunk(self._logs[base], CANNOT_LOG)
+        empty_failure_files = self._add_new_logs(chains)
+        for base, log in self._logs.items():
+            files = chains.get(base, [])
+            if files != log.files:
+                log.files = files
+                # File times have whole seconds, so a second change in the same second might not show in a listing.
+                log.check_again = True
+                self._pending[base] = log
+        self._pending = dict(sorted(self._pending.items()))
+        self.unreadable = {name: reason for name, reason in self.unreadable.items() if name in listing}
+        for log in empty_failure_files:
+            yield self._chunk(log, CANNOT_LOG)
 
-    def _find(self, logs: list[_Log]) -> Iterator[Chunk]:
-        """Newest file first, so that a rotation during the reads moves a file towards us, never past us."""
+    def _add_new_logs(self, chains: dict[str, Chain]) -> list[FollowedLog]:
+        """Returns those that are empty failure files. Only the logs of the first listing lose any history."""
+        sizes = {
+            base: sum(file.stat.size for file in files) for base, files in chains.items() if base not in self._logs
+        }
+        to_read = sizes if self._logs else allowances(sizes, self._backfill)
+        for base, size in sizes.items():
+            self._logs[base] = FollowedLog(base, history_to_skip=size - to_read[base])
+        return [self._logs[base] for base, size in sizes.items() if is_empty_failure_file(base, size)]
+
+    # Step 2: search.
+
+    def _search(self, logs: list[FollowedLog]) -> Iterator[Chunk]:
+        replies = self._probe(logs)
+        chains_now = self._chains(self.folder.listing())
+        gap_lines = []
+        for log in logs:
+            files_now = chains_now.get(log.base, [])
+            for file in log.files:
+                self._note_if_unreadable(file.name, replies[_head_of(file)])
+            if _names(files_now) != _names(log.files):
+                # It rotated while we probed, so the replies cannot be trusted. It stays pending, to be probed again.
+                log.files = files_now
+                continue
+            if files_now != log.files:
+                log.files = files_now
+                log.check_again = True
+            if log.files and log.files[-1].name in self.unreadable:
+                log.check_again = True  # A change of permissions does not show in a listing.
+            elif gap := log.place([_probe_of(file, log.cursor, replies) for file in log.files]):
+                gap_lines.append(self._chunk(log, f"{GAP_MARK}{gap}\n"))
+            if log.is_partial:
+                self.partial.add(log.base)
+            if log.state is State.SEARCHING:  # There is nothing to read until a file changes.
+                del self._pending[log.base]
+        yield from gap_lines
+
+    def _probe(self, logs: list[FollowedLog]) -> dict[Span, bytes | OSError]:
+        """Goes from newest to oldest, as rotation does. A file renamed meanwhile is then seen twice, never missed."""
         spans = []
         for log in logs:
-            cursor = log.cursor
-            for name, _ in reversed(log.chain):
-                spans.append(Span(name, 0, _MARK))
-                spans.append(
-                    Span(name, cursor.offset - len(cursor.tail), len(cursor.tail) + 1) if cursor else Span(name, 0, 0)
-                )
-        replies = iter(zip(spans, self.folder.read(spans), strict=True))
-        chains = self._chains(self.folder.listing())
-        gaps = []
-        for log in logs:
-            found = [(self._checked(*next(replies)), _bytes(next(replies)[1])) for _ in log.chain][::-1]
-            chain = chains.get(log.base, [])
-            if [name for name, _ in chain] != [name for name, _ in log.chain]:
-                log.chain = chain
+            for file in reversed(log.files):
+                spans += [_head_of(file), _place_of(log.cursor, file)]
+        return dict(zip(spans, self.folder.read(spans), strict=True))
+
+    # Step 3: read.
+
+    def _read(self, logs: list[FollowedLog]) -> Iterator[Chunk]:
+        reads = self._next_reads(logs)
+        replies = self.folder.read([read.span for read in reads])
+        for (log, cursor, span), reply in zip(reads, replies, strict=True):
+            self._note_if_unreadable(span.name, reply)
+            if isinstance(reply, OSError) or not cursor.recognises(reply):
+                log.state = State.SEARCHING
                 continue
-            log.recheck |= chain != log.chain
-            log.chain = chain
-            if any(name in self.unreadable for name, _ in chain[-1:]):
-                log.recheck = True  # Permissions can be mended without the file changing.
-            elif reason := self._place(log, found):
-                gaps.append(self._chunk(log, f"{GAP_MARK}{reason}\n"))
-            if log.lost:
-                del self._active[log.base]
-        yield from gaps
+            at_end = len(reply) < span.length
+            text = log.take_lines(cursor, reply[len(cursor.tail) :], at_end)
+            if at_end and log.is_rotated(cursor.name):
+                log.state = State.SEARCHING
+            elif at_end:
+                del self._pending[log.base]
+            if text or at_end:
+                yield self._chunk(log, text, caught_up=at_end)
 
-    def _place(self, log: _Log, found: list[tuple[bytes, bytes]]) -> str | None:
-        """Sets the cursor. Returns why lines may be missing, if they may."""
-        heads = [head if b"\n" in head or len(head) == _MARK else b"" for head, _ in found]
-        names = [name for name, _ in log.chain]
-        cursor, gap = log.cursor, None
-        if cursor and names:
-            here = next(
-                (i for i, (h, at) in enumerate(found) if h.startswith(cursor.head) and at.startswith(cursor.tail)), None
-            )
-            if here is not None:
-                cursor.name = names[here]
-                newer = next((i for i in range(here + 1, len(names)) if heads[i]), None)
-                if len(found[here][1]) > len(cursor.tail) or names[here] == log.base:
-                    log.lost = False
-                elif newer is not None:
-                    log.left.append(found[here][0])
-                    log.cursor, log.lost = _Cursor(names[newer], heads[newer]), False
-                return None
-            rotated = any(head and head not in log.left for head in heads[:-1])
-            gap = "it rotated more than once between two reads" if rotated else "it was truncated or replaced"
-            log.cursor = None
-        after = max((i + 1 for i, head in enumerate(heads) if head in log.left and names[i] != log.base), default=0)
-        for (name, stat), head in list(zip(log.chain, heads, strict=True))[after:]:
-            if head and (log.skip < stat.size or name == log.base):
-                start = min(log.skip, stat.size)
-                log.cursor, log.lost, log.skip = _Cursor(name, head, max(0, start - 1), mid_line=start > 0), False, 0
-                log.oldest = log.oldest or (head, start)
-                if start:
-                    self.partial.add(log.base)
-                break
-            if head:
-                log.skip -= stat.size
-                log.left.append(head)
-                self.partial.add(log.base)
-        return gap
-
-    def _read(self, logs: list[_Log]) -> Iterator[Chunk]:
-        batch: list[tuple[_Log, _Cursor, Span]] = []
+    def _next_reads(self, logs: list[FollowedLog]) -> list[_Read]:
+        reads = []
         total = 0
         for log in logs:
             cursor = log.cursor
-            assert cursor is not None
-            grown = self._listing.get(cursor.name, Stat(0, 0)).size - cursor.offset
-            length = (
-                min(cursor.block, max(grown, 0) + 8192) if cursor.block == _BLOCK and grown > -8192 else cursor.block
-            )
-            batch.append((log, cursor, Span(cursor.name, cursor.offset - len(cursor.tail), len(cursor.tail) + length)))
-            if (total := total + length) >= _ROUND:
+            assert cursor is not None  # A log is READING only when it has a cursor.
+            listed = self._listing.get(cursor.name)
+            span = cursor.next_read(listed.size if listed else 0)
+            reads.append(_Read(log, cursor, span))
+            total += span.length - len(cursor.tail)
+            if total >= _MOST_BYTES_PER_ROUND:
                 break
-        replies = self.folder.read([span for _, _, span in batch])
-        for (log, cursor, span), reply in zip(batch, replies, strict=True):
-            data = self._checked(span, reply)
-            if isinstance(reply, OSError) or not data.startswith(cursor.tail if cursor.offset else cursor.head):
-                log.lost = True
-                continue
-            at_end = len(data) < span.length
-            text = self._advance(log, cursor, data[len(cursor.tail) :], at_end)
-            if at_end and cursor.name != log.base:
-                log.lost = True
-            elif at_end:
-                del self._active[log.base]
-            if text or at_end:
-                yield self._chunk(log, text, at_end)
+        return reads
 
-    def _advance(self, log: _Log, cursor: _Cursor, data: bytes, at_end: bool) -> str:
-        finished = at_end and cursor.name != log.base  # Nobody will complete a rotated file's last line.
-        whole = len(data) if finished else data.rfind(b"\n") + 1
-        start, text = 0, ""
-        if not whole and not at_end:
-            if len(data) < limits.LINE:
-                cursor.block = limits.LINE
-                return ""
-            whole = start = len(data)
-            text = "" if cursor.mid_line else f"{GAP_MARK}a line was longer than {limits.LINE:,} bytes\n"
-            cursor.mid_line = True
-        elif cursor.mid_line and whole:
-            start, cursor.mid_line = data.find(b"\n") + 1 or whole, False
-            if log.oldest and log.oldest[1] == cursor.offset + 1:
-                log.oldest = log.oldest[0], cursor.offset + start
-        if cursor.offset < _MARK and len(cursor.tail) == cursor.offset:
-            cursor.head = max(cursor.head, (cursor.tail + data[:whole])[:_MARK], key=len)
-        cursor.offset += whole
-        cursor.tail = (cursor.tail + data[max(0, whole - _MARK) : whole])[-_MARK:]
-        cursor.block = _BLOCK
-        lines = data[start:whole]
-        return text + clean(lines + b"\n" * (bool(lines) and not lines.endswith(b"\n")))
-
-    def _checked(self, span: Span, reply: bytes | OSError) -> bytes:
+    def _note_if_unreadable(self, name: str, reply: bytes | OSError) -> None:
+        """A missing file does not count: it was only rotated away."""
         if isinstance(reply, OSError) and not isinstance(reply, FileNotFoundError):
-            self.unreadable[span.name] = reply.strerror or str(reply)
+            self.unreadable[name] = reply.strerror or str(reply)
         else:
-            self.unreadable.pop(span.name, None)
-        return _bytes(reply)
+            self.unreadable.pop(name, None)
 
-    def _chunk(self, log: _Log, text: str, caught_up: bool = True) -> Chunk:
-        written = max((stat.mtime for _, stat in log.chain), default=0.0)
+    def _chunk(self, log: FollowedLog, text: str, caught_up: bool = True) -> Chunk:
+        written = max((file.stat.mtime for file in log.files), default=0.0)
         return Chunk(self.host, one_line(log.base), text, written, caught_up)
 
 
-def _bytes(reply: bytes | OSError) -> bytes:
+def _names(files: Chain) -> list[str]:
+    return [file.name for file in files]
+
+
+def _head_of(file: LogFile) -> Span:
+    return Span(file.name, 0, MARK_SIZE)
+
+
+def _place_of(cursor: Cursor | None, file: LogFile) -> Span:
+    """The byte after the tail shows whether the file goes on. With no cursor, the span is empty."""
+    if cursor is None:
+        return Span(file.name, 0, 0)
+    return cursor.tail_and(1, file.name)
+
+
+def _probe_of(file: LogFile, cursor: Cursor | None, replies: dict[Span, bytes | OSError]) -> Probe:
+    head = _data_of(replies[_head_of(file)])
+    at_cursor = _data_of(replies[_place_of(cursor, file)])
+    return Probe(file.name, file.stat.size, head, at_cursor)
+
+
+def _data_of(reply: bytes | OSError) -> bytes:
     return b"" if isinstance(reply, OSError) else reply

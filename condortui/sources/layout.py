@@ -1,7 +1,8 @@
-"""Works out which saved files are logs, whose they are, and what year they are from."""
+"""Works out which saved files are logs, which host they belong to, and what year they are from."""
 
 import re
 from calendar import timegm
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -12,104 +13,136 @@ from condortui.model.words import one_line
 from condortui.sources.members import Member
 
 _LOOKS_LIKE_A_LOG = re.compile(
-    rb"\b\d\d?/\d\d?(?:/\d{2,4})? +\d\d?:\d\d:\d\d|\d\d \(\d{1,12}\.\d{1,12}\.\d{1,6}\) |EventTypeNumber|<a n=\""
-    rb"|condor_[\w.]{1,15}\[\d+\]|\*\* condor_"
+    rb"\b\d\d?/\d\d?(?:/\d{2,4})? +\d\d?:\d\d:\d\d"  # The time stamp of a daemon log.
+    rb"|\d\d \(\d{1,12}\.\d{1,12}\.\d{1,6}\) "  # The start of an event in a job event log.
+    rb"|EventTypeNumber|<a n=\""  # A job event log in JSON or XML.
+    rb"|condor_[\w.]{1,15}\[\d+\]"  # A line of the kernel log or syslog.
+    rb"|\*\* condor_"  # A daemon's start-up banner.
 )
-_OWN_ALIAS = re.compile(rb"ommand [Ss]ocket at <[^>\n]{0,500}?alias=([\w.-]+)")
-_DATED = re.compile(rb"(?:^|[\s:>])(?:(\d\d)/(\d\d)/(\d\d)|20(\d\d)-(\d\d)-(\d\d)) \d\d:\d\d:\d\d")
-_NAMED_INSIDE = re.compile(rf"(?:{'|'.join(FILES.values())}|MatchLog)(?:\.(?:slot|vm)[\d_]*\d)?")
-_GENERIC = {
-    "log",
-    "logs",
-    "condor",
-    "htcondor",
-    "var",
-    "tmp",
-    "home",
-    "opt",
-    "local",
-    "usr",
-    "__macosx",
-    ".",
-    "..",
-    "/",
-}
+_OWN_ALIAS = re.compile(rb"ommand [Ss]ocket at <[^>\n]{0,500}?alias=(?P<alias>[\w.-]+)")
+_DATE_AND_TIME = re.compile(
+    rb"(?:^|[\s:>])"
+    rb"(?:(?P<month>\d\d)/(?P<day>\d\d)/(?P<year>\d\d)|20(?P<iso_year>\d\d)-(?P<iso_month>\d\d)-(?P<iso_day>\d\d))"
+    rb" \d\d:\d\d:\d\d"
+)
+_KNOWN_LOG_NAME = re.compile(rf"(?:{'|'.join(FILES.values())}|MatchLog)(?:\.(?:slot|vm)[\d_]*\d)?")
+
+# Folder names, in lower case, that say nothing about which host the logs are from.
+_GENERIC_FOLDERS = {
+    "log", "logs", "condor", "htcondor", "var", "tmp", "home", "opt", "local", "usr", "__macosx", ".", "..", "/",
+}  # fmt: skip
+_BYTES_CHECKED_FOR_BINARY = 512
+_CENTURY = 2000
+_HALF_A_YEAR = 180 * 86400
 
 
 @dataclass
 class HostFiles:
     name: str
-    named: bool
-    logs: dict[str, list[Member]] = field(default_factory=dict)  # Each oldest first.
-    dated: float | None = None
+    named: bool  # False if `name` is only the name of a file or folder.
+    logs: dict[str, list[Member]] = field(default_factory=dict)  # The files of each log, oldest first.
+    dated: float | None = None  # The latest date with a year that any of the logs starts with.
+
+    @property
+    def members(self) -> list[Member]:
+        return [member for chain in self.logs.values() for member in chain]
 
     def written(self, member: Member) -> float:
-        """A copy's own time says little. A year in a neighbouring log says more."""
-        return member.mtime if self.dated is None else self.dated + 180 * 86400
+        """About when the file was written, for placing dates that have no year."""
+        return self.written_or(member.mtime)
+
+    def written_or(self, file_time: float) -> float:
+        """Copying changes a file's time, so a year in a neighbouring log is trusted more.
+
+        A date with no year is placed before the result. Adding half a year puts it in the year nearest to `dated`.
+        """
+        return file_time if self.dated is None else self.dated + _HALF_A_YEAR
 
 
 def is_log(member: Member) -> bool:
-    known = daemon_of(log_of(member.path.name)[0]) is not None
+    if daemon_of(member.log) is not None:
+        return True
     if member.error:
-        return known or member.path.suffix == ".log"
-    return known or (b"\0" not in member.head[:512] and _LOOKS_LIKE_A_LOG.search(member.head) is not None)
+        return member.path.suffix == ".log"
+    is_binary = b"\0" in member.head[:_BYTES_CHECKED_FOR_BINARY]
+    return not is_binary and _LOOKS_LIKE_A_LOG.search(member.head) is not None
 
 
 def telling_name(parts: Iterable[str]) -> str | None:
-    return next((one_line(part) for part in parts if part.lower() not in _GENERIC), None)
+    """The first of these folder names that could be the name of a host."""
+    return next((one_line(part) for part in parts if part.lower() not in _GENERIC_FOLDERS), None)
 
 
 def lay_out(members: list[Member], name: str, named: bool) -> list[HostFiles]:
-    """One host for each subfolder. Files at the top are one host's, called `name` unless its logs name it."""
-    folders = {member.path.parts[:-1] for member in members}
-    shared = sum(1 for _ in _while_same(folders))
-    hosts: dict[str | None, list[Member]] = {}
+    """Makes one host for each subfolder. Files at the top belong to a host called `name`, unless its logs name it."""
+    folders = {member.path.parent.parts for member in members}
+    shared = _shared_start(folders)
+    shared_name = telling_name(reversed(shared))
+    by_host: dict[str | None, list[Member]] = {}
     for member in members:
-        parts = member.path.parts[:-1]
-        hosts.setdefault(telling_name(parts[shared:]) or telling_name(parts[:shared][::-1]), []).append(member)
+        own_folders = member.path.parent.parts[len(shared) :]
+        by_host.setdefault(telling_name(own_folders) or shared_name, []).append(member)
+
+    a_host_has_several_folders = len(folders) > len(by_host)
     dated = _latest_date(members)
-    laid = []
-    for folder, own in hosts.items():
-        host = HostFiles(folder, True) if folder else _self_named(own, name, named)
+    hosts = []
+    for host_name, own_members in by_host.items():
+        host = HostFiles(host_name, named=True) if host_name else _host_at_the_top(own_members, name, named)
         host.dated = dated
-        for member in sorted(own, key=lambda member: (member.path.parent, log_of(member.path.name))):
-            host.logs.setdefault(_log_name(member.path, len(folders) > len(hosts)), []).append(member)
+        for member in sorted(own_members, key=lambda member: (member.path.parent, log_of(member.path.name))):
+            host.logs.setdefault(_log_name(member.path, with_folder=a_host_has_several_folders), []).append(member)
         if "NegotiatorLog" in host.logs:
             host.logs.pop("MatchLog", None)  # It repeats NegotiatorLog's lines.
-        laid.append(host)
-    return laid
+        hosts.append(host)
+    return hosts
 
 
-def _while_same(folders: set[tuple[str, ...]]) -> Iterable[str]:
-    for parts in zip(*folders, strict=False):
-        if len(set(parts)) > 1:
-            return
-        yield parts[0]
+def _shared_start(folders: set[tuple[str, ...]]) -> list[str]:
+    """The leading parts that all these paths have in common."""
+    shared = []
+    for names_at_this_depth in zip(*folders, strict=False):
+        if len(set(names_at_this_depth)) > 1:
+            break
+        shared.append(names_at_this_depth[0])
+    return shared
 
 
-def _self_named(members: list[Member], name: str, named: bool) -> HostFiles:
-    """A mail may quote several hosts' banners, so only a file that starts as a log does is believed."""
-    logs = (member.head for member in members if member.head.lstrip(b"\xef\xbb\xbf(")[:1].isdigit())
-    aliases = {found[1].decode() for head in logs if (found := _OWN_ALIAS.search(head))}
-    if len(aliases) != 1 or named:
+def _host_at_the_top(members: list[Member], name: str, named: bool) -> HostFiles:
+    """Takes the host's name from the daemons' start-up lines, if it has no name yet and they all agree."""
+    aliases = set()
+    for member in members:
+        # A mail may quote the start-up lines of several hosts, so only real log files count.
+        if _starts_with_a_time_stamp(member) and (found := _OWN_ALIAS.search(member.head)):
+            aliases.add(found["alias"].decode())
+    if named or len(aliases) != 1:
         return HostFiles(name, named)
     alias = aliases.pop()
-    return HostFiles(name if name == alias else short_name(alias), True)
+    return HostFiles(name if name == alias else short_name(alias), named=True)
 
 
-def _log_name(path: PurePosixPath, qualify: bool) -> str:
-    base = log_of(path.name)[0]
-    inside = _NAMED_INSIDE.search(base)
-    if inside and (not daemon_of(base) or base.endswith((".txt", ".log"))):
-        return inside[0]
-    return one_line(f"{path.parent.name}/{base}" if qualify and not daemon_of(base) else base)
+def _starts_with_a_time_stamp(member: Member) -> bool:
+    return member.head.lstrip(BOM_UTF8 + b"(")[:1].isdigit()
+
+
+def _log_name(path: PurePosixPath, with_folder: bool) -> str:
+    """`ep2-StartLog.txt` is a StartLog. `with_folder` keeps apart two files called `job.log`."""
+    base = log_of(path.name).log
+    is_daemon_log = bool(daemon_of(base))
+    was_renamed = not is_daemon_log or base.endswith((".txt", ".log"))
+    if was_renamed and (known := _KNOWN_LOG_NAME.search(base)):
+        return known.group()
+    if with_folder and not is_daemon_log:
+        return one_line(f"{path.parent.name}/{base}")
+    return one_line(base)
 
 
 def _latest_date(members: list[Member]) -> float | None:
     dates = []
     for member in members:
-        if found := _DATED.search(member.head):
-            month, day, year = found.group(1, 2, 3) if found[1] else found.group(5, 6, 4)
-            if 1 <= int(month) <= 12:
-                dates.append(timegm((2000 + int(year), int(month), int(day) or 1, 0, 0, 0)))
+        if found := _DATE_AND_TIME.search(member.head):
+            year = _CENTURY + int(found["year"] or found["iso_year"])
+            month = int(found["month"] or found["iso_month"])
+            day = max(1, int(found["day"] or found["iso_day"]))
+            if 1 <= month <= 12:
+                dates.append(timegm((year, month, day, 0, 0, 0)))
     return max(dates, default=None)

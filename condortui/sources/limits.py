@@ -1,13 +1,13 @@
-"""Limits on input, all far above real use."""
+"""Limits on input, all far above real use. Sizes are in bytes."""
 
 from condortui.model.settings import MIB
 
-LINE = MIB
-STREAM = 2048 * MIB  # A pipe is held in memory.
-MEMBERS = 100_000
-UNPACKED = 16_384 * MIB
-UNPACKED_FREELY = 256 * MIB
-RATIO = 400  # Logs pack 10 to 60 times.
+LINE = MIB  # One line of a log.
+STREAM = 2048 * MIB  # All that comes through a pipe, which is held in memory.
+MEMBERS = 100_000  # The number of files in a folder or an archive.
+UNPACKED = 16_384 * MIB  # No compressed file may unpack to more than this.
+UNPACKED_FREELY = 256 * MIB  # Any compressed file may unpack to this much.
+RATIO = 400  # Between those two, a file may unpack to this many times its size. Real logs reach 10 to 60.
 
 
 def unpacked_limit(packed: int) -> int:

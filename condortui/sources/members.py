@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from condortui.model.files import is_off_limits
+from condortui.model.files import is_off_limits, log_of
 from condortui.model.intake import InputError
 from condortui.model.settings import MIB
 from condortui.model.words import one_line
@@ -26,164 +26,209 @@ from condortui.sources import limits
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, RuntimeError)
 """What reading a damaged, clipped or encrypted file raises."""
 
-_HEAD = 32 * 1024
-_DEPTH = 6
+_HEAD_SIZE = 32 * 1024
+_DEEPEST_SUBFOLDER = 6
+_SECONDS_PER_DAY = 86400
+_DAYS_PER_MONTH = 30.5
+
+# Each kind of file is known by the bytes that it starts with, whatever its name is.
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_TAR_MARK = b"ustar"
+_TAR_MARK_OFFSET = 257
 
 Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(slots=True, eq=False)
 class Member:
+    """One saved file."""
+
     path: PurePosixPath
     mtime: float
-    size: int
+    size: int  # As stored, so before unpacking.
     open_raw: Opener
-    head: bytes = b""
+    head: bytes = b""  # The first bytes, after unpacking.
     packed: bool = False
-    error: str | None = None
+    error: str | None = None  # Why it cannot be read, or cannot be read to its end.
+
+    @property
+    def log(self) -> str:
+        """The name of the log that this file is part of: `StartLog` for `StartLog.old`."""
+        return log_of(self.path.name).log
 
     def blocks(self) -> Iterator[bytes]:
         with self.open_raw() as raw:
-            file = _unpacker(raw) if self.packed else raw
+            file = _unpacked(raw) if self.packed else raw
             while block := file.read(MIB):
                 yield block
 
 
+class Contents(NamedTuple):
+    """The files in an archive, or else the one file itself."""
+
+    members: list[Member]
+    is_archive: bool
+
+
 def why(error: BaseException) -> str:
+    """The error in one line, without the error number and file name that Python adds."""
     return one_line(getattr(error, "strerror", None) or str(error) or type(error).__name__)
 
 
 def in_folder(root: Path) -> list[Member]:
     members = []
 
-    def refuse(error: OSError) -> None:
-        if Path(error.filename) == root:
+    def note_unreadable_folder(error: OSError) -> None:
+        folder = Path(error.filename)
+        if folder == root:
             raise InputError(why(error))
-        members.append(
-            Member(
-                PurePosixPath(Path(error.filename).relative_to(root), "MasterLog"), 0, 0, io.BytesIO, error=why(error)
-            )
-        )
+        # The subfolder is probably a host. Every host has a MasterLog, so an unreadable one shows it as failed.
+        path = PurePosixPath(folder.relative_to(root), "MasterLog")
+        members.append(Member(path, mtime=0, size=0, open_raw=io.BytesIO, error=why(error)))
 
-    for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
+    for folder, subfolders, names in os.walk(root, onerror=note_unreadable_folder, followlinks=True):
         here = Path(folder).relative_to(root)
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and len(here.parts) < _DEPTH)
+        # os.walk enters only the subfolders that are left in this list.
+        if len(here.parts) < _DEEPEST_SUBFOLDER:
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        else:
+            subfolders.clear()
         for name in sorted(names):
-            if not is_off_limits(name) and (path := Path(folder, name)).is_file():
-                stat = path.stat()
-                members.append(
-                    _looked_at(Member(PurePosixPath(here, name), stat.st_mtime, stat.st_size, _opener(path)))
-                )
+            path = Path(folder, name)
+            if not is_off_limits(name) and path.is_file():
+                members.append(_with_head(_on_disk(path, PurePosixPath(here, name))))
         _check_count(len(members))
     return members
 
 
-def of_file(path: Path) -> tuple[list[Member], bool]:
-    """The file or, if it is an archive, what is in it."""
+def of_file(path: Path) -> Contents:
     if not path.is_file():  # A pipe, as from <(ssh host cat ...), can be read only once.
         with path.open("rb") as pipe:
             return of_stream(path.name, pipe)
-    return _of(Member(PurePosixPath(path.name), path.stat().st_mtime, path.stat().st_size, _opener(path)))
+    return _contents(_on_disk(path, PurePosixPath(path.name)))
 
 
-def of_stream(name: str, stream: IO[bytes]) -> tuple[list[Member], bool]:
+def of_stream(name: str, stream: IO[bytes]) -> Contents:
     data = bytearray()
     while block := stream.read(MIB):
         data += block
-        if len(data) > limits.STREAM or (len(block) == MIB and b"\n" not in block):
-            raise InputError(f"over the limits for a pipe: {limits.STREAM // MIB:,} MiB in all, 1 MiB in a line")
-    return _of(Member(PurePosixPath(name), time.time(), len(data), partial(io.BytesIO, bytes(data))))
+        has_endless_line = len(block) == MIB and b"\n" not in block
+        if len(data) > limits.STREAM or has_endless_line:
+            raise InputError(
+                f"this is too much for a pipe. The limits are {limits.STREAM // MIB:,} MiB in all, and 1 MiB in a line"
+            )
+    return _contents(Member(PurePosixPath(name), time.time(), len(data), partial(io.BytesIO, bytes(data))))
 
 
-def _opener(path: Path) -> Opener:
-    return lambda: path.open("rb")
+def check_size(member: Member) -> None:
+    """Raises if the file is compressed, and unpacks to too much."""
+    _UnpackingBudget(member.size).spend_on_unpacking(member)
 
 
-def _of(member: Member) -> tuple[list[Member], bool]:
-    if _looked_at(member).error:
-        raise InputError(member.error)
-    if member.head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _in_zip(member), True
-    if member.head[257:262] == b"ustar":
-        return _in_tar(member), True
-    _Budget(member.size).spend(member)
-    return [member], False
+def _on_disk(path: Path, shown_as: PurePosixPath) -> Member:
+    stat = path.stat()
+    return Member(shown_as, stat.st_mtime, stat.st_size, lambda: path.open("rb"))
+
+
+def _contents(file: Member) -> Contents:
+    file = _with_head(file)
+    if file.error:
+        raise InputError(file.error)
+    if file.head.startswith(_ZIP_STARTS):
+        return Contents(_in_zip(file), is_archive=True)
+    if file.head.startswith(_TAR_MARK, _TAR_MARK_OFFSET):
+        return Contents(_in_tar(file), is_archive=True)
+    check_size(file)
+    return Contents([file], is_archive=False)
 
 
 def _in_tar(archive: Member) -> list[Member]:
     tar = tarfile.open(fileobj=archive.open_raw())  # noqa: SIM115  It stays open while its members are read.
-    members, budget = [], _Budget(archive.size)
+    budget = _UnpackingBudget(archive.size)
 
-    def opener(info: tarfile.TarInfo) -> IO[bytes]:
-        return tar.extractfile(info) or io.BytesIO()
+    def open_entry(entry: tarfile.TarInfo) -> IO[bytes]:
+        return tar.extractfile(entry) or io.BytesIO()
 
-    for count, info in enumerate(tar, 1):
+    members = []
+    for count, entry in enumerate(tar, start=1):
         _check_count(count)
-        member = Member(PurePosixPath(info.name.lstrip("/")), info.mtime, info.size, partial(opener, info))
-        budget.take(info.size)
-        if info.isfile() and not is_off_limits(member.path.name):
-            members.append(_looked_at(member))
-            budget.spend(member)
+        budget.spend(entry.size)
+        path = PurePosixPath(entry.name.lstrip("/"))
+        if entry.isfile() and not is_off_limits(path.name):
+            member = _with_head(Member(path, entry.mtime, entry.size, partial(open_entry, entry)))
+            budget.spend_on_unpacking(member)
+            members.append(member)
     return members
 
 
 def _in_zip(archive: Member) -> list[Member]:
     zipped = zipfile.ZipFile(archive.open_raw())
-    _check_count(len(zipped.infolist()))
-    members, budget = [], _Budget(archive.size)
-    budget.take(sum(info.file_size for info in zipped.infolist()))
-    for info in zipped.infolist():
-        path = PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
-        if not info.is_dir() and not is_off_limits(path.name):
-            year, month, day = info.date_time[:3]
-            mtime = datetime(year, 1, 1).timestamp() + ((month - 1) * 30.5 + day) * 86400
-            members.append(_looked_at(Member(path, mtime, info.file_size, partial(zipped.open, info))))
-            budget.spend(members[-1])
+    entries = zipped.infolist()
+    _check_count(len(entries))
+    budget = _UnpackingBudget(archive.size)
+    budget.spend(sum(entry.file_size for entry in entries))
+    members = []
+    for entry in entries:
+        path = PurePosixPath(entry.filename.replace("\\", "/").lstrip("/"))
+        if not entry.is_dir() and not is_off_limits(path.name):
+            member = _with_head(Member(path, _rough_time(entry), entry.file_size, partial(zipped.open, entry)))
+            budget.spend_on_unpacking(member)
+            members.append(member)
     return members
 
 
-class _Budget:
+def _rough_time(entry: zipfile.ZipInfo) -> float:
+    """A zip file may hold an impossible month or day, which `datetime` would refuse. A rough date is enough."""
+    year, month, day, *_ = entry.date_time
+    days_into_year = (month - 1) * _DAYS_PER_MONTH + day
+    return datetime(year, 1, 1).timestamp() + days_into_year * _SECONDS_PER_DAY
+
+
+class _UnpackingBudget:
     """Refuses a compression bomb before any of it is parsed."""
 
-    def __init__(self, packed: int) -> None:
-        self._limit = self._left = limits.unpacked_limit(packed)
+    def __init__(self, packed_size: int) -> None:
+        self._limit = limits.unpacked_limit(packed_size)
+        self._spent = 0
 
-    def take(self, size: int) -> None:
-        self._left -= size
-        if self._left < 0:
-            raise InputError(f"unpacks to more than {self._limit // MIB:,} MiB, the limit for a file of its size")
+    def spend(self, size: int) -> None:
+        self._spent += size
+        if self._spent > self._limit:
+            raise InputError(
+                f"it unpacks to more than {self._limit // MIB:,} MiB, which is the limit for a file of its size"
+            )
 
-    def spend(self, member: Member) -> None:
+    def spend_on_unpacking(self, member: Member) -> None:
         if member.packed:
-            with suppress(*DAMAGE):  # Reading it for real reports the damage, after the lines before it.
+            with suppress(*DAMAGE):  # Damage is reported later, after the lines before it have been read.
                 for block in member.blocks():
-                    self.take(len(block))
-
-
-def check_size(member: Member) -> None:
-    _Budget(member.size).spend(member)
+                    self.spend(len(block))
 
 
 def _check_count(count: int) -> None:
     if count > limits.MEMBERS:
-        raise InputError(f"holds more than {limits.MEMBERS:,} files, the limit")
+        raise InputError(f"it holds more than {limits.MEMBERS:,} files, which is the limit")
 
 
-def _looked_at(member: Member) -> Member:
+def _with_head(member: Member) -> Member:
+    """Fills in `head` and `packed`, or else `error`."""
     try:
         with member.open_raw() as raw:
-            member.head = raw.read(_HEAD)
-            if member.head.startswith(tuple(_UNPACKERS)):
+            start = raw.read(_HEAD_SIZE)
+            member.packed = start.startswith(tuple(_UNPACKERS))
+            if member.packed:
                 raw.seek(0)
-                member.packed, member.head = True, b""
-                member.head = _unpacker(raw).read1(_HEAD)
+                member.head = _unpacked(raw).read1(_HEAD_SIZE)
+            else:
+                member.head = start
     except DAMAGE as error:
         member.error = why(error)
     return member
 
 
-def _unpacker(raw: IO[bytes]) -> Any:
-    start = raw.read(6)
+def _unpacked(raw: IO[bytes]) -> Any:
+    start = raw.read(max(map(len, _UNPACKERS)))
     raw.seek(0)
-    return next(unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic))(raw)
+    unpacker = next(unpacker for mark, unpacker in _UNPACKERS.items() if start.startswith(mark))
+    return unpacker(raw)

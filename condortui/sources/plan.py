@@ -1,25 +1,19 @@
 """Turns what the user named into running sources."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
-from math import inf
 from pathlib import Path
 
-from condortui.model.files import daemon_of, log_of
-from condortui.model.intake import Chunk, HostReport, InputError
-from condortui.model.settings import MIB, HostSettings, Settings
+from condortui.model.files import daemon_of
+from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
-from condortui.sources import members as files
-from condortui.sources.bundle import is_bundle, read_bundle
+from condortui.sources.backfill import backfill_bytes
 from condortui.sources.hub import Hub
-from condortui.sources.layout import HostFiles, is_log, lay_out, telling_name
-from condortui.sources.members import DAMAGE, Member
+from condortui.sources.paths import HostNames, follow_folder, read_files, read_folder
 from condortui.sources.replay import recording, replay
-from condortui.sources.saved import read_hosts, refuse
 from condortui.sources.targets import Target, parse_targets
 
 _FILE_ENDINGS = (".log", ".txt", ".gz", ".tgz", ".tar", ".zip", ".xz", ".bz2", ".old", ".json", ".xml", ".eml")
@@ -27,6 +21,8 @@ _FILE_ENDINGS = (".log", ".txt", ".gz", ".tgz", ".tar", ".zip", ".xz", ".bz2", "
 
 @dataclass
 class Plan:
+    """Everything that is to be read."""
+
     label: str = ""
     demo: bool = False
     paths: list[Path] = field(default_factory=list)
@@ -37,138 +33,65 @@ class Plan:
     exclude: tuple[str, ...] = ()
 
     def add(self, source: str) -> None:
-        """What exists is a path. What does not is a host, unless it could only be a path."""
+        """A name that exists on disk, or that looks like a file, is a path. Any other name is a host."""
         path = Path(source).expanduser() if source.startswith("~/") else Path(source)
-        before_colon = source.partition(":")[0]
         if source == "-":
             self.stdin = True
-        elif source and (
-            os.path.lexists(path) or "/" in before_colon or before_colon.endswith(_FILE_ENDINGS) or daemon_of(source)
-        ):
+        elif source and (os.path.lexists(path) or _looks_like_a_file(source)):
             self.paths.append(path)
         else:
             self.targets += parse_targets(source)
 
     def discover(self, source: str) -> None:
-        self.targets = [*(replace(target, discover=True) for target in parse_targets(source)), *self.targets]
+        """Adds a central manager. It goes first, because a host that is named twice keeps its first entry."""
+        managers = [replace(target, discover=True) for target in parse_targets(source)]
+        self.targets = managers + self.targets
 
     @property
     def is_empty(self) -> bool:
         return not (self.demo or self.paths or self.stdin or self.targets)
 
 
+def _looks_like_a_file(source: str) -> bool:
+    before_colon, _, _ = source.partition(":")  # In `ep2:/scratch/log`, the path is on the other host.
+    return "/" in before_colon or before_colon.endswith(_FILE_ENDINGS) or bool(daemon_of(source))
+
+
 def start(plan: Plan, settings: Settings, follow: bool, interactive: bool = False) -> Hub:
+    """With `follow`, folders and hosts are read until the hub closes. With `interactive`, a login may ask the user."""
     if plan.demo:
-        hub = Hub(plan.label or "demo", "recording")
-        hub.start("demo", partial(replay, hub, recording()) if follow else partial(_put_all, hub, recording()))
-        return hub
+        return _start_demo(plan, follow)
     folders = [path for path in plan.paths if os.path.isdir(path)]
-    hub = Hub(plan.label, "live" if plan.targets or (follow and folders) else "saved")
-    backfill = settings.caps.backfill_mib * MIB or inf
-    names = _Names(len(plan.paths) + len(plan.targets) + plan.stdin > 1)
-    once: list[Iterable[Chunk | HostReport]] = []
-    for folder in folders:
-        if follow:
-            hub.start(one_line(str(folder)), partial(_follow, hub, folder, names, backfill))
-        else:
-            once.append(_guarded(str(folder), _folder(folder, names)))
-    once.append(_files([path for path in plan.paths if path not in folders], plan.stdin, names))
-    if follow:
-        hub.start("files", partial(_put_all, hub, chain(*once)))
-    else:
-        hub.fed = chain(*once)
+    is_live = bool(plan.targets) or (follow and bool(folders))
+    hub = Hub(plan.label, "live" if is_live else "saved")
+    _start_paths(hub, plan, folders, settings, follow)
     if plan.targets:
-        from condortui.sources.ssh.fleet import Fleet  # paramiko takes a tenth of a second to import.
+        from condortui.sources.ssh.fleet import Fleet  # Imported late, because paramiko takes 0.1 s to import.
 
         Fleet(hub, plan, settings, follow, interactive).start()
     return hub
 
 
-@dataclass
-class _Names:
-    """Two sources must not be taken for one host because their folders share a name."""
-
-    several: bool
-    taken: set[str] = field(default_factory=set)
-
-    def lay_out(self, members: list[Member], path: Path, named: bool) -> list[HostFiles]:
-        name = telling_name(path.absolute().parts[:-3:-1]) if named else None
-        hosts = lay_out(
-            members, name or one_line(path.absolute().name) or "logs", named and self.several and bool(name)
-        )
-        for host in hosts:
-            while host.name in self.taken:
-                host.name += "+"
-            self.taken.add(host.name)
-        return hosts
-
-
-def _put_all(hub: Hub, deliveries: Iterable[Chunk | HostReport]) -> None:
-    for delivery in deliveries:
-        hub.put(delivery)
-
-
-def _guarded(name: str, deliveries: Iterator[Chunk | HostReport]) -> Iterator[Chunk | HostReport]:
-    try:
-        yield from deliveries
-    except (InputError, *DAMAGE) as error:
-        yield refuse(one_line(name), error)
-
-
-def _logs_in(folder: Path, names: _Names) -> tuple[list[HostFiles], list[Member]]:
-    logs = list(filter(is_log, files.in_folder(folder)))
-    if not logs:
-        raise InputError("no HTCondor logs in this folder")
-    for member in logs:
-        try:
-            files.check_size(member)
-        except InputError as error:
-            member.error = str(error)
-    return names.lay_out(logs, folder, named=True), logs
-
-
-def _folder(folder: Path, names: _Names) -> Iterator[Chunk | HostReport]:
-    yield from read_hosts(*_logs_in(folder, names), str(folder))
-
-
-def _follow(hub: Hub, folder: Path, names: _Names, backfill: float) -> None:
-    from condortui.sources.local import follow_folders  # Only following needs watchdog.
-
-    try:
-        hosts, _ = _logs_in(folder, names)
-    except InputError as error:
-        hub.put(refuse(one_line(str(folder)), error))
+def _start_demo(plan: Plan, follow: bool) -> Hub:
+    hub = Hub(plan.label or "demo", "recording")
+    if follow:
+        hub.start("demo", partial(replay, hub, recording()))
     else:
-        follow_folders(hub, folder.absolute(), hosts, backfill)
+        hub.start("demo", partial(hub.put_all, recording()))
+    return hub
 
 
-def _files(paths: list[Path], stdin: bool, names: _Names) -> Iterator[Chunk | HostReport]:
-    """Plain files that sit in one folder are one host's."""
-    by_folder: dict[Path, list[Member]] = {}
-    for path in [*paths, *[Path("stdin")] * stdin]:
-        try:
-            if "claim_id" in path.name:
-                raise InputError("holds live secrets, and is never read")
-            piped = path not in paths
-            members, is_archive = files.of_stream("stdin", sys.stdin.buffer) if piped else files.of_file(path)
-        except (InputError, *DAMAGE) as error:
-            yield refuse(one_line(str(path)), error)
-            continue
-        if is_archive:
-            yield from _guarded(str(path), _archive(path, members, names))
-        else:
-            by_folder.setdefault(Path("stdin") if piped else path.absolute().parent, []).extend(members)
-    names.several = len(by_folder) > 1 or bool(names.taken)
-    for folder, members in by_folder.items():
-        alone = len(members) == 1 and not (names.several and daemon_of(log_of(members[0].path.name)[0]))
-        hosts = names.lay_out(members, Path(members[0].path) if alone else folder, named=not alone)
-        yield from read_hosts(hosts, members, str(members[0].path if alone else folder))
-
-
-def _archive(path: Path, members: list[Member], names: _Names) -> Iterator[Chunk | HostReport]:
-    if is_bundle(members):
-        yield from read_bundle(members)
-    elif logs := list(filter(is_log, members)):
-        yield from read_hosts(names.lay_out(logs, Path(path.name.partition(".")[0]), named=False), logs, str(path))
+def _start_paths(hub: Hub, plan: Plan, folders: list[Path], settings: Settings, follow: bool) -> None:
+    source_count = len(plan.paths) + len(plan.targets)
+    if plan.stdin:
+        source_count += 1
+    names = HostNames(several_sources=source_count > 1)
+    from_files = read_files([path for path in plan.paths if path not in folders], plan.stdin, names)
+    if follow:
+        backfill = backfill_bytes(settings.caps)
+        for folder in folders:
+            hub.start(one_line(str(folder)), partial(follow_folder, hub, folder, names, backfill))
+        hub.start("files", partial(hub.put_all, from_files))
     else:
-        raise InputError("no HTCondor logs in this archive")
+        from_folders = [read_folder(folder, names) for folder in folders]
+        hub.fed = chain(*from_folders, from_files)

@@ -1,4 +1,4 @@
-"""Plays the recorded pool through the real engine, at speed."""
+"""Plays the recorded pool through the real engine, faster than it happened."""
 
 import re
 import time
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from importlib.resources import files
 from itertools import groupby
+from typing import NamedTuple
 
 from condortui.model.intake import Chunk, HostReport
 from condortui.model.zones import parse_zone
@@ -14,14 +15,23 @@ from condortui.sources.hub import Hub
 from condortui.sources.members import of_stream
 
 SPEED = 12
-_LONGEST_PAUSE = 0.35
-_RECORD = re.compile(r"^(?=\d\d/\d\d/\d\d \d\d:|\d{3} \()", re.MULTILINE)
-_TIME = re.compile(r"(?:(\d\d)/(\d\d)/(\d\d)|\d{3} \S+ 20(\d\d)-(\d\d)-(\d\d)) (\d\d):(\d\d):(\d\d)")
+_LONGEST_PAUSE = 0.35  # Seconds. Quiet stretches of the recording are cut to this.
+_CENTURY = 2000
+_RECORD_START = re.compile(r"^(?=\d\d/\d\d/\d\d \d\d:|\d{3} \()", re.MULTILINE)
+_TIME_OF_DAY = r"(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)"
+_DAEMON_STAMP = re.compile(rf"(?P<month>\d\d)/(?P<day>\d\d)/(?P<year>\d\d) {_TIME_OF_DAY}")
+_EVENT_STAMP = re.compile(rf"\d{{3}} \S+ 20(?P<year>\d\d)-(?P<month>\d\d)-(?P<day>\d\d) {_TIME_OF_DAY}")
+
+
+class _Record(NamedTuple):
+    moment: float
+    log: Chunk  # A chunk with no text, which stands for the record's log.
+    text: str
 
 
 def recording() -> Iterator[Chunk | HostReport]:
     with files("condortui").joinpath("demo.tar.gz").open("rb") as file:
-        return read_bundle(of_stream("demo", file)[0])
+        return read_bundle(of_stream("demo", file).members)
 
 
 def replay(hub: Hub, deliveries: Iterator[Chunk | HostReport], speed: float = SPEED) -> None:
@@ -34,26 +44,40 @@ def replay(hub: Hub, deliveries: Iterator[Chunk | HostReport], speed: float = SP
         else:
             log = Chunk(delivery.host, delivery.file, "", delivery.written)
             texts[log] = texts.get(log, "") + delivery.text
-    records = sorted(
-        (row for log, text in texts.items() for row in _timed(log, text, zones[log.host])), key=lambda row: row[0]
-    )
-    before, due = None, time.monotonic()
-    for moment, rows in groupby(records, lambda row: row[0]):
-        due += min(_LONGEST_PAUSE, (moment - (before or moment)) / speed)
-        before = moment
+    records = [record for log, text in texts.items() for record in _records(log, text, zones[log.host])]
+    records.sort(key=lambda record: record.moment)
+    _play(hub, records, speed)
+
+
+def _play(hub: Hub, records: list[_Record], speed: float) -> None:
+    due = time.monotonic()
+    previous_moment = 0.0
+    for moment, same_moment in groupby(records, lambda record: record.moment):
+        if previous_moment:
+            due += min(_LONGEST_PAUSE, (moment - previous_moment) / speed)
+        previous_moment = moment
         hub.pause(max(0, due - time.monotonic()))
-        for log, own in groupby(rows, lambda row: row[1]):
-            hub.put(log._replace(text="".join(text for _, _, text in own)))
+        for log, same_log in groupby(same_moment, lambda record: record.log):
+            hub.put(log._replace(text="".join(record.text for record in same_log)))
 
 
-def _timed(log: Chunk, text: str, zone: str | None) -> Iterator[tuple[float, Chunk, str]]:
+def _records(log: Chunk, text: str, zone: str | None) -> Iterator[_Record]:
+    """The moments never go backwards, so sorting by them keeps each log in its own order."""
     moment = 0.0
-    for record in filter(None, _RECORD.split(text)):
-        if found := _TIME.match(record):
-            month, day, year = found.group(1, 2, 3) if found[1] else found.group(5, 6, 4)
-            hour, minute, second = map(int, found.group(7, 8, 9))
-            face = datetime(
-                2000 + int(year), int(month), int(day), hour, minute, second, tzinfo=parse_zone(zone or "UTC")
-            )
-            moment = max(moment, face.timestamp())
-        yield moment, log, record
+    for record in _RECORD_START.split(text):
+        if stamp := _DAEMON_STAMP.match(record) or _EVENT_STAMP.match(record):
+            moment = max(moment, _moment_of(stamp, zone))
+        if record:
+            yield _Record(moment, log, record)
+
+
+def _moment_of(stamp: re.Match[str], zone: str | None) -> float:
+    return datetime(
+        _CENTURY + int(stamp["year"]),
+        int(stamp["month"]),
+        int(stamp["day"]),
+        int(stamp["hour"]),
+        int(stamp["minute"]),
+        int(stamp["second"]),
+        tzinfo=parse_zone(zone or "UTC"),
+    ).timestamp()

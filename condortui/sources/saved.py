@@ -1,5 +1,6 @@
 """Reads saved logs once, from start to end."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -7,70 +8,109 @@ from condortui.model.intake import Chunk, HostReport, InputError, Link
 from condortui.model.settings import MIB
 from condortui.sources import limits
 from condortui.sources.coverage import covered
-from condortui.sources.follower import CANNOT_LOG
+from condortui.sources.follower import CANNOT_LOG, is_empty_failure_file
 from condortui.sources.layout import HostFiles
 from condortui.sources.members import DAMAGE, Member, why
 from condortui.sources.secrets import clean
 
-_PIECE = MIB // 4
+_PIECE_SIZE = MIB // 4
+
+# In UTF-16, about every second byte of a log is zero. A file with far more zeros has a hole, and may still be a log.
+_UTF16_SAMPLE_SIZE = 200
+_UTF16_ZEROS_IN_SAMPLE = range(20, 150)
+
+
+class _SavedLog:
+    """Gives out one log's files oldest first, in whatever order they are offered."""
+
+    def __init__(self, host: HostFiles, name: str) -> None:
+        self._host = host
+        self._name = name
+        self._unsent = list(host.logs[name])
+        self._read_early: dict[Member, list[bytes]] = {}
+
+    def offer(self, member: Member) -> Iterator[Chunk]:
+        if member is not self._unsent[0]:
+            self._read_early[member] = list(_blocks(member))
+            return
+        last_sent = self._unsent.pop(0)
+        yield from self._chunks(last_sent, _blocks(last_sent))
+        while self._unsent and self._unsent[0] in self._read_early:
+            last_sent = self._unsent.pop(0)
+            yield from self._chunks(last_sent, self._read_early.pop(last_sent))
+        if self._unsent:
+            return
+        if is_empty_failure_file(self._name, member.size):
+            yield Chunk(self._host.name, self._name, CANNOT_LOG, member.mtime, saved=True, final=True)
+        else:
+            yield Chunk(self._host.name, self._name, "", self._host.written(last_sent), saved=True, final=True)
+
+    def _chunks(self, member: Member, blocks: Iterable[bytes]) -> Iterator[Chunk]:
+        written = self._host.written(member)
+        for text in texts(member, blocks):
+            yield Chunk(self._host.name, self._name, text, written, caught_up=False, saved=True)
 
 
 def read_hosts(hosts: list[HostFiles], order: list[Member], where: str) -> Iterator[Chunk | HostReport]:
-    """Members are read in `order`, as seeking backwards in a compressed archive means unpacking it again."""
+    """Reads the members in `order`, because going back in a compressed archive means unpacking it again."""
     reports = {host.name: HostReport(host.name, Link.LOADING, named=host.named) for host in hosts}
     yield from reports.values()
-    places = {member: (host, log) for host in hosts for log, chain in host.logs.items() for member in chain}
-    waiting = {(host.name, log): list(chain) for host in hosts for log, chain in host.logs.items()}
-    early: dict[Member, list[bytes]] = {}
-    for member in filter(places.__contains__, order):
-        host, log = places[member]
-        chain = waiting[host.name, log]
-        if member is not chain[0]:
-            early[member] = list(_blocks(member))
-            continue
-        while chain and (chain[0] is member or chain[0] in early):
-            turn = chain.pop(0)
-            blocks = early.pop(turn) if turn in early else _blocks(turn)
-            chunk = Chunk(host.name, log, "", host.written(turn), caught_up=False, saved=True)
-            yield from (chunk._replace(text=text) for text in texts(turn, blocks))
-        if not chain:
-            marker = CANNOT_LOG * (log.startswith("dprintf_failure.") and not member.size)
-            yield chunk._replace(
-                text=marker, caught_up=True, final=True, written=member.mtime if marker else chunk.written
-            )
+    logs: dict[Member, _SavedLog] = {}
     for host in hosts:
-        unreadable = {m.path.name: m.error for chain in host.logs.values() for m in chain if m.error}
+        for name, chain in host.logs.items():
+            logs |= dict.fromkeys(chain, _SavedLog(host, name))
+    for member in order:
+        if member in logs:
+            yield from logs[member].offer(member)
+    for host in hosts:
+        unreadable = {member.path.name: member.error for member in host.members if member.error}
         yield covered(replace(reports[host.name], link=Link.SAVED), where, host.logs, unreadable)
 
 
 def _blocks(member: Member) -> Iterator[bytes]:
+    """Gives what can be read of a damaged file, and notes the damage in `member.error`."""
+    if member.error:
+        return
     try:
-        if not member.error:
-            yield from member.blocks()
+        yield from member.blocks()
     except DAMAGE as error:
         member.error = why(error)
 
 
 def texts(member: Member, blocks: Iterable[bytes]) -> Iterator[str]:
     """Whole lines, in pieces small enough for the console to take between two frames."""
-    if member.head.startswith((b"\xff\xfe", b"\xfe\xff")) or member.head[:200].count(0) in range(20, 150):
-        member.error = "not UTF-8 text; if it is UTF-16, save it as UTF-8"
+    if _looks_like_utf16(member.head):
+        member.error = "this is not UTF-8 text. If it is UTF-16, save it as UTF-8"
         return
     rest = b""
     for block in blocks:
-        data, start = rest + block if rest else block, 0
-        while end := (data.rfind(b"\n", start, start + _PIECE) + 1 or data.find(b"\n", start) + 1):
-            if end - start > limits.LINE:
-                break
+        data = rest + block
+        start = 0
+        while (end := _end_of_piece(data, start)) is not None:
             yield clean(data[start:end])
             start = end
         rest = data[start:]
         if len(rest) > limits.LINE:
-            member.error = f"a line is longer than {limits.LINE // MIB} MiB, the limit"
+            member.error = f"a line is longer than {limits.LINE // MIB} MiB, which is the limit"
             return
     if rest:
         yield clean(rest + b"\n")
 
 
+def _end_of_piece(data: bytes, start: int) -> int | None:
+    """None if no whole line is left, or if the next one is over the limit."""
+    line_end = data.rfind(b"\n", start, start + _PIECE_SIZE)
+    if line_end < 0:  # One line may be longer than a piece.
+        line_end = data.find(b"\n", start, start + limits.LINE)
+    return None if line_end < 0 else line_end + 1
+
+
+def _looks_like_utf16(head: bytes) -> bool:
+    zeros = head[:_UTF16_SAMPLE_SIZE].count(b"\0")
+    return head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or zeros in _UTF16_ZEROS_IN_SAMPLE
+
+
 def refuse(name: str, error: BaseException) -> HostReport:
-    return HostReport(name, Link.FAILED, str(error) if isinstance(error, InputError) else why(error), named=False)
+    """The report for a source that cannot be read at all."""
+    reason = str(error) if isinstance(error, InputError) else why(error)
+    return HostReport(name, Link.FAILED, reason, named=False)

@@ -8,14 +8,18 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from condortui.sources.ssh.connection import SshError
+from condortui.sources.ssh.connection import SshError, Step
 from condortui.sources.targets import is_safe_host, is_safe_user
+
+DEFAULT_PORT = 22
+
+_TOKEN = re.compile(r"%(?P<letter>.)|\$\{(?P<variable>\w+)\}")
 
 
 @dataclass(frozen=True)
 class SshConfig:
-    alias: str
-    options: dict[str, list[str]]
+    alias: str  # The name that the user gave.
+    options: dict[str, list[str]]  # The values of each option, by its name in lower case.
 
     def get(self, option: str, default: str = "") -> str:
         value = self.options.get(option, [default])[0]
@@ -30,33 +34,55 @@ class SshConfig:
 
     @property
     def port(self) -> int:
-        return int(self.get("port", "22"))
+        return int(self.get("port", str(DEFAULT_PORT)))
 
     @property
     def user(self) -> str:
         return self.get("user")
 
     def paths(self, option: str, split: bool = False) -> list[Path]:
-        values = [part for value in self.options.get(option, ()) for part in (value.split() if split else [value])]
+        """`split` is for options that list several files on one line."""
+        values = self.options.get(option, [])
+        if split:
+            values = [part for value in values for part in value.split()]
         return [Path(os.path.expanduser(self.expand(value))) for value in values if value != "none"]
 
     def expand(self, text: str) -> str:
-        """`ssh -G` leaves tokens in some values."""
-        tokens = {
-            "%": "%", "h": self.hostname, "n": self.alias, "p": str(self.port), "r": self.user, "u": getpass.getuser(),
-            "d": os.path.expanduser("~"), "i": str(os.getuid()), "k": self.get("hostkeyalias", self.alias),
-            "l": socket.gethostname(), "L": socket.gethostname().partition(".")[0],
-        }  # fmt: skip
-        return re.sub(
-            r"%(.)|\$\{(\w+)\}", lambda m: tokens.get(m[1], m[0]) if m[1] else os.environ.get(m[2], m[0]), text
-        )
+        """Fills in tokens such as %h and ${HOME}, which `ssh -G` leaves in some values. Unknown ones stay."""
+        own_name = socket.gethostname()
+        own_short_name, _, _ = own_name.partition(".")
+        letters = {
+            "%": "%",
+            "d": os.path.expanduser("~"),
+            "h": self.hostname,
+            "i": str(os.getuid()),
+            "k": self.get("hostkeyalias", self.alias),
+            "l": own_name,
+            "L": own_short_name,
+            "n": self.alias,
+            "p": str(self.port),
+            "r": self.user,
+            "u": getpass.getuser(),
+        }
+
+        def value_of(token: re.Match[str]) -> str:
+            if token["letter"]:
+                return letters.get(token["letter"], token.group())
+            return os.environ.get(token["variable"], token.group())
+
+        return _TOKEN.sub(value_of, text)
 
 
 def ssh_command(file: str | None, host: str, user: str | None, *options: str) -> list[str]:
     """Every ssh that we run is built here, so no name from a log can become an option."""
     if not is_safe_host(host) or (user and not is_safe_user(user)):
-        raise SshError("resolve", "not a valid host or user name", retry=False)
-    return ["ssh", *(["-F", file] if file else []), *(["-l", user] if user else []), *options, "--", host]
+        raise SshError(Step.RESOLVE, "not a valid host or user name", retry=False)
+    command = ["ssh"]
+    if file:
+        command += ["-F", file]
+    if user:
+        command += ["-l", user]
+    return [*command, *options, "--", host]
 
 
 def resolve(file: str | None, host: str, user: str | None, timeout: float, *options: str) -> SshConfig:
@@ -66,13 +92,14 @@ def resolve(file: str | None, host: str, user: str | None, timeout: float, *opti
             command, capture_output=True, text=True, errors="replace", timeout=timeout, stdin=subprocess.DEVNULL
         )
     except FileNotFoundError:
-        raise SshError(
-            "resolve", "the ssh program is not installed", "Install OpenSSH's client.", retry=False
-        ) from None
+        advice = "Install the OpenSSH client on this machine."
+        raise SshError(Step.RESOLVE, "the ssh program is not installed", advice, retry=False) from None
     except subprocess.TimeoutExpired:
-        raise SshError("resolve", "ssh -G did not answer", "Check any `Match exec` in your SSH config.") from None
-    if run.returncode:
-        raise SshError("resolve", run.stderr.strip().partition("\n")[0], "Mend your SSH config.", retry=False)
+        advice = "Check whether a `Match exec` command in your SSH config hangs."
+        raise SshError(Step.RESOLVE, f"`ssh -G` did not finish in {timeout:g} s", advice) from None
+    if run.returncode != 0:
+        first_line, _, _ = run.stderr.strip().partition("\n")
+        raise SshError(Step.RESOLVE, first_line, "Correct this in your SSH config.", retry=False)
     values: dict[str, list[str]] = {}
     for line in run.stdout.splitlines():
         option, _, value = line.partition(" ")

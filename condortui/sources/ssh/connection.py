@@ -1,21 +1,63 @@
-"""The little that a transport must do, and how it fails."""
+"""What every transport must provide, and how it reports a failure."""
 
-from typing import Protocol
+from enum import StrEnum
+from typing import NamedTuple, Protocol
 
 from condortui.model.words import one_line
 
-STEPS = ("resolve", "connect", "host key", "login", "log folder", "readable files", "clock")
+
+class Step(StrEnum):
+    """The steps of reading a host, in order."""
+
+    RESOLVE = "resolve"
+    CONNECT = "connect"
+    HOST_KEY = "host key"
+    LOGIN = "login"
+    LOG_FOLDER = "log folder"
+    READABLE_FILES = "readable files"
+    CLOCK = "clock"
+    DISCOVER = "discover"
+
+
+STEPS: tuple[str, ...] = tuple(step for step in Step if step is not Step.DISCOVER)
+"""The steps that every host goes through."""
+
+UNKNOWN_NAME_ADVICE = "Check the spelling, or give it a HostName in your SSH config."
+
+
+def wrong_folder_advice(host: str) -> str:
+    return f"Give the log folder as {host}:/path, or give your user read access to it."
 
 
 class SshError(Exception):
-    """`retry` is false when trying again could only annoy the host, as with a refused password."""
+    """`retry` is false when trying again cannot help, as after a refused password."""
 
     def __init__(self, step: str, reason: str, advice: str = "", retry: bool = True) -> None:
         super().__init__(one_line(reason))
-        self.step, self.advice, self.retry = step, one_line(advice), retry
+        self.step = step
+        self.advice = one_line(advice)
+        self.retry = retry
+
+
+class Check(NamedTuple):
+    """How one step went, for `condortui doctor`."""
+
+    step: str
+    passed: bool
+    detail: str = ""
+    advice: str = ""
+
+
+class PastFailure(NamedTuple):
+    """Kept so that hosts that were waiting for the same server can fail at once."""
+
+    at: float  # By `time.monotonic`.
+    error: SshError
 
 
 class Pipe(Protocol):
+    """The standard input and output of a remote program."""
+
     def sendall(self, data: bytes, /) -> None: ...
 
     def recv(self, size: int, /) -> bytes: ...
@@ -26,14 +68,14 @@ class Pipe(Protocol):
 
 
 class Connection(Protocol):
-    notes: list[str]
+    notes: list[str]  # For the user, such as that a new host key was accepted.
 
     def open(self, command: str | None) -> Pipe:
-        """Runs a command, or with None the SFTP subsystem."""
+        """Runs a command on the host. None starts the SFTP subsystem."""
         ...
 
     def got_in(self) -> bool:
-        """Whether a pipe that just failed got past the login."""
+        """After a pipe has failed: whether the login itself had worked."""
         ...
 
     def explain(self, error: OSError) -> SshError:

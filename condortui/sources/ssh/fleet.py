@@ -2,41 +2,70 @@
 
 import resource
 import threading
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from fnmatch import fnmatchcase
 from functools import partial
-from math import inf
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from condortui.model.address import short_name
 from condortui.model.intake import HostReport, Link
-from condortui.model.settings import MIB, HostSettings, Settings
+from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
+from condortui.sources.backfill import backfill_bytes
 from condortui.sources.hub import Hub
 from condortui.sources.ssh.prompts import Prompter
 from condortui.sources.ssh.session import Session, Sessions
 from condortui.sources.ssh.watcher import Duty, Watcher
 from condortui.sources.targets import MOST_HOSTS, Target, is_safe_host
 
-if TYPE_CHECKING:
-    from condortui.sources.plan import Plan
+# Hosts share a number of polls each second, so that a bigger pool does not cost more. Pauses are in seconds.
+_BUSY_POLLS_PER_SECOND = 300
+_IDLE_POLLS_PER_SECOND = 40
+_SHORTEST_BUSY_PAUSE = 0.2
+_SHORTEST_IDLE_PAUSE = 0.5
+_LONGEST_IDLE_PAUSE = 5.0
+
+_MACOS_OPEN_FILES = 10_240  # macOS reports no hard limit, but may refuse a soft limit above this.
+
+
+class HostPlan(Protocol):
+    """The part of a `Plan` that is about SSH hosts."""
+
+    @property
+    def targets(self) -> Sequence[Target]: ...
+
+    @property
+    def hosts(self) -> Mapping[str, HostSettings]: ...
+
+    @property
+    def include(self) -> Sequence[str]: ...
+
+    @property
+    def exclude(self) -> Sequence[str]: ...
 
 
 class Fleet:
-    def __init__(self, hub: Hub, plan: "Plan", settings: Settings, follow: bool, interactive: bool) -> None:
-        self._hub, self._plan, self._ssh = hub, plan, settings.ssh
+    def __init__(self, hub: Hub, plan: HostPlan, settings: Settings, follow: bool, interactive: bool) -> None:
+        self._hub = hub
+        self._plan = plan
+        self._ssh = settings.ssh
         self._watchers: dict[str, Watcher] = {}
-        self._busy: set[str] = set()
+        self._busy_hosts: set[str] = set()
         self._lock = threading.Lock()
         self.sessions = Sessions(settings.ssh, Prompter(hub if interactive else None))
-        backfill = settings.caps.backfill_mib * MIB or inf
         self._duty = Duty(
-            hub, follow, backfill, settings.ssh.ask_daemons, self._pause, self.sessions.close, self._found
+            hub=hub,
+            follow=follow,
+            backfill=backfill_bytes(settings.caps),
+            ask_daemons=settings.ssh.ask_daemons,
+            pause=self._pause_between_polls,
+            close=self.sessions.close,
+            found=self._watch_discovered,
         )
         hub.on_close(self._close)
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (10_240 if most == resource.RLIM_INFINITY else most, most))
+        _allow_many_open_files()
 
     def start(self) -> None:
         self._hub.attach = self._attach
@@ -44,67 +73,89 @@ class Fleet:
             self._watch(target)
 
     def targets(self) -> list[Target]:
-        """One host named with two folders counts as two."""
+        """The named hosts, each once. A host that is named with two folders counts twice, as `host:folder`."""
         unique: dict[tuple[str, str | None], Target] = {}
         for target in self._plan.targets:
             if target.discover or self.admits(target.host):
                 unique.setdefault((target.host, target.log_dir), target)
-        hosts = [host for host, _ in unique]
-        return [
-            replace(target, name=one_line(f"{host}:{folder}")) if folder and hosts.count(host) > 1 else target
-            for (host, folder), target in unique.items()
-        ]
+        folder_counts = Counter(target.host for target in unique.values())
+        targets = []
+        for target in unique.values():
+            if target.log_dir and folder_counts[target.host] > 1:
+                target = replace(target, name=one_line(f"{target.host}:{target.log_dir}"))
+            targets.append(target)
+        return targets
 
     def admits(self, host: str) -> bool:
-        plan = self._plan
-        return (not plan.include or _matches(host, plan.include)) and not _matches(host, plan.exclude)
+        """Whether --include and --exclude allow this host."""
+        is_included = not self._plan.include or _matches(host, self._plan.include)
+        return is_included and not _matches(host, self._plan.exclude)
 
     def connect(self, target: Target) -> Session:
-        own = HostSettings()
-        for pattern, settings in self._plan.hosts.items():
-            if _matches(target.host, [pattern]):
-                own = replace(
-                    own, **{name: value for name in own.__slots__ if (value := getattr(settings, name)) is not None}
-                )
+        own = self._settings_of(target.host)
         target = replace(target, user=target.user or own.user, log_dir=target.log_dir or own.log_dir)
-        return self.sessions.open(
-            target, own.transport or self._ssh.transport, self._ssh.sudo if own.sudo is None else own.sudo
-        )
+        sudo = self._ssh.sudo if own.sudo is None else own.sudo
+        return self.sessions.open(target, own.transport or self._ssh.transport, sudo)
 
     def is_new(self, host: str, known: Iterable[str]) -> bool:
-        """The collector says cm.example.org where the user said cm."""
-        return not any(name in (host, short_name(host)) for name in known)
+        """Short names count too, because the collector says cm.example.org where the user wrote cm."""
+        names = (host, short_name(host))
+        return not any(name in names for name in known)
+
+    def _settings_of(self, host: str) -> HostSettings:
+        """Combines every section of the config that matches the host. A later one wins."""
+        combined = HostSettings()
+        for pattern, section in self._plan.hosts.items():
+            if _matches(host, [pattern]):
+                given = {name: value for name, value in asdict(section).items() if value is not None}
+                combined = replace(combined, **given)
+        return combined
 
     def _watch(self, target: Target) -> None:
         with self._lock:
             if not self.is_new(target.name, self._watchers) or len(self._watchers) >= MOST_HOSTS:
                 return
-            watcher = self._watchers[target.name] = Watcher(target, partial(self.connect, target), self._duty)
+            watcher = Watcher(target, partial(self.connect, target), self._duty)
+            self._watchers[target.name] = watcher
         self._hub.fetchers[target.name] = watcher.request
         self._hub.start(target.name, watcher.run)
 
-    def _found(self, hosts: list[str], asked: Target) -> None:
-        for host in filter(self.admits, hosts):
-            self._watch(Target(host, host, asked.user))
+    def _watch_discovered(self, hosts: list[str], manager: Target) -> None:
+        for host in hosts:
+            if self.admits(host):
+                self._watch(Target(host, host, manager.user))
 
     def _attach(self, host: str) -> None:
-        if watcher := self._watchers.get(host):
-            watcher.run() if watcher.gave_up else watcher.request()
+        """Follows one more host, or tries a known one again at once. The hub calls this in a new thread."""
+        watcher = self._watchers.get(host)
+        if watcher and watcher.gave_up:
+            watcher.run()
+        elif watcher:
+            watcher.wake()
         elif is_safe_host(host):
             self._watch(Target(host, host, self._plan.targets[0].user))
         else:
             self._hub.put(HostReport(one_line(host), Link.FAILED, "not a valid host name"))
 
-    def _pause(self, host: str, busy: bool) -> float:
-        """Busy hosts share 300 polls a second and idle ones 40, so that the cost does not follow the pool's size."""
-        self._busy.add(host) if busy else self._busy.discard(host)
-        return max(0.2, len(self._busy) / 300) if busy else min(5.0, max(0.5, len(self._watchers) / 40))
+    def _pause_between_polls(self, host: str, busy: bool) -> float:
+        if busy:
+            self._busy_hosts.add(host)
+            return max(_SHORTEST_BUSY_PAUSE, len(self._busy_hosts) / _BUSY_POLLS_PER_SECOND)
+        self._busy_hosts.discard(host)
+        return min(_LONGEST_IDLE_PAUSE, max(_SHORTEST_IDLE_PAUSE, len(self._watchers) / _IDLE_POLLS_PER_SECOND))
 
     def _close(self) -> None:
         for watcher in list(self._watchers.values()):
-            watcher.request()
+            watcher.wake()
         self.sessions.close_all()
 
 
 def _matches(host: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns for name in (host, short_name(host)))
+    return any(fnmatchcase(host, pattern) or fnmatchcase(short_name(host), pattern) for pattern in patterns)
+
+
+def _allow_many_open_files() -> None:
+    """Every host needs a few file descriptors, and the usual soft limit is 1,024."""
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    soft_limit = _MACOS_OPEN_FILES if hard_limit == resource.RLIM_INFINITY else hard_limit
+    resource.setrlimit(resource.RLIMIT_NOFILE, (soft_limit, hard_limit))

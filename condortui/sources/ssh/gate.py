@@ -1,4 +1,4 @@
-"""Keeps handshakes with one sshd under its default MaxStartups."""
+"""Limits the logins in progress at one sshd, which drops new connections when it has too many."""
 
 import threading
 import time
@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
-from condortui.sources.ssh.connection import SshError
+from condortui.sources.ssh.connection import PastFailure, SshError
 
-_AT_ONCE = 8
+_AT_ONCE = 8  # sshd's default MaxStartups begins to drop connections at 10.
 
 
 class Gate:
@@ -17,19 +17,20 @@ class Gate:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._doors: defaultdict[Hashable, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(_AT_ONCE))
-        self._silent: dict[Hashable, tuple[float, SshError]] = {}
+        self._timeouts: dict[Hashable, PastFailure] = {}
 
     @contextmanager
     def entering(self, sshd: Hashable) -> Iterator[None]:
         with self._lock:
-            door, arrived = self._doors[sshd], time.monotonic()
+            door = self._doors[sshd]
+        arrived = time.monotonic()
         with door:
-            failed_at, error = self._silent.get(sshd, (0.0, None))
-            if error and failed_at > arrived:
-                raise error
+            timeout = self._timeouts.get(sshd)
+            if timeout and timeout.at > arrived:
+                raise timeout.error  # The sshd timed out while we waited for our turn, so do not wait for it again.
             try:
                 yield
             except SshError as failure:
                 if isinstance(failure.__cause__, TimeoutError):
-                    self._silent[sshd] = time.monotonic(), failure
+                    self._timeouts[sshd] = PastFailure(time.monotonic(), failure)
                 raise

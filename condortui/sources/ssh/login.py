@@ -1,197 +1,134 @@
-"""Logs in as ssh would: agent, key files and certificates, then questions."""
+"""Logs in as ssh would: first with keys, then by asking the user for a code or a password."""
 
-import os
-import socket
-from base64 import b64decode
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
-from copy import copy
+from collections.abc import Callable
+from contextlib import ExitStack
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 import paramiko
-from cryptography.exceptions import UnsupportedAlgorithm
-from paramiko.agent import AgentSSH
-from paramiko.pkey import UnknownKeyType
 
 from condortui.sources.ssh.config import SshConfig
-from condortui.sources.ssh.connection import SshError
-from condortui.sources.ssh.prompts import Prompter
+from condortui.sources.ssh.connection import SshError, Step
+from condortui.sources.ssh.identities import Identities
+from condortui.sources.ssh.prompts import TRIES, Prompter
 
-_TRIES = 3
-_THINKING_TIME = 300
+_SECONDS_TO_ANSWER = 300
 
 
-class _Agent(AgentSSH):
-    """A connection of its own for each login, as one cannot be shared between threads."""
+class _Method(StrEnum):
+    PUBLIC_KEY = "publickey"
+    KEYBOARD_INTERACTIVE = "keyboard-interactive"
+    PASSWORD = "password"
 
-    def __init__(self, connection: socket.socket) -> None:
-        super().__init__()
-        self._connect(connection)  # type: ignore[attr-defined]
+
+# The methods that ask the user, each with the option of the SSH config that allows it.
+_ASKING_METHODS = {
+    _Method.KEYBOARD_INTERACTIVE: "kbdinteractiveauthentication",
+    _Method.PASSWORD: "passwordauthentication",
+}
 
 
 class Logins:
     def __init__(self, prompter: Prompter, timeout: float) -> None:
-        self._prompter, self._timeout = prompter, timeout
-        self._keys: dict[Path, paramiko.PKey | None] = {}
+        self._prompter = prompter
+        self._identities = Identities(prompter, timeout)
 
     def log_in(self, transport: paramiko.Transport, config: SshConfig) -> None:
-        user = config.user
         try:
-            transport.auth_none(user)
+            transport.auth_none(config.user)  # The refusal lists the methods that the host accepts.
             return
         except paramiko.BadAuthenticationType as refusal:
-            offered = methods = list(refusal.allowed_types)
+            offered = list(refusal.allowed_types)
         may_ask = self._prompter.available and not config.is_on("batchmode")
-        locked: list[Path] = []
+        methods = offered  # A host that wants two methods, such as a key and then a code, changes this list.
+        locked_keys: list[Path] = []
+
         with ExitStack() as stack:
-            keys = self._identities(config, stack, locked, may_ask)
-            while not transport.is_authenticated() and "publickey" in methods and config.is_on("pubkeyauthentication"):
-                if (key := next(keys, None)) is None or not transport.is_active():
+            keys = self._identities.keys(config, stack, locked_keys, may_ask)
+            may_use_keys = config.is_on("pubkeyauthentication")
+            while may_use_keys and _Method.PUBLIC_KEY in methods and not transport.is_authenticated():
+                key = next(keys, None)
+                if key is None or not transport.is_active():
                     break
-                methods = _attempt(lambda: transport.auth_publickey(user, key)) or methods
-        for method, option in (
-            ("keyboard-interactive", "kbdinteractiveauthentication"),
-            ("password", "passwordauthentication"),
-        ):
-            if may_ask and not transport.is_authenticated() and method in methods and config.is_on(option):
-                methods = self._answer(transport, config, method) or methods
+                methods = _attempt(partial(transport.auth_publickey, config.user, key)) or methods
+
+        for method, option in _ASKING_METHODS.items():
+            if may_ask and method in methods and config.is_on(option) and not transport.is_authenticated():
+                methods = _Dialogue(transport, config, self._prompter, method).run() or methods
+
         if not transport.is_authenticated():
-            advice = "If `ssh` gets in by Kerberos or a ControlMaster, use --transport ssh."
-            if not may_ask and (locked or "publickey" not in methods):
-                advice = f"It needs a passphrase or a code: use ssh-add, or run on a terminal. {advice}"
-            raise SshError(
-                "login", f"login refused for {user} (the host takes {', '.join(offered)})", advice, retry=False
-            )
+            needs_the_user = bool(locked_keys) or _Method.PUBLIC_KEY not in methods
+            raise _refused(config, offered, could_not_ask=needs_the_user and not may_ask)
 
-    def _identities(
-        self, config: SshConfig, stack: ExitStack, locked: list[Path], may_ask: bool
-    ) -> Iterator[paramiko.PKey]:
-        files = [path for path in config.paths("identityfile") if path.exists()]
-        wanted = {
-            blob
-            for path in files
-            for name in (path, f"{path}.pub", f"{path}-cert.pub")
-            if (blob := _public(Path(name)))
-        }
-        held = self._agent_keys(config, stack)
-        yield from (key for key in held if key.blob in wanted)
-        others = [] if config.is_on("identitiesonly") else [key for key in held if key.blob not in wanted]
-        for path in files:
-            if _public(Path(f"{path}.pub")) in {key.blob for key in held} and not _certificates(path, config):
-                continue
-            try:
-                yield from _with_certificates(self._load(path), path, config)
-            except TypeError:
-                locked.append(path)
-        yield from others
-        for path in locked if may_ask else ():
-            yield from _with_certificates(self._unlock(path), path, config)
 
-    def _agent_keys(self, config: SshConfig, stack: ExitStack) -> tuple[paramiko.AgentKey, ...]:
-        named = config.options.get("identityagent", ["SSH_AUTH_SOCK"])[0]
-        path = (
-            os.environ.get(named.lstrip("$"), "")
-            if named[0] == "$" or named == "SSH_AUTH_SOCK"
-            else config.expand(named)
-        )
-        if not path or named == "none":
-            return ()
-        with suppress(OSError, paramiko.SSHException):
-            connection = stack.enter_context(socket.socket(socket.AF_UNIX))
-            connection.settimeout(self._timeout)
-            connection.connect(os.path.expanduser(path))
-            return _Agent(connection).get_keys()
-        return ()
+class _Dialogue:
+    """Answers one host's questions. It first tries the answers that another host accepted, and then asks the user."""
 
-    def _load(self, path: Path, passphrase: str | None = None) -> paramiko.PKey | None:
-        """TypeError if it needs a passphrase. Loading is slow, so each key is loaded once."""
-        if self._keys.get(path) is None:
-            try:
-                secret = passphrase.encode() if passphrase else None
-                self._keys[path] = paramiko.PKey.from_path(path, secret)  # type: ignore[arg-type]  # It needs bytes.
-            except (OSError, ValueError, paramiko.SSHException, UnknownKeyType, UnsupportedAlgorithm):
-                return None
-        return self._keys[path]
+    def __init__(self, transport: paramiko.Transport, config: SshConfig, prompter: Prompter, method: _Method) -> None:
+        self._transport = transport
+        self._config = config
+        self._prompter = prompter
+        self._method = method
+        self._answers_sent: dict[str, str] = {}  # By topic.
+        self._is_first_try = True
 
-    def _unlock(self, path: Path) -> paramiko.PKey | None:
-        with self._prompter.turn:
-            for tries in range(_TRIES):
-                if key := self._keys.get(path):
-                    return key
-                again = "Wrong passphrase. " * bool(tries)
-                if not (passphrase := self._prompter.ask(str(path), f"{again}Passphrase for {path}:", secret=True)):
-                    break
-                self._load(path, passphrase)
-            self._prompter.declined.add(str(path))
-            return self._keys.get(path)
-
-    def _answer(self, transport: paramiko.Transport, config: SshConfig, method: str) -> list[str] | None:
-        """Tries the answers that another host accepted, then asks. A refused answer is never sent again."""
-        prompter, user = self._prompter, config.user
-        given: dict[str, str] = {}
-
-        def reply(question: str, secret: bool, reuse: bool) -> str:
-            topic = f"{user} {question.replace(config.hostname, '')}"
-            answer = prompter.proven.get(topic) if reuse else None
-            if answer is None and (answer := prompter.ask(topic, f"{user}@{config.alias}: {question}", secret)) is None:
-                transport.close()
-                return ""
-            given[topic] = answer
-            return answer
-
-        def attempt(reuse: bool) -> list[str]:
-            if method == "password":
-                return transport.auth_password(user, reply("Password:", True, reuse), fallback=False)
-            return transport.auth_interactive(
-                user, lambda _, __, asked: [reply(q.strip(), not echo, reuse) for q, echo in asked]
-            )
-
+    def run(self) -> list[str] | None:
+        """Returns the methods that the host still wants, or None if it refused."""
+        prompter = self._prompter
         with prompter.turn:
-            transport.auth_timeout = _THINKING_TIME
-            for tries in range(_TRIES):
-                if not transport.is_active():
+            self._transport.auth_timeout = _SECONDS_TO_ANSWER
+            for _ in range(TRIES):
+                if not self._transport.is_active():
                     break
-                remaining = _attempt(lambda: attempt(not tries))  # noqa: B023
-                if remaining is not None:
-                    prompter.proven |= given
-                    return remaining
-                if not given:
+                still_wanted = _attempt(self._send_answers)
+                if still_wanted is not None:
+                    prompter.proven |= self._answers_sent
+                    return still_wanted
+                if not self._answers_sent:
                     return None
-            prompter.declined |= given.keys() - prompter.proven.keys()
+                self._is_first_try = False
+            # Do not ask the same for the other hosts, unless some host has accepted an answer to it.
+            prompter.declined |= self._answers_sent.keys() - prompter.proven.keys()
         return None
+
+    def _send_answers(self) -> list[str]:
+        user = self._config.user
+        if self._method is _Method.PASSWORD:
+            return self._transport.auth_password(user, self._answer("Password:", secret=True), fallback=False)
+        return self._transport.auth_interactive(user, self._answer_all)
+
+    def _answer_all(self, _title: str, _instructions: str, questions: list[tuple[str, bool]]) -> list[str]:
+        return [self._answer(question.strip(), secret=not may_echo) for question, may_echo in questions]
+
+    def _answer(self, question: str, secret: bool) -> str:
+        config = self._config
+        topic = f"{config.user} {question.replace(config.hostname, '')}"  # It is the same for every host.
+        answer = self._prompter.proven.get(topic) if self._is_first_try else None
+        if answer is None:
+            answer = self._prompter.ask(topic, f"{config.user}@{config.alias}: {question}", secret)
+        if answer is None:
+            self._transport.close()  # The user declined. Closing keeps the empty answer from reaching the host.
+            return ""
+        self._answers_sent[topic] = answer
+        return answer
 
 
 def _attempt(step: Callable[[], list[str]]) -> list[str] | None:
-    """The methods still needed; None if refused."""
+    """Returns the methods that the host still wants, or None if it refused."""
     try:
         return step()
     except paramiko.AuthenticationException as error:
-        if "timeout" in str(error):
+        if "timeout" in str(error):  # paramiko has no exception of its own for this.
             raise TimeoutError from None
-    except paramiko.SSHException:
-        pass  # The host hung up after too many tries, or the user declined.
-    return None
+        return None
+    except paramiko.SSHException:  # The host closed the connection after too many tries, or the user declined.
+        return None
 
 
-def _public(path: Path) -> bytes | None:
-    with suppress(OSError, ValueError, IndexError):
-        kind, blob = path.read_text().split()[:2]
-        return None if kind.startswith("-") else b64decode(blob)
-    return None
-
-
-def _certificates(path: Path, config: SshConfig) -> list[Path]:
-    return [file for file in (*config.paths("certificatefile"), Path(f"{path}-cert.pub")) if file.is_file()]
-
-
-def _with_certificates(key: paramiko.PKey | None, path: Path, config: SshConfig) -> Iterator[paramiko.PKey]:
-    if key is None:
-        return
-    for file in _certificates(path, config):
-        with suppress(ValueError):  # It certifies another type of key.
-            certified = copy(key)
-            certified.load_certificate(str(file))
-            yield certified
-    plain = copy(key)
-    plain.public_blob = None
-    yield plain
+def _refused(config: SshConfig, offered: list[str], could_not_ask: bool) -> SshError:
+    advice = "If your `ssh` logs in with Kerberos or a ControlMaster, use --transport ssh."
+    if could_not_ask:
+        advice = f"The login needs a passphrase or a code: add your key with ssh-add, or run in a terminal. {advice}"
+    reason = f"login refused for {config.user} (the host accepts {', '.join(offered)})"
+    return SshError(Step.LOGIN, reason, advice, retry=False)

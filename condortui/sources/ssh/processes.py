@@ -7,28 +7,37 @@ import subprocess
 import tempfile
 from contextlib import suppress
 
+_LONGEST_COMPLAINT = 8192
+
 
 class PipedProcess:
     def __init__(self, command: list[str]) -> None:
         self.socket, theirs = socket.socketpair()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  A pipe would fill, and block the child.
         with theirs:
-            # Its own session has no terminal to prompt on, and can be ended whole.
+            # In a new session it cannot prompt on our terminal, and its children can be ended with it.
             self._process = subprocess.Popen(
                 command, stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=self._errors, start_new_session=True
             )
-        self.sendall, self.recv, self.settimeout = self.socket.sendall, self.socket.recv, self.socket.settimeout
+        self.sendall = self.socket.sendall
+        self.recv = self.socket.recv
+        self.settimeout = self.socket.settimeout
         self._complaint = ""
 
     @property
     def status(self) -> int | None:
         return self._process.poll()
 
+    @property
+    def is_closed(self) -> bool:
+        return self.socket.fileno() < 0
+
     def complaint(self, wait: float = 0.2) -> str:
+        """What the process wrote to standard error. It is given `wait` seconds to finish."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(wait)
-        with suppress(ValueError, OSError):
-            self._complaint = os.pread(self._errors.fileno(), 8192, 0).decode(errors="replace").strip()
+        with suppress(ValueError, OSError):  # After `close`, the text that was last read is kept.
+            self._complaint = os.pread(self._errors.fileno(), _LONGEST_COMPLAINT, 0).decode(errors="replace").strip()
         return self._complaint
 
     def close(self) -> None:
@@ -39,3 +48,7 @@ class PipedProcess:
             self._process.wait()
         self.complaint()
         self._errors.close()
+
+
+def last_line(text: str) -> str:
+    return text.split("\n")[-1]

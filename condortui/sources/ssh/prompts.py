@@ -7,28 +7,35 @@ from condortui.model.intake import Prompt
 from condortui.model.words import one_line
 from condortui.sources.hub import Closed, Hub
 
+TRIES = 3  # How often the user may answer one question wrongly.
+_CHECK_FOR_CLOSING_EVERY = 0.5  # Seconds.
+
 
 class Prompter:
-    """Hold `turn` from asking until the answer is proven, so that a typo is tried on one host and not on 500."""
+    """A login holds `turn` from its question until the host has judged the answer, so a typo reaches only one host.
+
+    A topic names a question that several hosts may ask, such as the passphrase of one key.
+    """
 
     def __init__(self, hub: Hub | None) -> None:
         self._hub = hub
         self.turn = threading.RLock()
-        self.proven: dict[str, str] = {}  # In memory only.
-        self.declined: set[str] = set()
+        self.proven: dict[str, str] = {}  # Answers that worked, by topic. They are never written to disk.
+        self.declined: set[str] = set()  # Topics that are not to be asked again.
 
     @property
     def available(self) -> bool:
         return self._hub is not None
 
     def ask(self, topic: str, text: str, secret: bool) -> str | None:
+        """Waits for the answer. None if the user declines, or cannot be asked."""
         if self._hub is None or topic in self.declined:
             return None
         answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._hub.put(Prompt(one_line(text), secret, answers.put))
         while not self._hub.closing.is_set():
             try:
-                answer = answers.get(timeout=0.5)
+                answer = answers.get(timeout=_CHECK_FOR_CLOSING_EVERY)
             except queue.Empty:
                 continue
             if answer is None:

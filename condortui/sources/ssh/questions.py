@@ -4,20 +4,27 @@ import re
 import shlex
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from condortui.model.intake import InputError
+from condortui.model.settings import MIB
 from condortui.model.zones import parse_zone
 from condortui.sources.secrets import clean
 from condortui.sources.ssh.connection import Connection
 from condortui.sources.targets import is_safe_host
 
-_MARK = "@@condortui "
-_MOST_OUTPUT = 16 << 20
+_MARK = "@@condortui "  # The script prints this, and a command's name, before the output of each command.
+_SUCCEEDED = "."
+_MOST_OUTPUT = 16 * MIB
+_RECEIVE_SIZE = 64 * 1024
 
-# A daemon is asked only from its own host and only if FS can work: a failed login would land in its log.
+# Every script starts with these definitions:
+#   $T       runs a command with a time limit, if the host has `timeout`.
+#   knob     prints a value from HTCondor's config.
+#   may_ask  succeeds if FS authentication is on. Without it, our query would fail and put an error in the daemon's log.
 _PRELUDE = """
 T=; command -v timeout >/dev/null && T='timeout 5'
 knob() { $T condor_config_val "$1" 2>/dev/null; }
@@ -25,44 +32,76 @@ may_ask() { case "$(knob SEC_READ_AUTHENTICATION_METHODS || knob SEC_DEFAULT_AUT
   *FS*) ;; *) false;; esac; }
 """
 
+_CLOCK = re.compile(r"(?P<epoch>\d{9,10}) (?P<offset>[+-][01]\d[0-5]\d)")
+_KERNEL_LINE = re.compile(r"\[ *(?P<since_boot>\d+)\.\d+\].*")
 
-_KERNEL = {"uptime": "cut -d. -f1 /proc/uptime", "kernel": "dmesg | grep condor_ | tail -n 200"}
+
+class KernelLine(NamedTuple):
+    epoch: int
+    text: str
 
 
 @dataclass(frozen=True)
 class Basics:
     log_dir: str | None
     zone: str | None
-    skew: float | None
-    kernel: Sequence[tuple[int, str]] = ()  # Lines about HTCondor, each with its epoch.
+    skew: float | None  # Seconds that the host's clock is ahead of ours.
+    kernel: Sequence[KernelLine] = ()  # Only the lines about HTCondor.
+
+    @property
+    def has_shell(self) -> bool:
+        """Any shell can tell the time."""
+        return self.skew is not None
+
+
+class _Output:
+    """The lines that each command of a script printed, by the command's name."""
+
+    def __init__(self, text: str) -> None:
+        self._lines: dict[str, list[str]] = {}
+        _login_banner, *sections = text.split(_MARK)
+        for section in sections:
+            name, *lines = section.split("\n")
+            self._lines[name] = [line for line in lines if line]
+
+    def lines(self, name: str) -> list[str]:
+        return self._lines.get(name, [])
+
+    def text(self, name: str) -> str:
+        return "".join(self.lines(name))
 
 
 class Questions:
     def __init__(self, connection: Connection, timeout: float) -> None:
-        self._connection, self._timeout = connection, timeout
+        self._connection = connection
+        self._timeout = timeout
 
     def basics(self) -> Basics:
-        before = time.time()
-        said = self._run(
-            clock="date '+%s %z'", zone="readlink /etc/localtime || cat /etc/timezone", log="knob LOG", **_KERNEL
+        asked_at = time.time()
+        output = self._run(
+            clock="date '+%s %z'",
+            zone="readlink /etc/localtime || cat /etc/timezone",
+            log="knob LOG",
+            uptime="cut -d. -f1 /proc/uptime",
+            kernel="dmesg | grep condor_ | tail -n 200",
         )
-        after = time.time()
-        log_dir = next(iter(said.get("log", ())), None)
-        if not (clock := re.fullmatch(r"(\d{9,10}) ([+-][01]\d[0-5]\d)", "".join(said.get("clock", ())))):
-            return Basics(log_dir, None, None)
-        # The reading lies somewhere in the time that the question took; claim no more skew than that proves.
-        skew = max(int(clock[1]) - after, min(0.0, int(clock[1]) + 1 - before))
-        kernel = _kernel_lines(int(clock[1]), said)
-        name = "".join(said.get("zone", ())).rpartition("zoneinfo/")[2]
-        with suppress(InputError):
-            if datetime.fromtimestamp(int(clock[1]), parse_zone(name)).strftime("%z") == clock[2]:
-                return Basics(log_dir, name, round(skew), kernel)
-        return Basics(log_dir, clock[2], round(skew), kernel)
+        answered_at = time.time()
+        log_dir = next(iter(output.lines("log")), None)
+        clock = _CLOCK.fullmatch(output.text("clock"))
+        if clock is None:
+            return Basics(log_dir, zone=None, skew=None)
+        host_time = int(clock["epoch"])
+        return Basics(
+            log_dir,
+            zone=_zone(output.text("zone"), clock["offset"], host_time),
+            skew=round(_proven_skew(host_time, asked_at, answered_at)),
+            kernel=_kernel_lines(host_time, output),
+        )
 
     def census(self, log_dir: str) -> str:
-        """Slots too quiet to have logged, and who owns the jobs."""
+        """Asks the host's own startd and schedd for what logs may lack: quiet slots, and the owners of jobs."""
         address = shlex.quote(f"{log_dir}/.startd_address")
-        said = self._run(
+        output = self._run(
             clock="date +%s",
             Slot=f'[ -s {address} ] && may_ask && $T condor_status -direct "$(head -1 {address})" '
             "-af Name State Activity EnteredCurrentActivity SlotType GlobalJobId RemoteOwner",
@@ -70,39 +109,67 @@ class Questions:
             "$T condor_q -allusers -limit 10000 -af GlobalJobId Owner JobStatus EnteredCurrentStatus "
             "HoldReasonCode HoldReason",
         )
-        stamp = "".join(said.get("clock", ()))
-        return "".join(
-            f"{stamp} {word} {line}\n" for word in ("Slot", "Queued") for line in said.get(word, ()) if stamp.isdigit()
-        )
+        stamp = output.text("clock")
+        if not stamp.isdigit():
+            return ""
+        return "".join(f"{stamp} {name} {line}\n" for name in ("Slot", "Queued") for line in output.lines(name))
 
     def pool_hosts(self) -> list[str] | None:
         """None if the collector did not answer."""
-        said = self._run(hosts="may_ask && $T condor_status -master -af Machine && echo .")
-        names = said.get("hosts", [])
-        return sorted(set(filter(is_safe_host, names))) if "." in names else None
+        output = self._run(hosts=f"may_ask && $T condor_status -master -af Machine && echo {_SUCCEEDED}")
+        lines = output.lines("hosts")
+        if _SUCCEEDED not in lines:
+            return None
+        return sorted(set(filter(is_safe_host, lines)))
 
-    def _run(self, **commands: str) -> dict[str, list[str]]:
+    def _run(self, **commands: str) -> _Output:
         """The script goes in on standard input, so the login shell, which may be csh, never parses it."""
-        script = "".join(
-            f"echo; echo '{_MARK}{name}'; {{ {command}; }} 2>/dev/null </dev/null\n"
-            for name, command in commands.items()
-        )
-        data, deadline = b"", time.monotonic() + self._timeout
-        with suppress(OSError, EOFError):
-            pipe = self._connection.open("exec /bin/sh")
-            try:
-                pipe.settimeout(self._timeout)
-                pipe.sendall(f"{_PRELUDE}{script}exit\n".encode(errors="replace"))
-                while len(data) < _MOST_OUTPUT and time.monotonic() < deadline and (more := pipe.recv(1 << 16)):
-                    data += more
-            finally:
-                pipe.close()
-        sections = (section.split("\n") for section in clean(data[: data.rfind(b"\n") + 1]).split(_MARK)[1:])
-        return {name: list(filter(None, lines)) for name, *lines in sections}
+        script = _PRELUDE
+        for name, command in commands.items():
+            script += f"echo; echo '{_MARK}{name}'; {{ {command}; }} 2>/dev/null </dev/null\n"
+        script += "exit\n"
+        data = b""
+        deadline = time.monotonic() + self._timeout
+        with suppress(OSError, EOFError), closing(self._connection.open("exec /bin/sh")) as pipe:
+            pipe.settimeout(self._timeout)
+            pipe.sendall(script.encode(errors="replace"))
+            while len(data) < _MOST_OUTPUT and time.monotonic() < deadline:
+                more = pipe.recv(_RECEIVE_SIZE)
+                if not more:
+                    break
+                data += more
+        whole_lines = data[: data.rfind(b"\n") + 1]
+        return _Output(clean(whole_lines))
 
 
-def _kernel_lines(now: int, said: dict[str, list[str]]) -> list[tuple[int, str]]:
-    """Most hosts let only root read these."""
-    uptime = "".join(said.get("uptime", ()))
-    lines = (re.match(r"\[ *(\d+)\.\d+\].*", line) for line in said.get("kernel", ()))
-    return [(now - int(uptime) + int(found[1]), found[0]) for found in lines if found and uptime.isdecimal()]
+def _proven_skew(host_time: int, asked_at: float, answered_at: float) -> float:
+    """The smallest skew that fits. The host read its clock at some time between the question and the answer."""
+    if host_time > answered_at:
+        return host_time - answered_at
+    latest_host_time = host_time + 1  # `date` drops the fraction of the second.
+    if latest_host_time < asked_at:
+        return latest_host_time - asked_at
+    return 0.0
+
+
+def _zone(zone_file: str, offset: str, host_time: int) -> str:
+    """The zone's name if it agrees with the offset that `date` printed. If not, that offset."""
+    _, _, name = zone_file.rpartition("zoneinfo/")
+    try:
+        offset_of_name = datetime.fromtimestamp(host_time, parse_zone(name)).strftime("%z")
+    except InputError:
+        return offset
+    return name if offset_of_name == offset else offset
+
+
+def _kernel_lines(host_time: int, output: _Output) -> list[KernelLine]:
+    """This is often empty, because most hosts let only root read the kernel log."""
+    uptime = output.text("uptime")
+    if not uptime.isdecimal():
+        return []
+    boot_time = host_time - int(uptime)
+    lines = []
+    for line in output.lines("kernel"):
+        if found := _KERNEL_LINE.match(line):
+            lines.append(KernelLine(boot_time + int(found["since_boot"]), found.group()))
+    return lines

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from condortui.model.settings import Ssh
-from condortui.sources.ssh.config import resolve
-from condortui.sources.ssh.connection import Connection, SshError
+from condortui.sources.ssh.config import SshConfig, resolve
+from condortui.sources.ssh.connection import Connection, SshError, Step
 from condortui.sources.ssh.gate import Gate
 from condortui.sources.ssh.prompts import Prompter
 from condortui.sources.ssh.questions import Basics, Questions
@@ -15,8 +15,8 @@ from condortui.sources.targets import Target
 
 DEFAULT_LOG_DIR = "/var/log/condor"
 
-_SERVERS = "/usr/lib/openssh /usr/libexec/openssh /usr/lib/ssh /usr/libexec/ssh /usr/libexec"
-_RUN_SERVER = "exec /bin/sh -c 'for d in {0}; do [ -x $d/sftp-server ] && exec {1} $d/sftp-server -R; done'"
+_SFTP_SUBSYSTEM = None  # `Connection.open` takes this in place of a command.
+_SFTP_SERVER_FOLDERS = "/usr/lib/openssh /usr/libexec/openssh /usr/lib/ssh /usr/libexec/ssh /usr/libexec"
 
 
 @dataclass
@@ -32,28 +32,22 @@ class Sessions:
     """Opens sessions, and can end them all at once."""
 
     def __init__(self, settings: Ssh, prompter: Prompter) -> None:
-        self._file, self._timeout = settings.config, settings.timeout
+        self._file = settings.config
+        self._timeout = settings.timeout
         self._gate = Gate()
         self._dialer = Dialer(settings.config, settings.timeout, prompter, self._gate)
         self._open: set[Connection] = set()
 
     def open(self, target: Target, transport: str, sudo: bool) -> Session:
         config = resolve(self._file, target.host, target.user, self._timeout)
-        connection: Connection
+        connection: OpensshConnection | ParamikoConnection
         if transport == "ssh":
             connection = OpensshConnection(self._file, config, target.user, self._timeout)
         else:
             connection = ParamikoConnection(self._timeout)
         self._open.add(connection)
         try:
-            if isinstance(connection, ParamikoConnection):
-                self._dialer.connect(config, connection)
-                sftp = self._sftp(connection, sudo)
-            else:
-                # ssh makes its own connection to a jump host, so that is the sshd to spare.
-                with self._gate.entering(config.get("proxyjump") or (config.hostname, config.port)):
-                    sftp = self._sftp(connection, sudo)
-                connection.note_new_key()
+            sftp = self._log_in(connection, config, sudo)
         except BaseException:
             self.close(connection)
             raise
@@ -71,9 +65,20 @@ class Sessions:
         for connection in list(self._open):
             self.close(connection)
 
-    def _sftp(self, connection: Connection, sudo: bool) -> Sftp:
-        """A host with no SFTP subsystem usually still has the program."""
-        commands = [_RUN_SERVER.format(_SERVERS, "sudo -n")] if sudo else [None, _RUN_SERVER.format(_SERVERS, "")]
+    def _log_in(self, connection: OpensshConnection | ParamikoConnection, config: SshConfig, sudo: bool) -> Sftp:
+        if isinstance(connection, ParamikoConnection):
+            self._dialer.connect(config, connection)
+            return self._start_sftp(connection, sudo)
+        # ssh logs in when its first pipe opens. Each ssh makes its own login to a jump host, so that is what we limit.
+        first_sshd = config.get("proxyjump") or (config.hostname, config.port)
+        with self._gate.entering(first_sshd):
+            sftp = self._start_sftp(connection, sudo)
+        connection.note_new_key()
+        return sftp
+
+    def _start_sftp(self, connection: Connection, sudo: bool) -> Sftp:
+        """A host whose SFTP subsystem is turned off usually still has the sftp-server program."""
+        commands = [_run_sftp_server(prefix="sudo -n")] if sudo else [_SFTP_SUBSYSTEM, _run_sftp_server(prefix="")]
         for command in commands:
             try:
                 return Sftp(connection.open(command), self._timeout)
@@ -81,8 +86,16 @@ class Sessions:
                 if isinstance(error, TimeoutError) or not connection.got_in():
                     raise connection.explain(error) from error
         if sudo:
-            advice = "Let this login run `sftp-server -R` in sudoers with NOPASSWD, or give it read access by group."
-            raise SshError("log folder", "sudo -n would not run sftp-server", advice, retry=False)
-        raise SshError(
-            "log folder", "the host offers no SFTP", "Turn on `Subsystem sftp` in its sshd_config.", retry=False
-        )
+            advice = (
+                "Give your user read access to the logs through a group, and turn `sudo` off. "
+                "Or allow `sftp-server -R` with NOPASSWD in sudoers, which lets your user read every file."
+            )
+            raise SshError(Step.LOG_FOLDER, "could not run sftp-server with `sudo -n`", advice, retry=False)
+        advice = "Turn on `Subsystem sftp` in its sshd_config."
+        raise SshError(Step.LOG_FOLDER, "the host does not offer SFTP", advice, retry=False)
+
+
+def _run_sftp_server(prefix: str) -> str:
+    """A command that finds the sftp-server program, and runs it read-only."""
+    run_if_there = f"[ -x $d/sftp-server ] && exec {prefix} $d/sftp-server -R"
+    return f"exec /bin/sh -c 'for d in {_SFTP_SERVER_FOLDERS}; do {run_if_there}; done'"

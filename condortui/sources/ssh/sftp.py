@@ -1,28 +1,32 @@
 """A read-only SFTP client that sends its requests in batches.
 
-paramiko's own takes four round trips for each file, four times the CPU, and fails on a login banner.
+paramiko's own client takes four round trips for each file, uses four times the CPU, and fails on a login banner.
 """
 
-import errno
 import os
 import stat
-import struct
 from collections.abc import Iterable
-from itertools import count
+from itertools import count, islice
 
+from condortui.model.settings import MIB
 from condortui.sources.folder import Span, Stat
+from condortui.sources.ssh import sftp_packets as packets
 from condortui.sources.ssh.connection import Pipe
+from condortui.sources.ssh.sftp_packets import LENGTH_SIZE, Packet, PacketKind, Status
 
-_INIT, _VERSION, _OPEN, _CLOSE, _READ, _OPENDIR, _READDIR, _STAT = 1, 2, 3, 4, 5, 11, 12, 17
-_STATUS, _HANDLE, _DATA, _NAME, _ATTRS = 101, 102, 103, 104, 105
-_EOF = 1
-_ERRNOS = {2: errno.ENOENT, 3: errno.EACCES}
-_PIECE = 32 * 1024  # Every server grants this much in one read.
-_OPEN_AT_ONCE = 64
-_LONGEST_PACKET = 1 << 20
-_LONGEST_LISTING = 64 << 20
+_PIECE_SIZE = 32 * 1024  # Every server gives this much in one read.
+_RECEIVE_SIZE = 256 * 1024
+_FILES_OPEN_AT_ONCE = 64
+_LONGEST_PACKET = MIB
+_REQUEST_IDS = 2**32
 
-Reply = tuple[int, bytes]
+# A listing comes in pages, each of which must be asked for. OpenSSH puts up to 100 files on a page.
+_PAGES_AT_FIRST = 4
+_MORE_PAGES_FACTOR = 4
+_MOST_PAGES = 4000
+_LONGEST_LISTING = 64 * MIB
+
+Reply = Packet
 
 
 class FolderError(Exception):
@@ -35,164 +39,155 @@ class Sftp:
         self._buffer = bytearray()
         self._ids = count(1)
         pipe.settimeout(timeout)
-        pipe.sendall(struct.pack(">IBI", 5, _INIT, 3))
-        # A shell's start-up files may print a banner first.
-        while (at := self._buffer.find(struct.pack(">BI", _VERSION, 3), 4)) < 0:
-            if len(self._buffer) > _LONGEST_PACKET:
-                raise ConnectionError("the host does not speak SFTP")
-            self._receive()
-        del self._buffer[: at - 4]
-        self._packet()
+        pipe.sendall(packets.CLIENT_GREETING)
+        self._skip_banner()
+        self._next_packet()  # The server's greeting holds nothing that we need.
 
     def ask(self, requests: Iterable[tuple[int, bytes]]) -> list[Reply]:
-        """One round trip."""
-        numbered = {next(self._ids) & 0xFFFFFFFF: request for request in requests}
-        if not numbered:
+        """Sends all the requests in one round trip. The replies are returned in the order of the requests."""
+        by_id = {next(self._ids) % _REQUEST_IDS: request for request in requests}
+        if not by_id:
             return []
-        self._pipe.sendall(
-            b"".join(struct.pack(">IBI", len(body) + 5, kind, id_) + body for id_, (kind, body) in numbered.items())
-        )
+        encoded = [packets.encode(kind, request_id, body) for request_id, (kind, body) in by_id.items()]
+        self._pipe.sendall(b"".join(encoded))
         replies: dict[int, Reply] = {}
-        while len(replies) < len(numbered):
-            packet = self._packet()
-            if (id_ := int.from_bytes(packet[1:5])) in numbered:
-                replies[id_] = packet[0], packet[5:]
-        return [replies[id_] for id_ in numbered]
+        while len(replies) < len(by_id):
+            request_id, reply = packets.decode(self._next_packet())
+            if request_id in by_id:
+                replies[request_id] = reply
+        return [replies[request_id] for request_id in by_id]
 
-    def _packet(self) -> bytes:
-        while len(self._buffer) < 4 or len(self._buffer) < 4 + int.from_bytes(self._buffer[:4]):
-            if int.from_bytes(self._buffer[:4].ljust(4, b"\0")) > _LONGEST_PACKET:
-                raise ConnectionError("the host sent something that is not SFTP")
+    def _skip_banner(self) -> None:
+        """A shell's start-up files may print text before the server's greeting."""
+        while (greeting := self._buffer.find(packets.SERVER_GREETING_START, LENGTH_SIZE)) < 0:
+            if len(self._buffer) > _LONGEST_PACKET:
+                raise ConnectionError(packets.NOT_SFTP)
             self._receive()
-        end = 4 + int.from_bytes(self._buffer[:4])
-        packet = bytes(self._buffer[4:end])
+        del self._buffer[: greeting - LENGTH_SIZE]
+
+    def _next_packet(self) -> bytes:
+        while len(self._buffer) < LENGTH_SIZE:
+            self._receive()
+        length = int.from_bytes(self._buffer[:LENGTH_SIZE])
+        if length > _LONGEST_PACKET:
+            raise ConnectionError(packets.NOT_SFTP)
+        end = LENGTH_SIZE + length
+        while len(self._buffer) < end:
+            self._receive()
+        packet = bytes(self._buffer[LENGTH_SIZE:end])
         del self._buffer[:end]
         return packet
 
     def _receive(self) -> None:
-        if not (data := self._pipe.recv(1 << 18)):
+        data = self._pipe.recv(_RECEIVE_SIZE)
+        if not data:
             raise ConnectionError("the connection closed")
         self._buffer += data
 
 
 class SftpFolder:
-    """Holds no file open between calls: on Windows that would block rotation."""
+    """Keeps no file open between calls, because on Windows an open file cannot be rotated."""
 
     def __init__(self, sftp: Sftp, path: str) -> None:
         self._sftp = sftp
-        self._path = os.fsencode(path.removeprefix("~/"))
-        self._pages: list[bytes] = []
+        self._path = os.fsencode(path.removeprefix("~/"))  # SFTP takes a relative path to start in the home folder.
+        self._pages: list[bytes] = []  # The last listing as it came, so that an unchanged one is not parsed again.
         self._files: dict[str, Stat] = {}
         self._links: list[str] = []
 
     def listing(self) -> dict[str, Stat]:
-        ((kind, handle),) = self._sftp.ask([(_OPENDIR, _string(self._path))])
-        if kind != _HANDLE:
-            raise FolderError(_error(handle).strerror)
-        # As many pages as last time, and the close, go in one round trip. More pages mean starting again.
-        wanted = len(self._pages) + 1 if self._pages else 4
-        while (replies := self._sftp.ask([*[(_READDIR, handle)] * wanted, (_CLOSE, handle)]))[-2][0] == _NAME:
-            ((kind, handle),) = self._sftp.ask([(_OPENDIR, _string(self._path))])
-            if kind != _HANDLE or sum(len(body) for _, body in replies) > _LONGEST_LISTING or wanted > 4000:
-                raise FolderError("it holds too many files")
-            wanted *= 4
-        if (pages := [body for kind, body in replies if kind == _NAME]) != self._pages:
-            self._pages = pages
+        pages = self._fetch_pages()
+        if pages != self._pages:
             self._parse(pages)
+            self._pages = pages
         if not self._links:
             return self._files
-        stats = self._sftp.ask((_STAT, self._name(link)) for link in self._links)
-        targets = {
-            link: _attributes(body, 0) for link, (kind, body) in zip(self._links, stats, strict=True) if kind == _ATTRS
-        }
-        return self._files | {link: info for link, (mode, info, _) in targets.items() if stat.S_ISREG(mode)}
+        return self._files | self._linked_files()
 
     def read(self, spans: list[Span]) -> list[bytes | OSError]:
-        return [
-            reply for at in range(0, len(spans), _OPEN_AT_ONCE) for reply in self._read(spans[at : at + _OPEN_AT_ONCE])
-        ]
-
-    def _read(self, spans: list[Span]) -> list[bytes | OSError]:
-        wanted = [span for span in spans if span.length]
-        opened = self._sftp.ask((_OPEN, self._name(span.name) + struct.pack(">II", 1, 0)) for span in wanted)
-        requests = []
-        for span, (kind, handle) in zip(wanted, opened, strict=True):
-            if kind == _HANDLE:
-                requests += [(_READ, handle + struct.pack(">QI", at, size)) for at, size in _pieces(span)]
-                requests.append((_CLOSE, handle))
-        replies, handles = iter(self._sftp.ask(requests)), iter(opened)
         results: list[bytes | OSError] = []
-        for span in spans:
-            kind, body = next(handles) if span.length else (0, b"")
-            if kind == _HANDLE:
-                results.append(_joined([(size, next(replies)) for _, size in _pieces(span)]))
-                next(replies)
-            else:
-                results.append(_error(body) if span.length else b"")
+        for start in range(0, len(spans), _FILES_OPEN_AT_ONCE):
+            batch = spans[start : start + _FILES_OPEN_AT_ONCE]
+            replies = iter(self._read_batch([span for span in batch if span.length]))
+            results += [next(replies) if span.length else b"" for span in batch]
         return results
 
-    def _name(self, name: str) -> bytes:
-        return _string(self._path + b"/" + os.fsencode(name))
+    def _fetch_pages(self) -> list[bytes]:
+        """Guesses the number of pages, to ask for them all in one round trip. If there are more, it starts again."""
+        page_count = len(self._pages) + 1 if self._pages else _PAGES_AT_FIRST
+        while True:
+            (opened,) = self._sftp.ask([packets.open_folder(self._path)])
+            if opened.kind != PacketKind.HANDLE:
+                raise FolderError(opened.error.strerror)
+            requests = [packets.read_folder(opened.body)] * page_count
+            *replies, _closed = self._sftp.ask([*requests, packets.close(opened.body)])
+            pages = [reply.body for reply in replies if reply.kind == PacketKind.NAME]
+            reached_the_end = replies[-1].kind != PacketKind.NAME
+            if reached_the_end:
+                return pages
+            if page_count > _MOST_PAGES or sum(map(len, pages)) > _LONGEST_LISTING:
+                raise FolderError("it holds too many files")
+            page_count *= _MORE_PAGES_FACTOR
 
     def _parse(self, pages: list[bytes]) -> None:
-        self._files, self._links = {}, []
-        try:
-            for page in pages:
-                at = 4
-                for _ in range(int.from_bytes(page[:4])):
-                    end = at + 4 + struct.unpack_from(">I", page, at)[0]
-                    name = os.fsdecode(page[at + 4 : end])
-                    mode, info, at = _attributes(page, end + 4 + struct.unpack_from(">I", page, end)[0])
-                    if stat.S_ISLNK(mode):
-                        self._links.append(name)
-                    elif stat.S_ISREG(mode) and "/" not in name:
-                        self._files[name] = info
-        except struct.error:
-            raise ConnectionError("the host sent something that is not SFTP") from None
+        self._files = {}
+        self._links = []
+        for page in pages:
+            for name, attributes in packets.parse_names(page).items():
+                if stat.S_ISLNK(attributes.mode):
+                    self._links.append(name)
+                elif stat.S_ISREG(attributes.mode) and "/" not in name:
+                    self._files[name] = attributes.stat
+
+    def _linked_files(self) -> dict[str, Stat]:
+        """A listing describes each symbolic link itself, so the files behind them must be asked about."""
+        replies = self._sftp.ask(packets.stat_file(self._path_of(link)) for link in self._links)
+        files = {}
+        for link, reply in zip(self._links, replies, strict=True):
+            if reply.kind == PacketKind.ATTRS:
+                attributes = packets.parse_attributes(reply.body)
+                if stat.S_ISREG(attributes.mode):
+                    files[link] = attributes.stat
+        return files
+
+    def _read_batch(self, spans: list[Span]) -> list[bytes | OSError]:
+        """Takes two round trips: one to open the files, and one to read and close them."""
+        opened = self._sftp.ask(packets.open_file(self._path_of(span.name)) for span in spans)
+        requests = []
+        for span, file in zip(spans, opened, strict=True):
+            if file.kind == PacketKind.HANDLE:
+                end = span.offset + span.length
+                for offset in _piece_offsets(span):
+                    requests.append(packets.read_file(file.body, offset, min(_PIECE_SIZE, end - offset)))
+                requests.append(packets.close(file.body))
+        replies = iter(self._sftp.ask(requests))
+        results: list[bytes | OSError] = []
+        for span, file in zip(spans, opened, strict=True):
+            if file.kind == PacketKind.HANDLE:
+                *pieces, _closed = islice(replies, len(_piece_offsets(span)) + 1)
+                results.append(_joined(pieces))
+            else:
+                results.append(file.error)
+        return results
+
+    def _path_of(self, name: str) -> bytes:
+        return self._path + b"/" + os.fsencode(name)
 
 
-def _string(data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + data
+def _piece_offsets(span: Span) -> range:
+    return range(span.offset, span.offset + span.length, _PIECE_SIZE)
 
 
-def _pieces(span: Span) -> list[tuple[int, int]]:
-    end = span.offset + span.length
-    return [(at, min(_PIECE, end - at)) for at in range(span.offset, end, _PIECE)]
-
-
-def _joined(pieces: list[tuple[int, Reply]]) -> bytes | OSError:
-    """Stops at the first short piece: the file may have grown before the next was read."""
+def _joined(pieces: list[Reply]) -> bytes | OSError:
+    """Stops after the first short piece. If the file grew before the next piece was read, there would be a hole."""
     parts = []
-    for size, (kind, body) in pieces:
-        if kind != _DATA:
-            if int.from_bytes(body[:4]) != _EOF:
-                return _error(body)
+    for piece in pieces:
+        if piece.kind != PacketKind.DATA:
+            if piece.status != Status.END_OF_FILE:
+                return piece.error
             break
-        parts.append(body[4:])
-        if len(body) - 4 < size:
+        data = piece.data
+        parts.append(data)
+        if len(data) < _PIECE_SIZE:
             break
     return b"".join(parts)
-
-
-def _error(status: bytes) -> OSError:
-    code = _ERRNOS.get(int.from_bytes(status[:4]), errno.EIO)
-    return OSError(code, os.strerror(code))
-
-
-def _attributes(data: bytes, at: int) -> tuple[int, Stat, int]:
-    """The mode, the size and time, and where the next entry starts."""
-    (flags,), at = struct.unpack_from(">I", data, at), at + 4
-    size = mtime = 0
-    mode = stat.S_IFREG
-    if flags & 1:
-        (size,), at = struct.unpack_from(">Q", data, at), at + 8
-    at += 8 * bool(flags & 2)
-    if flags & 4:
-        (mode,), at = struct.unpack_from(">I", data, at), at + 4
-    if flags & 8:
-        (mtime,), at = struct.unpack_from(">I", data, at + 4), at + 8
-    if flags & 0x80000000:
-        (pairs,), at = struct.unpack_from(">I", data, at), at + 4
-        for _ in range(2 * pairs):
-            at += 4 + struct.unpack_from(">I", data, at)[0]
-    return mode, Stat(size, mtime), at

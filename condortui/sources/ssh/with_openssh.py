@@ -4,67 +4,106 @@ import re
 import shutil
 import tempfile
 from functools import partial
+from typing import NamedTuple
 
 from condortui.sources.ssh.config import SshConfig, ssh_command
-from condortui.sources.ssh.connection import Pipe, SshError
-from condortui.sources.ssh.processes import PipedProcess
+from condortui.sources.ssh.connection import UNKNOWN_NAME_ADVICE, Pipe, SshError, Step
+from condortui.sources.ssh.processes import PipedProcess, last_line
 
+# These override the user's config, so that ssh never prompts, forwards nothing, and leaves nothing running.
 _OPTIONS = (
-    "BatchMode=yes", "RequestTTY=no", "ForwardAgent=no", "ForwardX11=no", "ClearAllForwardings=yes",
-    "PermitLocalCommand=no", "RemoteCommand=none", "Compression=yes", "LogLevel=INFO", "ControlPersist=no",
-)  # fmt: skip
-_ASK_ONCE = "This transport cannot prompt: log in once with ssh first, keeping a ControlMaster open if it needs a code."
+    "BatchMode=yes",
+    "RequestTTY=no",
+    "ForwardAgent=no",
+    "ForwardX11=no",
+    "ClearAllForwardings=yes",
+    "PermitLocalCommand=no",
+    "RemoteCommand=none",
+    "Compression=yes",
+    "LogLevel=INFO",
+    "ControlPersist=no",
+)
+_SSH_ITSELF_FAILED = 255  # Any other exit status is the remote command's.
+
+
+class _Complaint(NamedTuple):
+    """A message of ssh's that we know."""
+
+    step: Step
+    pattern: str
+    advice: str
+    retry: bool = False
+
+
 _COMPLAINTS = (
-    ("resolve", r"Could not resolve.*", "Check the spelling, or give it a HostName in your SSH config.", True),
-    (
-        "host key",
+    _Complaint(Step.RESOLVE, r"Could not resolve.*", UNKNOWN_NAME_ADVICE, retry=True),
+    _Complaint(
+        Step.HOST_KEY,
         r"REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY",
         "Connect with ssh to see the details.",
-        False,
     ),
-    ("host key", r"Host key verification failed", "Check its fingerprint, and accept it once with ssh.", False),
-    ("login", r"Permission denied \(.*|Too many authentication failures", _ASK_ONCE, False),
+    _Complaint(
+        Step.HOST_KEY,
+        r"Host key verification failed",
+        "Connect once with ssh, check the fingerprint that it shows, and accept it.",
+    ),
+    _Complaint(
+        Step.LOGIN,
+        r"Permission denied \(.*|Too many authentication failures",
+        "--transport ssh cannot ask for a passphrase or a code. "
+        "Add your key with ssh-add, or log in with ssh first and keep a ControlMaster open.",
+    ),
 )
 
 
 class OpensshConnection:
-    """The first pipe's ssh is the master, so later commands share its one connection."""
+    """Each pipe is an ssh process. The first is the ControlMaster, so the later ones share its connection."""
 
     def __init__(self, file: str | None, config: SshConfig, user: str | None, timeout: float) -> None:
         self.notes: list[str] = []
         self._timeout = timeout
-        self._processes: list[PipedProcess] = []
-        self._folder = None if config.get("controlpath") else tempfile.mkdtemp(prefix="condortui-")
+        self._processes: list[PipedProcess] = []  # Oldest first.
+        self._folder: str | None = None  # It holds the control socket, unless the user's config has a place for that.
         options = [*_OPTIONS, f"ConnectTimeout={max(1, round(timeout))}", "ControlMaster=auto"]
-        if self._folder:
+        if not config.get("controlpath"):
+            self._folder = tempfile.mkdtemp(prefix="condortui-")
             options.append(f"ControlPath={self._folder}/ssh")
         if config.get("stricthostkeychecking") in ("false", "no"):
             options.append("StrictHostKeyChecking=accept-new")  # `no` would let a changed key through.
-        self._command = partial(ssh_command, file, config.alias, user, *(f"-o{option}" for option in options))
+        self._ssh = partial(ssh_command, file, config.alias, user, *(f"-o{option}" for option in options))
 
     def open(self, command: str | None) -> Pipe:
-        process = PipedProcess([*self._command(), command] if command else [*self._command("-s"), "sftp"])
-        self._processes = [*(other for other in self._processes if other.socket.fileno() >= 0), process]
+        arguments = [*self._ssh(), command] if command else [*self._ssh("-s"), "sftp"]
+        process = PipedProcess(arguments)
+        still_open = [other for other in self._processes if not other.is_closed]
+        self._processes = [*still_open, process]
         return process
 
     def note_new_key(self) -> None:
-        if added := re.search(r"Permanently added .*", self._processes[0].complaint(wait=0)):
-            self.notes.append(added[0].strip())
+        master = self._processes[0]
+        if added := re.search(r"Permanently added .*", master.complaint(wait=0)):
+            self.notes.append(added.group().strip())
 
     def got_in(self) -> bool:
+        """If so, it also closes the failed process, so that the next pipe becomes the ControlMaster."""
         process = self._processes[-1]
-        if "subsystem request failed" not in process.complaint() and process.status in (None, 255):
-            return False
-        process.close()
-        return True
+        only_sftp_failed = "subsystem request failed" in process.complaint()
+        command_ran = process.status not in (None, _SSH_ITSELF_FAILED)
+        if only_sftp_failed or command_ran:
+            process.close()
+            return True
+        return False
 
     def explain(self, error: OSError) -> SshError:
         said = self._processes[0].complaint() if self._processes else ""
-        for step, pattern, advice, retry in _COMPLAINTS:
-            if found := re.search(pattern, said):
-                return SshError(step, found[0].strip(), advice, retry)
-        reason = f"no answer for {self._timeout:g} s" if isinstance(error, TimeoutError) else said.rpartition("\n")[2]
-        return SshError("connect", reason or "the connection closed", "Check that `ssh` itself gets in.")
+        for complaint in _COMPLAINTS:
+            if found := re.search(complaint.pattern, said):
+                return SshError(complaint.step, found.group().strip(), complaint.advice, complaint.retry)
+        if isinstance(error, TimeoutError):
+            reason = f"no answer for {self._timeout:g} s"
+        else:
+            reason = last_line(said) or "the connection closed"
+        return SshError(Step.CONNECT, reason, "Check that you can log in with `ssh` itself.")
 
     def close(self) -> None:
         for process in self._processes:

@@ -1,4 +1,4 @@
-"""The default transport."""
+"""The default transport, which speaks SSH through paramiko."""
 
 import logging
 import re
@@ -9,60 +9,67 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from enum import IntEnum, auto
 from typing import Any
 
 import paramiko
-from paramiko.common import cMSG_SERVICE_REQUEST
 from paramiko.ssh_exception import IncompatiblePeer
 
 from condortui.sources.ssh import host_keys
 from condortui.sources.ssh.config import SshConfig, resolve
-from condortui.sources.ssh.connection import Pipe, SshError
+from condortui.sources.ssh.connection import UNKNOWN_NAME_ADVICE, PastFailure, Pipe, SshError, Step
 from condortui.sources.ssh.gate import Gate
 from condortui.sources.ssh.login import Logins
-from condortui.sources.ssh.processes import PipedProcess
+from condortui.sources.ssh.paramiko_internals import SingleRequestTransport
+from condortui.sources.ssh.processes import PipedProcess, last_line
 from condortui.sources.ssh.prompts import Prompter
 
-logging.getLogger("paramiko").addHandler(logging.NullHandler())  # Or it prints tracebacks over the console.
+# With no handler, paramiko's log would print tracebacks over the console.
+logging.getLogger("paramiko").addHandler(logging.NullHandler())
 
-_HOP = re.compile(r"(?:ssh://)?(?:(.+)@)?\[?(.+?)\]?(?::(\d+))?")
+_JUMP_HOST = re.compile(r"(?:ssh://)?(?:(?P<user>.+)@)?\[?(?P<host>.+?)\]?(?::(?P<port>\d+))?")
 _MOST_HOPS = 8
-_UNREACHABLE = "Check that the host is up, that sshd runs, and that no firewall is in the way."
+_JUMP_HOST_TRUSTED_FOR = 2  # Seconds after its last answer, in which a jump host is not tested again.
+_IDLE_WAKE_EVERY = 5  # Seconds. paramiko's own 0.1 s would wake every idle connection ten times a second.
+_ADDRESS_FAMILIES = {"inet": socket.AF_INET, "inet6": socket.AF_INET6}
+_UNREACHABLE = "Check that the host is up, that sshd is running, and that no firewall blocks it."
 
 
-class _Transport(paramiko.Transport):
+class _Preference(IntEnum):
+    """The kinds of host key that we can ask for, best first."""
+
+    CERTIFICATE_WITH_KNOWN_AUTHORITY = auto()
+    KEY_OF_KNOWN_TYPE = auto()
+    OTHER_KEY = auto()
+    OTHER_CERTIFICATE = auto()
+
+
+class _Transport(SingleRequestTransport):
     known: host_keys.KnownKeys
-
-    _may_log_in = False
-
-    def _send_message(self, data: paramiko.Message) -> None:
-        """paramiko asks leave to log in before every attempt, and servers other than OpenSSH hang up on that."""
-        if data.asbytes()[:1] == cMSG_SERVICE_REQUEST:
-            if self._may_log_in:
-                self.auth_handler._parse_service_accept(paramiko.Message(data.asbytes()[1:]))  # type: ignore[union-attr]
-                return
-            self._may_log_in = True
-        super()._send_message(data)  # type: ignore[misc]
 
     @property
     def preferred_keys(self) -> tuple[str, ...]:
-        """Asks first for a type of key that we can check."""
+        """A host has keys of several types. Ask first for a type that known_hosts lets us check."""
+        return tuple(sorted(super().preferred_keys, key=self._preference))
 
-        def checkable(algorithm: str) -> int:
-            if algorithm.endswith("-cert-v01@openssh.com"):
-                return 0 if self.known.authorities else 3
-            return 1 if re.sub(r"rsa-sha2-\d+", "ssh-rsa", algorithm) in self.known.plain.values() else 2
-
-        return tuple(sorted(super().preferred_keys, key=checkable))
+    def _preference(self, algorithm: str) -> _Preference:
+        if algorithm.endswith("-cert-v01@openssh.com"):
+            if self.known.authorities:
+                return _Preference.CERTIFICATE_WITH_KNOWN_AUTHORITY
+            return _Preference.OTHER_CERTIFICATE
+        key_type = "ssh-rsa" if algorithm.startswith("rsa-sha2-") else algorithm
+        if key_type in self.known.plain.values():
+            return _Preference.KEY_OF_KNOWN_TYPE
+        return _Preference.OTHER_KEY
 
 
 class ParamikoConnection:
     def __init__(self, timeout: float) -> None:
         self.notes: list[str] = []
         self.transport: _Transport | None = None
-        self.socket: Any = None
-        self.proxy: PipedProcess | None = None
-        self.answered = 0.0
+        self.socket: Any = None  # A socket, or a channel through a jump host.
+        self.proxy: PipedProcess | None = None  # The ProxyCommand.
+        self.answered = 0.0  # For a jump host: when it was last tested.
         self._timeout = timeout
 
     def open(self, command: str | None) -> Pipe:
@@ -70,7 +77,10 @@ class ParamikoConnection:
         with self.deadline():
             channel = self.transport.open_session(timeout=self._timeout)
             try:
-                channel.exec_command(command) if command else channel.invoke_subsystem("sftp")
+                if command:
+                    channel.exec_command(command)
+                else:
+                    channel.invoke_subsystem("sftp")
             except paramiko.SSHException:
                 channel.close()
                 raise
@@ -81,12 +91,13 @@ class ParamikoConnection:
 
     def explain(self, error: OSError) -> SshError:
         if isinstance(error, TimeoutError):
-            return SshError("connect", f"no answer for {self._timeout:g} s", _UNREACHABLE)
-        said = self.proxy.complaint().rpartition("\n")[2] if self.proxy else ""
-        return SshError("connect", said or error.strerror or str(error) or "the connection closed", _UNREACHABLE)
+            return SshError(Step.CONNECT, f"no answer for {self._timeout:g} s", _UNREACHABLE)
+        said = last_line(self.proxy.complaint()) if self.proxy else ""
+        reason = said or error.strerror or str(error) or "the connection closed"
+        return SshError(Step.CONNECT, reason, _UNREACHABLE)
 
     def close(self) -> None:
-        """paramiko's thread wakes and tidies up by itself. Waiting for it would make quitting slow."""
+        """Only shuts the socket. paramiko's thread then ends by itself, and waiting for it would make quitting slow."""
         with suppress(OSError, EOFError):
             if isinstance(self.socket, socket.socket):
                 self.socket.shutdown(socket.SHUT_RDWR)
@@ -97,14 +108,17 @@ class ParamikoConnection:
 
     @contextmanager
     def deadline(self) -> Iterator[None]:
-        """paramiko waits for ever on channel requests. Closing the connection frees them."""
-        timer, began = threading.Timer(self._timeout, self.close), time.monotonic()
+        """paramiko has no timeout for channel requests, so a timer closes the connection to end the wait."""
+        began = time.monotonic()
+        timer = threading.Timer(self._timeout, self.close)
         timer.daemon = True
         timer.start()
         try:
             yield
         except (paramiko.SSHException, EOFError) as error:
-            raise TimeoutError if time.monotonic() - began >= self._timeout else ConnectionError(str(error)) from None
+            if time.monotonic() - began >= self._timeout:
+                raise TimeoutError from None
+            raise ConnectionError(str(error)) from None
         finally:
             timer.cancel()
 
@@ -113,12 +127,16 @@ class Dialer:
     """Makes connections. Hosts behind one jump host share one connection to it."""
 
     def __init__(self, file: str | None, timeout: float, prompter: Prompter, gate: Gate) -> None:
-        self._file, self._timeout, self._prompter, self._gate = file, timeout, prompter, gate
+        self._file = file
+        self._timeout = timeout
+        self._prompter = prompter
+        self._gate = gate
         self._logins = Logins(prompter, timeout)
         self._lock = threading.Lock()
+        # These three are by route, which is the value of ProxyJump.
         self._jump_locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._jumps: dict[str, ParamikoConnection] = {}
-        self._jump_failures: dict[str, tuple[float, SshError]] = {}
+        self._jump_failures: dict[str, PastFailure] = {}
 
     def connect(self, config: SshConfig, connection: ParamikoConnection, hops: int = 0) -> None:
         known = host_keys.known_keys(config)
@@ -130,15 +148,11 @@ class Dialer:
                 self._dial(config, connection, jump)
                 self._shake_hands(config, connection, known)
             except IncompatiblePeer as error:
-                raise SshError(
-                    "connect", str(error), "The server is too old for paramiko: use --transport ssh.", retry=False
-                ) from None
+                advice = "The host's SSH server is too old for the default transport. Use --transport ssh."
+                raise SshError(Step.CONNECT, str(error), advice, retry=False) from None
             except (OSError, paramiko.SSHException, EOFError) as error:
-                failure = (
-                    error if isinstance(error, OSError) else ConnectionError(getattr(error, "text", "the host hung up"))
-                )
-                if time.monotonic() - began >= self._timeout:
-                    failure = TimeoutError()
+                timed_out = time.monotonic() - began >= self._timeout
+                failure = TimeoutError() if timed_out else _as_os_error(error)
                 raise connection.explain(failure) from failure
 
     def close(self) -> None:
@@ -147,8 +161,12 @@ class Dialer:
 
     def _dial(self, config: SshConfig, connection: ParamikoConnection, jump: paramiko.Transport | None) -> None:
         if jump:
-            where = config.hostname, config.port
-            connection.socket = jump.open_channel("direct-tcpip", where, ("127.0.0.1", 0), timeout=self._timeout)
+            connection.socket = jump.open_channel(
+                "direct-tcpip",
+                dest_addr=(config.hostname, config.port),
+                src_addr=("127.0.0.1", 0),
+                timeout=self._timeout,
+            )
         elif command := config.get("proxycommand"):
             connection.proxy = PipedProcess(["/bin/sh", "-c", f"exec {config.expand(command)}"])
             connection.socket = connection.proxy.socket
@@ -156,6 +174,7 @@ class Dialer:
             connection.socket = self._tcp(config)
 
     def _tcp(self, config: SshConfig) -> socket.socket:
+        """Tries each address of the host. They share the timeout."""
         addresses = self._look_up(config)
         failure: OSError = ConnectionError()
         for family, kind, protocol, _, address in addresses:
@@ -171,8 +190,8 @@ class Dialer:
         raise failure
 
     def _look_up(self, config: SshConfig) -> list[Any]:
-        """In a thread of its own, as the resolver takes no deadline."""
-        family = {"inet": socket.AF_INET, "inet6": socket.AF_INET6}.get(config.get("addressfamily"), socket.AF_UNSPEC)
+        """Runs in a thread of its own, because getaddrinfo has no timeout."""
+        family = _ADDRESS_FAMILIES.get(config.get("addressfamily"), socket.AF_UNSPEC)
         answer: Future[list[Any]] = Future()
 
         def ask() -> None:
@@ -185,11 +204,12 @@ class Dialer:
         try:
             return answer.result(self._timeout)
         except (OSError, UnicodeError):
-            advice = "Check the spelling, or give it a HostName in your SSH config."
-            raise SshError("resolve", f"cannot resolve {config.hostname}, and there is no such file", advice) from None
+            reason = f"cannot find a host or a file called {config.hostname}"
+            raise SshError(Step.RESOLVE, reason, UNKNOWN_NAME_ADVICE) from None
 
     def _shake_hands(self, config: SshConfig, connection: ParamikoConnection, known: host_keys.KnownKeys) -> None:
-        transport = connection.transport = _Transport(connection.socket)
+        transport = _Transport(connection.socket)
+        connection.transport = transport
         transport.known = known
         transport.banner_timeout = transport.handshake_timeout = transport.auth_timeout = self._timeout
         transport.use_compression(True)
@@ -197,43 +217,63 @@ class Dialer:
         if note := host_keys.check(config, known, transport.get_remote_server_key(), self._prompter):
             connection.notes.append(note)
         self._logins.log_in(transport, config)
-        connection.socket.settimeout(5)  # paramiko's 0.1 s wakes every idle connection ten times a second.
+        connection.socket.settimeout(_IDLE_WAKE_EVERY)
 
     def _jump(self, route: str, hops: int) -> paramiko.Transport:
+        """The connection to the last jump host of the route. It is made only if there is no working one."""
         if hops > _MOST_HOPS:
-            raise SshError(
-                "connect", "ProxyJump goes round in a circle", "Set `ProxyJump none` for the jump host.", retry=False
-            )
+            advice = "Set `ProxyJump none` for the jump host."
+            raise SshError(Step.CONNECT, "the ProxyJump settings form a loop", advice, retry=False)
         with self._lock:
-            lock, arrived = self._jump_locks[route], time.monotonic()
-        with lock:
+            route_lock = self._jump_locks[route]
+        arrived = time.monotonic()
+        with route_lock:
             jump = self._jumps.get(route)
-            if jump and jump.transport and jump.transport.is_authenticated() and self._answers(jump, arrived):
+            if jump and jump.transport and jump.transport.is_authenticated() and _still_answers(jump, arrived):
                 return jump.transport
-            failed_at, error = self._jump_failures.get(route, (0.0, None))
-            if error and (failed_at > arrived or not error.retry):
-                raise error
+            failure = self._jump_failures.get(route)
+            if failure and (failure.at > arrived or not failure.error.retry):
+                raise failure.error  # It failed while we waited for the lock, or trying again cannot help.
             if jump:
                 jump.close()
-            jump = self._jumps[route] = ParamikoConnection(self._timeout)
-            earlier, _, last = route.rpartition(",")
-            hop = _HOP.fullmatch(last)
-            assert hop is not None
-            options = (*(("-p", hop[3]) if hop[3] else ()), *(("-J", earlier) if earlier else ()))
-            try:
-                self.connect(resolve(self._file, hop[2], hop[1], self._timeout, *options), jump, hops + 1)
-            except SshError as failure:
-                error = SshError(failure.step, f"jump host {hop[2]}: {failure}", failure.advice, failure.retry)
-                self._jump_failures[route] = time.monotonic(), error
-                raise error from None
-            assert jump.transport is not None
-            jump.answered = time.monotonic()
-            return jump.transport
+            return self._connect_to_jump_host(route, hops)
 
-    def _answers(self, jump: ParamikoConnection, since: float) -> bool:
-        """A connection through a link that was cut looks alive until it is asked something."""
-        if jump.answered < since - 2 and jump.transport:
-            with suppress(OSError), jump.deadline():
-                jump.transport.global_request("keepalive@openssh.com", wait=True)
-            jump.answered = time.monotonic()
-        return jump.transport is not None and jump.transport.is_active()
+    def _connect_to_jump_host(self, route: str, hops: int) -> paramiko.Transport:
+        jump = ParamikoConnection(self._timeout)
+        self._jumps[route] = jump
+        earlier_hops, _, last_hop = route.rpartition(",")
+        hop = _JUMP_HOST.fullmatch(last_hop)
+        assert hop is not None  # The pattern matches any text that is not empty.
+        options = []
+        if hop["port"]:
+            options += ["-p", hop["port"]]
+        if earlier_hops:
+            options += ["-J", earlier_hops]
+        try:
+            self.connect(resolve(self._file, hop["host"], hop["user"], self._timeout, *options), jump, hops + 1)
+        except SshError as failure:
+            error = SshError(failure.step, f"jump host {hop['host']}: {failure}", failure.advice, failure.retry)
+            self._jump_failures[route] = PastFailure(time.monotonic(), error)
+            raise error from None
+        assert jump.transport is not None
+        jump.answered = time.monotonic()
+        return jump.transport
+
+
+def _still_answers(jump: ParamikoConnection, now: float) -> bool:
+    """After a network fault, a connection looks alive until something is sent through it."""
+    if jump.transport is None:
+        return False
+    if now - jump.answered > _JUMP_HOST_TRUSTED_FOR:
+        with suppress(OSError), jump.deadline():
+            jump.transport.global_request("keepalive@openssh.com", wait=True)
+        jump.answered = time.monotonic()
+    return jump.transport.is_active()
+
+
+def _as_os_error(error: Exception) -> OSError:
+    if isinstance(error, OSError):
+        return error
+    if isinstance(error, paramiko.ChannelException):  # The jump host says why it could not connect.
+        return ConnectionError(error.text)
+    return ConnectionError("the host closed the connection")

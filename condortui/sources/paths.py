@@ -1,0 +1,125 @@
+"""Reads the folders, files, archives and standard input that the user named."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from condortui.model.files import daemon_of
+from condortui.model.intake import Chunk, HostReport, InputError
+from condortui.model.words import one_line
+from condortui.sources.bundle import is_bundle, read_bundle
+from condortui.sources.hub import Hub
+from condortui.sources.layout import HostFiles, is_log, lay_out, telling_name
+from condortui.sources.members import DAMAGE, Contents, Member, check_size, in_folder, of_file, of_stream
+from condortui.sources.saved import read_hosts, refuse
+
+_STDIN = Path("stdin")
+_UNUSABLE = (InputError, *DAMAGE)
+
+
+@dataclass
+class HostNames:
+    """Gives each host a name of its own, so that two folders with the same name are not taken for one host."""
+
+    several_sources: bool
+    taken: set[str] = field(default_factory=set)
+
+    def hosts_in_folder(self, members: list[Member], folder: Path) -> list[HostFiles]:
+        """The folder, or else its parent, may be named after the host. With several sources, we assume that it is."""
+        last_two_parts = folder.absolute().parts[-2:]
+        name = telling_name(reversed(last_two_parts))
+        if name is None:
+            return self.hosts_in_file(members, folder)
+        return self._made_unique(lay_out(members, name, named=self.several_sources))
+
+    def hosts_in_file(self, members: list[Member], file: Path) -> list[HostFiles]:
+        """The file's name is only a label, for when the logs do not name their host."""
+        label = one_line(file.absolute().name) or "logs"
+        return self._made_unique(lay_out(members, label, named=False))
+
+    def _made_unique(self, hosts: list[HostFiles]) -> list[HostFiles]:
+        for host in hosts:
+            while host.name in self.taken:
+                host.name += "+"
+            self.taken.add(host.name)
+        return hosts
+
+
+def read_folder(folder: Path, names: HostNames) -> Iterator[Chunk | HostReport]:
+    try:
+        logs = _logs_in(folder)
+        yield from read_hosts(names.hosts_in_folder(logs, folder), logs, str(folder))
+    except _UNUSABLE as error:
+        yield _refusal(folder, error)
+
+
+def follow_folder(hub: Hub, folder: Path, names: HostNames, backfill: float) -> None:
+    from condortui.sources.local import follow_folders  # Imported late, because only following needs watchdog.
+
+    try:
+        logs = _logs_in(folder)
+    except InputError as error:
+        hub.put(_refusal(folder, error))
+    else:
+        follow_folders(hub, folder.absolute(), names.hosts_in_folder(logs, folder), backfill)
+
+
+def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Chunk | HostReport]:
+    """Reads each archive by itself. Plain files that are in the same folder belong to one host."""
+    by_folder: dict[Path, list[Member]] = {}
+    sources = [*paths, _STDIN] if stdin else paths
+    for index, path in enumerate(sources):
+        is_stdin = index == len(paths)
+        try:
+            contents = of_stream(_STDIN.name, sys.stdin.buffer) if is_stdin else _open(path)
+            if contents.is_archive:
+                yield from _read_archive(path, contents.members, names)
+            else:
+                folder = _STDIN if is_stdin else path.absolute().parent
+                by_folder.setdefault(folder, []).extend(contents.members)
+        except _UNUSABLE as error:
+            yield _refusal(path, error)
+    names.several_sources = len(by_folder) > 1 or bool(names.taken)
+    for folder, members in by_folder.items():
+        yield from _read_plain_files(folder, members, names)
+
+
+def _logs_in(folder: Path) -> list[Member]:
+    logs = [member for member in in_folder(folder) if is_log(member)]
+    if not logs:
+        raise InputError("no HTCondor logs in this folder")
+    for member in logs:
+        try:
+            check_size(member)
+        except InputError as error:
+            member.error = str(error)
+    return logs
+
+
+def _open(path: Path) -> Contents:
+    if "claim_id" in path.name:
+        raise InputError("this file holds secret claim ids, so condortui never reads it")
+    return of_file(path)
+
+
+def _read_plain_files(folder: Path, members: list[Member], names: HostNames) -> Iterator[Chunk | HostReport]:
+    """A single file is labelled with its own name, except in a list such as `ep1/StartLog ep2/StartLog`."""
+    first = members[0]
+    if len(members) > 1 or (names.several_sources and daemon_of(first.log)):
+        return read_hosts(names.hosts_in_folder(members, folder), members, str(folder))
+    return read_hosts(names.hosts_in_file(members, Path(first.path)), members, str(first.path))
+
+
+def _read_archive(path: Path, members: list[Member], names: HostNames) -> Iterator[Chunk | HostReport]:
+    if is_bundle(members):
+        return read_bundle(members)
+    logs = [member for member in members if is_log(member)]
+    if not logs:
+        raise InputError("no HTCondor logs in this archive")
+    name_without_endings, _, _ = path.name.partition(".")
+    return read_hosts(names.hosts_in_file(logs, Path(name_without_endings)), logs, str(path))
+
+
+def _refusal(path: Path, error: BaseException) -> HostReport:
+    return refuse(one_line(str(path)), error)
