@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from platformdirs import user_config_path
 
@@ -18,7 +18,7 @@ TRANSPORTS = ("paramiko", "ssh")
 Table = dict[str, Any]
 Section = TypeVar("Section", Caps, Ssh, Thresholds, HostSettings)
 
-_NOUNS = {
+_TYPE_NAMES = {
     str: "a string in quotes",
     int: "a whole number",
     float: "a number",
@@ -27,6 +27,20 @@ _NOUNS = {
     dict: "a table",
 }
 _MAY_BE_ZERO = ("backfill_mib",)
+_TOO_LARGE = 10**12
+_EVERY_HOST = "**"  # It matches like "*", but leaves that pattern free for a section of the user's.
+
+_TOP_LEVEL_TYPES: dict[str, type] = {
+    "default_pool": str,
+    "time_format": str,
+    "theme": str,
+    "ssh": dict,
+    "caps": dict,
+    "thresholds": dict,
+    "keys": dict,
+    "pools": dict,
+}
+_POOL_TYPES: dict[str, type] = {"hosts": list, "discover": str, "include": list, "exclude": list, "host": dict}
 
 
 @dataclass(frozen=True)
@@ -50,17 +64,17 @@ def config_folder() -> Path:
 
 
 def load(path: Path | None = None) -> Config:
-    """The default file need not exist; one that was asked for must."""
+    """The default file may be missing. A file that the user named must exist."""
     asked = path or os.environ.get("CONDORTUI_CONFIG")
     path = Path(asked) if asked else config_folder() / "config.toml"
     if not asked and not os.path.lexists(path):
         return Config()
-    import tomllib  # Most runs have no file, and start-up time counts.
+    import tomllib  # Imported late, because most runs have no file and should start quickly.
 
     try:
         return _config(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError:
-        problem = "not UTF-8 text: save it as UTF-8"
+        problem = "this is not UTF-8 text. Save it as UTF-8"
     except OSError as error:
         problem = error.strerror or str(error)
     except (tomllib.TOMLDecodeError, InputError) as error:
@@ -69,82 +83,114 @@ def load(path: Path | None = None) -> Config:
 
 
 def _config(table: Table) -> Config:
-    types = {"default_pool": str, "time_format": str, "theme": str} | dict.fromkeys(
-        ("ssh", "caps", "thresholds", "keys", "pools"), dict
-    )
-    _check(table, types, "")
+    _check_types(table, _TOP_LEVEL_TYPES, prefix="")
     if "time_format" in table:
         try:
             site_pattern(table["time_format"])
         except ValueError as error:
             raise InputError(f"time_format: {error}") from None
-    keys = table.get("keys", {})
-    _check(keys, dict.fromkeys(keys, str), "keys.")
-    pools = table.get("pools", {})
-    _check(pools, dict.fromkeys(pools, dict), "pools.")
-    default = table.get("default_pool", next(iter(pools)) if len(pools) == 1 else None)
-    if default is not None and default not in pools:
-        raise InputError(f"default_pool: there is no [pools.{default}]")
+    keys = _table_of(str, table, "keys", prefix="")
+    pools = _table_of(dict, table, "pools", prefix="")
+    default_pool = _default_pool(table.get("default_pool"), list(pools))
     settings = Settings(
-        _section(Thresholds(), table.get("thresholds", {}), "thresholds."),
-        _section(Caps(), table.get("caps", {}), "caps."),
-        _section(Ssh(), table.get("ssh", {}), "ssh."),
-        table.get("time_format"),
+        thresholds=_section(Thresholds(), table.get("thresholds", {}), "thresholds."),
+        caps=_section(Caps(), table.get("caps", {}), "caps."),
+        ssh=_section(Ssh(), table.get("ssh", {}), "ssh."),
+        time_format=table.get("time_format"),
         theme=table.get("theme"),
         keys=keys,
     )
-    return Config(settings, {name: _pool(pool, f"pools.{name}.") for name, pool in pools.items()}, default)
+    return Config(settings, {name: _pool(pool, f"pools.{name}.") for name, pool in pools.items()}, default_pool)
 
 
-def _pool(table: Table, at: str) -> PoolConfig:
-    shared = _types(HostSettings())
-    _check(table, {"hosts": list, "discover": str, "include": list, "exclude": list, "host": dict, **shared}, at)
+def _default_pool(chosen: str | None, names: list[str]) -> str | None:
+    if chosen is None:
+        return names[0] if len(names) == 1 else None
+    if chosen not in names:
+        raise InputError(f"default_pool: there is no [pools.{chosen}]")
+    return chosen
+
+
+def _pool(table: Table, prefix: str) -> PoolConfig:
+    """`prefix`, here and below, is the start of each key's full name, for error messages."""
+    host_types = _types_of(HostSettings())
+    _check_types(table, _POOL_TYPES | host_types, prefix)
     if not table.get("hosts") and "discover" not in table:
-        raise InputError(f"{at}hosts: a pool needs hosts or discover")
-    own = table.get("host", {})
-    _check(own, dict.fromkeys(own, dict), f"{at}host.")
-    hosts = {"**": _section(HostSettings(), {key: table[key] for key in shared if key in table}, at)}
-    hosts |= {name: _section(HostSettings(), values, f"{at}host.{name}.") for name, values in own.items()}
+        raise InputError(f"{prefix}hosts: a pool must set `hosts` or `discover`")
+    host_sections = _table_of(dict, table, "host", prefix)
+    for_every_host = {key: table[key] for key in host_types if key in table}
+    hosts = {_EVERY_HOST: _section(HostSettings(), for_every_host, prefix)}
+    for pattern, values in host_sections.items():
+        hosts[pattern] = _section(HostSettings(), values, f"{prefix}host.{pattern}.")
     return PoolConfig(
-        table.get("hosts", []),
-        table.get("discover"),
-        tuple(table.get("include", ())),
-        tuple(table.get("exclude", ())),
-        hosts,
+        sources=table.get("hosts", []),
+        discover=table.get("discover"),
+        include=tuple(table.get("include", ())),
+        exclude=tuple(table.get("exclude", ())),
+        hosts=hosts,
     )
 
 
-def _section(defaults: Section, table: Table, at: str) -> Section:
-    _check(table, _types(defaults), at)
+def _table_of(value_type: type, parent: Table, key: str, prefix: str) -> Table:
+    """A table whose keys the user chooses, and whose values all have one type."""
+    table: Table = parent.get(key, {})
+    _check_types(table, dict.fromkeys(table, value_type), f"{prefix}{key}.")
+    return table
+
+
+def _section(defaults: Section, table: Table, prefix: str) -> Section:
+    _check_types(table, _types_of(defaults), prefix)
     for key, value in table.items():
-        if (type(value) in (int, float) and not 0 <= value < 1e12) or (
-            value == 0 and value is not False and key not in _MAY_BE_ZERO
-        ):
-            raise InputError(f"{at}{key}: must be above 0")
-        if key == "transport" and value not in TRANSPORTS:
-            raise InputError(f"{at}{key}: must be {' or '.join(TRANSPORTS)}")
-        if key == "timezone":
-            try:
-                parse_zone(value)
-            except InputError as error:
-                raise InputError(f"{at}{key}: {error}") from None
+        try:
+            _check_value(key, value)
+        except InputError as error:
+            raise InputError(f"{prefix}{key}: {error}") from None
     return replace(defaults, **table)
 
 
-def _types(section: Section) -> dict[str, type]:
-    return {item.name: getattr(item.type, "__args__", [item.type])[0] for item in fields(section)}
+def _check_value(key: str, value: Any) -> None:
+    if type(value) in (int, float):  # `isinstance` would take true and false for numbers.
+        if key in _MAY_BE_ZERO:
+            if value < 0:
+                raise InputError("must be 0 or more")
+        elif not value > 0:  # Unlike `value <= 0`, this also refuses nan.
+            raise InputError("must be above 0")
+        if value >= _TOO_LARGE:
+            raise InputError(f"must be below {_TOO_LARGE:,}")
+    elif key == "transport" and value not in TRANSPORTS:
+        raise InputError(f"must be {' or '.join(TRANSPORTS)}")
+    elif key == "timezone":
+        parse_zone(value)
 
 
-def _check(table: Table, types: dict[str, Any], at: str) -> None:
+def _types_of(section: Section) -> dict[str, type]:
+    """The type of each field. A field of `str | None` takes a string, because TOML has no None."""
+    types = {}
+    for item in fields(section):
+        alternatives = get_args(item.type) or (item.type,)
+        types[item.name] = next(option for option in alternatives if option is not type(None))
+    return types
+
+
+def _check_types(table: Table, types: dict[str, type], prefix: str) -> None:
     for key, value in table.items():
         if key not in types:
-            from difflib import get_close_matches
+            raise InputError(f"{prefix}{key}: unknown key; {_suggestion(key, list(types))}")
+        if not _has_type(value, types[key]):
+            raise InputError(f"{prefix}{key}: must be {_TYPE_NAMES[types[key]]}")
 
-            near = get_close_matches(key, types, 1)
-            raise InputError(
-                f"{at}{key}: unknown key; "
-                + (f"did you mean {near[0]}?" if near else f"the keys here are {', '.join(types)}")
-            )
-        fits = type(value) is types[key] or (types[key] is float and type(value) is int)
-        if not fits or (isinstance(value, list) and not all(isinstance(item, str) for item in value)):
-            raise InputError(f"{at}{key}: must be {_NOUNS[types[key]]}")
+
+def _has_type(value: object, wanted: type) -> bool:
+    if wanted is float:
+        return type(value) in (int, float)
+    if wanted is list:
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return type(value) is wanted
+
+
+def _suggestion(key: str, known: list[str]) -> str:
+    from difflib import get_close_matches  # Imported late, because only a mistake needs it.
+
+    if similar := get_close_matches(key, known, n=1):
+        return f"did you mean {similar[0]}?"
+    return f"the keys here are {', '.join(known)}"

@@ -1,4 +1,8 @@
-"""Takes deliveries and advances everything. It has one owner, and never blocks unless asked to."""
+"""Takes deliveries from the sources, and keeps the pool and its findings up to date.
+
+Only one thread uses an engine, and it never waits unless it is asked to. A review is one pass that rebuilds jobs and
+findings from the events so far. It is a generator, so that the console can stop it between steps to answer a key.
+"""
 
 import time
 from collections import deque
@@ -10,12 +14,32 @@ from condortui.diagnose.diagnosis import Diagnosis
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Older, Prompt
 from condortui.model.settings import Settings
 from condortui.parse.logs import Parsers
+from condortui.pool.clock import ZoneSource
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
 
+# All times are in seconds.
 _REVIEW_EVERY = 0.15
+_WAIT_FOR_DELIVERY = 0.002
+_INTAKE_SHARE = 0.5  # The part of a time budget that may go to taking deliveries.
+_LEAST_REVIEW_SHARE = 0.25  # The part that a review gets, even if a slow delivery has used up the budget.
+
+# Comparing the hosts' clocks is slow, so a review does it only now and then, and less often in a big pool.
 _CLOCKS_EVERY = 3.0
-_TRIM_EVERY = 2000  # Events.
+_HOST_CLOCKS_PER_SECOND = 50
+_SMALL_POOL = 20  # Hosts.
+
+# Old events are dropped after this many new ones, or sooner if the store is small.
+_TRIM_AFTER_EVENTS = 2000
+_LEAST_TRIMS_PER_FULL_STORE = 20
+
+_HOUR = 3600
+_LONGEST_DELIVERY_DELAY = 120  # A line that has just arrived was written at most this long before its file's time.
+
+_NO_LOG_LINES = (
+    "no HTCondor log lines were found. If your site sets DEBUG_TIME_FORMAT, set time_format to the same value in "
+    "condortui's config file"
+)
 
 
 class Engine:
@@ -30,127 +54,147 @@ class Engine:
         self.intake = intake
         self.pool = Pool(settings, raw_cap, everything)
         self.prompts: deque[Prompt] = deque()
-        self.characters = 0
+        self.characters = 0  # How much log text has been taken.
         self.version = 0  # Goes up whenever there may be something new to show.
         self._clock = clock
         self._parsers = Parsers(settings.time_format, everything)
         self._diagnosis = Diagnosis(self.pool)
-        self._review: Iterator[None] | None = None
-        self._reviewed = self._found = -1
-        self._reported = self._trimmed = 0
-        self._review_due = self._clocks_due = 0.0
-        self._clocks_stale = False
-        self._sources: set[str] = set()  # Hosts whose files held only other hosts' logs.
+        self._review: Iterator[None] | None = None  # The review in progress.
+        # These three hold values of `pool.version`.
+        self._version_at_review_start = -1
+        self._version_diagnosed = -1
+        self._version_at_last_report = 0
+        self._events_at_last_trim = 0
+        self._review_due = 0.0
+        self._clocks_due = 0.0
+        self._clocks_stale = False  # The last review left the clocks out.
+        self._containers: set[str] = set()  # "Hosts" that are really files with other hosts' logs, such as a mail.
 
     @property
     def now(self) -> float:
         """For saved logs, the present is their last line."""
-        return self._clock() if self.intake.mode == "live" or not self.pool.latest else self.pool.latest
+        if self.intake.mode != "live" and self.pool.latest:
+            return self.pool.latest
+        return self._clock()
 
     @property
     def has_reviewed_all_hosts(self) -> bool:
         """Whether the findings take in everything up to the last time that a host came or went."""
-        return self._found >= self._reported
+        return self._version_diagnosed >= self._version_at_last_report
 
     @property
     def is_settled(self) -> bool:
-        return self._review is None and self._reviewed == self.pool.version
+        return self._review is None and self._version_at_review_start == self.pool.version
 
     def advance(self, budget: float, wait: float = 0) -> bool:
-        """Works for about `budget` seconds, half of it on intake. Returns whether more is waiting."""
+        """Waits up to `wait` seconds for a delivery, then works for about `budget`. Returns whether work is left."""
         delivery = self.intake.take(wait if self._review is None else 0)
         began = time.monotonic()
         while delivery is not None:
             self.accept(delivery)
-            if time.monotonic() - began > budget / 2:
+            if time.monotonic() - began > budget * _INTAKE_SHARE:
                 break
             delivery = self.intake.take(0)
-        stale = self._reviewed != self.pool.version or (self._clocks_stale and began >= self._clocks_due)
-        if self._review is None and stale and began >= self._review_due:
+        if self._review is None and self._needs_review(began):
             self._review = self._reviewing()
-        deadline = max(began + budget, time.monotonic() + budget / 4)
-        for _ in self._review or ():
-            if time.monotonic() > deadline:
-                return True
-        self._review = None
+        if self._review is not None:
+            deadline = max(began + budget, time.monotonic() + budget * _LEAST_REVIEW_SHARE)
+            for _ in self._review:
+                if time.monotonic() > deadline:
+                    return True
+            self._review = None
         return delivery is not None
 
     def read_all(self, between: Callable[[], None] = lambda: None) -> None:
-        """Until every source has ended. Nothing is joined before the end, so nothing is done twice."""
-        while (delivery := self.intake.take(0.002)) is not None or not self.intake.finished():
+        """Reads until every source has ended. It reviews only at the end, so that no work is done twice."""
+        while True:
+            delivery = self.intake.take(_WAIT_FOR_DELIVERY)
             if delivery is not None:
                 self.accept(delivery)
                 _exhaust(self.pool.evict_events())
+            elif self.intake.finished():
+                break
             between()
         self.settle()
 
     def settle(self) -> None:
-        _exhaust(self._review or iter(()))
+        """Brings jobs and findings fully up to date, however long that takes."""
+        if self._review is not None:
+            _exhaust(self._review)
         self._review = None
-        self._reviewed = self.pool.version
+        self._version_at_review_start = self.pool.version
         _exhaust(self.pool.settle())
         _exhaust(self._diagnosis.update())
-        self._found = self._reviewed
+        self._version_diagnosed = self._version_at_review_start
         self.version += 1
 
     def accept(self, delivery: Delivery) -> None:
         if isinstance(delivery, Chunk):
-            self._take(delivery)
+            self._take_chunk(delivery)
         elif isinstance(delivery, HostReport):
-            self._report(delivery)
+            self._take_report(delivery)
         elif isinstance(delivery, Older):
-            self.pool.raw.add_older(*delivery)
+            self.pool.raw.add_older(delivery.host, delivery.file, delivery.text)
         else:
             self.prompts.append(delivery)
         self.version += 1
 
-    def _take(self, chunk: Chunk) -> None:
+    def _take_chunk(self, chunk: Chunk) -> None:
         self.characters += len(chunk.text)
         for tidy in self._parsers.tidy(chunk):
             host = self.pool.host(tidy.host)
             parser = self._parsers.parser(tidy.host, tidy.file)
-            if host.report.link is Link.LIVE and (hour := _second_pass(host, tidy.written)):
+            if host.report.link is Link.LIVE and (hour := _repeated_hour(host, tidy.written)):
                 parser.stamps.repeated = hour
             self.pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written)
             events = parser.feed(tidy)
             self.pool.add(events)
             host.has_lines = host.has_lines or bool(events) or parser.stamps.last is not None
             if tidy.host != chunk.host:
-                self._sources.add(chunk.host)
+                self._containers.add(chunk.host)
         if count := self._parsers.not_understood(chunk.host, chunk.file):
             self.pool.host(chunk.host).not_understood[chunk.file] = count
 
-    def _report(self, report: HostReport) -> None:
+    def _take_report(self, report: HostReport) -> None:
         host = self.pool.host(report.host)
-        if report.link is Link.SAVED and not host.has_lines and not report.error and not report.zone:
-            if report.host in self._sources:
-                host.is_shown = False
-            else:
-                error = (
-                    "no HTCondor log lines were found. If this site sets DEBUG_TIME_FORMAT, give it as "
-                    "time_format in the config file"
-                )
-                report = replace(report, link=Link.FAILED, error=error)
+        # Saved logs have a zone only in a bundle, where a host with no lines is not a mistake of the user's.
+        gave_nothing = report.link is Link.SAVED and not host.has_lines and not report.error and not report.zone
+        if gave_nothing and report.host in self._containers:
+            host.is_shown = False
+        elif gave_nothing:
+            report = replace(report, link=Link.FAILED, error=_NO_LOG_LINES)
         self.pool.report(report)
-        self._reported = self.pool.version
+        self._version_at_last_report = self.pool.version
+
+    def _needs_review(self, now: float) -> bool:
+        pool_has_changed = self._version_at_review_start != self.pool.version
+        clocks_are_due = self._clocks_stale and now >= self._clocks_due
+        return (pool_has_changed or clocks_are_due) and now >= self._review_due
 
     def _reviewing(self) -> Iterator[None]:
-        pool, began = self.pool, time.monotonic()
-        self._reviewed = pool.version
-        clocks = began >= self._clocks_due
-        self._clocks_stale = not clocks
-        yield from pool.settle(clocks)
-        if clocks:
-            unplaced = len(pool.hosts) < 20 and any(host.clock.source == "assumed" for host in pool.hosts.values())
-            self._clocks_due = began + (_REVIEW_EVERY if unplaced else max(_CLOCKS_EVERY, len(pool.hosts) / 50))
+        pool = self.pool
+        began = time.monotonic()
+        self._version_at_review_start = pool.version
+        with_clocks = began >= self._clocks_due
+        self._clocks_stale = not with_clocks
+        yield from pool.settle(with_clocks)
+        if with_clocks:
+            self._clocks_due = began + self._time_between_clock_checks()
         yield from pool.trim_runs()
         yield from self._diagnosis.update()
-        self._found = self._reviewed
-        if pool.store.added - self._trimmed >= min(_TRIM_EVERY, pool.store.cap // 20):
-            self._trimmed = pool.store.added
+        self._version_diagnosed = self._version_at_review_start
+        new_events = pool.store.added - self._events_at_last_trim
+        if new_events >= min(_TRIM_AFTER_EVENTS, pool.store.cap // _LEAST_TRIMS_PER_FULL_STORE):
+            self._events_at_last_trim = pool.store.added
             yield from pool.trim()
         self.version += 1
         self._review_due = time.monotonic() + _REVIEW_EVERY
+
+    def _time_between_clock_checks(self) -> float:
+        hosts = self.pool.hosts.values()
+        if len(hosts) < _SMALL_POOL and any(host.clock.source == ZoneSource.ASSUMED for host in hosts):
+            return _REVIEW_EVERY  # A host's zone is still a guess, and checking a small pool costs little.
+        return max(_CLOCKS_EVERY, len(hosts) / _HOST_CLOCKS_PER_SECOND)
 
 
 def _exhaust(steps: Iterator[None]) -> None:
@@ -158,10 +202,14 @@ def _exhaust(steps: Iterator[None]) -> None:
         pass
 
 
-def _second_pass(host: Host, written: float) -> tuple[float, float] | None:
-    """If the host is now in its repeated hour, that hour. A quiet log never shows the step back itself."""
-    moment = datetime.fromtimestamp(written, host.clock.zone)
-    if not moment.fold:
+def _repeated_hour(host: Host, written: float) -> tuple[float, float] | None:
+    """When summer time ends, one hour happens twice. A quiet log does not show the step back, but its file's time does.
+
+    If `written` is in the second of those hours, returns the first and last local times that belong to that one.
+    """
+    is_second_time = datetime.fromtimestamp(written, host.clock.zone).fold == 1
+    if not is_second_time:
         return None
-    face = written + host.clock.offset_at(written)
-    return max(face - face % 3600, face - 120), face - face % 3600 + 3600
+    local_time = written + host.clock.offset_at(written)
+    start_of_hour = local_time - local_time % _HOUR
+    return max(start_of_hour, local_time - _LONGEST_DELIVERY_DELAY), start_of_hour + _HOUR

@@ -1,4 +1,4 @@
-"""The command line. It is only wiring, and imports what a command needs when that command runs."""
+"""The command line. Slow imports wait until the command that needs them runs."""
 
 import os
 import sys
@@ -11,27 +11,38 @@ from condortui import __version__
 from condortui.cli.console import console
 from condortui.cli.doctor import doctor
 from condortui.cli.events import events
+from condortui.cli.exits import Exit
 from condortui.cli.snapshot import snapshot
+from condortui.cli.tuning import skip_collection_at_exit
 from condortui.model.intake import InputError
+
+_OWN_OPTIONS = ("--help", "-h", "--version")
 
 
 class _Commands(click.Group):
-    """With no command, the console."""
+    """A group that runs the console when no command is named."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        own = args[:1] in (["--help"], ["-h"], ["--version"]) or (ctx.resilient_parsing and not args)
-        if not own:
-            at = self._command_at(args)
-            args = ["console", *args] if at is None else [args[at], *args[:at], *args[at + 1 :]]
+        is_own_option = bool(args) and args[0] in _OWN_OPTIONS
+        is_completing_a_command = ctx.resilient_parsing and not args
+        if not (is_own_option or is_completing_a_command):
+            args = self._with_command_first(args)
         return super().parse_args(ctx, args)
 
-    def _command_at(self, args: list[str]) -> int | None:
+    def _with_command_first(self, args: list[str]) -> list[str]:
         """Options may come before the command, as in `condortui -F config snapshot`."""
-        valued = {name for option in console.params if not getattr(option, "is_flag", True) for name in option.opts}
-        at = 0
-        while at < len(args) and args[at].startswith("-") and args[at] not in ("-", "--"):
-            at += 1 + (args[at] in valued)
-        return at if at < len(args) and args[at] in self.commands else None
+        takes_a_value = {
+            name
+            for option in console.params
+            if isinstance(option, click.Option) and not option.is_flag
+            for name in option.opts
+        }
+        index = 0
+        while index < len(args) and args[index].startswith("-") and args[index] not in ("-", "--"):
+            index += 2 if args[index] in takes_a_value else 1
+        if index < len(args) and args[index] in self.commands:
+            return [args[index], *args[:index], *args[index + 1 :]]
+        return ["console", *args]
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         return [
@@ -44,16 +55,18 @@ class _Commands(click.Group):
         console.format_options(ctx, formatter)
 
     def invoke(self, ctx: click.Context) -> Any:
+        skip_collection_at_exit()
         try:
             return super().invoke(ctx)
         except InputError as error:
             click.echo(f"condortui: {error}", err=True)
-            ctx.exit(2)
+            ctx.exit(Exit.BAD_INPUT)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again at exit.
-            ctx.exit(0)
+            # The reader has gone, as with `| head`. Python flushes the output at exit, which must not fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(Exit.OK)
         except KeyboardInterrupt:
-            ctx.exit(130)
+            ctx.exit(Exit.INTERRUPTED)
 
 
 @click.group(
@@ -61,7 +74,7 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="condortui")
 def main() -> None:
-    """Watch an HTCondor pool's logs, and see why jobs do not run. With no command, opens the console.
+    """Watch an HTCondor pool's logs, and see why jobs do not run. With no command, the console opens.
 
     \b
     SOURCE is any of:
@@ -69,7 +82,7 @@ def main() -> None:
       a folder                                        one host's logs, or a subfolder for each host
       a file, an archive, a bundle, or -              a log, or a pasted excerpt
 
-    Try it with no pool: condortui --demo
+    To try it without a pool, run: condortui --demo
     """
 
 

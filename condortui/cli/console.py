@@ -1,6 +1,5 @@
 """`condortui`, with no command."""
 
-import gc
 import os
 import sys
 import time
@@ -10,6 +9,7 @@ import click
 from platformdirs import user_state_path
 
 from condortui.cli.options import Options, with_sources
+from condortui.cli.tuning import quick_answers_to_keys
 from condortui.config import config_folder
 from condortui.engine import Engine
 from condortui.model.intake import InputError
@@ -17,20 +17,24 @@ from condortui.model.settings import MIB
 from condortui.model.words import one_line
 from condortui.sources.plan import start
 
+_STDIN_FD = 0
+_FRAMES_PER_SECOND = "200"  # With a high limit, Textual paints a change at once. We decide how often things change.
+
 
 @click.command(hidden=True)
 @with_sources
 def console(options: Options) -> None:
     """Open the console."""
     plan, settings = options.resolve()
-    if not (plan.demo or plan.targets or plan.stdin or any(map(os.path.exists, plan.paths))):
+    has_only_paths = not (plan.demo or plan.targets or plan.stdin)
+    if has_only_paths and not any(map(os.path.exists, plan.paths)):
         raise InputError(f"{one_line(str(plan.paths[0]))}: No such file or directory")
     if not sys.stdout.isatty():
-        raise InputError("the console needs a terminal; `condortui snapshot` and `condortui events` do not")
+        raise InputError("the console needs a terminal. Without one, use `condortui snapshot` or `condortui events`")
     if not sys.stdin.isatty():
         _read_keys_from_the_terminal()
 
-    os.environ.setdefault("TEXTUAL_FPS", "200")  # It paces only its answer to a change; we choose when to repaint.
+    os.environ.setdefault("TEXTUAL_FPS", _FRAMES_PER_SECOND)  # Textual reads this when it is imported.
     from condortui.ui.app import Console
     from condortui.ui.themes import Themes
 
@@ -39,19 +43,17 @@ def console(options: Options) -> None:
         engine = Engine(hub, settings, raw_cap=settings.caps.raw_text_mib * MIB)
         themes = Themes(config_folder() / "themes", user_state_path("condortui") / "theme", settings.theme)
         app = Console(engine, themes, lambda: options.window(began, engine.pool.latest, check_order=False))
-        gc.set_threshold(1500, 1, 1 << 30)  # Full collections would stall the screen; the app picks its moments.
-        sys.setswitchinterval(0.001)  # A key should not wait 5 ms for each busy reader.
-        app.run()
-        gc.freeze()  # Nothing needs freeing on the way out.
+        with quick_answers_to_keys():
+            app.run()
     sys.exit(app.return_code)
 
 
 def _read_keys_from_the_terminal() -> None:
-    """The log comes down the pipe, so the keys must come from elsewhere."""
+    """Textual reads keys from descriptor 0, where the piped log is. Move the log, and put the terminal there."""
     try:
         terminal = os.open("/dev/tty", os.O_RDONLY)
     except OSError:
-        raise InputError("the console needs a terminal for its keys") from None
-    sys.stdin = os.fdopen(os.dup(0))
-    os.dup2(terminal, 0)
+        raise InputError("the console needs a terminal to read keys from") from None
+    sys.stdin = os.fdopen(os.dup(_STDIN_FD))
+    os.dup2(terminal, _STDIN_FD)
     os.close(terminal)

@@ -1,10 +1,10 @@
-"""The options that every command takes, and what they add up to."""
+"""The options that every command takes, and how they combine with the config file."""
 
 import os
 import shutil
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import click
 
 from condortui import config
 from condortui.model.intake import InputError
-from condortui.model.settings import Settings
+from condortui.model.settings import Settings, Ssh
 from condortui.model.words import one_line
 from condortui.model.zones import parse_zone
 from condortui.sources.plan import Plan
@@ -21,12 +21,16 @@ from condortui.views.times import Window, parse_when
 
 _NO_SOURCE = """nothing to read: this machine has no HTCondor logs, and the config file names no pool.
 
-  condortui --demo          a recorded incident, to look around
-  condortui cm ap1 ep1      hosts, over SSH
-  condortui --discover cm   every host that the collector knows
-  condortui ./logs          saved logs
+  condortui --demo          try it on a recorded incident
+  condortui cm ap1 ep1      read these hosts over SSH
+  condortui --discover cm   read every host that the collector knows
+  condortui ./logs          read saved logs
 
-`condortui --help` has the rest."""
+For more, run `condortui --help`."""
+
+_DEFAULT_LOG_FOLDER = "/var/log/condor"
+_ANY_MOMENT = 1e9  # It stands in for the present when only the form of a time is checked.
+_ALL_HOSTS = "*"
 
 
 def _pool_names(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
@@ -39,21 +43,36 @@ def _pool_names(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]
 _OPTIONS = (
     click.argument("sources", nargs=-1, metavar="[SOURCE]...", type=click.Path(readable=False)),
     click.option("--demo", is_flag=True, help="Read a recorded incident."),
-    click.option("--pool", metavar="NAME", shell_complete=_pool_names, help="A pool from the config file."),
+    click.option("--pool", metavar="NAME", shell_complete=_pool_names, help="Read this pool from the config file."),
     click.option("--discover", metavar="HOST", help="Ask this central manager for the pool's hosts."),
-    click.option("--include", metavar="PATTERN", multiple=True, help="Only hosts that match."),
-    click.option("--exclude", metavar="PATTERN", multiple=True, help="Leave out hosts that match."),
-    click.option("-F", "--ssh-config", metavar="FILE", type=click.Path(readable=False), help="As for ssh."),
-    click.option("--transport", type=click.Choice(config.TRANSPORTS), help="ssh runs the system's own."),
-    click.option("--timeout", metavar="SECONDS", type=click.FloatRange(0.1, 3600), help="Give up on a silent host."),
+    click.option("--include", metavar="PATTERN", multiple=True, help="Read only the hosts that match."),
+    click.option("--exclude", metavar="PATTERN", multiple=True, help="Leave out the hosts that match."),
     click.option(
-        "--backfill", metavar="MIB", type=click.IntRange(0), help="History to read from each live host; 0 is all."
+        "-F", "--ssh-config", metavar="FILE", type=click.Path(readable=False), help="Use this SSH config file."
     ),
-    click.option("--since", metavar="WHEN", help="15m, 2h, 11:42 or an ISO time."),
-    click.option("--until", metavar="WHEN", help="The same."),
-    click.option("--timezone", metavar="[HOST=]ZONE", multiple=True, help="The zone that logs are written in."),
     click.option(
-        "--config", "config_file", metavar="FILE", type=click.Path(path_type=Path), help="Another config file."
+        "--transport", type=click.Choice(config.TRANSPORTS), help="How to connect. ssh runs this machine's ssh program."
+    ),
+    click.option(
+        "--timeout", metavar="SECONDS", type=click.FloatRange(0.1, 3600), help="How long to wait for a host to answer."
+    ),
+    click.option(
+        "--backfill",
+        metavar="MIB",
+        type=click.IntRange(0),
+        help="How much history to read from each live host. 0 reads all of it.",
+    ),
+    click.option("--since", metavar="WHEN", help="Show only what happened since then: 15m, 2h, 11:42 or an ISO time."),
+    click.option("--until", metavar="WHEN", help="Show only what happened until then. Written like --since."),
+    click.option(
+        "--timezone", metavar="[HOST=]ZONE", multiple=True, help="The time zone that the logs are written in."
+    ),
+    click.option(
+        "--config",
+        "config_file",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="Use this condortui config file.",
     ),
 )
 
@@ -76,50 +95,72 @@ class Options:
     config_file: Path | None
 
     def resolve(self) -> tuple[Plan, Settings]:
-        self.window(1e9, 1e9, check_order=False)
+        """What to read, and how. An option wins over the config file."""
+        self.window(_ANY_MOMENT, _ANY_MOMENT, check_order=False)  # Refuse a mistyped time before anything is read.
         loaded = config.load(self.config_file)
         plan = self._plan(loaded)
         settings = loaded.settings
-        ssh = replace(
-            settings.ssh,
-            config=self.ssh_config or (settings.ssh.config and os.path.expanduser(settings.ssh.config)),
-            transport=self.transport or settings.ssh.transport,
-            timeout=self.timeout or settings.ssh.timeout,
-        )
-        if plan.targets and ssh.config not in (None, "none") and not os.path.exists(str(ssh.config)):
+        ssh = self._ssh(settings.ssh)
+        names_a_file = ssh.config is not None and ssh.config != "none"  # `ssh -F none` reads no file.
+        if plan.targets and names_a_file and not os.path.exists(str(ssh.config)):
             raise InputError(f"{one_line(str(ssh.config))}: no such SSH config file")
-        caps = settings.caps if self.backfill is None else replace(settings.caps, backfill_mib=self.backfill)
-        zones = {pattern: host.timezone for pattern, host in plan.hosts.items() if host.timezone}
-        for given in sorted(self.timezone, key=lambda given: "=" in given):
-            host, _, zone = given.rpartition("=")
-            parse_zone(zone)
-            zones.pop(host or "*", None)
-            zones[host or "*"] = zone
-        return plan, replace(settings, ssh=ssh, caps=caps, zones=zones)
+        caps = settings.caps
+        if self.backfill is not None:
+            caps = replace(caps, backfill_mib=self.backfill)
+        return plan, replace(settings, ssh=ssh, caps=caps, zones=self._zones(plan))
 
     def window(self, now: float, latest: float, check_order: bool = True) -> Window:
-        given = {
-            name: parse_when(text, now, latest) for name in Window._fields if (text := getattr(self, name)) is not None
-        }
-        window = Window(**given)
+        """The time from --since to --until. `latest` is the time of the last line in the logs."""
+        window = Window()
+        if self.since is not None:
+            window = window._replace(since=parse_when(self.since, now, latest))
+        if self.until is not None:
+            window = window._replace(until=parse_when(self.until, now, latest))
         if check_order and window.since > window.until:
             raise InputError("--since is after --until")
         return window
 
+    def _ssh(self, configured: Ssh) -> Ssh:
+        configured_file = os.path.expanduser(configured.config) if configured.config else configured.config
+        return replace(
+            configured,
+            config=self.ssh_config or configured_file,
+            transport=self.transport or configured.transport,
+            timeout=self.timeout or configured.timeout,
+        )
+
+    def _zones(self, plan: Plan) -> dict[str, str]:
+        """Zones by host pattern. The last match wins, so the config file goes first and `HOST=ZONE` goes last."""
+        zones = {pattern: host.timezone for pattern, host in plan.hosts.items() if host.timezone}
+        for_all_hosts = [given for given in self.timezone if "=" not in given]
+        for_some_hosts = [given for given in self.timezone if "=" in given]
+        for given in for_all_hosts + for_some_hosts:
+            host, _, zone = given.rpartition("=")
+            parse_zone(zone)  # It raises if the zone is unknown.
+            pattern = host or _ALL_HOSTS
+            zones.pop(pattern, None)  # A pattern that is already there must move to the end.
+            zones[pattern] = zone
+        return zones
+
+    def _pool_name(self, loaded: config.Config) -> str | None:
+        names_a_source = bool(self.sources or self.discover)
+        if self.demo and (names_a_source or self.pool):
+            raise InputError("--demo cannot be used together with another source")
+        if not self.pool:
+            return None if names_a_source or self.demo else loaded.default_pool
+        if self.pool not in loaded.pools:
+            problem = f"there is no pool '{one_line(self.pool)}' in the config file"
+            if loaded.pools:
+                problem += f". Its pools are: {', '.join(loaded.pools)}"
+            raise InputError(problem)
+        return self.pool
+
     def _plan(self, loaded: config.Config) -> Plan:
-        named = bool(self.sources or self.discover)
-        if self.demo and (named or self.pool):
-            raise InputError("--demo takes no other source")
-        name = self.pool or (None if named or self.demo else loaded.default_pool)
-        if name and name not in loaded.pools:
-            raise InputError(
-                f"no pool '{one_line(name)}' in the config file"
-                + f"; it has {', '.join(loaded.pools)}" * bool(loaded.pools)
-            )
+        name = self._pool_name(loaded)
         pool = loaded.pools[name] if name else config.PoolConfig()
         plan = Plan(
-            one_line(name or ""),
-            self.demo,
+            label=one_line(name or ""),
+            demo=self.demo,
             hosts=pool.hosts,
             include=self.include or pool.include,
             exclude=pool.exclude + self.exclude,
@@ -138,7 +179,8 @@ def with_sources(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(**values: Any) -> None:
-        command(Options(**{name: values.pop(name) for name in Options.__dataclass_fields__}), **values)
+        shared = {field.name: values.pop(field.name) for field in fields(Options)}
+        command(Options(**shared), **values)
 
     decorated: Callable[..., None] = wrapper
     for option in reversed(_OPTIONS):
@@ -147,9 +189,10 @@ def with_sources(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _own_logs() -> Path:
-    folder = "/var/log/condor"
+    folder = _DEFAULT_LOG_FOLDER
     if shutil.which("condor_config_val"):
-        folder = subprocess.run(["condor_config_val", "LOG"], capture_output=True, text=True).stdout.strip() or folder
+        run = subprocess.run(["condor_config_val", "LOG"], capture_output=True, text=True)
+        folder = run.stdout.strip() or folder
     if not os.path.isdir(folder):
         raise InputError(_NO_SOURCE)
     return Path(folder)

@@ -1,6 +1,5 @@
 """What the headless commands do while they read: prompts, progress and complaints, all on standard error."""
 
-import gc
 import getpass
 import sys
 import time
@@ -9,13 +8,17 @@ from contextlib import closing
 import click
 
 from condortui.cli.second_core import sifted
+from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.model.intake import InputError, Link, Prompt
 from condortui.model.settings import MIB, Settings
+from condortui.pool.host import HostStatus
 from condortui.sources.plan import Plan, start
 from condortui.views.hosts import caveats, shown_hosts
 
-_PATIENCE = 1.0
+_PROGRESS_AFTER = 1.0  # Seconds. A quick run shows no progress line.
+_PROGRESS_EVERY = 0.2
+_ERASE_LINE = "\r\x1b[K"
 
 
 def has_terminal() -> bool:
@@ -23,39 +26,56 @@ def has_terminal() -> bool:
 
 
 def answer(prompt: Prompt) -> None:
+    """Asks the user a login's question."""
     try:
-        click.echo("" if prompt.secret else f"{prompt.text} ", err=True, nl=False)
-        prompt.answer(getpass.getpass(f"{prompt.text} ") if prompt.secret else input())
+        if prompt.secret:
+            reply = getpass.getpass(f"{prompt.text} ")
+        else:
+            click.echo(f"{prompt.text} ", err=True, nl=False)
+            reply = input()
     except EOFError:
-        prompt.answer(None)
+        reply = None
+    prompt.answer(reply)
+
+
+class _ProgressLine:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._due = time.monotonic() + _PROGRESS_AFTER
+        self._is_shown = False
+
+    def update(self) -> None:
+        if time.monotonic() <= self._due or not sys.stderr.isatty():
+            return
+        hosts = self._engine.pool.hosts.values()
+        done = [host for host in hosts if host.report.link not in (Link.CONNECTING, Link.LOADING)]
+        line = f"reading: {self._engine.characters / MIB:,.0f} MiB, {len(done)}/{len(hosts)} hosts done"
+        click.echo(_ERASE_LINE + line, err=True, nl=False)
+        self._due = time.monotonic() + _PROGRESS_EVERY
+        self._is_shown = True
+
+    def erase(self) -> None:
+        if self._is_shown:
+            click.echo(_ERASE_LINE, err=True, nl=False)
 
 
 def read_once(plan: Plan, settings: Settings, raw_cap: float = 0, everything: bool = False) -> Engine:
-    gc.disable()  # Millions of objects and no cycles among them: collecting would take a third of the time.
-    with closing(start(plan, settings, follow=False, interactive=has_terminal())) as hub:
-        if hub.fed and not (raw_cap or everything):
+    """Reads every source to its end."""
+    with no_garbage_collection(), closing(start(plan, settings, follow=False, interactive=has_terminal())) as hub:
+        needs_every_line = raw_cap > 0 or everything
+        if hub.fed is not None and not needs_every_line:
             hub.fed = sifted(hub.fed, settings.time_format)
         engine = Engine(hub, settings, raw_cap, everything)
-        shown_at, shown = time.monotonic() + _PATIENCE, False
+        progress = _ProgressLine(engine)
 
-        def between() -> None:
-            nonlocal shown_at, shown
+        def between_deliveries() -> None:
             while engine.prompts:
-                click.echo("\r\x1b[K" * shown, err=True, nl=False)
+                progress.erase()
                 answer(engine.prompts.popleft())
-            if time.monotonic() > shown_at and sys.stderr.isatty():
-                hosts = engine.pool.hosts.values()
-                done = sum(host.report.link not in (Link.CONNECTING, Link.LOADING) for host in hosts)
-                click.echo(
-                    f"\r\x1b[Kreading: {engine.characters / MIB:,.0f} MiB, {done}/{len(hosts)} hosts done",
-                    err=True,
-                    nl=False,
-                )
-                shown_at, shown = time.monotonic() + 0.2, True
+            progress.update()
 
-        engine.read_all(between)
-        gc.freeze()  # Nor need they be freed one by one at exit.
-        click.echo("\r\x1b[K" * shown, err=True, nl=False)
+        engine.read_all(between_deliveries)
+        progress.erase()
     return engine
 
 
@@ -65,14 +85,12 @@ def complaints(engine: Engine) -> list[str]:
 
 
 def require_something(engine: Engine) -> None:
-    """Says what went wrong with each source. Ends the command if that was all of them."""
+    """Says what went wrong with each source. Ends the command if nothing at all could be read."""
     hosts = shown_hosts(engine.pool)
     if not hosts:
-        raise InputError("no host is left after --include and --exclude")
-    if any(host.has_lines or host.status == "ok" for host in hosts):
-        for complaint in complaints(engine):
-            click.echo(f"condortui: {complaint}", err=True)
-    else:
-        raise InputError(
-            "\ncondortui: ".join(f"{host.name}: {host.report.error or 'nothing was read'}" for host in hosts)
-        )
+        raise InputError("--include and --exclude leave no host to read")
+    if not any(host.has_lines or host.status == HostStatus.OK for host in hosts):
+        reasons = [f"{host.name}: {host.report.error or 'nothing was read'}" for host in hosts]
+        raise InputError("\ncondortui: ".join(reasons))
+    for complaint in complaints(engine):
+        click.echo(f"condortui: {complaint}", err=True)

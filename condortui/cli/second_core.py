@@ -1,55 +1,33 @@
-"""For a big snapshot, a forked child reads, masks and sifts, while this process makes sense of what is left."""
+"""Shares the work of a big snapshot between two cores.
 
-import fcntl
-import os
-import pickle
-import threading
+A forked child reads the logs, masks secrets and drops the lines that mean nothing. This process parses what is left.
+"""
+
 from collections.abc import Iterator
-from contextlib import suppress
 
-from condortui.model.intake import Chunk, Delivery, InputError
+from condortui.cli.tuning import can_use_second_core, on_second_core
+from condortui.model.intake import Chunk, Delivery
 from condortui.model.settings import MIB
 from condortui.parse.sieve import Sieve
 
-WORTH_IT = 2 * MIB
+WORTH_IT = 2 * MIB  # With less text than this, forking costs more than it saves.
 
 
 def sifted(deliveries: Iterator[Delivery], time_format: str | None) -> Iterator[Delivery]:
-    """The same events, from fewer lines. So it is not for a caller that keeps the text."""
-    sieve, size = Sieve(time_format), 0
+    """Gives the same events from fewer lines. A caller that keeps the raw text must not use it."""
+    sieve = Sieve(time_format)
+    size = 0
     for delivery in deliveries:
         yield delivery
         if isinstance(delivery, Chunk):
             sieve.leave_alone(delivery)
-            if (size := size + len(delivery.text)) > WORTH_IT and _can_fork():
-                yield from _from_a_child(deliveries, sieve)
+            size += len(delivery.text)
+            if size > WORTH_IT and can_use_second_core():
+                with on_second_core(_sift(deliveries, sieve)) as the_rest:
+                    yield from the_rest
                 return
 
 
-def _can_fork() -> bool:
-    return hasattr(fcntl, "F_SETPIPE_SZ") and len(os.sched_getaffinity(0)) > 1 and threading.active_count() == 1
-
-
-def _from_a_child(deliveries: Iterator[Delivery], sieve: Sieve) -> Iterator[Delivery]:
-    ours, theirs = os.pipe()
-    with suppress(OSError):
-        fcntl.fcntl(theirs, fcntl.F_SETPIPE_SZ, MIB)
-    if (child := os.fork()) == 0:
-        status = 1
-        try:
-            os.close(ours)
-            with open(theirs, "wb") as pipe:
-                for delivery in deliveries:
-                    pickle.dump(sieve.sift(delivery) if isinstance(delivery, Chunk) else delivery, pipe)
-            status = 0
-        finally:
-            os._exit(status)
-    os.close(theirs)
-    try:
-        with open(ours, "rb") as pipe, suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                yield pickle.load(pipe)
-    finally:
-        _, status = os.waitpid(child, 0)
-    if status:
-        raise InputError("the process that was reading the logs died")
+def _sift(deliveries: Iterator[Delivery], sieve: Sieve) -> Iterator[Delivery]:
+    for delivery in deliveries:
+        yield sieve.sift(delivery) if isinstance(delivery, Chunk) else delivery

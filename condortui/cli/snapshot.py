@@ -11,6 +11,7 @@ import click
 from condortui import export
 from condortui.cli.options import Options, with_sources
 from condortui.cli.reading import read_once, require_something
+from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import check as plugin
 from condortui.model.intake import InputError
@@ -22,7 +23,7 @@ from condortui.views.report import Report, report
 
 class _Snapshot(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """To a monitoring system, bad usage is UNKNOWN; status 2 would page someone."""
+        """With --check, a wrong option gives UNKNOWN. Click's usual status 2 would mean CRITICAL to a monitor."""
         checking = "--check" in args
         try:
             return super().parse_args(ctx, args)
@@ -35,35 +36,45 @@ class _Snapshot(click.Command):
 
 @click.command(cls=_Snapshot)
 @with_sources
-@click.option("--format", "form", type=click.Choice(export.FORMATS), help="Default: by the extension of -o, else text.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(export.FORMATS),
+    help="The default follows the file name given to -o, or is text.",
+)
 @click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    help="Replace this file atomically.",
+    help="Write to this file. It is replaced only when the report is complete.",
 )
-@click.option("--job", metavar="JOB", help="Tell one job's story: 35.2, 035.002.000 or ap1#35.2.")
-@click.option("--anonymize", is_flag=True, help="Replace users, hosts, domains, addresses and home paths.")
-@click.option("--check", is_flag=True, help="Print one line, and exit as a monitoring plugin does.")
+@click.option("--job", metavar="JOB", help="Show what happened to one job: 35.2, 035.002.000 or ap1#35.2.")
+@click.option(
+    "--anonymize", is_flag=True, help="Hide the names of users, hosts and domains, addresses, and home folders."
+)
+@click.option("--check", is_flag=True, help="Print one line, and exit with the status of a monitoring plugin (0 to 3).")
 def snapshot(
     options: Options, form: str | None, output: Path | None, job: str | None, anonymize: bool, check: bool
 ) -> None:
-    """Read once, report, and exit."""
-    output = None if output == Path("-") else output
-    form = form or (export.format_of(output) if output else "text")
+    """Read the logs once and print a report."""
+    if output == Path("-"):
+        output = None
+    if form is None:
+        form = export.format_of(output) if output else "text"
     try:
         if form == "bundle" and not output and sys.stdout.isatty():
-            raise InputError("a bundle is not text: name a file with -o pool.tar.gz")
-        engine, told = _report(options, job, anonymize, keep_text=form == "bundle")
-        if output or not check:
-            _write(_picture(engine, told) if form == "svg" else export.render(told, form), output)
+            raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
+        with no_garbage_collection():
+            engine, result = _report(options, job, anonymize, keep_text=form == "bundle")
+            if output or not check:
+                _write(_render(engine, result, form), output)
     except InputError as error:
         if not check:
             raise
         click.echo(plugin.line(plugin.UNKNOWN, str(error)))
         sys.exit(plugin.UNKNOWN)
     if check:
-        status, line = plugin.check(told)
+        status, line = plugin.check(result)
         click.echo(line)
         sys.exit(status)
 
@@ -71,7 +82,7 @@ def snapshot(
 def _report(options: Options, job: str | None, anonymize: bool, keep_text: bool) -> tuple[Engine, Report]:
     name = JobName(job) if job is not None else None
     plan, settings = options.resolve()
-    engine = read_once(plan, settings, inf if anonymize or keep_text else 0)
+    engine = read_once(plan, settings, raw_cap=inf if anonymize or keep_text else 0)
     require_something(engine)
     if name and not name.find(engine.pool):
         raise InputError(f"job {one_line(job or '')} is not in the logs that were read")
@@ -83,20 +94,23 @@ def _report(options: Options, job: str | None, anonymize: bool, keep_text: bool)
 
 
 def _anonymized(engine: Engine, job: str | None) -> tuple[Engine, str | None]:
+    """Reads the logs a second time with their names replaced, so that no real name can reach the report."""
     from condortui.export.anonymize import Anonymizer
 
     anonymizer = Anonymizer(engine.pool)
-    again = Engine(Hub("", engine.intake.mode), replace(engine.pool.settings, zones={}), inf)
+    again = Engine(Hub("", engine.intake.mode), replace(engine.pool.settings, zones={}), raw_cap=inf)
     for delivery in anonymizer.deliveries():
         again.accept(delivery)
     again.settle()
-    return again, job and anonymizer.text(job)
+    return again, anonymizer.text(job) if job else None
 
 
-def _picture(engine: Engine, told: Report) -> bytes:
-    from condortui.ui.picture import first_screen  # The one headless format that needs Textual.
+def _render(engine: Engine, result: Report, form: str) -> bytes:
+    if form != "svg":
+        return export.render(result, form)
+    from condortui.ui.picture import first_screen  # Imported late, because only this format needs Textual.
 
-    engine.pool.findings = told.findings
+    engine.pool.findings = result.findings
     return first_screen(engine).encode()
 
 
