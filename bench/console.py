@@ -10,9 +10,12 @@ from bench.inputs import Work, append, copies
 from bench.measure import spread
 from bench.terminal import console
 
+LINES_PER_SECOND = 5000
+
 
 def start(scratch: Path) -> str:
-    folder, times = copies(scratch, "busy", 20), []
+    folder = copies(scratch, "busy", 20)
+    times = []
     for _ in range(7):
         began = time.perf_counter()
         with console(folder) as terminal:
@@ -23,7 +26,8 @@ def start(scratch: Path) -> str:
 
 def keys(scratch: Path) -> str:
     """From writing `j` to reading the pane title that names the next slot."""
-    root, work = scratch / "wide", Work(hosts=500, slots=40)
+    root = scratch / "wide"
+    work = Work(hosts=500, slots=40)
     append(root, work.opening(time.time() - 3600))
     append(root, (piece for n in range(18_000) for piece in work.job(time.time() - 1800 + n / 10)))
     with console(root) as terminal:
@@ -38,14 +42,14 @@ def keys(scratch: Path) -> str:
             terminal.idle(random.uniform(0.03, 0.12))
             began = time.perf_counter()
             terminal.type("j")
-            terminal.wait_for(f"Events · slot{row % 40 + 1}@ep{row // 40}")
+            terminal.wait_for(f"Events · slot{row % work.slots + 1}@ep{row // work.slots}")
             times.append(time.perf_counter() - began)
         writer.kill()
-    return f"key to paint {spread(times)}, with 20,000 slots, a full store and 5,000 lines/s"
+    return f"key to paint {spread(times)}, with 20,000 slots, a full store and {LINES_PER_SECOND:,} lines/s"
 
 
 def _write(root: Path, work: Work, seconds: int) -> None:
     began = time.time()
-    for n in range(seconds * 5000 // Work.LINES):
-        time.sleep(max(0, began + n * Work.LINES / 5000 - time.time()))
+    for n in range(seconds * LINES_PER_SECOND // Work.LINES):
+        time.sleep(max(0, began + n * Work.LINES / LINES_PER_SECOND - time.time()))
         append(root, work.job(time.time()))

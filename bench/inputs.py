@@ -3,14 +3,24 @@
 import re
 import tarfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 RECORDINGS = Path(__file__).parent.parent / "tests/recorded"
 
 
+class Piece(NamedTuple):
+    """Some lines of one log."""
+
+    host: str
+    file: str
+    text: str
+
+
 def recorded(name: str) -> dict[tuple[str, str], bytes]:
+    """The logs of a recorded pool, by host and file name."""
     with tarfile.open(RECORDINGS / f"{name}.tar.xz") as archive:
         members = [member for member in archive if "Log" in member.name and "ProcLog" not in member.name]
         return {Path(member.name).parts[1:]: archive.extractfile(member).read() for member in members}
@@ -39,47 +49,67 @@ class Work:
     LINES = 75
 
     def __init__(self, hosts: int, slots: int) -> None:
-        self.hosts, self.slots, self._jobs = hosts, slots, count(1)
+        self.hosts = hosts
+        self.slots = slots
+        self._clusters = count(1)
 
-    def opening(self, instant: float) -> Iterator[tuple[str, str, str]]:
+    def opening(self, instant: float) -> Iterator[Piece]:
         at = stamp(instant)
-        yield "ap", "SchedLog", f"{at} DaemonCore: command socket at <198.18.0.1:9618?alias=ap>\n"
+        yield Piece("ap", "SchedLog", f"{at} DaemonCore: command socket at <198.18.0.1:9618?alias=ap>\n")
         for host in range(self.hosts):
             lines = (f"{at} slot{slot}: Changing state: Owner -> Claimed\n" for slot in range(1, self.slots + 1))
-            yield f"ep{host}", "StartLog", "".join(lines)
+            yield Piece(f"ep{host}", "StartLog", "".join(lines))
 
-    def job(self, instant: float) -> Iterator[tuple[str, str, str]]:
-        n, at = next(self._jobs), stamp(instant)
-        host, slot, pid = f"ep{n * 7 % self.hosts}", f"slot{n // self.hosts % self.slots + 1}", n % 30000 + 100
-        where = f"{slot}@{host} <198.19.{n * 7 % self.hosts // 250}.{n * 7 % self.hosts % 250}:9618?alias={host}>"
+    def job(self, instant: float) -> Iterator[Piece]:
+        cluster = next(self._clusters)
+        job = f"{cluster}.0"
+        at = stamp(instant)
+        host_number = cluster * 7 % self.hosts  # One job after another goes to hosts that are not neighbours.
+        host = f"ep{host_number}"
+        slot = f"slot{cluster // self.hosts % self.slots + 1}"
+        pid = cluster % 30000 + 100
+        where = f"{slot}@{host} <198.19.{host_number // 250}.{host_number % 250}:9618?alias={host}>"
         noise = f"{at} (pid:{pid}) Set filetransfer runtime ads to /var/lib/condor/execute/dir_{pid}/.job.ad\n" * 21
 
         def lines(*messages: str) -> str:
             return "".join(f"{at} {message}\n" for message in messages)
 
-        yield "ap", "SchedLog", noise + lines(
-            f"Started shadow for job {n}.0 on {where} for alice, (shadow pid = {pid})",
-            f"Shadow pid {pid} for job {n}.0 exited with status 100",
-        )  # fmt: skip
-        yield "ap", "ShadowLog", noise + lines(
-            f"({n}.0) ({pid}): Request to run on {where} was ACCEPTED",
-            f"({n}.0) ({pid}): Job {n}.0 terminated: exited with status 0",
-        )  # fmt: skip
-        yield host, "StartLog", lines(
-            f"{slot}: Got activate_claim request from shadow (198.18.0.1)", f"{slot}: Remote job ID is {n}.0",
-            f"{slot}: Changing activity: Idle -> Busy", f"{slot}: Changing activity: Busy -> Idle",
-        )  # fmt: skip
-        yield host, f"StarterLog.{slot}", noise + lines(
-            "Communicating with shadow <198.18.0.1:9618?alias=ap>", f"Starting a VANILLA universe job with ID: {n}.0",
-            f"Create_Process succeeded, pid={pid}", f"Process exited, pid={pid}, status=0",
-        )  # fmt: skip
+        schedd = lines(
+            f"Started shadow for job {job} on {where} for alice, (shadow pid = {pid})",
+            f"Shadow pid {pid} for job {job} exited with status 100",
+        )
+        shadow = lines(
+            f"({job}) ({pid}): Request to run on {where} was ACCEPTED",
+            f"({job}) ({pid}): Job {job} terminated: exited with status 0",
+        )
+        startd = lines(
+            f"{slot}: Got activate_claim request from shadow (198.18.0.1)",
+            f"{slot}: Remote job ID is {job}",
+            f"{slot}: Changing activity: Idle -> Busy",
+            f"{slot}: Changing activity: Busy -> Idle",
+        )
+        starter = lines(
+            "Communicating with shadow <198.18.0.1:9618?alias=ap>",
+            f"Starting a VANILLA universe job with ID: {job}",
+            f"Create_Process succeeded, pid={pid}",
+            f"Process exited, pid={pid}, status=0",
+        )
+        yield Piece("ap", "SchedLog", noise + schedd)
+        yield Piece("ap", "ShadowLog", noise + shadow)
+        yield Piece(host, "StartLog", startd)
+        yield Piece(host, f"StarterLog.{slot}", noise + starter)
 
 
-def append(root: Path, pieces: Iterator[tuple[str, str, str]]) -> None:
+def by_log(pieces: Iterable[Piece]) -> list[Piece]:
+    """Joins the pieces of each log into one."""
     texts: dict[tuple[str, str], list[str]] = {}
-    for host, file, text in pieces:
-        texts.setdefault((host, file), []).append(text)
-    for (host, file), parts in texts.items():
-        (root / host).mkdir(parents=True, exist_ok=True)
-        with (root / host / file).open("a") as log:
-            log.writelines(parts)
+    for piece in pieces:
+        texts.setdefault((piece.host, piece.file), []).append(piece.text)
+    return [Piece(host, file, "".join(parts)) for (host, file), parts in texts.items()]
+
+
+def append(root: Path, pieces: Iterable[Piece]) -> None:
+    for piece in by_log(pieces):
+        (root / piece.host).mkdir(parents=True, exist_ok=True)
+        with (root / piece.host / piece.file).open("a") as log:
+            log.write(piece.text)

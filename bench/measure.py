@@ -19,33 +19,49 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
+# A child's peak memory starts at its parent's, so the command is run by this small program and not by us.
+_LAUNCHER = """
+import os, subprocess, sys, time
+output, *command = sys.argv[1:]
+began = time.perf_counter()
+process = subprocess.Popen(command, stdout=open(output, "w"))
+_, status, usage = os.wait4(process.pid, 0)
+print(time.perf_counter() - began, usage.ru_maxrss / 1024)
+sys.exit(1 if status else 0)
+"""
+
+# Fields of /proc/PID/stat, counted from the one after the program's name.
+_USER_TICKS = 11
+_SYSTEM_TICKS = 12
+
+
 def cost(*command: object, output: Path = Path(os.devnull)) -> Cost:
-    """Through a small launcher, because a child's peak memory starts at its parent's."""
-    launcher = (
-        "import os, subprocess, sys, time; t = time.perf_counter(); p = subprocess.Popen(sys.argv[2:], "
-        "stdout=open(sys.argv[1], 'w'));"
-        "_, status, usage = os.wait4(p.pid, 0); print(time.perf_counter() - t, usage.ru_maxrss / 1024); "
-        "sys.exit(status != 0)"
-    )
-    return Cost(
-        *map(float, subprocess.check_output([sys.executable, "-c", launcher, output, *map(str, command)]).split())
-    )
+    seconds, megabytes = subprocess.check_output([sys.executable, "-c", _LAUNCHER, output, *map(str, command)]).split()
+    return Cost(float(seconds), float(megabytes))
 
 
 def typical(costs: list[Cost]) -> Cost:
-    return Cost(*map(median, zip(*costs, strict=True)))
+    return Cost(median(cost.seconds for cost in costs), median(cost.megabytes for cost in costs))
 
 
 def spread(seconds: list[float]) -> str:
-    return f"p50 {median(seconds) * 1000:.0f} ms, p95 {quantiles(seconds, n=20)[-1] * 1000:.0f} ms (n={len(seconds)})"
+    p95 = quantiles(seconds, n=20)[-1]
+    return f"p50 {median(seconds) * 1000:.0f} ms, p95 {p95 * 1000:.0f} ms (n={len(seconds)})"
 
 
 def core_share(pid: int, seconds: float) -> float:
-    def used() -> float:
-        return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13])) / os.sysconf(
-            "SC_CLK_TCK"
-        )
-
-    before = used()
+    """The part of one core that the process uses during the next `seconds`."""
+    before = _cpu_seconds(pid)
     time.sleep(seconds)
-    return (used() - before) / seconds
+    return (_cpu_seconds(pid) - before) / seconds
+
+
+def resident_megabytes() -> float:
+    _total_pages, resident_pages, *_ = Path("/proc/self/statm").read_text().split()
+    return int(resident_pages) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def _cpu_seconds(pid: int) -> float:
+    _, _, after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")
+    fields = after_name.split()
+    return (int(fields[_USER_TICKS]) + int(fields[_SYSTEM_TICKS])) / os.sysconf("SC_CLK_TCK")

@@ -2,28 +2,35 @@
 
 from pathlib import Path
 
-from bench.inputs import Work
+from bench.inputs import Work, by_log
+from bench.measure import resident_megabytes
 from condortui.engine import Engine
 from condortui.model.intake import Chunk
 from condortui.model.settings import MIB, Settings
 from condortui.sources.hub import Hub
 
 JOBS_AN_HOUR = 7200
+HOUR = 3600
+STEP = 300  # The engine is given this many seconds of logs at a time.
+MIDNIGHT = 1798156800
 
 
 def day(_: Path) -> str:
-    settings, work, began = Settings(), Work(hosts=50, slots=8), 1798156800
+    settings = Settings()
+    work = Work(hosts=50, slots=8)
     engine = Engine(Hub("", "saved"), settings, settings.caps.raw_text_mib * MIB)
     sizes = []
-    for second in range(0, 24 * 3600, 300):
-        texts: dict[tuple[str, str], str] = {}
-        jobs = (work.job(began + second + n * 3600 / JOBS_AN_HOUR) for n in range(JOBS_AN_HOUR // 12))
-        for host, file, text in (piece for job in jobs for piece in job) if second else work.opening(began):
-            texts[host, file] = texts.get((host, file), "") + text
-        for (host, file), text in texts.items():
-            engine.accept(Chunk(host, file, text, began + second))
+    for second in range(0, 24 * HOUR, STEP):
+        now = MIDNIGHT + second
+        if second == 0:
+            pieces = work.opening(now)
+        else:
+            starts = [now + n * HOUR / JOBS_AN_HOUR for n in range(JOBS_AN_HOUR * STEP // HOUR)]
+            pieces = (piece for start in starts for piece in work.job(start))
+        for piece in by_log(pieces):
+            engine.accept(Chunk(piece.host, piece.file, piece.text, now))
         while engine.advance(1) or not engine.is_settled:
             pass
-        if (second + 300) % (4 * 3600) == 0:
-            sizes.append(f"{int(Path('/proc/self/statm').read_text().split()[1]) / 256:.0f}")
+        if (second + STEP) % (4 * HOUR) == 0:
+            sizes.append(f"{resident_megabytes():.0f}")
     return f"{JOBS_AN_HOUR * 24:,} jobs; MB resident every 4 hours: {', '.join(sizes)}"

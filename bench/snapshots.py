@@ -3,12 +3,17 @@
 import json
 import os
 import shutil
+import time
 from pathlib import Path
 
-from bench.inputs import copies
+from bench.inputs import Piece, append, copies
 from bench.measure import CONDORTUI, Cost, cost, typical
 
 QUERY = ";select count(*) from all_logs where log_body like '%PERMISSION DENIED%'"
+DENIAL = (
+    "PERMISSION DENIED to condor@pool from host 192.0.2.11 for command 442 (REQUEST_CLAIM), access level DAEMON: "
+    "reason: cached result for DAEMON"
+)
 
 
 def snapshot(folder: Path, output: Path = Path(os.devnull)) -> Cost:
@@ -16,12 +21,18 @@ def snapshot(folder: Path, output: Path = Path(os.devnull)) -> Cost:
 
 
 def against_lnav(scratch: Path) -> str:
-    """Taking turns, so that both meet the same noise."""
-    folder, lnav = copies(scratch, "busy", 20), shutil.which(os.environ.get("LNAV", "lnav"))
+    """The two programs take turns, so that other load on the machine affects both alike."""
+    folder = copies(scratch, "busy", 20)
+    lnav = shutil.which(os.environ.get("LNAV", "lnav"))
     if not lnav:
         return f"ours {typical([snapshot(folder) for _ in range(5)])}; no lnav on PATH or in $LNAV, so no ratio"
-    turns = [(snapshot(folder), cost(lnav, "-n", "-r", "-c", QUERY, folder)) for _ in range(7)]
-    ours, theirs = (typical(list(costs)) for costs in zip(*turns, strict=True))
+    our_costs = []
+    their_costs = []
+    for _ in range(7):
+        our_costs.append(snapshot(folder))
+        their_costs.append(cost(lnav, "-n", "-r", "-c", QUERY, folder))
+    ours = typical(our_costs)
+    theirs = typical(their_costs)
     return (
         f"ours {ours}; lnav {theirs}; time {ours.seconds / theirs.seconds:.2f}, memory "
         f"{ours.megabytes / theirs.megabytes:.2f}"
@@ -29,37 +40,40 @@ def against_lnav(scratch: Path) -> str:
 
 
 def growth(scratch: Path) -> str:
-    few, many = copies(scratch, "busy", 20), copies(scratch, "busy", 200)
-    turns = [(snapshot(few), snapshot(many), snapshot(few)) for _ in range(2)]
-    small, big = typical([turn[side] for turn in turns for side in (0, 2)]), typical([turn[1] for turn in turns])
+    few = copies(scratch, "busy", 20)
+    many = copies(scratch, "busy", 200)
+    few_costs = []
+    many_costs = []
+    for _ in range(2):
+        few_costs.append(snapshot(few))
+        many_costs.append(snapshot(many))
+        few_costs.append(snapshot(few))
     shutil.rmtree(many)
+    small = typical(few_costs)
+    big = typical(many_costs)
     return f"20 copies {small}; 200 copies {big}; {big.seconds / small.seconds:.1f} times the time"
 
 
 def storm(scratch: Path) -> str:
-    told = []
+    results = []
+    output = scratch / "out.json"
     for faults in (20_000, 200_000):
-        folder = scratch / f"storm-{faults}"
-        times = [
-            (n, f"12/25/26 {n // 3 // 3600:02}:{n // 3 // 60 % 60:02}:{n // 3 % 60:02}") for n in range(faults // 2)
-        ]
-        denial = (
-            "PERMISSION DENIED to condor@pool from host 192.0.2.11 for command 442 (REQUEST_CLAIM), access level DAEMON"
-        )
-        logs = {
-            "ep/StartLog": (f"{at} {denial}: reason: cached result for DAEMON\n" for _, at in times),
-            "ap/ShadowLog": (
-                f'{at} ({n % 5000}.0) ({n}): ERROR "Can no longer talk to it" at line 1 in file x\n' for n, at in times
-            ),
-        }
-        for path, lines in logs.items():
-            (folder / path).parent.mkdir(parents=True)
-            (folder / path).write_text("".join(lines))
-        spent = snapshot(folder, scratch / "out.json")
-        told.append(
-            f"{faults:,} faults {spent}, {len(json.loads((scratch / 'out.json').read_text())['findings'])} findings"
-        )
-    return "; ".join(told)
+        spent = snapshot(_storm_logs(scratch / f"storm-{faults}", faults), output)
+        findings = json.loads(output.read_text())["findings"]
+        results.append(f"{faults:,} faults {spent}, {len(findings)} findings")
+    return "; ".join(results)
+
+
+def _storm_logs(folder: Path, faults: int) -> Path:
+    """Half of the faults are denials and half are shadow exceptions, three of each in every second."""
+    pieces = []
+    for n in range(faults // 2):
+        at = time.strftime("12/25/26 %H:%M:%S", time.gmtime(n // 3))
+        exception = f'({n % 5000}.0) ({n}): ERROR "Can no longer talk to it" at line 1 in file x'
+        pieces.append(Piece("ep", "StartLog", f"{at} {DENIAL}\n"))
+        pieces.append(Piece("ap", "ShadowLog", f"{at} {exception}\n"))
+    append(folder, pieces)
+    return folder
 
 
 def small(scratch: Path) -> str:

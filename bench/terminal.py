@@ -14,7 +14,8 @@ from bench.measure import CONDORTUI
 
 class Terminal:
     def __init__(self, fd: int, process: subprocess.Popen) -> None:
-        self._fd, self.process = fd, process
+        self._fd = fd
+        self.process = process
 
     def type(self, keys: str) -> None:
         os.write(self._fd, keys.encode())
@@ -27,9 +28,11 @@ class Terminal:
             seen = seen[-500:] + self.read(0.5)
 
     def read(self, seconds: float) -> bytes:
-        return os.read(self._fd, 1 << 20) if select.select([self._fd], [], [], seconds)[0] else b""
+        readable, _, _ = select.select([self._fd], [], [], seconds)
+        return os.read(self._fd, 2**20) if readable else b""
 
     def idle(self, seconds: float) -> None:
+        """Waits while reading the output, because the console would block on a full terminal."""
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             self.read(left)
