@@ -1,4 +1,3 @@
-import gc
 import tarfile
 import time
 from pathlib import Path
@@ -18,8 +17,6 @@ def own_world(monkeypatch, tmp_path_factory):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
-    yield
-    gc.enable()
 
 
 @pytest.fixture(scope="session")

@@ -8,16 +8,15 @@ import signal
 import socket
 import subprocess
 import sys
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 from tests.helpers import until
 
-OPENSSH = (
-    None
-    if os.environ.get("CONDORTUI_TEST_ASYNCSSH")
-    else shutil.which("sshd", path="/usr/sbin:/usr/local/sbin:/usr/bin")
-)
+OPENSSH = shutil.which("sshd", path="/usr/sbin:/usr/local/sbin:/usr/bin")
+if os.environ.get("CONDORTUI_TEST_ASYNCSSH"):
+    OPENSSH = None
 
 
 def keygen(path, *options):
@@ -62,9 +61,10 @@ class Sshd:
         (self.home / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
         (self.home / "bin" / name).chmod(0o755)
 
-    def start(self, extra="", **options):
-        if OPENSSH and not {"code", "password"} & options.keys():
-            command = self._openssh(extra, options.get("sftp_only"))
+    def start(self, sftp_subsystem=True, **options):
+        asks_questions = "code" in options or "password" in options  # Only asyncssh can do that without PAM.
+        if OPENSSH and not asks_questions:
+            command = self._openssh(sftp_subsystem, options.get("sftp_only"))
         else:
             (self.home / "options.json").write_text(json.dumps(options))
             command = [sys.executable, Path(__file__).with_name("fallback_sshd.py"), self.home, str(self.port)]
@@ -73,18 +73,28 @@ class Sshd:
         until(self._listens)
         return self
 
-    def _openssh(self, extra, sftp_only):
+    def _openssh(self, sftp_subsystem, sftp_only):
         if os.geteuid() == 0:
             os.makedirs("/run/sshd", exist_ok=True)
         server = next(path for folder in ("lib", "libexec") for path in Path("/usr", folder).glob("*ssh/sftp-server"))
-        certificate = f"HostCertificate {self.home}/host_key-cert.pub" * (self.home / "host_key-cert.pub").exists()
-        (self.home / "sshd_config").write_text(
-            f"{extra}\n{certificate}\nListenAddress 127.0.0.1:{self.port}\nHostKey {self.home}/host_key\nPidFile none\nStrictModes no\nSetEnv HOME={self.home}\n"
-            f"AuthorizedKeysFile {self.home}/authorized_keys\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
-            f"ForceCommand {'internal-sftp' if sftp_only else f'exec sh {self.home}/login'}\n"
-            + f"Subsystem sftp {server}\n"
-            * ("# no sftp" not in extra)
-        )
+        command = "internal-sftp" if sftp_only else f"exec sh {self.home}/login"
+        lines = [
+            f"ListenAddress 127.0.0.1:{self.port}",
+            f"HostKey {self.home}/host_key",
+            f"AuthorizedKeysFile {self.home}/authorized_keys",
+            f"SetEnv HOME={self.home}",
+            f"ForceCommand {command}",
+            "PidFile none",
+            "StrictModes no",
+            "UsePAM no",
+            "PasswordAuthentication no",
+            "KbdInteractiveAuthentication no",
+        ]
+        if (self.home / "host_key-cert.pub").exists():
+            lines.append(f"HostCertificate {self.home}/host_key-cert.pub")
+        if sftp_subsystem:
+            lines.append(f"Subsystem sftp {server}")
+        (self.home / "sshd_config").write_text("\n".join(lines) + "\n")
         return [OPENSSH, "-D", "-e", "-f", self.home / "sshd_config"]
 
     def _listens(self):
@@ -98,10 +108,13 @@ class Sshd:
 
     def family(self):
         """The server and everything that it started, by id."""
-        pairs = subprocess.check_output(["ps", "-e", "-o", "pid=,ppid="], text=True).split()
-        parents, found = dict(zip(map(int, pairs[::2]), map(int, pairs[1::2]), strict=True)), [self.process.pid]
-        for pid in found:
-            found += [child for child, parent in parents.items() if parent == pid]
+        children = defaultdict(list)
+        for line in subprocess.check_output(["ps", "-e", "-o", "pid=,ppid="], text=True).splitlines():
+            pid, parent = map(int, line.split())
+            children[parent].append(pid)
+        found = [self.process.pid]
+        for pid in found:  # The loop also visits the children that it adds.
+            found += children[pid]
         return found
 
     def signal(self, number):

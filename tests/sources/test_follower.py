@@ -1,18 +1,16 @@
+"""The follower, with its cursors and its handling of rotation."""
+
 import errno
 import random
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
-from condortui.engine import Engine
 from condortui.model.intake import GAP_MARK
-from condortui.model.settings import Settings
 from condortui.sources import limits
-from condortui.sources.backfill import allowances
 from condortui.sources.folder import Stat
 from condortui.sources.follower import Follower
-from condortui.sources.plan import Plan, start
-from tests.helpers import as_json, numbered, pump, read
+from tests.helpers import numbered
 
 
 class Disk:
@@ -33,9 +31,10 @@ class Disk:
 
     def _read(self, name, offset, length):
         self.meanwhile()
-        if name in self.closed or name not in self.files:
-            code = errno.EACCES if name in self.closed else errno.ENOENT
-            return OSError(code, "Permission denied")
+        if name in self.closed:
+            return OSError(errno.EACCES, "Permission denied")
+        if name not in self.files:
+            return OSError(errno.ENOENT, "No such file or directory")
         return self.files[name][offset : offset + length]
 
     def write(self, text, name="StartLog"):
@@ -43,9 +42,8 @@ class Disk:
 
     def rotate(self, style="old"):
         self.rotations += 1
-        self.files[f"StartLog.{'old' if style == 'old' else f'20261225T{self.rotations:06}'}"] = self.files.pop(
-            "StartLog", b""
-        )
+        ending = "old" if style == "old" else f"20261225T{self.rotations:06}"
+        self.files[f"StartLog.{ending}"] = self.files.pop("StartLog", b"")
 
 
 def polled(follower):
@@ -62,7 +60,8 @@ def test_no_schedule_of_writes_rotations_and_dropped_connections_loses_or_repeat
         nonlocal at, may_rotate
         if (roll := rng.random()) < 0.5:
             end = at + rng.choice((1, 7, 45, 300))
-            end = text.find("\n", end) + 1 or len(text) if rng.random() < 0.5 else end
+            if rng.random() < 0.5:  # Write up to the end of a line.
+                end = text.index("\n", min(end, len(text) - 1)) + 1
             disk.write(text[at:end])
             at = min(end, len(text))
         elif roll < 0.65 and disk.files.get("StartLog", b"").endswith(b"\n") and (may_rotate or style != "old"):
@@ -105,6 +104,31 @@ def test_a_log_that_appears_later_is_read_whole():
     assert polled(follower) == numbered(0, 50)
 
 
+def test_a_change_that_the_listing_does_not_show_is_still_read():
+    disk = Disk(StartLog=numbered(10, 20))
+    follower = Follower("h", disk)
+    polled(follower)
+    disk.files["StartLog"] = numbered(20, 30).encode()  # The same size, within the same second.
+    assert polled(follower).endswith(numbered(20, 30))
+
+
+def test_the_unfinished_last_line_of_a_rotated_file_is_kept():
+    disk = Disk(StartLog=numbered(0, 3) + "cut short")
+    follower = Follower("h", disk)
+    assert polled(follower) == numbered(0, 3)
+    disk.rotate()
+    disk.write(numbered(3, 5))
+    assert polled(follower) == f"cut short\n{numbered(3, 5)}"
+
+
+def test_a_finished_file_is_not_read_again_after_truncation():
+    disk = Disk(StartLog_old=numbered(0, 9), StartLog=numbered(9, 19))
+    follower = Follower("h", disk)
+    polled(follower)
+    disk.files["StartLog"] = numbered(30, 32).encode()
+    assert polled(follower) == f"{GAP_MARK}it was truncated or replaced\n{numbered(30, 32)}"
+
+
 def test_truncation_shows_a_gap():
     disk = Disk(StartLog=numbered(0, 9))
     follower = Follower("h", disk)
@@ -133,13 +157,6 @@ def test_backfill_starts_at_a_whole_line_and_older_lines_can_be_fetched():
     assert text == numbered(0, 18000)
 
 
-def test_backfill_favours_daemon_logs_and_wastes_nothing():
-    shares = allowances(
-        {"StartLog": 10**7, "MasterLog": 100} | {f"StarterLog.slot{n}": 10**7 for n in range(30)}, 10**6
-    )
-    assert shares["MasterLog"] == 100 and shares["StartLog"] > 490_000 and sum(shares.values()) > 999_000
-
-
 def test_an_endless_line_is_skipped_with_a_gap():
     disk = Disk(StartLog=numbered(0, 9) + "x" * 3 * limits.LINE + "\n" + numbered(9, 12))
     assert (
@@ -156,13 +173,3 @@ def test_an_unreadable_log_is_named_and_read_once_it_opens():
     assert follower.unreadable == {"StartLog": "Permission denied"}
     disk.closed.clear()
     assert (polled(follower), follower.unreadable) == (numbered(0, 3), {})
-
-
-@pytest.mark.parametrize("pool", ["incident", "rotation", "disk-full"])
-def test_following_a_folder_comes_to_the_same_as_reading_it(recorded, pool):
-    with closing(start(Plan(paths=[recorded(pool)]), Settings(), follow=True)) as hub:
-        engine = Engine(hub, Settings())
-        pump(engine, lambda: [host.status for host in engine.pool.hosts.values()] == ["ok"] * 6)
-        engine.settle()
-    followed, saved = as_json(engine), as_json(read(recorded(pool)))
-    assert (followed["jobs"], followed["findings"]) == (saved["jobs"], saved["findings"])

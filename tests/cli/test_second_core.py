@@ -1,0 +1,39 @@
+import fcntl
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import POOLS, as_json, read
+
+# A new process is needed, because condortui forks only while it has a single thread.
+SNAPSHOT_THAT_REPORTS_FORKS = """
+import os, sys
+from condortui.cli import main, second_core
+
+second_core.WORTH_IT = int(sys.argv[1])
+os.sched_getaffinity = lambda pid: {0, 1}  # The test must also work on a machine with one core.
+os.register_at_fork(after_in_parent=lambda: print("forked", file=sys.stderr))
+main(["snapshot", "--format", "json", sys.argv[2]])
+"""
+
+pytestmark = pytest.mark.skipif(not hasattr(fcntl, "F_SETPIPE_SZ"), reason="only Linux uses a second core")
+
+
+def snapshot_and_forks(folder, worth_it):
+    command = [sys.executable, "-c", SNAPSHOT_THAT_REPORTS_FORKS, str(worth_it), folder]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    return json.loads(run.stdout), run.stderr.splitlines().count("forked")
+
+
+@pytest.mark.parametrize("pool", POOLS)
+def test_sifting_on_the_second_core_changes_nothing(recorded, pool):
+    told, forks = snapshot_and_forks(recorded(pool), worth_it=0)
+    assert forks == 1
+    assert told == as_json(read(recorded(pool)))
+
+
+def test_a_small_pool_is_read_without_a_fork(recorded):
+    _, forks = snapshot_and_forks(recorded("healthy"), worth_it=10**9)
+    assert forks == 0

@@ -1,0 +1,58 @@
+import pytest
+
+from tests.helpers import events, kinds, run, snapshot
+
+
+@pytest.mark.parametrize(
+    ("pool", "status", "word"), [("healthy", 0, "OK"), ("starter-crash", 0, "OK"), ("claim-denied", 2, "CRITICAL")]
+)
+def test_check_judges_active_findings(recorded, pool, status, word):
+    result = run("snapshot", recorded(pool), "--check")
+    assert (result.exit_code, result.stdout.split()[1], result.stdout.count("\n")) == (status, word, 1)
+
+
+def test_check_warns():
+    assert (
+        run("snapshot", "-", "--check", input="12/25/26 10:00:00 slot1: State change: match timed out\n").exit_code == 1
+    )
+
+
+@pytest.mark.parametrize("more", [["./missing"], ["--since", "soon"], ["--nonsense"]])
+def test_check_is_unknown_when_it_cannot_see(recorded, more):
+    result = run("snapshot", recorded("healthy"), "--check", *more)
+    assert (result.exit_code, result.stdout.split()[1]) == (3, "UNKNOWN")
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("1.0", ["ap1#1.0", "ap2#1.0"]),
+        ("001.000.000", ["ap1#1.0", "ap2#1.0"]),
+        ("ap2#2.0", ["ap2#2.0"]),
+        ("3", ["ap1#3.0", "ap1#3.1"]),
+    ],
+)
+def test_job_names(name, ids):
+    assert [job["id"] for job in snapshot("--demo", "--job", name)["jobs"]] == ids
+
+
+def test_one_jobs_story_has_the_denial_that_names_no_job():
+    text = run("snapshot", "--demo", "--job", "3.0").stdout
+    assert (
+        "Matched but never started: ep2 refuses claims" in text
+        and "DENIED REQUEST_CLAIM" in text
+        and "result.dat" not in text
+    )
+
+
+def test_since_and_until_narrow_the_report_but_not_the_board():
+    whole, late, early = (
+        snapshot("--demo"),
+        snapshot("--demo", "--since", "20s"),
+        snapshot("--demo", "--until", "2026-12-25T12:46:40Z"),
+    )
+    assert "transfer-failed" in kinds(whole) - kinds(late) and "permission-denied" in kinds(late)
+    assert early["findings"] == [] and whole["slots"] == late["slots"] == early["slots"]
+    assert {event["time"][11:19] for event in events("--demo", "--since", "12:47:30", "--until", "12:47:30")} == {
+        "12:47:30"
+    }
