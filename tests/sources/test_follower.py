@@ -3,11 +3,13 @@
 import errno
 import random
 from contextlib import suppress
+from itertools import count
 
 import pytest
 
 from condortui.model.intake import GAP_MARK
 from condortui.sources import limits
+from condortui.sources.cursor import MARK_SIZE, Cursor
 from condortui.sources.folder import Stat
 from condortui.sources.follower import Follower
 from tests.helpers import numbered
@@ -127,6 +129,33 @@ def test_a_finished_file_is_not_read_again_after_truncation():
     polled(follower)
     disk.files["StartLog"] = numbered(30, 32).encode()
     assert polled(follower) == f"{GAP_MARK}it was truncated or replaced\n{numbered(30, 32)}"
+
+
+@pytest.mark.parametrize("moment", range(8))
+def test_a_rotation_between_any_two_requests_of_a_search_is_not_taken_for_a_gap(moment):
+    disk = Disk(StartLog_old=numbered(0, 5), StartLog=numbered(5, 10))
+    follower = Follower("h", disk)
+    polled(follower)
+    disk.closed.add("StartLog")  # A failed read makes the follower search for its file again.
+    disk.write(numbered(10, 15))
+    assert polled(follower) == ""
+    disk.closed.clear()
+    requests = count()
+
+    def rotate_once():
+        if next(requests) == moment:
+            disk.rotate()
+            disk.write(numbered(15, 20))
+
+    disk.meanwhile = rotate_once
+    assert polled(follower) + polled(follower) + polled(follower) == numbered(10, 20)
+
+
+def test_a_cursor_learns_more_of_its_files_start_as_the_file_grows():
+    data = numbered(0, 20).encode()
+    cursor = Cursor("StartLog", head=numbered(0, 1).encode())
+    cursor.move(data, len(data))
+    assert (cursor.head, cursor.tail) == (data[:MARK_SIZE], data[-MARK_SIZE:])
 
 
 def test_truncation_shows_a_gap():
