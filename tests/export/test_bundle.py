@@ -4,8 +4,11 @@ import time
 
 import pytest
 
+from condortui import export
+from condortui.views.report import report
 from tests.export.reading import ROOT
-from tests.helpers import run, snapshot
+from tests.helpers import engine_of, run, snapshot
+from tests.views.logs import changes
 
 
 @pytest.mark.parametrize("pool", ["incident", "disk-full", "no-match", "verbose"])
@@ -45,3 +48,10 @@ def test_a_bundle_that_we_cannot_read_says_so(tmp_path, manifest, cause):
         tar.addfile(info, io.BytesIO(manifest))
     result = run("snapshot", tmp_path / "b.tgz")
     assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_a_bundle_is_harmless_to_unpack():
+    engine = engine_of({"../StartLog": changes(0, 1)}, raw_cap=1e9)
+    bundle = export.render(report(engine.pool, "", "saved", engine.now), "bundle")
+    with tarfile.open(fileobj=io.BytesIO(bundle)) as tar:
+        assert tar.getnames() == ["condortui-bundle.json", "logs/_./StartLog"]

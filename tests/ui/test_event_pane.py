@@ -47,3 +47,10 @@ async def test_repeats_fold_and_a_new_root_error_raises_one_notice(monkeypatch):
         ui.app.clear_notifications()
         await ui.press()
         assert ui.shows("×240")
+
+
+async def test_an_error_from_before_the_console_opened_raises_no_notice(monkeypatch):
+    monkeypatch.setattr("condortui.ui.notices._SETTLE", 0)
+    async with console(engine_of({"ep1/StartLog": f"11:00:00 {DENIAL}x"})) as ui:
+        assert ui.shows("1 error")
+        assert len(ui.app._notifications) == 0

@@ -1,5 +1,6 @@
 import pytest
 
+from condortui.model.intake import FetchOlder, Older
 from tests.helpers import engine_of
 from tests.ui.screen import console
 from tests.views.logs import changes, with_exit
@@ -53,3 +54,17 @@ async def test_a_failed_exit_has_its_own_mark(status, mark, other):
         await ui.press("enter")
         assert ui.shows(f"{mark} ap1#1.0", f"{mark} 8s, exited with status {status}")
         assert not ui.shows(other)
+
+
+async def test_the_top_of_a_raw_log_asks_once_for_older_lines(monkeypatch):
+    engine, requests = engine_of({"ep1/StartLog": changes(0, 100)}, raw_cap=1e9), []
+    monkeypatch.setattr(engine.intake, "request", requests.append)
+    async with console(engine) as ui:
+        await ui.press("shift+tab", "shift+tab", "r")
+        assert "slot100" in ui.cursor_line() and requests == []
+        await ui.press("g", "j")
+        assert requests == [FetchOlder("ep1", "StartLog")]
+        engine.accept(Older("ep1", "StartLog", "an older line\n"))
+        await ui.press()
+        await ui.press("g")
+        assert "an older line" in ui.cursor_line()

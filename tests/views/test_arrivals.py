@@ -67,3 +67,15 @@ def test_the_histogram_counts_each_event_once(denials):
     bars = histogram.bars(10, -inf, engine.now)
     assert sum(bar.events for bar in bars) == 2000 + denials
     assert [bar.errors for bar in bars] == [0] * 9 + [denials]
+
+
+def test_a_held_feed_counts_what_arrives_and_shows_it_on_resuming():
+    engine = engine_of({"ep1/StartLog": changes(0, 1)})
+    feed = Feed(engine.pool, Scope(), Filter(), ALWAYS)
+    feed.update(AMPLE_TIME)
+    feed.hold()
+    say(engine, changes(1, 3))
+    assert slots(feed) == ["slot1"]
+    assert feed.waiting == 2
+    feed.resume()
+    assert slots(feed) == ["slot1", "slot2", "slot3"]
