@@ -1,13 +1,44 @@
 """Writes the pages of docs/ that come from the code."""
 
-from inspect import getdoc
+from dataclasses import is_dataclass
+from inspect import getdoc, isfunction
 from pathlib import Path
+from typing import Any, get_args, get_type_hints
 
+from condortui.diagnose import topics
 from condortui.diagnose.rules import RULES
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import Rule
 from condortui.ui.keys import KEYS, Keymap
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- `make docs` writes the rest of this page. -->\n"
+
+
+def topics_of(rule: Rule[Any], method: str) -> set[type]:
+    """Those that the method's return type names. mypy holds the method to them."""
+    if getattr(type(rule), method) is getattr(Rule, method):
+        return set()
+    (item,) = get_args(get_type_hints(getattr(rule, method))["return"])
+    return set(get_args(item) or [item])
+
+
+def _first_line(value: object) -> str:
+    return (getdoc(value) or "").partition("\n")[0]
+
+
+def _rule_reference() -> str:
+    text = "## Topics\n\n| Topic | Means | Explained by | Asked about by |\n|---|---|---|---|\n"
+    for name, topic in vars(topics).items():
+        if is_dataclass(topic) and topic.__module__ == topics.__name__:
+            explainers = ", ".join(rule.kind for rule in RULES if topic in topics_of(rule, "explains"))
+            askers = ", ".join(rule.kind for rule in RULES if topic in topics_of(rule, "asks"))
+            text += f"| `{name}` | {_first_line(topic)} | {explainers} | {askers} |\n"
+    text += "\n## What a rule can ask the scene\n\n| Method | Gives |\n|---|---|\n"
+    for name, method in vars(Scene).items():
+        if isfunction(method) and not name.startswith("_"):
+            text += f"| `{name}` | {_first_line(method)} |\n"
+    return text
 
 
 def pages() -> dict[Path, str]:
@@ -16,6 +47,7 @@ def pages() -> dict[Path, str]:
     keys = (f"| `{keymap.shown(key.id, 3)}` | {key.help} | `{key.id}` |\n" for key in KEYS)
     tables = {
         DOCS / "findings.md": "| Kind | Means |\n|---|---|\n" + "".join(kinds),
+        DOCS / "rules.md": _rule_reference(),
         DOCS / "console.md": "| Key | Does | Name in `[keys]` |\n|---|---|---|\n" + "".join(keys),
     }
     return {path: f"{path.read_text().partition(MARK)[0]}{MARK}\n{table}" for path, table in tables.items()}

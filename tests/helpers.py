@@ -79,7 +79,7 @@ def finding(told, kind):
     return found
 
 
-def roots(told):
+def error_roots(told):
     return sorted(f["kind"] for f in told["findings"] if f["severity"] == "error" and f["caused_by"] is None)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import CONDORTUI, prose, roots, until
+from tests.helpers import CONDORTUI, error_roots, prose, until
 from tests.pool import drill, pool
 
 pytestmark = pytest.mark.pool
@@ -81,7 +81,7 @@ def test_a_job_reaches_its_slot_and_asking_causes_no_finding():
 def test_a_drill_is_diagnosed(name, causes, words):
     drill.DRILLS[name]()
     told = snapshot(*HOSTS)
-    assert roots(told) == causes
+    assert error_roots(told) == causes
     assert words in " ".join(map(prose, told["findings"]))
 
 

@@ -13,7 +13,7 @@ from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
 from condortui.views.jobs import timeline
 from tests.conftest import RECORDINGS
-from tests.helpers import POOLS, SECRET, as_json, kinds, prose, read, roots, run, snapshot
+from tests.helpers import POOLS, SECRET, as_json, error_roots, kinds, prose, read, run, snapshot
 
 STATUS = {"1": "idle", "2": "running", "3": "removed", "4": "completed", "5": "held"}
 
@@ -55,7 +55,7 @@ def test_recorded_pool(recorded, tmp_path, pool, job_logs):
     errors = [finding for finding in told["findings"] if finding["severity"] == "error"]
     assert kinds(told) >= set(want.get("kinds", [])) and not kinds(told) & set(want.get("forbidden", []))
     assert not (want.get("healthy") and errors)
-    assert roots(told) == sorted(want["root"])
+    assert error_roots(told) == sorted(want["root"])
     assert set(want.get("jobs", [])) <= {job for finding in expected for job in finding["jobs"]}
     assert not set(want.get("bystanders", [])) & {job for finding in errors for job in finding["jobs"]}
     assert set(want.get("hosts", [])) <= {host for finding in expected for host in finding["hosts"]}

@@ -52,6 +52,7 @@ class Scene:
         return self.pool.names.host(host)
 
     def names(self, hosts: Iterable[str | None], otherwise: str) -> str:
+        """Several hosts, for a sentence."""
         shown = {self.name(host, "") for host in set(hosts)} - {""}
         return listed(sorted(shown, key=natural)) or otherwise
 
@@ -67,6 +68,7 @@ class Scene:
         return max((tuple(int(part) for part in text.split(".") if part) for text in texts if text), default=None)
 
     def has_log(self, host: str | None, daemon: str) -> bool:
+        """Whether that daemon's log on that host was read."""
         return host in self.pool.hosts and self.pool.hosts[host].writes(daemon)
 
     def look_in(self, host: str | None, daemon: str, slot: str | None = None) -> str:
@@ -81,13 +83,16 @@ class Scene:
         return [self.time(event) for did, events in contacts if what in ("", did) for event in events]
 
     def talked_since(self, one: str | None, other: str | None, since: float, what: str = "") -> bool:
+        """Whether the two hosts have had that sort of `Contact`, or any, since then."""
         return any(time > since for time in self.talks(one, other, what))
 
     def talked_to_anyone(self, host: str, since: float) -> bool:
+        """Whether the host has had any `Contact` since then."""
         contacts = (events for pair, dealings in self._pairs.items() if host in pair for _, events in dealings)
         return any(self.time(events[-1]) >= since for events in contacts)
 
     def went_well(self, run: Run) -> bool:
+        """Whether the run completed, or is going with no trouble."""
         if run.ending is not None:
             return run.ending is Ending.COMPLETED
         is_executing = any(event.log.daemon == "starter" for event in run.events(Kind.JOB_EXECUTING))

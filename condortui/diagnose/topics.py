@@ -41,6 +41,8 @@ class HostDown:
 
 @dataclass(frozen=True, slots=True)
 class DaemonDown:
+    """One daemon is not running, or does not answer."""
+
     host: str | None
     daemon: str
 
@@ -65,6 +67,8 @@ class Starved:
 
 @dataclass(frozen=True, slots=True)
 class CannotLog:
+    """A daemon cannot write its log, and so exits with status 44."""
+
     host: str
     daemon: str
 
@@ -87,6 +91,8 @@ class Refuses:
 
 @dataclass(frozen=True, slots=True)
 class Unauthenticated:
+    """The two could not authenticate."""
+
     server: str | None
     client: str | None
 
@@ -107,6 +113,8 @@ class Isolated:
 
 @dataclass(frozen=True, slots=True)
 class Unreachable:
+    """Others have lost contact with the host."""
+
     host: str | None
 
 
@@ -127,6 +135,8 @@ class StarterDied:
 
 @dataclass(frozen=True, slots=True)
 class ClaimsFail:
+    """Schedds cannot claim the host's slots."""
+
     host: str | None
 
 

@@ -14,8 +14,8 @@ QUIET = 600
 
 FOLDED = Kind.having(Trait.HOST_FAULT)
 
-# Lines that differ in one of these fields do not say the same thing.
-_TELLING = ("user", "level", "command", "daemon", "process", "name", "status", "signal", "epoch")
+# Lines that differ in any field do not say the same thing, except in these, which change with every occurrence.
+_INCIDENTAL = frozenset({"pid", "sender", "job", "seconds", "victim", "winner", "reason", "peer", "client"})
 _CLIENT_PORT = re.compile(r"(?<=[\d\]]):\d{5}\b")
 _VARYING = re.compile(r"<[^>\s]*>|FS_\w+|\d+")  # Addresses, the temporary files of FS authentication, and numbers.
 _LONGEST_REASON = 600
@@ -88,11 +88,12 @@ class Faults:
 
 def _what_it_says(event: Event) -> Hashable:
     """This is equal for lines of one log that say the same thing."""
-    get = event.fields.get
-    peer = get("peer") or get("client") or get("server") or ""
-    if ":" in peer and "server" not in event.fields:
-        peer = _CLIENT_PORT.sub("", peer)  # A client connects from a new port each time.
-    return (event.log, event.message, peer, event.slot, shape(get("reason", "")), *map(get, _TELLING))
+    fields = event.fields
+    client = fields.get("peer") or fields.get("client") or ""
+    if ":" in client:
+        client = _CLIENT_PORT.sub("", client)  # A client connects from a new port each time.
+    telling = [value for name, value in fields.items() if name not in _INCIDENTAL]
+    return (event.log, event.message, client, event.slot, shape(fields.get("reason", "")), *telling)
 
 
 def _is_an_echo(event: Event) -> bool:

@@ -4,7 +4,6 @@ import ast
 import dataclasses
 import inspect
 import pkgutil
-import typing
 from importlib import import_module
 from pathlib import Path
 
@@ -14,18 +13,13 @@ import condortui
 from condortui.diagnose import diagnosis, rules, topics
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.sign import Rule
+from scripts.reference import topics_of
 from tests.helpers import diagnose, finding
 
 SOURCE = Path(condortui.__file__).parent
-TOPICS = {value for value in vars(topics).values() if dataclasses.is_dataclass(value)}
-
-
-def topics_of(rule, method):
-    """Those that the method's return type names. mypy holds the method to them."""
-    if getattr(type(rule), method) is getattr(Rule, method):
-        return set()
-    (item,) = typing.get_args(typing.get_type_hints(getattr(rule, method))["return"])
-    return set(typing.get_args(item) or [item])
+TOPICS = {
+    value for value in vars(topics).values() if dataclasses.is_dataclass(value) and value.__module__ == topics.__name__
+}
 
 
 @pytest.mark.parametrize("index", range(len(RULES)), ids=[rule.kind for rule in RULES])

@@ -2,7 +2,7 @@ import pytest
 
 from condortui.diagnose.rules import RULES
 from condortui.model.settings import Settings, Thresholds
-from tests.helpers import diagnose, finding, kinds, prose, roots
+from tests.helpers import diagnose, error_roots, finding, kinds, prose
 from tests.samples import AP, DENIAL, EP, MATCH, accepted, activated, banner, held, logged, rejections, shadowed
 
 IDLE = "09:00:00 slot1: Changing state: Owner -> Unclaimed\n"
@@ -198,7 +198,7 @@ def test_when_the_cause_is_in_a_log_that_we_lack_it_is_named():
         f"10:00:00 Failed to send REQUEST_CLAIM to startd {MATCH}: SECMAN:2010\n10:00:00 Match record ({MATCH}, 1.0) deleted"
     )
     told = diagnose({"ap1/SchedLog": log})
-    assert roots(told) == ["permission-denied"]
+    assert error_roots(told) == ["permission-denied"]
     assert "StartLog on ep1 (not read)" in finding(told, "permission-denied")["cause"]
 
 
@@ -211,7 +211,7 @@ def test_condor_6_names_a_failed_claims_job_only_on_a_later_line():
             "3/4 10:00:00 DaemonCore: PERMISSION DENIED to unknown user from host <192.0.2.5:4444> for command 442 (REQUEST_CLAIM)",
         }
     )
-    assert (roots(told), finding(told, "permission-denied")["jobs"]) == (["permission-denied"], ["mac#7.2"])
+    assert (error_roots(told), finding(told, "permission-denied")["jobs"]) == (["permission-denied"], ["mac#7.2"])
 
 
 def test_a_dead_collector_is_one_root_however_many_hosts_complain():
@@ -221,7 +221,7 @@ def test_a_dead_collector_is_one_root_however_many_hosts_complain():
         + "10:00:00 The COLLECTOR (pid 3) died due to signal 11 (Segmentation fault)"
     )
     told = diagnose(logs)
-    assert (roots(told), len(told["findings"])) == (["daemon-crash"], 2)
+    assert (error_roots(told), len(told["findings"])) == (["daemon-crash"], 2)
 
 
 def test_failed_updates_inside_an_orderly_restart_are_only_a_warning():
@@ -242,7 +242,7 @@ def test_the_kernel_explains_a_starter_that_logged_nothing():
         }
     )
     crash = finding(told, "starter-crash")
-    assert (roots(told), crash["jobs"], crash["evidence"][0]["time"]) == (["starter-crash"], ["ap1#1.0"], None)
+    assert (error_roots(told), crash["jobs"], crash["evidence"][0]["time"]) == (["starter-crash"], ["ap1#1.0"], None)
 
 
 def test_an_oom_kill_explains_the_crash():
@@ -252,7 +252,7 @@ def test_an_oom_kill_explains_the_crash():
             "ap1/kern.log": "Dec 25 10:00:00 ap1 kernel: [9.1] Out of memory: Killed process 3 (condor_schedd) total-vm:9kB",
         }
     )
-    assert roots(told) == ["out-of-memory"]
+    assert error_roots(told) == ["out-of-memory"]
 
 
 def test_a_duplicate_with_no_recorded_end_is_inferred():

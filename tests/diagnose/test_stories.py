@@ -6,7 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.helpers import dated, diagnose, finding, kinds, prose, roots, run
+from tests.helpers import dated, diagnose, error_roots, finding, kinds, prose, run
 from tests.samples import AP, DENIAL, EP, accepted, activated, banner, held, logged, shadowed
 
 SEGFAULT = "10:00:00 The SCHEDD (pid 3) died due to signal 11 (Segmentation fault)"
@@ -65,7 +65,7 @@ def test_neither_a_later_hang_nor_a_full_disk_explains_a_segfault():
     told = diagnose(
         {"ap1/MasterLog": f"{SEGFAULT}\n{hang}", "ap1/SchedLog": "09:59:50 write failed: No space left on device"}
     )
-    assert roots(told) == ["daemon-crash", "daemon-hung", "disk-full"]
+    assert error_roots(told) == ["daemon-crash", "daemon-hung", "disk-full"]
 
 
 @pytest.mark.parametrize(
@@ -143,3 +143,9 @@ def test_a_file_name_with_backticks_never_becomes_a_command(reason):
     for page in pages:
         commands = [html.unescape(code) for code in re.findall(r"(?<!<pre>)<code>(.*?)</code>", page)]
         assert commands and all(command.startswith(("condor_release ", "df -h $'")) for command in commands)
+
+
+def test_lines_that_differ_in_any_telling_field_are_not_folded_together():
+    log = "10:00:00 IPVERIFY: unable to resolve IP address of a.test\n10:00:01 IPVERIFY: unable to resolve IP address of b.test"
+    summaries = sorted(found["summary"] for found in diagnose({"ep1/StartLog": log})["findings"])
+    assert summaries == ["ep1 cannot resolve a.test", "ep1 cannot resolve b.test"]

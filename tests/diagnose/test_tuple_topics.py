@@ -5,7 +5,7 @@ from condortui.diagnose.phrases import hosts_of, times
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.model.kinds import Kind, Severity
-from tests.helpers import diagnose, finding, roots
+from tests.helpers import diagnose, error_roots, finding
 from tests.samples import MATCH
 
 SILENT = '10:00:00 **** Removing stale ad: "< slot1@ep1 >"'
@@ -47,7 +47,7 @@ def test_its_tuples_explain_our_signs(monkeypatch):
 def test_our_signs_explain_its_tuples(monkeypatch):
     monkeypatch.setattr(diagnosis, "RULES", (*RULES, WentSilent()))
     told = diagnose({"cm/CollectorLog": SILENT, "ep1/MasterLog": "09:50:00 The STARTD (pid 3) died due to signal 11"})
-    assert (roots(told), finding(told, "went-silent")["severity"]) == (["daemon-crash"], "error")
+    assert (error_roots(told), finding(told, "went-silent")["severity"]) == (["daemon-crash"], "error")
 
 
 def test_two_of_our_signs_do_not_meet_through_a_tuple(monkeypatch):
@@ -58,4 +58,4 @@ def test_two_of_our_signs_do_not_meet_through_a_tuple(monkeypatch):
             "ap1/kern.log": "Dec 25 10:00:00 ap1 kernel: Killed process 9 (condor_schedd) total-vm:9kB",
         }
     )
-    assert roots(told) == ["daemon-crash", "out-of-memory"]
+    assert error_roots(told) == ["daemon-crash", "out-of-memory"]
