@@ -11,6 +11,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from condortui.diagnose.diagnosis import Diagnosis
+from condortui.model.answer import Answer
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Older, Prompt
 from condortui.model.settings import Settings
 from condortui.parse.logs import Parsers
@@ -20,6 +21,7 @@ from condortui.pool.pool import Pool
 
 # All times are in seconds.
 _REVIEW_EVERY = 0.15
+_REVIEW_WHEN_SILENT = 30
 _WAIT_FOR_DELIVERY = 0.002
 _INTAKE_SHARE = 0.5  # The part of a time budget that may go to taking deliveries.
 _LEAST_REVIEW_SHARE = 0.25  # The part that a review gets, even if a slow delivery has used up the budget.
@@ -72,9 +74,9 @@ class Engine:
 
     @property
     def now(self) -> float:
-        """For saved logs, the present is their last line."""
-        if self.intake.mode != "live" and self.pool.latest:
-            return self.pool.latest
+        """For saved logs, the present is their last line or answer."""
+        if self.intake.mode != "live" and self.pool.now:
+            return self.pool.now
         return self._clock()
 
     @property
@@ -123,6 +125,7 @@ class Engine:
             _exhaust(self._review)
         self._review = None
         self._version_at_review_start = self.pool.version
+        self._move_the_clock()
         _exhaust(self.pool.settle())
         _exhaust(self._diagnosis.update())
         self._version_diagnosed = self._version_at_review_start
@@ -135,6 +138,8 @@ class Engine:
             self._take_report(delivery)
         elif isinstance(delivery, Older):
             self.pool.raw.add_older(delivery.host, delivery.file, delivery.text)
+        elif isinstance(delivery, Answer):
+            self.pool.take_answer(delivery)
         else:
             self.prompts.append(delivery)
         self.version += 1
@@ -169,12 +174,19 @@ class Engine:
     def _needs_review(self, now: float) -> bool:
         pool_has_changed = self._version_at_review_start != self.pool.version
         clocks_are_due = self._clocks_stale and now >= self._clocks_due
-        return (pool_has_changed or clocks_are_due) and now >= self._review_due
+        # Findings also change with time alone, as when one has lasted its hour.
+        time_has_passed = self.intake.mode == "live" and now >= self._review_due + _REVIEW_WHEN_SILENT
+        return (pool_has_changed or clocks_are_due or time_has_passed) and now >= self._review_due
+
+    def _move_the_clock(self) -> None:
+        if self.intake.mode == "live":
+            self.pool.not_before = self._clock() - _LONGEST_DELIVERY_DELAY
 
     def _reviewing(self) -> Iterator[None]:
         pool = self.pool
         began = time.monotonic()
         self._version_at_review_start = pool.version
+        self._move_the_clock()
         with_clocks = began >= self._clocks_due
         self._clocks_stale = not with_clocks
         yield from pool.settle(with_clocks)

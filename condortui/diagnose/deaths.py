@@ -4,11 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from condortui.diagnose.lives import How
 from condortui.diagnose.reasons import kernel_daemon, sender_in, signal_in
 from condortui.diagnose.scene import Scene
 from condortui.model.codes import DaemonStatus, Signal
 from condortui.model.event import UNDATED, Event
 from condortui.model.kinds import Kind
+from condortui.model.registry import log_type_of
 from condortui.pool.faults import Burst, shape
 
 _SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
@@ -67,7 +69,7 @@ def _reconciled(bursts: list[Burst], scene: Scene) -> list[Witnessed]:
 def _who_died(event: Event) -> str:
     if "process" in event.fields:
         return kernel_daemon(event)
-    return event.fields.get("daemon", event.log.daemon).lower()
+    return log_type_of(event.fields.get("daemon", event.log.daemon).lower()).daemon
 
 
 def _manner(event: Event) -> Manner:
@@ -89,6 +91,10 @@ def _at_the_same_time(one: Burst, other: Burst, scene: Scene) -> bool:
 def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
     if event.fields.get("signal") not in _STOP_SIGNALS:
         return False
-    marks = scene.pool.hosts[event.log.host].life(daemon)
+    host = scene.pool.hosts[event.log.host]
+    master = scene.lives(host.name).outage("master")
+    if master and master.how is How.VANISHED and scene.time(event) >= master.since - 1:
+        return True  # It was killed together with its master, which is the story to tell.
+    marks = host.life(daemon)
     earlier = [mark for mark in marks if mark.log is event.log and mark.seq < event.seq]
     return bool(earlier) and earlier[-1].kind is Kind.DAEMON_STOPPING

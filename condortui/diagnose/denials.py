@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from condortui.diagnose.knobs import where_set
 from condortui.diagnose.phrases import opening, sentences
-from condortui.diagnose.remedies import RECONFIG, where_set
+from condortui.diagnose.remedies import RECONFIG
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Sign, Story
 from condortui.diagnose.who import Who

@@ -9,7 +9,7 @@ from condortui.diagnose.groups import Groups
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
-from condortui.model.job import Ending, Job
+from condortui.model.job import Ending, Job, Status
 from condortui.model.kinds import Trait
 from condortui.pool.pool import Pool
 
@@ -86,7 +86,7 @@ class Diagnosis:
         """The signs, with their times and topics filled in."""
         signs = list(found)
         for sign in signs:
-            times = [scene.time(event) for event in sign.evidence]
+            times = [scene.time(event) for event in sign.evidence] or [excerpt.at for excerpt in sign.answers]
             sign.first = sign.first or min(times)
             sign.last = sign.last or max(times)
             sign.explains = tuple(rule.explains(sign, scene))
@@ -98,7 +98,7 @@ class Diagnosis:
 
 def _is_troubled(job: Job) -> bool:
     """Most jobs run once and end well, and no rule needs to look at those."""
-    if len(job.runs) > 1:
+    if len(job.runs) > 1 or job.status is Status.HELD:
         return True
     if any(run.troubled or run.ending not in (None, Ending.COMPLETED) for run in job.runs):
         return True
@@ -106,5 +106,7 @@ def _is_troubled(job: Job) -> bool:
 
 
 def _time_order(sign: AnySign) -> tuple[float, float, str, str, int]:
+    if not sign.evidence:
+        return sign.first, sign.last, sign.answers[0].host, sign.answers[0].text, 0
     first = sign.evidence[0]
     return sign.first, sign.last, first.log.host, first.log.file, first.seq

@@ -3,6 +3,7 @@
 from typing import Any
 
 from condortui.diagnose.groups import Group
+from condortui.diagnose.knobs import with_config
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
 from condortui.model.event import UNDATED, Event
@@ -14,26 +15,30 @@ from condortui.model.words import natural, without_backticks
 _EARLY_SIGNS = 4
 _EARLY_LINES = 7
 _LATE_LINES = 3
+_ANSWERS = 4
 
 
-def findings_of(group: Group, scene: Scene) -> list[Finding]:
-    """The group's own finding, and then those beneath it."""
+def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Finding]:
+    """The group's own finding, and then those beneath it. What follows from something planned is excused."""
     signs, rule = group.signs, group.rule
-    beneath = [finding for child in group.children for finding in findings_of(child, scene)]
+    beneath = [
+        finding for child in group.children for finding in findings_of(child, scene, is_excused or group.is_planned)
+    ]
     severities = {sign.severity for sign in signs} | {finding.severity for finding in beneath}
     blocks_work = any(finding.active and finding.severity is Severity.ERROR for finding in beneath)
-    jobs = {sign.job.id for sign in signs if sign.job and sign.job.id}.union(*(finding.jobs for finding in beneath))
+    is_active = blocks_work or not all(_is_resolved(sign, rule, scene) for sign in reversed(signs))
+    jobs = {job.id for sign in signs for job in sign.all_jobs if job.id}.union(*(finding.jobs for finding in beneath))
     faulty = sorted({sign.host for sign in signs if sign.host}, key=natural)
     peers = sorted({peer for sign in signs for peer in sign.peers}, key=natural)
     times = _times(signs, beneath)
-    story = rule.story(signs, scene)
+    story, config = with_config(rule.story(signs, scene), faulty, peers, scene)
     finding = Finding(
         id=group.id,
         kind=rule.kind,
-        severity=min(severities, key=lambda severity: severity.rank),
+        severity=Severity.INFO if is_excused else min(severities, key=lambda severity: severity.rank),
         confidence="inferred" if all(sign.inferred for sign in signs) else "seen",
         caused_by=group.parent.id if group.parent else None,
-        active=blocks_work or not all(rule.mended(sign, scene) for sign in reversed(signs)),
+        active=is_active and not is_excused,
         count=max(1, sum(sign.count for sign in signs)),
         first_seen=min(times, default=None),
         last_seen=max(times, default=None),
@@ -46,8 +51,14 @@ def findings_of(group: Group, scene: Scene) -> list[Finding]:
         tally=rule.tally(signs),
         led_to=_led_to(group),
         verdict=without_backticks(rule.verdict(signs, scene) or ""),
+        answers=tuple(dict.fromkeys(excerpt for sign in signs[-_ANSWERS:] for excerpt in sign.answers))[-_ANSWERS:],
+        config=config,
     )
     return [finding, *beneath]
+
+
+def _is_resolved(sign: AnySign, rule: Rule[Any], scene: Scene) -> bool:
+    return rule.mended(sign, scene) or (not sign.is_current and scene.has_lapsed(sign.host, sign.last))
 
 
 def rank(root: Finding) -> tuple[bool, int, int, int, str]:
@@ -58,7 +69,7 @@ def rank(root: Finding) -> tuple[bool, int, int, int, str]:
 
 def _times(signs: list[AnySign], beneath: list[Finding]) -> list[float]:
     """A finding whose own lines have no time of day takes the time of its symptoms."""
-    dated = [sign for sign in signs if any(event.basis != UNDATED for event in sign.evidence)]
+    dated = [sign for sign in signs if sign.answers or any(event.basis != UNDATED for event in sign.evidence)]
     if dated:
         return [time for sign in dated for time in (sign.first, sign.last)]
     return [finding.first_seen for finding in beneath if finding.first_seen]

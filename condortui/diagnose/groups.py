@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
-from condortui.diagnose.sign import AnySign, Rule, Topic
+from condortui.diagnose.sign import AnySign, Rule, Standing, Topic
 from condortui.diagnose.topics import SameRun
 
 _SPANS_SEARCHED = 30
@@ -24,6 +24,14 @@ class Group:
     signs: list[AnySign] = field(default_factory=list)
     children: list["Group"] = field(default_factory=list)
 
+    @property
+    def is_worth_reporting(self) -> bool:
+        return bool(self.children) or any(sign.standing is not Standing.ONLY_AS_CAUSE for sign in self.signs)
+
+    @property
+    def is_planned(self) -> bool:
+        return self.signs[0].is_planned
+
     def descendants(self) -> Iterator["Group"]:
         for child in self.children:
             yield child
@@ -38,6 +46,12 @@ class _Span:
     end: float
     group: Group
 
+    def covers(self, sign: AnySign) -> bool:
+        """A fault that began before a planned stop, or outlasts it, is not excused by it."""
+        if self.group.is_planned:
+            return self.start <= sign.first and sign.last <= self.end
+        return self.start <= sign.last and sign.first <= self.end
+
 
 class Groups:
     """Rules come in causal order, and a sign is explained only by rules that have been closed, so no cycle forms."""
@@ -50,10 +64,12 @@ class Groups:
 
     @property
     def roots(self) -> list[Group]:
-        return [group for group in self._by_key.values() if group.parent is None]
+        return [group for group in self._by_key.values() if group.parent is None and group.is_worth_reporting]
 
     def place(self, sign: AnySign, rule: Rule[Any]) -> None:
         parent = self._cause_of(sign)
+        if parent is None and sign.standing is Standing.ONLY_AS_SYMPTOM:
+            return
         key = rule.kind, sign.key, parent.id if parent else sign.incident
         if (group := self._by_key.get(key)) is None:
             # The id depends on nothing that changes with time, so it is the same in the next snapshot.
@@ -90,6 +106,6 @@ class Groups:
             if spans := self._spans.get(topic):
                 begun = bisect_right(spans, sign.last, key=_START)
                 for span in reversed(spans[max(0, begun - _SPANS_SEARCHED) : begun]):
-                    if sign.first <= span.end:
+                    if span.covers(sign):
                         return span.group
         return None

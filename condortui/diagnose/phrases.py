@@ -1,6 +1,7 @@
 """Small pieces of wording. Those that name hosts give whole names; `Who` gives short ones, and suits a story better."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from condortui.diagnose.sign import AnySign
 from condortui.model.job import Job
@@ -58,3 +59,8 @@ def quoted(text: str, most: int = 500) -> str:
 def sentences(*parts: str) -> str:
     """Joins those that are not empty."""
     return " ".join(part for part in parts if part)
+
+
+def clock_time(instant: float) -> str:
+    """In this machine's zone, as every other time that we show is."""
+    return f"{datetime.fromtimestamp(instant):%H:%M:%S}"

@@ -7,7 +7,7 @@ from condortui.model.event import Event
 from condortui.model.files import FILES
 from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind, Trait
-from condortui.model.reason import reason_of
+from condortui.model.reason import Reason, reason_of
 
 _FOUND_ANYWHERE_IN_A_LINE = (Kind.DISK_FULL, Kind.FD_EXHAUSTION)
 _SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
@@ -45,8 +45,11 @@ def trouble(job: Job, kind: Kind) -> Iterator[tuple[Run | None, list[Event]]]:
 
 
 def words(event: Event) -> str:
+    return in_words(reason_of(event))
+
+
+def in_words(reason: Reason) -> str:
     """The reason, with the meaning of its errno if it gives only the number."""
-    reason = reason_of(event)
     if reason.errno and reason.errno.words not in reason.text:
         return f"{reason.text} ({reason.errno.words})"
     return reason.text

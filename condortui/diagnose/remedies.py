@@ -1,11 +1,11 @@
 """Advice that several rules give. It is written once, because someone with root will follow it."""
 
-from condortui.diagnose.scene import Scene
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.files import subsystem_of
 
 RECONFIG = Command("condor_reconfig")
+START_HTCONDOR = Command("systemctl", "start", "condor")
 DMESG = Command("dmesg", "-T")
 
 KEEP_JOBS_AWAY = Advice(
@@ -14,12 +14,6 @@ KEEP_JOBS_AWAY = Advice(
     Command("condor_on", "-startd"),
     " undoes that.",
 )
-
-
-def where_set(knob: str, host: str | None, scene: Scene, daemon: str | None = None) -> Advice:
-    """A sentence that leads to the file and line of a knob. A daemon may have its own value."""
-    subsystem = ("-subsystem", subsystem_of(daemon)) if daemon else ()
-    return Advice(Command("condor_config_val", *subsystem, "-v", knob), " shows the file and line.")
 
 
 def release(who: Who) -> Advice:
@@ -42,5 +36,9 @@ def restart(daemon: str) -> Advice:
 def start_again(daemon: str) -> Advice:
     """A sentence on how a daemon that died comes back, once the fault is fixed."""
     if daemon == "master":
-        return Advice("Then start HTCondor there with ", Command("systemctl", "start", "condor"), ".")
+        return Advice("Then start HTCondor there with ", START_HTCONDOR, ".")
     return Advice("The master then starts it again by itself, after a wait that grows with each failure.")
+
+
+def turn_on(daemon: str) -> Command:
+    return Command("condor_on", "-daemon", subsystem_of(daemon))

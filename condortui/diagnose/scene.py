@@ -1,25 +1,32 @@
 """The questions that rules ask of the pool. Answers are kept for one pass."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import pairwise
 from math import inf
 
-from condortui.model.address import is_loopback, peer_name
+from condortui.diagnose.lives import Lives
+from condortui.diagnose.roster import Roster
+from condortui.model.address import is_loopback, peer_name, short_name
 from condortui.model.event import Event
 from condortui.model.files import file_of
-from condortui.model.job import Ending, Job, Run, Status
+from condortui.model.host_config import HostConfig
+from condortui.model.intake import Link
+from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
 from condortui.model.log_type import Role
 from condortui.model.registry import log_type_of
 from condortui.model.words import listed, natural
 from condortui.pool.contacts import by_pair
+from condortui.pool.host import Host
 from condortui.pool.pool import Pool
 
 _SETTLED = 60  # A run this old with no trouble counts as a success.
 _STOP_NOTICE = 10  # Peers may feel a stop this long before the daemon logs its exit.
 _RESTART = 120  # The longest that an orderly restart takes, and that peers take to notice it.
+_SEEN = (Link.LIVE, Link.SAVED)
 _STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
 _CLEAN_STOPS = (Kind.DAEMON_REAPED, Kind.DAEMON_EXITED)
 
@@ -30,9 +37,11 @@ class Scene:
         self.faults = pool.ledger.faults
         self.thresholds = pool.settings.thresholds
         self.time = pool.time
+        self.now = pool.now
         self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
+        self._lives: dict[str, Lives] = {}
 
     def peer(self, event: Event, *fields: str) -> str | None:
         """The host named by the first of these fields that the event has."""
@@ -80,7 +89,8 @@ class Scene:
     def talks(self, one: str | None, other: str | None, what: str = "") -> list[float]:
         """When the two hosts are known to have done business: one sort of `Contact`, or any."""
         contacts = self._pairs.get(frozenset((one or "", other or "")), ())
-        return [self.time(event) for did, events in contacts if what in ("", did) for event in events]
+        logged = [self.time(event) for did, events in contacts if what in ("", did) for event in events]
+        return logged + self.roster.updates(one, other, what) + self.roster.updates(other, one, what)
 
     def talked_since(self, one: str | None, other: str | None, since: float, what: str = "") -> bool:
         """Whether the two hosts have had that sort of `Contact`, or any, since then."""
@@ -89,14 +99,14 @@ class Scene:
     def talked_to_anyone(self, host: str, since: float) -> bool:
         """Whether the host has had any `Contact` since then."""
         contacts = (events for pair, dealings in self._pairs.items() if host in pair for _, events in dealings)
-        return any(self.time(events[-1]) >= since for events in contacts)
+        return any(self.time(events[-1]) >= since for events in contacts) or self.roster.last_heard(host) >= since
 
     def went_well(self, run: Run) -> bool:
         """Whether the run completed, or is going with no trouble."""
         if run.ending is not None:
             return run.ending is Ending.COMPLETED
         is_executing = any(event.log.daemon == "starter" for event in run.events(Kind.JOB_EXECUTING))
-        return not run.troubled and (is_executing or self.pool.latest - run.start > _SETTLED)
+        return not run.troubled and (is_executing or self.now - run.start > _SETTLED)
 
     def ran_well(self, host: str | None, since: float) -> bool:
         """Whether a run that began on the host since then went well."""
@@ -112,7 +122,7 @@ class Scene:
         """Whether it has since run well, or waits no more."""
         if job.id not in self._job_good:
             self._job_good[job.id] = next((run.start for run in reversed(job.runs) if self.went_well(run)), 0.0)
-        return job.status in (Status.COMPLETED, Status.REMOVED) or self._job_good[job.id] > since
+        return job.is_finished or self._job_good[job.id] > since
 
     def restarted_near(self, host: str | None, daemon: str, first: float, last: float) -> bool:
         """Whether the trouble fits inside an orderly restart of that daemon."""
@@ -130,16 +140,55 @@ class Scene:
     def stayed_up(self, host: str | None, daemon: str | None, since: float) -> bool:
         """Whether it has started since then, and is up."""
         started = self.next_start(host, daemon, since) < inf
-        return started and self.pool.hosts[host or ""].ended(daemon or "") is None
+        return started and not self.pool.hosts[host or ""].is_down(daemon or "")
 
     def was_stable(self, host: str | None, daemon: str, since: float) -> bool:
         """Whether, since then, it has once stayed up for long enough to count as recovered."""
-        marks = [(self.time(mark), mark) for mark in self._life(host, daemon)]
+        marks: list[tuple[float, Event | None]] = [(self.time(mark), mark) for mark in self._life(host, daemon)]
+        if host in self.pool.hosts and not self.pool.hosts[host].is_down(daemon):
+            marks.append((self.now, None))
         return any(
             mark.kind in _STARTS and start > since and end - start >= self.thresholds.stable_seconds
-            for (start, mark), (end, _) in pairwise([*marks, (self.pool.latest, None)])
+            for (start, mark), (end, _) in pairwise(marks)
             if mark
         )
+
+    def has_lapsed(self, host: str | None, since: float) -> bool:
+        """Whether an hour has passed since then, or the host's master has been restarted in good order."""
+        return self.now - since > self.thresholds.linger_seconds or self.was_restarted(host, since)
+
+    def was_restarted(self, host: str | None, since: float) -> bool:
+        """Whether the host's master has been stopped in good order and started again since then."""
+        return host in self.pool.hosts and self.lives(host).last_clean_start > since
+
+    def lives(self, host: str) -> Lives:
+        """When a watched host's daemons stopped and started, and which are down now."""
+        if host not in self._lives:
+            self._lives[host] = Lives(self.pool.hosts[host], self.now)
+        return self._lives[host]
+
+    def config(self, host: str | None) -> HostConfig | None:
+        """The host's config, if it was asked."""
+        return self.pool.hosts[host].answers.config if host in self.pool.hosts else None
+
+    def is_transient(self, host: str) -> bool:
+        """Whether the host comes and goes by design."""
+        names = (host, short_name(host))
+        is_named = any(fnmatchcase(name, glob) for glob in self.pool.settings.transient for name in names)
+        return is_named or host in self.roster.transient
+
+    def watched(self) -> Collection[Host]:
+        """The hosts that should stay in the pool, and that we can see now."""
+        return self._watched
+
+    @cached_property
+    def _watched(self) -> dict[Host, None]:
+        hosts = self.pool.hosts.values()
+        return dict.fromkeys(host for host in hosts if host.report.link in _SEEN and not self.is_transient(host.name))
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.pool)
 
     @cached_property
     def collectors(self) -> list[str]:

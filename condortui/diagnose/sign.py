@@ -2,10 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.topics import SameRun
+from condortui.model.answer import Excerpt
 from condortui.model.event import Event
 from condortui.model.job import Job, Run
 from condortui.model.kinds import Severity
@@ -15,6 +17,14 @@ Topic = Hashable
 """One of the types in `topics.py`. A rule from outside may also use a tuple: see `tuple_topics.py`."""
 
 Key = TypeVar("Key", bound=Hashable)
+
+
+class Standing(Enum):
+    """When a sign is worth reporting."""
+
+    ALONE = auto()
+    ONLY_AS_CAUSE = auto()  # Only if something hangs beneath it.
+    ONLY_AS_SYMPTOM = auto()  # Only if something explains it.
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +53,21 @@ class Sign(Generic[Key]):
     first: float = 0.0  # The diagnosis takes these two from the evidence, unless the rule sets them.
     last: float = 0.0
     incident: Hashable = None  # Keeps root findings with one key apart, as by host. Beneath a cause they are one.
+    answers: Sequence[Excerpt] = ()  # Evidence that came from asking. A sign needs some evidence, of either sort.
+    like_jobs: Sequence[Job] = ()  # Jobs that it stands for, besides `job`.
+    is_current: bool = False  # It is a state that still holds, so time alone does not resolve it.
+    is_planned: bool = (
+        False  # Someone meant it. Whatever happens wholly within its time and follows from it is no fault.
+    )
+    standing: Standing = Standing.ALONE
+
+    @property
+    def all_evidence(self) -> list[Event | Excerpt]:
+        return [*self.evidence, *self.answers]
+
+    @property
+    def all_jobs(self) -> list[Job]:
+        return [self.job, *self.like_jobs] if self.job else list(self.like_jobs)
 
 
 AnySign = Sign[Any]
@@ -90,7 +115,10 @@ class Rule(Generic[OwnSign]):
         return counted(max(1, sum(sign.count for sign in signs)), *self.symptom)
 
     def mended(self, sign: OwnSign, scene: Scene) -> bool:
-        """Whether the fault is resolved, because something has since succeeded. Silence is not success."""
+        """Whether the fault is resolved, because something has since succeeded.
+
+        A sign that is not `is_current` is also resolved when it has not come back for an hour.
+        """
         if sign.job and sign.job.id:
             return scene.job_recovered(sign.job, sign.run.start if sign.run else sign.last)
         return scene.ran_well(sign.host, sign.last)

@@ -3,9 +3,11 @@
 A host of None means that the lines do not say which host.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
-from condortui.model.event import Event, Log
+from condortui.model.answer import Excerpt
+from condortui.model.event import Event
 from condortui.model.job import Account, Run
 
 
@@ -24,12 +26,11 @@ class SameRun:
 class SameLine:
     """One line may tell of a failure and of its cause, as when a transfer fails for lack of space."""
 
-    log: Log
-    seq: int
+    line: Hashable
 
     @classmethod
-    def of(cls, event: Event) -> "SameLine":
-        return cls(event.log, event.seq)
+    def of(cls, evidence: Event | Excerpt) -> "SameLine":
+        return cls(evidence if isinstance(evidence, Excerpt) else (evidence.log, evidence.seq))
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,3 +153,29 @@ class JobStopped:
     """Why a job was held, where the line about the hold belongs to none of its runs."""
 
     job: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Misconfigured:
+    """The host's config does not parse, so no daemon there can start or be reconfigured."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class CannotUpdate:
+    """The host's updates do not reach the collector."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class NoMatchmaking:
+    """No job in the pool can be matched."""
+
+
+@dataclass(frozen=True, slots=True)
+class TooFewSlots:
+    """The host has fewer slots than it should."""
+
+    host: str | None

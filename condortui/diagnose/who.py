@@ -100,5 +100,5 @@ class Who:
 
     @cached_property
     def _jobs(self) -> list[Job]:
-        by_id = {sign.job.id: sign.job for sign in self._signs if sign.job and sign.job.id}
+        by_id = {job.id: job for sign in self._signs for job in sign.all_jobs if job.id}
         return [by_id[job_id] for job_id in sorted(by_id, key=job_order)]

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from condortui.model.answer import Excerpt
 from condortui.model.event import Event
+from condortui.model.host_config import HostSetting
 from condortui.model.kinds import Severity
 
 
@@ -26,3 +28,5 @@ class Finding:
     tally: str  # How it reads beneath its cause: "6 claims failed".
     led_to: tuple[str, ...] = ()  # A tally for each kind of symptom beneath it.
     verdict: str = ""  # How one of its jobs met it, where the summary would not read well: "it ran out of memory".
+    answers: tuple[Excerpt, ...] = ()  # Evidence that came from asking a host. `evidence` has only log lines.
+    config: tuple[HostSetting, ...] = ()  # The knobs that the story names, where we know how they are set.

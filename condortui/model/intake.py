@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
+
+from condortui.model.answer import Answer
 
 GAP_MARK = "[condortui] lines may be missing here: "
 """Starts a line that a source puts where it lost track. Being text, it survives in a bundle."""
@@ -58,6 +60,9 @@ class HostReport:
     partial: tuple[str, ...] = ()  # Logs whose beginning was not read.
     notes: tuple[str, ...] = ()
     incomplete: bool = False  # It was to list the pool's other hosts, and could not.
+    time_format: str | None = None  # The host's own DEBUG_TIME_FORMAT.
+    not_asked: str | None = None  # Why its daemons are not asked how things are now.
+    discovered: bool = False  # The collector named it; the user did not.
 
 
 class Prompt(NamedTuple):
@@ -77,7 +82,7 @@ class FetchOlder(NamedTuple):
     file: str
 
 
-Delivery = Chunk | Older | HostReport | Prompt
+Delivery = Chunk | Older | HostReport | Prompt | Answer[Any]
 Request = Attach | FetchOlder
 
 

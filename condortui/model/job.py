@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from condortui.model.ads import JobAd
+from condortui.model.answer import Excerpt
 from condortui.model.event import Event, Log
 from condortui.model.kinds import Kind
 
@@ -91,6 +93,15 @@ class Status(StrEnum):
     UNKNOWN = "unknown"
 
 
+class Listing(NamedTuple):
+    """A job's ad, from its schedd's queue or history. These times are by our clock."""
+
+    ad: JobAd
+    since: float
+    submitted: float | None
+    excerpt: Excerpt
+
+
 class Job(NamedTuple):
     id: str | None  # None for a run whose log never says which job it was.
     schedd: str | None
@@ -99,6 +110,13 @@ class Job(NamedTuple):
     runs: list[Run]
     queue: list[Account]
     last_seen: float
+    listing: Listing | None = None
+    has_left: bool = False  # Its schedd says that it is no longer in the queue.
+
+    @property
+    def is_finished(self) -> bool:
+        """If it has left and the history does not say how, its status is unknown."""
+        return self.has_left or self.status in (Status.COMPLETED, Status.REMOVED)
 
     def queue_events(self, *kinds: Kind) -> list[Event]:
         return [event for account in self.queue for event in account.events if not kinds or event.kind in kinds]

@@ -104,6 +104,7 @@ class Kind(StrEnum):
     DAEMON_STOPPING = "daemon-stopping", Trait.CHILD_LIFE, Step.SHUTDOWN
     DAEMON_REAPED = "daemon-reaped", Trait.CHILD_LIFE
     DAEMON_CRASH = "daemon-crash", Trait.HOST_FAULT | Trait.CHILD_LIFE
+    CANNOT_SPAWN = "cannot-spawn", Trait.HOST_FAULT
     DAEMON_HUNG = "daemon-hung", Trait.HOST_FAULT | Trait.CHILD_LIFE
     FATAL_ERROR = (
         "fatal-error",
@@ -138,6 +139,7 @@ class Kind(StrEnum):
     AD_EXPIRED = "ad-expired", Trait.HOST_FAULT
 
     CYCLE_STARTED = "cycle-started", Trait.BOOKKEEPING
+    CYCLE_FINISHED = "cycle-finished", Trait.BOOKKEEPING
     MATCHED = "matched", Trait.CALM | Trait.SHOWS_IDLE, Step.MATCH
     MATCH_NAMED = "match-named", Trait.BOOKKEEPING
     REJECTED = "rejected", Trait.SHOWS_IDLE
@@ -150,6 +152,7 @@ class Kind(StrEnum):
     LEASE_EXPIRED = "lease-expired", Trait.NONE, Step.PROCESS_END
 
     SLOT_CREATED = "slot-created"
+    SLOT_NOT_MADE = "slot-not-made", Trait.HOST_FAULT
     SLOT_CHANGED = "slot-changed"
     SLOT_DELETED = "slot-deleted"
     SLOT_LISTED = "slot-listed", Trait.BOOKKEEPING

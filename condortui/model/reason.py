@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
+from condortui.model.ads import JobAd
 from condortui.model.codes import ASKED_FOR_HOLDS, Errno, HoldCode, Resource
 from condortui.model.event import Event
 from condortui.model.kinds import Kind, Trait
@@ -143,6 +144,10 @@ def reason_of(event: Event) -> Reason:
     """For a line that gives no reason apart, the whole line is the reason."""
     fields = event.fields
     return _parsed(event.kind, fields.get("reason") or event.body, fields.get("code"), fields.get("subcode"))
+
+
+def hold_reason(ad: JobAd) -> Reason:
+    return _parsed(Kind.JOB_HELD, ad.hold_reason or "", ad.hold_code, ad.hold_subcode)
 
 
 @lru_cache(8192)

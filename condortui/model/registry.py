@@ -12,6 +12,8 @@ from condortui.model.log_type import FoldName, Format, Lifetime, LogType, Prefix
 UNKNOWN_DAEMON = "daemon"
 """The writer of pasted lines that any daemon could have written."""
 
+_OTHER_STOCK_DAEMONS = ("defrag", "gangliad", "had", "kbdd", "replication", "rooster")
+
 _KERNEL_FILES = tuple(
     name + suffix for name in (KERNEL_FILE, "kern", "messages", "syslog", "journal") for suffix in ("", ".log", ".txt")
 )
@@ -216,3 +218,14 @@ def log_type_of(daemon: str) -> LogType:
         role=Role.ANY,
         lifetime=Lifetime.LONG_LIVED,
     )
+
+
+def daemon_of_subsystem(name: str) -> str | None:
+    """Our name for an entry of DAEMON_LIST. None for a name of the site's own, whose program we cannot know."""
+    log_type = log_type_of(name.lower())
+    return log_type.daemon if log_type in LOG_TYPES or log_type.daemon in _OTHER_STOCK_DAEMONS else None
+
+
+def program_of(daemon: str) -> str:
+    """What follows `condor_` in the name of its program."""
+    return (log_type_of(daemon).subsystem or daemon).lower()

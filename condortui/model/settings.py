@@ -13,6 +13,7 @@ class Thresholds:
     black_hole_seconds: int = 60
     clock_skew_seconds: int = 30
     stable_seconds: int = 600
+    linger_seconds: int = 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,3 +53,4 @@ class Settings:
     zones: dict[str, str] = field(default_factory=dict)  # By host pattern; the last match wins.
     theme: str | None = None
     keys: dict[str, str] = field(default_factory=dict)
+    transient: tuple[str, ...] = ()  # Patterns for hosts that come and go by design.

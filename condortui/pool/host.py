@@ -12,9 +12,11 @@ from condortui.model.intake import HostReport, Link
 from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind, Trait
 from condortui.model.log_type import Lifetime
-from condortui.model.registry import log_type_of
+from condortui.model.processes import Process
+from condortui.model.registry import daemon_of_subsystem, log_type_of, program_of
+from condortui.pool.answers import Answers
 from condortui.pool.clock import Clock
-from condortui.pool.slot import GONE, Slot, Transition
+from condortui.pool.slot import GONE, Sighting, Slot, Transition
 
 SAMPLES = 30
 """How many recent handshakes of each sort are kept for working out the clock."""
@@ -65,6 +67,9 @@ class Host:
         self.clock_reading: Event | None = None
         self.recent_runs: defaultdict[Log, deque[Account]] = defaultdict(lambda: deque(maxlen=SAMPLES))
         self.recent_claims: deque[Event] = deque(maxlen=SAMPLES)
+        self.answers = Answers()
+        self.sighted_by: str | None = None  # The host whose answer gave this one's slots.
+        self.cycles: deque[Event] = deque(maxlen=4)  # Its negotiator's latest starts and ends of cycles.
 
     @property
     def status(self) -> HostStatus:
@@ -144,42 +149,86 @@ class Host:
                     return None
         return end
 
+    def last_word(self, daemon: str) -> float:
+        """When a log last showed the daemon starting, ending or at work."""
+        own = [event for log, event in self.last.items() if log.daemon == daemon and event.basis != UNDATED]
+        return max(map(self.clock.utc, [*own, *self.lives.get(daemon, ())]), default=0.0)
+
+    def processes_of(self, daemon: str) -> tuple[Process, ...] | None:
+        """None if the host was not asked, or if a log has said something newer about the daemon."""
+        answer = self.answers.processes
+        if answer is None or answer.value is None or self.last_word(daemon) >= floor(answer.at):
+            return None
+        return answer.value.of(program_of(daemon))
+
+    def is_down(self, daemon: str) -> bool:
+        processes = self.processes_of(daemon)
+        return self.ended(daemon) is not None if processes is None else not processes
+
+    def expected_daemons(self) -> list[str]:
+        """Those that its config says should run. A daemon under a name of the site's own has no known process."""
+        config = self.answers.config
+        if config is None:
+            return []
+        listed = (daemon_of_subsystem(name) for name in config.words("DAEMON_LIST"))
+        return list(dict.fromkeys(["master", *(daemon for daemon in listed if daemon)]))
+
+    def take_sightings(self, sightings: dict[str, Sighting], teller: str) -> None:
+        self.sighted_by = teller if sightings else None
+        for name in sightings:
+            self.slot(name)
+        for name, slot in self.slots.items():
+            slot.sighting = sightings.get(name)
+            if slot.sighting and slot.sighting.ad.slot_type == "Partitionable":
+                slot.partitionable = True
+        self.board_version += 1
+
     def daemons(self) -> dict[str, str]:
         """Each daemon's `DaemonState`."""
         # A daemon that cannot write its log leaves a dprintf_failure file, which is no sign that it is up.
         names = {log.daemon for log in self.last if not log.file.startswith("dprintf")} | set(self.lives)
+        if self.answers.processes:
+            names.update(self.expected_daemons())
         return {
-            name: DaemonState.DOWN if self.ended(name) else DaemonState.UP
+            name: DaemonState.DOWN if self.is_down(name) else DaemonState.UP
             for name in sorted(names)
             if log_type_of(name).lifetime is Lifetime.LONG_LIVED
         }
 
-    def board(self, at: float | None = None) -> Iterator[tuple[Slot, Transition]]:
+    def board(self, at: float | None = None) -> Iterator[tuple[Slot, Transition | Sighting]]:
         """The slots that exist at an instant, or now, each with the transition then in force."""
-        if not self.slots or self.ended("startd", at):
+        is_down = self.is_down("startd") if at is None else self.ended("startd", at) is not None
+        if not self.slots or is_down:
             return
-        utc = self.clock.utc
-        starts = (utc(mark) for mark in self.lives.get("startd", ()) if mark.kind in _UP)
+        starts = (self.clock.utc(mark) for mark in self.lives.get("startd", ()) if mark.kind in _UP)
         born = max((start for start in starts if at is None or start <= at), default=0.0)
         for slot in self.slots.values():
             now = self.transition(slot, at)
-            if now and now.state != GONE and utc(now.event) >= floor(born):
+            if now and now.state != GONE and self._time_of(now) >= floor(born):
                 yield slot, now
 
-    def transition(self, slot: Slot, at: float | None = None) -> Transition | None:
-        """The transition in force at an instant, or now: from the log, unless the startd's own answer is newer."""
-        utc, history, listed = self.clock.utc, slot.history, slot.listed
+    def transition(self, slot: Slot, at: float | None = None) -> Transition | Sighting | None:
+        """The transition in force at an instant, or now: from the log, unless an answer is newer."""
+        utc, history = self.clock.utc, slot.history
         count = len(history) if at is None else bisect_right(history, at, key=lambda step: utc(step.event))
         logged = history[count - 1] if count else None
-        if listed is None or (at is not None and self.since(listed) > at):
+        answered = slot.sighting or slot.listed
+        if answered is None or (at is not None and self.since(answered) > at):
             return logged
         if logged is None:
-            return listed
-        if count == len(history) and utc(listed.event) > utc(logged.event) + _SAME_MOMENT:
-            return listed
-        return logged
+            return answered
+        is_newer = count == len(history) and self._time_of(answered) > utc(logged.event) + _SAME_MOMENT
+        # Where the two agree, the log is kept, because it leads to the lines of the run.
+        agree = (answered.state, answered.activity) == (logged.state, logged.activity)
+        lacks_the_job = logged.account is None and logged.activity != "Idle"
+        return answered if is_newer and (not agree or lacks_the_job) else logged
 
-    def since(self, transition: Transition) -> float:
-        """When the slot entered that state. The startd's own answer says so; a log line is written at the time."""
+    def since(self, transition: Transition | Sighting) -> float:
+        """When the slot entered that state. An answer says so; a log line is written at the time."""
+        if isinstance(transition, Sighting):
+            return transition.since
         entered = transition.event.fields.get("since")
         return float(entered) - self.clock.skew if entered else self.clock.utc(transition.event)
+
+    def _time_of(self, transition: Transition | Sighting) -> float:
+        return transition.at if isinstance(transition, Sighting) else self.clock.utc(transition.event)

@@ -6,19 +6,20 @@ or nothing. That is the account's "mention" of the schedd, and accounts are file
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from operator import attrgetter
 
 from condortui.model.address import is_ip
 from condortui.model.event import Event
-from condortui.model.job import DEDICATED_SCHEDULER, Account, Job, Run, Status
+from condortui.model.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Trait
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
+from condortui.pool.queue import Ads, Queue
 from condortui.pool.runs import EXECUTE_SIDE, Joiner
 from condortui.pool.slot import ONLY_SLOT
-from condortui.pool.status import status_of
+from condortui.pool.status import STATUS_OF_CODE, status_and_time
 
 Schedds = dict[str | None, str | None]
 """From each mention of a schedd to the schedd's name in the job's id."""
@@ -40,6 +41,7 @@ class Jobs:
         self.strays: list[Job] = []
         self.runs_on: defaultdict[str, dict[str, list[Run]]] = defaultdict(dict)
         self.changed: set[str] = set()  # Ids of the jobs that the diagnosis has yet to look at again.
+        self.queues: dict[str, Queue] = {}  # By schedd.
         self.version = 0
         self.dropped = 0
         self._ledger, self._hosts, self._time = ledger, hosts, time
@@ -73,6 +75,28 @@ class Jobs:
         for number, by_schedd in self._ledger.accounts.items():
             self._ledger.touched[number] = set(by_schedd)
 
+    def take_queue(self, schedd: str, answer: Ads) -> None:
+        queue = self.queues.setdefault(schedd, Queue())
+        changed = queue.take_queue(answer, self._hosts[schedd].clock.skew)
+        # The answer may now be newer than a line that won against the one before.
+        for job in self.by_id.values():
+            if job.schedd == schedd and not job.has_left and not _agrees_with_its_ad(job):
+                changed.add((job.id or "").rpartition("#")[2])
+        self._make_stale(schedd, changed)
+
+    def take_history(self, schedd: str, answer: Ads) -> None:
+        queue = self.queues.setdefault(schedd, Queue())
+        self._make_stale(schedd, queue.take_history(answer, self._hosts[schedd].clock.skew))
+
+    def touch_running_on(self, host: str) -> None:
+        for job_id, runs in self.runs_on.get(host, {}).items():
+            if runs[-1].end is None:
+                self._make_stale(self.by_id[job_id].schedd, [job_id.rpartition("#")[2]])
+
+    def _make_stale(self, schedd: str | None, numbers: Iterable[str]) -> None:
+        for number in numbers:
+            self._stale.setdefault(number, set()).add(schedd)
+
     def regroup(self) -> Iterator[None]:
         """Works out which accounts are of one job. This needs no clocks, and the clocks need it."""
         self._adopt()
@@ -101,7 +125,8 @@ class Jobs:
                     groups[schedd] += filed.get(mention, ())
             for schedd, accounts in groups.items():
                 job_id = _job_id(schedd, number)
-                self._put(job_id, self._build(job_id, schedd, accounts) if accounts else None)
+                exists = accounts or (schedd in self.queues and self.queues[schedd].knows(number))
+                self._put(job_id, self._build(job_id, schedd, accounts) if exists else None)
                 yield
         strays = []
         for account in list(self._ledger.strays):
@@ -123,18 +148,19 @@ class Jobs:
             yield
 
     def trim(self, finished_jobs: int) -> Iterator[None]:
-        """Forgets the jobs heard of longest ago, but never one that is running."""
+        """Forgets the jobs heard of longest ago, but never one that is running or that its schedd still lists."""
         limit = finished_jobs + finished_jobs // 10  # A tenth more is allowed, so that trimming is rare.
         if len(self.by_id) <= limit:
             return
         live = (Status.RUNNING, Status.SUSPENDED)
-        done = [job for job in self.by_id.values() if job.status not in live]
+        done = [job for job in self.by_id.values() if job.status not in live and (job.has_left or not job.listing)]
         if len(done) <= limit:
             return
         # Jobs that are still in the queue sort last, so they are forgotten last.
         done.sort(key=lambda job: (job.status in (Status.IDLE, Status.HELD), job.last_seen))
         for job in done[: len(done) - finished_jobs]:
-            self._forget(job.accounts)
+            if accounts := job.accounts:
+                self._forget(accounts)
             self._put(job.id or "", None)
             self.changed.discard(job.id or "")
             self.dropped += 1
@@ -181,7 +207,22 @@ class Jobs:
             queue.sort(key=lambda account: (time(account.events[0]), account.log.file, account.events[0].seq))
             last_seen = max(last_seen, time(queue[-1].events[-1]))
         _number_turns(runs, queue, time)
-        return Job(job_id, schedd, owner, status_of(runs, queue, time), runs, queue, last_seen)
+        status, status_since = status_and_time(runs, queue, time)
+        job = Job(job_id, schedd, owner, status, self._ended_with_their_host(runs), queue, last_seen)
+        if job_id and schedd in self.queues:
+            return self.queues[schedd].corrected(job, job_id.rpartition("#")[2], status_since)
+        return job
+
+    def _ended_with_their_host(self, runs: list[Run]) -> list[Run]:
+        """A run is over if its host has no startd and no starter. The schedd learns that only when the lease ends."""
+        host = self._hosts.get(runs[-1].host or "") if runs and runs[-1].end is None else None
+        answer = host.answers.processes if host else None
+        if not (answer and answer.value) or answer.at <= runs[-1].start + 1:
+            return runs
+        if answer.value.of("startd") or answer.value.of("starter"):
+            return runs
+        lost = runs[-1]._replace(end=answer.at, ending=Ending.UNKNOWN, outcome="HTCondor on its host stopped running")
+        return [*runs[:-1], lost]
 
     def _group(self, number: str) -> Schedds:
         """Two schedds may use one number, and one schedd may go by several names."""
@@ -258,6 +299,10 @@ def _run_in_slot(starter: Account, host: Host) -> Account | None:
     if has_its_beginning and at - utc(run.events[0]) > _ADOPTION:
         return None
     return run
+
+
+def _agrees_with_its_ad(job: Job) -> bool:
+    return job.listing is not None and STATUS_OF_CODE[job.listing.ad.status] is job.status
 
 
 def _number_turns(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> None:

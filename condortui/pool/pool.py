@@ -1,7 +1,11 @@
 """Everything that the logs have said, in one place."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
+from condortui.model.address import Address
+from condortui.model.ads import PoolAds
+from condortui.model.answer import Answer, Question
 from condortui.model.event import Event, Log
 from condortui.model.finding import Finding
 from condortui.model.intake import HostReport
@@ -17,6 +21,7 @@ from condortui.pool.ledger import Ledger
 from condortui.pool.names import Names
 from condortui.pool.order import Timed, ordered
 from condortui.pool.raw import RawLogs
+from condortui.pool.sightings import sight_slots
 from condortui.pool.store import Store
 from condortui.pool.zones import set_clocks, stated_zone
 
@@ -35,11 +40,16 @@ class Pool:
         self.raw = RawLogs(raw_cap)
         self.findings: list[Finding] = []
         self.latest = 0.0  # The newest event's time, as of the last settling.
+        self.now = 0.0  # The present, for rules: the newest event or answer, or later if a live pool is silent.
+        self.not_before = 0.0  # The engine moves this along with the clock.
         self.version = 0
         self.reading_version = 0  # Goes up when old events must be read differently: a new zone or name.
         self._unshown = frozenset() if everything else BOOKKEEPING
         self._folds: dict[Log, Fold] = {}
         self._clock_versions: dict[str, int] = {}
+        self._unsighted: dict[
+            str, Answer[PoolAds]
+        ] = {}  # Ads that have yet to be put on their hosts, by who gave them.
 
     def host(self, name: str) -> Host:
         if (host := self.hosts.get(name)) is None:
@@ -67,6 +77,23 @@ class Pool:
         self.store.add(fold.host, fold.take(events, self._unshown))
         self.version += 1
 
+    def take_answer(self, answer: Answer[Any]) -> None:
+        host, question = self.host(answer.host), answer.reply.question
+        host.answers.take(answer)
+        if answer.value is not None:
+            if question is Question.QUEUE:
+                self.jobs.take_queue(host.name, answer)
+            elif question is Question.HISTORY:
+                self.jobs.take_history(host.name, answer)
+            elif question in (Question.COLLECTOR, Question.STARTD):
+                self._unsighted[host.name] = answer
+            elif question is Question.PROCESSES:
+                host.board_version += 1
+                self.jobs.touch_running_on(host.name)
+            elif question is Question.CONFIG and (name := answer.value.value("FULL_HOSTNAME")):
+                self.ledger.directory.own(host.name, Address(name, None, (), False))
+        self.version += 1
+
     def time(self, event: Event) -> float:
         return self.hosts[event.log.host].clock.utc(event)
 
@@ -90,8 +117,10 @@ class Pool:
             yield from self.jobs.regroup()
         self._clock_versions = versions
         yield from self.jobs.rebuild()
+        yield from self._sight_slots()
         self.names.refresh()
         self.latest = max((host.latest or 0.0 for host in self.hosts.values()), default=0.0)
+        self.now = max(self.latest, self.not_before, *(host.answers.latest_time for host in self.hosts.values()))
 
     def evict_events(self) -> Iterator[None]:
         if not self.store.is_over:
@@ -122,6 +151,15 @@ class Pool:
                     slot.trimmed = True
             yield
 
+    def _sight_slots(self) -> Iterator[None]:
+        while self._unsighted:
+            _, answer = self._unsighted.popitem()
+            sight_slots(answer, self.hosts, self.resolve)
+            yield
+
     def _reread(self) -> None:
+        for host in self.hosts.values():
+            if answer := host.answers.collector or host.answers.to(Question.STARTD):
+                self._unsighted[host.name] = answer
         self.jobs.touch_all()
         self.reading_version += 1

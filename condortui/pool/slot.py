@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from condortui.model.ads import SlotAd
 from condortui.model.event import Event
 from condortui.model.job import Account
 
@@ -46,13 +47,37 @@ class Transition(NamedTuple):
     owner: str | None
 
 
+class Sighting(NamedTuple):
+    """A slot as the collector or its startd gave it. It can stand on the board in place of a `Transition`."""
+
+    ad: SlotAd
+    at: float  # When the ad was true. These times are by our clock.
+    since: float
+    job_id: str | None
+    event: None = None
+    account: None = None
+
+    @property
+    def state(self) -> str:
+        return self.ad.state
+
+    @property
+    def activity(self) -> str:
+        return self.ad.activity
+
+    @property
+    def owner(self) -> str | None:
+        return self.ad.owner
+
+
 @dataclass(slots=True, eq=False)
 class Slot:
     name: str
     history: list[Transition] = field(default_factory=list)
-    listed: Transition | None = None  # What the startd said when it was last asked.
+    listed: Transition | None = None  # From the census in a format 1 bundle.
     partitionable: bool = False
     trimmed: bool = False
+    sighting: Sighting | None = None
 
     @property
     def parent(self) -> str:

@@ -15,7 +15,7 @@ _STATUS_AFTER = {
     Kind.JOB_RELEASED: Status.IDLE,
     Kind.JOB_REMOVED: Status.REMOVED,
 }
-_LISTED: dict[str, Status] = {
+STATUS_OF_CODE: dict[str, Status] = {
     JobStatus.IDLE: Status.IDLE,
     JobStatus.RUNNING: Status.RUNNING,
     JobStatus.REMOVED: Status.REMOVED,
@@ -32,12 +32,17 @@ _STALE_OFFER = 60  # A negotiator may offer a job for a while after it has stopp
 
 
 def status_of(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> Status:
-    """What its last run left it as, unless something later is known."""
+    status, _ = status_and_time(runs, queue, time)
+    return status
+
+
+def status_and_time(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> tuple[Status, float]:
+    """What its last run left it as, unless something later is known; and the time of the line that says so."""
     status, since = Status.UNKNOWN, 0.0
     if runs:
         status, since = _after(runs[-1]), runs[-1].end or runs[-1].start
     if not queue:
-        return status
+        return status, since
     events = [account.events[0] for account in queue]
     events.sort(key=lambda event: (time(event), event.seq))
     for event in events:
@@ -49,8 +54,9 @@ def status_of(runs: list[Run], queue: list[Account], time: Callable[[Event], flo
             if at > since or (at == since and _wins_a_tie(kind, runs)):
                 status, since = _STATUS_AFTER[kind], at
         elif kind is Kind.JOB_LISTED and at > since + _STALE_LISTING:
-            status, since = _LISTED.get(event.fields["status"], Status.UNKNOWN), at
-    return status
+            status, since = STATUS_OF_CODE.get(event.fields["status"], Status.UNKNOWN), at
+    # A job that only the negotiator has spoken of was in the queue at least by then.
+    return status, since or time(events[0])
 
 
 def _wins_a_tie(kind: Kind, runs: list[Run]) -> bool:

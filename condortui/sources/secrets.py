@@ -55,6 +55,14 @@ _MASKS = (
 )
 
 
+# A knob that ends in FILE or DIRECTORY only says where a secret is kept. The line with the raw value is dropped.
+_SECRET_KNOB = re.compile(
+    r"^(?P<knob>[\w.]*(?:PASSWORD|PASSWD|PASS|PASSPHRASE|SECRET|TOKEN|_KEY|APIKEY|CREDENTIALS?)) = .+"
+    r"(?P<source>\n # at: .*|)(?:\n # raw: .*)?",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
 def clean(data: bytes) -> str:
     """`data` must be whole lines, so that no secret is cut in two."""
     unusual_bytes = data.translate(None, delete=_ORDINARY_BYTES)
@@ -70,3 +78,8 @@ def clean(data: bytes) -> str:
     for mask in _MASKS:
         text = mask.pattern.sub(mask.replacement, text)
     return text
+
+
+def without_secret_knobs(config: str) -> str:
+    """Masks the values of knobs that are named like a secret, in the output of `condor_config_val -verbose`."""
+    return _SECRET_KNOB.sub(r"\g<knob> = ***\g<source>", config)

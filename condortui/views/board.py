@@ -8,7 +8,7 @@ from condortui.model.job import Entry
 from condortui.model.words import natural
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
-from condortui.pool.slot import Slot, State, Transition
+from condortui.pool.slot import Sighting, Slot, State, Transition
 from condortui.views import offers
 
 GLYPHS: dict[str, str] = {
@@ -85,7 +85,7 @@ class _HostRows(NamedTuple):
 
 
 class _CachedRow(NamedTuple):
-    made_from: Transition
+    made_from: Transition | Sighting
     row: SlotRow
 
 
@@ -208,8 +208,8 @@ class Board:
         rows.sort(key=lambda row: _natural(row.name))
         return rows
 
-    def _row(self, host: Host, slot: Slot, step: Transition, stale: bool) -> SlotRow:
-        job_id = self._pool.jobs.id_of(step.account)
+    def _row(self, host: Host, slot: Slot, step: Transition | Sighting, stale: bool) -> SlotRow:
+        job_id = step.job_id if isinstance(step, Sighting) else self._pool.jobs.id_of(step.account)
         job = self._pool.jobs.by_id.get(job_id or "")
         owner, _, _ = (step.owner or "").partition("@")
         if job and job.owner and owner in ("", "DedicatedScheduler"):

@@ -94,6 +94,8 @@ def _was_in_queue(pool: Pool, job: Job, window: Window) -> bool:
         starts.append(job.runs[0].start)
     if job.queue:
         starts.append(pool.time(job.queue[0].events[0]))
+    if job.listing:
+        starts.append(job.listing.submitted or job.listing.since)
     has_left = job.status in (*_FINISHED, Status.UNKNOWN)
     return window.meets(min(starts), job.last_seen if has_left else None)
 

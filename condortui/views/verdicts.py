@@ -1,11 +1,13 @@
 """What happened to a job, in one sentence."""
 
+from condortui.model.ads import JobAd
+from condortui.model.codes import signal_name
 from condortui.model.event import Event
 from condortui.model.finding import Finding
 from condortui.model.holds import why_held
 from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Severity
-from condortui.model.reason import reason_of
+from condortui.model.reason import hold_reason, reason_of
 from condortui.model.words import brief, counted, length_of_time
 from condortui.pool.names import Names
 from condortui.pool.pool import Pool
@@ -47,8 +49,10 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None) -> str:
         case Status.COMPLETED if run:
             length = length_of_time((run.end or run.start) - run.start)
             return f"Ran on {place(run, names)} for {length} and {_result(run)}{_after_failures(job, because)}."
+        case Status.COMPLETED if job.listing:
+            return f"Ran{_listed_place(job, names)} and {_listed_result(job.listing.ad)}."
         case Status.RUNNING | Status.SUSPENDED:
-            where = f" on {place(run, names)}" if run and run.end is None else ""
+            where = f" on {place(run, names)}" if run and run.end is None else _listed_place(job, names)
             but = f", but {cause}" if blame and blame.active else ""
             return f"{job.status.title()}{where}{_after_failures(job, because) or but}."
         case Status.HELD:
@@ -57,6 +61,8 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None) -> str:
             return _removed(job)
         case Status.IDLE:
             return _idle(job, because, names)
+    if job.has_left:
+        return "It has left the queue, and neither the logs nor the recent history say how."
     if run:
         return f"Its run on {place(run, names)} has ended ({run.outcome}); its schedd's log was not read{because}."
     return f"Only mentioned in the logs{because}."
@@ -81,14 +87,19 @@ def _after_failures(job: Job, because: str) -> str:
 def _held(job: Job, blame: Finding | None) -> str:
     hold = _latest_with_reason(job, Kind.JOB_HELD, Kind.JOB_LISTED)
     has_a_deeper_cause = blame is not None and blame.kind != _HELD and blame.active
-    if hold and (reason_of(hold).was_asked_for or not has_a_deeper_cause):
-        return f"Held: {why_held(reason_of(hold))}."
+    reason = reason_of(hold) if hold else None
+    if job.listing and job.listing.ad.hold_reason:
+        reason = hold_reason(job.listing.ad)
+    if reason and (reason.was_asked_for or not has_a_deeper_cause):
+        return f"Held: {why_held(reason)}."
     if blame and has_a_deeper_cause:
         return f"Held: {_clause(blame)}."
     return "Held; the logs that were read do not say why."
 
 
 def _removed(job: Job) -> str:
+    if job.listing and job.listing.ad.remove_reason:
+        return f"Removed: {brief(job.listing.ad.remove_reason).rstrip('.')}."
     if removal := _latest_with_reason(job, Kind.JOB_REMOVED):
         return f"Removed: {brief(removal.reason).rstrip('.')}."
     return "Removed or held by command; the schedd's log does not say which." if job.runs else "Removed."
@@ -106,6 +117,17 @@ def _idle(job: Job, because: str, names: Names | None) -> str:
     if rejection := _latest_with_reason(job, Kind.REJECTED):
         return f"Idle: {brief(rejection.reason).rstrip('.')}."
     return "Idle, waiting for a match."
+
+
+def _listed_place(job: Job, names: Names | None) -> str:
+    slot, at, host = (job.listing.ad.slot or "").rpartition("@") if job.listing else ("", "", "")
+    return f" on {slot}{at}{names.host(host) if names else host}" if host else ""
+
+
+def _listed_result(ad: JobAd) -> str:
+    if ad.exit_signal:
+        return f"was killed by {signal_name(str(ad.exit_signal))}"
+    return "ended" if ad.exit_code is None else f"exited with status {ad.exit_code}"
 
 
 def _result(run: Run) -> str:

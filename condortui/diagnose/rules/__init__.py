@@ -7,38 +7,52 @@ from condortui.diagnose.rules.black_hole import BlackHole
 from condortui.diagnose.rules.claim_failed import ClaimFailed
 from condortui.diagnose.rules.clock_skew import ClockSkew
 from condortui.diagnose.rules.collector_unreachable import CollectorUnreachable
+from condortui.diagnose.rules.config_error import ConfigError
 from condortui.diagnose.rules.connect_failed import ConnectFailed
 from condortui.diagnose.rules.daemon_crash import DaemonCrash
+from condortui.diagnose.rules.daemon_down import DaemonNotRunning
 from condortui.diagnose.rules.daemon_hung import DaemonHung
+from condortui.diagnose.rules.daemon_stopped import DaemonStopped
 from condortui.diagnose.rules.disk_full import DiskFull
 from condortui.diagnose.rules.duplicate_execution import DuplicateExecution
 from condortui.diagnose.rules.exec_failed import ExecFailed
 from condortui.diagnose.rules.fd_exhaustion import FdExhaustion
+from condortui.diagnose.rules.host_missing import HostMissing
+from condortui.diagnose.rules.host_rebooted import HostRebooted
 from condortui.diagnose.rules.job_disconnected import JobDisconnected
 from condortui.diagnose.rules.job_held import JobHeld
+from condortui.diagnose.rules.job_waiting import JobWaiting
 from condortui.diagnose.rules.match_timeout import MatchTimeout
 from condortui.diagnose.rules.name_resolution import NameResolution
 from condortui.diagnose.rules.no_match import NoMatch
+from condortui.diagnose.rules.no_negotiator import NoNegotiator
 from condortui.diagnose.rules.out_of_memory import OutOfMemory
 from condortui.diagnose.rules.permission_denied import PermissionDenied
 from condortui.diagnose.rules.preemption import Preemption
 from condortui.diagnose.rules.restart_loop import RestartLoop
 from condortui.diagnose.rules.shadow_exception import ShadowException
+from condortui.diagnose.rules.slots_missing import SlotsMissing
 from condortui.diagnose.rules.starter_crash import StarterCrash
 from condortui.diagnose.rules.transfer_failed import TransferFailed
 from condortui.diagnose.sign import Rule
 
 RULES: tuple[Rule[Any], ...] = (
     ClockSkew(),
+    ConfigError(),
+    HostRebooted(),
+    SlotsMissing(),
     DiskFull(),
     FdExhaustion(),
     NameResolution(),
     OutOfMemory(),
     DaemonHung(),
     DaemonCrash(),
+    DaemonStopped(),
+    DaemonNotRunning(),
     PermissionDenied(),
     AuthenticationFailed(),
     CollectorUnreachable(),
+    NoNegotiator(),
     StarterCrash(),
     ExecFailed(),
     Preemption(),
@@ -46,6 +60,7 @@ RULES: tuple[Rule[Any], ...] = (
     ShadowException(),
     JobDisconnected(),
     ConnectFailed(),
+    HostMissing(),
     ClaimFailed(),
     MatchTimeout(),
     DuplicateExecution(),
@@ -53,5 +68,6 @@ RULES: tuple[Rule[Any], ...] = (
     BlackHole(),
     RestartLoop(),
     NoMatch(),
+    JobWaiting(),
 )
 """In causal order: a finding can be explained only by a kind above its own."""

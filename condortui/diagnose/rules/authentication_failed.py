@@ -19,6 +19,8 @@ _METHOD = re.compile(r"(?:using |^|\|)(IDTOKENS|TOKEN|SCITOKENS?|SSL|KERBEROS|GS
 _SPELLINGS = {"TOKEN": "IDTOKENS", "SCITOKEN": "SCITOKENS"}
 # AUTHENTICATE codes 1002, 1005 and 1006: the handshake or the key exchange broke off, or timed out.
 _BROKE_OFF = re.compile(r"\bAUTHENTICATE:100[256]:|(?:^|\|)100[256]:|1003:Failed to authenticate with any method$")
+_OFTEN = 4
+_SLACK = 2
 _SOON = 30  # Peers that talk this soon after a failure can authenticate.
 _NEEDS = {
     "IDTOKENS": Advice(
@@ -51,7 +53,8 @@ class Attempt(Sign[Failure]):
 class AuthenticationFailed(Rule[Attempt]):
     """Peers could not establish identity, by any method. Not a failed connect.
 
-    A handshake that broke off, or a failure between peers that otherwise talk, is a warning.
+    A failure between peers that otherwise talk is a warning. So is a handshake that keeps breaking off; a rare one is
+    information.
     """
 
     kind = "authentication-failed"
@@ -60,6 +63,7 @@ class AuthenticationFailed(Rule[Attempt]):
     def of_pool(self, scene: Scene) -> list[Attempt]:
         bursts = scene.faults.of(Kind.AUTHENTICATION_FAILED)
         attempts = [_attempt(burst, scene) for burst in bursts if not _is_only_a_reason(burst)]
+        attempts = [attempt for attempt in attempts if not _may_be_ours(attempt, scene)]
         _locate(attempts, scene)
         return attempts
 
@@ -145,7 +149,7 @@ def _attempt(burst: Burst, scene: Scene) -> Attempt:
     return Attempt(
         key=failure,
         evidence=[event, *beside[:2], *burst.evidence[1:]],
-        severity=Severity.ERROR if failure is Failure.LASTING else Severity.WARNING,
+        severity=_severity(failure, burst),
         count=burst.count,
         detail=detail,
         before=5,
@@ -153,6 +157,22 @@ def _attempt(burst: Burst, scene: Scene) -> Attempt:
         server=server,
         client=client,
     )
+
+
+def _severity(failure: Failure, burst: Burst) -> Severity:
+    """A handshake breaks off now and then on a healthy pool, above all when it has just started."""
+    if failure is Failure.BROKE_OFF and burst.count < _OFTEN:
+        return Severity.INFO
+    return Severity.ERROR if failure is Failure.LASTING else Severity.WARNING
+
+
+def _may_be_ours(attempt: Attempt, scene: Scene) -> bool:
+    """A query of our own that failed must not become a finding."""
+    if attempt.server not in scene.pool.hosts or attempt.client not in (attempt.server, None):
+        return False
+    began = scene.time(attempt.evidence[0])
+    failed = scene.pool.hosts[attempt.server].answers.failed_at
+    return any(reply.at - _SLACK <= began <= reply.at + reply.seconds + _SLACK for reply in failed)
 
 
 def _locate(attempts: list[Attempt], scene: Scene) -> None:

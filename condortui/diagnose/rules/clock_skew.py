@@ -7,6 +7,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
+from condortui.model.answer import Question
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import length_of_time
 from condortui.pool.handshakes import middle
@@ -80,12 +81,16 @@ def _measured(scene: Scene) -> Iterator[Skew]:
     for host in hosts:
         was_asked = host.report.skew is not None
         skew = host.clock.skew - our_error if was_asked else host.clock.skew
+        answer = host.answers.to(Question.CLOCK)
+        answers = [answer.excerpt(answer.reply.output)] if answer else []
         evidence = (host.clock_reading,) if host.clock_reading else host.clock.skew_evidence
-        if abs(skew) > scene.thresholds.clock_skew_seconds and evidence:
+        if abs(skew) > scene.thresholds.clock_skew_seconds and (answers or evidence):
             yield Skew(
                 key=Known.BY_ASKING if was_asked else Known.FROM_SHARED_MOMENTS,
                 incident=host.name,
-                evidence=evidence,
+                evidence=() if answers else evidence,
+                answers=answers,
+                is_current=True,
                 severity=Severity.WARNING,
                 host=host.name,
                 inferred=not was_asked,

@@ -1,133 +1,253 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 
+from condortui.diagnose.knobs import where_set
+from condortui.diagnose.lives import How
 from condortui.diagnose.phrases import opening, sentences
+from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, turn_on
+from condortui.diagnose.rules.daemon_stopped import GRACE
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import DaemonDown, Isolated, Refused, ShutOut, Unauthenticated, Unreachable
+from condortui.diagnose.topics import (
+    CannotUpdate,
+    DaemonDown,
+    Isolated,
+    Misconfigured,
+    NoMatchmaking,
+    Refused,
+    ShutOut,
+    Unauthenticated,
+    Unreachable,
+)
 from condortui.diagnose.who import CENTRAL_MANAGER, Who
+from condortui.model.address import peer_name
 from condortui.model.advice import Advice, Command
-from condortui.model.event import Event
 from condortui.model.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
 from condortui.pool.faults import Burst
+from condortui.pool.host import Host
 
 _BRIEF = 60
+_SETTLING = 20  # A collector that has just started may not take updates yet.
+_UPDATE_INTERVAL = 330  # A client notices a restart at its next update, when its old connection fails once.
 _UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
+_NOTHING_MATCHES = "No new job is matched until it is back."
 
 
 class Outage(Enum):
     RESTART = auto()
     BRIEF = auto()  # Updates got through right afterwards.
     STOPPED = auto()
+    STOPPED_WITH_ITS_MASTER = auto()
+    NOT_IN_DAEMON_LIST = auto()
+    FROZEN = auto()
+    NOT_RUNNING = auto()
+    WRONG_HOST = auto()  # The client calls a host that is not meant to run a collector.
+    ONLY_SOME_CLIENTS = auto()  # The collector hears from others.
     UNEXPLAINED = auto()
+
+
+_PASSING = (Outage.RESTART, Outage.BRIEF)
+_AT_THE_CLIENT = (Outage.WRONG_HOST, Outage.ONLY_SOME_CLIENTS)
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
 class FailedUpdate(Sign[Outage]):
-    client: str
-    success: str  # The sort of contact that shows that this client gets through; empty for any.
-    through_ccb: bool
+    server: str | None
+    client: str | None = None  # None if the collector is known to be down before any client complains.
+    success: str = ""  # The sort of contact that shows that this client gets through; empty for any.
+    through_ccb: bool = False
 
 
 class CollectorUnreachable(Rule[FailedUpdate]):
-    """Daemons cannot update or query the collector, or its connection broker. One finding, however many complain.
+    """The collector is down, or daemons cannot reach it or its connection broker. One finding, however many complain.
 
-    A warning if it passes soon after an orderly restart, or if updates get through in between.
+    A warning if it passes soon after a restart, or if updates get through in between.
     """
 
     kind = "collector-unreachable"
     symptom = "failed update", "failed updates"
 
     def of_pool(self, scene: Scene) -> Iterator[FailedUpdate]:
+        down = {name: sign for name in _meant_to_collect(scene) if (sign := _down(scene.pool.hosts[name], scene))}
+        yield from down.values()
         for burst in scene.faults.of(Kind.COLLECTOR_UNREACHABLE):
-            yield _failed_update(burst, scene)
+            yield _failed_update(burst, down, scene)
 
-    def explains(self, sign: FailedUpdate, scene: Scene) -> Iterator[Unreachable]:
-        yield Unreachable(sign.host)
+    def explains(self, sign: FailedUpdate, scene: Scene) -> Iterator[Unreachable | CannotUpdate | NoMatchmaking]:
+        yield Unreachable(sign.server)
+        if sign.client is None:
+            yield NoMatchmaking()
+        elif sign.key not in _PASSING:
+            yield CannotUpdate(sign.client)
 
     def asks(
         self, sign: FailedUpdate, scene: Scene
-    ) -> Iterator[Refused | Unauthenticated | Isolated | DaemonDown | ShutOut]:
-        yield Refused(sign.host, sign.client)
-        yield Unauthenticated(sign.host, sign.client)
-        yield Isolated(sign.client)
-        yield DaemonDown(sign.host, "collector")
-        if sign.host not in scene.pool.hosts:
+    ) -> Iterator[Misconfigured | Refused | Unauthenticated | Isolated | DaemonDown | ShutOut]:
+        if sign.client:
+            yield Refused(sign.server, sign.client)
+            yield Unauthenticated(sign.server, sign.client)
+            yield Isolated(sign.client)
+        yield DaemonDown(sign.server, "collector")
+        if sign.server not in scene.pool.hosts:
             yield DaemonDown(None, "collector")
-        yield ShutOut(sign.client)
+        yield ShutOut(sign.client) if sign.client else Misconfigured(sign.server)
 
     def story(self, signs: list[FailedUpdate], scene: Scene) -> Story:
-        who = Who(signs, scene)
-        where, clients = who.hosts(CENTRAL_MANAGER), who.peers("this host")
-        failed = f"Updates or queries from {clients} failed{who.times}."
-        match signs[0].key:
-            case Outage.RESTART:
-                return Story(
-                    f"The collector on {where} was restarted",
-                    f"{failed} That was during an orderly restart.",
-                    "There is nothing to do. Hosts report again by themselves.",
-                )
-            case Outage.BRIEF:
-                return Story(
-                    f"{opening(clients)} briefly lost the collector on {where}",
-                    sentences(failed, who.quote("The reason"), "Updates got through again within a minute."),
-                    f"If it is rare, there is nothing to do. Otherwise read {who.log('collector')} at these times.",
-                )
-            case Outage.STOPPED:
-                return Story(
-                    f"The collector on {where} was stopped",
-                    f"It was shut down in an orderly way. {failed} No new job matches until it is back.",
-                    Advice(f"On {where}, run ", Command("condor_on", "-daemon", "collector"), "."),
-                )
+        who, outage = Who(signs, scene), signs[0].key
+        where = scene.names((sign.server for sign in signs), CENTRAL_MANAGER)
+        complaints = [sign for sign in signs if sign.client]
+        clients = scene.names((sign.client for sign in complaints), "this host")
+        failed = f"Updates or queries from {clients} failed{who.times}." if complaints else ""
+        if outage is Outage.RESTART:
+            return Story(
+                f"The collector on {where} was restarting",
+                f"{failed} That was while it started.",
+                "There is nothing to do. Hosts report again by themselves.",
+            )
+        if outage is Outage.BRIEF:
+            return Story(
+                f"{opening(clients)} briefly lost the collector on {where}",
+                sentences(failed, who.quote("The reason"), "Updates got through again within a minute."),
+                f"If it is rare, there is nothing to do. Otherwise read {who.log('collector')} at these times.",
+            )
+        if outage not in (*_AT_THE_CLIENT, Outage.UNEXPLAINED):
+            state, advice = _why_it_is_down(signs[-1], where, scene)
+            return Story(f"The collector on {where} {state}", sentences(failed, _NOTHING_MATCHES), advice)
         through_ccb = all(sign.through_ccb for sign in signs)
         knob = "CCB_ADDRESS" if through_ccb else "COLLECTOR_HOST"
+        setting = where_set(knob, signs[-1].client, scene)
+        if outage is Outage.WRONG_HOST:
+            real = scene.names(scene.collectors, CENTRAL_MANAGER)
+            return Story(
+                f"{opening(clients)} reports to {where}, which runs no collector",
+                f"{failed} The pool's collector is on {real}.",
+                Advice(f"On {clients}, make {knob} name {real}, then run ", RECONFIG, " there. ", setting),
+            )
+        check = "" if outage is Outage.ONLY_SOME_CLIENTS else f"Check in {who.log('master')} that the collector runs. "
         return Story(
             f"{opening(clients)} cannot reach the {'connection broker' if through_ccb else 'collector'} on {where}",
-            sentences(failed, who.quote("The reason"), "A host that cannot reach it drops out of the pool."),
-            Advice(
-                f"Check in {who.log('master')} that the collector runs. On {clients}, check that ",
-                Command("condor_config_val", knob),
-                " names it, and that no firewall blocks its port.",
+            sentences(
+                failed,
+                who.quote("The reason"),
+                "Other hosts do reach it." if outage is Outage.ONLY_SOME_CLIENTS else "",
+                "A host that cannot reach it drops out of the pool.",
             ),
+            Advice(check, f"On {clients}, check that {knob} is right, and that no firewall blocks its port. ", setting),
         )
 
     def mended(self, sign: FailedUpdate, scene: Scene) -> bool:
-        return scene.talked_since(sign.host, sign.client, sign.last, sign.success)
+        if sign.client is None:
+            return False  # Once the collector is up, there is no such sign.
+        if sign.key is Outage.RESTART or scene.was_restarted(sign.client, sign.last):
+            return True
+        # A client whose config has been corrected talks to another collector than the one that it failed to reach.
+        servers = scene.collectors if sign.server not in scene.collectors else [sign.server]
+        return any(scene.talked_since(one, sign.client, sign.last, sign.success) for one in (sign.server, *servers))
 
 
-def _failed_update(burst: Burst, scene: Scene) -> FailedUpdate:
+def _meant_to_collect(scene: Scene) -> list[str]:
+    """The hosts that should run a collector: by their own config, or because their own COLLECTOR_HOST names them."""
+    return [
+        host.name
+        for host in scene.watched()
+        if "collector" in scene.lives(host.name).should_run or host.name in _collectors_of(host, scene)
+    ]
+
+
+def _collectors_of(host: Host, scene: Scene) -> list[str]:
+    config = host.answers.config
+    return [scene.pool.resolve(peer_name(name) or "") for name in config.words("COLLECTOR_HOST")] if config else []
+
+
+def _down(host: Host, scene: Scene) -> FailedUpdate | None:
+    lives = scene.lives(host.name)
+    outage = lives.outage("collector")
+    if outage is None or outage.how is How.CRASHED or not (outage.lines or outage.answers):
+        return None
+    if "collector" not in lives.should_run:
+        why = Outage.NOT_IN_DAEMON_LIST
+    elif outage.how is How.STOPPED:
+        if scene.now - outage.since < GRACE:
+            return None
+        why = Outage.STOPPED_WITH_ITS_MASTER if host.is_down("master") else Outage.STOPPED
+    else:
+        why = Outage.FROZEN if outage.how is How.FROZEN else Outage.NOT_RUNNING
+    return FailedUpdate(
+        key=why,
+        evidence=outage.lines,
+        answers=outage.answers,
+        host=host.name,
+        count=0,
+        first=outage.since,
+        last=scene.now,
+        after=inf,
+        is_current=True,
+        server=host.name,
+    )
+
+
+def _failed_update(burst: Burst, down: dict[str, FailedUpdate], scene: Scene) -> FailedUpdate:
     event, client = burst.first, burst.first.log.host
     server = scene.peer(event, "server") or next(iter(scene.collectors), None)
-    first, last = scene.time(burst.first), scene.time(burst.last)
     success = _UPDATES.get(event.log.daemon, "")
     connects = burst.near(Kind.CONNECT_FAILED)
-    evidence = [*connects[:1], *burst.evidence]
-    if scene.restarted_near(server, "collector", first, last):
-        outage = Outage.RESTART
-    elif last - first < _BRIEF and any(last < time < last + _BRIEF for time in scene.talks(server, client, success)):
-        outage = Outage.BRIEF
-    elif stop := _orderly_stop(server, last, scene):
-        outage = Outage.STOPPED
-        evidence.insert(0, stop)
-    else:
-        outage = Outage.UNEXPLAINED
+    outage = _outage(burst, server, success, down, scene)
+    at_fault, other = (client, server) if outage in _AT_THE_CLIENT else (server, client)
     return FailedUpdate(
         key=outage,
-        evidence=evidence,
-        severity=Severity.WARNING if outage in (Outage.RESTART, Outage.BRIEF) else Severity.ERROR,
-        host=server,
-        peers=[client],
+        incident=server if outage is Outage.WRONG_HOST else None,
+        evidence=[*connects[:1], *burst.evidence],
+        severity=Severity.WARNING if outage in _PASSING else Severity.ERROR,
+        host=at_fault,
+        peers=[other] if other else [],
         count=burst.count,
         detail=connects[0].reason if connects else "",
+        server=server,
         client=client,
         success=success,
         through_ccb="ccb" in event.fields,
     )
 
 
-def _orderly_stop(server: str | None, at: float, scene: Scene) -> Event | None:
-    host = scene.pool.hosts.get(server or "")
-    ended = host.ended("collector", at + 1) if host else None
-    return ended if ended and ended.kind in (Kind.DAEMON_REAPED, Kind.DAEMON_EXITED) else None
+def _outage(burst: Burst, server: str | None, success: str, down: dict[str, FailedUpdate], scene: Scene) -> Outage:
+    client, first, last = burst.first.log.host, scene.time(burst.first), scene.time(burst.last)
+    if server in down and last >= down[server].first - GRACE:
+        return down[server].key
+    # The first start in the collector's log counts too: hosts that start together do not wait for each other.
+    start = scene.next_start(server, "collector", last - (_UPDATE_INTERVAL if burst.count <= 2 else _SETTLING))
+    if start - _BRIEF - GRACE <= first:
+        return Outage.RESTART
+    if last - first < _BRIEF and any(last < time < last + _BRIEF for time in scene.talks(server, client, success)):
+        return Outage.BRIEF
+    if server in scene.pool.hosts:
+        host = scene.pool.hosts[server]
+        if host.ended("collector", last + 1) and any(stop.daemon == "collector" for stop in scene.lives(server).stops):
+            return Outage.RESTART if scene.now - last < GRACE and host.is_down("collector") else Outage.STOPPED
+        if scene.collectors and server not in scene.collectors and "master" in host.daemons():
+            return Outage.WRONG_HOST
+    others = (name for name in scene.pool.hosts if name not in (client, server))
+    if any(scene.talked_since(server, other, max(first, last - _UPDATE_INTERVAL)) for other in others):
+        return Outage.ONLY_SOME_CLIENTS
+    return Outage.UNEXPLAINED
+
+
+def _why_it_is_down(sign: FailedUpdate, where: str, scene: Scene) -> tuple[str, Advice]:
+    match sign.key:
+        case Outage.STOPPED:
+            return "was stopped on purpose", Advice(f"On {where}, run ", turn_on("collector"), ".")
+        case Outage.STOPPED_WITH_ITS_MASTER:
+            return "was stopped on purpose, with its master", Advice(f"On {where}, run ", START_HTCONDOR, ".")
+        case Outage.FROZEN:
+            return "is suspended", Advice(
+                f"On {where}, run ", Command("pkill", "-CONT", "-f", "^condor_collector"), "."
+            )
+        case Outage.NOT_IN_DAEMON_LIST:
+            setting = where_set("DAEMON_LIST", sign.server, scene)
+            return "is not in DAEMON_LIST", Advice(
+                "Add COLLECTOR to it, then run ", RECONFIG, f" on {where}. ", setting
+            )
+    log = scene.look_in(sign.server, "master")
+    return "is not running", Advice(f"Read the end of {log}. Then run ", turn_on("collector"), " there.")

@@ -8,7 +8,16 @@ from condortui.diagnose.reasons import is_explained, who_signalled
 from condortui.diagnose.remedies import DMESG, start_again
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import CannotLog, DaemonDown, HostDown, Killed, SameLine, Starved
+from condortui.diagnose.topics import (
+    CannotLog,
+    DaemonDown,
+    HostDown,
+    Killed,
+    Misconfigured,
+    NoMatchmaking,
+    SameLine,
+    Starved,
+)
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import DaemonStatus, Signal, signal_name
@@ -18,6 +27,7 @@ from condortui.model.words import brief
 from condortui.pool.faults import shape
 
 _VITAL_TO_A_HOST = ("master", "shared_port", "schedd", "startd")
+_A_LOOP = 3
 _FELT_BEFORE = 10  # Peers feel a death before the master logs it.
 _FELT_AFTER = 120  # And for a while after the daemon is back.
 
@@ -81,20 +91,22 @@ class DaemonCrash(Rule[Death]):
                     detail=burst.last.reason if burst.last.kind is Kind.FATAL_ERROR else "",
                     before=_FELT_BEFORE,
                     after=scene.next_start(host, daemon, last) - last + _FELT_AFTER,
+                    is_current=scene.pool.hosts[host].is_down(daemon),
                     pids=tuple(event.pid for event in burst.evidence),
                     is_one_of_many=max(told[manner].values()) > 1 or len(told) > 1,
                 )
 
-    def explains(self, sign: Death, scene: Scene) -> Iterator[DaemonDown | HostDown]:
+    def explains(self, sign: Death, scene: Scene) -> Iterator[DaemonDown | HostDown | NoMatchmaking]:
         if sign.run:
             return
         yield DaemonDown(sign.host, sign.key.daemon)
         if sign.key.daemon == "collector":
             yield DaemonDown(None, "collector")
+            yield NoMatchmaking()
         if sign.key.daemon in _VITAL_TO_A_HOST:
             yield HostDown(sign.host)
 
-    def asks(self, sign: Death, scene: Scene) -> Iterator[SameLine | Killed | CannotLog | Starved]:
+    def asks(self, sign: Death, scene: Scene) -> Iterator[SameLine | Killed | CannotLog | Starved | Misconfigured]:
         daemon, manner = sign.key.daemon, sign.key.manner
         if sign.run or not sign.host:
             return
@@ -105,9 +117,12 @@ class DaemonCrash(Rule[Death]):
         else:
             yield from map(SameLine.of, sign.evidence)
             yield Starved(sign.host, daemon)
+            if sign.is_current:
+                yield Misconfigured(sign.host)
 
     def story(self, signs: list[Death], scene: Scene) -> Story:
         who, daemon, manner = Who(signs, scene), signs[0].key.daemon, signs[0].key.manner
+        keeps_dying = sum(sign.count for sign in signs) >= _A_LOOP
         subject, log = f"The {daemon} on {who.hosts(scene.role(daemon))}", who.log(daemon)
         if manner.fatal_error:
             error = next(sign.detail for sign in reversed(signs) if sign.detail)
@@ -115,7 +130,7 @@ class DaemonCrash(Rule[Death]):
             if daemon == "schedd" and "corrupt log record" in error:
                 advice = "Make a copy of job_queue.log in SPOOL, and then remove the damaged record from it. "
             return Story(
-                f"{subject} died: {brief(error, 70)}",
+                f"{subject} {'keeps dying' if keeps_dying else 'died'}: {brief(error, 70)}",
                 who.quote(f"It stopped{who.times} with a fatal error"),
                 advice.strip() if daemon == "starter" else Advice(advice, start_again(daemon)),
             )
@@ -139,11 +154,19 @@ class DaemonCrash(Rule[Death]):
             advice = Advice(
                 f"Keep the stack dump in {log} and any core file beside it, and look for a fix in a newer release."
             )
-        return Story(f"{subject} {how}", sentences(f"condor_{daemon} {how}{who.times}.", sender), advice)
+        summary = f"{subject} {how.replace('died', 'keeps dying') if keeps_dying else how}"
+        return Story(summary, sentences(f"condor_{daemon} {how}{who.times}.", sender), advice)
 
     def mended(self, sign: Death, scene: Scene) -> bool:
         if sign.run:
             return scene.ran_well(sign.host, sign.last)
-        if scene.was_stable(sign.host, sign.key.daemon, sign.last):
+        daemon, config = sign.key.daemon, scene.config(sign.host)
+        if scene.was_stable(sign.host, daemon, sign.last):
             return True
+        if (
+            config
+            and daemon not in scene.lives(sign.host or "").should_run
+            and scene.was_restarted(sign.host, sign.last)
+        ):
+            return True  # It has been taken out of DAEMON_LIST.
         return not sign.is_one_of_many and scene.stayed_up(sign.host, sign.key.daemon, sign.last)

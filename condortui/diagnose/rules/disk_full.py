@@ -1,22 +1,23 @@
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from posixpath import dirname
 
 from condortui.diagnose.phrases import opening
-from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, tells_of, trouble, words
+from condortui.diagnose.reasons import in_words, is_only_inferred, tells_of
 from condortui.diagnose.remedies import release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotLog, HostDown, SameLine, Starved
+from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.codes import DaemonStatus, Errno
 from condortui.model.event import Event
-from condortui.model.job import Job, Run
+from condortui.model.job import Job
 from condortui.model.kinds import Kind, Severity
-from condortui.model.reason import Side, reason_of
+from condortui.model.reason import Reason, Side, reason_of
 from condortui.model.words import listed
 from condortui.pool.faults import Burst
 
@@ -48,11 +49,8 @@ class DiskFull(Rule[FailedWrite]):
     symptom = "full disk", "full disks"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[FailedWrite]:
-        for run, events in trouble(job, Kind.DISK_FULL):
-            sign = _failed_write(fullest(events), _writer(job, run, events))
-            sign.evidence, sign.job, sign.run = events[:3], job, run
-            sign.inferred = is_only_inferred(events, Kind.DISK_FULL)
-            yield sign
+        for found in troubles(job, Kind.DISK_FULL, scene):
+            yield replace(_failed_write(found.reason, _writer(found)), **found.grounds())
         for run in job.runs:
             exits = run.events(Kind.STARTER_FAILED, Kind.SHADOW_EXITED) if run.troubled else []
             for event in exits:
@@ -68,7 +66,7 @@ class DiskFull(Rule[FailedWrite]):
                 yield sign
 
     def explains(self, sign: FailedWrite, scene: Scene) -> Iterator[SameLine | CannotLog | Starved | HostDown]:
-        yield from map(SameLine.of, sign.evidence)
+        yield from map(SameLine.of, sign.all_evidence)
         # A dprintf_failure file alone may be old, so it explains nothing.
         if sign.host and sign.daemon and sign.severity is Severity.ERROR:
             yield CannotLog(sign.host, sign.daemon)
@@ -115,7 +113,7 @@ def _of_a_daemon(burst: Burst, scene: Scene) -> FailedWrite | None:
             return None
         sign = _full_log(host, daemon)
     elif tells_of(event, Kind.DISK_FULL):
-        sign = _failed_write(event, host)
+        sign = _failed_write(reason_of(event), host)
         sign.daemon, sign.inferred = daemon, is_only_inferred([event], Kind.DISK_FULL)
     else:
         return None
@@ -129,8 +127,7 @@ def _full_log(host: str, daemon: str) -> FailedWrite:
     return FailedWrite(key=Lack.LOG_SPACE, incident=host, evidence=(), host=host, inferred=True, daemon=daemon)
 
 
-def _failed_write(event: Event, host: str | None) -> FailedWrite:
-    reason = reason_of(event)
+def _failed_write(reason: Reason, host: str | None) -> FailedWrite:
     path = reason.path or next(iter(_ANY_PATH.findall(reason.text)), "")
     is_quota = reason.errno is Errno.EDQUOT or "quota" in reason.own_words.lower()
     # A job's sandbox is gone by the time that anyone looks.
@@ -140,21 +137,15 @@ def _failed_write(event: Event, host: str | None) -> FailedWrite:
         incident=host,
         evidence=(),
         host=host,
-        detail=words(event),
+        detail=in_words(reason),
         folder=folder if folder.startswith("/") else None,
     )
 
 
-def _writer(job: Job, run: Run | None, events: list[Event]) -> str | None:
+def _writer(found: Trouble) -> str | None:
     """The host on which a job's write failed."""
-    best = fullest(events)
-    side = reason_of(best).side
-    if side is None:
-        on_access_point = run is None or best.log.daemon in ("shadow", "schedd")
-        side = Side.ACCESS_POINT if on_access_point and not relayed_from(events) else Side.EXECUTE_HOST
-    if side is Side.ACCESS_POINT:
-        return job.schedd or best.log.host
-    return (run.host if run else None) or relayed_from(events)
+    side = found.reason.side or (Side.EXECUTE_HOST if found.is_from_the_execute_host else Side.ACCESS_POINT)
+    return found.access_point if side is Side.ACCESS_POINT else found.execute_host
 
 
 def _could_not_log(event: Event) -> bool:

@@ -9,7 +9,7 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import SameRun
 from condortui.diagnose.who import Who
 from condortui.model.event import Event
-from condortui.model.job import Ending, Job, Run, Status
+from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
 from condortui.model.words import length_of_time
 from condortui.pool.runs import EXECUTE_SIDE
@@ -83,7 +83,7 @@ class DuplicateExecution(Rule[SecondRun]):
 
     def mended(self, sign: SecondRun, scene: Scene) -> bool:
         """An overlap is seen only once the first run has ended."""
-        has_left = sign.job is not None and sign.job.status in (Status.COMPLETED, Status.REMOVED)
+        has_left = sign.job is not None and sign.job.is_finished
         return sign.key is Proof.OVERLAP or has_left
 
 

@@ -3,20 +3,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
+from condortui.diagnose.knobs import where_set
 from condortui.diagnose.phrases import opening, sentence
-from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, trouble, words
-from condortui.diagnose.remedies import KEEP_JOBS_AWAY, RECONFIG, release, where_set
+from condortui.diagnose.reasons import in_words
+from condortui.diagnose.remedies import KEEP_JOBS_AWAY, RECONFIG, release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped, SameLine
+from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.codes import Errno
-from condortui.model.event import Event
-from condortui.model.job import Job, Run
+from condortui.model.job import Job
 from condortui.model.kinds import Kind
-from condortui.model.reason import reason_of
-from condortui.pool.runs import EXECUTE_SIDE
+from condortui.model.reason import Reason
 
 _INTERPRETER = re.compile(r"(?:invalid|bad) interpreter \((?P<path>[^)]*)\)")
 
@@ -86,26 +86,19 @@ class ExecFailed(Rule[FailedStart]):
     symptom = "failed start", "failed starts"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[FailedStart]:
-        for run, events in trouble(job, Kind.EXEC_FAILED):
-            obstacle, best = _obstacle(events)
-            yield Sign(
-                key=_key(obstacle, best, events),
-                evidence=events[:3],
-                host=_host(run, events),
-                job=job,
-                run=run,
-                inferred=is_only_inferred(events, Kind.EXEC_FAILED),
-                detail=best.body if best.reason.startswith("is ") else words(best),
-                before=2,
-                after=2,
-            )
+        for found in troubles(job, Kind.EXEC_FAILED, scene):
+            obstacle, reason = _obstacle(found)
+            key, detail = _key(obstacle, reason, found), in_words(reason)
+            if detail.startswith("is "):
+                detail = f"{key.program} {detail}"
+            yield Sign(key, host=found.execute_host, detail=detail, before=2, after=2, **found.grounds())
 
     def explains(self, sign: FailedStart, scene: Scene) -> Iterator[JobStopped]:
         if sign.job:
             yield JobStopped(sign.job.id)
 
     def asks(self, sign: FailedStart, scene: Scene) -> Iterator[SameLine]:
-        return map(SameLine.of, sign.evidence)
+        return map(SameLine.of, sign.all_evidence)
 
     def story(self, signs: list[FailedStart], scene: Scene) -> Story:
         who, key = Who(signs, scene), signs[0].key
@@ -129,32 +122,25 @@ class ExecFailed(Rule[FailedStart]):
         return super().mended(sign, scene)
 
 
-def _obstacle(events: list[Event]) -> tuple[Obstacle, Event]:
-    """The first obstacle that any of the lines tells of, and the fullest of those lines."""
+def _obstacle(found: Trouble) -> tuple[Obstacle, Reason]:
+    """The first obstacle that any of the reasons tells of, and the fullest that tells of it."""
     for obstacle in Obstacle:
-        if telling := [event for event in events if re.search(obstacle.value, reason_of(event).own_words)]:
-            return obstacle, fullest(telling)
-    raise AssertionError("every line tells of Obstacle.UNKNOWN")
+        for reason in found.reasons:
+            if re.search(obstacle.value, reason.own_words):
+                return obstacle, reason
+    return Obstacle.UNKNOWN, found.reason
 
 
-def _key(obstacle: Obstacle, best: Event, events: list[Event]) -> CannotStart:
-    reason = reason_of(best)
+def _key(obstacle: Obstacle, reason: Reason, found: Trouble) -> CannotStart:
     if obstacle is Obstacle.WRAPPER:
         return CannotStart(obstacle, program=reason.path or "")
     if obstacle in _HOSTS_OWN:
         return CannotStart(obstacle, errno=reason.errno)
-    paths = (event.fields.get("program") or reason_of(event).path for event in events)
+    paths = [*(line.fields.get("program") for line in found.lines), *(other.path for other in found.reasons)]
     program = re.split(r"[/\\]", next(filter(None, paths), ""))[-1]
     interpreter = _INTERPRETER.search(reason.text) if obstacle is Obstacle.INTERPRETER else None
     errno = reason.errno if obstacle is Obstacle.UNKNOWN else None
     return CannotStart(obstacle, program, interpreter["path"] if interpreter else "", errno)
-
-
-def _host(run: Run | None, events: list[Event]) -> str | None:
-    if run and run.host:
-        return run.host
-    logged_by = (event.log.host for event in events if event.log.daemon in EXECUTE_SIDE)
-    return relayed_from(events) or next(logged_by, None)
 
 
 def _because(key: CannotStart) -> str:

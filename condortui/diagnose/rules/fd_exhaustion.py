@@ -1,11 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, tells_of, trouble, words
+from condortui.diagnose.reasons import tells_of, words
 from condortui.diagnose.remedies import restart
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotLog, DaemonDown, HostDown, Isolated, SameLine, Starved
+from condortui.diagnose.troubles import troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import Errno
@@ -14,7 +15,6 @@ from condortui.model.files import subsystem_of
 from condortui.model.job import Job
 from condortui.model.kinds import Kind
 from condortui.model.reason import reason_of
-from condortui.pool.runs import EXECUTE_SIDE
 
 _LOG_FAILURE = re.compile(rf"errno: {Errno.EMFILE}\b|OUT OF FILE")
 
@@ -29,22 +29,12 @@ class FdExhaustion(Rule[Shortage]):
     symptom = "lack of file descriptors", "lacks of file descriptors"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Shortage]:
-        for run, events in trouble(job, Kind.FD_EXHAUSTION):
-            best = fullest(events)
-            if relayed_from(events) or best.log.daemon in EXECUTE_SIDE:
-                daemon, host = "starter", (run.host if run else None) or relayed_from(events)
+        for found in troubles(job, Kind.FD_EXHAUSTION, scene):
+            if found.is_from_the_execute_host:
+                daemon, host = "starter", found.execute_host
             else:
-                daemon, host = "shadow" if run else "schedd", best.log.host
-            yield Sign(
-                key=daemon,
-                incident=host,
-                evidence=events[:3],
-                host=host,
-                job=job,
-                run=run,
-                inferred=is_only_inferred(events, Kind.FD_EXHAUSTION),
-                detail=words(best),
-            )
+                daemon, host = "shadow" if found.run else "schedd", found.access_point
+            yield Sign(daemon, incident=host, host=host, detail=found.words, **found.grounds())
 
     def of_pool(self, scene: Scene) -> Iterator[Shortage]:
         kinds = Kind.FD_EXHAUSTION, Kind.FATAL_ERROR, Kind.CANNOT_LOG, Kind.CONNECT_FAILED, Kind.AUTHENTICATION_FAILED
@@ -63,7 +53,7 @@ class FdExhaustion(Rule[Shortage]):
     def explains(
         self, sign: Shortage, scene: Scene
     ) -> Iterator[SameLine | Starved | CannotLog | HostDown | Isolated | DaemonDown]:
-        yield from map(SameLine.of, sign.evidence)
+        yield from map(SameLine.of, sign.all_evidence)
         if sign.host and not sign.job:
             yield Starved(sign.host, sign.key)
             yield CannotLog(sign.host, sign.key)

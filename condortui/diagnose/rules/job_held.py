@@ -2,23 +2,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from condortui.diagnose.phrases import sentence, sentences
-from condortui.diagnose.reasons import fullest, words
+from condortui.diagnose.reasons import fullest, in_words
 from condortui.diagnose.remedies import release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped
+from condortui.diagnose.troubles import SAME_HOLD, run_that_was_held
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import HoldCode, JobStatus, ShadowStatus
 from condortui.model.event import Event
 from condortui.model.holds import what_to_change, why_held
-from condortui.model.job import Job, Run, Status
+from condortui.model.job import Job, Listing, Run, Status
 from condortui.model.kinds import Kind, Severity
-from condortui.model.reason import Reason, reason_of
+from condortui.model.reason import Reason, hold_reason, reason_of
 from condortui.model.words import brief, counted
 from condortui.pool.faults import shape
 
-_SAME_HOLD = 5  # Several logs tell of one hold within this many seconds.
 _HOLDS_SEARCHED = 5
 
 
@@ -40,6 +40,7 @@ class _Told:
 
     run: Run | None
     events: list[Event]
+    listing: Listing | None = None
 
 
 class JobHeld(Rule[Hold]):
@@ -49,24 +50,13 @@ class JobHeld(Rule[Hold]):
     symptom = "job held", "jobs held"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Hold]:
-        for told in _holds(job, scene):
-            best = fullest(told.events)
-            # When the hold's own line gives no reason, an error in the same run is the next best.
-            errors = told.run.events(Kind.JOB_ERROR)[:1] if told.run and not best.reason else []
-            teller = best if best.reason else next(iter(errors), None)
-            reason = reason_of(teller) if teller else None
-            grounds = _grounds(reason)
-            yield Hold(
-                key=grounds,
-                evidence=[*errors, *told.events[:3]],
-                severity=Severity.INFO if grounds.was_asked_for else Severity.ERROR,
-                host=told.run.host if told.run else None,
-                job=job,
-                run=None if grounds.was_asked_for else told.run,
-                detail=words(teller) if teller else "",
-                last=scene.time(told.events[0]),
-                reason=reason,
-            )
+        holds = _holds(job, scene)
+        if job.listing and job.status is Status.HELD and job.listing.ad.status is JobStatus.HELD:
+            if not holds or scene.time(holds[-1].events[-1]) < job.listing.since - SAME_HOLD:
+                holds.append(_Told(run_that_was_held(job), []))
+            holds[-1].listing = job.listing
+        for told in holds:
+            yield _hold(job, told, told is holds[-1], scene)
 
     def asks(self, sign: Hold, scene: Scene) -> Iterator[JobStopped]:
         if sign.job and not sign.key.was_asked_for:
@@ -101,7 +91,35 @@ class JobHeld(Rule[Hold]):
         return times if jobs == 1 else f"{jobs:,} jobs {times}"
 
     def mended(self, sign: Hold, scene: Scene) -> bool:
-        return sign.job is not None and sign.job.status not in (Status.HELD, Status.UNKNOWN)
+        if sign.job is None:
+            return False
+        return sign.job.has_left or not sign.is_current or sign.job.status not in (Status.HELD, Status.UNKNOWN)
+
+
+def _hold(job: Job, told: _Told, is_latest: bool, scene: Scene) -> Hold:
+    with_reason = [event for event in told.events if event.reason]
+    # When the hold's own lines give no reason, an error in the same run is the next best.
+    errors = told.run.events(Kind.JOB_ERROR)[:1] if told.run and not with_reason else []
+    if told.listing:
+        reason: Reason | None = hold_reason(told.listing.ad)
+    else:
+        reason = reason_of(fullest(with_reason or errors)) if with_reason or errors else None
+    grounds = _grounds(reason)
+    at = told.listing.since if told.listing else scene.time(told.events[0])
+    return Hold(
+        key=grounds,
+        evidence=[*errors, *told.events[:3]],
+        answers=[told.listing.excerpt] if told.listing else [],
+        severity=Severity.INFO if grounds.was_asked_for else Severity.ERROR,
+        host=told.run.host if told.run else None,
+        job=job,
+        run=None if grounds.was_asked_for else told.run,
+        detail=in_words(reason) if reason else "",
+        first=at,
+        last=at,
+        is_current=is_latest,
+        reason=reason,
+    )
 
 
 def _grounds(reason: Reason | None) -> Grounds:
@@ -121,7 +139,7 @@ def _holds(job: Job, scene: Scene) -> list[_Told]:
             holds.append(_Told(run, events))
     for event in filter(_tells_of_a_hold, job.queue_events(Kind.JOB_HELD, Kind.JOB_LISTED)):
         at = float(event.fields.get("since") or scene.time(event))
-        same = [told for told in holds[-_HOLDS_SEARCHED:] if abs(scene.time(told.events[0]) - at) <= _SAME_HOLD]
+        same = [told for told in holds[-_HOLDS_SEARCHED:] if abs(scene.time(told.events[0]) - at) <= SAME_HOLD]
         if same:
             same[0].events.append(event)
         elif holds and event.kind is Kind.JOB_LISTED:

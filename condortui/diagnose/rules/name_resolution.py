@@ -2,11 +2,12 @@ import re
 from collections.abc import Iterator
 
 from condortui.diagnose.phrases import opening
-from condortui.diagnose.reasons import is_only_inferred, tells_of, trouble, words
+from condortui.diagnose.reasons import is_only_inferred, tells_of, words
 from condortui.diagnose.remedies import RECONFIG, release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import Isolated, SameLine
+from condortui.diagnose.troubles import troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.event import Event
@@ -27,18 +28,13 @@ class NameResolution(Rule[FailedLookup]):
     symptom = "failed lookup", "failed lookups"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[FailedLookup]:
-        for run, events in trouble(job, Kind.NAME_RESOLUTION):
+        for found in troubles(job, Kind.NAME_RESOLUTION, scene):
             # A daemon's own lookup is the host's trouble, even if it comes in the middle of a run.
-            if own := [event for event in events if event.kind is not Kind.NAME_RESOLUTION or not _name_in(event)]:
-                named = _NAME_IN_A_REASON.search(own[0].reason)
+            found.lines = [line for line in found.lines if line.kind is not Kind.NAME_RESOLUTION or not _name_in(line)]
+            if found.lines or found.listing:
+                named = _NAME_IN_A_REASON.search(found.reason.text)
                 yield Sign(
-                    key=named["name"] if named else "",
-                    evidence=own[:3],
-                    host=run.host if run else None,
-                    job=job,
-                    run=run,
-                    inferred=is_only_inferred(own, Kind.NAME_RESOLUTION),
-                    detail=words(own[0]),
+                    named["name"] if named else "", host=found.execute_host, detail=found.words, **found.grounds()
                 )
 
     def of_pool(self, scene: Scene) -> Iterator[FailedLookup]:
@@ -48,14 +44,14 @@ class NameResolution(Rule[FailedLookup]):
                     yield _failed_lookup(burst, job)
 
     def explains(self, sign: FailedLookup, scene: Scene) -> Iterator[SameLine | Isolated]:
-        yield from map(SameLine.of, sign.evidence)
-        if sign.host and not sign.run and sign.severity is Severity.ERROR:
+        yield from map(SameLine.of, sign.all_evidence)
+        if sign.host and not (sign.run or sign.answers) and sign.severity is Severity.ERROR:
             yield Isolated(sign.host)
 
     def story(self, signs: list[FailedLookup], scene: Scene) -> Story:
         who, name = Who(signs, scene), signs[0].key
         host = who.hosts("this host")
-        if all(sign.run for sign in signs):
+        if all(sign.run or sign.answers for sign in signs):
             if_misspelt = Advice("correct it in the submit file.", release(who))
         else:
             if_misspelt = Advice("correct it in HTCondor's config and run ", RECONFIG, ".")

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import HostDown, JobWaits
+from condortui.diagnose.topics import HostDown, JobWaits, NoMatchmaking, TooFewSlots
+from condortui.diagnose.waiting import what_it_waits_for
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.event import Event
@@ -67,9 +68,10 @@ class NoMatch(Rule[Rejections]):
                 idle_slots=slots.idle,
             )
 
-    def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | HostDown]:
+    def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | HostDown | TooFewSlots | NoMatchmaking]:
         if sign.job:
             yield JobWaits(sign.job.id)
+            yield from what_it_waits_for(sign.job, scene)
             yield from (HostDown(run.host) for run in sign.job.runs[-1:])
 
     def story(self, signs: list[Rejections], scene: Scene) -> Story:

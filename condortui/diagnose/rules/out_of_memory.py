@@ -4,11 +4,12 @@ from enum import Enum, auto
 from math import inf
 
 from condortui.diagnose.phrases import number, opening, sentence
-from condortui.diagnose.reasons import fullest, is_only_inferred, kernel_daemon, relayed_from, trouble, words
+from condortui.diagnose.reasons import kernel_daemon
 from condortui.diagnose.remedies import DMESG, release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped, Killed
+from condortui.diagnose.troubles import troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import Signal
@@ -43,22 +44,18 @@ class OutOfMemory(Rule[MemoryKill]):
     symptom = "kill for memory", "kills for memory"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[MemoryKill]:
-        for run, events in trouble(job, Kind.OUT_OF_MEMORY):
-            host = (run.host if run else None) or relayed_from(events)
-            best = fullest(events)
-            host_was_full = any(map(_says_the_host_was_full, events))
+        for found in troubles(job, Kind.OUT_OF_MEMORY, scene):
+            host_was_full = any(map(_says_the_host_was_full, found.lines))
             whose = job.schedd, job.owner or number(job).partition(".")[0]
+            own_lines = [line.body for line in found.lines if line.kind is Kind.OUT_OF_MEMORY]
             yield Sign(
                 key=Kill(Victim.JOB_ON_A_FULL_HOST if host_was_full else Victim.JOB_OVER_ITS_LIMIT),
-                incident=host if host_was_full else whose,
-                evidence=events[:3],
-                host=host,
-                job=job,
-                run=run,
-                inferred=is_only_inferred(events, Kind.OUT_OF_MEMORY),
-                detail=best.body if best.kind is Kind.OUT_OF_MEMORY else words(best),
+                incident=found.execute_host if host_was_full else whose,
+                host=found.execute_host,
+                detail=own_lines[0] if own_lines else found.words,
                 before=2,
                 after=2,
+                **found.grounds(),
             )
 
     def of_pool(self, scene: Scene) -> Iterator[MemoryKill]:

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from enum import Enum
 
+from condortui.diagnose.knobs import where_set
 from condortui.diagnose.phrases import sentence
-from condortui.diagnose.remedies import RECONFIG, where_set
+from condortui.diagnose.remedies import RECONFIG
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import CENTRAL_MANAGER, Who

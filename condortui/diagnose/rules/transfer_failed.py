@@ -3,18 +3,17 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from condortui.diagnose.phrases import sentence
-from condortui.diagnose.reasons import fullest, is_only_inferred, relayed_from, trouble, words
 from condortui.diagnose.remedies import release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, JobStopped, Refused, SameLine, Unauthenticated
+from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import ACCESS_POINT, EXECUTE_HOST, Who
 from condortui.model.advice import Advice
 from condortui.model.codes import Errno, HoldCode
-from condortui.model.event import Event
-from condortui.model.job import Ending, Job, Run
+from condortui.model.job import Ending, Job
 from condortui.model.kinds import Kind
-from condortui.model.reason import Direction, Side, reason_of
+from condortui.model.reason import Direction, Side
 from condortui.pool.faults import shape
 
 _TOO_LARGE = {HoldCode.INPUT_TOO_LARGE: "MAX_TRANSFER_INPUT_MB", HoldCode.OUTPUT_TOO_LARGE: "MAX_TRANSFER_OUTPUT_MB"}
@@ -45,16 +44,16 @@ class TransferFailed(Rule[FailedTransfer]):
     symptom = "failed transfer", "failed transfers"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[FailedTransfer]:
-        for run, events in trouble(job, Kind.TRANSFER_FAILED):
-            if not (run and run.ending in (Ending.REMOVED, Ending.VACATED)):
-                yield _failed_transfer(job, run, events)
+        for found in troubles(job, Kind.TRANSFER_FAILED, scene):
+            if not (found.run and found.run.ending in (Ending.REMOVED, Ending.VACATED) and not found.listing):
+                yield _failed_transfer(found)
 
     def explains(self, sign: FailedTransfer, scene: Scene) -> Iterator[JobStopped]:
         if sign.job:
             yield JobStopped(sign.job.id)
 
     def asks(self, sign: FailedTransfer, scene: Scene) -> Iterator[SameLine | Refused | Unauthenticated | HostDown]:
-        yield from map(SameLine.of, sign.evidence)
+        yield from map(SameLine.of, sign.all_evidence)
         if sign.key.errno in (Errno.ENOENT, Errno.EACCES, Errno.EISDIR) or sign.key.plugin:
             return  # The fault is in a file or a URL, whatever else was going on.
         schedd = sign.job.schedd if sign.job else None
@@ -78,39 +77,34 @@ class TransferFailed(Rule[FailedTransfer]):
         return f"its {failure.direction or 'file'} transfer failed{_because(failure, file)}"
 
 
-def _failed_transfer(job: Job, run: Run | None, events: list[Event]) -> FailedTransfer:
-    best = fullest(events)
-    reason = reason_of(best)
-    direction = _direction(events)
+def _failed_transfer(found: Trouble) -> FailedTransfer:
+    reason, direction = found.reason, _direction(found)
     side = reason.side if reason.errno or reason.plugin else None
     file = reason.url or basename(reason.path or "")
-    execute_host = (run.host if run else None) or relayed_from(events)
+    execute_host = found.execute_host
     host, peers = execute_host, []
     if direction is Direction.SPOOL or side is Side.ACCESS_POINT:
-        host = job.schedd or best.log.host
+        host = found.access_point
         peers = [execute_host] if execute_host else []
     limit = _TOO_LARGE.get(reason.code) if reason.code else None
     has_own_error = reason.errno or reason.plugin or reason.url or limit or direction is Direction.SPOOL
     return FailedTransfer(
         key=Failure(direction, side, reason.errno, reason.plugin, shape(file), limit) if has_own_error else Failure(),
-        evidence=[best, *events[:2]],
         host=host,
         peers=peers,
-        job=job,
-        run=run,
-        inferred=is_only_inferred(events, Kind.TRANSFER_FAILED),
-        detail=words(best).partition("||")[0],
+        detail=found.words.partition("||")[0],
         before=2,
         after=2,
         file=file,
         execute_host=execute_host,
+        **found.grounds(),
     )
 
 
-def _direction(events: list[Event]) -> Direction | None:
-    if events[0].log.daemon == "schedd" and events[0].kind is Kind.TRANSFER_FAILED:
+def _direction(found: Trouble) -> Direction | None:
+    if any(line.log.daemon == "schedd" and line.kind is Kind.TRANSFER_FAILED for line in found.lines):
         return Direction.SPOOL
-    directions = {reason_of(event).direction for event in events}
+    directions = {reason.direction for reason in found.reasons}
     return next((direction for direction in (Direction.OUTPUT, Direction.INPUT) if direction in directions), None)
 
 

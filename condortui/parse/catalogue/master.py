@@ -10,6 +10,8 @@ _THE_DAEMON = rf"The (?P<daemon>[A-Z][A-Z_0-9]*) \(pid {PID}\)"
 MESSAGES = (
     Message(Kind.DAEMON_SPAWNED, rf'Started (?:DaemonCore )?process "[^"\n]*condor_(?P<daemon>\w+)[^"/\\\n]*", pid and pgroup = {PID}', "started the {daemon}",
         'Started DaemonCore process "/usr/sbin/condor_startd", pid and pgroup = 13'),
+    Message(Kind.CANNOT_SPAWN, r"/(?P<path>[^:\n]*): Cannot execute(?: \(errno=\d+, (?P<reason>[^)\n]*))?", "{body}",
+        "/usr/sbin/condor_credmon_oauth: Cannot execute (errno=2, No such file or directory)", ERROR),
     Message(Kind.DAEMON_STOPPING, r"Sent SIG(?:TERM|QUIT|KILL) to (?P<daemon>[A-Z][A-Z_0-9]*) ", "told the {daemon} to stop",
         "Sent SIGQUIT to COLLECTOR (pid 13)"),
     # A daemon exits with 99 to ask the master not to restart it.

@@ -8,6 +8,8 @@ from condortui.parse.catalogue.shapes import JOB, REASON, SINFUL, WARNING
 MESSAGES = (
     Message(Kind.CYCLE_STARTED, r"---------- Started Negotiation Cycle", "started a negotiation cycle",
         "---------- Started Negotiation Cycle ----------"),
+    Message(Kind.CYCLE_FINISHED, r"---------- Finished Negotiation Cycle", "finished a negotiation cycle",
+        "---------- Finished Negotiation Cycle ----------"),
     Message(Kind.COLLECTOR_ANSWERED, r"Got ads: ", "fetched ads from the collector",
         "Got ads: 10 public and 7 private"),
     Message(Kind.MATCHED, rf"Matched {JOB} (?P<owner>\S+) (?P<schedd>{SINFUL}) preempting [^<\n]*(?P<startd>{SINFUL})(?: (?P<name>[^\s(]+))?", "matched with {name}",

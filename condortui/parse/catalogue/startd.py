@@ -15,6 +15,8 @@ MESSAGES = (
     # A pSlot is partitionable and a dSlot is dynamic.
     Message(Kind.SLOT_CREATED, r"New (?:\w+ )?(?:machine resource|(?P<partitionable>p)Slot|dSlot|Slot)(?: of type -?\d+)? allocated", "slot created",
         "New pSlot allocated"),
+    Message(Kind.SLOT_NOT_MADE, r"ERROR: Can't allocate \w+ slot of type (?P<type>\d+)(?:\s+Requesting: (?P<wanted>.*?)\s+Available: +(?P<left>.*))?", "could not make a slot of type {type}",
+        "ERROR: Can't allocate 3rd slot of type 1\n\tRequesting: Cpus: 1.00, Memory: 2048, Swap: auto\n\tAvailable:  Cpus: 2, Memory: 0, Swap: 24683712", ERROR),
     Message(Kind.SLOT_DELETED, r"(?:Resource no|Slot )(?:\S+ no)? longer needed, deleting", "slot deleted",
         "Slot slot1_6 no longer needed, deleting"),
     # A claim id starts with the address of the startd and the time at which it started.

@@ -128,7 +128,7 @@ class Fold:
         if event.kind in _OWN_LIFE:
             self.host.mark(self.log.daemon, event)
         elif daemon := event.fields.get("daemon"):
-            self.host.mark(daemon.lower(), event)
+            self.host.mark(log_type_of(daemon.lower()).daemon, event)
 
     def stack_dump(self, event: Event) -> Account | None:
         """A stack dump is stamped with an epoch. If the line before it is from the same minute, that shows the zone."""

@@ -16,6 +16,7 @@ class NegotiatorFold(Fold):
         self._unnamed: Account | None = None  # A match whose slot is named on the next line.
         self.handlers |= {
             Kind.CYCLE_STARTED: self._cycle_started,
+            Kind.CYCLE_FINISHED: self.host.cycles.append,
             Kind.MATCHED: self._offer,
             Kind.REJECTED: self._offer,
             Kind.MATCH_NAMED: self._named,
@@ -23,6 +24,7 @@ class NegotiatorFold(Fold):
 
     def _cycle_started(self, event: Event) -> None:
         self._cycle = (self._cycle or 0) + 1
+        self.host.cycles.append(event)
 
     def _offer(self, event: Event) -> Account:
         schedd = self.peer(event.fields["schedd"])

@@ -63,6 +63,8 @@ class Fleet:
             pause=self._pause_between_polls,
             close=self.sessions.close,
             found=self._watch_discovered,
+            timeout=settings.ssh.timeout,
+            is_followed=self._is_named,
         )
         hub.on_close(self._close)
         _allow_many_open_files()
@@ -101,6 +103,10 @@ class Fleet:
         """Short names count too, because the collector says cm.example.org where the user wrote cm."""
         names = (host, short_name(host))
         return not any(name in names for name in known)
+
+    def _is_named(self, host: str) -> bool:
+        """With --discover, the collector is followed whatever the hosts call it."""
+        return any(target.discover or not self.is_new(host, [target.host]) for target in self._plan.targets)
 
     def _settings_of(self, host: str) -> HostSettings:
         """Combines every section of the config that matches the host. A later one wins."""

@@ -7,18 +7,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from math import inf
+from typing import Any
 
-from condortui.model.intake import CENSUS_FILE, KERNEL_FILE, Chunk, FetchOlder, HostReport, Link, Older
+from condortui.answers.reading import answer_to
+from condortui.model.address import peer_name
+from condortui.model.answer import Answer, Question, Reply
+from condortui.model.host_config import HostConfig
+from condortui.model.intake import KERNEL_FILE, Chunk, FetchOlder, HostReport, Link, Older
 from condortui.model.words import one_line
 from condortui.sources.coverage import covered
 from condortui.sources.follower import Follower
 from condortui.sources.hub import Closed, Hub
+from condortui.sources.ssh.asker import Asker
 from condortui.sources.ssh.connection import Connection, SshError, Step, wrong_folder_advice
 from condortui.sources.ssh.questions import Basics
 from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.sftp import FolderError
-from condortui.sources.targets import Target
+from condortui.sources.targets import Target, is_safe_host
 
 # All times are in seconds.
 _BUSY_FOR = 30  # A host counts as busy for this long after it has logged a line.
@@ -27,8 +32,6 @@ _LONGEST_BACKOFF = 30
 _MOST_DOUBLINGS = 10
 _DROPPED_WITHIN = 2  # A connection that fails this soon was probably dropped by a busy sshd.
 _TRIES_WHEN_DROPPED = 3
-_CENSUS_AFTER_OUTAGE_OF = 600  # The daemons are asked once, and again only after an outage this long.
-_DISCOVER_EVERY = 120
 _BASICS_EVERY = 900
 _BASICS_AFTER_A_DEATH = 3  # The kernel log may say why a daemon died.
 _SKEW_PRECISION = 1
@@ -46,6 +49,8 @@ class Duty:
     pause: Callable[[str, bool], float]  # Takes the host and whether it is busy; gives the seconds until its next poll.
     close: Callable[[Connection], None]
     found: Callable[[list[str], Target], None]  # Takes discovered hosts, and the central manager that listed them.
+    timeout: float = 10.0
+    is_followed: Callable[[str], bool] = lambda host: False
 
 
 @dataclass
@@ -70,11 +75,10 @@ class Watcher:
         self._kernel_lines_sent: set[str] = set()
         self._last_read: float | None = None
         self._failures = 0
-        self._census = _Chore(self._ask_daemons, every=inf)
         self._basics = _Chore(self._ask_basics, every=_BASICS_EVERY)
-        self._chores = [self._census, self._basics]
-        if target.discover:
-            self._chores.append(_Chore(self._ask_for_hosts, every=_DISCOVER_EVERY))
+        self._asker = Asker(
+            target.name, duty.timeout, self._take_answer, self._collector_is_followed, duty.ask_daemons, target.discover
+        )
 
     def request(self, request: FetchOlder | None = None) -> None:
         """Asks for older lines. With no request, it only wakes the watcher."""
@@ -144,28 +148,26 @@ class Watcher:
 
     def _note_new_session(self, session: Session) -> None:
         self._basics.due = time.monotonic() + _BASICS_EVERY  # Opening the session has just asked for them.
-        if self._last_read and time.time() - self._last_read > _CENSUS_AFTER_OUTAGE_OF:
-            self._census.due = 0
         notes = (*self._report.notes, *map(one_line, session.connection.notes))
         self._send_report(replace(self._report, link=Link.LOADING, error=None, notes=notes))
         self._send_basics(session.basics)
+        self._asker.ask_the_host(session)
 
     def _follow(self, session: Session, follower: Follower) -> None:
         busy_until = 0.0
         while True:
             if self._poll(session, follower):
                 busy_until = time.monotonic() + _BUSY_FOR
+            # Each has its own thread, so that a hung daemon does not delay the logs.
             for chore in self._take_due_chores(session):
-                # Each has its own thread, so that a hung startd does not delay the logs.
-                self._hub.start(self.target.name, partial(chore.run, session))
+                self._hub.start(self.target.name, chore)
             pause = self._duty.pause(self.target.name, time.monotonic() < busy_until)
             if request := self._wait(pause * random.uniform(0.9, 1.1)):  # This spreads the hosts' polls over time.
                 self._hub.put(Older(request.host, request.file, follower.older(request.file)))
 
     def _read_once(self, session: Session, follower: Follower) -> None:
         self._poll(session, follower)
-        for chore in self._take_due_chores(session):
-            chore.run(session)
+        self._asker.ask_its_daemons(session)
         self._hub.put_all(follower.poll())  # This is what was logged while the daemons were being asked.
         for log in follower.logs:
             self._hub.put(Chunk(self.target.name, one_line(log), "", time.time(), final=True))
@@ -178,6 +180,7 @@ class Watcher:
             self._hub.put(chunk)
             if chunk.text and not is_history:
                 has_logged = True
+                self._asker.note_lines(chunk.file, chunk.text)
                 if any(death in chunk.text for death in _DEATHS):
                     self._basics.due = min(self._basics.due, time.monotonic() + _BASICS_AFTER_A_DEATH)
         self._last_read = time.time()
@@ -188,35 +191,25 @@ class Watcher:
             self._send_report(report)
         return has_logged
 
-    def _take_due_chores(self, session: Session) -> list[_Chore]:
-        # Discovery is tried even with no shell, so that its failure is reported.
-        if not (session.basics.has_shell or self.target.discover):
-            return []
-        now = time.monotonic()
-        due = [chore for chore in self._chores if chore.due <= now]
-        for chore in due:
-            chore.due = now + chore.every
-        return due
+    def _take_due_chores(self, session: Session) -> list[Callable[[], None]]:
+        chores = self._asker.due_rounds(session)
+        if session.basics.has_shell and self._basics.due <= time.monotonic():
+            self._basics.due = time.monotonic() + self._basics.every
+            chores.append(partial(self._basics.run, session))
+        return chores
 
-    def _ask_daemons(self, session: Session) -> None:
-        logs = self._follower.logs if self._follower else []
-        has_htcondor_tools = bool(session.basics.log_dir)
-        if self._duty.ask_daemons and has_htcondor_tools and ("StartLog" in logs or "SchedLog" in logs):
-            self._send_lines(CENSUS_FILE, session.questions.census(session.log_dir))
+    def _collector_is_followed(self, config: HostConfig) -> bool:
+        return any(self._duty.is_followed(peer_name(name) or "") for name in config.words("COLLECTOR_HOST"))
+
+    def _take_answer(self, answer: Answer[Any]) -> None:
+        self._hub.put(answer)
+        if self.target.discover and answer.reply.question is Question.COLLECTOR and answer.value:
+            self._duty.found(sorted(filter(is_safe_host, answer.value.machines())), self.target)
 
     def _ask_basics(self, session: Session) -> None:
         basics = session.questions.basics()
         if basics.has_shell:
             self._send_basics(basics)
-
-    def _ask_for_hosts(self, session: Session) -> None:
-        hosts = session.questions.pool_hosts()
-        if hosts is not None:
-            self._duty.found(hosts, self.target)
-            return
-        note = "could not list the pool's hosts: condor_status -master failed on this host"
-        if note not in self._report.notes:
-            self._send_report(replace(self._report, notes=(*self._report.notes, note), incomplete=True))
 
     def _send_basics(self, basics: Basics) -> None:
         if basics.skew is not None:
@@ -231,10 +224,8 @@ class Watcher:
             return
         self._send_report(replace(known, zone=zone, skew=skew))
         if skew:
-            # The catalogue matches these words, and bundles hold them.
-            self._send_lines(
-                CENSUS_FILE, f"{time.time() + skew:.0f} Clock is {skew:+.0f} s from the watching machine's\n"
-            )
+            reading = f"{skew:+.0f} s from this machine's clock"
+            self._hub.put(answer_to(Reply(self.target.name, Question.CLOCK, "date", time.time(), reading)))
 
     def _send_lines(self, file: str, text: str) -> None:
         if text:

@@ -1,0 +1,46 @@
+"""Turns any reply into an answer. It never raises: a reply that cannot be read becomes a failure that says why."""
+
+from collections.abc import Callable
+from typing import Any
+
+from condortui.answers.ads import factory_ads, job_ads, known_hosts, pool_ads
+from condortui.answers.config import config_fault, host_config
+from condortui.answers.processes import processes
+from condortui.model.answer import Answer, Question, Reply, UnreadableReply
+from condortui.model.host_config import HostConfig
+from condortui.model.words import brief
+
+_READERS: dict[Question, Callable[[Reply], object]] = {
+    Question.CLOCK: lambda reply: reply.output,
+    Question.PROCESSES: processes,
+    Question.CONFIG: host_config,
+    Question.COLLECTOR: pool_ads,
+    Question.STARTD: pool_ads,
+    Question.QUEUE: job_ads,
+    Question.FACTORIES: factory_ads,
+    Question.HISTORY: job_ads,
+    Question.KNOWN_HOSTS: known_hosts,
+}
+_TIMED_OUT = 124  # The exit status of `timeout`.
+_NOT_FOUND = 127
+
+
+def answer_to(reply: Reply) -> Answer[Any]:
+    if reply.question is Question.CONFIG and (fault := config_fault(reply)):
+        return Answer(reply, HostConfig(fault=fault))
+    program = reply.command.partition(" ")[0]
+    if reply.status != 0:
+        return Answer(reply, None, f"{program} {_how_it_failed(reply)}")
+    try:
+        return Answer(reply, _READERS[reply.question](reply))
+    except UnreadableReply as error:
+        return Answer(reply, None, f"{program} {error}")
+
+
+def _how_it_failed(reply: Reply) -> str:
+    if reply.status == _TIMED_OUT or (reply.status is None and not reply.error):
+        return "did not answer in time"
+    if reply.status == _NOT_FOUND:
+        return "is not installed, or not on the PATH"
+    first_paragraph = reply.error.strip().partition("\n\n")[0]
+    return f"failed: {brief(first_paragraph, 160)}" if first_paragraph else f"failed with status {reply.status}"

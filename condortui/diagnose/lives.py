@@ -1,0 +1,191 @@
+"""When one host's daemons stopped and started, and which are down now and how: from its logs and its processes."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
+
+from condortui.model.answer import Excerpt
+from condortui.model.codes import DaemonStatus, Signal
+from condortui.model.event import Event
+from condortui.model.files import subsystem_of
+from condortui.model.kinds import Kind, Trait
+from condortui.model.log_type import Lifetime
+from condortui.model.registry import log_type_of
+from condortui.pool.host import Host
+
+_STARTS = Kind.having(Trait.DAEMON_UP)
+_DEATHS = (Kind.DAEMON_CRASH, Kind.DAEMON_HUNG, Kind.FATAL_ERROR)
+SLACK = 2
+"""Stamps and the ages of processes are whole seconds, so times this close prove nothing."""
+
+_TIME_TO_START = 20  # Seconds that a master may take to start its daemons.
+
+
+class How(Enum):
+    STOPPED = auto()  # In good order.
+    CRASHED = auto()  # A line tells of its death, and another rule tells that story.
+    VANISHED = auto()
+    NEVER_STARTED = auto()  # By the master that runs now.
+    FROZEN = auto()
+
+
+class Outage(NamedTuple):
+    """A daemon that is down now."""
+
+    how: How
+    since: float  # If it vanished, the last time that it is known to have run.
+    lines: list[Event]
+    answers: list[Excerpt]
+
+
+class Stop(NamedTuple):
+    """An orderly stop of one daemon."""
+
+    daemon: str
+    line: Event
+    began: float
+    back: float  # Infinity if it has not started again.
+
+
+class Restart(NamedTuple):
+    """A start of the master, other than the first in the logs."""
+
+    line: Event
+    at: float
+    last_known: float  # The last start or end of any daemon before it.
+    was_clean: bool
+
+
+class Lives:
+    def __init__(self, host: Host, now: float) -> None:
+        self._host, self._now, self._time = host, now, host.clock.utc
+        self._marks = {
+            daemon: host.life(daemon) for daemon in host.lives if log_type_of(daemon).lifetime is Lifetime.LONG_LIVED
+        }
+
+    def started(self, daemon: str) -> float | None:
+        """When the daemon that runs now started."""
+        starts = [self._time(mark) for mark in self._marks.get(daemon, ()) if mark.kind in _STARTS]
+        answer = self._host.answers.processes
+        ages = [process.age for process in self._host.processes_of(daemon) or () if process.age is not None]
+        if answer and ages:
+            starts.append(answer.at - max(ages))
+        return max(starts, default=None)
+
+    def uptime(self, daemon: str) -> float:
+        """Infinity if it started before anything that we know."""
+        started = self.started(daemon)
+        return inf if started is None else self._now - started
+
+    @cached_property
+    def booted(self) -> float | None:
+        answer = self._host.answers.processes
+        return answer.at - answer.value.uptime if answer and answer.value and answer.value.uptime is not None else None
+
+    @cached_property
+    def stops(self) -> list[Stop]:
+        return [stop for daemon, marks in self._marks.items() for stop in self._stops_of(daemon, marks)]
+
+    @cached_property
+    def restarts(self) -> list[Restart]:
+        starts = [mark for mark in self._marks.get("master", ()) if mark.kind in _STARTS]
+        return [restart for start in starts if (restart := self._restart(start))]
+
+    @cached_property
+    def last_clean_start(self) -> float:
+        return max((restart.at for restart in self.restarts if restart.was_clean), default=0.0)
+
+    @cached_property
+    def should_run(self) -> list[str]:
+        """By its config. Where that is unknown, whatever the master that ran last has started."""
+        master_start = self.started("master") or 0.0
+        spawned = [
+            daemon
+            for daemon, marks in self._marks.items()
+            if any(mark.kind in _STARTS and self._time(mark) >= master_start - SLACK for mark in marks)
+        ]
+        config = self._host.answers.config
+        if config is None or config.unreadable:
+            return list(dict.fromkeys(["master", *spawned] if self._host.answers.processes else spawned))
+        wanted = [daemon for daemon in self._host.expected_daemons() if not self._is_standby(daemon)]
+        # The master adds the shared port to its list by itself.
+        return list(dict.fromkeys([*wanted, *(daemon for daemon in spawned if daemon == "shared_port")]))
+
+    def outage(self, daemon: str) -> Outage | None:
+        processes = self._host.processes_of(daemon)
+        answer = self._host.answers.processes
+        if answer and processes and all(process.is_frozen for process in processes):
+            return Outage(How.FROZEN, answer.at, [], [answer.excerpt(f"condor_{daemon} is suspended")])
+        if not self._host.is_down(daemon):
+            return None
+        answers = [answer.excerpt(f"no condor_{daemon} process")] if answer and processes is not None else []
+        marks, last_word = self._marks.get(daemon, []), self._host.last_word(daemon)
+        master_start = self.started("master")
+        if daemon != "master" and master_start and master_start > last_word + SLACK:
+            is_starting = self._now - master_start < _TIME_TO_START
+            return (
+                None if is_starting else Outage(How.NEVER_STARTED, master_start, [], answers or self._config_excerpt())
+            )
+        if not last_word:
+            return Outage(How.NEVER_STARTED, self._now, [], answers)
+        stop = next((stop for stop in self.stops if stop.daemon == daemon and stop.back == inf), None)
+        if stop:
+            return Outage(How.STOPPED, self._time(marks[-1]), [marks[-1]], answers)
+        end = self._host.ended(daemon)
+        if end and any(mark.kind in _DEATHS for mark in marks[-2:]):
+            return Outage(How.CRASHED, self._time(end), [end], answers)
+        return Outage(How.VANISHED, last_word, [end] if end else [], answers)
+
+    def _config_excerpt(self) -> list[Excerpt]:
+        config = self._host.answers.config
+        return (
+            [self._host.answers.configs[-1].excerpt(f"DAEMON_LIST = {config.value('DAEMON_LIST')}")] if config else []
+        )
+
+    def _is_standby(self, daemon: str) -> bool:
+        """With high availability, the master or the HAD starts the daemon only on the host that is active."""
+        config, subsystem = self._host.answers.config, subsystem_of(daemon)
+        if config is None:
+            return False
+        has_controller = bool(config.value(f"MASTER_{subsystem}_CONTROLLER"))
+        return has_controller or subsystem in map(str.upper, config.words("MASTER_HA_LIST"))
+
+    def _stops_of(self, daemon: str, marks: list[Event]) -> Iterator[Stop]:
+        first: Event | None = None  # The first line of the stop that is under way.
+        for mark in marks:
+            if mark.kind in _STARTS:
+                if first:
+                    yield Stop(daemon, first, self._time(first), self._time(mark))
+                first = None
+            elif _is_orderly(mark):
+                first = first or mark
+            elif mark.fields.get("signal") not in (Signal.TERM, Signal.QUIT, Signal.KILL):
+                first = None
+        if first:
+            yield Stop(daemon, first, self._time(first), inf)
+
+    def _restart(self, start: Event) -> Restart | None:
+        at, last_marks = self._time(start), {}
+        for daemon, marks in self._marks.items():
+            # Its own daemons start within the same second, after it in the same log.
+            earlier = [m for m in marks if (m.seq < start.seq if m.log is start.log else self._time(m) < at)]
+            if earlier:
+                last_marks[daemon] = earlier[-1]
+        if not last_marks:
+            return None
+        # A master that restarts itself logs no exit of its own.
+        master = last_marks.pop("master", None)
+        left_running = any(mark.kind in _STARTS for mark in last_marks.values())
+        said_goodbye = master is not None and _is_orderly(master)
+        had_died = master is not None and master.kind not in _STARTS and not said_goodbye
+        was_clean = said_goodbye or (bool(last_marks) and not left_running and not had_died)
+        last_known = max(self._time(mark) for mark in (*last_marks.values(), master) if mark)
+        return Restart(start, at, last_known, was_clean)
+
+
+def _is_orderly(mark: Event) -> bool:
+    if mark.kind is Kind.DAEMON_EXITED:
+        return mark.fields["status"] in (DaemonStatus.CLEAN, DaemonStatus.NO_RESTART)
+    return mark.kind in (Kind.DAEMON_STOPPING, Kind.DAEMON_REAPED)

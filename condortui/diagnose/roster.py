@@ -1,0 +1,64 @@
+"""Who is in the pool, by what the collectors last answered."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from condortui.model.ads import AdType, DaemonAd, PoolAds, SlotAd
+from condortui.model.answer import Answer
+from condortui.pool.contacts import Contact
+from condortui.pool.pool import Pool
+
+_DAEMON_OF_AD = {
+    AdType.MASTER: "master",
+    AdType.COLLECTOR: "collector",
+    AdType.NEGOTIATOR: "negotiator",
+    AdType.SCHEDD: "schedd",
+}
+_UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
+
+
+class Heard(NamedTuple):
+    at: float  # By our clock.
+    collector: str
+
+
+class Roster:
+    def __init__(self, pool: Pool) -> None:
+        self.answers: list[Answer[PoolAds]] = []
+        self.transient: set[str] = set()  # Glideins, and hosts that are offline on purpose.
+        self._heard: defaultdict[str, dict[str, Heard]] = defaultdict(dict)  # By host, then daemon.
+        self._pool = pool
+        for host in pool.hosts.values():
+            if (answer := host.answers.collector) and answer.value:
+                self.answers.append(answer)
+                for ad in answer.value.daemons:
+                    self._note(ad, _DAEMON_OF_AD[ad.type], answer)
+                for slot in answer.value.slots:
+                    self._note(slot, "startd", answer)
+
+    def heard(self, host: str, daemon: str) -> Heard | None:
+        """The latest update that any collector has from that daemon."""
+        return self._heard.get(host, {}).get(daemon)
+
+    def hosts_with(self, daemon: str) -> list[str]:
+        return [host for host, daemons in self._heard.items() if daemon in daemons]
+
+    def last_heard(self, host: str) -> float:
+        return max((heard.at for heard in self._heard.get(host, {}).values()), default=0.0)
+
+    def updates(self, collector: str | None, host: str | None, what: str) -> list[float]:
+        """When that collector last heard from the host: by one sort of `Contact`, or any."""
+        return [
+            heard.at
+            for daemon, heard in self._heard.get(host or "", {}).items()
+            if heard.collector == collector and what in ("", _UPDATES.get(daemon))
+        ]
+
+    def _note(self, ad: DaemonAd | SlotAd, daemon: str, answer: Answer[PoolAds]) -> None:
+        host = self._pool.resolve(ad.machine)
+        if ad.is_transient:
+            self.transient.add(host)
+        at = ad.last_heard - self._pool.hosts[answer.host].clock.skew if ad.last_heard else answer.at
+        known = self._heard[host].get(daemon)
+        if known is None or at > known.at:
+            self._heard[host][daemon] = Heard(at, answer.host)

@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+
+from condortui.diagnose.phrases import sentences
+from condortui.diagnose.remedies import START_HTCONDOR
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import Misconfigured
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.answer import Question
+from condortui.model.host_config import ConfigFault
+from condortui.model.kinds import Severity
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    fault: ConfigFault
+    master_is_down: bool
+
+
+BrokenConfig = Sign[Broken]
+
+
+class ConfigError(Rule[BrokenConfig]):
+    """A host's config does not parse. A warning while its daemons still run on the config that they read earlier."""
+
+    kind = "config-error"
+    symptom = "config error", "config errors"
+
+    def of_pool(self, scene: Scene) -> Iterator[BrokenConfig]:
+        for host in scene.watched():
+            answer = host.answers.to(Question.CONFIG)
+            if answer and answer.value and answer.value.fault:
+                yield Sign(
+                    key=Broken(answer.value.fault, host.is_down("master")),
+                    evidence=(),
+                    answers=[answer.excerpt(answer.reply.error)],
+                    severity=Severity.ERROR if host.is_down("master") else Severity.WARNING,
+                    host=host.name,
+                    first=host.answers.configs[-1].at,
+                    before=inf,
+                    after=inf,
+                    is_current=True,
+                )
+
+    def explains(self, sign: BrokenConfig, scene: Scene) -> Iterator[Misconfigured]:
+        yield Misconfigured(sign.host)
+
+    def story(self, signs: list[BrokenConfig], scene: Scene) -> Story:
+        who, broken = Who(signs, scene), signs[0].key
+        where = f"{broken.fault.file}, line {broken.fault.line}"
+        error = f"HTCondor says: {broken.fault.message}." if broken.fault.message else "That line is not valid syntax."
+        advice = Advice(
+            f"On {who.hosts()}, correct {where}, until ", Command("condor_config_val", "LOG"), " gives no error."
+        )
+        if broken.master_is_down:
+            effect = "The master is not running, and cannot start with this config."
+            advice = Advice(advice, " Then run ", START_HTCONDOR, ".")
+        else:
+            effect = "The daemons still run on the old config, and will exit at the next reconfig or restart."
+        return Story(f"The config on {who.hosts()} does not parse: {where}", sentences(error, effect), advice)
+
+    def mended(self, sign: BrokenConfig, scene: Scene) -> bool:
+        return False  # Once the config parses, there is no sign.

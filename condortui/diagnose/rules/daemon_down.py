@@ -1,0 +1,174 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+
+from condortui.diagnose.lives import SLACK, How, Outage
+from condortui.diagnose.phrases import clock_time, sentences
+from condortui.diagnose.remedies import DMESG, START_HTCONDOR, start_again, turn_on
+from condortui.diagnose.rules.daemon_stopped import CENTRE
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.kinds import Kind
+from condortui.pool.faults import Burst
+from condortui.pool.host import Host
+
+_SERVE_JOBS = ("master", "shared_port", "schedd", "startd")
+_LONGEST_BACKOFF = 3600  # The master tries a daemon again at least this often.
+
+
+@dataclass(frozen=True, slots=True)
+class Down:
+    daemon: str
+    how: How
+    program: str = ""  # Set if the master could not execute it.
+    after_a_reboot: bool = False
+    others_run: bool = False  # The master is gone, but some of its daemons are still there.
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Absence(Sign[Down]):
+    daemons: list[str]  # All that are down because of it.
+    since: float
+
+
+class DaemonNotRunning(Rule[Absence]):
+    """A daemon that should run does not, and no line tells of a crash or an orderly stop. Or it is suspended."""
+
+    kind = "daemon-down"
+    symptom = "daemon down", "daemons down"
+
+    def of_pool(self, scene: Scene) -> Iterator[Absence]:
+        unstartable = list(scene.faults.of(Kind.CANNOT_SPAWN))
+        yield from (_cannot_spawn(burst, scene) for burst in unstartable)
+        for host in scene.watched():
+            lives = scene.lives(host.name)
+            if master := lives.outage("master"):
+                if master.how not in (How.STOPPED, How.CRASHED):
+                    yield _absence(host, "master", master, scene)
+                continue
+            is_told = any(burst.last.log.host == host.name for burst in unstartable)
+            for daemon in lives.should_run:
+                outage = lives.outage(daemon)
+                if outage is None or outage.how in (How.STOPPED, How.CRASHED) or daemon in CENTRE:
+                    continue
+                if (outage.lines or outage.answers) and not (is_told and outage.how is How.NEVER_STARTED):
+                    yield _absence(host, daemon, outage, scene)
+
+    def explains(self, sign: Absence, scene: Scene) -> Iterator[DaemonDown | HostDown]:
+        yield from (DaemonDown(sign.host, daemon) for daemon in sign.daemons)
+        if any(daemon in _SERVE_JOBS for daemon in sign.daemons):
+            yield HostDown(sign.host)
+
+    def asks(self, sign: Absence, scene: Scene) -> Iterator[Misconfigured]:
+        yield Misconfigured(sign.host)
+
+    def story(self, signs: list[Absence], scene: Scene) -> Story:
+        who, down = Who(signs, scene), signs[0].key
+        host = who.hosts("this host")
+        if down.program:
+            return Story(
+                f"The master on {host} cannot start {down.program}",
+                who.quote("It is in DAEMON_LIST, and the master says"),
+                Advice(
+                    f"On {host}, install that program, or take its daemon out of DAEMON_LIST. ",
+                    start_again(down.daemon),
+                ),
+            )
+        if down.how is How.FROZEN:
+            return Story(
+                f"The {down.daemon} on {host} is suspended",
+                "Its process is there but does no work: it got SIGSTOP, or a debugger holds it.",
+                Advice(f"On {host}, run ", Command("pkill", "-CONT", "-f", f"^condor_{down.daemon}"), "."),
+            )
+        if down.daemon == "master":
+            return _master_story(signs, who)
+        if down.how is How.NEVER_STARTED:
+            return Story(
+                f"The {down.daemon} on {host} is not running: the master has not started it",
+                "It is in DAEMON_LIST, but the master may have read its config before that was so.",
+                Advice(
+                    f"On {host}, run ",
+                    Command("condor_reconfig", "-daemon", "master"),
+                    f". If it still does not start, read the end of {who.log('master')}.",
+                ),
+            )
+        return Story(
+            f"The {down.daemon} on {host} is not running",
+            "Its master runs, but no line says why it ended.",
+            Advice(f"Read the end of {who.log(down.daemon)}. Then run ", turn_on(down.daemon), f" on {host}."),
+        )
+
+    def mended(self, sign: Absence, scene: Scene) -> bool:
+        """Any other sign of this rule is there only while the daemon is down."""
+        return bool(sign.key.program) and scene.next_start(sign.host, sign.key.daemon, sign.last) < inf
+
+
+def _absence(host: Host, daemon: str, outage: Outage, scene: Scene) -> Absence:
+    lives = scene.lives(host.name)
+    daemons, others_run, since = [daemon], False, outage.since
+    if daemon == "master" and outage.how is not How.FROZEN:
+        daemons += [other for other in host.daemons() if other != daemon and host.is_down(other)]
+        others_run = any(host.processes_of(other) for other in host.daemons())
+        since = host.latest if host.latest and not others_run else since
+    after_a_reboot = daemon == "master" and lives.booted is not None and lives.booted - SLACK > since > 0
+    noticed = outage.answers[0].at if outage.answers else since
+    return Absence(
+        key=Down(daemon, outage.how, after_a_reboot=after_a_reboot, others_run=others_run),
+        evidence=outage.lines,
+        answers=outage.answers,
+        host=host.name,
+        first=noticed,
+        last=noticed,
+        before=noticed - host.last_word(daemon) + 1,
+        after=inf,
+        is_current=bool(outage.answers),
+        daemons=daemons,
+        since=lives.booted if after_a_reboot and lives.booted else since,
+    )
+
+
+def _cannot_spawn(burst: Burst, scene: Scene) -> Absence:
+    program = f"/{burst.last.fields['path']}"
+    daemon = program.rpartition("/")[2].removeprefix("condor_")
+    return Absence(
+        key=Down(daemon, How.NEVER_STARTED, program),
+        evidence=burst.evidence,
+        host=burst.last.log.host,
+        count=burst.count,
+        detail=burst.last.body,
+        after=_LONGEST_BACKOFF,
+        daemons=[daemon],
+        since=scene.time(burst.first),
+    )
+
+
+def _master_story(signs: list[Absence], who: Who) -> Story:
+    down, host = signs[0].key, who.hosts("this host")
+    when = f" at {clock_time(signs[0].since)}" if len(signs) == 1 else ""
+    if down.after_a_reboot:
+        return Story(
+            f"HTCondor is not running on {host}: it did not start after a reboot",
+            f"The host rebooted{when}, and there is no condor_master process.",
+            Advice(f"On {host}, run ", Command("systemctl", "enable", "--now", "condor"), "."),
+        )
+    if down.how is How.NEVER_STARTED:
+        return Story(
+            f"HTCondor is not running on {host}",
+            "There is no condor_master process, and no log shows that it ever ran.",
+            Advice(f"On {host}, run ", START_HTCONDOR, "."),
+        )
+    if down.others_run:
+        more = "Its daemons will exit when they notice."
+    else:
+        more = f"The logs there end{when}." if when else ""
+    return Story(
+        f"The master on {host} is not running" if down.others_run else f"HTCondor is not running on {host}",
+        sentences(
+            "There is no condor_master process, and its log tells of no orderly stop. It was probably killed.",
+            more,
+        ),
+        Advice(f"On {host}, look in ", DMESG, " and the system log for what killed it. Then run ", START_HTCONDOR, "."),
+    )

@@ -1,0 +1,107 @@
+"""The attributes that we use from HTCondor's ads. Times are by the clock of the host that gave the ad."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from condortui.model.codes import JobStatus
+
+
+class AdType(StrEnum):
+    """MyType, as the collector gives it."""
+
+    MASTER = "DaemonMaster"
+    COLLECTOR = "Collector"
+    NEGOTIATOR = "Negotiator"
+    SCHEDD = "Scheduler"
+    SLOT = "Machine"
+
+
+class DaemonAd(NamedTuple):
+    type: AdType
+    name: str
+    machine: str
+    last_heard: float | None
+    started: float | None
+    is_transient: bool = False  # A glidein, or an ad that stands in for a host that is offline.
+
+
+class SlotAd(NamedTuple):
+    name: str  # Without its host: slot1_3.
+    machine: str
+    state: str
+    activity: str
+    since: float | None
+    slot_type: str  # Static, Partitionable or Dynamic.
+    last_heard: float | None = None
+    started: float | None = None
+    is_transient: bool = False
+    global_job_id: str | None = None
+    owner: str | None = None
+    cpus: int | None = None  # For a partitionable slot, these three are what is still free.
+    memory_mb: int | None = None
+    gpus: int | None = None
+    total_cpus: int | None = None  # And these three are its whole size.
+    total_memory_mb: int | None = None
+    total_gpus: int | None = None
+    load: float | None = None  # Of the whole host.
+    drain_reason: str | None = None
+    broken_reason: str | None = None
+
+
+class PoolAds(NamedTuple):
+    daemons: tuple[DaemonAd, ...]
+    slots: tuple[SlotAd, ...]
+
+    def machines(self) -> set[str]:
+        """The hosts that are meant to stay in the pool."""
+        ads: tuple[DaemonAd | SlotAd, ...] = (*self.daemons, *self.slots)
+        return {ad.machine for ad in ads} - {ad.machine for ad in ads if ad.is_transient}
+
+
+class JobAd(NamedTuple):
+    number: str  # cluster.proc
+    status: JobStatus
+    since: float  # When it entered that status.
+    owner: str | None = None
+    submitted: float | None = None
+    universe: int | None = None
+    program: str | None = None
+    arguments: str | None = None
+    request_cpus: int | None = None
+    request_memory_mb: int | None = None
+    request_disk_kb: int | None = None
+    request_gpus: int | None = None
+    requirements: str | None = None  # Only while it is idle.
+    autocluster: int | None = None
+    slot: str | None = None  # Where it runs or last ran: slot1@host.
+    starts: int | None = None
+    hold_reason: str | None = None
+    hold_code: str | None = None
+    hold_subcode: str | None = None
+    remove_reason: str | None = None
+    exit_code: int | None = None
+    exit_signal: int | None = None
+    dag_cluster: int | None = None  # The cluster of the DAGMan job that submitted it.
+    dag_node: str | None = None
+
+    @property
+    def command(self) -> str | None:
+        return " ".join(filter(None, (self.program, self.arguments))) or None
+
+
+class FactoryAd(NamedTuple):
+    cluster: int
+    owner: str | None
+    submitted: float | None
+    total: int | None
+    made: int | None
+    pause_code: int | None
+    pause_reason: str | None
+
+
+class KnownHost(NamedTuple):
+    """A host that the collector once listed."""
+
+    name: str
+    last_listed: float  # By our clock.
+    withdrew: bool  # It took its ads back, as a master does when it is stopped in good order.

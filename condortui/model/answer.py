@@ -1,0 +1,99 @@
+"""What a host said when it was asked."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Generic, NamedTuple, TypeVar
+
+Value = TypeVar("Value", covariant=True)
+
+
+class Question(StrEnum):
+    """The values are stored in bundles."""
+
+    CLOCK = "clock"
+    PROCESSES = "processes"
+    CONFIG = "config"
+    COLLECTOR = "collector"
+    STARTD = "startd"
+    QUEUE = "queue"
+    FACTORIES = "factories"
+    HISTORY = "history"
+    KNOWN_HOSTS = "known hosts"  # We answer this one ourselves, from what the collector said on earlier days.
+
+    @property
+    def subject(self) -> str:
+        """What could not be checked, if it fails."""
+        return _SUBJECTS[self]
+
+    @property
+    def daemon(self) -> str | None:
+        """The daemon that has to be up to answer."""
+        return _DAEMONS.get(self)
+
+
+_SUBJECTS = {
+    Question.CLOCK: "the clock",
+    Question.PROCESSES: "which daemons run",
+    Question.CONFIG: "the config",
+    Question.COLLECTOR: "the collector's ads",
+    Question.STARTD: "the startd's slots",
+    Question.QUEUE: "the job queue",
+    Question.FACTORIES: "the job factories",
+    Question.HISTORY: "the job history",
+    Question.KNOWN_HOSTS: "which hosts were in the pool before",
+}
+_DAEMONS = {
+    Question.COLLECTOR: "collector",
+    Question.STARTD: "startd",
+    Question.QUEUE: "schedd",
+    Question.FACTORIES: "schedd",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """One command and what came back, as masked text. This is what a bundle keeps."""
+
+    host: str
+    question: Question
+    command: str  # As a person would type it. Long lists of attributes are left out.
+    at: float  # When it was asked, by our clock. What it says was true no earlier than this.
+    output: str = ""
+    error: str = ""  # What it printed on standard error, or why nothing came back.
+    status: int | None = 0  # Its exit status; None if it did not finish.
+    seconds: float = 0.0
+    columns: tuple[str, ...] = ()  # The attribute in each column, if the output is ads.
+    subject: str = ""  # What it is about, where one host is asked the same question about several things.
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(Generic[Value]):
+    """A reply, and what it means. It has a value or a failure, never both: "could not ask" is not "nothing there"."""
+
+    reply: Reply
+    value: Value | None
+    failure: str | None = None
+
+    @property
+    def host(self) -> str:
+        return self.reply.host
+
+    @property
+    def at(self) -> float:
+        return self.reply.at
+
+    def excerpt(self, text: str) -> "Excerpt":
+        return Excerpt(self.reply.host, self.reply.command, self.reply.at, text)
+
+
+class Excerpt(NamedTuple):
+    """The part of an answer that is evidence for a finding."""
+
+    host: str
+    command: str
+    at: float
+    text: str
+
+
+class UnreadableReply(Exception):
+    """A command failed or printed something that it should not. The message says what, in a few words."""

@@ -1,0 +1,83 @@
+"""What one host has answered."""
+
+from collections import deque
+from typing import Any
+
+from condortui.model.ads import FactoryAd, JobAd, KnownHost, PoolAds
+from condortui.model.answer import Answer, Question, Reply
+from condortui.model.host_config import HostConfig
+from condortui.model.processes import Processes
+
+_CONFIGS_KEPT = 5
+_HISTORY_JOBS_KEPT = 20_000
+_FAILURES_KEPT = 100
+
+
+class Answers:
+    """The latest good answer to each question. A failure is kept beside it, and never replaces it."""
+
+    def __init__(self) -> None:
+        self.failures: dict[tuple[Question, str], Answer[Any]] = {}  # Only while the question goes on failing.
+        self.failed_at: deque[Reply] = deque(maxlen=_FAILURES_KEPT)
+        self.configs: deque[Answer[HostConfig]] = deque(maxlen=_CONFIGS_KEPT)  # Each differs from the one before.
+        self._latest: dict[tuple[Question, str], Answer[Any]] = {}
+        self._histories: deque[Answer[tuple[JobAd, ...]]] = deque()  # Each has jobs that the ones before it lack.
+        self._history_jobs = 0
+
+    def __bool__(self) -> bool:
+        return any(question is not Question.CLOCK for question, _ in (*self._latest, *self.failures))
+
+    def take(self, answer: Answer[Any]) -> None:
+        key = answer.reply.question, answer.reply.subject
+        if answer.failure:
+            self.failures[key] = answer
+            self.failed_at.append(answer.reply)
+            return
+        self.failures.pop(key, None)
+        self._latest[key] = answer
+        if isinstance(answer.value, HostConfig) and (not self.configs or self.configs[-1].value != answer.value):
+            self.configs.append(answer)
+        elif answer.reply.question is Question.HISTORY:
+            self._keep_history(answer)
+
+    def to(self, question: Question, subject: str = "") -> Answer[Any] | None:
+        return self._latest.get((question, subject))
+
+    @property
+    def processes(self) -> Answer[Processes] | None:
+        return self.to(Question.PROCESSES)
+
+    @property
+    def collector(self) -> Answer[PoolAds] | None:
+        return self.to(Question.COLLECTOR)
+
+    @property
+    def factories(self) -> Answer[tuple[FactoryAd, ...]] | None:
+        return self.to(Question.FACTORIES)
+
+    @property
+    def known_hosts(self) -> Answer[tuple[KnownHost, ...]] | None:
+        return self.to(Question.KNOWN_HOSTS)
+
+    @property
+    def config(self) -> HostConfig | None:
+        """The last config that parsed."""
+        return next((one.value for one in reversed(self.configs) if one.value and not one.value.fault), None)
+
+    @property
+    def latest_time(self) -> float:
+        return max((answer.at for answer in self._latest.values()), default=0.0)
+
+    def replies(self) -> list[Reply]:
+        """In time order: all that it takes to come to the same state again."""
+        answers = [*self.configs, *self._histories, *self._latest.values(), *self.failures.values()]
+        return sorted({answer.reply for answer in answers}, key=lambda reply: (reply.at, reply.question, reply.subject))
+
+    def _keep_history(self, answer: Answer[tuple[JobAd, ...]]) -> None:
+        jobs = answer.value or ()
+        if not jobs or (self._histories and set(jobs) <= set(self._histories[-1].value or ())):
+            return
+        self._histories.append(answer)
+        self._history_jobs += len(jobs)
+        while self._history_jobs > _HISTORY_JOBS_KEPT and len(self._histories) > 1:
+            self._history_jobs -= len(self._histories.popleft().value or ())

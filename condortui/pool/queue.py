@@ -1,0 +1,95 @@
+"""One schedd's queue and history, as it last answered, and how they change what the logs say of a job."""
+
+from dataclasses import dataclass, field
+
+from condortui.model.ads import JobAd
+from condortui.model.answer import Answer, Excerpt
+from condortui.model.codes import JobStatus
+from condortui.model.job import Ending, Job, Listing, Run, Status
+from condortui.pool.status import STATUS_OF_CODE
+
+# Stamps are whole seconds, and a schedd updates its queue a little after the shadow has logged.
+_LOG_LEAD = 3
+_HISTORY_KEPT = 50_000
+_RUNNING = (Status.RUNNING, Status.SUSPENDED)
+_ENDING_OF_STATUS = {
+    Status.COMPLETED: (Ending.COMPLETED, "ended"),
+    Status.REMOVED: (Ending.REMOVED, "removed"),
+    Status.HELD: (Ending.HELD, "put on hold"),
+}
+
+Ads = Answer[tuple[JobAd, ...]]
+
+
+@dataclass(slots=True)
+class Queue:
+    asked_at: float | None = None  # None until the queue itself has been listed.
+    listed: dict[str, Listing] = field(default_factory=dict)  # By job number.
+    history: dict[str, Listing] = field(default_factory=dict)
+
+    def take_queue(self, answer: Ads, skew: float) -> set[str]:
+        """Returns the numbers of the jobs whose ads changed, came or went."""
+        before, self.listed, self.asked_at = self.listed, {}, answer.at
+        changed = set()
+        for ad in answer.value or ():
+            known = before.pop(ad.number, None)
+            if known is None or known.ad != ad:
+                known = _listing(ad, answer, skew)
+                changed.add(ad.number)
+            self.listed[ad.number] = known
+        return changed | before.keys()
+
+    def take_history(self, answer: Ads, skew: float) -> set[str]:
+        # The newest comes first, and a job that was in an earlier queue with the same number is not this one.
+        fresh = {ad.number: ad for ad in reversed(answer.value or ())}
+        changed = {
+            number for number, ad in fresh.items() if number not in self.history or self.history[number].ad != ad
+        }
+        for number in sorted(changed, key=lambda number: fresh[number].since):
+            self.history[number] = _listing(fresh[number], answer, skew)
+        while len(self.history) > _HISTORY_KEPT:
+            del self.history[next(iter(self.history))]
+        return changed
+
+    def knows(self, number: str) -> bool:
+        return number in self.listed or number in self.history
+
+    def corrected(self, job: Job, number: str, status_since: float) -> Job:
+        """The newer of the logs and the answers wins. `status_since` is when the logs last gave the job's status."""
+        past = self.history.get(number)
+        if past and past.since >= status_since - _LOG_LEAD and number not in self.listed:
+            return _with_listing(job, past, STATUS_OF_CODE[past.ad.status])._replace(has_left=True)
+        is_newer = self.asked_at is not None and self.asked_at > status_since + _LOG_LEAD
+        if listing := self.listed.get(number):
+            wins = is_newer or job.status is Status.UNKNOWN or listing.since > status_since + 1
+            return _with_listing(job, listing, STATUS_OF_CODE[listing.ad.status] if wins else job.status)
+        if not is_newer:
+            return job
+        status = job.status if job.status in (Status.COMPLETED, Status.REMOVED) else Status.UNKNOWN
+        return job._replace(status=status, runs=_ended(job.runs, status, self.asked_at or 0.0), has_left=True)
+
+
+def _listing(ad: JobAd, answer: Ads, skew: float) -> Listing:
+    words = [f"{ad.number} {ad.owner or ''} {ad.status.words}"]
+    if reason := ad.hold_reason or (ad.remove_reason if ad.status is JobStatus.REMOVED else None):
+        words.append(reason)
+    excerpt = Excerpt(answer.host, answer.reply.command, answer.at, ": ".join(words))
+    return Listing(ad, ad.since - skew, ad.submitted - skew if ad.submitted else None, excerpt)
+
+
+def _with_listing(job: Job, listing: Listing, status: Status) -> Job:
+    return job._replace(
+        owner=listing.ad.owner or job.owner,
+        status=status,
+        runs=job.runs if status in _RUNNING else _ended(job.runs, status, listing.since),
+        last_seen=max(job.last_seen, listing.since),
+        listing=listing,
+    )
+
+
+def _ended(runs: list[Run], status: Status, at: float) -> list[Run]:
+    """A job that no longer runs has no run that is still going, even if no log has told of its end."""
+    if not runs or runs[-1].end is not None:
+        return runs
+    ending, outcome = _ENDING_OF_STATUS.get(status, (Ending.UNKNOWN, "no end was recorded"))
+    return [*runs[:-1], runs[-1]._replace(end=max(at, runs[-1].start), ending=ending, outcome=outcome)]
