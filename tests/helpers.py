@@ -45,10 +45,13 @@ def dated(text):
 
 
 def engine_of(logs, settings=None, **options):
-    """From {"host/File": text}."""
+    """From {"host/File": text}. Under the key "answers" there may be a list of those: see replies.py."""
     engine = Engine(Hub("", "saved"), settings or Settings(), **options)
     for path, text in logs.items():
-        engine.accept(Chunk(*path.split("/"), clean(dated(text).encode()), NOW, final=True))
+        if path != "answers":
+            engine.accept(Chunk(*path.split("/"), clean(dated(text).encode()), NOW, final=True))
+    for answer in logs.get("answers", ()):
+        engine.accept(answer)
     engine.settle()
     return engine
 
@@ -102,3 +105,8 @@ def pump(engine, condition, seconds=60):
 
 def numbered(first, last):
     return "".join(f"12/25/26 10:00:00 line number {n} of the test\n" for n in range(first, last))
+
+
+def problems(told):
+    """The active roots that need someone, in rank order."""
+    return [f for f in told["findings"] if f["active"] and not f["caused_by"] and f["severity"] != "info"]

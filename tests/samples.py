@@ -13,6 +13,19 @@ def banner(daemon, address, time="09:00:00", version="23.9.6"):
     )
 
 
+def spawned(daemon, time="09:00:00", pid=13):
+    return f'{time} Started DaemonCore process "/usr/sbin/condor_{daemon}", pid and pgroup = {pid}\n'
+
+
+def stopped(daemon, time, pid=13):
+    name = daemon.upper()
+    return f"{time} Sent SIGTERM to {name} (pid {pid})\n{time} The {name} (pid {pid}) exited with status 0\n"
+
+
+def master(*daemons, time="09:00:00"):
+    return f"{time} ** condor_master (CONDOR_MASTER) STARTING UP\n" + "".join(spawned(one, time) for one in daemons)
+
+
 def shadowed(job, start, end=None, status=100, pid=50, match=MATCH):
     text = f"{start} Started shadow for job {job} on {match}, (shadow pid = {pid})\n"
     return text + (f"{end} Shadow pid {pid} for job {job} exited with status {status}\n" if end else "")

@@ -2,12 +2,37 @@ import pytest
 
 from condortui.diagnose.rules import RULES
 from condortui.model.settings import Settings, Thresholds
-from tests.helpers import diagnose, error_roots, finding, kinds, prose
-from tests.samples import AP, DENIAL, EP, MATCH, accepted, activated, banner, held, logged, rejections, shadowed
+from tests import replies
+from tests.helpers import diagnose, engine_of, error_roots, finding, kinds, prose
+from tests.samples import (
+    AP,
+    DENIAL,
+    EP,
+    MATCH,
+    accepted,
+    activated,
+    banner,
+    held,
+    logged,
+    master,
+    rejections,
+    shadowed,
+    spawned,
+    stopped,
+)
 
 IDLE = "09:00:00 slot1: Changing state: Owner -> Unclaimed\n"
 EXECUTING = logged(1, "10:00:00", f"Job executing on host: {EP}")
 AGAIN = logged(1, "10:30:00", "Job executing on host: <192.0.2.22:9618>")
+
+
+EXECUTE_HOST = [replies.processes("ep1", "10:00:00", "master", "startd"), replies.config("ep1", "10:00:00")]
+
+
+def waiting_for(host):
+    return replies.queue(
+        "ap1", "10:00:00", replies.job_ad("1.0", replies.IDLE, "09:30:00", Requirements=f'Machine == "{host}"')
+    )
 
 
 def failing(jobs, status=4):
@@ -101,6 +126,32 @@ CASES = {
         {"ep1/MasterLog": "10:00:00 ERROR: Child pid 3 appears hung! Killing it hard.\n10:00:00 The STARTD (pid 3) was killed because it was no longer responding"},
         {"ep1/StartLog": "10:00:00 Authentication::exchangeKey client hung up during key exchange"},
     ),
+    "config-error": ({"answers": [replies.broken_config("ep1", "10:00:00")]}, {"answers": [replies.config("ep1", "10:00:00")]}),
+    "host-rebooted": (
+        {"ep1/MasterLog": master("startd") + master("startd", time="09:55:05"), "answers": [replies.processes("ep1", "10:00:00", "master", "startd", age="04:55", uptime="05:00")]},
+        {"ep1/MasterLog": master("startd", time="09:55:05"), "answers": [replies.processes("ep1", "10:00:00", "master", "startd", age="04:55", uptime="05:00")]},
+    ),
+    "slots-missing": ({"ep1/StartLog": "10:00:00 ERROR: Can't allocate 3rd slot of type 1"}, {"ep1/StartLog": "10:00:00 slot1: New Slot of type 1 allocated"}),
+    "daemon-stopped": (
+        {"ep1/MasterLog": master("startd") + stopped("startd", "10:00:00") + "10:05:00 Got SIGHUP."},
+        {"ep1/MasterLog": master("startd") + stopped("startd", "10:00:00") + spawned("startd", "10:05:00")},
+    ),
+    "daemon-down": (
+        {"ep1/MasterLog": master("startd"), "answers": [replies.processes("ep1", "10:00:00")]},
+        {"ep1/MasterLog": master("startd", time="10:00:05"), "answers": [replies.processes("ep1", "10:00:00")]},
+    ),
+    "no-negotiator": (
+        {"cm/MasterLog": master("collector", "negotiator") + stopped("negotiator", "10:00:00") + "10:05:00 Got SIGHUP."},
+        {"cm/MasterLog": master("collector") + "10:05:00 Got SIGHUP."},
+    ),
+    "host-missing": (
+        {"answers": [*replies.central_manager("10:00:00"), *EXECUTE_HOST]},
+        {"answers": [*replies.central_manager("10:00:00", replies.slot_ad("ep1", "09:58:00")), *EXECUTE_HOST]},
+    ),
+    "job-waiting": (
+        {"ep1/MasterLog": master("startd"), "answers": [replies.processes("ep1", "10:00:00"), waiting_for("ep1")]},
+        {"ep1/MasterLog": master("startd"), "answers": [replies.processes("ep1", "10:00:00"), waiting_for("ep2")]},
+    ),
     "clock-skew": (clocks("04:02:00"), clocks("04:00:20")),
 }  # fmt: skip
 
@@ -109,7 +160,8 @@ CASES = {
 def test_each_kind_fires_and_its_near_miss_does_not(kind):
     shows, nearly = CASES[kind]
     found = finding(diagnose(shows), kind)
-    assert found["evidence"] and found["summary"] and found["cause"] and found["advice"]
+    assert found["summary"] and found["cause"] and found["advice"]
+    assert any(one.evidence or one.answers for one in engine_of(shows).pool.findings if one.kind == kind)
     assert "None" not in prose(found) and "*" not in found["advice"]
     assert kind not in kinds(diagnose(nearly))
 
@@ -178,14 +230,14 @@ def test_a_cached_denial_takes_its_reason_from_the_first_even_hours_later():
     assert (found["count"], "DENY_DAEMON" in found["summary"]) == (2, True)
 
 
-def test_a_finding_ends_on_success_and_not_on_silence_and_keeps_its_id():
+def test_a_finding_ends_on_success_and_not_on_a_short_silence_and_keeps_its_id():
     logs = {"ap1/SchedLog": banner("schedd", AP), **CASES["permission-denied"][0]}
     at_first = finding(diagnose(logs), "permission-denied")
     silent = finding(
-        diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n18:00:00 Got SIGHUP."}), "permission-denied"
+        diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n10:59:00 Got SIGHUP."}), "permission-denied"
     )
     mended = finding(
-        diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n" + activated("1.0", "18:00:00")}),
+        diagnose(logs | {"ep1/StartLog": logs["ep1/StartLog"] + "\n" + activated("1.0", "10:30:00")}),
         "permission-denied",
     )
     assert [found["active"] for found in (at_first, silent, mended)] == [True, True, False]

@@ -1,0 +1,109 @@
+"""Answers for tests, in the shapes that real hosts give. Each takes its time as a time of day on the tests' one day."""
+
+from datetime import UTC, datetime
+
+from condortui.answers import questions
+from condortui.answers.ads import KNOWN_HOST_COLUMNS
+from condortui.answers.reading import answer_to
+from condortui.model.answer import Question, Reply
+
+SITE_FILE = "/etc/condor/config.d/50-site.conf"
+IDLE, RUNNING, REMOVED, COMPLETED, HELD = 1, 2, 3, 4, 5
+
+
+def epoch(time):
+    return int(datetime.fromisoformat(f"2026-12-25T{time}").replace(tzinfo=UTC).timestamp())
+
+
+def answered(host, query, time, output="", error="", status=0):
+    reply = Reply(
+        host, query.question, query.shown, epoch(time), output, error, status, 0.01, query.columns, query.subject
+    )
+    return answer_to(reply)
+
+
+def _value(value):
+    if isinstance(value, str):
+        return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return "undefined" if value is None else str(value).lower()
+
+
+def table(columns, ads):
+    assert {name for ad in ads for name in ad} <= set(columns)
+    return "".join("\t".join(_value(ad.get(column)) for column in columns) + "\n" for ad in ads)
+
+
+def _ads(host, query, time, ads):
+    return answered(host, query, time, table(query.columns, ads))
+
+
+def processes(host, time, *daemons, age="02:00:00", uptime="9-00:00:00", frozen=()):
+    lines = [f"1 0 {uptime} Ss systemd"]
+    lines += [
+        f"{10 + n} 0 {age} {'T' if one in frozen else 'Ss'} {f'condor_{one}'[:15]}" for n, one in enumerate(daemons)
+    ]
+    return answered(host, questions.processes("/var/log/condor"), time, "\n".join(lines))
+
+
+def config(host, time, daemons="MASTER STARTD", changed="07:00:00", **knobs):
+    """The knobs stand on lines 2, 3 and so on of SITE_FILE. `STARTD__X` means STARTD.X."""
+    text = "COLLECTOR_HOST = {}\n # at: <Default>\n # raw: $(CONDOR_HOST)\n".format(knobs.get("CONDOR_HOST", "cm"))
+    for line, (knob, value) in enumerate({"DAEMON_LIST": daemons, **knobs}.items(), 1):
+        text += f"{knob.replace('__', '.')} = {value}\n # at: {SITE_FILE}, line {line}\n # raw: {value}\n"
+    return answered(host, questions.config(), time, f"{text}# changed {epoch(changed)} {SITE_FILE}\n")
+
+
+def broken_config(host, time):
+    error = f"Configuration Error Line 2 while reading config source {SITE_FILE}\nendif(s) not found before end-of-file"
+    return answered(host, questions.config(), time, error=error, status=1)
+
+
+def daemon_ad(my_type, host, heard, **more):
+    return {"MyType": my_type, "Name": host, "Machine": host, "LastHeardFrom": epoch(heard), **more}
+
+
+def slot_ad(host, heard, name="slot1", **more):
+    return daemon_ad("Machine", host, heard, State="Unclaimed", Activity="Idle") | {"Name": f"{name}@{host}", **more}
+
+
+def collector(host, time, *ads):
+    return _ads(host, questions.collector(), time, ads)
+
+
+def job_ad(number, status, since, **more):
+    cluster, proc = map(int, number.split("."))
+    ad = {
+        "ClusterId": cluster,
+        "ProcId": proc,
+        "JobStatus": status,
+        "Owner": "alice",
+        "JobUniverse": 5,
+        "Cmd": "/bin/sleep",
+    }
+    return ad | {"EnteredCurrentStatus": epoch(since), "QDate": epoch("09:00:00"), **more}
+
+
+def queue(host, time, *ads):
+    return _ads(host, questions.queue(), time, ads)
+
+
+def history(host, time, *ads):
+    return _ads(host, questions.history(0), time, ads)
+
+
+def factories(host, time, *ads):
+    return _ads(host, questions.factories(), time, ads)
+
+
+def known_hosts(host, time, name, last_listed, withdrew=False):
+    rows = table(KNOWN_HOST_COLUMNS, [{"Machine": name, "LastListed": epoch(last_listed), "Withdrew": withdrew}])
+    return answer_to(Reply(host, Question.KNOWN_HOSTS, "remembered", epoch(time), rows, columns=KNOWN_HOST_COLUMNS))
+
+
+def central_manager(time, *ads):
+    """A healthy cm, whose collector has these ads."""
+    return [
+        processes("cm", time, "master", "collector", "negotiator"),
+        config("cm", time, "MASTER COLLECTOR NEGOTIATOR"),
+        collector("cm", time, *ads),
+    ]
