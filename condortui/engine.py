@@ -168,6 +168,11 @@ class Engine:
             host.is_shown = False
         elif gave_nothing:
             report = replace(report, link=Link.FAILED, error=_NO_LOG_LINES)
+        try:
+            self._parsers.set_time_format(report.host, report.time_format)
+        except ValueError as error:
+            note = f"cannot read times in its DEBUG_TIME_FORMAT: {error}"
+            report = replace(report, notes=tuple(dict.fromkeys([*report.notes, note])))
         self.pool.report(report)
         self._version_at_last_report = self.pool.version
 

@@ -98,7 +98,7 @@ def _anonymized(engine: Engine, job: str | None) -> tuple[Engine, str | None]:
     from condortui.export.anonymize import Anonymizer
 
     anonymizer = Anonymizer(engine.pool)
-    again = Engine(Hub("", engine.intake.mode), replace(engine.pool.settings, zones={}), raw_cap=inf)
+    again = Engine(Hub("", engine.intake.mode), replace(engine.pool.settings, zones={}, transient=()), raw_cap=inf)
     for delivery in anonymizer.deliveries():
         again.accept(delivery)
     again.settle()

@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import pairwise
 from math import inf
 
 from condortui.diagnose.lives import Lives
 from condortui.diagnose.roster import Roster
-from condortui.model.address import is_loopback, peer_name, short_name
+from condortui.model.address import is_loopback, peer_name
 from condortui.model.event import Event
 from condortui.model.files import file_of
 from condortui.model.host_config import HostConfig
@@ -173,9 +172,8 @@ class Scene:
 
     def is_transient(self, host: str) -> bool:
         """Whether the host comes and goes by design."""
-        names = (host, short_name(host))
-        is_named = any(fnmatchcase(name, glob) for glob in self.pool.settings.transient for name in names)
-        return is_named or host in self.roster.transient
+        is_marked = host in self.pool.hosts and self.pool.hosts[host].report.transient
+        return is_marked or self.pool.settings.is_transient(host) or host in self.roster.transient
 
     def watched(self) -> Collection[Host]:
         """The hosts that should stay in the pool, and that we can see now."""

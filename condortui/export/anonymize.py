@@ -1,13 +1,17 @@
-"""Replaces users, hosts, domains and addresses in the logs themselves, so every format and the diagnosis agree."""
+"""Replaces users, hosts, domains and addresses in the logs and answers, so every format and the diagnosis agree."""
 
 import ipaddress
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from string import ascii_lowercase
+from typing import Any
 
-from condortui.export.bundle import zone_of
+from condortui.answers.reading import answer_to
+from condortui.export.anonymize_answers import Names, names_in, rewritten
+from condortui.export.bundle import replies_of, zone_of
 from condortui.model.address import is_ip, is_loopback
+from condortui.model.answer import Answer
 from condortui.model.intake import Chunk, HostReport
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
@@ -36,6 +40,7 @@ _IPV4 = re.compile(r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|(?<=%[23][0cCdD]
 _IPV6 = re.compile(
     r"(?<![\w:])[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?![\w:])|(?<=\[)[0-9a-f]{1,4}(?:-[0-9a-f]{0,4}){2,7}(?=\])"
 )
+_IPV4_PATTERN = re.compile(r"(?<![\w.])(?:\d{1,3}\.){1,3}\*")  # As in ALLOW_WRITE = 192.0.2.*
 _SUBJECT = re.compile(r"(?<=CN=)[^/,\n\"')]+")  # Of a certificate.
 _WORD = re.compile(r"(?P<escape>(?:%[0-9a-fA-F]{2})?)[A-Za-z0-9][\w.-]*")
 _HOME = re.compile(r"(?:/home\w*|/[Uu]sers?)/(?P<inside>[^\s'\"),:;|]+)")
@@ -52,7 +57,7 @@ _VOCABULARY = frozenset(
     submit-side execute-side submit execute master collector negotiator schedd startd starter shadow daemon job slot
     host localhost dedicatedscheduler gsi ssl none is at to for from in of on the and or not has with was failed
     failure error update address port policy state idle unclaimed claimed matched owner test log logs server client
-    local tool admin node input output file stdin machine pool""".split()  # noqa: SIM905
+    local tool admin node input output file stdin machine pool list""".split()  # noqa: SIM905
 )
 _NEVER_A_USER = _VOCABULARY - {"admin", "test"}
 
@@ -68,17 +73,28 @@ class Anonymizer:
         self._addresses: dict[str, str] = {}
         self._subjects: dict[str, str] = {}
         self._words: dict[str, str] = {}
+        self._networks: dict[str, str] = {}
+        self._machines: set[str] = set()  # Names that are surely a host's, though they may look like a domain.
+        self._replies = [reply for host in shown_hosts(pool) for reply in replies_of(host)]
+        answered = [names_in(reply) for reply in self._replies]
+        self._machines.update(name.lower() for names in answered for name in names.machines)
         for name in sorted(pool.hosts):
             self._learn_host(_without_folder(name))
         for job in pool.jobs.by_id.values():
             self._learn_user(job.owner or "")
+        for names in answered:
+            self._learn_names(names)
         for _, log in sorted(pool.raw.logs.items()):
             self._learn(log.text)
+        for reply in self._replies:
+            self._learn(f"{reply.output}\n{reply.error}")
         self._learn(" ".join(host.report.error or "" for host in pool.hosts.values()))
 
-    def deliveries(self) -> Iterator[Chunk | HostReport]:
-        """The same logs, to be read again."""
+    def deliveries(self) -> Iterator[Chunk | HostReport | Answer[Any]]:
+        """The same logs and answers, to be read again."""
         yield from [self._report(host) for host in shown_hosts(self._pool)]
+        for reply in self._replies:
+            yield answer_to(rewritten(reply, self._host(reply.host), self.text))
         for (name, file), log in sorted(self._pool.raw.logs.items()):
             yield Chunk(self._host(name), self.text(file), self.text(log.text), log.written, final=True)
 
@@ -86,6 +102,7 @@ class Anonymizer:
         text = _SUBJECT.sub(lambda found: _numbered(self._subjects, found.group(), "subject"), text)
         text = _HOME.sub(self._home, text)
         text = _WORD.sub(self._word, text)
+        text = _IPV4_PATTERN.sub(self._network, text)
         text = _IPV4.sub(self._address, text)
         return _IPV6.sub(self._address, text)
 
@@ -96,7 +113,9 @@ class Anonymizer:
             error = self.text(_LOGIN_OR_FOLDER.sub("…", report.error))
         unreadable = {self.text(name): why for name, why in report.unreadable.items()}
         name = self._host(host.name)
-        return replace(report, host=name, error=error, zone=zone_of(host), unreadable=unreadable, notes=())
+        transient = report.transient or self._pool.settings.is_transient(host.name)  # No glob fits its new name.
+        zone = zone_of(host)
+        return replace(report, host=name, error=error, zone=zone, unreadable=unreadable, notes=(), transient=transient)
 
     def _host(self, name: str) -> str:
         """A source named with a folder gets a number in its place, so that two folders of one host stay apart."""
@@ -123,6 +142,14 @@ class Anonymizer:
         for name in dict.fromkeys(hosts):
             self._learn_host(name)
 
+    def _learn_names(self, names: Names) -> None:
+        for machine in names.machines:
+            self._learn_host(machine)
+        for domain in names.domains:
+            self._learn_domain(domain)
+        for user in names.users:
+            self._learn_user(user)
+
     def _learn_user(self, name: str) -> None:
         name = name.strip(".")
         if name and name.lower() not in _NEVER_A_USER and not name.isdigit():
@@ -132,7 +159,7 @@ class Anonymizer:
         name = name.strip(".").lower()
         if not name or is_ip(name) or name == "localhost" or name in self._domains:
             return
-        if name.count(".") == 1:  # Such as example.org.
+        if name.count(".") == 1 and name not in self._machines:  # Such as example.org.
             self._learn_domain(name)
             return
         short, _, domain = name.partition(".")
@@ -141,7 +168,7 @@ class Anonymizer:
 
     def _learn_domain(self, name: str) -> None:
         name = name.strip(".").lower()
-        if name and name not in _VOCABULARY and not is_ip(name):
+        if name and name not in _VOCABULARY and name not in self._machines and not is_ip(name):
             self._domains.setdefault(name, f"site{len(self._domains) + 1}.example")
 
     def _word(self, found: re.Match[str]) -> str:
@@ -196,6 +223,9 @@ class Anonymizer:
         if below:
             parts.append(below[-1])
         return "/".join(parts)
+
+    def _network(self, found: re.Match[str]) -> str:
+        return self._networks.setdefault(found.group(), f"10.255.{len(self._networks)}.*")
 
     def _address(self, found: re.Match[str]) -> str:
         text = found.group()

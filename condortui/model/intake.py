@@ -13,7 +13,7 @@ GAP_MARK = "[condortui] lines may be missing here: "
 CENSUS_FILE = "condor_status"
 KERNEL_FILE = "dmesg"
 BUNDLE_MANIFEST = "condortui-bundle.json"
-BUNDLE_VERSION = 1
+BUNDLE_VERSION = 2
 
 
 class Chunk(NamedTuple):
@@ -63,6 +63,7 @@ class HostReport:
     time_format: str | None = None  # The host's own DEBUG_TIME_FORMAT.
     not_asked: str | None = None  # Why its daemons are not asked how things are now.
     discovered: bool = False  # The collector named it; the user did not.
+    transient: bool = False  # It matched `transient` in the config of whoever made this bundle.
 
 
 class Prompt(NamedTuple):

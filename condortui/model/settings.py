@@ -1,6 +1,9 @@
 """Everything the config file can tune, with its defaults."""
 
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from condortui.model.address import short_name
 
 MIB = 1 << 20
 
@@ -54,3 +57,6 @@ class Settings:
     theme: str | None = None
     keys: dict[str, str] = field(default_factory=dict)
     transient: tuple[str, ...] = ()  # Patterns for hosts that come and go by design.
+
+    def is_transient(self, host: str) -> bool:
+        return any(fnmatchcase(name, glob) for glob in self.transient for name in (host, short_name(host)))

@@ -48,6 +48,12 @@ class DaemonLogParser:
         self._held = "\n"  # Text that is not parsed yet.
         self._seq = 0  # Where `_held` starts in the log.
 
+    def use_time_format(self, time_format: str) -> None:
+        """For a host whose DEBUG_TIME_FORMAT changes while it is followed. The usual forms are still read."""
+        self.stamps = Stamps(time_format)
+        self._time_format = time_format
+        self._start = record_start(time_format)
+
     def feed(self, chunk: Chunk) -> list[Event]:
         self.stamps.written = chunk.written
         text = self._whole_records(chunk)

@@ -12,6 +12,7 @@ from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.event_log import EventLogParser
 from condortui.parse.kernel_log import KernelLogParser
 from condortui.parse.paste import Repair, needs_repair
+from condortui.parse.stamps import site_pattern
 
 Parser = DaemonLogParser | EventLogParser | KernelLogParser
 
@@ -19,9 +20,20 @@ Parser = DaemonLogParser | EventLogParser | KernelLogParser
 class Parsers:
     def __init__(self, time_format: str | None = None, everything: bool = False) -> None:
         self._time_format = time_format
+        self._host_formats: dict[str, str] = {}
         self._everything = everything
         self._parsers: dict[tuple[str, str], Parser] = {}
         self._repairs: dict[tuple[str, str], Repair | None] = {}
+
+    def set_time_format(self, host: str, time_format: str | None) -> None:
+        """Notes a host's own DEBUG_TIME_FORMAT. The config file's wins. ValueError if we cannot read times in it."""
+        if self._time_format or not time_format or self._host_formats.get(host) == time_format:
+            return
+        site_pattern(time_format)
+        self._host_formats[host] = time_format
+        for (its_host, _), parser in self._parsers.items():
+            if its_host == host and isinstance(parser, DaemonLogParser):
+                parser.use_time_format(time_format)
 
     def tidy(self, chunk: Chunk) -> Iterator[Chunk]:
         """Yields the chunk as it is or, if its file was pasted or edited, a chunk for each log found in it."""
@@ -49,7 +61,7 @@ class Parsers:
         log_format = log_type_of(log.daemon).format
         match log_format:
             case Format.DAEMON_LOG | Format.CENSUS:
-                return DaemonLogParser(log, self._time_format, self._everything)
+                return DaemonLogParser(log, self._time_format or self._host_formats.get(log.host), self._everything)
             case Format.JOB_EVENTS:
                 return EventLogParser(log)
             case Format.KERNEL_LOG:

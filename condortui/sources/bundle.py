@@ -4,16 +4,20 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from condortui.answers.reading import answer_to
+from condortui.model.answer import Answer, Reply
 from condortui.model.intake import BUNDLE_MANIFEST, BUNDLE_VERSION, Chunk, HostReport, InputError, Link
-from condortui.model.words import one_line
+from condortui.model.words import brief
 from condortui.model.zones import parse_zone
+from condortui.sources.bundled_replies import instant, label, replies_in
 from condortui.sources.members import Member
 from condortui.sources.saved import texts
-from condortui.sources.secrets import clean
 
-# Larger values, in seconds, would overflow the arithmetic on dates.
-_LARGEST_SKEW = 1e9
-_LATEST_INSTANT = 1e10
+Recorded = Chunk | HostReport | Answer[Any]
+
+_VERSIONS = range(1, BUNDLE_VERSION + 1)
+_LARGEST_SKEW = 1e9  # A larger number of seconds would overflow the arithmetic on dates.
+_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 class _Log(NamedTuple):
@@ -25,19 +29,23 @@ class _Log(NamedTuple):
 class _Host(NamedTuple):
     report: HostReport
     logs: list[_Log]
+    answers: Member | None
 
 
 def is_bundle(members: list[Member]) -> bool:
     return any(str(member.path) == BUNDLE_MANIFEST for member in members)
 
 
-def read_bundle(members: list[Member]) -> Iterator[Chunk | HostReport]:
+def read_bundle(members: list[Member]) -> Iterator[Recorded]:
+    """Gives every host's report first, then its answers in time order, then the logs."""
     try:
         hosts = _read_manifest({str(member.path): member for member in members})
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"this is a damaged bundle: cannot read {BUNDLE_MANIFEST}: {one_line(repr(error))}") from None
+    except _DAMAGE as error:
+        raise _damaged(BUNDLE_MANIFEST, error) from None
+    replies = [reply for host in hosts for reply in _read_replies(host)]
     for host in hosts:
         yield host.report
+    yield from map(answer_to, sorted(replies, key=lambda reply: reply.at))
     for host in hosts:
         for log in host.logs:
             for text in texts(log.member, log.member.blocks()):
@@ -45,50 +53,60 @@ def read_bundle(members: list[Member]) -> Iterator[Chunk | HostReport]:
             yield Chunk(host.report.host, log.file, "", log.written, final=True)
 
 
+def _damaged(file: str, error: Exception) -> InputError:
+    return InputError(f"this is a damaged bundle: cannot read {label(file)}: {brief(label(repr(error)))}")
+
+
+def _read_replies(host: _Host) -> list[Reply]:
+    if host.answers is None:
+        return []
+    try:
+        return list(replies_in(b"".join(host.answers.blocks()), host.report.host))
+    except _DAMAGE as error:
+        raise _damaged(str(host.answers.path), error) from None
+
+
 def _read_manifest(members: dict[str, Member]) -> list[_Host]:
     manifest = json.loads(b"".join(members[BUNDLE_MANIFEST].blocks()))
     version = manifest["format_version"]
-    if version != BUNDLE_VERSION:
+    if version not in _VERSIONS:
         raise InputError(
-            f"this bundle has format version {_text(version)}, but this condortui reads only version {BUNDLE_VERSION}: "
-            "upgrade condortui"
+            f"this bundle has format version {label(version)}, but this condortui reads only versions up to "
+            f"{BUNDLE_VERSION}: upgrade condortui"
         )
     hosts = []
     for host in manifest["hosts"]:
         report = _report(host)
-        logs = [_Log(_text(log["file"]), members[log["path"]], _instant(log["written"])) for log in host["logs"]]
-        hosts.append(_Host(report, logs))
+        logs = [_Log(label(log["file"]), members[log["path"]], instant(log["written"])) for log in host["logs"]]
+        answers = members[host["answers"]] if host.get("answers") else None
+        hosts.append(_Host(report, logs, answers))
     return hosts
 
 
 def _report(host: dict[str, Any]) -> HostReport:
+    """Format 1 lacks the keys that are read with `get`."""
     if host["zone"]:
         parse_zone(host["zone"])  # It raises if the zone is unknown.
     return HostReport(
-        host=_text(host["name"]),
+        host=label(host["name"]),
         link=Link(host["link"]),
-        error=_text(host["error"]) if host["error"] else None,
-        seen=_instant(host["seen"]) if host["seen"] else None,
+        error=label(host["error"]) if host["error"] else None,
+        seen=instant(host["seen"]) if host["seen"] else None,
         named=bool(host["named"]),
         zone=host["zone"],
         skew=_skew(host["skew"]),
-        unreadable={_text(name): _text(reason) for name, reason in host["unreadable"].items()},
-        partial=tuple(_text(log) for log in host["partial"]),
+        unreadable={label(name): label(reason) for name, reason in host["unreadable"].items()},
+        partial=tuple(label(log) for log in host["partial"]),
+        notes=tuple(label(note) for note in host.get("notes", ())),
+        incomplete=bool(host.get("incomplete")),
+        time_format=label(host["time_format"]) if host.get("time_format") else None,
+        not_asked=label(host["not_asked"]) if host.get("not_asked") else None,
+        discovered=bool(host.get("discovered")),
+        transient=bool(host.get("transient")),
     )
-
-
-def _text(value: object) -> str:
-    """A bundle comes from someone else, so its manifest is as untrusted as its logs."""
-    return one_line(clean(str(value).encode(errors="replace")))
 
 
 def _skew(value: float | None) -> float | None:
     if value is None:
         return None
     return max(-_LARGEST_SKEW, min(_LARGEST_SKEW, float(value)))
-
-
-def _instant(value: float) -> float:
-    if not 0 <= value < _LATEST_INSTANT:
-        raise ValueError(value)
-    return float(value)

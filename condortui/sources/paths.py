@@ -8,7 +8,7 @@ from pathlib import Path
 from condortui.model.files import daemon_of
 from condortui.model.intake import Chunk, HostReport, InputError
 from condortui.model.words import one_line
-from condortui.sources.bundle import is_bundle, read_bundle
+from condortui.sources.bundle import Recorded, is_bundle, read_bundle
 from condortui.sources.hub import Hub
 from condortui.sources.layout import HostFiles, is_log, lay_out, telling_name
 from condortui.sources.members import DAMAGE, Contents, Member, check_size, in_folder, of_file, of_stream
@@ -65,7 +65,7 @@ def follow_folder(hub: Hub, folder: Path, names: HostNames, backfill: float) -> 
         follow_folders(hub, folder.absolute(), names.hosts_in_folder(logs, folder), backfill)
 
 
-def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Chunk | HostReport]:
+def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Recorded]:
     """Reads each archive by itself. Plain files that are in the same folder belong to one host."""
     by_folder: dict[Path, list[Member]] = {}
     sources = [*paths, _STDIN] if stdin else paths
@@ -111,7 +111,7 @@ def _read_plain_files(folder: Path, members: list[Member], names: HostNames) -> 
     return read_hosts(names.hosts_in_file(members, Path(first.path)), members, str(first.path))
 
 
-def _read_archive(path: Path, members: list[Member], names: HostNames) -> Iterator[Chunk | HostReport]:
+def _read_archive(path: Path, members: list[Member], names: HostNames) -> Iterator[Recorded]:
     if is_bundle(members):
         return read_bundle(members)
     logs = [member for member in members if is_log(member)]

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from importlib.resources import files
 from itertools import groupby
-from typing import NamedTuple
+from math import floor
+from typing import Any, NamedTuple
 
+from condortui.model.answer import Answer
 from condortui.model.intake import Chunk, HostReport
 from condortui.model.zones import parse_zone
-from condortui.sources.bundle import read_bundle
+from condortui.sources.bundle import Recorded, read_bundle
 from condortui.sources.hub import Hub
 from condortui.sources.members import of_stream
 
@@ -29,44 +31,61 @@ class _Record(NamedTuple):
     text: str
 
 
-def recording() -> Iterator[Chunk | HostReport]:
+class _Step(NamedTuple):
+    moment: float
+    delivery: Chunk | Answer[Any]
+
+
+def recording() -> Iterator[Recorded]:
     with files("condortui").joinpath("demo.tar.gz").open("rb") as file:
         return read_bundle(of_stream("demo", file).members)
 
 
-def replay(hub: Hub, deliveries: Iterator[Chunk | HostReport], speed: float = SPEED) -> None:
-    zones: dict[str, str | None] = {}
+def replay(hub: Hub, deliveries: Iterator[Recorded], speed: float = SPEED) -> None:
+    reports: dict[str, HostReport] = {}
+    answers: list[Answer[Any]] = []
     texts: dict[Chunk, str] = {}
     for delivery in deliveries:
         if isinstance(delivery, HostReport):
-            zones[delivery.host] = delivery.zone
+            reports[delivery.host] = delivery
             hub.put(delivery)
+        elif isinstance(delivery, Answer):
+            answers.append(delivery)
         else:
             log = Chunk(delivery.host, delivery.file, "", delivery.written)
             texts[log] = texts.get(log, "") + delivery.text
-    records = [record for log, text in texts.items() for record in _records(log, text, zones[log.host])]
+    records = [record for log, text in texts.items() for record in _records(log, text, reports[log.host])]
     records.sort(key=lambda record: record.moment)
-    _play(hub, records, speed)
+    _play(hub, sorted([*_steps(records), *map(_answer_step, answers)], key=lambda step: step.moment), speed)
 
 
-def _play(hub: Hub, records: list[_Record], speed: float) -> None:
+def _steps(records: list[_Record]) -> Iterator[_Step]:
+    """What one log wrote in one second is delivered together."""
+    for (moment, log), together in groupby(records, lambda record: (record.moment, record.log)):
+        yield _Step(moment, log._replace(text="".join(record.text for record in together)))
+
+
+def _answer_step(answer: Answer[Any]) -> _Step:
+    return _Step(answer.at, answer)
+
+
+def _play(hub: Hub, steps: list[_Step], speed: float) -> None:
     due = time.monotonic()
     previous_moment = 0.0
-    for moment, same_moment in groupby(records, lambda record: record.moment):
+    for moment, same_moment in groupby(steps, lambda step: floor(step.moment)):
         if previous_moment:
             due += min(_LONGEST_PAUSE, (moment - previous_moment) / speed)
         previous_moment = moment
         hub.pause(max(0, due - time.monotonic()))
-        for log, same_log in groupby(same_moment, lambda record: record.log):
-            hub.put(log._replace(text="".join(record.text for record in same_log)))
+        hub.put_all(step.delivery for step in same_moment)
 
 
-def _records(log: Chunk, text: str, zone: str | None) -> Iterator[_Record]:
+def _records(log: Chunk, text: str, report: HostReport) -> Iterator[_Record]:
     """The moments never go backwards, so sorting by them keeps each log in its own order."""
     moment = 0.0
     for record in _RECORD_START.split(text):
         if stamp := _DAEMON_STAMP.match(record) or _EVENT_STAMP.match(record):
-            moment = max(moment, _moment_of(stamp, zone))
+            moment = max(moment, _moment_of(stamp, report.zone) - (report.skew or 0))
         if record:
             yield _Record(moment, log, record)
 

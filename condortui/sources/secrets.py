@@ -7,6 +7,7 @@ import re
 import string
 from typing import NamedTuple
 
+from condortui.model.answer import Question
 from condortui.model.words import visible
 
 # Text made only of these bytes has no control character, and no claim id either, because a claim id needs a `#`.
@@ -77,6 +78,16 @@ def clean(data: bytes) -> str:
         text = _CLAIM_ID.sub(r"#\g<public>...", text)
     for mask in _MASKS:
         text = mask.pattern.sub(mask.replacement, text)
+    return text
+
+
+def clean_output(data: bytes, question: Question) -> str:
+    """Like `clean`, for what a command printed in reply to a question."""
+    text = clean(data)
+    if question is Question.CONFIG:
+        return without_secret_knobs(text)
+    if text.count("\t") != data.count(b"\t"):  # A mask ran from one value of an ad into the next.
+        return "\t".join(clean(value) for value in data.split(b"\t"))
     return text
 
 

@@ -39,7 +39,7 @@ def test_a_version_1_bundle_opens():
 
 @pytest.mark.parametrize(
     ("manifest", "cause"),
-    [(b'{"format_version": 2}', "upgrade"), (b"[]", "damaged"), (b'{"format_version": 1}', "damaged")],
+    [(b'{"format_version": 3}', "upgrade"), (b"[]", "damaged"), (b'{"format_version": 1}', "damaged")],
 )
 def test_a_bundle_that_we_cannot_read_says_so(tmp_path, manifest, cause):
     with tarfile.open(tmp_path / "b.tgz", "w:gz") as tar:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from condortui.answers.questions import Query
-from condortui.model.answer import Question, Reply
+from condortui.model.answer import Reply
 from condortui.model.settings import MIB
-from condortui.sources.secrets import clean, without_secret_knobs
+from condortui.sources.secrets import clean, clean_output
 from condortui.sources.ssh.connection import Connection, Pipe
 
 _MOST_OUTPUT = 256 * MIB
@@ -78,13 +78,12 @@ def _pieces(pipe: Pipe, mark: bytes) -> Iterator[bytes]:
 
 def _reply(host: str, query: Query, asked_at: float, output: bytes, ending: bytes) -> Reply:
     ended = _ENDING.fullmatch(ending)
-    text = clean(output)
     return Reply(
         host=host,
         question=query.question,
         command=query.shown,
         at=asked_at,
-        output=without_secret_knobs(text) if query.question is Question.CONFIG else text,
+        output=clean_output(output, query.question),
         error=clean(ended["error"]).strip() if ended else "",
         status=int(ended["status"]) if ended else None,
         seconds=time.time() - asked_at,

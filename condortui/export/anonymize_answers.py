@@ -1,0 +1,127 @@
+"""Where names stand in a host's answers, and how to replace them so that the answer can still be read."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from condortui.answers.rows import rows
+from condortui.model.address import machine_name, peer_name
+from condortui.model.answer import Question, Reply, UnreadableReply
+
+# These hold HTCondor's own words, which must survive a host that is called `scheduler`.
+_KEYWORD_COLUMNS = ("MyType", "State", "Activity", "SlotType")
+_SLOT_COLUMNS = ("Machine", "RemoteHost", "LastRemoteHost")
+_ESCAPED_SPACE = re.compile(r"\\(?P<character>.)")
+
+_KNOB = re.compile(r"^(?P<knob>[\w.+]+) = (?P<value>.+)$", re.MULTILINE)
+_HOST_KNOB = re.compile(r".*(?:_HOST|HOSTNAME|_SERVER|CCB_ADDRESS|FLOCK_TO|FLOCK_FROM)")
+_ACCESS_KNOB = re.compile(r"(?:.*[._])?(?:HOST)?(?:ALLOW|DENY)_(?:READ|WRITE|DAEMON|ADMIN|NEGOT|ADVERT|CONFIG|OWNER).*")
+_USER_KNOB = re.compile(r".*(?:_USERS?|CONDOR_ADMIN)")
+_PLAIN_NAME = re.compile(r"(?!(?:true|false)$)\w[\w.-]*", re.IGNORECASE)
+# In an expression, such as `Machine == "ep2"`. Inside an ad's string, the quotes are escaped.
+_COMPARED = r'\b(?:{}) *(?:==|=\?=|!=|=!=|is|isnt) *\\?"(?P<name>[\w.@-]+)'
+_COMPARED_MACHINE = re.compile(_COMPARED.format("Machine|Name"), re.IGNORECASE)
+_COMPARED_USER = re.compile(_COMPARED.format("Owner|User|RemoteOwner|AcctGroupUser"), re.IGNORECASE)
+_COMPARED_DOMAIN = re.compile(_COMPARED.format("UidDomain|FileSystemDomain"), re.IGNORECASE)
+
+
+@dataclass
+class Names:
+    """Names that only their place shows to be names: `ep7` or `carol` could be any word."""
+
+    machines: list[str] = field(default_factory=list)
+    domains: list[str] = field(default_factory=list)
+    users: list[str] = field(default_factory=list)
+
+
+def names_in(reply: Reply) -> Names:
+    names = Names()
+    if reply.question is Question.CONFIG:
+        for found in _KNOB.finditer(reply.output):
+            _note_knob(names, found["knob"].upper(), re.findall(r"[^\s,]+", found["value"]))
+    elif reply.columns:
+        _note_ads(names, reply)
+    names.machines += map(machine_name, _COMPARED_MACHINE.findall(reply.output))
+    names.domains += _COMPARED_DOMAIN.findall(reply.output)
+    names.users += map(_user_name, _COMPARED_USER.findall(reply.output))
+    return Names(_plain(names.machines), _plain(names.domains), _plain(names.users))
+
+
+def rewritten(reply: Reply, host: str, hide: Callable[[str], str]) -> Reply:
+    """`hide` replaces the names in a piece of text."""
+    if reply.columns:
+        output = "\n".join(_row(line, reply.columns, hide) for line in reply.output.split("\n"))
+    else:
+        output = hide(reply.output)
+    return replace(
+        reply,
+        host=host,
+        command=hide(reply.command),
+        output=output,
+        error=hide(reply.error),
+        subject=hide(reply.subject),
+    )
+
+
+def _note_ads(names: Names, reply: Reply) -> None:
+    try:
+        for row in rows(reply):
+            names.machines += [machine_name(row.text(column) or "") for column in _SLOT_COLUMNS]
+            schedd, _, _ = (row.text("GlobalJobId") or "").partition("#")
+            names.machines.append(machine_name(schedd))
+            names.users += [_user_name(row.text(column) or "") for column in ("Owner", "RemoteOwner")]
+    except UnreadableReply:
+        return  # The rest is not ads. Its names are found as a log's are.
+
+
+def _note_knob(names: Names, knob: str, words: list[str]) -> None:
+    if knob.endswith(("_DOMAIN", "_DOMAIN_NAME")):
+        names.domains += words
+    elif _HOST_KNOB.fullmatch(knob):
+        for word in words:
+            _note_place(names, word)
+    elif _USER_KNOB.fullmatch(knob):
+        names.users += map(_user_name, words)
+    elif _ACCESS_KNOB.fullmatch(knob):
+        for word in words:
+            identity, _, place = word.rpartition("/")
+            _note_place(names, place)
+            if identity:
+                names.users.append(_user_name(identity))
+
+
+def _note_place(names: Names, word: str) -> None:
+    """A host with or without a port, or a pattern such as `*.example.org`."""
+    if "*" in word:
+        _, _, domain = word.rpartition("*")
+        names.domains.append(domain.removeprefix("."))
+    elif "@" not in word:
+        names.machines.append(peer_name(word) or "")
+
+
+def _user_name(identity: str) -> str:
+    user, _, _domain = identity.partition("@")
+    return user
+
+
+def _plain(names: list[str]) -> list[str]:
+    """Each name once, without patterns, macros and numbers."""
+    return [name for name in dict.fromkeys(names) if _PLAIN_NAME.fullmatch(name) and not name.isdigit()]
+
+
+def _row(line: str, columns: tuple[str, ...], hide: Callable[[str], str]) -> str:
+    values = line.split("\t")
+    if len(values) != len(columns):
+        return hide(line)
+    hidden = []
+    for column, value in zip(columns, values, strict=True):
+        if column in _KEYWORD_COLUMNS or value in ("undefined", "true", "false") or value.isdigit():
+            hidden.append(value)
+        else:
+            hidden.append(hide(_ESCAPED_SPACE.sub(_as_a_space, value)))
+    return "\t".join(hidden)
+
+
+def _as_a_space(escape: re.Match[str]) -> str:
+    """The `n` of an escaped newline would pass for the first letter of the name after it."""
+    return " " if escape["character"] in "ntr" else escape.group()
