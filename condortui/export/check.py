@@ -4,13 +4,14 @@ from condortui.model.finding import Finding
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.views.report import Report
+from condortui.views.unchecked import failure_notes, has_answers, never_asked_notes
 
 OK, WARNING, CRITICAL, UNKNOWN = 0, 1, 2, 3
 _WORDS = {OK: "OK", WARNING: "WARNING", CRITICAL: "CRITICAL", UNKNOWN: "UNKNOWN"}
 
 
 def check(report: Report) -> tuple[int, str]:
-    """The exit status and the line. Never OK while a host is unseen."""
+    """The exit status and the line. Never OK while a host is unseen, or a question to one fails."""
     errors, warnings = report.active(Severity.ERROR), report.active(Severity.WARNING)
     blind_spots = _blind_spots(report)
     if errors:
@@ -25,6 +26,8 @@ def check(report: Report) -> tuple[int, str]:
     if errors or warnings:
         parts = [_worst_of(errors + warnings), *blind_spots]
     text = "; ".join(parts) or _all_clear(report)
+    if status in (OK, WARNING):  # These two could be taken to mean that nothing worse is going on.
+        text = "; ".join([text, *never_asked_notes(report.pool, report.labels)])
     performance_data = f"errors={len(errors)} warnings={len(warnings)} unseen={len(report.unseen)}"
     return status, f"{line(status, text)} | {performance_data}"
 
@@ -51,10 +54,16 @@ def _blind_spots(report: Report) -> list[str]:
         parts.append(f"could not read {listed(files)}")
     if any(host.report.incomplete for host in report.pool.hosts.values()):
         parts.append("the pool's hosts could not be listed")
+    if failed := failure_notes(report.pool, labels):
+        first, *others = failed
+        parts.append(f"{first} (and {counted(len(others), 'more failed check')})" if others else first)
     return parts
 
 
 def _all_clear(report: Report) -> str:
-    if all(report.labels.is_host(host.name) for host in report.hosts):
-        return f"no active problems on {counted(len(report.hosts), 'host')}"
+    if report.is_fully_checked:
+        seen = [host for host in report.hosts if host.is_seen]
+        return f"no active problems on {counted(len(seen), 'host')}"
+    if has_answers(report.pool):
+        return "no active problems in what could be checked"
     return "no active problems in the logs that were read"

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from condortui.export import outline
 from condortui.model.advice import Command, parts_of
 from condortui.model.job import Job, Run, Status
+from condortui.model.words import brief
 from condortui.model.zones import offset_text
 from condortui.views import board, events
 from condortui.views.hosts import HostRow
+from condortui.views.job_facts import short_command
 from condortui.views.jobs import timeline
 from condortui.views.labels import Labels
 from condortui.views.problems import Problem
@@ -23,6 +25,7 @@ _MOST_JOB_LINKS = 30
 _MOST_EVIDENCE = 5
 _MOST_RUNS = 50
 _MOST_TIMELINE_ROWS = 100
+_LONGEST_COMMAND = 60  # In a job's summary. Its details have the whole command.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 _Anchors = dict[str | None, str]
@@ -61,7 +64,7 @@ def _body(report: Report) -> Iterator[str]:
     if not report.problems:
         yield f"<p>{outline.all_clear(report)}</p>"
     for problem in report.problems:
-        yield _problem(problem, anchors, labels)
+        yield _problem(report, problem, anchors)
 
     yield "<h2>Slots</h2>"
     yield from _slots(report.slots, labels)
@@ -76,13 +79,13 @@ def _body(report: Report) -> Iterator[str]:
     yield _table(("Host", "Logs", "Version", "Zone", "Daemons"), (_host(host, labels) for host in report.hosts))
 
 
-def _problem(problem: Problem, anchors: _Anchors, labels: Labels) -> str:
-    root = problem.root
+def _problem(report: Report, problem: Problem, anchors: _Anchors) -> str:
+    root, labels = problem.root, report.labels
     css_class = f"problem {root.severity}" if root.active else f"problem {root.severity} resolved"
     facts = [outline.facts(root, labels)]
     if problem.symptoms:
         facts.append(f"└ {problem.beneath}")
-    evidence = "\n".join(outline.evidence_line(event, labels) for event in root.evidence[:_MOST_EVIDENCE])
+    evidence = "\n".join(outline.evidence_lines(report, root, _MOST_EVIDENCE))
     parts = [
         f"<h3>{events.GLYPHS[root.severity]} {escape(root.summary)}</h3>",
         _small_print(facts),
@@ -122,16 +125,22 @@ def _slot(slot: board.SlotRow, labels: Labels) -> _TableRow:
 
 def _host(host: HostRow, labels: Labels) -> _TableRow:
     cells = (labels.host(host.name), host.status, host.version or "", offset_text(host.utc_offset), host.daemon_states)
+    if host.is_away:
+        return _TableRow("muted", cells)
     return _TableRow("" if host.is_seen else "error", cells)
 
 
 def _job(report: Report, job: Job, anchor: str) -> str:
     labels = report.labels
     summary = f"<b>{escape(labels.job(job.id))}</b> {escape(job.owner or '')} · {escape(report.verdict(job, labels))}"
+    if program := short_command(job):
+        summary += f' <span class="muted">{escape(brief(program, _LONGEST_COMMAND))}</span>'
+    lines = outline.job_lines(report, job)
+    facts = _small_print(lines) if lines else ""
     runs = "".join(_runs(report, job))
     table = _table((), (_event(row, labels) for row in timeline(report.pool, job, most=_MOST_TIMELINE_ROWS)))
     start_tag = "<details open>" if report.one_job else "<details>"
-    return f'{start_tag}<summary>{summary}</summary><div id="{anchor}">{runs}{table}</div></details>'
+    return f'{start_tag}<summary>{summary}</summary><div id="{anchor}">{facts}{runs}{table}</div></details>'
 
 
 def _runs(report: Report, job: Job) -> Iterator[str]:

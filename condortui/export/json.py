@@ -5,8 +5,10 @@ from typing import Any
 
 from condortui.model.finding import Finding
 from condortui.model.job import Job
+from condortui.views import job_facts
 from condortui.views.board import SlotRow
-from condortui.views.events import EventRow, event_row
+from condortui.views.events import EventRow
+from condortui.views.evidence import evidence_rows
 from condortui.views.hosts import HostRow
 from condortui.views.jobs import timeline
 from condortui.views.report import Report
@@ -75,6 +77,9 @@ def _host(host: HostRow) -> Json:
         "history_from": iso(host.history_from),
         "unreadable": host.unreadable,
         "lines_not_understood": host.not_understood,
+        "unchecked": [{"what": failure.what, "why": failure.why} for failure in host.unchecked],
+        "not_asked": host.not_asked.why if host.not_asked else None,
+        "away": host.is_away,
     }
 
 
@@ -90,6 +95,9 @@ def _slot(slot: SlotRow) -> Json:
         "partitionable": slot.partitionable,
         "match": slot.offer,
         "stale": slot.stale,
+        "cpus": slot.cpus,
+        "memory_mb": slot.memory_mb,
+        "gpus": slot.gpus,
     }
 
 
@@ -99,14 +107,30 @@ def _job(report: Report, job: Job) -> Json:
         for run in job.runs
         for host, slot in run.nodes or [(run.host, run.slot)]
     ]
-    told: Json = {"id": job.id, "owner": job.owner, "status": job.status, "verdict": report.verdict(job), "runs": runs}
+    requests, dag = job_facts.requests(job), job_facts.dag_node(job)
+    told: Json = {
+        "id": job.id,
+        "owner": job.owner,
+        "status": job.status,
+        "verdict": report.verdict(job),
+        "runs": runs,
+        "command": job_facts.command(job),
+        "requests": _requests(requests) if requests else None,
+        "submitted": iso(job_facts.submitted(report.pool, job)),
+        "universe": job_facts.universe(job),
+        "exit_code": job_facts.exit_code(job),
+        "dag": {"job": dag.job, "node": dag.node} if dag else None,
+    }
     if report.one_job:
         told["timeline"] = [_event(row) for row in timeline(report.pool, job)]
     return told
 
 
+def _requests(requests: job_facts.Requests) -> Json:
+    return {"cpus": requests.cpus, "memory_mb": requests.memory_mb, "disk_kb": requests.disk_kb, "gpus": requests.gpus}
+
+
 def _finding(report: Report, finding: Finding) -> Json:
-    rows = (event_row(report.pool, (event, None)) for event in finding.evidence)
     return {
         "id": finding.id,
         "kind": finding.kind,
@@ -123,7 +147,11 @@ def _finding(report: Report, finding: Finding) -> Json:
         "hosts": finding.hosts,
         "jobs": finding.jobs,
         "evidence": [
-            {"host": row.event.log.host, "file": row.event.log.file, "time": iso(row.time), "text": row.event.text}
-            for row in rows
+            {"host": row.host, "file": row.source, "time": iso(row.time), "text": row.text}
+            for row in evidence_rows(report.pool, finding)
+        ],
+        "config": [
+            {"host": host, "knob": setting.knob, "value": setting.value, "file": setting.file, "line": setting.line}
+            for host, setting in finding.config
         ],
     }

@@ -8,7 +8,6 @@ from condortui.export.text import event_line
 from condortui.model.advice import Command, parts_of
 from condortui.model.job import Job
 from condortui.views.jobs import timeline
-from condortui.views.labels import Labels
 from condortui.views.problems import Problem
 from condortui.views.report import Report
 
@@ -38,7 +37,7 @@ def _blocks(report: Report) -> Iterator[str]:
     problems = report.problems
     yield "## Problems" if problems else outline.all_clear(report)
     for problem in problems[: outline.MOST_PROBLEMS]:
-        yield from _problem(problem, labels)
+        yield from _problem(report, problem)
     if len(problems) > outline.MOST_PROBLEMS:
         yield outline.more(len(problems) - outline.MOST_PROBLEMS, "problem")
     yield "## Pool"
@@ -51,11 +50,14 @@ def _job(report: Report, job: Job) -> Iterator[str]:
     events = [event_line(row, labels=labels) for row in rows]
     yield f"## Job {_plain(labels.job(job.id))}"
     yield _plain(report.verdict(job, labels))
-    yield _fenced([*outline.run_lines(job, labels), "", *events])
+    if facts := outline.job_lines(report, job):
+        yield _bullets(facts)
+    if job.runs or events:
+        yield _fenced([*outline.run_lines(job, labels), "", *events])
 
 
-def _problem(problem: Problem, labels: Labels) -> Iterator[str]:
-    root = problem.root
+def _problem(report: Report, problem: Problem) -> Iterator[str]:
+    root, labels = problem.root, report.labels
     facts = outline.facts(root, labels)
     if problem.symptoms:
         facts += f". Led to: {problem.beneath}."
@@ -63,7 +65,7 @@ def _problem(problem: Problem, labels: Labels) -> Iterator[str]:
     yield _plain(facts)
     yield f"**Cause:** {_plain(root.cause)}"
     yield f"**Fix:** {_advice(root.advice)}"
-    yield _fenced(outline.evidence_line(event, labels) for event in root.evidence[: outline.MOST_EVIDENCE])
+    yield _fenced(outline.evidence_lines(report, root))
 
 
 def _plain(text: str) -> str:

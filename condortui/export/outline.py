@@ -10,10 +10,13 @@ from condortui.model.words import brief, counted, listed
 from condortui.pool.host import DaemonState
 from condortui.pool.slot import STATES
 from condortui.views.board import SlotRow
+from condortui.views.evidence import EvidenceRow, evidence_rows, excerpt_row
 from condortui.views.hosts import HostRow
+from condortui.views.job_facts import described
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.report import Report
 from condortui.views.times import full_time, time_of_day
+from condortui.views.unchecked import has_answers
 
 MOST_PROBLEMS = 20
 MOST_EVIDENCE = 3
@@ -40,7 +43,7 @@ def headline(report: Report) -> str:
         parts.append(report.label)
     if report.mode == "recording":
         parts.append("a recording")
-    seen = len(report.hosts) - len(report.unseen)
+    seen = len([host for host in report.hosts if host.is_seen])
     noun = report.labels.noun_for(host.name for host in report.hosts)
     parts.append(f"{seen:,}/{counted(len(report.hosts), noun)} read")
     parts.append(f"as of {full_time(report.now)}")
@@ -52,7 +55,11 @@ def why_unseen(host: HostRow, labels: Labels) -> str:
 
 
 def all_clear(report: Report) -> str:
-    return "No problems in the logs that were read." if report.unseen else "No problems."
+    if report.is_fully_checked:
+        return "No problems."
+    if has_answers(report.pool):
+        return "No problems in what could be checked."
+    return "No problems in the logs that were read."
 
 
 def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
@@ -72,6 +79,24 @@ def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
 
 def evidence_line(event: Event, labels: Labels = WHOLE_NAMES) -> str:
     return f"{labels.host(event.log.host)} {event.log.file}: {brief(event.text, _LONGEST_EVIDENCE)}"
+
+
+def evidence_lines(report: Report, finding: Finding, most: int = MOST_EVIDENCE) -> list[str]:
+    return [_quoted(row, report.labels) for row in evidence_rows(report.pool, finding, most)]
+
+
+def job_lines(report: Report, job: Job) -> list[str]:
+    """What the job is, and what its schedd last said of it."""
+    lines = [f"{label}: {words}" for label, words in described(report.pool, job, report.labels).items()]
+    if job.listing:
+        lines.append(f"Answer: {_quoted(excerpt_row(job.listing.excerpt), report.labels)}")
+    return lines
+
+
+def _quoted(row: EvidenceRow, labels: Labels) -> str:
+    if row.event:
+        return evidence_line(row.event, labels)
+    return f"{labels.host(row.host)} $ {row.source}: {brief(row.text, _LONGEST_EVIDENCE)}"
 
 
 def totals(report: Report) -> list[str]:

@@ -31,7 +31,7 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
 
     jobs = Counter(job.status for job in report.jobs)
     by_status = {str(status): jobs[status] for status in Status}
-    yield _by_one_label("jobs", "Jobs in the logs that were read, by status.", "status", by_status)
+    yield _by_one_label("jobs", "Jobs that the logs or the schedds tell of, by status.", "status", by_status)
 
     findings = Counter(
         (finding.kind, str(finding.severity), "true" if finding.active else "false") for finding in report.findings
@@ -49,6 +49,11 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
 
     was_read = {host.name: 1 if host.is_seen else 0 for host in report.hosts}
     yield _by_one_label("host_up", "1 if the host's logs were read.", "host", was_read)
+
+    unchecked: Samples = {(host.name, failure.what): 1 for host in report.hosts for failure in host.unchecked}
+    yield _Gauge(
+        "host_unchecked", "1 for each thing that the host was asked and could not tell.", ("host", "what"), unchecked
+    )
 
     last_event = {host.name: host.last_line for host in report.hosts if host.last_line}
     yield _by_one_label("host_last_event_timestamp_seconds", "When the host last logged an event.", "host", last_event)

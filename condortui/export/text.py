@@ -50,7 +50,7 @@ def _lines(report: Report) -> Iterator[str]:
     yield ""
     yield "Problems" if problems else outline.all_clear(report)
     for problem in problems[: outline.MOST_PROBLEMS]:
-        yield from _problem(problem, labels)
+        yield from _problem(report, problem)
     if len(problems) > outline.MOST_PROBLEMS:
         yield outline.more(len(problems) - outline.MOST_PROBLEMS, "problem")
     if not report.one_job:
@@ -66,15 +66,17 @@ def _job(report: Report, job: Job) -> Iterator[str]:
     owner = f" of {job.owner}" if job.owner else ""
     yield ""
     yield f"Job {labels.job(job.id)}{owner}: {report.verdict(job, labels)}"
-    for line in outline.run_lines(job, labels):
+    for line in [*outline.job_lines(report, job), *outline.run_lines(job, labels)]:
         yield f"  {line}"
-    yield ""
-    for row in timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS):
+    rows = timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
+    if rows:
+        yield ""
+    for row in rows:
         yield f"  {event_line(row._replace(job=None), labels=labels)}"
 
 
-def _problem(problem: Problem, labels: Labels) -> Iterator[str]:
-    root = problem.root
+def _problem(report: Report, problem: Problem) -> Iterator[str]:
+    root, labels = problem.root, report.labels
     glyph = "•" if root.severity is Severity.INFO else GLYPHS[root.severity]
     yield ""
     yield f"{glyph} {root.summary}"
@@ -83,8 +85,8 @@ def _problem(problem: Problem, labels: Labels) -> Iterator[str]:
         yield f"  └ {problem.beneath}"
     yield _paragraph("Cause:", [root.cause])
     yield _paragraph("Fix:", parts_of(root.advice))
-    for event in root.evidence[: outline.MOST_EVIDENCE]:
-        yield f"  > {outline.evidence_line(event, labels)}"
+    for line in outline.evidence_lines(report, root):
+        yield f"  > {line}"
 
 
 def _paragraph(label: str, parts: Iterable[Part]) -> str:

@@ -15,7 +15,7 @@ from condortui.ui.lines import Line, Span, Spans, one_row, styled, width_of
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.board import GLYPHS
-from condortui.views.hosts import ARRIVING, history_from
+from condortui.views.hosts import ARRIVING, away_hosts, history_from
 from condortui.views.times import time_of_day
 
 _LABELS = {key.id: key.label for key in KEYS}
@@ -40,7 +40,8 @@ class Header(Canvas):
 
 def _coverage(state: State) -> Span:
     """How many of the hosts we can see."""
-    hosts = [host for host in state.pool.hosts.values() if host.is_shown]
+    away = away_hosts(state.pool)
+    hosts = [host for host in state.pool.hosts.values() if host.is_shown and host.name not in away]
     seen = len([host for host in hosts if host.status is HostStatus.OK])
     arriving = Counter(host.report.link for host in hosts if host.report.link in ARRIVING)
     unseen = len(hosts) - seen - arriving.total()
@@ -50,6 +51,8 @@ def _coverage(state: State) -> Span:
         noun = state.labels.noun_for(host.name for host in hosts)
         parts = [f"{seen:,}/{counted(len(hosts), noun)}"]
     parts += [f"{count:,} {link}" for link, count in arriving.items()]
+    if away:
+        parts.append(f"{len(away):,} away")
     words = ", ".join(parts)
     if unseen:
         return Span(f"✖ {words}, {unseen:,} not seen", "error")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from condortui.model.answer import Excerpt
 from condortui.model.event import Event
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Status
@@ -12,6 +13,8 @@ from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of
 from condortui.views import board, events
 from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
+from condortui.views.evidence import most_telling
+from condortui.views.job_facts import exit_failed
 from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.problems import Problem
 from condortui.views.times import time_of_day
@@ -63,9 +66,7 @@ def short_job(job_id: str | None) -> str:
 
 
 def job_mark(job: Job) -> Span:
-    if job.status is Status.COMPLETED and job.runs and job.runs[-1].exit_failed:
-        return FAILED_EXIT
-    return STATUSES[job.status]
+    return FAILED_EXIT if exit_failed(job) else STATUSES[job.status]
 
 
 def severity_glyph(finding: Finding) -> Span:
@@ -94,9 +95,8 @@ def problem_lines(problem: Problem, width: int, expanded: bool, now: float, labe
     if problem.symptoms and (expanded or (root.active and is_wide)):
         lines.append(Line(styled(problem.beneath, "muted"), lead=styled("  └ ", "muted")))
     if expanded and root.active:
-        proof = _proof(root)
-        source = Span(f"{labels.host(proof.log.host)} {proof.log.file}: ", "muted")
-        lines.append(Line((source, Span(brief(proof.body, _LONGEST_PROOF))), lead=styled("  Log ", "heading")))
+        if proof := most_telling(root):
+            lines.append(_proof_line(proof, labels))
         lines.append(Line(prose(root.advice), lead=styled("  Fix ", "heading"), height=_FIX_ROWS))
     return lines
 
@@ -116,12 +116,13 @@ def _problem_facts(finding: Finding, now: float, is_wide: bool) -> str:
     return "  ".join(facts)
 
 
-def _proof(finding: Finding) -> Event:
-    """The first error among the evidence, or else its first line."""
-    for event in finding.evidence:
-        if event.message.severity is Severity.ERROR:
-            return event
-    return finding.evidence[0]
+def _proof_line(proof: Event | Excerpt, labels: Labels) -> Line:
+    if isinstance(proof, Excerpt):
+        label, source, text = "Now", f"{labels.host(proof.host)} $ {proof.command}", proof.text
+    else:
+        label, source, text = "Log", f"{labels.host(proof.log.host)} {proof.log.file}", proof.body
+    body = Span(f"{source}: ", "muted"), Span(brief(text, _LONGEST_PROOF))
+    return Line(body, lead=styled(f"  {label} ", "heading"))
 
 
 def slot_mark(slot: SlotRow) -> Span:

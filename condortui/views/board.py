@@ -4,6 +4,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+from condortui.model.ads import SlotAd
 from condortui.model.job import Entry
 from condortui.model.words import natural
 from condortui.pool.host import Host, HostStatus
@@ -41,6 +42,9 @@ class SlotRow(NamedTuple):
     stale: bool
     offer: str | None = None  # What the negotiator and schedd say, where the startd skips Matched.
     offered_job: str | None = None
+    cpus: int | None = None  # For a partitionable slot, these three are what is still free.
+    memory_mb: int | None = None
+    gpus: int | None = None
 
     @property
     def full_name(self) -> str:
@@ -86,6 +90,7 @@ class _HostRows(NamedTuple):
 
 class _CachedRow(NamedTuple):
     made_from: Transition | Sighting
+    ad: SlotAd | None
     row: SlotRow
 
 
@@ -196,8 +201,9 @@ class Board:
         rows = []
         for slot, step in host.board(at):
             cached = self._cached.get(slot)
-            if cached is None or cached.made_from is not step or cached.row.stale != stale:
-                cached = self._cached[slot] = _CachedRow(step, self._row(host, slot, step, stale))
+            ad = slot.sighting.ad if slot.sighting and at is None else None  # An ad does not tell of the past.
+            if cached is None or cached.made_from is not step or cached.ad is not ad or cached.row.stale != stale:
+                cached = self._cached[slot] = _CachedRow(step, ad, self._row(host, slot, step, ad, stale))
                 self.states_seen.add((step.state, step.activity))
             row = cached.row
             if row.state in _OPEN_TO_OFFERS:
@@ -208,7 +214,7 @@ class Board:
         rows.sort(key=lambda row: _natural(row.name))
         return rows
 
-    def _row(self, host: Host, slot: Slot, step: Transition | Sighting, stale: bool) -> SlotRow:
+    def _row(self, host: Host, slot: Slot, step: Transition | Sighting, ad: SlotAd | None, stale: bool) -> SlotRow:
         job_id = step.job_id if isinstance(step, Sighting) else self._pool.jobs.id_of(step.account)
         job = self._pool.jobs.by_id.get(job_id or "")
         owner, _, _ = (step.owner or "").partition("@")
@@ -224,6 +230,9 @@ class Board:
             since=host.since(step),
             partitionable=host.is_partitionable(slot),
             stale=stale,
+            cpus=ad.cpus if ad else None,
+            memory_mb=ad.memory_mb if ad else None,
+            gpus=ad.gpus if ad else None,
         )
 
     def _with_offer(self, row: SlotRow, host: Host, entries: list[Entry], moment: float) -> SlotRow:

@@ -1,16 +1,21 @@
 """Hosts, and how much of each we can see."""
 
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from condortui.model.address import short_name
 from condortui.model.intake import Link
 from condortui.model.words import counted, natural
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
+from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, is_suspended, never_asked
 
 ARRIVING = (Link.CONNECTING, Link.LOADING)
 """The links of a host whose logs have not all been read yet."""
+
+AWAY = "not reached, which is expected of a host that is transient or left the pool in good order"
 
 
 class HostRow(NamedTuple):
@@ -29,6 +34,10 @@ class HostRow(NamedTuple):
     unreadable: dict[str, str]
     not_understood: int
     notes: tuple[str, ...]
+    unchecked: tuple[Unchecked, ...] = ()  # Questions that were asked, and failed.
+    not_asked: Unchecked | None = None
+    suspended: tuple[str, ...] = ()  # Daemons whose process is there, but does no work.
+    is_away: bool = False  # It cannot be reached, and nobody should expect it to be.
 
     @property
     def is_seen(self) -> bool:
@@ -38,22 +47,51 @@ class HostRow(NamedTuple):
     @property
     def daemon_states(self) -> str:
         """`master up, startd down`."""
-        return ", ".join(f"{daemon} {state}" for daemon, state in self.daemons.items())
+        states = self.daemons | dict.fromkeys(self.suspended, "suspended")
+        return ", ".join(f"{daemon} {state}" for daemon, state in states.items())
 
 
 def shown_hosts(pool: Pool) -> list[Host]:
     return sorted((host for host in pool.hosts.values() if host.is_shown), key=lambda host: natural(host.name))
 
 
-def host_row(host: Host, now: float) -> HostRow:
-    report, offset = host.report, host.utc_offset
+def away_hosts(pool: Pool) -> set[str]:
+    """Hosts that cannot be reached for an innocent reason: they come and go by design, or left in good order."""
+    unreached = [host for host in pool.hosts.values() if host.report.link in (Link.LOST, Link.FAILED)]
+    if not unreached:
+        return set()
+    withdrew = _withdrew(pool)
+    return {
+        host.name
+        for host in unreached
+        if _is_transient(host, pool) or (host.report.discovered and host.name in withdrew)
+    }
+
+
+def _withdrew(pool: Pool) -> set[str]:
+    answers = [answer for host in pool.hosts.values() if (answer := host.answers.known_hosts)]
+    return {pool.resolve(known.name) for answer in answers for known in answer.value or () if known.withdrew}
+
+
+def _is_transient(host: Host, pool: Pool) -> bool:
+    names = (host.name, short_name(host.name))
+    return host.report.named and any(fnmatchcase(name, glob) for glob in pool.settings.transient for name in names)
+
+
+def host_rows(pool: Pool, now: float) -> list[HostRow]:
+    away = away_hosts(pool)
+    return [host_row(host, now, is_away=host.name in away) for host in shown_hosts(pool)]
+
+
+def host_row(host: Host, now: float, is_away: bool = False) -> HostRow:
+    report, offset, daemons = host.report, host.utc_offset, host.daemons()
     return HostRow(
         name=host.name,
         status=host.status,
         link=report.link,
         error=report.error,
         version=host.version,
-        daemons=host.daemons(),
+        daemons=daemons,
         utc_offset=round(host.clock.offset_at(now) if offset is None else offset),
         zone_source=host.clock.source,
         skew=host.clock.skew,
@@ -63,6 +101,10 @@ def host_row(host: Host, now: float) -> HostRow:
         unreadable=report.unreadable,
         not_understood=sum(host.not_understood.values()),
         notes=report.notes,
+        unchecked=tuple(failed_checks(host)),
+        not_asked=never_asked(host),
+        suspended=tuple(daemon for daemon in daemons if is_suspended(host, daemon)),
+        is_away=is_away,
     )
 
 
@@ -90,4 +132,4 @@ def caveats(pool: Pool, labels: Labels = WHOLE_NAMES) -> list[str]:
     if cut_at:
         whole_from = full_time(max(cut_at.values()))
         notes.append(f"history {labels.where(cut_at)} reaches back to {whole_from}; --backfill reads more")
-    return notes
+    return notes + failure_notes(pool, labels)

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Status, job_order
 from condortui.model.kinds import Severity
-from condortui.model.words import counted
+from condortui.model.words import counted, listed
 from condortui.pool.pool import Pool
 from condortui.views.board import Board, SlotRow
-from condortui.views.hosts import HostRow, caveats, host_row, shown_hosts
+from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
 from condortui.views.problems import Problem, problems
 from condortui.views.times import ALWAYS, Window, full_time
+from condortui.views.unchecked import never_asked_notes
 from condortui.views.verdicts import blames
-
-_FINISHED = (Status.COMPLETED, Status.REMOVED)
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,13 @@ class Report:
 
     @property
     def unseen(self) -> list[HostRow]:
-        return [host for host in self.hosts if not host.is_seen]
+        return [host for host in self.hosts if not host.is_seen and not host.is_away]
+
+    @property
+    def is_fully_checked(self) -> bool:
+        """Whether every host that should be there was read, and answered all that it was asked."""
+        present = [host for host in self.hosts if not host.is_away]
+        return all(host.is_seen and self.pool.hosts[host.name].answers and not host.unchecked for host in present)
 
     def active(self, severity: Severity) -> list[Finding]:
         """Root causes only: one incident counts once."""
@@ -59,7 +64,8 @@ def report(
     """The window narrows jobs and findings. The board is built from all that was read."""
     board = Board(pool)
     board.update(now)
-    notes = caveats(pool, PoolLabels(pool))
+    labels, hosts = PoolLabels(pool), host_rows(pool, now)
+    notes = caveats(pool, labels)
     jobs = job.find(pool) if job else [pool.jobs.by_id[job_id] for job_id in sorted(pool.jobs.by_id, key=job_order)]
     if window != ALWAYS:
         jobs = [one for one in jobs if _was_in_queue(pool, one, window)]
@@ -69,6 +75,9 @@ def report(
     kept = _without_oldest_finished(jobs, cap)
     if left_out := len(jobs) - len(kept) + pool.jobs.dropped:
         notes.append(f"{counted(left_out, 'older finished job')} left out: caps.finished_jobs is {cap:,}")
+    if away := [labels.host(host.name) for host in hosts if host.is_away]:
+        notes.append(f"{listed(away)}: {AWAY}")
+    notes += never_asked_notes(pool, labels)
     findings: list[Finding] = []
     for problem in problems(pool.findings):
         if job is None or any(map(job.matches, problem.root.jobs)):
@@ -78,7 +87,7 @@ def report(
         label=label,
         mode=mode,
         now=now,
-        hosts=[host_row(host, now) for host in shown_hosts(pool)],
+        hosts=hosts,
         slots=board.rows,
         jobs=kept,
         findings=findings,
@@ -96,7 +105,7 @@ def _was_in_queue(pool: Pool, job: Job, window: Window) -> bool:
         starts.append(pool.time(job.queue[0].events[0]))
     if job.listing:
         starts.append(job.listing.submitted or job.listing.since)
-    has_left = job.status in (*_FINISHED, Status.UNKNOWN)
+    has_left = job.is_finished or job.status is Status.UNKNOWN
     return window.meets(min(starts), job.last_seen if has_left else None)
 
 
@@ -113,7 +122,7 @@ def _without_oldest_finished(jobs: list[Job], cap: int) -> list[Job]:
     """Keeps at most `cap` finished jobs, and every other job."""
     if len(jobs) <= cap:
         return jobs
-    finished = sorted((job for job in jobs if job.status in _FINISHED), key=lambda job: job.last_seen)
+    finished = sorted((job for job in jobs if job.is_finished), key=lambda job: job.last_seen)
     excess = max(0, len(finished) - cap)
     dropped = {job.id for job in finished[:excess]}
     return [job for job in jobs if job.id not in dropped]

@@ -82,6 +82,8 @@ def _of_slots_jobs(pool: Pool, host: str, slot_name: str) -> list[Entry]:
         for run in job.runs[-_MOST_RUNS:]:
             if account in run.accounts or (run.host == host and run.slot == slot_name):
                 entries += _entries(run.accounts)
+    if slot.sighting and (job := pool.jobs.by_id.get(slot.sighting.job_id or "")):
+        entries += _entries(job.accounts[-_MOST_ACCOUNTS:])
     for target, by_slot in pool.ledger.offers.items():
         if slot_name in by_slot and pool.resolve(target) == host:
             entries += by_slot[slot_name]

@@ -76,6 +76,10 @@ def day_and_time(instant: float | None) -> str:
     return "---------- --:--:--" if instant is None else f"{datetime.fromtimestamp(instant):%Y-%m-%d %H:%M:%S}"
 
 
+def short_day_and_time(instant: float) -> str:
+    return f"{datetime.fromtimestamp(instant):%m-%d %H:%M}"
+
+
 def full_time(instant: float | None) -> str:
     if instant is None:
         return "an unknown time"

@@ -1,20 +1,24 @@
-"""One host: what we know of it, its slots and its logs."""
+"""One host: what we know of it, its slots, its logs and its config."""
 
 from collections.abc import Iterator
 
 from condortui.model.words import natural
 from condortui.model.zones import offset_text
 from condortui.pool.clock import ZoneSource
+from condortui.pool.host import DaemonState
 from condortui.ui.drawing import slot_line
 from condortui.ui.lines import Line, styled
 from condortui.ui.places import AtHost, AtLine, AtSlot
+from condortui.ui.screens.host_config import difference_items, fault_items, setting_items
 from condortui.ui.screens.hosts import link_span
-from condortui.ui.screens.page import Item, Page, heading, paragraph
+from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
-from condortui.views.hosts import HostRow, host_row
+from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
 from condortui.views.times import full_time
 
 _WIDEST_SLOT_LINE = 80
+_ITEMS_IN_VIEW = 14
+_ROWS_FOR_A_FAILURE = 4
 _ZONE_SOURCES: dict[str, str] = {
     ZoneSource.GIVEN: "as you gave it",
     ZoneSource.HOST: "as the host, or its bundle, says",
@@ -30,20 +34,32 @@ class HostView(Page):
         self._host = place.host
         self.crumb = state.labels.host(place.host)
 
+    def first_choice(self, items: list[Item]) -> int:
+        """The first slot or log, unless going there would scroll the top of the page out of view."""
+        return next((index for index, item in enumerate(items[:_ITEMS_IN_VIEW]) if item.place), 0)
+
     def items(self, width: int) -> Iterator[Item]:
         now = self.state.engine.now
-        host = host_row(self.state.pool.hosts[self._host], now)
+        known = self.state.pool.hosts[self._host]
+        host = host_row(known, now, is_away=self._host in away_hosts(self.state.pool))
         link = link_span(host, now)
         yield paragraph("Name" if self.state.labels.is_host(host.name) else "Source", host.name)
         yield paragraph("State", link.text, link.role)
+        if host.daemons:
+            all_run = not host.suspended and DaemonState.DOWN not in host.daemons.values()
+            yield paragraph("Daemons", host.daemon_states, "" if all_run else "error")
         for label, text in _facts(host).items():
             if text:
                 yield paragraph(label, text)
+        yield from _unchecked(host)
+        yield from fault_items(known)
+        yield from difference_items(known, self.state)
         yield from self._slots(host, min(width, _WIDEST_SLOT_LINE))
         yield from heading("Logs")
         files = [file for name, file in self.state.pool.raw.logs if name == host.name]
         for file in sorted(files, key=natural):
             yield Item(Line(styled(file)), key=("log", file), place=AtLine(host.name, file))
+        yield from setting_items(known)
 
     def _slots(self, host: HostRow, width: int) -> Iterator[Item]:
         state = self.state
@@ -56,14 +72,23 @@ class HostView(Page):
             yield Item(line, key=("slot", slot.name), place=AtSlot(host.name, slot.name), row=slot)
 
 
+def _unchecked(host: HostRow) -> Iterator[Item]:
+    if host.unchecked or host.not_asked:
+        yield BLANK
+    for failure in host.unchecked:
+        yield Item(Line(styled(failure.words, "warning"), height=_ROWS_FOR_A_FAILURE), key=failure)
+    if host.not_asked:
+        yield Item(Line(styled(host.not_asked.words, "muted"), height=_ROWS_FOR_A_FAILURE), key=host.not_asked)
+
+
 def _facts(host: HostRow) -> dict[str, str | None]:
     history = None
     if host.history_from:
         history = f"from {full_time(host.history_from)}; scroll to the top of a log to fetch older lines"
     return {
         "Reason": host.error,
+        "Away": AWAY if host.is_away else None,
         "Version": host.version,
-        "Daemons": host.daemon_states,
         "Zone": f"{offset_text(host.utc_offset)}, {_ZONE_SOURCES[host.zone_source]}",
         "Skew": f"{host.skew:+.0f} s",
         "History": history,

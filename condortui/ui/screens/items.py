@@ -5,15 +5,19 @@ from typing import NamedTuple
 from condortui.model.event import EVENT_LOG
 from condortui.model.finding import Finding
 from condortui.model.job import Job
+from condortui.model.words import brief
 from condortui.ui.drawing import Columns, event_body, job_mark
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob, line_of
 from condortui.ui.screens.page import Item
 from condortui.views.events import EventRow
+from condortui.views.evidence import EvidenceRow
 from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.times import time_of_day
 
 _WIDTH_FOR_WHOLE_NAMES = 130
+_LONGEST_EXCERPT = 1000
+_EXCERPT_ROWS = 6
 _TIME_COLUMN = len("12:00:00 ")
 
 
@@ -43,8 +47,18 @@ def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels =
     return Item(Line(styled(labels.verdict(job, blame)), lead), key=job.id, place=AtJob(job.id or ""))
 
 
+def excerpt_item(row: EvidenceRow, labels: Labels) -> Item:
+    """Its command is part of the body, so that a long one leaves room for what came back."""
+    source = f"{labels.host(row.host)} $ {row.source}"
+    body = Span(f"{source}: ", "accent"), Span(brief(row.text, _LONGEST_EXCERPT))
+    line = Line(body, lead=styled(f"{time_of_day(row.time)} ", "muted"), height=_EXCERPT_ROWS)
+    return Item(line, key=(row.host, row.source, row.text), copied=f"{source}\n{row.text}")
+
+
 def timeline_items(rows: list[EventRow], width: int, columns: Columns, labels: Labels = SHORT_NAMES) -> list[Item]:
     """A line of headings, then the events. Each daemon that logged any has a lane, with a dot for each of its own."""
+    if not rows:
+        return [Item(Line(styled("No log line that was read tells of it.", "muted")))]
     daemons = {row.event.log.daemon for row in rows}
     headings = {
         lane.daemon: lane.name if width >= _WIDTH_FOR_WHOLE_NAMES else lane.abbreviation

@@ -10,10 +10,12 @@ from condortui.model.words import duration
 from condortui.ui.drawing import FAILED_EXIT, job_mark, severity_glyph
 from condortui.ui.lines import Line, Span, Spans, fit, styled
 from condortui.ui.places import AtJob, AtProblem
-from condortui.ui.screens.items import timeline_items
+from condortui.ui.screens.items import excerpt_item, timeline_items
 from condortui.ui.screens.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
+from condortui.views.evidence import excerpt_row
+from condortui.views.job_facts import DAG, dag_node, described
 from condortui.views.jobs import timeline
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
@@ -24,6 +26,7 @@ _SENTENCE_ROWS = 4
 _WIDEST_PLACE = 24
 _NARROWEST_AXIS = len("12:00:00  12:00:00")
 _NUMBER_COLUMN = 3
+_FACT_COLUMN = len("Submitted ")
 
 
 class _Axis(NamedTuple):
@@ -65,7 +68,7 @@ class JobView(Page):
             for index, item in enumerate(items):
                 if item.event and item.event.message.severity is not Severity.INFO:
                     return index
-        return super().first_choice(items)
+        return next((index for index, item in enumerate(items) if item.place and item.key != DAG), 0)
 
     def items(self, width: int) -> Iterator[Item]:
         pool, labels, run_index = self.state.pool, self.state.labels, self._run_index
@@ -81,6 +84,8 @@ class JobView(Page):
         if host := self._unwatched_host():
             key = console_of(self).keymap.shown("attach")
             yield Item(Line(styled(f"{labels.host(host)} is not watched. Press {key} to watch it.", "warning")))
+        if run_index is None:
+            yield from self._facts(job)
         if job.runs:
             yield from heading("Runs")
             yield from self._runs(job, width)
@@ -88,6 +93,9 @@ class JobView(Page):
             yield from heading("Problem")
             line = Line(styled(blame.summary), lead=(severity_glyph(blame),))
             yield Item(line, key=blame.id, place=AtProblem(blame.id))
+        if job.listing and run_index is None:
+            yield from heading("Its schedd says")
+            yield excerpt_item(excerpt_row(job.listing.excerpt), labels)
         yield from heading("Timeline")
         yield from timeline_items(timeline(pool, job, run_index, _MOST_EVENTS), width, self.state.columns, labels)
 
@@ -97,6 +105,16 @@ class JobView(Page):
             self.notify(f"Connecting to {self.state.labels.host(host)}", markup=False)
         else:
             self.notify("There is no execute host to add.", timeout=2)
+
+    def _facts(self, job: Job) -> Iterator[Item]:
+        facts = described(self.state.pool, job, self.state.labels)
+        dag = dag_node(job)
+        for label, words in facts.items():
+            line = Line(styled(words), lead=styled(f"  {label:<{_FACT_COLUMN}}", "muted"), height=_SENTENCE_ROWS)
+            item = Item(line, key=label, copied=words)
+            if label == DAG and dag and dag.job and dag.job in self.state.pool.jobs.by_id:
+                item = item._replace(place=AtJob(dag.job))
+            yield item
 
     def _unwatched_host(self) -> str | None:
         """The latest host that the job was matched with or ran on, of those that we could watch but do not."""

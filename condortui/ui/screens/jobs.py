@@ -5,24 +5,33 @@ from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
 
+from condortui.model.answer import Question
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Status, job_order
 from condortui.model.words import counted
 from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.drawing import job_mark
-from condortui.ui.lines import Line, fit, styled
+from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.pacer import Pacer
 from condortui.ui.places import AtJob, AtJobs
 from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.views.filters import Filter, Row
+from condortui.views.job_facts import command, requests_in_words, short_command, submitted
 from condortui.views.labels import Labels
+from condortui.views.times import short_day_and_time
 from condortui.views.verdicts import blames
 
 _BUILDING_SHARE = 1 / 40  # Of the processor's time.
 _URGENCY = {Status.HELD: 0, Status.IDLE: 1, Status.SUSPENDED: 2, Status.RUNNING: 3}
 _NOT_URGENT = len(_URGENCY)
+
+# Widths in cells. On a narrower screen, what a job's ad says has a row of its own.
+_WIDTH_FOR_AD_COLUMNS = 135
+_TIME_COLUMN = len("12-25 12:00")
+_REQUESTS_COLUMN = len("16 CPUs, 64 GB, 1 GPU")
+_COMMAND_COLUMN = 22
 
 
 class _Filterable(NamedTuple):
@@ -33,7 +42,8 @@ class _Filterable(NamedTuple):
     @property
     def text(self) -> str:
         job = self.job
-        return f"{job.id} {job.owner or ''} {job.status} {self.labels.verdict(job, self.blame)}"
+        verdict = self.labels.verdict(job, self.blame)
+        return f"{job.id} {job.owner or ''} {job.status} {verdict} {command(job) or ''}".strip()
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:
         job, blame = self.job, self.blame
@@ -45,14 +55,22 @@ class _Filterable(NamedTuple):
             case "state":
                 return (job.status,)
             case "host":
-                return job.schedd, *(run.host for run in job.runs)
+                return job.schedd, _listed_slot(job).rpartition("@")[2], *(run.host for run in job.runs)
             case "slot":
-                return tuple(f"{run.slot}@{run.host}" for run in job.runs)
+                return _listed_slot(job), *(f"{run.slot}@{run.host}" for run in job.runs)
             case "kind":
                 return (blame.kind,) if blame else ()
             case "severity":
                 return (blame.severity,) if blame else ()
         return None
+
+
+def _listed_slot(job: Job) -> str:
+    return (job.listing.ad.slot or "") if job.listing else ""
+
+
+def _ad_columns(time: str, requests: str, program: str) -> str:
+    return f"{time:<{_TIME_COLUMN}}  {fit(requests, _REQUESTS_COLUMN)} {fit(program, _COMMAND_COLUMN)} "
 
 
 class JobsView(View):
@@ -73,8 +91,10 @@ class JobsView(View):
             "owner": lambda job: (not job.owner, job.owner or ""),
             "runs": lambda job: -len(job.runs),
             "latest": lambda job: -job.last_seen,
+            "submitted": lambda job: -(submitted(state.pool, job) or 0.0),
         }
         self._order, self._reversed = "trouble", False
+        self._has_ads = False
         self._built_for: object = None
         self._pacer = Pacer(_BUILDING_SHARE)
 
@@ -91,16 +111,22 @@ class JobsView(View):
         yield self.list
 
     def update(self) -> None:
-        headings = self._columns("Job", "  Status", "Owner", "Runs")
-        self._headings.paint([Painted(styled(f"  {headings}Verdict", "muted"))])
         pool = self.state.pool
         inputs = (pool.jobs.version, id(pool.findings))
         if inputs == self._built_for or not self._pacer.is_due:
             self.list.redraw()
-            return
-        with self._pacer.working():
-            self._build()
-        self._built_for = inputs
+        else:
+            with self._pacer.working():
+                self._build()
+            self._built_for = inputs
+        headings = self._columns("Job", "  Status", "Owner", "Runs")
+        if self._shows_ad_columns:
+            headings += _ad_columns("Submitted", "Requests", "Command")
+        self._headings.paint([Painted(styled(f"  {headings}Verdict", "muted"))])
+
+    @property
+    def _shows_ad_columns(self) -> bool:
+        return self._has_ads and self.list.row_width >= _WIDTH_FOR_AD_COLUMNS
 
     def selection(self) -> Selection:
         job = self.list.current
@@ -129,10 +155,11 @@ class JobsView(View):
         pool = self.state.pool
         self._blames = blames(pool)
         jobs = list(pool.jobs.by_id.values())
+        self._has_ads = any(job.listing for job in jobs)
         if self._filter:
             jobs = [job for job in jobs if self._filter.admits(self._filterable(job))]
         jobs.sort(key=self._orders[self._order], reverse=self._reversed)
-        self.list.empty = "Nothing matches the filter." if self._filter else "No jobs in the logs that were read."
+        self.list.empty = "Nothing matches the filter." if self._filter else self._why_no_jobs()
         self.list.show(jobs, 0 if self._built_for is None else None)
         title = f"{counted(len(jobs), 'job')} · by {self._order}"
         if self._reversed:
@@ -140,6 +167,11 @@ class JobsView(View):
         if self._filter:
             title += f" · /{self._filter.expression}"
         self.list.titled(title)
+
+    def _why_no_jobs(self) -> str:
+        if any(host.answers.to(Question.QUEUE) for host in self.state.pool.hosts.values()):
+            return "No jobs in the logs that were read, or in the queues that were listed."
+        return "No jobs in the logs that were read."
 
     def _by_trouble(self, job: Job) -> tuple[bool, int, float]:
         """Jobs with a problem first, then by status, then the latest first."""
@@ -156,4 +188,16 @@ class JobsView(View):
         name = self.state.labels.job(job.id)
         columns = self._columns(name, f"{mark.text} {job.status}", job.owner or "", str(len(job.runs)))
         words = self.state.labels.verdict(job, self._blames.get(job.id or ""))
-        return [Line(styled(words), lead=styled(columns, mark.role))]
+        lead = styled(columns, mark.role)
+        if not self._has_ads:
+            return [Line(styled(words), lead)]
+        instant = submitted(self.state.pool, job)
+        time = short_day_and_time(instant) if instant else ""
+        requests, program = requests_in_words(job, is_brief=True), short_command(job)
+        if self._shows_ad_columns:
+            return [Line(styled(words), (*lead, Span(_ad_columns(time, requests, program), "muted")))]
+        lines = [Line(styled(words), lead)]
+        if job.listing:
+            facts = " · ".join(filter(None, (time, requests, program)))
+            lines.append(Line(styled(facts, "muted"), lead=styled("  ")))
+        return lines

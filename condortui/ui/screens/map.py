@@ -18,7 +18,7 @@ from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.ui.time_bar import TimeBar
 from condortui.views.board import SlotRow
-from condortui.views.hosts import shown_hosts
+from condortui.views.hosts import away_hosts, shown_hosts
 
 STUCK = "!"
 
@@ -142,7 +142,9 @@ class MapView(View):
     def _troubles(self, by_host: dict[str, list[SlotRow]]) -> dict[str, str]:
         """For each host with trouble, the worst of it."""
         pool = self.state.pool
-        troubles = {host.name: f"not seen: {host.report.error}" for host in shown_hosts(pool) if host.report.error}
+        away = away_hosts(pool)
+        unseen = [host for host in shown_hosts(pool) if host.report.error and host.name not in away]
+        troubles = {host.name: f"not seen: {host.report.error}" for host in unseen}
         for finding in pool.findings:
             if finding.caused_by is None and finding.active and finding.severity is not Severity.INFO:
                 for host in finding.hosts:

@@ -20,8 +20,10 @@ from condortui.ui.time_bar import TimeBar
 from condortui.ui.wiring import console_of
 from condortui.views.board import SlotRow
 from condortui.views.filters import Filter, Row
+from condortui.views.hosts import away_hosts
 from condortui.views.problems import Problem, problems
 from condortui.views.scopes import Scope
+from condortui.views.unchecked import failure_notes, failures, has_answers
 
 _SETTLING = 1.0  # Seconds for which the screen keeps repainting after its panes change size.
 _PROBLEMS_SHARE = 2 / 5  # Of the screen's height, at most.
@@ -29,6 +31,7 @@ _BORDERS = 2  # Rows.
 _FEWEST_PROBLEM_ROWS = 3
 _NARROWEST = 20
 _LONGEST_ERROR = 200
+_MOST_FAILURES_NAMED = 2
 
 
 class Overview(View):
@@ -71,7 +74,8 @@ class Overview(View):
     def selection(self) -> Selection:
         if self.focused is self.problems and (problem := self.problems.current):
             root = problem.root
-            return Selection(f"{root.summary}\n{root.cause}\n{root.advice}", AtProblem(root.id), root.evidence[0])
+            first_line = root.evidence[0] if root.evidence else None
+            return Selection(f"{root.summary}\n{root.cause}\n{root.advice}", AtProblem(root.id), first_line)
         if self.focused is self.slots and (slot := self.slots.current):
             host = self.state.pool.hosts[slot.host]
             step = host.transition(host.slots[slot.name], self.state.at)
@@ -161,9 +165,12 @@ class Overview(View):
             parts.append(counted(errors, "error"))
         if warnings:
             parts.append(counted(warnings, "warning"))
-        if unseen := self._unseen():
+        unseen, failed = self._unseen(), failures(self.state.pool)
+        if unseen:
             parts.append(f"{counted(len(unseen), self.state.labels.noun_for(unseen))} not seen")
-        elif shown and not errors and not warnings:
+        if failed:
+            parts.append(f"could not check {listed((failure.what for failure in failed), _MOST_FAILURES_NAMED)}")
+        if shown and not (errors or warnings or unseen or failed):
             parts.append("none now")
         return " · ".join(parts)
 
@@ -192,7 +199,8 @@ class Overview(View):
         return sum(collapsed) + max(growth)
 
     def _unseen(self) -> list[str]:
-        return [host.name for host in self.state.pool.hosts.values() if host.report.error]
+        away = away_hosts(self.state.pool)
+        return [host.name for host in self.state.pool.hosts.values() if host.report.error and host.name not in away]
 
     def _why_no_problems(self) -> str:
         state, unseen = self.state, self._unseen()
@@ -209,6 +217,11 @@ class Overview(View):
             return "Connecting and reading logs… Problems appear here as they are found."
         if unseen:
             return f"Nothing wrong in what was read, but {listed(names)} cannot be seen. Press {hosts_key} to see why."
+        if failed := failure_notes(state.pool, state.labels):
+            first = failed[0].rstrip(".")
+            return f"Nothing wrong in what could be checked. {first}. Press {hosts_key} for each host."
+        if has_answers(state.pool):
+            return "✔ Nothing wrong in the logs that were read, or in what the hosts answered."
         return "✔ Nothing wrong in the logs that were read."
 
     def _why_no_slots(self) -> str:

@@ -9,10 +9,11 @@ from condortui.model.words import brief
 from condortui.ui.drawing import SEVERITY_ROLES, severity_glyph
 from condortui.ui.lines import Line, Span, styled
 from condortui.ui.places import AtProblem, line_of
-from condortui.ui.screens.items import job_item
+from condortui.ui.screens.items import excerpt_item, job_item
 from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
 from condortui.views.events import event_row
+from condortui.views.evidence import evidence_rows
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
 
@@ -70,7 +71,11 @@ class ProblemView(Page):
 
     def _evidence(self, finding: Finding) -> Iterator[Item]:
         yield from heading("Evidence")
-        for event in finding.evidence:
+        for evidence in evidence_rows(self.state.pool, finding):
+            event = evidence.event
+            if event is None:
+                yield excerpt_item(evidence, self.state.labels)
+                continue
             row = event_row(self.state.pool, (event, None))
             time = Span(f"{time_of_day(row.time)} ", "muted")
             source = Span(f"{self.state.labels.host(event.log.host)} {event.log.file} ", "accent")

@@ -12,6 +12,7 @@ from condortui.ui.screens.page import Item, Page, heading
 from condortui.ui.state import State
 from condortui.views.board import GLYPHS, SlotRow
 from condortui.views.events import event_row
+from condortui.views.job_facts import resources_in_words
 from condortui.views.jobs import timeline
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
@@ -37,12 +38,16 @@ class SlotView(Page):
             yield Item(Line(styled("This slot is gone.", "muted")), key="now")
         else:
             yield Item(self._state_line(row), key="now")
+            if size := resources_in_words(row.cpus, row.memory_mb, row.gpus):
+                yield Item(Line(styled(f"Free: {size}" if row.partitionable else size, "muted"), lead=styled("  ")))
             yield from self._job(row, width)
         slot = self.state.pool.hosts[place.host].slots[place.slot]
         title = "History, newest first"
         if slot.trimmed:
             title += " (older changes are no longer kept)"
         yield from heading(title)
+        if not slot.history:
+            yield Item(Line(styled("No log line that was read tells of it.", "muted")))
         yield from map(self._step, reversed(slot.history[-_MOST_STEPS:]))
 
     def _state_line(self, row: SlotRow) -> Line:
@@ -63,6 +68,10 @@ class SlotView(Page):
             yield job_item(job, blames(pool).get(job_id), state.columns, state.labels)
             latest = timeline(pool, job, most=_JOB_EVENTS_READ)[-_JOB_EVENTS_SHOWN:]
             yield from timeline_items(latest, width, state.columns, state.labels)
+        elif job_id:
+            yield from heading("Job")
+            words = Span(" is not in the logs or the queues that were read.", "muted")
+            yield Item(Line((Span(state.labels.job(job_id), "accent"), words)), key=job_id, copied=job_id)
 
     def _step(self, step: Transition) -> Item:
         pool, event = self.state.pool, step.event

@@ -1,0 +1,162 @@
+"""What a job is, as its ad says or, where they can, its logs."""
+
+import re
+from posixpath import basename
+from typing import NamedTuple
+
+from condortui.model.job import Ending, Job, Status
+from condortui.model.kinds import Kind
+from condortui.model.words import counted
+from condortui.pool.pool import Pool
+from condortui.views.labels import Labels
+from condortui.views.times import day_and_time
+
+DAG = "DAG"
+"""The label of the fact that names a job's DAG."""
+
+_UNIVERSES = {
+    1: "standard",
+    5: "vanilla",
+    7: "scheduler",
+    8: "mpi",
+    9: "grid",
+    10: "java",
+    11: "parallel",
+    12: "local",
+    13: "vm",
+}
+_DAG_NODE = re.compile(r'DAG Node: (?P<node>[^\s<"]+)')  # In a text, XML or JSON event.
+_YET_TO_EXIT = (Status.IDLE, Status.RUNNING, Status.SUSPENDED)
+_UNIT_STEP = 1024
+
+
+class Requests(NamedTuple):
+    cpus: int | None
+    memory_mb: int | None
+    disk_kb: int | None
+    gpus: int | None
+
+
+class DagNode(NamedTuple):
+    job: str | None  # The DAGMan job. An event log does not name it.
+    node: str | None
+
+
+def command(job: Job) -> str | None:
+    return job.listing.ad.command if job.listing else None
+
+
+def short_command(job: Job) -> str:
+    """Without the program's folder, for a narrow column."""
+    if job.listing is None:
+        return ""
+    ad = job.listing.ad
+    return f"{basename(ad.program or '')} {ad.arguments or ''}".strip()
+
+
+def universe(job: Job) -> str | None:
+    number = job.listing.ad.universe if job.listing else None
+    return None if number is None else _UNIVERSES.get(number, str(number))
+
+
+def requests(job: Job) -> Requests | None:
+    if job.listing is None:
+        return None
+    ad = job.listing.ad
+    found = Requests(ad.request_cpus, ad.request_memory_mb, ad.request_disk_kb, ad.request_gpus)
+    return found if any(amount is not None for amount in found) else None
+
+
+def submitted(pool: Pool, job: Job) -> float | None:
+    if job.listing and job.listing.submitted:
+        return job.listing.submitted
+    submissions = job.queue_events(Kind.JOB_SUBMITTED)
+    return pool.time(submissions[-1]) if submissions else None
+
+
+def exit_code(job: Job) -> int | None:
+    """None if the job may run again without help, was killed by a signal, or nothing says."""
+    if job.status in _YET_TO_EXIT:
+        return None
+    if job.runs and (run := job.runs[-1]).ending is Ending.COMPLETED:
+        for event in run.events(Kind.JOB_TERMINATED) or run.events(Kind.PROCESS_EXITED):
+            if "signal" in event.fields:
+                return None
+            if "exit" in event.fields:
+                return int(event.fields["exit"])
+    if job.listing and not job.listing.ad.exit_signal:
+        return job.listing.ad.exit_code
+    return None
+
+
+def exit_failed(job: Job) -> bool:
+    """Whether it ran to its end, but its program exited on a signal or with a status other than 0."""
+    if job.status is not Status.COMPLETED:
+        return False
+    if job.runs and job.runs[-1].exit_failed:
+        return True
+    return bool(exit_code(job) or (job.listing and job.listing.ad.exit_signal))
+
+
+def dag_node(job: Job) -> DagNode | None:
+    if job.listing and (cluster := job.listing.ad.dag_cluster) is not None:
+        schedd, separator, _ = (job.id or "").rpartition("#")
+        return DagNode(f"{schedd}{separator}{cluster}.0", job.listing.ad.dag_node)
+    for event in job.queue_events(Kind.JOB_SUBMITTED):
+        if found := _DAG_NODE.search(event.text):
+            return DagNode(None, found["node"])
+    return None
+
+
+def described(pool: Pool, job: Job, labels: Labels) -> dict[str, str]:
+    """What is known, in words, by label."""
+    time = submitted(pool, job)
+    facts = {
+        "Command": command(job),
+        "Requests": requests_in_words(job),
+        "Submitted": day_and_time(time) if time else None,
+        "Universe": universe(job),
+        DAG: _dag_in_words(job, labels),
+    }
+    return {label: words for label, words in facts.items() if words}
+
+
+def requests_in_words(job: Job, is_brief: bool = False) -> str:
+    """`2 CPUs, 4 GB memory, 1 GPU, 10 MB disk`. In brief, `2 CPUs, 4 GB, 1 GPU`."""
+    asked = requests(job)
+    if asked is None:
+        return ""
+    words = resources_in_words(asked.cpus, asked.memory_mb, asked.gpus, is_brief)
+    if asked.disk_kb is None or is_brief:
+        return words
+    disk = f"{_size(asked.disk_kb)} disk"
+    return f"{words}, {disk}" if words else disk
+
+
+def resources_in_words(cpus: int | None, memory_mb: int | None, gpus: int | None, is_brief: bool = False) -> str:
+    parts = []
+    if cpus is not None:
+        parts.append(counted(cpus, "CPU"))
+    if memory_mb is not None:
+        memory = _size(memory_mb * _UNIT_STEP)
+        parts.append(memory if is_brief else f"{memory} memory")
+    if gpus:
+        parts.append(counted(gpus, "GPU"))
+    return ", ".join(parts)
+
+
+def _size(kilobytes: int) -> str:
+    amount, unit = float(kilobytes), "KB"
+    for larger in ("MB", "GB", "TB"):
+        if amount >= _UNIT_STEP:
+            amount, unit = amount / _UNIT_STEP, larger
+    number = f"{amount:.1f}".removesuffix(".0")
+    return f"{number} {unit}"
+
+
+def _dag_in_words(job: Job, labels: Labels) -> str | None:
+    dag = dag_node(job)
+    if dag is None:
+        return None
+    node = f"node {dag.node}" if dag.node else "a node"
+    return f"{node} of job {labels.job(dag.job)}" if dag.job else node
