@@ -6,7 +6,7 @@ from typing import NamedTuple
 from condortui.model.address import short_name
 from condortui.model.intake import Link
 from condortui.model.words import counted, natural
-from condortui.pool.host import Host, HostStatus
+from condortui.pool.host import DaemonState, Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
@@ -43,6 +43,10 @@ class HostRow(NamedTuple):
     def is_seen(self) -> bool:
         """Whether we can read its logs now."""
         return self.status == HostStatus.OK
+
+    @property
+    def all_daemons_run(self) -> bool:
+        return not self.suspended and DaemonState.DOWN not in self.daemons.values()
 
     @property
     def daemon_states(self) -> str:

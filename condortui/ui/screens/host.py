@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from condortui.model.words import natural
 from condortui.model.zones import offset_text
 from condortui.pool.clock import ZoneSource
-from condortui.pool.host import DaemonState
 from condortui.ui.drawing import slot_line
 from condortui.ui.lines import Line, styled
 from condortui.ui.places import AtHost, AtLine, AtSlot
@@ -46,8 +45,7 @@ class HostView(Page):
         yield paragraph("Name" if self.state.labels.is_host(host.name) else "Source", host.name)
         yield paragraph("State", link.text, link.role)
         if host.daemons:
-            all_run = not host.suspended and DaemonState.DOWN not in host.daemons.values()
-            yield paragraph("Daemons", host.daemon_states, "" if all_run else "error")
+            yield paragraph("Daemons", host.daemon_states, "" if host.all_daemons_run else "error")
         for label, text in _facts(host).items():
             if text:
                 yield paragraph(label, text)

@@ -1,4 +1,4 @@
-"""Every host, and how well we see it. Those that we cannot see come first, then those that fail a check."""
+"""Every host, and how well we see it. Those that we cannot see come first, then those with other trouble."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class _Filterable(NamedTuple):
 def _severity(host: HostRow) -> Severity:
     if not host.is_seen and not host.is_away:
         return Severity.ERROR
-    return Severity.WARNING if host.unchecked else Severity.INFO
+    return Severity.WARNING if host.unchecked or not host.all_daemons_run else Severity.INFO
 
 
 def link_span(host: HostRow, now: float) -> Span:
@@ -107,7 +107,7 @@ def _line(host: HostRow, name: str, now: float) -> Line:
     if host.unchecked:
         trouble.append(Span(f"{counted(len(host.unchecked), 'failed check')} ", "warning"))
     daemons = [_daemon_span(host, daemon) for daemon in host.daemons]
-    is_troubled = trouble or host.suspended or DaemonState.DOWN in host.daemons.values()
+    is_troubled = trouble or not host.all_daemons_run
     return Line((*trouble, *daemons), tuple(lead), height=_ROWS_FOR_TROUBLE if is_troubled else 1)
 
 
