@@ -36,3 +36,8 @@ def test_a_match_goes_with_the_next_run_and_a_hold_with_the_last():
     pool = engine_of({"cm/NegotiatorLog": OFFER, "ap1/SchedLog": runs, "ap1/job.log": hold}).pool
     turns = {account.events[0].kind: account.turn for account in pool.jobs.by_id["ap1#1.0"].queue}
     assert turns == {"matched": 0, "job-held": 1}
+
+
+def test_a_local_universe_job_belongs_to_the_schedd_on_its_starters_host():
+    told = diagnose({"ap1/StarterLog": "10:00:00 (pid:22) Starting a LOCAL universe job with ID: 1.0\n"})
+    assert [job["id"] for job in told["jobs"]] == ["ap1#1.0"]

@@ -61,6 +61,8 @@ class StarterFold(Fold):
             account = self._begin(event, None)
         self.ledger.unfile(account)
         account.number = event.job
+        if event.fields["universe"] == "LOCAL":
+            account.schedd = self.log.host  # No shadow is named, because the schedd runs this starter itself.
         account.parallel = event.fields["universe"] in ("PARALLEL", "MPI")
         account.events.append(event)
         self.ledger.file(account)
