@@ -62,6 +62,13 @@ def test_config_that_does_not_parse_is_the_cause_of_a_dead_master():
     assert problem["severity"] == "error" and "endif" in problem["cause"]
 
 
+def test_config_that_does_not_parse_is_why_no_starter_can_be_launched():
+    answers = [said.processes("ep1", "10:00:00", "master", "startd"), said.broken_config("ep1", "10:00:00")]
+    failure = "09:59:00 slot1: ERROR: exec_starter returned 0\n"
+    told = diagnose({"ep1/MasterLog": master("startd"), "ep1/StartLog": SLOT + failure, "answers": answers})
+    assert finding(told, "exec-failed")["caused_by"] == finding(told, "config-error")["id"]
+
+
 def test_a_suspended_daemon_is_down():
     answers = [said.processes("ep1", "10:00:00", "master", "startd", frozen=["startd"])]
     assert (

@@ -9,7 +9,7 @@ from condortui.diagnose.reasons import in_words
 from condortui.diagnose.remedies import KEEP_JOBS_AWAY, RECONFIG, release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import JobStopped, SameLine
+from condortui.diagnose.topics import JobStopped, Misconfigured, SameLine
 from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
@@ -97,8 +97,10 @@ class ExecFailed(Rule[FailedStart]):
         if sign.job:
             yield JobStopped(sign.job.id)
 
-    def asks(self, sign: FailedStart, scene: Scene) -> Iterator[SameLine]:
-        return map(SameLine.of, sign.all_evidence)
+    def asks(self, sign: FailedStart, scene: Scene) -> Iterator[SameLine | Misconfigured]:
+        yield from map(SameLine.of, sign.all_evidence)
+        if sign.key.obstacle is Obstacle.STARTER:
+            yield Misconfigured(sign.host)  # Each new starter reads the config, though the startd runs on its old one.
 
     def story(self, signs: list[FailedStart], scene: Scene) -> Story:
         who, key = Who(signs, scene), signs[0].key
