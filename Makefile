@@ -16,9 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Needs root on Debian: see docs/testing.md.
+# Needs root on Debian: see docs/testing.md. The tests mostly wait, so more pools run at once than there are cores.
+POOLS ?= 6
 test-pool: .venv/installed-dev
-	$(BIN)/pytest -m pool
+	$(BIN)/pytest -m pool tests/live --numprocesses $(POOLS) --maxschedchunk 1 $(if $(ONLY),-k '$(ONLY)')
 
 reports: .venv/installed-dev
 	CONDORTUI_WRITE_REPORTS=1 $(BIN)/pytest --quiet tests/test_recorded.py -k wording

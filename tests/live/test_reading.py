@@ -1,45 +1,26 @@
-"""Against a real six-host HTCondor pool, over SSH. `make test-pool` runs these; they need root."""
+"""Reading a real pool's logs over SSH, and what they alone can show."""
 
 import json
 import subprocess
-import sys
 import threading
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
-from tests.helpers import CONDORTUI, error_roots, prose, until
-from tests.pool import drill, pool
+from tests.helpers import error_roots, prose, until
+from tests.live import desk, stage
+from tests.live.desk import snapshot
+from tests.live.drills import DRILLS
+from tests.live.hosts import HOSTS
 
 pytestmark = pytest.mark.pool
-
-SSH = ["-F", str(pool.RUN / "desk/.ssh/config")]
-HOSTS = list(pool.HOSTS)
-
-
-@pytest.fixture(autouse=True)
-def fresh_pool():
-    try:
-        pool.up()
-        yield
-    finally:
-        pool.down()
-
-
-def at_desk(*args):
-    return [sys.executable, Path(pool.__file__), "desk", *CONDORTUI, *args, *SSH]
-
-
-def snapshot(*sources):
-    return json.loads(
-        subprocess.run(at_desk("snapshot", "--format", "json", *sources), capture_output=True, check=True).stdout
-    )
 
 
 @contextmanager
 def following(*args):
-    with subprocess.Popen(at_desk("events", "--follow", "--format", "json", *args), stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        desk.command("events", "--follow", "--format", "json", *args), stdout=subprocess.PIPE
+    ) as process:
         rows = []
         reader = threading.Thread(target=lambda: [rows.append(json.loads(line)) for line in process.stdout])
         reader.start()
@@ -52,10 +33,10 @@ def following(*args):
 
 def test_a_job_reaches_its_slot_and_asking_causes_no_finding():
     with following(*HOSTS) as rows:
-        drill.submit(to="ep3", arguments=3600)
+        stage.submit(to="ep3", arguments=3600)
         row = until(lambda: next((row for row in rows if row["kind"] == "job-executing"), None))
     assert (row["host"], row["job"]) == ("ep3", "ap1#1.0")
-    drill.submit(hold="true", at="ap2", user="bob")
+    stage.submit(hold="true", at="ap2", user="bob")
     snapshot("--discover", "cm")
     told = snapshot("--discover", "cm", "--transport", "ssh")
     assert [(host["status"], host["utc_offset_seconds"] != 0) for host in told["hosts"]] == [("ok", False)] * 5 + [
@@ -79,17 +60,17 @@ def test_a_job_reaches_its_slot_and_asking_causes_no_finding():
     ],
 )
 def test_a_drill_is_diagnosed(name, causes, words):
-    drill.DRILLS[name]()
+    DRILLS[name]()
     told = snapshot(*HOSTS)
     assert error_roots(told) == causes
     assert words in " ".join(map(prose, told["findings"]))
 
 
 def test_an_unreadable_log_is_not_seen_until_sudo_is_allowed(tmp_path):
-    drill.on("ep2", "chmod 600 /var/log/condor/StartLog")
+    stage.on("ep2", "chmod 600 /var/log/condor/StartLog")
     (host,) = snapshot("ep2")["hosts"]
     assert (host["status"], host["unreadable"]) == ("stale", {"StartLog": "Permission denied"})
-    drill.on("ep2", "echo 'admin ALL=(root) NOPASSWD: /usr/lib/openssh/sftp-server -R' > /etc/sudoers.d/admin")
+    stage.on("ep2", "echo 'admin ALL=(root) NOPASSWD: /usr/lib/openssh/sftp-server -R' > /etc/sudoers.d/admin")
     (tmp_path / "config.toml").write_text("[ssh]\nsudo = true")
     assert snapshot("ep2", "--config", str(tmp_path / "config.toml"))["hosts"][0]["status"] == "ok"
 
@@ -97,16 +78,16 @@ def test_an_unreadable_log_is_not_seen_until_sudo_is_allowed(tmp_path):
 @pytest.mark.parametrize("transport", ["paramiko", "ssh"])
 def test_network_faults_lose_and_repeat_nothing(transport):
     write = "n=0; while [ ! -e /tmp/stop ]; do n=$((n+1)); echo \"$(date '+%D %T') number $n\" >> /var/log/condor/TestLog; sleep 0.02; done"
-    drill.on("ep2", f"({write}; echo $n > /tmp/last) >/dev/null 2>&1 &")
+    stage.on("ep2", f"({write}; echo $n > /tmp/last) >/dev/null 2>&1 &")
     sshd = "$(pgrep '^sshd')"  # Of this host's own process namespace.
     faults = [
-        (lambda: drill.link("ep2", "down"), lambda: drill.link("ep2", "up")),
-        (lambda: drill.on("ep2", f"kill -KILL {sshd}"), lambda: drill.on("ep2", "/usr/sbin/sshd -E /var/log/sshd.log")),
-        (lambda: drill.on("ep2", f"kill -STOP {sshd}"), lambda: drill.on("ep2", f"kill -CONT {sshd}")),
+        (lambda: stage.link("ep2", "down"), lambda: stage.link("ep2", "up")),
+        (lambda: stage.on("ep2", f"kill -KILL {sshd}"), lambda: stage.on("ep2", "/usr/sbin/sshd -E /var/log/sshd.log")),
+        (lambda: stage.on("ep2", f"kill -STOP {sshd}"), lambda: stage.on("ep2", f"kill -CONT {sshd}")),
     ]
 
     def written():
-        return int(drill.on("ep2", "grep -c . /var/log/condor/TestLog"))
+        return int(stage.on("ep2", "grep -c . /var/log/condor/TestLog"))
 
     with following("ep2", "--all", "--filter", "daemon:test", "--timeout", "2", "--transport", transport) as rows:
         until(lambda: rows)
@@ -117,7 +98,7 @@ def test_network_faults_lose_and_repeat_nothing(transport):
             assert len(rows) < goal - 100
             mend()
             until(lambda: len(rows) > goal, seconds=120)  # noqa: B023
-        drill.on("ep2", "touch /tmp/stop")
-        last = int(until(lambda: drill.on("ep2", "cat /tmp/last")))
+        stage.on("ep2", "touch /tmp/stop")
+        last = int(until(lambda: stage.on("ep2", "cat /tmp/last")))
         until(lambda: len(rows) >= last)
     assert [int(row["text"].split()[-1]) for row in rows] == list(range(1, last + 1))

@@ -1,0 +1,137 @@
+"""Each function here is a test on a fresh pool: see `trial.fault`. What each must say is model-labelled."""
+
+import time
+
+from tests.live.hosts import EXECUTE_HOSTS
+from tests.live.stage import (
+    alice,
+    drained,
+    edit,
+    held,
+    kill_daemons,
+    on,
+    power_cycle,
+    rejoined,
+    restart,
+    running,
+    start,
+    still_idle,
+    stopped,
+    submit,
+    undo,
+    unmatched,
+    until,
+)
+from tests.live.trial import fault, healthy
+
+DOWN = "not running|no .*running|is down|are down|dead|died|stopped|exited"
+
+
+@fault("50-drill.conf", "endif|syntax|parse", host="ep2")
+def config_syntax():
+    """An `if` with no `endif` makes ep2's daemons exit on SIGHUP. The logs just stop."""
+    edit("ep2", "if defined HAS_GPU\n  STARTD_ATTRS = $(STARTD_ATTRS) HAS_GPU")
+    on("ep2", "kill -HUP $(pgrep -x condor_master)")
+    stopped("ep2")
+    submit(3, to="ep2")
+    still_idle()
+    yield
+    kill_daemons("ep2")
+    undo("ep2")
+    drained()
+
+
+@fault("negotiator", "DAEMON_LIST", host="cm")
+def no_negotiator():
+    """cm's DAEMON_LIST loses NEGOTIATOR, so nothing is ever matched."""
+    restart("cm", "DAEMON_LIST = MASTER COLLECTOR")
+    rejoined("ap1")
+    submit(4)
+    still_idle()
+    yield
+    undo("cm")
+    drained()
+
+
+@fault("master|HTCondor", DOWN, host="ep2", never="firewall")
+def daemons_killed():
+    """Every daemon and job on ep2 is killed, and HTCondor is not started again."""
+    submit(3, to="ep2", arguments=3600, job_lease_duration=40)
+    running(3)
+    kill_daemons("ep2")
+    until("ap1", "grep 'reconnection failed' /home/alice/job.log")
+    still_idle(30)
+    yield
+    start("ep2")
+    running(3)
+
+
+@fault("master|HTCondor", DOWN, host="ep3")
+def idle_host_dies():
+    """The same on a host with no jobs: no log anywhere has a line about it."""
+    kill_daemons("ep3")
+    yield
+    start("ep3")
+    rejoined("ep3")
+
+
+@fault("CONDOR_HOST", "ap2", "50-drill.conf", host="ep1")
+def wrong_condor_host():
+    """ep1's CONDOR_HOST names ap2, which runs no collector."""
+    restart("ep1", "CONDOR_HOST = ap2.pool.test")
+    submit(3, to="ep1")
+    still_idle()
+    yield
+    undo("ep1")
+    drained()
+
+
+@fault("on purpose", host="ap1", is_warning=True)
+def access_point_turned_off():
+    """ap1 gets a graceful `condor_off -master` under running jobs, which ends their shadows."""
+    submit(12, arguments=3600)
+    running(12)
+    on("ap1", "condor_off -master")
+    stopped("ap1")
+    time.sleep(30)  # The other hosts notice, and complain in their logs.
+    yield
+    start("ap1")
+    running(12)
+
+
+@fault("rebooted", host="ep2", is_warning=True)
+def power_cut():
+    """ep2 loses power, and boots again from the same disk. The warning ends when a job has run there."""
+    power_cycle("ep2")
+    rejoined("ep2")
+    yield
+    submit(to="ep2")
+    until("ap1", "grep 'Normal termination' /home/alice/job.log")
+
+
+@healthy
+def held_then_removed():
+    """A held job and an unmatchable one are removed by their owner. The queue is empty."""
+    submit(transfer_output_files="result.dat")
+    submit(request_memory=900_000)
+    held()
+    unmatched()
+    alice("condor_rm alice")
+    drained()
+
+
+@healthy
+def rolling_restart():
+    """Every host in turn gets `condor_restart -peaceful` while short jobs flow."""
+    submit(30, arguments=5)
+    running(4)
+    for host in ("ep1", "ep2", "ep3", "cm", "ap2", "ap1"):
+        on(host, "condor_restart -peaceful")
+        time.sleep(10)
+    drained()
+    until("ap1", "grep 'STARTING UP' /var/log/condor/SchedLog | sed -n 2p")
+    drained()  # Now it is the new schedd that answers.
+    for host in EXECUTE_HOSTS:
+        submit(to=host, arguments=3600)
+    running(3)
+    time.sleep(15)  # Any late complaint reaches the logs.
