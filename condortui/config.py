@@ -34,13 +34,21 @@ _TOP_LEVEL_TYPES: dict[str, type] = {
     "default_pool": str,
     "time_format": str,
     "theme": str,
+    "transient": list,
     "ssh": dict,
     "caps": dict,
     "thresholds": dict,
     "keys": dict,
     "pools": dict,
 }
-_POOL_TYPES: dict[str, type] = {"hosts": list, "discover": str, "include": list, "exclude": list, "host": dict}
+_POOL_TYPES: dict[str, type] = {
+    "hosts": list,
+    "discover": str,
+    "include": list,
+    "exclude": list,
+    "transient": list,
+    "host": dict,
+}
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,7 @@ class PoolConfig:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     hosts: dict[str, HostSettings] = field(default_factory=dict)  # By pattern; later ones win.
+    transient: tuple[str, ...] = ()  # These add to the top level's.
 
 
 @dataclass(frozen=True)
@@ -99,6 +108,7 @@ def _config(table: Table) -> Config:
         time_format=table.get("time_format"),
         theme=table.get("theme"),
         keys=keys,
+        transient=tuple(table.get("transient", ())),
     )
     return Config(settings, {name: _pool(pool, f"pools.{name}.") for name, pool in pools.items()}, default_pool)
 
@@ -128,6 +138,7 @@ def _pool(table: Table, prefix: str) -> PoolConfig:
         include=tuple(table.get("include", ())),
         exclude=tuple(table.get("exclude", ())),
         hosts=hosts,
+        transient=tuple(table.get("transient", ())),
     )
 
 

@@ -11,10 +11,10 @@ from condortui.model.processes import Process, Processes
 _OWNER = re.compile(r"owner (?P<uid>\d+)")
 _PROCESS = re.compile(
     r" *(?P<pid>\d+) +(?P<uid>\d+) +(?:(?:(?P<days>\d{1,5})-)?(?P<hours>\d\d):)?(?P<minutes>\d\d):(?P<seconds>\d\d)"
-    r" +(?P<state>\S+) +(?P<program>.+)"
+    r" +(?P<state>\S+) +(?P<program>\S.*)"
 )
 _MASTERS_VIEW = re.compile(r'(?P<daemon>[A-Z_0-9]+) = "(?P<state>Alive|Hung|Startup)"')
-_NO_MASTER = re.compile(r"cannot connect to <|[Nn]o (?:master|address)")
+_NO_MASTER = re.compile(r"cannot connect to <|Master <.* Exited with code|[Nn]o (?:master|address)")
 _ROOT = "0"
 _INIT = "1"
 

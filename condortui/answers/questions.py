@@ -48,9 +48,13 @@ _WANTED_DEFAULTS = (
     "(SCHEDD|NEGOTIATOR)_INTERVAL|START|EXECUTE|SPOOL|SHARED_PORT_PORT|FULL_HOSTNAME"
 )
 _KEEP_WANTED = (
-    "/^[^ #]/ { knob = $0; name = $1; next } "
+    # A value of several lines stands between `KNOB @=end` and `@end`. It is joined into one line.
+    '/^[^ #]/ && $2 ~ /^@=/ { name = $1; knob = name " ="; long = inside = 1; next } '
+    "inside && /^@/ { inside = 0; next } "
+    'inside { $1 = $1; knob = knob " " $0; next } '
+    "/^[^ #]/ { knob = $0; name = $1; long = 0; next } "
     f"/^ # at: / {{ keep = $0 !~ /^ # at: </ || name ~ /^({_WANTED_DEFAULTS})$/; if (keep) print knob }} "
-    "/^ # (at|raw): / && keep"
+    "keep && (/^ # at: / || /^ # raw: / && !long)"
 )
 
 
@@ -62,8 +66,8 @@ def processes(log_dir: str) -> Query:
         "ps -A",
         "all=$($T ps -A -o pid= -o uid= -o etime= -o stat= -o comm=) && { "
         f"""ls -ldnL {owners} 2>/dev/null | awk '{{ print "owner", $3 }}'; """
-        """echo "$all" | awk '$1 == 1 || $5 ~ /(^|\\/)condor_/ && $5 !~ /condor_(shadow|exec)/'; """
-        """echo "$all" | grep -q '^ *1 ' || $T condor_who -quick 2>&1; true; }""",
+        """printf '%s\\n' "$all" | awk '$1 == 1 || $5 ~ /(^|\\/)condor_/ && $5 !~ /condor_(shadow|exec)/'; """
+        """printf '%s\\n' "$all" | grep -q '^ *1 ' || $T condor_who -quick 2>&1; true; }""",
     )
 
 

@@ -1,5 +1,6 @@
 """Turns any reply into an answer. It never raises: a reply that cannot be read becomes a failure that says why."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,13 +24,15 @@ _READERS: dict[Question, Callable[[Reply], object]] = {
 }
 _TIMED_OUT = 124  # The exit status of `timeout`.
 _NOT_FOUND = 127
+_COMPLAINT = re.compile(r"^(?:-- )?(?:error|failed)\b|permission denied", re.IGNORECASE | re.MULTILINE)
 
 
 def answer_to(reply: Reply) -> Answer[Any]:
     if reply.question is Question.CONFIG and (fault := config_fault(reply)):
         return Answer(reply, HostConfig(fault=fault))
     program = reply.command.partition(" ")[0]
-    if reply.status != 0:
+    only_complained = not reply.output.strip() and _COMPLAINT.search(reply.error)  # It must not read as "no jobs".
+    if reply.status != 0 or only_complained:
         return Answer(reply, None, f"{program} {_how_it_failed(reply)}")
     try:
         return Answer(reply, _READERS[reply.question](reply))
@@ -37,10 +40,18 @@ def answer_to(reply: Reply) -> Answer[Any]:
         return Answer(reply, None, f"{program} {error}")
 
 
+def has_timed_out(reply: Reply) -> bool:
+    return reply.status == _TIMED_OUT or (reply.status is None and not reply.error)
+
+
+def is_missing(reply: Reply) -> bool:
+    return reply.status == _NOT_FOUND
+
+
 def _how_it_failed(reply: Reply) -> str:
-    if reply.status == _TIMED_OUT or (reply.status is None and not reply.error):
+    if has_timed_out(reply):
         return "did not answer in time"
-    if reply.status == _NOT_FOUND:
+    if is_missing(reply):
         return "is not installed, or not on the PATH"
     first_paragraph = reply.error.strip().partition("\n\n")[0]
     return f"failed: {brief(first_paragraph, 160)}" if first_paragraph else f"failed with status {reply.status}"

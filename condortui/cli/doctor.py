@@ -104,5 +104,5 @@ def _check_ssh_hosts(plan: Plan, settings: Settings) -> Iterator[_Result]:
                 examination = future.result()
                 yield _Result(target.name, examination.checks)
                 for host in examination.pool_hosts:
-                    if fleet.admits(host) and fleet.is_new(host, known):
+                    if fleet.may_discover(host) and fleet.is_new(host, known):
                         targets.append(Target(host, host, target.user))

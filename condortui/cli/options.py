@@ -107,7 +107,10 @@ class Options:
         caps = settings.caps
         if self.backfill is not None:
             caps = replace(caps, backfill_mib=self.backfill)
-        return plan, replace(settings, ssh=ssh, caps=caps, zones=self._zones(plan))
+        transient = settings.transient
+        if name := self._pool_name(loaded):
+            transient += loaded.pools[name].transient
+        return plan, replace(settings, ssh=ssh, caps=caps, zones=self._zones(plan), transient=transient)
 
     def window(self, now: float, latest: float, check_order: bool = True) -> Window:
         """The time from --since to --until. `latest` is the time of the last line in the logs."""

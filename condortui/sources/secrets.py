@@ -58,10 +58,14 @@ _MASKS = (
 
 # A knob that ends in FILE or DIRECTORY only says where a secret is kept. The line with the raw value is dropped.
 _SECRET_KNOB = re.compile(
-    r"^(?P<knob>[\w.]*(?:PASSWORD|PASSWD|PASS|PASSPHRASE|SECRET|TOKEN|_KEY|APIKEY|CREDENTIALS?)) = .+"
+    r"^(?P<knob>[\w.]*(?:PASSWORD|PASSWD|PASS|PASSPHRASE|SECRET|TOKEN|_KEY|APIKEY|CREDENTIALS?)) = (?P<value>.+)"
     r"(?P<source>\n # at: .*|)(?:\n # raw: .*)?",
     re.MULTILINE | re.IGNORECASE,
 )
+_KNOB_WITH_A_MACRO = re.compile(
+    r"^(?P<start>[\w.+]+ = )(?P<value>.+)(?P<rest>\n # at: .*\n # raw: (?P<raw>.*\$\(.*))", re.MULTILINE
+)
+_SWITCH_OR_NUMBER = re.compile(r"true|false|\d{1,3}", re.IGNORECASE)
 
 
 def clean(data: bytes) -> str:
@@ -93,4 +97,16 @@ def clean_output(data: bytes, question: Question) -> str:
 
 def without_secret_knobs(config: str) -> str:
     """Masks the values of knobs that are named like a secret, in the output of `condor_config_val -verbose`."""
-    return _SECRET_KNOB.sub(r"\g<knob> = ***\g<source>", config)
+    values = [found["value"].strip() for found in _SECRET_KNOB.finditer(config)]
+    secrets = [value for value in values if value and not _SWITCH_OR_NUMBER.fullmatch(value)]
+    config = _SECRET_KNOB.sub(r"\g<knob> = ***\g<source>", config)
+    return _KNOB_WITH_A_MACRO.sub(lambda found: _without_expanded(secrets, found), config)
+
+
+def _without_expanded(secrets: list[str], knob: re.Match[str]) -> str:
+    """A secret also stands in the value of any knob that uses it as a macro."""
+    value = knob["value"]
+    for secret in secrets:
+        if secret not in knob["raw"]:
+            value = value.replace(secret, "***")
+    return knob["start"] + value + knob["rest"]

@@ -29,6 +29,7 @@ class Target:
     user: str | None = None
     log_dir: str | None = None
     discover: bool = False  # Ask this host for the pool's other hosts.
+    discovered: bool = False  # A collector named it; the user did not.
 
 
 def is_safe_host(name: str) -> bool:

@@ -1,9 +1,11 @@
 """Decides what one host is asked, and how often. We are a guest there, so a slow query is repeated less often."""
 
+import posixpath
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import partial
 from math import inf
 from typing import Any
@@ -34,9 +36,18 @@ _AFTER_A_CHANGE = 3  # Lets a restart finish before we look.
 _HISTORY_DEPTH = 86400
 _HISTORY_OVERLAP = 120  # A job is written to the history a little after it ends.
 
-_OF_THE_HOST = (Question.PROCESSES, Question.CONFIG)
+_OF_THE_HOST = (Question.CONFIG, Question.PROCESSES)
 _OF_ITS_DAEMONS = (Question.COLLECTOR, Question.STARTD, Question.QUEUE, Question.HISTORY, Question.FACTORIES)
 _CHANGES = ("Got SIGHUP", "STARTING UP", "EXITING WITH STATUS", "Started DaemonCore process", "died due to")
+
+
+class NotAsked(StrEnum):
+    """Why a host's daemons are not asked how things are now."""
+
+    TURNED_OFF = "ask_daemons is false"
+    NO_SHELL = "this login has no shell"
+    ANOTHER_FOLDER = "this log folder is not the one that its HTCondor uses"
+    NO_FS = "FS authentication is off"
 
 
 @dataclass
@@ -44,6 +55,7 @@ class _Schedule:
     due: float = 0.0  # By `time.monotonic`.
     earliest: float = 0.0  # Even when something has changed.
     failures: int = 0
+    is_outdated: bool = False  # Something changed after it was last sent, so its reply may be old already.
 
 
 class Asker:
@@ -64,62 +76,105 @@ class Asker:
         self._ask_daemons, self._discovers = ask_daemons, discovers
         self._schedules = {question: _Schedule() for question in _EVERY}
         self._processes: Processes | None = None
+        self._has_htcondor = False  # Its config or its master's process has shown that.
         self._history_since: float | None = None
-        self._running = {_OF_THE_HOST: threading.Lock(), _OF_ITS_DAEMONS: threading.Lock()}
+        self._lock = threading.Lock()  # For all of the state here. It is never held while we wait for the host.
+        self._session: Session | None = None
+        self._running: set[tuple[Question, ...]] = set()  # The rounds of this session.
 
     def ask_the_host(self, session: Session) -> None:
         """Comes first on a new session, because the config says where the logs are and which daemons to ask."""
-        for schedule in self._schedules.values():
-            schedule.due = 0.0
+        with self._lock:
+            self._session, self._running = session, set()
+            for question, schedule in self._schedules.items():
+                # What failed may have failed with the old link. What worked still gets its rest.
+                earliest = 0.0 if schedule.failures else schedule.earliest
+                self._schedules[question] = _Schedule(due=earliest, earliest=earliest)
         self._round(_OF_THE_HOST, session)
 
     def ask_its_daemons(self, session: Session) -> None:
         self._round(_OF_ITS_DAEMONS, session)
 
+    def end_session(self) -> None:
+        """A round that still runs will fail because we hang up, which says nothing about the host."""
+        with self._lock:
+            self._session = None
+
     def due_rounds(self, session: Session) -> list[Callable[[], None]]:
         """Each is to be run in a thread of its own."""
-        waiting = (group for group, lock in self._running.items() if not lock.locked())
-        return [partial(self._round, group, session) for group in waiting if self._due(group, session)]
+        with self._lock:
+            waiting = [group for group in (_OF_THE_HOST, _OF_ITS_DAEMONS) if group not in self._running]
+            due = [group for group in waiting if any(self._is_due(question, session) for question in group)]
+            self._running.update(due)
+        return [partial(self._round, group, session) for group in due]
+
+    def why_not_asked(self, session: Session) -> NotAsked | None:
+        own_folder = self.config.value("LOG") if self.config else None
+        own_folder = session.basics.log_dir or own_folder or session.log_dir
+        if not self._ask_daemons:
+            return NotAsked.TURNED_OFF
+        if not session.basics.has_shell:
+            return NotAsked.NO_SHELL
+        # The tools answer for the host's own HTCondor. Another log folder may belong to a CE or a personal pool.
+        if posixpath.normpath(own_folder) != posixpath.normpath(session.log_dir):
+            return NotAsked.ANOTHER_FOLDER
+        if self.config and not may_query(self.config):
+            return NotAsked.NO_FS
+        return None
 
     def note_lines(self, file: str, text: str) -> None:
         """A reconfig, a start or a death makes what we know of the host out of date."""
         if file.startswith(("Shadow", "Starter")) or not any(change in text for change in _CHANGES):
             return
-        self._hurry(*_OF_THE_HOST)
+        with self._lock:
+            for question in _OF_THE_HOST:
+                self._hurry(question)
 
-    def _hurry(self, *hurried: Question) -> None:
-        for question in hurried:
-            schedule = self._schedules[question]
-            schedule.due = min(schedule.due, max(schedule.earliest, time.monotonic() + _AFTER_A_CHANGE))
+    def _hurry(self, question: Question) -> None:
+        schedule = self._schedules[question]
+        schedule.is_outdated = True
+        schedule.due = min(schedule.due, max(schedule.earliest, time.monotonic() + _AFTER_A_CHANGE))
 
     def _round(self, group: tuple[Question, ...], session: Session) -> None:
-        with self._running[group]:
-            queries = [self._query(question, session) for question in self._due(group, session)]
-            if not queries:
-                return
-            for reply in run_queries(session.connection, self._host, queries, self._timeout):
+        try:
+            for reply in run_queries(session.connection, self._host, self._due_queries(group, session), self._timeout):
                 answer = answer_to(reply)
-                self._learn(answer, session)
-                self._deliver(answer)
+                with self._lock:
+                    if session is not self._session:
+                        return
+                    self._learn(answer, session)
+                # Without HTCondor here, the logs may be another machine's, and that no daemon runs proves nothing.
+                if self._has_htcondor or not isinstance(answer.value, Processes):
+                    self._deliver(answer)
+        finally:
+            with self._lock:
+                if session is self._session:
+                    self._running.discard(group)
 
-    def _due(self, group: tuple[Question, ...], session: Session) -> list[Question]:
-        now = time.monotonic()
-        return [one for one in group if self._schedules[one].due <= now and self._applies(one, session)]
+    def _due_queries(self, group: tuple[Question, ...], session: Session) -> Iterator[Query]:
+        for question in group:
+            with self._lock:
+                if session is not self._session or not self._is_due(question, session):
+                    continue
+                self._schedules[question].is_outdated = False
+                query = self._query(question, session)
+            yield query
+
+    def _is_due(self, question: Question, session: Session) -> bool:
+        return self._schedules[question].due <= time.monotonic() and self._applies(question, session)
 
     def _applies(self, question: Question, session: Session) -> bool:
-        basics = session.basics
         if question is Question.COLLECTOR and self._discovers:
             return True  # The user asked for it, so even a failure is worth reporting.
-        # The tools answer for the host's own HTCondor. Another log folder may belong to a CE or a personal pool.
-        is_its_own = basics.log_dir is None or basics.log_dir.rstrip("/") == session.log_dir.rstrip("/")
-        if not (self._ask_daemons and basics.has_shell and is_its_own):
-            return False
+        reason = self.why_not_asked(session)
         if question in _OF_THE_HOST:
-            return True
-        if self.config is None or not may_query(self.config):
+            return reason in (None, NotAsked.NO_FS)
+        if reason or self.config is None:
             return False
         if question is Question.STARTD and self._collector_is_followed(self.config):
             return False
+        if question is Question.HISTORY and self.config.get("HISTORY") and not self.config.value("HISTORY"):
+            return False  # The site keeps none.
         daemon = question.daemon or "schedd"
         if self._processes is None:
             return daemon.upper() in map(str.upper, self.config.words("DAEMON_LIST"))
@@ -145,18 +200,29 @@ class Asker:
         reply, value = answer.reply, answer.value
         schedule, every = self._schedules[reply.question], _EVERY[reply.question]
         schedule.failures = schedule.failures + 1 if answer.failure else 0
+        if isinstance(value, HostConfig) or (isinstance(value, Processes) and value.of("master")):
+            self._has_htcondor = True
         if answer.failure:
             every = min(_LONGEST_RETRY, min(every, _BROKEN_CONFIG_EVERY) * 2 ** min(schedule.failures - 1, 10))
         elif isinstance(value, HostConfig) and value.fault:
             every = _BROKEN_CONFIG_EVERY
         elif isinstance(value, HostConfig):
-            self.config = value
+            self._note_config(value)
         elif isinstance(value, Processes):
             self._note_processes(value)
         elif reply.question is Question.HISTORY:
             self._history_since = reply.at + (session.basics.skew or 0) - _HISTORY_OVERLAP
+        if schedule.is_outdated:
+            every = _AFTER_A_CHANGE
         schedule.earliest = time.monotonic() + _REST_FACTOR * reply.seconds
         schedule.due = max(schedule.earliest, time.monotonic() + every)
+
+    def _note_config(self, config: HostConfig) -> None:
+        """A query that failed may work with the new config."""
+        before, self.config = self.config, config
+        for question in _OF_ITS_DAEMONS:
+            if config != before and self._schedules[question].failures:
+                self._hurry(question)
 
     def _note_processes(self, processes: Processes) -> None:
         before, self._processes = self._processes, processes
@@ -165,6 +231,8 @@ class Asker:
         for question in _OF_ITS_DAEMONS:
             daemon = question.daemon or "schedd"
             if _identity(before, daemon) != _identity(processes, daemon):
+                # The wait was earned by a daemon that is gone, or that has just thawed.
+                self._schedules[question].failures, self._schedules[question].earliest = 0, 0.0
                 self._hurry(question)
 
 

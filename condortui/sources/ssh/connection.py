@@ -17,9 +17,10 @@ class Step(StrEnum):
     READABLE_FILES = "readable files"
     CLOCK = "clock"
     DISCOVER = "discover"
+    QUESTIONS = "questions"
 
 
-STEPS: tuple[str, ...] = tuple(step for step in Step if step is not Step.DISCOVER)
+STEPS: tuple[str, ...] = tuple(step for step in Step if step not in (Step.DISCOVER, Step.QUESTIONS))
 """The steps that every host goes through."""
 
 UNKNOWN_NAME_ADVICE = "Check the spelling, or give it a HostName in your SSH config."

@@ -1,13 +1,18 @@
 """Walks a host through each step of being read, and says what to change at the one that fails."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from condortui.answers.reading import has_timed_out, is_missing
+from condortui.model.answer import Answer, Question
+from condortui.model.host_config import HostConfig
 from condortui.model.words import counted, listed, one_line
-from condortui.sources.folder import Span
+from condortui.sources.folder import Folder, Span
 from condortui.sources.follower import is_log_name
+from condortui.sources.ssh.asker import NotAsked
 from condortui.sources.ssh.connection import STEPS, Check, SshError, Step, wrong_folder_advice
 from condortui.sources.ssh.fleet import Fleet
+from condortui.sources.ssh.places import GatheredFolder
 from condortui.sources.ssh.questions import Basics
 from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.sftp import FolderError
@@ -33,9 +38,12 @@ def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
         Check(Step.HOST_KEY, True, one_line(" ".join(session.connection.notes))),
         Check(Step.LOGIN, True),
     ]
-    hosts = session.questions.pool_hosts() if target.discover else []
+    answers: list[Answer[Any]] = []
+    asker = fleet.asker(target, answers.append)
     try:
-        checks += _check_logs(session, target, most_skew)
+        asker.ask_the_host(session)
+        asker.ask_its_daemons(session)
+        checks += _check_logs(session, asker.config, target, most_skew)
     except FolderError as error:
         detail = one_line(f"{session.log_dir}: {error}")
         checks.append(Check(Step.LOG_FOLDER, False, detail, wrong_folder_advice(target.host)))
@@ -44,26 +52,67 @@ def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
         checks.append(Check(Step.LOG_FOLDER, False, str(failure), failure.advice))
     finally:
         fleet.sessions.close(session.connection)
-    if hosts is None:
-        advice = "Give --discover the name of the central manager, and check that its collector is running."
-        checks.append(Check(Step.DISCOVER, False, "condor_status -master failed", advice))
-    return Examination(checks, hosts or [])
+    checks += _check_answers(answers, asker.why_not_asked(session), target)
+    return Examination(checks, _pool_hosts(answers) if target.discover else [])
 
 
-def _check_logs(session: Session, target: Target, most_skew: float) -> Iterator[Check]:
+def _pool_hosts(answers: list[Answer[Any]]) -> list[str]:
+    of_the_collector = [answer.value for answer in answers if answer.reply.question is Question.COLLECTOR]
+    return sorted(host for ads in of_the_collector if ads for host in ads.machines())
+
+
+def _check_answers(answers: list[Answer[Any]], not_asked: NotAsked | None, target: Target) -> Iterator[Check]:
+    if checked := [answer.reply.question.subject for answer in answers if not answer.failure]:
+        yield Check(Step.QUESTIONS, True, f"checked {listed(checked, most=len(checked))}")
+    if not_asked:
+        yield Check(Step.QUESTIONS, True, f"its daemons are not asked: {not_asked}")
+    for answer in answers:
+        question = answer.reply.question
+        detail = f"could not check {question.subject}: {answer.failure}"
+        if answer.failure and target.discover and question is Question.COLLECTOR:
+            advice = "Give --discover the name of the central manager, and check that its collector is running."
+            yield Check(Step.DISCOVER, False, detail, advice)
+        elif answer.failure:
+            yield Check(Step.QUESTIONS, False, detail, _advice_for(answer))
+        elif isinstance(answer.value, HostConfig) and (fault := answer.value.fault):
+            detail = f"the config does not parse: {fault.file}, line {fault.line}"
+            yield Check(Step.QUESTIONS, False, detail, "Correct that line. HTCondor's tools do not run until then.")
+
+
+def _advice_for(answer: Answer[Any]) -> str:
+    reply = answer.reply
+    program, _, _ = reply.command.partition(" ")
+    if is_missing(reply):
+        return (
+            f"Put {program} on the PATH that a command run through ssh gets, "
+            "or set `ask_daemons = false` in the config file."
+        )
+    if has_timed_out(reply):
+        hung = f", and check that the {reply.question.daemon} is not hung" if reply.question.daemon else ""
+        return f"Raise --timeout{hung}."
+    return f"Run `{program}` on that host as the same user, to see all that it says."
+
+
+def _check_logs(session: Session, config: HostConfig | None, target: Target, most_skew: float) -> Iterator[Check]:
     folder = one_line(session.log_dir)
-    logs = sorted(filter(is_log_name, session.folder.listing()))
+    gathered = GatheredFolder(session.log_dir, session.folder, session.folder.beside)
+    gathered.use(config)
+    logs = sorted(filter(is_log_name, gathered.listing()))
+    for reason in dict.fromkeys(gathered.unlistable.values()):
+        yield Check(
+            Step.LOG_FOLDER, False, one_line(reason), "The config puts a log there. Give your user read access."
+        )
     if not logs:
         advice = f"Give the log folder as {target.host}:/path. If LOG_TO_SYSLOG is set, HTCondor writes no log files."
         yield Check(Step.LOG_FOLDER, False, f"no HTCondor logs in {folder}", advice)
         return
     yield Check(Step.LOG_FOLDER, True, folder)
-    yield _check_readable(session, logs)
+    yield _check_readable(gathered, logs)
     yield _check_clock(session.basics, most_skew)
 
 
-def _check_readable(session: Session, logs: list[str]) -> Check:
-    replies = session.folder.read([Span(name, offset=0, length=1) for name in logs])
+def _check_readable(folder: Folder, logs: list[str]) -> Check:
+    replies = folder.read([Span(name, offset=0, length=1) for name in logs])
     unreadable = [one_line(name) for name, reply in zip(logs, replies, strict=True) if isinstance(reply, OSError)]
     if not unreadable:
         return Check(Step.READABLE_FILES, True, counted(len(logs), "log"))

@@ -3,18 +3,21 @@
 import resource
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from condortui.model.address import short_name
+from condortui.model.answer import Answer
 from condortui.model.intake import HostReport, Link
 from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
 from condortui.sources.backfill import backfill_bytes
 from condortui.sources.hub import Hub
+from condortui.sources.ssh.asker import Asker
+from condortui.sources.ssh.discovery import Discovery
 from condortui.sources.ssh.prompts import Prompter
 from condortui.sources.ssh.session import Session, Sessions
 from condortui.sources.ssh.watcher import Duty, Watcher
@@ -50,8 +53,10 @@ class Fleet:
     def __init__(self, hub: Hub, plan: HostPlan, settings: Settings, follow: bool, interactive: bool) -> None:
         self._hub = hub
         self._plan = plan
+        self._settings = settings
         self._ssh = settings.ssh
         self._watchers: dict[str, Watcher] = {}
+        self._discoveries: list[Discovery] = []
         self._busy_hosts: set[str] = set()
         self._lock = threading.Lock()
         self.sessions = Sessions(settings.ssh, Prompter(hub if interactive else None))
@@ -65,6 +70,9 @@ class Fleet:
             found=self._watch_discovered,
             timeout=settings.ssh.timeout,
             is_followed=self._is_named,
+            is_wanted=self.may_discover,
+            stopped=self._note_stops,
+            ssh_config=settings.ssh.config,
         )
         hub.on_close(self._close)
         _allow_many_open_files()
@@ -93,11 +101,18 @@ class Fleet:
         is_included = not self._plan.include or _matches(host, self._plan.include)
         return is_included and not _matches(host, self._plan.exclude)
 
+    def may_discover(self, host: str) -> bool:
+        return is_safe_host(host) and self.admits(host) and not self._settings.is_transient(host)
+
     def connect(self, target: Target) -> Session:
         own = self._settings_of(target.host)
         target = replace(target, user=target.user or own.user, log_dir=target.log_dir or own.log_dir)
         sudo = self._ssh.sudo if own.sudo is None else own.sudo
         return self.sessions.open(target, own.transport or self._ssh.transport, sudo)
+
+    def asker(self, target: Target, deliver: Callable[[Answer[Any]], None]) -> Asker:
+        """One that asks the host what its watcher would."""
+        return self._duty.asker(target, deliver)
 
     def is_new(self, host: str, known: Iterable[str]) -> bool:
         """Short names count too, because the collector says cm.example.org where the user wrote cm."""
@@ -123,13 +138,19 @@ class Fleet:
                 return
             watcher = Watcher(target, partial(self.connect, target), self._duty)
             self._watchers[target.name] = watcher
+            if watcher.discovery:
+                self._discoveries.append(watcher.discovery)
         self._hub.fetchers[target.name] = watcher.request
         self._hub.start(target.name, watcher.run)
 
     def _watch_discovered(self, hosts: list[str], manager: Target) -> None:
         for host in hosts:
-            if self.admits(host):
-                self._watch(Target(host, host, manager.user))
+            if host not in self._watchers:  # This is far quicker than the search in `_watch`.
+                self._watch(Target(host, host, manager.user, discovered=True))
+
+    def _note_stops(self, stops: Mapping[str, bool]) -> None:
+        for discovery in self._discoveries:
+            discovery.take_stops(stops)
 
     def _attach(self, host: str) -> None:
         """Follows one more host, or tries a known one again at once. The hub calls this in a new thread."""

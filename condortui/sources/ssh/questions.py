@@ -33,6 +33,7 @@ may_ask() { case "$(knob SEC_READ_AUTHENTICATION_METHODS || knob SEC_DEFAULT_AUT
 """
 
 _CLOCK = re.compile(r"(?P<epoch>\d{9,10}) (?P<offset>[+-][01]\d[0-5]\d)")
+_ABSOLUTE_PATH = re.compile(r"/|[A-Za-z]:[/\\]")
 _KERNEL_LINE = re.compile(r"\[ *(?P<since_boot>\d+)\.\d+\].*")
 
 
@@ -86,7 +87,7 @@ class Questions:
             kernel="dmesg | grep condor_ | tail -n 200",
         )
         answered_at = time.time()
-        log_dir = next(iter(output.lines("log")), None)
+        log_dir = next((line for line in output.lines("log") if _ABSOLUTE_PATH.match(line)), None)
         clock = _CLOCK.fullmatch(output.text("clock"))
         if clock is None:
             return Basics(log_dir, zone=None, skew=None)
@@ -99,7 +100,7 @@ class Questions:
         )
 
     def census(self, log_dir: str) -> str:
-        """Asks the host's own startd and schedd for what logs may lack: quiet slots, and the owners of jobs."""
+        """Quiet slots and jobs' owners, as the lines that a format 1 bundle has. `Asker` gives them as answers."""
         address = shlex.quote(f"{log_dir}/.startd_address")
         output = self._run(
             clock="date +%s",

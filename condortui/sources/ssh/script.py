@@ -1,10 +1,11 @@
-"""Runs several queries on a host in one `sh`, and gives each reply as soon as it is whole."""
+"""Runs queries on a host, one after another, each in a `sh` of its own."""
 
 import re
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 
 from condortui.answers.questions import Query
 from condortui.model.answer import Reply
@@ -22,48 +23,67 @@ class _TooMuchOutput(Exception):
     pass
 
 
-def run_queries(connection: Connection, host: str, queries: Sequence[Query], timeout: float) -> Iterator[Reply]:
-    """Every query gets a reply, even if the connection breaks. `timeout` is the longest silence allowed."""
+def run_queries(connection: Connection, host: str, queries: Iterable[Query], timeout: float) -> Iterator[Reply]:
+    """Every query gets a reply, even if the connection breaks. `timeout` is the longest silence allowed.
+
+    A query is sent only when the reply before it has been taken. So the time in a reply is never later than what it
+    says, however long the caller keeps us waiting.
+    """
+    silent: dict[str, Reply] = {}  # By daemon. One that is hung is waited for only once.
+    for query in queries:
+        daemon = query.question.daemon
+        if daemon in silent:
+            yield replace(silent[daemon], question=query.question, command=query.shown, subject=query.subject)
+            continue
+        reply = _run(connection, host, query, timeout)
+        if daemon and reply.status is None:
+            silent[daemon] = reply
+        yield reply
+
+
+def _run(connection: Connection, host: str, query: Query, timeout: float) -> Reply:
     mark = f"@@{secrets.token_hex(8)}"  # Nothing that a command prints can pass for it.
-    waiting, trouble = list(queries), ""
-    asked_at = time.time()
+    longest = timeout * _LONGEST_RUN
+    reply = Reply(host, query.question, query.shown, time.time(), columns=query.columns, subject=query.subject)
+    began = time.monotonic()
     try:
         # The script goes in on standard input, so the login shell, which may be csh, never parses it.
         with closing(connection.open("exec /bin/sh")) as pipe:
             pipe.settimeout(timeout)
-            pipe.sendall(_script(queries, mark, timeout * _LONGEST_RUN).encode(errors="replace"))
-            pieces = _pieces(pipe, f"\n{mark} ".encode())
+            pipe.sendall(_script(query, mark, longest).encode(errors="replace"))
+            pieces = _pieces(pipe, f"\n{mark} ".encode(), deadline=began + longest)
             next(pieces, None)  # Whatever the login shell prints first.
-            for output, ending in zip(pieces, pieces, strict=False):
-                yield _reply(host, waiting.pop(0), asked_at, output, ending)
-                asked_at = time.time()
-                if not waiting:
-                    return
-            trouble = "the shell ended early"
+            began = time.monotonic()  # A slow login does not make the query slow.
+            output, ending = next(pieces, b""), next(pieces, b"")
+        seconds = time.monotonic() - began
+        if ended := _ENDING.fullmatch(ending):
+            text, error = clean_output(output, query.question), clean(ended["error"]).strip()
+            return replace(reply, output=text, error=error, status=int(ended["status"]), seconds=seconds)
+        trouble = "the shell ended early"
     except TimeoutError:
         trouble = ""
     except _TooMuchOutput:
         trouble = f"it printed more than {_MOST_OUTPUT // MIB} MiB"
     except (OSError, EOFError):
         trouble = "the connection broke"
-    for query in waiting:
-        seconds = time.time() - asked_at
-        yield Reply(host, query.question, query.shown, asked_at, "", trouble, None, seconds, subject=query.subject)
+    return replace(reply, error=trouble, status=None, seconds=time.monotonic() - began)
 
 
-def _script(queries: Sequence[Query], mark: str, longest: float) -> str:
-    """Each query prints its output, a mark, its status and its standard error, and a mark again."""
+def _script(query: Query, mark: str, longest: float) -> str:
+    """It prints a mark, the output, a mark, the status and the standard error, and a mark again."""
+    limit = f"timeout {longest:.0f}"
     lines = [
-        f"export LC_ALL=C; T=; command -v timeout >/dev/null && T='timeout {longest:.0f}'",
+        # An old BusyBox has a `timeout` that takes other arguments, so it is tried first.
+        f"export LC_ALL=C; T=; {limit} true 2>/dev/null </dev/null && T='{limit}'",
         f"exec 3>&1; printf '\\n{mark} '",
+        f"error=$( {{ {query.script}\n}} 2>&1 >&3 </dev/null )",
+        f"""printf '\\n{mark} %s\\n%s\\n{mark} ' "$?" "$error" """,
+        "exit\n",
     ]
-    for query in queries:
-        lines.append(f"error=$( {{ {query.script}\n}} 2>&1 >&3 </dev/null )")
-        lines.append(f"""printf '\\n{mark} %s\\n%s\\n{mark} ' "$?" "$error" """)
-    return "\n".join([*lines, "exit\n"])
+    return "\n".join(lines)
 
 
-def _pieces(pipe: Pipe, mark: bytes) -> Iterator[bytes]:
+def _pieces(pipe: Pipe, mark: bytes, deadline: float) -> Iterator[bytes]:
     received, searched = bytearray(), 0
     while more := pipe.recv(_RECEIVE_SIZE):
         received += more
@@ -74,19 +94,5 @@ def _pieces(pipe: Pipe, mark: bytes) -> Iterator[bytes]:
         searched = max(0, len(received) - len(mark))
         if len(received) > _MOST_OUTPUT:
             raise _TooMuchOutput
-
-
-def _reply(host: str, query: Query, asked_at: float, output: bytes, ending: bytes) -> Reply:
-    ended = _ENDING.fullmatch(ending)
-    return Reply(
-        host=host,
-        question=query.question,
-        command=query.shown,
-        at=asked_at,
-        output=clean_output(output, query.question),
-        error=clean(ended["error"]).strip() if ended else "",
-        status=int(ended["status"]) if ended else None,
-        seconds=time.time() - asked_at,
-        columns=query.columns,
-        subject=query.subject,
-    )
+        if time.monotonic() > deadline:  # The host may have no `timeout`.
+            raise TimeoutError

@@ -33,6 +33,10 @@ class FolderError(Exception):
     """The connection is fine, but the folder cannot be listed."""
 
 
+class NoSuchFolder(FolderError):
+    pass
+
+
 class Sftp:
     def __init__(self, pipe: Pipe, timeout: float) -> None:
         self._pipe = pipe
@@ -95,6 +99,10 @@ class SftpFolder:
         self._files: dict[str, Stat] = {}
         self._links: list[str] = []
 
+    def beside(self, path: str) -> "SftpFolder":
+        """Another folder of the same host."""
+        return SftpFolder(self._sftp, path)
+
     def listing(self) -> dict[str, Stat]:
         pages = self._fetch_pages()
         if pages != self._pages:
@@ -118,7 +126,8 @@ class SftpFolder:
         while True:
             (opened,) = self._sftp.ask([packets.open_folder(self._path)])
             if opened.kind != PacketKind.HANDLE:
-                raise FolderError(opened.error.strerror)
+                is_missing = isinstance(opened.error, FileNotFoundError)
+                raise NoSuchFolder(opened.error.strerror) if is_missing else FolderError(opened.error.strerror)
             requests = [packets.read_folder(opened.body)] * page_count
             *replies, _closed = self._sftp.ask([*requests, packets.close(opened.body)])
             pages = [reply.body for reply in replies if reply.kind == PacketKind.NAME]

@@ -3,7 +3,7 @@
 import queue
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +11,7 @@ from typing import Any
 
 from condortui.answers.reading import answer_to
 from condortui.model.address import peer_name
+from condortui.model.ads import PoolAds
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.host_config import HostConfig
 from condortui.model.intake import KERNEL_FILE, Chunk, FetchOlder, HostReport, Link, Older
@@ -20,10 +21,15 @@ from condortui.sources.follower import Follower
 from condortui.sources.hub import Closed, Hub
 from condortui.sources.ssh.asker import Asker
 from condortui.sources.ssh.connection import Connection, SshError, Step, wrong_folder_advice
+from condortui.sources.ssh.discovery import Discovery
+from condortui.sources.ssh.memory import memory_file
+from condortui.sources.ssh.places import GatheredFolder
 from condortui.sources.ssh.questions import Basics
+from condortui.sources.ssh.reporter import Reporter
 from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.sftp import FolderError
-from condortui.sources.targets import Target, is_safe_host
+from condortui.sources.ssh.stops import stops_in
+from condortui.sources.targets import Target
 
 # All times are in seconds.
 _BUSY_FOR = 30  # A host counts as busy for this long after it has logged a line.
@@ -36,6 +42,7 @@ _BASICS_EVERY = 900
 _BASICS_AFTER_A_DEATH = 3  # The kernel log may say why a daemon died.
 _SKEW_PRECISION = 1
 _DEATHS = ("died on signal", "died due to", "died with signal")
+_CANNOT_DISCOVER = "could not list the pool's hosts: the collector did not answer"
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,15 @@ class Duty:
     found: Callable[[list[str], Target], None]  # Takes discovered hosts, and the central manager that listed them.
     timeout: float = 10.0
     is_followed: Callable[[str], bool] = lambda host: False
+    is_wanted: Callable[[str], bool] = lambda host: True  # Whether discovery may connect to the host, and miss it.
+    stopped: Callable[[Mapping[str, bool]], None] = lambda stops: None  # Takes what `stops_in` found.
+    ssh_config: str | None = None
+
+    def asker(self, target: Target, deliver: Callable[[Answer[Any]], None]) -> Asker:
+        return Asker(target.name, self.timeout, deliver, self._collector_is_followed, self.ask_daemons, target.discover)
+
+    def _collector_is_followed(self, config: HostConfig) -> bool:
+        return any(self.is_followed(peer_name(name) or "") for name in config.words("COLLECTOR_HOST"))
 
 
 @dataclass
@@ -62,6 +78,13 @@ class _Chore:
     due: float = 0.0
 
 
+@dataclass(frozen=True)
+class _Reading:
+    session: Session
+    folder: GatheredFolder
+    follower: Follower
+
+
 class Watcher:
     def __init__(self, target: Target, connect: Callable[[], Session], duty: Duty) -> None:
         self.target = target
@@ -69,16 +92,18 @@ class Watcher:
         self._connect = connect
         self._duty = duty
         self._hub = duty.hub
-        self._report = HostReport(target.name, Link.CONNECTING)
+        self._reporter = Reporter(HostReport(target.name, Link.CONNECTING, discovered=target.discovered), duty.hub.put)
         self._requests: queue.SimpleQueue[FetchOlder | None] = queue.SimpleQueue()
         self._follower: Follower | None = None
         self._kernel_lines_sent: set[str] = set()
         self._last_read: float | None = None
         self._failures = 0
         self._basics = _Chore(self._ask_basics, every=_BASICS_EVERY)
-        self._asker = Asker(
-            target.name, duty.timeout, self._take_answer, self._collector_is_followed, duty.ask_daemons, target.discover
-        )
+        self._asker = duty.asker(target, self._take_answer)
+        self.discovery: Discovery | None = None
+        if target.discover:
+            file = memory_file(target.host, duty.ssh_config)
+            self.discovery = Discovery(target.name, file, duty.is_wanted, duty.hub.put, self._reporter.add_notes)
 
     def request(self, request: FetchOlder | None = None) -> None:
         """Asks for older lines. With no request, it only wakes the watcher."""
@@ -89,7 +114,7 @@ class Watcher:
 
     def run(self) -> None:
         self.gave_up = False
-        self._hub.put(self._report)
+        self._reporter.send_again()
         while True:
             began = time.monotonic()
             try:
@@ -111,9 +136,9 @@ class Watcher:
 
     def _report_failure(self, error: SshError) -> None:
         link = Link.LOST if self._last_read else Link.FAILED
-        self._send_report(
-            replace(self._report, link=link, error=f"{error}. {error.advice}".strip(), seen=self._last_read)
-        )
+        self._reporter.set(link=link, error=f"{error}. {error.advice}".strip(), seen=self._last_read)
+        if self.discovery:  # The hosts of earlier runs can be read without their manager.
+            self._duty.found(self.discovery.hosts(), self.target)
 
     def _backoff(self) -> float:
         """It is partly random, so that hosts that failed together do not all come back together."""
@@ -123,12 +148,13 @@ class Watcher:
     def _connect_and_read(self) -> None:
         session = self._connect()
         try:
-            follower = self._follower_on(session)
+            folder = GatheredFolder(session.log_dir, session.folder, session.folder.beside)
+            reading = _Reading(session, folder, self._follower_on(folder))
             self._note_new_session(session)
             if self._duty.follow:
-                self._follow(session, follower)
+                self._follow(reading)
             else:
-                self._read_once(session, follower)
+                self._read_once(reading)
         except FolderError as error:
             reason = f"cannot list {session.log_dir}: {error}"
             raise SshError(Step.LOG_FOLDER, reason, wrong_folder_advice(self.target.host)) from None
@@ -137,47 +163,51 @@ class Watcher:
         except EOFError:
             raise session.connection.explain(ConnectionError()) from None
         finally:
+            self._asker.end_session()
             self._duty.close(session.connection)
 
-    def _follower_on(self, session: Session) -> Follower:
+    def _follower_on(self, folder: GatheredFolder) -> Follower:
         """One follower serves every session, because it knows how far each log has been read."""
         if self._follower is None:
-            self._follower = Follower(self.target.name, session.folder, self._duty.backfill)
-        self._follower.folder = session.folder
+            self._follower = Follower(self.target.name, folder, self._duty.backfill)
+        self._follower.folder = folder
         return self._follower
 
     def _note_new_session(self, session: Session) -> None:
         self._basics.due = time.monotonic() + _BASICS_EVERY  # Opening the session has just asked for them.
-        notes = (*self._report.notes, *map(one_line, session.connection.notes))
-        self._send_report(replace(self._report, link=Link.LOADING, error=None, notes=notes))
+        self._reporter.set(link=Link.LOADING, error=None)
+        self._reporter.add_notes(*map(one_line, session.connection.notes))
         self._send_basics(session.basics)
         self._asker.ask_the_host(session)
 
-    def _follow(self, session: Session, follower: Follower) -> None:
+    def _follow(self, reading: _Reading) -> None:
         busy_until = 0.0
         while True:
-            if self._poll(session, follower):
+            if self._poll(reading):
                 busy_until = time.monotonic() + _BUSY_FOR
             # Each has its own thread, so that a hung daemon does not delay the logs.
-            for chore in self._take_due_chores(session):
+            for chore in self._take_due_chores(reading.session):
                 self._hub.start(self.target.name, chore)
             pause = self._duty.pause(self.target.name, time.monotonic() < busy_until)
             if request := self._wait(pause * random.uniform(0.9, 1.1)):  # This spreads the hosts' polls over time.
-                self._hub.put(Older(request.host, request.file, follower.older(request.file)))
+                self._hub.put(Older(request.host, request.file, reading.follower.older(request.file)))
 
-    def _read_once(self, session: Session, follower: Follower) -> None:
-        self._poll(session, follower)
-        self._asker.ask_its_daemons(session)
-        self._hub.put_all(follower.poll())  # This is what was logged while the daemons were being asked.
-        for log in follower.logs:
+    def _read_once(self, reading: _Reading) -> None:
+        self._poll(reading)
+        self._asker.ask_its_daemons(reading.session)
+        self._poll(reading)  # This is what was logged while the daemons were being asked.
+        for log in reading.follower.logs:
             self._hub.put(Chunk(self.target.name, one_line(log), "", time.time(), final=True))
 
-    def _poll(self, session: Session, follower: Follower) -> bool:
+    def _poll(self, reading: _Reading) -> bool:
         """Returns whether the host has logged something since the last poll. History does not count."""
         is_history = self._last_read is None
         has_logged = False
-        for chunk in follower.poll():
+        stops: dict[str, bool] = {}
+        reading.folder.use(self._asker.config)
+        for chunk in reading.follower.poll():
             self._hub.put(chunk)
+            stops |= stops_in(chunk)
             if chunk.text and not is_history:
                 has_logged = True
                 self._asker.note_lines(chunk.file, chunk.text)
@@ -185,11 +215,18 @@ class Watcher:
                     self._basics.due = min(self._basics.due, time.monotonic() + _BASICS_AFTER_A_DEATH)
         self._last_read = time.time()
         self._failures = 0
-        report = replace(self._report, link=Link.LIVE, error=None, seen=None, partial=tuple(sorted(follower.partial)))
-        report = covered(report, session.log_dir, follower.logs, follower.unreadable)
-        if report != self._report:
-            self._send_report(report)
+        if stops:
+            self._duty.stopped(stops)
+        self._reporter.change(partial(self._after_a_poll, reading))
         return has_logged
+
+    def _after_a_poll(self, reading: _Reading, report: HostReport) -> HostReport:
+        follower, session = reading.follower, reading.session
+        not_asked = self._asker.why_not_asked(session)
+        partial_logs = tuple(sorted(follower.partial))
+        report = replace(report, link=Link.LIVE, error=None, seen=None, partial=partial_logs, not_asked=not_asked)
+        unlistable = {log: one_line(reason) for log, reason in reading.folder.unlistable.items()}
+        return covered(report, session.log_dir, follower.logs, follower.unreadable | unlistable)
 
     def _take_due_chores(self, session: Session) -> list[Callable[[], None]]:
         chores = self._asker.due_rounds(session)
@@ -198,13 +235,22 @@ class Watcher:
             chores.append(partial(self._basics.run, session))
         return chores
 
-    def _collector_is_followed(self, config: HostConfig) -> bool:
-        return any(self._duty.is_followed(peer_name(name) or "") for name in config.words("COLLECTOR_HOST"))
-
     def _take_answer(self, answer: Answer[Any]) -> None:
         self._hub.put(answer)
-        if self.target.discover and answer.reply.question is Question.COLLECTOR and answer.value:
-            self._duty.found(sorted(filter(is_safe_host, answer.value.machines())), self.target)
+        if isinstance(answer.value, HostConfig) and not answer.value.fault:
+            setting = answer.value.get("DEBUG_TIME_FORMAT")
+            if setting and setting.file:
+                self._reporter.set(time_format=setting.value)
+        elif self.discovery and answer.reply.question is Question.COLLECTOR:
+            self._discover(self.discovery, answer)
+
+    def _discover(self, discovery: Discovery, answer: Answer[PoolAds]) -> None:
+        self._reporter.change(partial(_with_discovery, has_failed=answer.value is None))
+        if answer.value is not None:
+            config = self._asker.config
+            lifetime = config.number("CLASSAD_LIFETIME", "collector") if config else None
+            discovery.take_ads(answer.value, answer.at, self._reporter.report.skew or 0, lifetime)
+        self._duty.found(discovery.hosts(), self.target)
 
     def _ask_basics(self, session: Session) -> None:
         basics = session.questions.basics()
@@ -219,10 +265,10 @@ class Watcher:
         self._send_lines(KERNEL_FILE, "".join(f"{line.epoch} {line.text}\n" for line in new_lines))
 
     def _send_clock(self, zone: str | None, skew: float) -> None:
-        known = self._report
+        known = self._reporter.report
         if known.skew is not None and zone == known.zone and abs(skew - known.skew) <= _SKEW_PRECISION:
             return
-        self._send_report(replace(known, zone=zone, skew=skew))
+        self._reporter.set(zone=zone, skew=skew)
         if skew:
             reading = f"{skew:+.0f} s from this machine's clock"
             self._hub.put(answer_to(Reply(self.target.name, Question.CLOCK, "date", time.time(), reading)))
@@ -230,10 +276,6 @@ class Watcher:
     def _send_lines(self, file: str, text: str) -> None:
         if text:
             self._hub.put(Chunk(self.target.name, file, text, time.time()))
-
-    def _send_report(self, report: HostReport) -> None:
-        self._report = report
-        self._hub.put(report)
 
     def _wait(self, seconds: float) -> FetchOlder | None:
         """Sleeps until the time is up or a request comes."""
@@ -243,3 +285,12 @@ class Watcher:
         if self._hub.closing.is_set():
             raise Closed
         return request
+
+
+def _with_discovery(report: HostReport, has_failed: bool) -> HostReport:
+    if report.incomplete == has_failed:
+        return report
+    notes = [note for note in report.notes if note != _CANNOT_DISCOVER]
+    if has_failed:
+        notes.append(_CANNOT_DISCOVER)
+    return replace(report, incomplete=has_failed, notes=tuple(notes))

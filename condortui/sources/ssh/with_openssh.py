@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+import threading
 from functools import partial
 from typing import NamedTuple
 
@@ -63,6 +64,8 @@ class OpensshConnection:
         self.notes: list[str] = []
         self._timeout = timeout
         self._processes: list[PipedProcess] = []  # Oldest first.
+        self._lock = threading.Lock()  # Several threads open pipes.
+        self._is_closed = False
         self._folder: str | None = None  # It holds the control socket, unless the user's config has a place for that.
         options = [*_OPTIONS, f"ConnectTimeout={max(1, round(timeout))}", "ControlMaster=auto"]
         if not config.get("controlpath"):
@@ -74,9 +77,12 @@ class OpensshConnection:
 
     def open(self, command: str | None) -> Pipe:
         arguments = [*self._ssh(), command] if command else [*self._ssh("-s"), "sftp"]
-        process = PipedProcess(arguments)
-        still_open = [other for other in self._processes if not other.is_closed]
-        self._processes = [*still_open, process]
+        with self._lock:
+            if self._is_closed:  # A new ssh would log in again, and nothing would end it.
+                raise ConnectionError("the connection closed")
+            process = PipedProcess(arguments)
+            still_open = [other for other in self._processes if not other.is_closed]
+            self._processes = [*still_open, process]
         return process
 
     def note_new_key(self) -> None:
@@ -106,6 +112,8 @@ class OpensshConnection:
         return SshError(Step.CONNECT, reason, "Check that you can log in with `ssh` itself.")
 
     def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
         for process in self._processes:
             process.close()
         if self._folder:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from condortui.sources.ssh import asker
+from tests.sources.ssh.condor import Condor
 from tests.sources.ssh.helpers import LINE
 from tests.sshd import Sshd
 
@@ -18,3 +20,16 @@ def logs(tmp_path):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs/StartLog").write_text(LINE)
     return tmp_path / "logs"
+
+
+@pytest.fixture
+def condor(sshd, logs):
+    """Stand-ins for a healthy HTCondor, on a server that has started."""
+    return Condor(sshd.start(), logs)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """Every question is repeated at once."""
+    monkeypatch.setattr(asker, "_EVERY", dict.fromkeys(asker._EVERY, 0.1))
+    monkeypatch.setattr(asker, "_REST_FACTOR", 0)

@@ -1,9 +1,11 @@
+from tests.sources.ssh.condor import Condor
 from tests.sources.ssh.helpers import both_transports, run_on
 from tests.sshd import free_port
 
 
 @both_transports
 def test_doctor_names_the_step_that_fails(sshd, logs, transport):
+    Condor(sshd, logs)
     sshd.configure(
         f"Host dead\n Port {free_port()}\nHost stranger\n HostKeyAlias stranger\nHost locked\n User nobody-here\n PubkeyAuthentication no"
     )
