@@ -35,7 +35,8 @@ def assert_agrees_with_htcondor(told):
 
     ads = truth.table("cm", "condor_status", "Name", "State", "Activity", "GlobalJobId")
     slots = {short(ad["Name"]): (ad["State"], ad["Activity"], job_id(ad)) for ad in ads}
-    assert {short(slot["name"]): (slot["state"], slot["activity"], slot["job"]) for slot in told["slots"]} == slots
+    board = {f"{slot['name']}@{slot['host']}": (slot["state"], slot["activity"], slot["job"]) for slot in told["slots"]}
+    assert board == slots
 
 
 def test_alarms_come_and_go_and_the_view_ends_as_htcondors_own(tmp_path):
