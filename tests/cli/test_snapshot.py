@@ -29,7 +29,7 @@ def test_check_is_unknown_when_it_cannot_see(recorded, more):
         ("1.0", ["ap1#1.0", "ap2#1.0"]),
         ("001.000.000", ["ap1#1.0", "ap2#1.0"]),
         ("ap2#2.0", ["ap2#2.0"]),
-        ("3", ["ap1#3.0", "ap1#3.1"]),
+        ("3", ["ap1#3.0", "ap1#3.1", "ap2#3.0"]),
     ],
 )
 def test_job_names(name, ids):
@@ -45,14 +45,20 @@ def test_one_jobs_story_has_the_denial_that_names_no_job():
     )
 
 
-def test_since_and_until_narrow_the_report_but_not_the_board():
+def test_since_and_until_narrow_the_report_but_not_the_board(recorded):
+    logs = recorded("incident")
     whole, late, early = (
-        snapshot("--demo"),
-        snapshot("--demo", "--since", "20s"),
-        snapshot("--demo", "--until", "2026-12-25T12:46:40Z"),
+        snapshot(logs),
+        snapshot(logs, "--since", "2026-12-25T12:48:01Z"),
+        snapshot(logs, "--until", "2026-12-25T12:46:40Z"),
     )
     assert "transfer-failed" in kinds(whole) - kinds(late) and "permission-denied" in kinds(late)
     assert early["findings"] == [] and whole["slots"] == late["slots"] == early["slots"]
-    assert {event["time"][11:19] for event in events("--demo", "--since", "12:47:30", "--until", "12:47:30")} == {
+    assert {event["time"][11:19] for event in events(logs, "--since", "12:47:30", "--until", "12:47:30")} == {
         "12:47:30"
     }
+
+
+def test_in_the_demo_a_length_of_time_counts_back_from_its_end():
+    late = kinds(snapshot("--demo", "--since", "30s"))
+    assert "permission-denied" in late and "transfer-failed" not in late
