@@ -103,8 +103,8 @@ class Lives:
         master_start = self.started("master") or 0.0
         spawned = [
             daemon
-            for daemon, marks in self._marks.items()
-            if any(mark.kind in _STARTS and self._time(mark) >= master_start - SLACK for mark in marks)
+            for daemon in self._marks
+            if daemon == "master" or not self._predates_the_master(daemon, master_start)
         ]
         config = self._host.answers.config
         if config is None or config.unreadable:
@@ -123,7 +123,7 @@ class Lives:
         answers = [answer.excerpt(f"no condor_{daemon} process")] if answer and processes is not None else []
         marks, last_word = self._marks.get(daemon, []), self._host.last_word(daemon)
         master_start = self.started("master")
-        if daemon != "master" and master_start and master_start > last_word + SLACK:
+        if daemon != "master" and master_start and self._predates_the_master(daemon, master_start):
             is_starting = self._now - master_start < _TIME_TO_START
             return (
                 None if is_starting else Outage(How.NEVER_STARTED, master_start, [], answers or self._config_excerpt())
@@ -137,6 +137,15 @@ class Lives:
         if end and any(mark.kind in _DEATHS for mark in marks[-2:]):
             return Outage(How.CRASHED, self._time(end), [end], answers)
         return Outage(How.VANISHED, last_word, [end] if end else [], answers)
+
+    def _predates_the_master(self, daemon: str, master_start: float) -> bool:
+        """Whether all that is known of the daemon comes from before its master last started."""
+        last_word = self._host.last_word(daemon)
+        starts = [mark for mark in self._marks.get("master", ()) if mark.kind in _STARTS]
+        if starts and abs(last_word - master_start) <= SLACK:
+            # A restart can fit into one second, so the order of the master's own lines decides.
+            return all(mark.seq < starts[-1].seq for mark in self._marks.get(daemon, ()) if mark.log is starts[-1].log)
+        return last_word < master_start - SLACK
 
     def _config_excerpt(self) -> list[Excerpt]:
         config = self._host.answers.config

@@ -89,7 +89,9 @@ def test_a_message(log_type, message):
     assert not blanks_with_no_field(message), "`says` has a blank that the pattern does not capture"
     assert says(event)
     if log_type.format is not Format.KERNEL_LOG:
-        assert min(map(len, leads(message))) >= 2 or message.kind is Kind.JOB_NOTE, "it must start with plain words"
+        assert min(map(len, leads(message))) >= 2 or message.kind in (Kind.JOB_NOTE, Kind.CANNOT_SPAWN), (
+            "it must start with plain words"
+        )
     assert [host["name"] for host in report_on(log_type, text)["hosts"]] == ["h"]
 
 

@@ -39,7 +39,6 @@ from condortui.diagnose.sign import Rule
 RULES: tuple[Rule[Any], ...] = (
     ClockSkew(),
     ConfigError(),
-    HostRebooted(),
     SlotsMissing(),
     DiskFull(),
     FdExhaustion(),
@@ -47,6 +46,7 @@ RULES: tuple[Rule[Any], ...] = (
     OutOfMemory(),
     DaemonHung(),
     DaemonCrash(),
+    HostRebooted(),
     DaemonStopped(),
     DaemonNotRunning(),
     PermissionDenied(),

@@ -74,9 +74,10 @@ class AuthenticationFailed(Rule[Attempt]):
 
     def asks(self, sign: Attempt, scene: Scene) -> Iterator[Isolated | HostDown | Refused]:
         yield Isolated(sign.evidence[0].log.host)
-        yield HostDown(sign.server)
-        yield HostDown(sign.client)
+        # A host that is down cannot have judged a credential.
         if sign.key is Failure.BROKE_OFF:
+            yield HostDown(sign.server)
+            yield HostDown(sign.client)
             yield Refused(sign.server, sign.client)
 
     def story(self, signs: list[Attempt], scene: Scene) -> Story:

@@ -48,6 +48,11 @@ class HostRebooted(Rule[Comeback]):
         if sign.host in scene.collectors:
             yield DaemonDown(sign.host, "collector")
 
+    def asks(self, sign: Comeback, scene: Scene) -> Iterator[HostDown]:
+        """A master that cannot write its log, for one, cannot log its stop either."""
+        if sign.key is Return.MASTER_ONLY:
+            yield HostDown(sign.host)
+
     def story(self, signs: list[Comeback], scene: Scene) -> Story:
         who = Who(signs, scene)
         host = who.hosts("this host")
