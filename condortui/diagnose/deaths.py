@@ -1,5 +1,6 @@
 """Works out how daemons died, from the master's, the daemon's and the kernel's separate accounts."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,12 +8,13 @@ from typing import NamedTuple
 from condortui.diagnose.lives import How
 from condortui.diagnose.reasons import kernel_daemon, sender_in, signal_in
 from condortui.diagnose.scene import Scene
-from condortui.model.codes import DaemonStatus, Signal
+from condortui.model.codes import DaemonStatus, Errno, Signal
 from condortui.model.event import UNDATED, Event
 from condortui.model.kinds import Kind
 from condortui.model.registry import log_type_of
 from condortui.pool.faults import Burst, shape
 
+_LOG_ERRNO = re.compile(r"errno: (?P<number>\d+)(?: \((?P<words>[^)]*)\))?")
 _SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
 _STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
 # The daemon's own account says most, and the master's least.
@@ -33,6 +35,11 @@ class Manner:
         if self.fatal_error:
             return other.status == DaemonStatus.EXCEPTION or other.signal == Signal.ABRT or other == Manner()
         return other.sender_uid is None and other.status is None and other.signal in (self.signal, None)
+
+
+class LogFailure(NamedTuple):
+    error: str
+    words: str
 
 
 class Witnessed(NamedTuple):
@@ -98,3 +105,14 @@ def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
     marks = host.life(daemon)
     earlier = [mark for mark in marks if mark.log is event.log and mark.seq < event.seq]
     return bool(earlier) and earlier[-1].kind is Kind.DAEMON_STOPPING
+
+
+def log_failure(host: str | None, scene: Scene) -> LogFailure | None:
+    """Why a daemon on the host could not write its log, if a dprintf_failure file says and it is not for lack of space."""
+    for burst in scene.faults.of(Kind.CANNOT_LOG):
+        errno = _LOG_ERRNO.search(burst.last.text)
+        if burst.last.log.host == host and errno and errno["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
+            return LogFailure(
+                errno["words"] or f"errno {errno['number']}", burst.last.text[: errno.end()].partition("\n")[2]
+            )
+    return None

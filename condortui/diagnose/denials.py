@@ -15,6 +15,15 @@ from condortui.model.advice import Advice, Command
 from condortui.model.event import Event
 from condortui.model.words import brief, listed
 
+_LEVEL_OF_COMMAND = {
+    "UPDATE_STARTD_AD": "ADVERTISE_STARTD",
+    "UPDATE_STARTD_AD_WITH_ACK": "ADVERTISE_STARTD",
+    "UPDATE_SCHEDD_AD": "ADVERTISE_SCHEDD",
+    "UPDATE_SUBMITTOR_AD": "ADVERTISE_SCHEDD",
+    "UPDATE_MASTER_AD": "ADVERTISE_MASTER",
+    "CCB_REGISTER": "DAEMON",
+    "REQUEST_CLAIM": "DAEMON",
+}
 _LEVELS_IN_VERSION_6 = {"MATCH_INFO": "NEGOTIATOR", "NEGOTIATE": "NEGOTIATOR", "QUERY_STARTD_PVT_ADS": "NEGOTIATOR"}
 _ADMIN_COMMANDS = ("DC_OFF", "DC_RECONFIG", "DAEMON", "RESTART", "DC_FETCH")
 _BUSINESS = {"CLAIM": "claims", "UPDATE_": "updates", "QUERY": "queries", "NEGOTIATE": "negotiation"}
@@ -67,6 +76,8 @@ class _Explanation(NamedTuple):
 def grounds_of(event: Event) -> Grounds:
     if "via" in event.fields:
         return Grounds.SETTINGS_DIFFER
+    if event.reason == "limited authorization":
+        return Grounds.TOKEN_TOO_NARROW
     return next((grounds for grounds in Grounds if grounds.value in event.reason), Grounds.NOT_IN_ALLOW_LIST)
 
 
@@ -80,10 +91,12 @@ def identity_of(event: Event) -> Identity:
 
 
 def level_of(event: Event) -> str:
-    """Condor 6 does not give the level, so it is looked up by command."""
+    """Where the line does not give the level, as in Condor 6, it is looked up by command."""
     command = event.fields.get("command", "")
     if level := event.fields.get("level") or _LEVELS_IN_VERSION_6.get(command):
         return level
+    if command in _LEVEL_OF_COMMAND and identity_of(event) is not Identity.ADDRESS_ONLY:
+        return _LEVEL_OF_COMMAND[command]
     if command.startswith(_ADMIN_COMMANDS):
         return "ADMINISTRATOR"
     return "READ" if command.startswith("QUERY") or command == "QMGMT_CMD" else "WRITE"
@@ -153,7 +166,8 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
                 ),
             )
         case Grounds.TOKEN_TOO_NARROW:
-            return _Explanation(f"its token lacks {level}", "The token is limited to other levels.", new_token(level))
+            meaning = "The peer did authenticate, but its token is limited to other levels."
+            return _Explanation(f"its token lacks {listed(levels)}", meaning, new_token(listed(levels)))
         case Grounds.CACHED:
             return _Explanation(
                 f"it has no {level} access",

@@ -9,8 +9,9 @@ from condortui.diagnose.groups import Groups
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
+from condortui.diagnose.topics import CannotUpdate, HostDown, PoolIsShort, TooFewSlots
 from condortui.model.job import Ending, Job, Status
-from condortui.model.kinds import Trait
+from condortui.model.kinds import Severity, Trait
 from condortui.pool.pool import Pool
 
 _SIGNS_PER_STEP = 200
@@ -90,10 +91,19 @@ class Diagnosis:
             sign.first = sign.first or min(times)
             sign.last = sign.last or max(times)
             sign.explains = tuple(rule.explains(sign, scene))
+            if _takes_slots_away(sign, scene):
+                sign.explains += (PoolIsShort(),)
             sign.asks = tuple(rule.asks(sign, scene))
             if self._has_outside_rules:
                 tuple_topics.translate(sign)
         return signs
+
+
+def _takes_slots_away(sign: AnySign, scene: Scene) -> bool:
+    if sign.severity is Severity.INFO or not (sign.is_current or sign.severity is Severity.ERROR):
+        return False
+    away = (topic.host for topic in sign.explains if isinstance(topic, HostDown | CannotUpdate | TooFewSlots))
+    return any(scene.has_log(host, "startd") for host in away)
 
 
 def _is_troubled(job: Job) -> bool:

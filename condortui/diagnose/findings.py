@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from condortui.diagnose.clues import last_words, with_clues
 from condortui.diagnose.groups import Group
 from condortui.diagnose.knobs import with_config
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
 from condortui.model.event import UNDATED, Event
-from condortui.model.finding import Finding
+from condortui.model.finding import Finding, Scope
 from condortui.model.job import job_order
 from condortui.model.kinds import Severity
 from condortui.model.words import natural, without_backticks
@@ -31,7 +32,11 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
     faulty = sorted({sign.host for sign in signs if sign.host}, key=natural)
     peers = sorted({peer for sign in signs for peer in sign.peers}, key=natural)
     times = _times(signs, beneath)
-    story, config = with_config(rule.story(signs, scene), faulty, peers, scene)
+    story, clue = rule.story(signs, scene), None
+    if group.parent is None:
+        clue = last_words(group, scene)
+        story = with_clues(story, group, clue, scene)
+    story, config = with_config(story, faulty, peers, scene)
     finding = Finding(
         id=group.id,
         kind=rule.kind,
@@ -47,12 +52,13 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
         advice=story.advice,
         hosts=tuple(dict.fromkeys(faulty + peers)),
         jobs=tuple(sorted(jobs, key=job_order)),
-        evidence=_evidence(signs, scene),
+        evidence=_evidence(signs, clue, scene),
         tally=rule.tally(signs),
         led_to=_led_to(group),
         verdict=without_backticks(rule.verdict(signs, scene) or ""),
         answers=tuple(dict.fromkeys(excerpt for sign in signs[-_ANSWERS:] for excerpt in sign.answers))[-_ANSWERS:],
         config=config,
+        scope=rule.scope(signs),
     )
     return [finding, *beneath]
 
@@ -61,10 +67,24 @@ def _is_resolved(sign: AnySign, rule: Rule[Any], scene: Scene) -> bool:
     return rule.mended(sign, scene) or (not sign.is_current and scene.has_lapsed(sign.host, sign.last))
 
 
-def rank(root: Finding) -> tuple[bool, int, int, int, str]:
-    """What is wrong now comes first, then the more severe, then what affects more work."""
+def rank(root: Finding) -> tuple[bool, bool, int, bool, bool, int, int, str]:
+    """What is wrong now comes first. Then the more severe, the admin's before a user's, and what affects more work.
+
+    "No slot matches" with no reason given may be the symptom of anything else, so it comes after every other problem.
+    """
     needs_action = root.active and root.severity is not Severity.INFO
-    return not needs_action, root.severity.rank, -len(root.jobs), -root.count, root.id
+    is_a_bare_symptom = root.kind == "no-match" and not root.answers
+    is_unknown = root.kind == "unfamiliar-error"
+    return (
+        not needs_action,
+        is_a_bare_symptom,
+        root.severity.rank,
+        is_unknown,
+        root.scope is Scope.JOB,
+        -len(root.jobs),
+        -root.count,
+        root.id,
+    )
 
 
 def _times(signs: list[AnySign], beneath: list[Finding]) -> list[float]:
@@ -75,11 +95,11 @@ def _times(signs: list[AnySign], beneath: list[Finding]) -> list[float]:
     return [finding.first_seen for finding in beneath if finding.first_seen]
 
 
-def _evidence(signs: list[AnySign], scene: Scene) -> tuple[Event, ...]:
+def _evidence(signs: list[AnySign], clue: Event | None, scene: Scene) -> tuple[Event, ...]:
     """The first occurrences, which have the full reason, and the latest."""
     early = [event for sign in signs[:_EARLY_SIGNS] for event in sign.evidence][:_EARLY_LINES]
     late = signs[-1].evidence[-_LATE_LINES:]
-    unique = {(event.log, event.seq): event for event in (*early, *late)}
+    unique = {(event.log, event.seq): event for event in (clue, *early, *late) if event}
     return tuple(event for _, (event, _) in scene.pool.ordered((event, None) for event in unique.values()))
 
 

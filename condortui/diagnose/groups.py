@@ -3,14 +3,19 @@
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from math import inf
 from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
-from condortui.diagnose.sign import AnySign, Rule, Standing, Topic
-from condortui.diagnose.topics import SameRun
+from condortui.diagnose.sign import PLANNED_AFTERMATH, AnySign, Rule, Standing, Topic
+from condortui.diagnose.topics import SameRun, TroubleOn
+from condortui.model.finding import Scope
+from condortui.model.kinds import Severity
 
 _SPANS_SEARCHED = 30
+_LAST_WORDS = 90  # Seconds before and after a fault in which an error on the same host belongs to it.
+_LAST_WORDS_AT_MOST = 86400
 _START = attrgetter("start")
 
 
@@ -46,9 +51,9 @@ class _Span:
     end: float
     group: Group
 
-    def covers(self, sign: AnySign) -> bool:
-        """A fault that began before a planned stop, or outlasts it, is not excused by it."""
-        if self.group.is_planned:
+    def covers(self, sign: AnySign, topic: Topic) -> bool:
+        """A fault that began before a planned stop or outlasts it is not excused. Nor is old noise part of an incident."""
+        if self.group.is_planned or isinstance(topic, TroubleOn):
             return self.start <= sign.first and sign.last <= self.end
         return self.start <= sign.last and sign.first <= self.end
 
@@ -85,8 +90,7 @@ class Groups:
         for sign, group in self._placed:
             if sign.run:
                 self._of_run[SameRun.of(sign.run)] = group
-            start, end = sign.first - sign.before, sign.last + sign.after
-            for topic in sign.explains:
+            for topic, start, end in _explained_by(sign, group):
                 spans = self._spans.setdefault(topic, [])
                 if spans and spans[-1].group is group and spans[-1].start <= start <= spans[-1].end:
                     spans[-1].end = max(end, spans[-1].end)
@@ -106,6 +110,21 @@ class Groups:
             if spans := self._spans.get(topic):
                 begun = bisect_right(spans, sign.last, key=_START)
                 for span in reversed(spans[max(0, begun - _SPANS_SEARCHED) : begun]):
-                    if span.covers(sign):
+                    if span.covers(sign, topic):
                         return span.group
         return None
+
+
+def _explained_by(sign: AnySign, group: Group) -> Iterator[tuple[Topic, float, float]]:
+    """Each topic that the sign explains, from when and until when."""
+    start, end = sign.first - sign.before, sign.last + sign.after
+    for topic in sign.explains:
+        yield topic, start, end
+    if sign.is_planned:
+        # What a daemon logs once it is starting again is no part of its stop.
+        yield TroubleOn(sign.host), start, end - PLANNED_AFTERMATH - 1
+    elif sign.severity is not Severity.INFO and group.rule.scope([sign]) is Scope.POOL:
+        start = min(max(start, sign.first - _LAST_WORDS_AT_MOST), sign.first - _LAST_WORDS)
+        end = inf if sign.is_current else min(end, sign.last + _LAST_WORDS_AT_MOST) + _LAST_WORDS
+        for host in filter(None, (sign.host, *sign.peers)):
+            yield TroubleOn(host), start, end

@@ -58,6 +58,14 @@ class Restart(NamedTuple):
     was_clean: bool
 
 
+class Reading(NamedTuple):
+    """A daemon read its config, because it started or was reconfigured."""
+
+    at: float
+    daemon: str
+    is_a_start: bool
+
+
 class Lives:
     def __init__(self, host: Host, now: float) -> None:
         self._host, self._now, self._time = host, now, host.clock.utc
@@ -94,6 +102,17 @@ class Lives:
         return [restart for start in starts if (restart := self._restart(start))]
 
     @cached_property
+    def config_readings(self) -> list[Reading]:
+        starts = [
+            Reading(self._time(mark), daemon, is_a_start=True)
+            for daemon, marks in self._marks.items()
+            for mark in marks
+            if mark.kind in _STARTS
+        ]
+        reconfigs = [Reading(self._time(line), line.log.daemon, is_a_start=False) for line in self._host.reconfigs]
+        return sorted([*starts, *reconfigs])
+
+    @cached_property
     def last_clean_start(self) -> float:
         return max((restart.at for restart in self.restarts if restart.was_clean), default=0.0)
 
@@ -103,8 +122,9 @@ class Lives:
         master_start = self.started("master") or 0.0
         spawned = [
             daemon
-            for daemon in self._marks
-            if daemon == "master" or not self._predates_the_master(daemon, master_start)
+            for daemon, marks in self._marks.items()
+            if any(mark.log.daemon == "master" for mark in marks)
+            and (daemon == "master" or not self._predates_the_master(daemon, master_start))
         ]
         config = self._host.answers.config
         if config is None or config.unreadable:

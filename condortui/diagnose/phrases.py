@@ -7,6 +7,9 @@ from condortui.diagnose.sign import AnySign
 from condortui.model.job import Job
 from condortui.model.words import brief, counted, listed, natural
 
+NO_LINE_SAYS_WHY = "No line says why."
+"""A story that admits this uses these words, so that a clue that is found later can take their place."""
+
 
 def number(job: Job | None) -> str:
     """As HTCondor's tools take it."""

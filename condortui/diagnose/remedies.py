@@ -1,5 +1,6 @@
 """Advice that several rules give. It is written once, because someone with root will follow it."""
 
+from condortui.diagnose.scene import Scene
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.files import subsystem_of
@@ -33,11 +34,11 @@ def restart(daemon: str) -> Advice:
     return Advice("run ", Command("condor_restart", "-daemon", subsystem_of(parent)))
 
 
-def start_again(daemon: str) -> Advice:
+def start_again(daemon: str, host: str | None, scene: Scene) -> Advice:
     """A sentence on how a daemon that died comes back, once the fault is fixed."""
-    if daemon == "master":
+    if daemon == "master" or (host in scene.pool.hosts and scene.pool.hosts[host].is_down("master")):
         return Advice("Then start HTCondor there with ", START_HTCONDOR, ".")
-    return Advice("The master then starts it again by itself, after a wait that grows with each failure.")
+    return Advice("The master tries again by itself; ", turn_on(daemon), " there makes it try at once.")
 
 
 def turn_on(daemon: str) -> Command:

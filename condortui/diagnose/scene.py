@@ -160,6 +160,12 @@ class Scene:
         """Whether the host's master has been stopped in good order and started again since then."""
         return host in self.pool.hosts and self.lives(host).last_clean_start > since
 
+    def next_reading_of_config(self, line: Event) -> float:
+        """When the daemon that logged a line next started or was reconfigured; infinity if it has not."""
+        daemon = {"starter": "startd", "shadow": "schedd"}.get(line.log.daemon, line.log.daemon)
+        readings = self.lives(line.log.host).config_readings
+        return next((one.at for one in readings if one.daemon == daemon and one.at > self.time(line) + 1), inf)
+
     def lives(self, host: str) -> Lives:
         """When a watched host's daemons stopped and started, and which are down now."""
         if host not in self._lives:

@@ -9,12 +9,16 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.topics import SameRun
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event
+from condortui.model.finding import Scope
 from condortui.model.job import Job, Run
 from condortui.model.kinds import Severity
 from condortui.model.words import counted
 
 Topic = Hashable
 """One of the types in `topics.py`. A rule from outside may also use a tuple: see `tuple_topics.py`."""
+
+PLANNED_AFTERMATH = 20
+"""Seconds after a planned stop has ended in which peers may still feel it."""
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -105,6 +109,13 @@ class Rule(Generic[OwnSign]):
     def story(self, signs: list[OwnSign], scene: Scene) -> Story:
         """The signs share their key, and are in time order."""
         raise NotImplementedError
+
+    def is_unexplained(self, signs: list[OwnSign]) -> bool:
+        """Whether the story says what is wrong but not why. If so, last words and config are searched for the reason."""
+        return False
+
+    def scope(self, signs: list[OwnSign]) -> Scope:
+        return Scope.POOL
 
     def verdict(self, signs: list[OwnSign], scene: Scene) -> str | None:
         """The cause as one of its jobs met it, such as "it ran out of memory". None if the summary will do."""

@@ -179,3 +179,15 @@ class TooFewSlots:
     """The host has fewer slots than it should."""
 
     host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class TroubleOn:
+    """Something is wrong on the host. Every sign of a host's own fault explains this, for what lies within its time."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class PoolIsShort:
+    """Some slots are missing from the pool. A sign that explains why an execute host is away explains this too."""

@@ -1,11 +1,19 @@
 """A diagnosis, with the lines that support it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event
 from condortui.model.host_config import HostSetting
 from condortui.model.kinds import Severity
+
+
+class Scope(StrEnum):
+    """Who has to act."""
+
+    POOL = "pool"  # The admin.
+    JOB = "job"  # The job's owner.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +38,4 @@ class Finding:
     verdict: str = ""  # How one of its jobs met it, where the summary would not read well: "it ran out of memory".
     answers: tuple[Excerpt, ...] = ()  # Evidence that came from asking a host. `evidence` has only log lines.
     config: tuple[HostSetting, ...] = ()  # The knobs that the story names, where we know how they are set.
+    scope: Scope = Scope.POOL

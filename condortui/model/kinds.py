@@ -29,6 +29,9 @@ class Trait(Flag):
     HOST_FAULT = auto()  # A host's trouble. Repeats of it are folded into bursts, which rules read.
     RUN_FAULT = auto()  # A HOST_FAULT that is the job's trouble instead when it happens within a run.
 
+    EXCUSES_NEIGHBOURS = auto()  # It is no fault, and shows that a fault logged beside it is none either.
+    ASIDE = auto()  # It does not make its run a troubled one, and is no part of the faults logged beside it.
+
     OWN_LIFE = auto()  # The daemon that logged it has started or ended.
     CHILD_LIFE = auto()  # The daemon in its `daemon` field has started, is being stopped, or has ended.
     DAEMON_UP = auto()  # With either of those two: it has started.
@@ -97,6 +100,10 @@ class Kind(StrEnum):
 
     OTHER = "other"
     GAP = "gap"
+    NOTICE = "notice", Trait.HOST_FAULT | Trait.ASIDE
+    UNFAMILIAR_ERROR = "unfamiliar-error", Trait.HOST_FAULT | Trait.RUN_FAULT | Trait.ASIDE
+    HARMLESS = "harmless"
+    ECHO = "echo"
 
     DAEMON_STARTED = "daemon-started", Trait.OWN_LIFE | Trait.DAEMON_UP
     DAEMON_EXITED = "daemon-exited", Trait.OWN_LIFE
@@ -128,10 +135,11 @@ class Kind(StrEnum):
     FD_EXHAUSTION = "fd-exhaustion", Trait.HOST_FAULT | Trait.RUN_FAULT
 
     PERMISSION_DENIED = "permission-denied", Trait.HOST_FAULT, Step.CLAIM
+    PERMISSION_GRANTED = "permission-granted", Trait.BOOKKEEPING | Trait.EXCUSES_NEIGHBOURS
     DENIED_BY_PEER = "denied-by-peer", Trait.HOST_FAULT, Step.DENIAL_HEARD
     AUTHENTICATION_FAILED = "authentication-failed", Trait.HOST_FAULT
     CONNECT_FAILED = "connect-failed", Trait.HOST_FAULT
-    SIGNAL_FAILED = "signal-failed"
+    SIGNAL_FAILED = "signal-failed", Trait.EXCUSES_NEIGHBOURS
     NAME_RESOLUTION = "name-resolution", Trait.HOST_FAULT
     COLLECTOR_UNREACHABLE = "collector-unreachable", Trait.HOST_FAULT
     COLLECTOR_ANSWERED = "collector-answered", Trait.BOOKKEEPING

@@ -194,6 +194,11 @@ def _path_in(text: str) -> str | None:
     return None
 
 
+def own_words_of(text: str) -> str:
+    """A line without the parts that a submitter can choose."""
+    return _own_words(text, _path_in(text))
+
+
 def _own_words(text: str, path: str | None) -> str:
     if path:
         text = text.replace(path, "…")

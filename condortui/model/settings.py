@@ -56,6 +56,7 @@ class Settings:
     zones: dict[str, str] = field(default_factory=dict)  # By host pattern; the last match wins.
     theme: str | None = None
     keys: dict[str, str] = field(default_factory=dict)
+    harmless: tuple[str, ...] = ()  # Lines that look like errors, and that the site knows to be harmless.
     transient: tuple[str, ...] = ()  # Patterns for hosts that come and go by design.
 
     def is_transient(self, host: str) -> bool:

@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 from condortui.model.event import UTC, Event, Log, Message
 from condortui.model.intake import Chunk
-from condortui.model.log_type import Prefix
+from condortui.model.kinds import Severity
+from condortui.model.log_type import Format, Prefix
 from condortui.model.registry import log_type_of
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE, HEADERLESS
 from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, scanner
 from condortui.parse.meaning import LOOKED_AT, OTHER, Meaning, lexicon, understand
 from condortui.parse.stamps import Stamp, Stamps
+from condortui.parse.unfamiliar import suspect_lines, suspects
 
 _NOT_IN_CATALOGUE = Meaning(OTHER.kind, OTHER, fields={}, job=None, pid=None)
 _HELD_AT_MOST = 1 << 20  # Characters of an unfinished record to keep while waiting for its end.
@@ -42,6 +44,8 @@ class DaemonLogParser:
         self._prefix = log_type_of(log.daemon).prefix
         self._start = record_start(time_format)
         self._lexicon = lexicon(messages_of(log.daemon))
+        is_a_daemon = log_type_of(log.daemon).format is Format.DAEMON_LOG
+        self._meaning_of_suspect = suspects(log.daemon) if is_a_daemon else None
         self._still_wanted = list(FIRST_ONLY.get(log.daemon, ()))
         named_for_slot = _STARTER_SLOT.match(log.file)
         self._slot = named_for_slot["slot"] if named_for_slot else None
@@ -191,12 +195,23 @@ class DaemonLogParser:
 
     def _strays(self, text: str) -> dict[int, Meaning]:
         """The meanings that the scanner does not look for, by the position of their record."""
-        strays = [stray for message in ANYWHERE for stray in self._search(text, message)]
+        strays = [*self._suspects(text), *(stray for message in ANYWHERE for stray in self._search(text, message))]
         for message in list(self._still_wanted):
             if first := next(self._search(text, message), None):
                 self._still_wanted.remove(message)
                 strays.append(first)
         return {stray.position: stray.meaning for stray in strays}
+
+    def _suspects(self, text: str) -> Iterator[_Stray]:
+        """Lines that look like errors. Where the catalogue knows one, its meaning there wins."""
+        if self._meaning_of_suspect is None:
+            return
+        any_record = self._scanner(everything=True)
+        for position in set(suspect_lines(text)):
+            record = any_record.match(text, position)
+            meaning = self._meaning_of_suspect[record["body"]] if record and record["body"] else None
+            if meaning and meaning.message.severity is not Severity.INFO:
+                yield _Stray(position, meaning)
 
     def _search(self, text: str, message: Message) -> Iterator[_Stray]:
         for lead in leads(message):

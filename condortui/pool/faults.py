@@ -8,11 +8,13 @@ from functools import lru_cache
 
 from condortui.model.event import Event, Log
 from condortui.model.kinds import Kind, Trait
+from condortui.model.templates import template_of
 
 QUIET = 600
 """Seconds of silence that end a burst."""
 
 FOLDED = Kind.having(Trait.HOST_FAULT)
+_ASIDES = Kind.having(Trait.ASIDE)
 
 # Lines that differ in any field do not say the same thing, except in these, which change with every occurrence.
 _INCIDENTAL = frozenset({"pid", "sender", "job", "seconds", "victim", "winner", "reason", "peer", "client"})
@@ -58,6 +60,8 @@ class Faults:
     def add(self, event: Event, fold: bool) -> None:
         """An event that is not folded into a burst of its own is still noted beside the bursts around it."""
         burst = self._burst(event) if fold else None
+        if event.kind in _ASIDES:
+            return
         lately = self._lately.setdefault(event.log, deque(maxlen=_LATELY_KEPT))
         for earlier, its_burst in lately:
             if abs(event.stamp - earlier.stamp) <= _SAME_MOMENT and earlier.message is not event.message:
@@ -89,6 +93,8 @@ class Faults:
 def _what_it_says(event: Event) -> Hashable:
     """This is equal for lines of one log that say the same thing."""
     fields = event.fields
+    if event.kind is Kind.UNFAMILIAR_ERROR:
+        return event.log, template_of(fields["reason"])
     client = fields.get("peer") or fields.get("client") or ""
     if ":" in client:
         client = _CLIENT_PORT.sub("", client)  # A client connects from a new port each time.
@@ -103,5 +109,11 @@ def _is_an_echo(event: Event) -> bool:
 
 def _relate(burst: Burst | None, event: Event) -> None:
     if burst and len(burst.beside) < _BESIDE_KEPT:
-        key = event.message, event.job, event.fields.get("server"), event.fields.get("startd")
+        key = (
+            event.message,
+            event.job,
+            event.fields.get("server"),
+            event.fields.get("startd"),
+            event.fields.get("command"),
+        )
         burst.beside.setdefault(key, event)

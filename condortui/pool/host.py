@@ -67,6 +67,7 @@ class Host:
         self.clock_reading: Event | None = None
         self.recent_runs: defaultdict[Log, deque[Account]] = defaultdict(lambda: deque(maxlen=SAMPLES))
         self.recent_claims: deque[Event] = deque(maxlen=SAMPLES)
+        self.reconfigs: deque[Event] = deque(maxlen=_MARKS)
         self.answers = Answers()
         self.sighted_by: str | None = None  # The host whose answer gave this one's slots.
         self.cycles: deque[Event] = deque(maxlen=4)  # Its negotiator's latest starts and ends of cycles.

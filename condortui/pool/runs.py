@@ -9,7 +9,7 @@ from operator import attrgetter
 from condortui.model.address import is_ip
 from condortui.model.event import Event, Log
 from condortui.model.job import Account, Ending, Run
-from condortui.model.kinds import Severity
+from condortui.model.kinds import Kind, Severity, Trait
 from condortui.model.log_type import FoldName, Role
 from condortui.model.registry import LOG_TYPES
 from condortui.pool.outcome import Seen, outcome, was_refused
@@ -23,6 +23,7 @@ EXECUTE_SIDE = tuple(log_type.daemon for log_type in LOG_TYPES if log_type.role 
 _SLACK = 3.0  # Seconds by which two logs may disagree about one moment.
 _LOOK_AHEAD = 8  # How many runs an account is tried against.
 _START = attrgetter("start")
+_ASIDES = Kind.having(Trait.ASIDE)
 _INFO = Severity.INFO  # Every event is compared with this, and an enum's members are slow to look up.
 
 
@@ -102,7 +103,7 @@ class Joiner:
         for account in reversed(accounts):
             for event in account.events:
                 seen[event.kind] = event
-                if event.message.severity is not _INFO:
+                if event.message.severity is not _INFO and event.kind not in _ASIDES:
                     troubled = True
             daemon = account.log.daemon
             if daemon == "startd":

@@ -24,7 +24,9 @@ TOPICS = {
 
 @pytest.mark.parametrize("index", range(len(RULES)), ids=[rule.kind for rule in RULES])
 def test_whatever_a_rule_asks_about_an_earlier_rule_explains(index):
-    explained = {topics.SameRun}.union(*(topics_of(rule, "explains") for rule in RULES[:index]))
+    explained = {topics.SameRun, topics.TroubleOn, topics.PoolIsShort}.union(
+        *(topics_of(rule, "explains") for rule in RULES[:index])
+    )
     assert topics_of(RULES[index], "asks") <= explained & TOPICS
 
 

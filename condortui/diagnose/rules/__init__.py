@@ -11,6 +11,7 @@ from condortui.diagnose.rules.config_error import ConfigError
 from condortui.diagnose.rules.connect_failed import ConnectFailed
 from condortui.diagnose.rules.daemon_crash import DaemonCrash
 from condortui.diagnose.rules.daemon_down import DaemonNotRunning
+from condortui.diagnose.rules.daemon_error import DaemonError
 from condortui.diagnose.rules.daemon_hung import DaemonHung
 from condortui.diagnose.rules.daemon_stopped import DaemonStopped
 from condortui.diagnose.rules.disk_full import DiskFull
@@ -22,6 +23,7 @@ from condortui.diagnose.rules.host_rebooted import HostRebooted
 from condortui.diagnose.rules.job_disconnected import JobDisconnected
 from condortui.diagnose.rules.job_held import JobHeld
 from condortui.diagnose.rules.job_waiting import JobWaiting
+from condortui.diagnose.rules.lease_expired import LeaseExpired
 from condortui.diagnose.rules.match_timeout import MatchTimeout
 from condortui.diagnose.rules.name_resolution import NameResolution
 from condortui.diagnose.rules.no_match import NoMatch
@@ -34,11 +36,14 @@ from condortui.diagnose.rules.shadow_exception import ShadowException
 from condortui.diagnose.rules.slots_missing import SlotsMissing
 from condortui.diagnose.rules.starter_crash import StarterCrash
 from condortui.diagnose.rules.transfer_failed import TransferFailed
+from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.sign import Rule
 
 RULES: tuple[Rule[Any], ...] = (
     ClockSkew(),
     ConfigError(),
+    DaemonStopped(),
+    DaemonError(),
     SlotsMissing(),
     DiskFull(),
     FdExhaustion(),
@@ -47,7 +52,6 @@ RULES: tuple[Rule[Any], ...] = (
     DaemonHung(),
     DaemonCrash(),
     HostRebooted(),
-    DaemonStopped(),
     DaemonNotRunning(),
     PermissionDenied(),
     AuthenticationFailed(),
@@ -56,6 +60,7 @@ RULES: tuple[Rule[Any], ...] = (
     StarterCrash(),
     ExecFailed(),
     Preemption(),
+    LeaseExpired(),
     TransferFailed(),
     ShadowException(),
     JobDisconnected(),
@@ -69,5 +74,6 @@ RULES: tuple[Rule[Any], ...] = (
     RestartLoop(),
     NoMatch(),
     JobWaiting(),
+    UnfamiliarError(),
 )
 """In causal order: a finding can be explained only by a kind above its own."""

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from condortui.diagnose.phrases import opening, quoted, sentences
+from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, opening, quoted, sentences
 from condortui.diagnose.reasons import words
 from condortui.diagnose.remedies import RECONFIG
 from condortui.diagnose.scene import Scene
@@ -80,6 +80,9 @@ class AuthenticationFailed(Rule[Attempt]):
             yield HostDown(sign.client)
             yield Refused(sign.server, sign.client)
 
+    def is_unexplained(self, signs: list[Attempt]) -> bool:
+        return True
+
     def story(self, signs: list[Attempt], scene: Scene) -> Story:
         who = Who(signs, scene)
         host, peers = who.hosts("this host"), who.peers("a peer")
@@ -87,10 +90,11 @@ class AuthenticationFailed(Rule[Attempt]):
         example = f"HTCondor says: {quoted(fullest)}" if fullest else ""
         more = Advice(f"For more detail, add D_SECURITY to ALL_DEBUG on {host} and run ", RECONFIG, " there.")
         if signs[0].key is Failure.BROKE_OFF:
+            is_rare = all(sign.severity is Severity.INFO for sign in signs)
             return Story(
-                f"{opening(host)} did not finish a handshake with {peers}",
-                sentences(f"One side gave up{who.times} before any credential was checked.", example),
-                Advice("If it is rare, there is nothing to do. ", more),
+                f"{opening(host)} {'did not finish a handshake' if is_rare else 'cannot finish handshakes'} with {peers}",
+                sentences(f"One side gave up{who.times} before any credential was checked.", NO_LINE_SAYS_WHY),
+                "If it stays rare, there is nothing to do." if is_rare else more,
             )
         methods = _methods(signs)
         with_methods = f" ({', '.join(methods)})" if methods else ""

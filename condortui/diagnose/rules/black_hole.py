@@ -51,6 +51,9 @@ class BlackHole(Rule[Swallowed]):
     def asks(self, sign: Swallowed, scene: Scene) -> Iterator[SameRun]:
         return map(SameRun.of, sign.first_runs)
 
+    def is_unexplained(self, signs: list[Swallowed]) -> bool:
+        return True
+
     def story(self, signs: list[Swallowed], scene: Scene) -> Story:
         who = Who(signs, scene)
         black_hole = who.by_hosts("is a black hole: it", "are black holes: they")

@@ -105,6 +105,9 @@ class ClaimFailed(Rule[FailedClaim]):
         elif not scene.pool.ledger.directory.names_of(submit):
             yield Refuses(host, "startd")
 
+    def is_unexplained(self, signs: list[FailedClaim]) -> bool:
+        return True
+
     def story(self, signs: list[FailedClaim], scene: Scene) -> Story:
         who = Who(signs, scene)
         if signs[0].key is Teller.STARTD:

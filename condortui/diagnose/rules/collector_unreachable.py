@@ -95,6 +95,9 @@ class CollectorUnreachable(Rule[FailedUpdate]):
             yield DaemonDown(None, "collector")
         yield ShutOut(sign.client) if sign.client else Misconfigured(sign.server)
 
+    def is_unexplained(self, signs: list[FailedUpdate]) -> bool:
+        return signs[0].key in (Outage.NOT_RUNNING, Outage.ONLY_SOME_CLIENTS, Outage.UNEXPLAINED)
+
     def story(self, signs: list[FailedUpdate], scene: Scene) -> Story:
         who, outage = Who(signs, scene), signs[0].key
         where = scene.names((sign.server for sign in signs), CENTRAL_MANAGER)

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from condortui.diagnose.phrases import opening, sentences
+from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, opening, sentences
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
@@ -48,6 +48,9 @@ class ConnectFailed(Rule[FailedConnect]):
         yield HostDown(sign.host)
         yield from map(Unreachable, (sign.host, *sign.collectors))
 
+    def is_unexplained(self, signs: list[FailedConnect]) -> bool:
+        return True
+
     def story(self, signs: list[FailedConnect], scene: Scene) -> Story:
         who, daemon = Who(signs, scene), signs[0].key
         if daemon:
@@ -60,11 +63,17 @@ class ConnectFailed(Rule[FailedConnect]):
         server, clients = who.hosts("a peer"), who.peers("this host")
         errors = list(dict.fromkeys(brief(sign.detail, 60) for sign in signs if sign.detail))
         addresses = listed(sorted({brief(sign.address) for sign in signs}))
+        if all(sign.host == sign.client for sign in signs):
+            return Story(
+                f"A daemon on {who.hosts('this host')} cannot connect to another on the same host",
+                sentences(f"Connecting to {addresses} failed{who.times}.", who.quote("The error")),
+                f"Read {who.log('master')} at that time, to see which daemon was down.",
+            )
         if errors and all("refused" in error.lower() for error in errors):
             meaning = "Nothing listens on that port, or a firewall rejects it."
             advice = f"Check that HTCondor runs on {server}, and that its port is open from {clients}."
         else:
-            meaning = who.quote("The error") or "No line says why."
+            meaning = who.quote("The error") or NO_LINE_SAYS_WHY
             advice = f"Check that {server} is up, that {clients} can reach that address, and that no firewall drops it."
         return Story(
             f"{opening(clients)} cannot connect to {server}" + (f": {errors[0]}" if len(errors) == 1 else ""),

@@ -2,8 +2,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from condortui.diagnose.deaths import Manner, deaths
-from condortui.diagnose.phrases import sentences
+from condortui.diagnose.deaths import Manner, deaths, log_failure
+from condortui.diagnose.phrases import quoted, sentences
 from condortui.diagnose.reasons import is_explained, who_signalled
 from condortui.diagnose.remedies import DMESG, start_again
 from condortui.diagnose.scene import Scene
@@ -120,6 +120,9 @@ class DaemonCrash(Rule[Death]):
             if sign.is_current:
                 yield Misconfigured(sign.host)
 
+    def is_unexplained(self, signs: list[Death]) -> bool:
+        return signs[0].key.manner.signal is None
+
     def story(self, signs: list[Death], scene: Scene) -> Story:
         who, daemon, manner = Who(signs, scene), signs[0].key.daemon, signs[0].key.manner
         keeps_dying = sum(sign.count for sign in signs) >= _A_LOOP
@@ -132,7 +135,15 @@ class DaemonCrash(Rule[Death]):
             return Story(
                 f"{subject} {'keeps dying' if keeps_dying else 'died'}: {brief(error, 70)}",
                 who.quote(f"It stopped{who.times} with a fatal error"),
-                advice.strip() if daemon == "starter" else Advice(advice, start_again(daemon)),
+                advice.strip() if daemon == "starter" else Advice(advice, start_again(daemon, signs[-1].host, scene)),
+            )
+        if manner.status == DaemonStatus.CANNOT_LOG and (failure := log_failure(signs[-1].host, scene)):
+            return Story(
+                f"{subject} cannot write its log: {failure.error}",
+                f"It exited with status 44{who.times}. Its dprintf_failure file says: {quoted(failure.words)}",
+                Advice(
+                    "Let the condor user write that file and its folder. ", start_again(daemon, signs[-1].host, scene)
+                ),
             )
         if manner.status:
             status = DaemonStatus.of(manner.status)
@@ -140,7 +151,10 @@ class DaemonCrash(Rule[Death]):
             return Story(
                 f"{subject} exited with status {manner.status}",
                 f"condor_{daemon} exited with status {manner.status}{who.times}{meaning}.",
-                Advice(f"Read the last lines before that in {log}, and fix what they name. ", start_again(daemon)),
+                Advice(
+                    f"Read the last lines before that in {log}, and fix what they name. ",
+                    start_again(daemon, signs[-1].host, scene),
+                ),
             )
         how = f"died on {signal_name(manner.signal)}" if manner.signal else "crashed"
         sender = who_signalled([event for sign in signs for event in sign.evidence], manner.signal)

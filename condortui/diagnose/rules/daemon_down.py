@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from math import inf
 
 from condortui.diagnose.lives import SLACK, How, Outage
-from condortui.diagnose.phrases import clock_time, sentences
+from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, clock_time, sentences
 from condortui.diagnose.remedies import DMESG, START_HTCONDOR, start_again, turn_on
 from condortui.diagnose.rules.daemon_stopped import CENTRE
 from condortui.diagnose.scene import Scene
@@ -65,6 +65,9 @@ class DaemonNotRunning(Rule[Absence]):
     def asks(self, sign: Absence, scene: Scene) -> Iterator[Misconfigured]:
         yield Misconfigured(sign.host)
 
+    def is_unexplained(self, signs: list[Absence]) -> bool:
+        return signs[0].key.how is not How.FROZEN and not signs[0].key.after_a_reboot
+
     def story(self, signs: list[Absence], scene: Scene) -> Story:
         who, down = Who(signs, scene), signs[0].key
         host = who.hosts("this host")
@@ -74,7 +77,7 @@ class DaemonNotRunning(Rule[Absence]):
                 who.quote("It is in DAEMON_LIST, and the master says"),
                 Advice(
                     f"On {host}, install that program, or take its daemon out of DAEMON_LIST. ",
-                    start_again(down.daemon),
+                    start_again(down.daemon, signs[-1].host, scene),
                 ),
             )
         if down.how is How.FROZEN:
@@ -97,7 +100,7 @@ class DaemonNotRunning(Rule[Absence]):
             )
         return Story(
             f"The {down.daemon} on {host} is not running",
-            "Its master runs, but no line says why it ended.",
+            f"Its master runs. {NO_LINE_SAYS_WHY}",
             Advice(f"Read the end of {who.log(down.daemon)}. Then run ", turn_on(down.daemon), f" on {host}."),
         )
 

@@ -47,6 +47,9 @@ class DaemonHung(Rule[Hang]):
         if sign.key in ("startd", "schedd", "shared_port"):
             yield HostDown(sign.host)
 
+    def is_unexplained(self, signs: list[Hang]) -> bool:
+        return True
+
     def story(self, signs: list[Hang], scene: Scene) -> Story:
         who, daemon = Who(signs, scene), signs[0].key
         return Story(

@@ -7,7 +7,7 @@ from condortui.diagnose.lives import How, Outage, Stop
 from condortui.diagnose.phrases import clock_time
 from condortui.diagnose.remedies import START_HTCONDOR, turn_on
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Standing, Story
+from condortui.diagnose.sign import PLANNED_AFTERMATH, Rule, Sign, Standing, Story
 from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
@@ -23,7 +23,6 @@ CENTRE = ("collector", "negotiator")
 """Their own rules report that these are down, because then the whole pool stops."""
 
 _FELT_BEFORE = 10
-_FELT_AFTER = 20
 _SERVE_JOBS = ("master", "shared_port", "schedd", "startd")
 
 
@@ -110,7 +109,7 @@ def _orderly_stop(host: Host, stop: Stop, scene: Scene) -> OrderlyStop:
         severity=Severity.INFO,
         host=host.name,
         before=_FELT_BEFORE,
-        after=stop.back - stop.began + _FELT_AFTER,
+        after=stop.back - stop.began + PLANNED_AFTERMATH,
         is_planned=True,
         standing=Standing.ONLY_AS_CAUSE,
         daemon=stop.daemon,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from posixpath import dirname
 
+from condortui.diagnose.deaths import log_failure
 from condortui.diagnose.phrases import opening
 from condortui.diagnose.reasons import in_words, is_only_inferred, tells_of
 from condortui.diagnose.remedies import release
@@ -23,7 +24,6 @@ from condortui.pool.faults import Burst
 
 _ANY_PATH = re.compile(r"(?<![\w:/])/[\w./+-]+")
 _SANDBOX = re.compile(r"/dir_\d+.*")
-_ERRNO = re.compile(r"errno: (?P<number>\d+)")
 _FOLDERS_NAMED = 3
 
 
@@ -54,7 +54,7 @@ class DiskFull(Rule[FailedWrite]):
         for run in job.runs:
             exits = run.events(Kind.STARTER_FAILED, Kind.SHADOW_EXITED) if run.troubled else []
             for event in exits:
-                if _could_not_log(event) and not _has_another_log_error(event.log.host, scene):
+                if _could_not_log(event) and not log_failure(event.log.host, scene):
                     sign = _full_log(event.log.host, "starter" if event.kind is Kind.STARTER_FAILED else "shadow")
                     sign.evidence, sign.job, sign.run = [event], job, run
                     yield sign
@@ -109,7 +109,7 @@ def _of_a_daemon(burst: Burst, scene: Scene) -> FailedWrite | None:
     event, host = burst.last, burst.last.log.host
     daemon = event.fields.get("daemon", event.log.daemon).lower()
     if event.kind is Kind.CANNOT_LOG or _could_not_log(event):
-        if _has_another_log_error(host, scene):
+        if log_failure(host, scene):
             return None
         sign = _full_log(host, daemon)
     elif tells_of(event, Kind.DISK_FULL):
@@ -150,12 +150,3 @@ def _writer(found: Trouble) -> str | None:
 
 def _could_not_log(event: Event) -> bool:
     return DaemonStatus.CANNOT_LOG in (event.fields.get("status"), event.fields.get("shadow_status"))
-
-
-def _has_another_log_error(host: str, scene: Scene) -> bool:
-    """Whether a dprintf_failure file on the host gives an errno that is not about space."""
-    for burst in scene.faults.of(Kind.CANNOT_LOG):
-        errno = _ERRNO.search(burst.last.text)
-        if burst.last.log.host == host and errno and errno["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
-            return True
-    return False

@@ -14,6 +14,7 @@ from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.codes import Errno
+from condortui.model.finding import Scope
 from condortui.model.job import Job
 from condortui.model.kinds import Kind
 from condortui.model.reason import Reason
@@ -101,6 +102,12 @@ class ExecFailed(Rule[FailedStart]):
         yield from map(SameLine.of, sign.all_evidence)
         if sign.key.obstacle is Obstacle.STARTER:
             yield Misconfigured(sign.host)  # Each new starter reads the config, though the startd runs on its old one.
+
+    def is_unexplained(self, signs: list[FailedStart]) -> bool:
+        return signs[0].key.obstacle in (*_HOSTS_OWN, Obstacle.UNKNOWN)
+
+    def scope(self, signs: list[FailedStart]) -> Scope:
+        return Scope.POOL if signs[0].key.obstacle in _HOSTS_OWN else Scope.JOB
 
     def story(self, signs: list[FailedStart], scene: Scene) -> Story:
         who, key = Who(signs, scene), signs[0].key

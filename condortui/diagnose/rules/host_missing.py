@@ -5,7 +5,7 @@ from math import inf
 
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import SLACK
-from condortui.diagnose.phrases import clock_time, opening
+from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, clock_time, opening
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotUpdate, DaemonDown, HostDown, Isolated, ShutOut, Unreachable
@@ -78,6 +78,9 @@ class HostMissing(Rule[MissingHost]):
             yield HostDown(sign.host)
             yield Unreachable(sign.host)
 
+    def is_unexplained(self, signs: list[MissingHost]) -> bool:
+        return signs[0].key.way is Way.NOT_LISTED
+
     def story(self, signs: list[MissingHost], scene: Scene) -> Story:
         who, latest = Who(signs, scene), signs[-1]
         hosts, collector = who.hosts("this host"), scene.name(latest.collector, CENTRAL_MANAGER)
@@ -87,8 +90,8 @@ class HostMissing(Rule[MissingHost]):
             case Way.NOT_LISTED:
                 return Story(
                     missing,
-                    f"The {latest.key.daemon} runs there, but the collector on {collector} has no recent ad from it, "
-                    "and no line says why.",
+                    f"The {latest.key.daemon} runs there, but the collector on {collector} has no recent ad from it. "
+                    f"{NO_LINE_SAYS_WHY}",
                     f"Read the end of {who.log(latest.key.daemon)}. Check that no firewall drops its traffic to "
                     f"{collector}.",
                 )

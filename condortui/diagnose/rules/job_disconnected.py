@@ -65,6 +65,9 @@ class JobDisconnected(Rule[Disconnect]):
         yield Refused(sign.host, submit)
         yield StarterDied(None)
 
+    def is_unexplained(self, signs: list[Disconnect]) -> bool:
+        return signs[0].key in (State.STARTER_GONE, State.LOST)
+
     def story(self, signs: list[Disconnect], scene: Scene) -> Story:
         who = Who(signs, scene)
         lost_contact = f"{sentence(who.jobs)} lost contact with {who.hosts()}"

@@ -12,6 +12,7 @@ from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import HoldCode, JobStatus, ShadowStatus
 from condortui.model.event import Event
+from condortui.model.finding import Scope
 from condortui.model.holds import what_to_change, why_held
 from condortui.model.job import Job, Listing, Run, Status
 from condortui.model.kinds import Kind, Severity
@@ -19,6 +20,15 @@ from condortui.model.reason import Reason, hold_reason, reason_of
 from condortui.model.words import brief, counted
 from condortui.pool.faults import shape
 
+_FOR_THE_ADMIN = (
+    HoldCode.PREPARE_HOOK,
+    HoldCode.SHADOW_PREPARE_HOOK,
+    HoldCode.BAD_USER_ACCOUNT,
+    HoldCode.NO_SUITABLE_SHADOW,
+    HoldCode.STARTD_POLICY,
+    HoldCode.SYSTEM_POLICY,
+    HoldCode.SYSTEM_POLICY_UNDEFINED,
+)
 _HOLDS_SEARCHED = 5
 
 
@@ -61,6 +71,9 @@ class JobHeld(Rule[Hold]):
     def asks(self, sign: Hold, scene: Scene) -> Iterator[JobStopped]:
         if sign.job and not sign.key.was_asked_for:
             yield JobStopped(sign.job.id)
+
+    def scope(self, signs: list[Hold]) -> Scope:
+        return Scope.POOL if signs[0].key.code in _FOR_THE_ADMIN else Scope.JOB
 
     def story(self, signs: list[Hold], scene: Scene) -> Story:
         who, reason = Who(signs, scene), signs[-1].reason

@@ -6,6 +6,7 @@ from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import HostDown, NoMatchmaking, TooFewSlots
 from condortui.diagnose.waiting import idle_groups, what_it_waits_for
 from condortui.diagnose.who import Who
+from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
 
 Waiting = Sign[None]
@@ -39,6 +40,9 @@ class JobWaiting(Rule[Waiting]):
     def asks(self, sign: Waiting, scene: Scene) -> Iterator[HostDown | TooFewSlots | NoMatchmaking]:
         if sign.job:
             yield from what_it_waits_for(sign.job, scene)
+
+    def scope(self, signs: list[Waiting]) -> Scope:
+        return Scope.JOB
 
     def story(self, signs: list[Waiting], scene: Scene) -> Story:
         who = Who(signs, scene)

@@ -35,6 +35,9 @@ class MatchTimeout(Rule[Timeout]):
         yield Refuses(sign.host, "startd")
         yield NoRoute(sign.host)
 
+    def is_unexplained(self, signs: list[Timeout]) -> bool:
+        return True
+
     def story(self, signs: list[Timeout], scene: Scene) -> Story:
         who = Who(signs, scene)
         return Story(

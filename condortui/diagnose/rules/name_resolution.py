@@ -11,6 +11,7 @@ from condortui.diagnose.troubles import troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.event import Event
+from condortui.model.finding import Scope
 from condortui.model.job import Job
 from condortui.model.kinds import Kind, Severity
 from condortui.pool.faults import Burst
@@ -47,6 +48,9 @@ class NameResolution(Rule[FailedLookup]):
         yield from map(SameLine.of, sign.all_evidence)
         if sign.host and not (sign.run or sign.answers) and sign.severity is Severity.ERROR:
             yield Isolated(sign.host)
+
+    def scope(self, signs: list[FailedLookup]) -> Scope:
+        return Scope.JOB if all(sign.run or sign.answers for sign in signs) else Scope.POOL
 
     def story(self, signs: list[FailedLookup], scene: Scene) -> Story:
         who, name = Who(signs, scene), signs[0].key

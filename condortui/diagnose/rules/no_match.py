@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import HostDown, JobWaits, NoMatchmaking, TooFewSlots
+from condortui.diagnose.topics import HostDown, JobWaits, NoMatchmaking, PoolIsShort, TooFewSlots
 from condortui.diagnose.waiting import what_it_waits_for
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.event import Event
+from condortui.model.finding import Scope
 from condortui.model.job import Account, Job, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import counted
@@ -68,11 +69,17 @@ class NoMatch(Rule[Rejections]):
                 idle_slots=slots.idle,
             )
 
-    def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | HostDown | TooFewSlots | NoMatchmaking]:
+    def asks(
+        self, sign: Rejections, scene: Scene
+    ) -> Iterator[JobWaits | HostDown | TooFewSlots | NoMatchmaking | PoolIsShort]:
         if sign.job:
             yield JobWaits(sign.job.id)
             yield from what_it_waits_for(sign.job, scene)
             yield from (HostDown(run.host) for run in sign.job.runs[-1:])
+        yield PoolIsShort()
+
+    def scope(self, signs: list[Rejections]) -> Scope:
+        return Scope.JOB
 
     def story(self, signs: list[Rejections], scene: Scene) -> Story:
         who, key = Who(signs, scene), signs[0].key

@@ -69,6 +69,9 @@ class NoNegotiator(Rule[Missing]):
             yield DaemonDown(sign.host, "collector")
             yield Unreachable(sign.host)
 
+    def is_unexplained(self, signs: list[Missing]) -> bool:
+        return signs[0].key in (Lack.GONE, Lack.NO_CYCLES)
+
     def story(self, signs: list[Missing], scene: Scene) -> Story:
         who, latest = Who(signs, scene), signs[-1]
         host = who.hosts(CENTRAL_MANAGER)

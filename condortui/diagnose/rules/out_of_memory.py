@@ -14,6 +14,7 @@ from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import Signal
 from condortui.model.event import UNDATED, Event
+from condortui.model.finding import Scope
 from condortui.model.job import Job
 from condortui.model.kinds import Kind
 
@@ -79,6 +80,9 @@ class OutOfMemory(Rule[MemoryKill]):
             yield JobStopped(sign.job.id)
         if sign.key.victim is Victim.DAEMON:
             yield from (Killed(sign.host, sign.key.daemon, event.pid, Signal.KILL) for event in sign.evidence)
+
+    def scope(self, signs: list[MemoryKill]) -> Scope:
+        return Scope.JOB if signs[0].key.victim is Victim.JOB_OVER_ITS_LIMIT else Scope.POOL
 
     def story(self, signs: list[MemoryKill], scene: Scene) -> Story:
         who, kill = Who(signs, scene), signs[0].key

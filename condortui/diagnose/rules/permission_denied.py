@@ -26,7 +26,8 @@ class PermissionDenied(Rule[Refusal]):
     symptom = "denial", "denials"
 
     def of_pool(self, scene: Scene) -> list[Refusal]:
-        bursts = sorted(scene.faults.of(Kind.PERMISSION_DENIED), key=lambda burst: burst.first.seq)
+        bursts = [burst for burst in scene.faults.of(Kind.PERMISSION_DENIED) if not _is_a_probe(burst)]
+        bursts.sort(key=lambda burst: burst.first.seq)
         refusals = list(_as_servers_tell(bursts, scene))
         _keep_incidents_apart(refusals, scene)
         refusers = {burst.first.log.host for burst in bursts}
@@ -50,6 +51,15 @@ class PermissionDenied(Rule[Refusal]):
         if sign.command == "MATCH_INFO":
             return scene.ran_well(sign.host, sign.last)
         return any(scene.talked_since(sign.host, peer, sign.last, _success_for(sign)) for peer in sign.peers)
+
+
+def _is_a_probe(burst: Burst) -> bool:
+    """A daemon may check a level only to learn what the peer may do, or before it tries another that is granted."""
+    fields = burst.first.fields
+    if "private attr" in fields.get("what", ""):
+        return True
+    asked = fields.get("peer"), fields.get("command")
+    return any((line.fields["peer"], line.fields["command"]) == asked for line in burst.near(Kind.PERMISSION_GRANTED))
 
 
 def _as_servers_tell(bursts: list[Burst], scene: Scene) -> Iterator[Refusal]:

@@ -57,6 +57,9 @@ class RestartLoop(Rule[Loop]):
     def asks(self, sign: Loop, scene: Scene) -> Iterator[SameRun]:
         return map(SameRun.of, (sign.telling_run, *sign.runs[:3]))
 
+    def is_unexplained(self, signs: list[Loop]) -> bool:
+        return True
+
     def story(self, signs: list[Loop], scene: Scene) -> Story:
         who = Who(signs, scene)
         runs = f"{'at least ' if len(signs) > 1 else ''}{min(len(sign.runs) for sign in signs):,} runs"

@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
+from condortui.diagnose.leases import Lease, lease_of, lease_story
 from condortui.diagnose.phrases import sentences
 from condortui.diagnose.reasons import relayed_from, who_signalled, words
 from condortui.diagnose.remedies import DMESG
@@ -13,6 +13,7 @@ from condortui.diagnose.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
 from condortui.model.codes import ShadowStatus, Signal, signal_name
 from condortui.model.event import Event
+from condortui.model.finding import Scope
 from condortui.model.job import Job, Run
 from condortui.model.kinds import Kind
 from condortui.model.words import brief
@@ -20,12 +21,6 @@ from condortui.pool.faults import shape
 from condortui.pool.runs import EXECUTE_SIDE
 
 _LOST_STARTER = re.compile(r"Can no longer talk|Unable to talk to job")
-_AT_ONCE = 10  # No lease that was meant runs out this soon after the run began.
-
-
-class Lease(Enum):
-    EXPIRED_AT_ONCE = auto()
-    EXPIRED_LATER = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +53,7 @@ class ShadowException(Rule[DeadShadow]):
             expiry = run.events(Kind.LEASE_EXPIRED)[:1]
             from_starter = bool(_LOST_STARTER.match(error) or relayed_from(events))
             yield DeadShadow(
-                key=Ending(shape(error), best.fields.get("signal"), _lease(run, expiry, scene), from_starter),
+                key=Ending(shape(error), best.fields.get("signal"), lease_of(run, scene), from_starter),
                 evidence=[*expiry, *events[:2]],
                 host=run.host or relayed_from(events),
                 peers=[job.schedd] if job.schedd else [],
@@ -87,6 +82,12 @@ class ShadowException(Rule[DeadShadow]):
             # An exception whose text was cut off belongs with the job's others.
             yield from map(SameRun.of, sign.previous_run)
 
+    def is_unexplained(self, signs: list[DeadShadow]) -> bool:
+        return not (signs[0].key.signal or signs[0].key.lease)
+
+    def scope(self, signs: list[DeadShadow]) -> Scope:
+        return Scope.JOB if signs[0].key.lease is Lease.EXPIRED_AT_ONCE else Scope.POOL
+
     def story(self, signs: list[DeadShadow], scene: Scene) -> Story:
         who, latest = Who(signs, scene), signs[-1]
         if latest.key.signal:
@@ -94,7 +95,7 @@ class ShadowException(Rule[DeadShadow]):
         subject = f"Shadow exception for {who.jobs}{who.on_hosts}"
         stopped = who.quote(f"The shadow stopped{who.times} with") or "The shadow exited with its exception status."
         if latest.key.lease:
-            return _lease_expired(latest.key.lease, subject, stopped, who)
+            return lease_story(latest.key.lease, subject, stopped, who)
         if "number of procs" in latest.key.error:
             advice = (
                 "The shadow of a parallel job got no answer from its own schedd. Look for PERMISSION DENIED or "
@@ -128,12 +129,6 @@ def _how_telling(event: Event) -> tuple[bool, bool, bool]:
     return event.kind is Kind.SHADOW_EXCEPTION, bool(event.reason), "signal" in event.fields
 
 
-def _lease(run: Run, expiry: list[Event], scene: Scene) -> Lease | None:
-    if not expiry:
-        return None
-    return Lease.EXPIRED_AT_ONCE if scene.time(expiry[0]) - run.start <= _AT_ONCE else Lease.EXPIRED_LATER
-
-
 def _killed(latest: DeadShadow, who: Who, scene: Scene) -> Story:
     signal = latest.key.signal or ""
     if signal == Signal.KILL:
@@ -148,23 +143,4 @@ def _killed(latest: DeadShadow, who: Who, scene: Scene) -> Story:
             f"A job may go on running on {who.hosts()} until its lease ends.", who_signalled(latest.evidence, signal)
         ),
         advice,
-    )
-
-
-def _lease_expired(lease: Lease, subject: str, stopped: str, who: Who) -> Story:
-    if lease is Lease.EXPIRED_AT_ONCE:
-        return Story(
-            f"{subject}: its lease expired at once",
-            f"The startd found the lease expired as soon as the run began, so the lease is far too short. {stopped}",
-            Advice(
-                "Take job_lease_duration out of the submit file, and ",
-                who.run_for_jobs("condor_qedit", "JobLeaseDuration", "2400"),
-                ".",
-            ),
-        )
-    return Story(
-        f"{subject}: the claim's lease expired",
-        f"The startd heard nothing from the access point until the lease ran out, and killed the job. {stopped}",
-        f"Check whether the schedd on {who.access_points} was down or very busy then, and whether it can reach "
-        f"{who.hosts()}.",
     )

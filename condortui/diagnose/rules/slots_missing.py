@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import inf
 
 from condortui.diagnose.knobs import where_set
-from condortui.diagnose.phrases import opening, sentences
+from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, opening, sentences
 from condortui.diagnose.remedies import restart
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
@@ -53,6 +53,9 @@ class SlotsMissing(Rule[MissingSlots]):
         if sign.host and sign.key.slot_type:
             yield Starved(sign.host, "startd")
 
+    def is_unexplained(self, signs: list[MissingSlots]) -> bool:
+        return signs[0].key == Shortfall()
+
     def story(self, signs: list[MissingSlots], scene: Scene) -> Story:
         who, shortfall = Who(signs, scene), signs[0].key
         host = who.hosts()
@@ -84,7 +87,7 @@ class SlotsMissing(Rule[MissingSlots]):
             )
         return Story(
             summary,
-            sentences(who.quote("The counts"), "No line says why."),
+            sentences(who.quote("The counts"), NO_LINE_SAYS_WHY),
             f"Read {who.log('startd')} from the startd's last start.",
         )
 

@@ -11,11 +11,13 @@ from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import ACCESS_POINT, EXECUTE_HOST, Who
 from condortui.model.advice import Advice
 from condortui.model.codes import Errno, HoldCode
+from condortui.model.finding import Scope
 from condortui.model.job import Ending, Job
 from condortui.model.kinds import Kind
 from condortui.model.reason import Direction, Side
 from condortui.pool.faults import shape
 
+_ABOUT_THE_FILE = (Errno.ENOENT, Errno.EACCES, Errno.EISDIR, Errno.ENOTDIR)
 _TOO_LARGE = {HoldCode.INPUT_TOO_LARGE: "MAX_TRANSFER_INPUT_MB", HoldCode.OUTPUT_TOO_LARGE: "MAX_TRANSFER_OUTPUT_MB"}
 
 
@@ -54,13 +56,21 @@ class TransferFailed(Rule[FailedTransfer]):
 
     def asks(self, sign: FailedTransfer, scene: Scene) -> Iterator[SameLine | Refused | Unauthenticated | HostDown]:
         yield from map(SameLine.of, sign.all_evidence)
-        if sign.key.errno in (Errno.ENOENT, Errno.EACCES, Errno.EISDIR) or sign.key.plugin:
+        if sign.key.errno in _ABOUT_THE_FILE or sign.key.plugin:
             return  # The fault is in a file or a URL, whatever else was going on.
         schedd = sign.job.schedd if sign.job else None
         yield Refused(schedd, sign.execute_host)
         yield Unauthenticated(schedd, sign.execute_host)
         yield HostDown(sign.execute_host)
         yield HostDown(schedd)
+
+    def is_unexplained(self, signs: list[FailedTransfer]) -> bool:
+        return signs[0].key == Failure()
+
+    def scope(self, signs: list[FailedTransfer]) -> Scope:
+        failure = signs[0].key
+        is_about_its_files = failure.errno in _ABOUT_THE_FILE or failure.plugin or failure.limit
+        return Scope.JOB if is_about_its_files else Scope.POOL
 
     def story(self, signs: list[FailedTransfer], scene: Scene) -> Story:
         who, failure = Who(signs, scene), signs[0].key

@@ -11,6 +11,7 @@ from condortui.model.event import Message
 from condortui.model.log_type import Format, Lifetime, LogType
 from condortui.model.registry import LOG_TYPES, log_type_of
 from condortui.parse.catalogue import common, transfer
+from condortui.parse.catalogue.notices import notices_of
 
 # The start of a pattern, as far as it is plain text: ordinary or escaped characters that no quantifier follows.
 _PLAIN_START = re.compile(r"(?:(?:[^\\.^$*+?{}\[\]|()]|\\\W)(?![*+?{]))*")
@@ -58,7 +59,8 @@ def messages_of(daemon: str) -> tuple[Message, ...]:
         messages += transfer.MESSAGES
     if log_type.lifetime is not Lifetime.PER_JOB:
         messages += common.LIFE
-    return messages + common.FAULTS
+    # A notice that does not start with plain words is found only if its line has an error word.
+    return messages + tuple(notice for notice in notices_of(daemon) if all(leads(notice))) + common.FAULTS
 
 
 @cache

@@ -43,6 +43,11 @@ AUTHORIZATION = (
         "DaemonCore: PERMISSION DENIED for 442 (REQUEST_CLAIM) via TCP from host <192.0.2.11:40112> (access level DAEMON)", ERROR),
     Message(Kind.PERMISSION_DENIED, rf"(?:DaemonCore: PERMISSION DENIED|PERMISSION DENIED){REASON}", "DENIED {reason}",
         "PERMISSION DENIED to alice@pool.test", ERROR),
+    Message(Kind.PERMISSION_DENIED, r"DC_AUTHENTICATE: authentication of (?P<peer>\S+) was successful but resulted in a (?P<reason>limited authorization)[^(\n]*\(\d+ (?P<command>\w+)", "DENIED {command} from {peer}: its token does not allow it",
+        "DC_AUTHENTICATE: authentication of <192.0.2.21:40112> was successful but resulted in a limited authorization which did not include this command (0 UPDATE_STARTD_AD), so aborting.", ERROR),
+    # Only D_SECURITY logs this. A command that several levels allow is tried at each in turn.
+    Message(Kind.PERMISSION_GRANTED, r"PERMISSION GRANTED to .{1,200}? from host (?P<peer>\S+) for command \d+ \((?P<command>[^)\n]*)\)", "allowed {command} from {peer}",
+        "PERMISSION GRANTED to condor@pool.test from host 192.0.2.21 for command 67 (CCB_REGISTER), access level ADVERTISE_STARTD: reason: allowed"),
     Message(Kind.DENIED_BY_PEER, r'(?:SECMAN: FAILED: |ERROR: SECMAN:2010:)Received "DENIED" from server for user (?P<user>\S+)(?: using method (?P<method>\w+))?', "a peer DENIED its request as user {user}",
         'SECMAN: FAILED: Received "DENIED" from server for user condor@password using method IDTOKENS.', ERROR),
 )
@@ -50,7 +55,7 @@ AUTHORIZATION = (
 AUTHENTICATION = (
     Message(Kind.AUTHENTICATION_FAILED, rf"DC_AUTHENTICATE: required authentication of (?P<client>\S+) failed:?\s*{REASON}", "could not authenticate {client}",
         "DC_AUTHENTICATE: required authentication of 192.0.2.23 failed: AUTHENTICATE:1003:Failed to authenticate with any method|AUTHENTICATE:1004:Failed to authenticate using IDTOKENS", WARNING),
-    Message(Kind.AUTHENTICATION_FAILED, r"DC_AUTHENTICATE: authentication of (?P<client>\S+) (?P<reason>(?:did not result in a valid mapped user name|was successful but resulted in a limited).*)", "could not map {client} to a user",
+    Message(Kind.AUTHENTICATION_FAILED, r"DC_AUTHENTICATE: authentication of (?P<client>\S+) (?P<reason>did not result in a valid mapped user name.*)", "could not map {client} to a user",
         "DC_AUTHENTICATE: authentication of <192.0.2.23:40112> did not result in a valid mapped user name, which is required for this command (1112 QMGMT_WRITE_CMD), so aborting.", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"DC_AUTHENTICATE: (?:reason for authentication failure: )?(?P<reason>(?:authenticate failed|Unable to reconcile|AUTHENTICATE:).*)", "authentication failed: {reason}",
         "DC_AUTHENTICATE: Unable to reconcile!", WARNING),

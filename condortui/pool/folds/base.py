@@ -18,6 +18,7 @@ from condortui.pool.slot import ONLY_SLOT
 
 Handler = Callable[[Event], Account | None]
 
+_EXCUSES = Kind.having(Trait.EXCUSES_NEIGHBOURS)
 _RUN_FAULTS = Kind.having(Trait.RUN_FAULT)
 _OWN_LIFE = Kind.having(Trait.OWN_LIFE)
 _LIFE = _OWN_LIFE | Kind.having(Trait.CHILD_LIFE)
@@ -52,6 +53,9 @@ class Fold:
             Kind.AD_RECEIVED: self._ad_received,
             Kind.COLLECTOR_ANSWERED: self._collector_answered,
             Kind.STACK_DUMP: self.stack_dump,
+            Kind.NOTICE: self._aside,
+            Kind.UNFAMILIAR_ERROR: self._aside,
+            Kind.RECONFIGURED: self.host.reconfigs.append,
         }
         if log_type_of(log.daemon).lifetime is not Lifetime.PER_JOB:
             self.handlers |= dict.fromkeys(_LIFE, self.life)
@@ -61,15 +65,14 @@ class Fold:
         entries: list[Entry] = []
         # Every event passes through this loop, and local names are the quickest to look up.
         handlers, otherwise = self.handlers, self.otherwise
-        info, signal_failed = Severity.INFO, Kind.SIGNAL_FAILED
+        info, excuses = Severity.INFO, _EXCUSES
         for event in events:
             kind = event.kind
             account = handlers.get(kind, otherwise)(event)
             self._previous = event
             if event.basis == REPEATED:
                 self.host.clock.saw_repeated_hour(event.stamp)
-            # A failed signal is harmless alone, but it explains the faults that are logged beside it.
-            if event.message.severity is not info or kind is signal_failed:
+            if event.message.severity is not info or kind in excuses:
                 in_run = account is not None and account.is_run and kind in _RUN_FAULTS
                 self.ledger.faults.add(event, fold=kind in FOLDED and not in_run)
             if kind not in unshown:
@@ -79,6 +82,14 @@ class Fold:
 
     def otherwise(self, event: Event) -> Account | None:
         return self.queued(event, None) if event.job else None
+
+    def run_in_progress(self, event: Event) -> Account | None:
+        """The run that a line is part of, where its log can tell without the line's help."""
+        return None
+
+    def _aside(self, event: Event) -> Account | None:
+        account = self.run_in_progress(event)
+        return self.add(account, event) if account else None
 
     def open(self, schedd: str | None, number: str | None, is_run: bool = True) -> Account:
         account = Account(self.log, schedd, number, is_run)

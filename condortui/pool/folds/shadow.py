@@ -51,6 +51,10 @@ class ShadowFold(Fold):
             forget_oldest(self._ended, _ENDED_KEPT)
         return self.add(account, event)
 
+    def run_in_progress(self, event: Event) -> Account | None:
+        account = self._running.get(event.pid) or self._lingering(event)
+        return account if account and event.job in (None, account.number) else None
+
     def _lingering(self, event: Event) -> Account | None:
         """The run that this shadow has already ended, if the line can still be about it."""
         account = self._ended.get(event.pid)

@@ -52,6 +52,9 @@ class StartdFold(Fold):
             Kind.VACATED: self._vacated,
         } | dict.fromkeys((Kind.PREEMPTION, Kind.LEASE_EXPIRED, Kind.EXEC_FAILED, Kind.JOB_ERROR), self._of_the_run)
 
+    def run_in_progress(self, event: Event) -> Account | None:
+        return self._running.get(event.slot) if event.slot else None
+
     def _restarted(self, event: Event) -> None:
         self.life(event)
         self._started = event

@@ -9,6 +9,7 @@ from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
 
 _ENDS = Kind.having(Trait.ENDS_IN_STARTER_LOG)
+_CLEANING_UP = 600  # Seconds after the job's end in which a starter may still be sending its output.
 
 
 class StarterFold(Fold):
@@ -38,6 +39,11 @@ class StarterFold(Fold):
     def _unexplained(self, event: Event) -> Account | None:
         """A line that is not understood is shown with the current run, but does not change it."""
         return self._account
+
+    def run_in_progress(self, event: Event) -> Account | None:
+        account = self._account
+        is_long_over = account and account.end and event.stamp - account.end.stamp > _CLEANING_UP
+        return None if is_long_over else account
 
     def _begin(self, event: Event, schedd: str | None) -> Account:
         account = self._account = self.open(schedd, None)

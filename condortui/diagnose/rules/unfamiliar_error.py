@@ -1,0 +1,107 @@
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from math import inf
+
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import TroubleOn
+from condortui.diagnose.who import Who
+from condortui.model.event import Event
+from condortui.model.job import Ending, Job, Run
+from condortui.model.kinds import Kind, Severity
+from condortui.model.templates import tells_why, template_of
+from condortui.model.words import brief, listed
+
+_AT_START_UP = 30
+
+Unfamiliar = Sign[str]
+"""The key is the line's template."""
+
+
+class UnfamiliarError(Rule[Unfamiliar]):
+    """A daemon logs a line that looks like an error, and that we neither explain nor know to be harmless.
+
+    One warning for each template, however many hosts log it. Near another problem on the same host, it hangs beneath
+    that problem and may be quoted as its cause. In a run that went well it is no problem.
+    """
+
+    kind = "unfamiliar-error"
+    symptom = "unfamiliar error", "unfamiliar errors"
+
+    def of_job(self, job: Job, scene: Scene) -> Iterator[Unfamiliar]:
+        for run in filter(_was_lost, job.runs):
+            for event in run.events(Kind.UNFAMILIAR_ERROR):
+                if sign := _unfamiliar([event], scene):
+                    sign.job, sign.run = job, run
+                    yield sign
+
+    def of_pool(self, scene: Scene) -> Iterator[Unfamiliar]:
+        signs = []
+        for burst in scene.faults.of(Kind.UNFAMILIAR_ERROR):
+            if sign := _unfamiliar(burst.evidence, scene):
+                sign.count = burst.count
+                signs.append(sign)
+        for together in _logged_together(signs):
+            leader = min(together, key=lambda sign: not tells_why(sign.detail))
+            leader.evidence = [*leader.evidence, *(sign.evidence[0] for sign in together if sign is not leader)]
+            yield leader
+
+    def asks(self, sign: Unfamiliar, scene: Scene) -> Iterator[TroubleOn]:
+        yield TroubleOn(sign.host)
+
+    def is_unexplained(self, signs: list[Unfamiliar]) -> bool:
+        return True
+
+    def story(self, signs: list[Unfamiliar], scene: Scene) -> Story:
+        who = Who(signs, scene)
+        daemons = sorted({sign.evidence[0].log.daemon for sign in signs})
+        logs = "logs" if len(daemons) == 1 else "log"
+        return Story(
+            f"The {listed(daemons)} on {who.hosts(scene.role(daemons[0]))} {logs}: {brief(signs[-1].detail, 100)}",
+            who.quote("We do not know this line, and cannot tell how much it matters. It reads"),
+            f"Read the lines around it in {who.log(signs[-1].evidence[0].log.daemon)}. If it is harmless, add it to "
+            "harmless in condortui's config.",
+        )
+
+    def mended(self, sign: Unfamiliar, scene: Scene) -> bool:
+        if sign.job:
+            return super().mended(sign, scene)
+        # If the cause were still there, a daemon that has read its config again would have logged the line again.
+        again = scene.next_reading_of_config(max(sign.evidence, key=scene.time))
+        return again < inf and scene.now - again > _AT_START_UP
+
+
+def _unfamiliar(evidence: Sequence[Event], scene: Scene) -> Unfamiliar | None:
+    event = evidence[-1]
+    template = template_of(event.reason)
+    if any(_is_marked(pattern, event.reason, template) for pattern in scene.pool.settings.harmless):
+        return None
+    return Sign(template, evidence, Severity.WARNING, host=event.log.host, detail=event.reason)
+
+
+def _logged_together(signs: list[Unfamiliar]) -> Iterator[list[Unfamiliar]]:
+    """One fault often takes several lines. The first that tells why stands for them all."""
+    signs.sort(key=lambda sign: (sign.host, sign.evidence[0].log.file, sign.evidence[0].seq))
+    together: list[Unfamiliar] = []
+    for sign in signs:
+        if together and not _began_together(together[0].evidence[0], sign.evidence[0]):
+            yield together
+            together = []
+        together.append(sign)
+    if together:
+        yield together
+
+
+def _began_together(first: Event, other: Event) -> bool:
+    return first.log is other.log and other.stamp - first.stamp <= 1
+
+
+def _is_marked(pattern: str, line: str, template: str) -> bool:
+    """An entry of the config's `harmless` is a line pasted from a log, the start of one, or a glob."""
+    return template.startswith(template_of(pattern)) or fnmatchcase(line, pattern)
+
+
+def _was_lost(run: Run) -> bool:
+    if run.ending is Ending.VACATED:
+        return not run.events(Kind.VACATED, Kind.PREEMPTION)
+    return run.ending in (Ending.FAILED, Ending.HELD)

@@ -1,0 +1,49 @@
+"""Catalogue entries for lines that need no rule of their own."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from condortui.model.advice import Part
+from condortui.model.event import Message
+from condortui.model.finding import Scope
+from condortui.model.kinds import Kind, Severity
+
+
+class Effect(Enum):
+    """What follows from a notice, and so what can hang beneath it."""
+
+    NONE = auto()
+    DAEMON_CANNOT_WORK = auto()  # The daemon that logged it exits, or is of no use to the pool.
+    FEWER_SLOTS = auto()  # The host offers less than it should: slots, GPUs, or a universe.
+    NOTHING_IS_MATCHED = auto()  # Idle jobs wait because of it.
+    RUN_FAILS = auto()  # The run in whose lines it stands.
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Notice(Message):
+    """A fault that one line tells in full. Its story is written here, with {blanks} for the pattern's groups.
+
+    `{host}` and `{daemon}` are also filled in. Lines that differ in a blank of the summary are different findings.
+    """
+
+    kind: Kind = Kind.NOTICE
+    pattern: str
+    example: str
+    summary: str
+    meaning: str  # A sentence or two. The line itself is quoted after it.
+    advice: tuple[Part, ...]  # Text may have blanks. A command is fixed, so that no log text can enter it.
+    says: str = "{body}"
+    severity: Severity = Severity.WARNING
+    effect: Effect = Effect.NONE
+    scope: Scope = Scope.POOL
+    until_reconfig: bool = False  # It is logged once, and holds until the daemon restarts or reads its config again.
+
+
+def harmless(pattern: str, example: str, reason: str) -> Message:
+    """A line that looks like an error, and is logged on healthy pools or needs nothing done."""
+    return Message(Kind.HARMLESS, pattern, reason, example)
+
+
+def echo(pattern: str, example: str, reason: str) -> Message:
+    """A line that only reports the consequence of a fault, such as a closed socket. It is never quoted as a cause."""
+    return Message(Kind.ECHO, pattern, reason, example)

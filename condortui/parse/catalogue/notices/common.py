@@ -1,0 +1,5 @@
+"""Notices that any daemon may log."""
+
+from condortui.model.notice import Notice
+
+NOTICES: tuple[Notice, ...] = ()

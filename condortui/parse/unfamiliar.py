@@ -1,0 +1,66 @@
+"""Finds the lines that look like errors, whether or not we have ever seen them."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from condortui.model.event import Message
+from condortui.model.kinds import Kind, Severity
+from condortui.model.reason import own_words_of
+from condortui.parse.catalogue.harmless import HARMLESS
+from condortui.parse.catalogue.notices import notices_of
+from condortui.parse.meaning import LOOKED_AT, Lexicon, Meaning
+
+UNFAMILIAR = Message(Kind.UNFAMILIAR_ERROR, "", "{body}", "Sock::frob failed: the widget is stuck", Severity.WARNING)
+
+# A search for plain text is many times faster than a pattern. These leave out the first letter, which may be a capital.
+_STEMS = (
+    "rror", "RROR", "aile", "ailu", "AIL", "annot ", "an't ", "ould not ", "ouldn't ", "nable to ", "nvalid", "WARNING",
+    "arning: ", "efus", "enied", "rrno", "llegal", "FATAL", "alformed", "ot found", "o such ", "xceed", "imed out",
+)  # fmt: skip
+_ERROR_WORDS = re.compile(
+    r"\b(?:errors?|errno|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|warning(?=:)|refus(?:ed|ing)"
+    r"|denied|illegal|fatal|malformed|not found|no such|exceed(?:ed|s)|timed out)\b",
+    re.IGNORECASE,
+)
+_NO_ERROR = re.compile(
+    r"\b(?:0|no|without) (?:errors?|failed|failures?)\b|\b(?:error|errno|failed)\w* ?[=:] ?0\b", re.IGNORECASE
+)
+_AD_OR_CONFIG_LINE = re.compile(r"[\w.]+ = ")
+
+
+def suspect_lines(text: str) -> Iterator[int]:
+    """The position of the newline before each line that has an error word. A line may come more than once."""
+    for stem in _STEMS:
+        at = text.find(stem)
+        while at >= 0:
+            yield text.rfind("\n", 0, at)
+            at = text.find(stem, max(text.find("\n", at), at + 1))
+
+
+class Suspects(Lexicon):
+    """The meaning of a line that has an error word and is not in the catalogue. None if it is no error after all."""
+
+    def __missing__(self, body: str) -> Meaning | None:
+        known = super().__missing__(body)
+        meaning = known or (_unfamiliar(body) if _looks_like_an_error(body) else None)
+        if len(body) < LOOKED_AT:
+            self[body] = meaning
+        return meaning
+
+
+@cache
+def suspects(daemon: str) -> Suspects:
+    return Suspects((*notices_of(daemon), *HARMLESS))
+
+
+def _looks_like_an_error(body: str) -> bool:
+    """A word inside a path, an argument or a dump of an ad is a submitter's, and not the daemon's."""
+    first_line = body[:LOOKED_AT].partition("\n")[0]
+    if _AD_OR_CONFIG_LINE.match(first_line):
+        return False
+    return _ERROR_WORDS.search(_NO_ERROR.sub("", own_words_of(first_line))) is not None
+
+
+def _unfamiliar(body: str) -> Meaning:
+    return Meaning(UNFAMILIAR.kind, UNFAMILIAR, {"reason": body[:LOOKED_AT].partition("\n")[0]}, job=None, pid=None)
