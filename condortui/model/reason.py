@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from condortui.model.ads import JobAd
-from condortui.model.codes import ASKED_FOR_HOLDS, Errno, HoldCode, Resource
+from condortui.model.codes import ASKED_FOR_HOLDS, Errno, HoldCode, Resource, VacateCode
 from condortui.model.event import Event
 from condortui.model.kinds import Kind, Trait
 
@@ -167,6 +167,8 @@ def _parsed(kind: Kind, whole: str, code_number: str | None, subcode: str | None
     inferred: set[Kind] = set()
     if not was_asked_for:
         stated = _stated(kind, own_words, code, subcode, errno)
+        if code_number == VacateCode.CONTAINER_ERROR:
+            stated.add(Kind.EXEC_FAILED)
         inferred = _inferred(kind, own_words, code, stated)
     return Reason(
         text=text,

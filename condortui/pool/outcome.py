@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from condortui.model.codes import ShadowStatus, shadow_status, signal_name
+from condortui.model.codes import ShadowStatus, eviction_words, shadow_status, signal_name, starter_status
 from condortui.model.event import EVENT_LOG, Event
 from condortui.model.job import Ending
 from condortui.model.kinds import Kind
+from condortui.model.reason import reason_of
 from condortui.model.words import brief
 
 Seen = dict[Kind, Event]
@@ -76,6 +77,8 @@ def outcome(seen: Seen, troubled: bool) -> Outcome:
             return Outcome(Ending.REMOVED, "removed")
         if status and _ENDING_OF_STATUS.get(status) is Ending.REMOVED:
             return Outcome(Ending.REMOVED, shadow_status(status))
+        if failure := _failure_by_code(seen):
+            return Outcome(Ending.FAILED, failure)
         if _was_told_to_leave(seen) and Kind.STARTER_CRASH not in seen:
             return _vacated(seen)
 
@@ -95,7 +98,27 @@ def _held(seen: Seen, status: str | None, troubled: bool) -> Outcome:
 def _vacated(seen: Seen) -> Outcome:
     if preemption := seen.get(Kind.PREEMPTION):
         return Outcome(Ending.VACATED, f"preempted: {preemption.reason}")
-    return Outcome(Ending.VACATED, "vacated")
+    return Outcome(Ending.VACATED, _with_code_words("vacated", seen))
+
+
+def _with_code_words(ending: str, seen: Seen) -> str:
+    for kind in (Kind.VACATED, Kind.JOB_EVICTED):
+        if kind in seen and (words := eviction_words(seen[kind].fields.get("vacate"))):
+            return f"{ending}: {words}"
+    return ending
+
+
+def _failure_by_code(seen: Seen) -> str | None:
+    """Newer versions evict a job for faults that used to hold it. The eviction's code then tells the fault."""
+    for kind in (Kind.JOB_EVICTED, Kind.JOB_ERROR):
+        event = seen.get(kind)
+        if event is None or "code" not in event.fields:
+            continue
+        causes = reason_of(event).stated
+        for cause, words in _FAILURES.items():
+            if cause in causes:
+                return words.format(reason=_reason(event))
+    return None
 
 
 def _unexplained(seen: Seen, status: str | None) -> Outcome:
@@ -111,7 +134,9 @@ def _unexplained(seen: Seen, status: str | None) -> Outcome:
     if status:
         return Outcome(_ENDING_OF_STATUS.get(status, Ending.FAILED), shadow_status(status))
     if Kind.JOB_EVICTED in seen:
-        return Outcome(Ending.VACATED, "evicted")
+        return Outcome(Ending.VACATED, _with_code_words("evicted", seen))
+    if (starter := seen.get(Kind.STARTER_FAILED)) and "status" in starter.fields:
+        return Outcome(Ending.UNKNOWN, f"the starter exited with status {starter_status(starter.fields['status'])}")
     return Outcome(Ending.UNKNOWN, "ended for an unknown reason")
 
 

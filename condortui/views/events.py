@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from condortui.model.address import short_name, slot_name
-from condortui.model.codes import HoldCode, shadow_status, signal_name
+from condortui.model.codes import HoldCode, eviction_words, shadow_status, signal_name, starter_status
 from condortui.model.event import UNDATED, Event
 from condortui.model.job import Entry
 from condortui.model.kinds import Kind, Severity
@@ -125,6 +125,10 @@ class _Blanks:
                 return signal_name(value)
             case "shadow_status":
                 return shadow_status(value)
+            case "status" if event.kind is Kind.STARTER_FAILED:
+                return starter_status(value)
+            case "reason" if not value:
+                return eviction_words(event.fields.get("vacate"))
             case "daemon":
                 return value.lower()
         return value

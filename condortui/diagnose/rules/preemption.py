@@ -10,8 +10,9 @@ from condortui.diagnose.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
 from condortui.model.codes import VacateCode
 from condortui.model.event import Event
-from condortui.model.job import Ending, Job
+from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind, Severity
+from condortui.model.reason import reason_of
 
 
 class Policy(Enum):
@@ -43,7 +44,7 @@ class Preemption(Rule[Preempted]):
     def of_job(self, job: Job, scene: Scene) -> Iterator[Preempted]:
         for run in job.runs:
             events = [event for event in run.events(Kind.PREEMPTION, Kind.JOB_EVICTED) if _is_preemption(event)]
-            if events and run.ending not in (Ending.COMPLETED, Ending.HELD):
+            if events and run.ending not in (Ending.COMPLETED, Ending.HELD) and not _was_stopped_for_a_fault(run):
                 yield Sign(_policy(events[0]), events, Severity.WARNING, host=run.host, job=job, run=run)
 
     def of_pool(self, scene: Scene) -> Iterator[Preempted]:
@@ -74,6 +75,11 @@ class Preemption(Rule[Preempted]):
 
     def verdict(self, signs: list[Preempted], scene: Scene) -> str:
         return f"it lost its slot to {signs[0].key.value}"
+
+
+def _was_stopped_for_a_fault(run: Run) -> bool:
+    """The startd enforces a hold through PREEMPT too. A hold code shows that it was no preemption."""
+    return any(reason_of(event).code for event in run.events(Kind.JOB_ERROR, Kind.JOB_EVICTED))
 
 
 def _is_preemption(event: Event) -> bool:

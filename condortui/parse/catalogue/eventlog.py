@@ -19,7 +19,8 @@ MESSAGES = (
         "001 Job executing on host: <192.0.2.21:9618>\n\tSlotName: slot1_1@ep1.pool.test"),
     Message(Kind.EXEC_FAILED, r"002 (?:\(\d+\) )?(?P<reason>.*)", "could not start the job: {reason}",
         "002 (0) Job file not executable.", ERROR),
-    Message(Kind.JOB_EVICTED, rf"004 (?:.*?Code (?P<vacate>\d+))?(?:{_ANY_LINES}Reason: (?P<reason>.+))?", "evicted: {reason}",
+    # The code is a vacate code, or a hold code if it is below 1000.
+    Message(Kind.JOB_EVICTED, rf"004 (?:.*?Code (?P<vacate>(?P<code>\d+))(?: Subcode (?P<subcode>-?\d+))?)?(?:{_ANY_LINES}Reason: (?P<reason>.+))?", "evicted: {reason}",
         "004 Job was evicted. Code 1018 Subcode 0\n\t(0) CPU times\n\tReason: Preempted for a higher Ranked job"),
     Message(Kind.JOB_TERMINATED, rf"005 (?:{_ANY_LINES}termination \((?:return value (?P<exit>-?\d+)|signal (?P<signal>\d+)))?", "the job {ended}",
         "005 Job terminated.\n\t(1) Normal termination (return value 0)"),

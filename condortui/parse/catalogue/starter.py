@@ -1,8 +1,14 @@
 """StarterLog. The slot comes from the file's name."""
 
+from condortui.model.codes import VacateCode
 from condortui.model.event import Message
 from condortui.model.kinds import Kind
 from condortui.parse.catalogue.shapes import ERROR, JOB, REASON, SINFUL, WARNING
+
+_SUBCODE_AND_REASON = rf"subcode=(?P<subcode>-?\d+) reason={REASON}"
+_PREEMPTED = "|".join((VacateCode.PREEMPT_EXPRESSION, VacateCode.MACHINE_RANK, VacateCode.USER_PRIORITY))
+# These also follow a failure or a removal, so they do not show that the job was vacated on purpose.
+_ENDED_BY_THE_ACCESS_POINT = "|".join((VacateCode.CLAIM_DEACTIVATED, VacateCode.CLAIM_RELEASED, VacateCode.JOB_REMOVED))
 
 # fmt: off
 SUBMIT_HOST = Message(Kind.SUBMIT_HOST, r'Submitting machine is "(?P<name>[^"\s]+)"', "submitted from {name}",
@@ -24,8 +30,25 @@ MESSAGES = (
         "Create_Process(/var/lib/condor/execute/dir_24/run.sh): child exec failed due to bad interpreter (/opt/none/python)", ERROR),
     Message(Kind.EXEC_FAILED, r"ERROR: (?P<program>.{1,500}?) (?P<reason>is not a valid Windows executable)", "{program} {reason}",
         r"ERROR: C:\condor\execute\dir_12\condor_exec.exe is not a valid Windows executable", ERROR),
-    Message(Kind.EXEC_FAILED, r"(?:Cannot find/execute USER_JOB_WRAPPER|Singularity test failed|Singularity test returns|DockerAPI::createContainer|DockerAPI::run|Failed to create container|Unable to find image|Failed to execute ')", "{body}",
+    Message(Kind.EXEC_FAILED, r"(?:Cannot find/execute USER_JOB_WRAPPER|Singularity test failed|Singularity enabled but setup failed|Error running singularity test job|Failed to launch Docker universe job|Failed to create container|Unable to find image|Failed to execute ')", "{body}",
         "Cannot find/execute USER_JOB_WRAPPER file /opt/site/wrapper", ERROR),
+    Message(Kind.EXEC_FAILED, r"DockerAPI::(?:createContainer|run)\(.{0,2000}?\) failed", "{body}",
+        "DockerAPI::createContainer( debian:12, ./run.sh, ... ) failed with return value -1", ERROR),
+    # Apptainer's test of the image logs three lines when it fails. Only the last has Apptainer's own words.
+    Message(Kind.EXEC_FAILED, r"(?:singularity test returns |Singularity test returns )-?[1-9]", "{body}",
+        "singularity test returns 65280", ERROR),
+    Message(Kind.EXEC_FAILED, r"Non zero return code -?\d+ from singularity test", "{body}",
+        "Non zero return code 65280 from singularity test of /usr/bin/apptainer test /images/a.sif", ERROR),
+    Message(Kind.EXEC_FAILED, r"(?P<reason>singularity output was .*)", "{reason}",
+        "singularity output was FATAL:   could not open image /images/a.sif", ERROR),
+    Message(Kind.JOB_ERROR, rf"Got vacate code=(?P<code>[1-9]\d{{0,2}}) {_SUBCODE_AND_REASON}", "the startd stops the job: {reason}",
+        "Got vacate code=21 subcode=102 reason=memory usage exceeded request_memory", WARNING),
+    Message(Kind.PREEMPTION, rf"Got vacate code=(?P<vacate>{_PREEMPTED}) {_SUBCODE_AND_REASON}", "preempted: {reason}",
+        "Got vacate code=1018 subcode=0 reason=Preempted for a higher Ranked job", WARNING),
+    Message(Kind.JOB_NOTE, rf"Got vacate code=(?P<vacate>{_ENDED_BY_THE_ACCESS_POINT}) {_SUBCODE_AND_REASON}", "told to stop: {reason}",
+        "Got vacate code=1009 subcode=0 reason=Claim deactivated"),
+    Message(Kind.VACATED, rf"Got vacate code=(?P<vacate>\d{{4}}) {_SUBCODE_AND_REASON}", "vacated: {reason}",
+        "Got vacate code=1013 subcode=0 reason=Startd was shutdown"),
     # A job's standard stream: a Unix path, _condor_stdout or the like, or a path on drive C.
     Message(Kind.JOB_ERROR, r"(?:Failed to open '/|Failed to open '_|Failed to open 'C|Failed to open standard )(?=.{0,500}?(?:' as standard|file))", "{body}",
         "Failed to open '/home/alice/out' as standard output: Permission denied (errno 13)", ERROR),
