@@ -20,6 +20,7 @@ _TOKEN = re.compile(r"%(?P<letter>.)|\$\{(?P<variable>\w+)\}")
 class SshConfig:
     alias: str  # The name that the user gave.
     options: dict[str, list[str]]  # The values of each option, by its name in lower case.
+    connection_hash: str = "%C"  # The value of that token, if an option uses it.
 
     def get(self, option: str, default: str = "") -> str:
         value = self.options.get(option, [default])[0]
@@ -53,9 +54,11 @@ class SshConfig:
         own_short_name, _, _ = own_name.partition(".")
         letters = {
             "%": "%",
+            "C": self.connection_hash,
             "d": os.path.expanduser("~"),
             "h": self.hostname,
             "i": str(os.getuid()),
+            "j": self.get("proxyjump"),
             "k": self.get("hostkeyalias", self.alias),
             "l": own_name,
             "L": own_short_name,
@@ -86,6 +89,15 @@ def ssh_command(file: str | None, host: str, user: str | None, *options: str) ->
 
 
 def resolve(file: str | None, host: str, user: str | None, timeout: float, *options: str) -> SshConfig:
+    values = _options(file, host, user, timeout, *options)
+    if not any("%C" in value for listed in values.values() for value in listed):
+        return SshConfig(host, values)
+    # What goes into this hash depends on OpenSSH's version, so ssh works it out. It does so for ControlPath.
+    with_hash = SshConfig(host, _options(file, host, user, timeout, "-o", "ControlPath=%C", *options))
+    return SshConfig(host, values, with_hash.get("controlpath", "%C"))
+
+
+def _options(file: str | None, host: str, user: str | None, timeout: float, *options: str) -> dict[str, list[str]]:
     command = ssh_command(file, host, user, "-G", *options)
     try:
         run = subprocess.run(
@@ -104,4 +116,4 @@ def resolve(file: str | None, host: str, user: str | None, timeout: float, *opti
     for line in run.stdout.splitlines():
         option, _, value = line.partition(" ")
         values.setdefault(option, []).append(value)
-    return SshConfig(host, values)
+    return values

@@ -28,11 +28,23 @@ class KnownKeys:
     plain: dict[bytes, str] = field(default_factory=dict)  # The host's own keys, each with its type.
     authorities: set[bytes] = field(default_factory=set)  # Keys that may sign a certificate for it.
     revoked: set[bytes] = field(default_factory=set)
+    without_port: set[bytes] = field(default_factory=set)  # Trusted too, but no sign that another key is a change.
 
 
 def known_keys(config: SshConfig) -> KnownKeys:
     address = config.hostname if config.port == DEFAULT_PORT else f"[{config.hostname}]:{config.port}"
-    known = KnownKeys(config.get("hostkeyalias") or address)
+    known = _look_up(config.get("hostkeyalias") or address, config)
+    if not known.plain and not config.get("hostkeyalias") and config.port != DEFAULT_PORT:
+        # ssh tries the bare name only if the files have no key of any type for this port.
+        bare = _look_up(config.hostname, config)
+        known.without_port = set(bare.plain)
+        known.authorities |= bare.authorities
+        known.revoked |= bare.revoked
+    return known
+
+
+def _look_up(name: str, config: SshConfig) -> KnownKeys:
+    known = KnownKeys(name)
     for file in (*config.paths("userknownhostsfile", split=True), *config.paths("globalknownhostsfile", split=True)):
         if file.is_file():
             for line in _lines_about(known.name, file):
@@ -68,7 +80,7 @@ def check(config: SshConfig, known: KnownKeys, key: paramiko.PKey, prompter: Pro
     signer = _signer(key, config.get("hostkeyalias") or config.hostname)
     if blob in known.revoked or signer in known.revoked or _is_in_revoked_host_keys(config, key):
         raise _refusal(f"the host key of {known.name} is revoked", "Do not use this host until it has a new key.")
-    if blob in known.plain or signer in known.authorities:
+    if blob in known.plain or blob in known.without_port or signer in known.authorities:
         return None
     if known.plain:
         raise _refusal(

@@ -140,7 +140,7 @@ class Dialer:
 
     def connect(self, config: SshConfig, connection: ParamikoConnection, hops: int = 0) -> None:
         known = host_keys.known_keys(config)
-        route = config.get("proxyjump")
+        route = config.expand(config.get("proxyjump"))
         jump = self._jump(route, hops) if route else None
         with self._gate.entering((route, config.hostname, config.port)):
             began = time.monotonic()
