@@ -19,7 +19,7 @@ KERNEL: Final = "kernel"
 CENSUS: Final = "census"
 
 _DATE_OR_EPOCH = r"\(?\d[\d/.-]+\)?"
-_TIME_OF_DAY = r"[ T]\d+:[\d:.]+"
+_TIME_OF_DAY = r"[ T]\d+:[\d:.]+(?:Z|[+-][\d:]{4,5})?(?: ?\.\d{3,6}(?= ))?"
 _TAG = r"\([^)\s]*\):? ?"  # Such as (pid:81) or (D_ALWAYS).
 _HEADER = re.compile(rf"^{_DATE_OR_EPOCH}(?:{_TIME_OF_DAY})? *(?:{_TAG})*\s*")
 _LONGEST_BODY = 4000

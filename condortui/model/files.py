@@ -18,12 +18,14 @@ _ROTATED = re.compile(
 )
 # logrotate's StartLog.1. The number in StarterLog.1 is part of the log's own name.
 _NUMBERED = re.compile(r"(?P<log>(?!StarterLog).*(?:Log|\.log)|messages|syslog|dmesg)\.(?P<number>\d{1,3})", re.DOTALL)
+# HTCondor's own dates have a time after them, and logrotate puts a dash before its dates.
+_NAMED_FOR_A_CLUSTER = re.compile(r"StarterLog\.\d+")
 # StartLog, or StarterLog.slot1_3.
 _DAEMON_LOG = re.compile(r"(?P<name>[A-Z][A-Za-z0-9]*Log)(?:\.[\w.@-]+)?")
 # A daemon that cannot write its log leaves a note in dprintf_failure.STARTD, or the like.
 _DPRINTF_FAILURE = "dprintf_failure."
 _OFF_LIMITS = re.compile(
-    r"\.|ProcLog|core(?:\.|$)|job_queue|Accountant|.*(?:history|claim_id|Lock$|\.lock$|RestartReport)"
+    r"\.|ProcLog|core(?:\.|$)|job_queue|Accountant|ShadowReconnectLog|.*(?:history|claim_id|Lock$|\.lock$|RestartReport)"
 )
 
 
@@ -46,14 +48,15 @@ def log_of(name: str) -> LogPart:
     """The log that a file is part of, and its place in that log."""
     found = _ROTATED.fullmatch(name)
     assert found is not None  # Every part of the pattern after the name is optional.
-    if found["date"]:
+    if found["date"] and not _NAMED_FOR_A_CLUSTER.fullmatch(name.removesuffix(found["compressed"] or "")):
         day, _, time = found["date"].partition("T")
         return LogPart(found["log"], (_Age.DATED, int(day + (time or "000000"))))
-    if numbered := _NUMBERED.fullmatch(found["log"]):
+    log = f"{found['log']}.{found['date']}" if found["date"] else found["log"]
+    if numbered := _NUMBERED.fullmatch(log):
         return LogPart(numbered["log"], (_Age.NUMBERED, -int(numbered["number"])))
     age = _Age.OLD if found["old"] else _Age.CURRENT
     compressed_first = -1 if found["compressed"] else 0
-    return LogPart(found["log"], (age, compressed_first))
+    return LogPart(log, (age, compressed_first))
 
 
 @lru_cache(65536)

@@ -93,7 +93,7 @@ LOG_TYPES = (
         lifetime=Lifetime.LONG_LIVED,
         catalogue="startd",
         own_words=(
-            r"(?:slot|vm)\d[\d_]*(?:\[[\d.]+\])?: ",  # A slot's prefix: `slot1: ` or `slot1_3[35.0]: `.
+            r"(?:\w{0,30}slot|vm)\d[\d_]*(?:\[[\d.]+\])?: ",  # A slot's prefix: `slot1: ` or `slot1_3[35.0]: `.
             "State change: ",
             "Request accepted",
             "match_info called",

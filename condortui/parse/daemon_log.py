@@ -23,7 +23,9 @@ from condortui.parse.unfamiliar import suspect_lines, suspects
 _NOT_IN_CATALOGUE = Meaning(OTHER.kind, OTHER, fields={}, job=None, pid=None)
 _HELD_AT_MOST = 1 << 20  # Characters of an unfinished record to keep while waiting for its end.
 _LONGEST_HEADER = 200
-_STARTER_SLOT = re.compile(r"StarterLog\.(?P<slot>[A-Za-z_-]+\d[\d_]*)")
+_STARTER_SLOT = re.compile(r"StarterLog\.(?P<slot>[A-Za-z_-][\w-]*\d)")
+_RECONFIG = "Got SIGHUP"
+_EPOCH_STAMP = re.compile(r"\(?[0-9]{9}")
 
 
 class _Stray(NamedTuple):
@@ -196,11 +198,22 @@ class DaemonLogParser:
     def _strays(self, text: str) -> dict[int, Meaning]:
         """The meanings that the scanner does not look for, by the position of their record."""
         strays = [*self._suspects(text), *(stray for message in ANYWHERE for stray in self._search(text, message))]
+        strays[:0] = self._switches(text)
         for message in list(self._still_wanted):
             if first := next(self._search(text, message), None):
                 self._still_wanted.remove(message)
                 strays.append(first)
         return {stray.position: stray.meaning for stray in strays}
+
+    def _switches(self, text: str) -> Iterator[_Stray]:
+        """The line after a reconfig that turned D_TIMESTAMP on or off. The two together show the host's zone."""
+        at = text.find(_RECONFIG)
+        while at >= 0 and (line_end := text.find("\n", at)) >= 0:
+            before = self._start.match(text, text.rfind("\n", 0, at) + 1)
+            after = self._start.match(text, line_end + 1)
+            if before and after and _is_epoch(before) != _is_epoch(after):
+                yield _Stray(line_end, _NOT_IN_CATALOGUE)
+            at = text.find(_RECONFIG, line_end)
 
     def _suspects(self, text: str) -> Iterator[_Stray]:
         """Lines that look like errors. Where the catalogue knows one, its meaning there wins."""
@@ -222,6 +235,10 @@ class DaemonLogParser:
                 if meaning and self._start.match(text, position + 1):
                     yield _Stray(position, meaning)
                 at = text.find(lead, line_end)
+
+
+def _is_epoch(start: re.Match[str]) -> bool:
+    return _EPOCH_STAMP.match(start["stamp"] or "") is not None
 
 
 def _is_unfinished(record: str) -> bool:

@@ -15,16 +15,16 @@ from itertools import groupby
 
 from condortui.parse.catalogue import leads, messages_of
 from condortui.parse.catalogue.common import HEADERLESS
-from condortui.parse.stamps import site_pattern
+from condortui.parse.stamps import LATE_FRACTION, site_pattern
 
 _STAMP = (
-    r"../../.. ..:..:..(?= )"  # HTCondor's default.
-    r"|[0-9][0-9/-]++[ T][0-9]++:[0-9:.]++(?:Z|[+-][0-9:]{4,5}|)"  # Any other date and time.
+    r"../../.. ..:..:..(?= (?!\.))"  # HTCondor's default.
+    rf"|[0-9][0-9/-]++[ T][0-9]++:[0-9:.]++(?:Z|[+-][0-9:]{{4,5}}|){LATE_FRACTION}"  # Any other date and time.
     r"|\(?[0-9]{9,10}[0-9.]*+\)?(?= )"  # Seconds since the epoch.
 )
 _TAG = r"\([^)\n ]*+\)[: ]*+"
 _TAGS = rf"{_TAG}(?:{_TAG}(?:{_TAG}(?:{_TAG})*|)|)|"  # Any number of tags. Writing out the first three is faster.
-_SLOT = r"(?:(?P<slot>[A-Za-z_-]++[0-9][0-9_]*+)(?:\[[0-9.]++\]|): [ \t]*+|)"
+_SLOT = r"(?:(?P<slot>[A-Za-z_-]++[0-9][A-Za-z0-9_-]*+(?<=[0-9]))(?:\[[0-9.]++\]|): [ \t]*+|)"
 _NO_SLOT = "(?P<slot>)"
 _UNHEADED = "|".join(re.escape(lead) for message in HEADERLESS for lead in leads(message))
 _CONTINUATION_LINES = 200  # The most that one record can have.
@@ -39,7 +39,7 @@ SHADOW_PREFIX = re.compile(r"\((?:(?P<job>\d{1,12}\.\d{1,12})|\?\.\?)\) \((?P<pi
 
 
 def stamp_pattern(time_format: str | None) -> str:
-    return f"{site_pattern(time_format)}|{_STAMP}" if time_format else _STAMP
+    return f"{site_pattern(time_format)}{LATE_FRACTION}|{_STAMP}" if time_format else _STAMP
 
 
 @cache

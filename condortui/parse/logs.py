@@ -13,6 +13,7 @@ from condortui.parse.event_log import EventLogParser
 from condortui.parse.kernel_log import KernelLogParser
 from condortui.parse.paste import Repair, needs_repair
 from condortui.parse.stamps import site_pattern
+from condortui.parse.recognise import may_have_local_name, writer_of_log
 
 Parser = DaemonLogParser | EventLogParser | KernelLogParser
 
@@ -40,6 +41,8 @@ class Parsers:
         key = chunk.host, chunk.file
         if key not in self._repairs and chunk.text:
             wanted = chunk.saved and needs_repair(chunk, self._time_format)
+            if may_have_local_name(chunk.file) and (daemon := writer_of_log(chunk.text, self._time_format)):
+                self._parsers[key] = self._new_parser(Log(chunk.host, chunk.file, daemon))
             self._repairs[key] = Repair(self._time_format) if wanted else None
         repair = self._repairs.get(key)
         if repair and (chunk.saved or not daemon_of(chunk.file)):

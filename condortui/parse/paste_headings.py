@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.files import log_of
 
-_LOG_NAME = r"\b(?P<file>[A-Z][A-Za-z]*Log(?:\.[a-z]+\d[\d_]*)?|dmesg)\b(?:\.old)?"
+_LOG_NAME = r"\b(?P<file>[A-Z][A-Za-z]*Log(?:\.[a-z]+\d(?:\w*\d)?)?|dmesg)\b(?:\.old)?"
 _PLACE = r" (?P<preposition>on|from|of|at) (?:[\w.-]+@)?(?P<word>[\w.-]*\w)"
 _HEADING = re.compile(rf"{_LOG_NAME}(?:{_PLACE})?")
 _TAIL_HEADING = re.compile(r"==> (?P<path>.+) <==")  # How `tail` and `head` name each file.

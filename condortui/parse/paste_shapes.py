@@ -4,10 +4,10 @@ because they must tell a log line from prose."""
 import re
 from functools import cache
 
-from condortui.parse.stamps import site_pattern
+from condortui.parse.stamps import LATE_FRACTION, site_pattern
 
 DATE = r"(?:\d\d?/\d\d?(?:/\d\d(?:\d\d)?)?|\d{4}-\d\d-\d\d)"
-STAMP = rf"{DATE}[ T]+\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{{4,5}})?"
+STAMP = rf"{DATE}[ T]+\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{{4,5}})?{LATE_FRACTION}"
 EVENT_ID = r"\d{1,3} \(-?\d{1,12}\.-?\d{1,12}\.-?\d{1,6}\)"  # 012 (001.000.000)
 
 VERBATIM = re.compile(r"\w+ = |\S+\(\S*\) ?\[0x|Backtrace ")
@@ -24,7 +24,7 @@ _BEFORE_A_DATE_IN_A_MESSAGE = (r"\.\d{3}\) ", "touched ", " at ", "since ", "unt
 
 
 def _stamp(time_format: str | None) -> str:
-    return f"{site_pattern(time_format)}|{STAMP}" if time_format else STAMP
+    return f"{site_pattern(time_format)}{LATE_FRACTION}|{STAMP}" if time_format else STAMP
 
 
 @cache

@@ -7,6 +7,7 @@ from condortui.model.log_type import Format
 from condortui.model.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.paste import needs_repair
+from condortui.parse.recognise import may_have_local_name
 
 
 class Sieve:
@@ -32,6 +33,8 @@ class Sieve:
         daemon = daemon_of(chunk.file)
         if not daemon or log_type_of(daemon).format is not Format.DAEMON_LOG:
             return None
+        if may_have_local_name(chunk.file):
+            return None  # Its parser needs all the lines, to tell who wrote them.
         if chunk.saved and needs_repair(chunk, self._time_format):
             return None
         return DaemonLogParser(Log(chunk.host, chunk.file, daemon), self._time_format)

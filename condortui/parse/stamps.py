@@ -33,6 +33,11 @@ _DIRECTIVES = {
 _SAME_AS = {"y": "Y", "e": "d", "B": "b", "I": "H"}
 _SHORTHAND = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%D": "%m/%d/%y", "%R": "%H:%M", "%h": "%b"}
 
+LATE_FRACTION = r"(?: ?\.[0-9]{3,6}(?= )|)"
+"""D_SUB_SECOND puts its digits after the whole format, even if that ends in a space or a zone: `10:00:00 .123`."""
+
+_WITH_LATE_FRACTION = re.compile(r"(?P<time>[^\n]*?) ?(?P<fraction>\.[0-9]{3,6})")
+
 _LEAST_STEP_BACK = 120  # Seconds. Shadows share one log, so its times often step back by less than this.
 _NIGHT_HOURS = (23, 0, 1, 2, 3)  # Every zone ends daylight saving in one of these.
 _FIRST_SHORT_YEAR = 90  # Two-digit years stand for 1990 to 2089.
@@ -125,6 +130,8 @@ class Stamps:
                     return self._stamp(found.groupdict(default=""))
                 except ValueError:
                     return None
+        if (late := _WITH_LATE_FRACTION.fullmatch(text)) and (whole := self._parse(late["time"])):
+            return Stamp(whole.seconds + float(late["fraction"]), whole.basis)
         return None
 
     def _stamp(self, parts: dict[str, str]) -> Stamp:

@@ -148,7 +148,10 @@ class Handshakes:
             one, other = cause.log.host, effect.log.host
             if one == other or UNDATED in (cause.basis, effect.basis):
                 continue
-            apart = self._hosts[other].clock.steady_stamp(effect) - self._hosts[one].clock.steady_stamp(cause)
+            cause_face, effect_face = self._hosts[one].face(cause), self._hosts[other].face(effect)
+            if cause_face is None or effect_face is None:
+                continue
+            apart = effect_face - cause_face
             if abs(apart) <= _FARTHEST:
                 by_hosts[one, other].append(_Sample(apart, cause, effect))
         return sorted(by_hosts.items())

@@ -7,7 +7,7 @@ from enum import StrEnum
 from math import floor
 from typing import NamedTuple
 
-from condortui.model.event import LOCAL, REPEATED, UNDATED, Event, Log
+from condortui.model.event import LOCAL, REPEATED, UNDATED, UTC, Event, Log
 from condortui.model.intake import HostReport, Link
 from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind, Trait
@@ -15,7 +15,7 @@ from condortui.model.log_type import Lifetime
 from condortui.model.processes import Process
 from condortui.model.registry import daemon_of_subsystem, log_type_of, program_of
 from condortui.pool.answers import Answers
-from condortui.pool.clock import Clock
+from condortui.pool.clock import Clock, ZoneSource
 from condortui.pool.slot import GONE, Sighting, Slot, Transition
 
 SAMPLES = 30
@@ -98,6 +98,18 @@ class Host:
     @property
     def latest(self) -> float | None:
         return max((self.clock.utc(event) for basis, event in self.newest.items() if basis != UNDATED), default=None)
+
+    def face(self, event: Event) -> float | None:
+        """The event's stamp on the one scale that all of this host's are compared on: local time, if it logs any.
+
+        None for an epoch on a host whose zone nothing states.
+        """
+        if event.basis != UTC or self.newest_local is None:
+            return self.clock.steady_stamp(event)
+        if self.clock.source in (ZoneSource.GIVEN, ZoneSource.HOST):
+            return event.stamp + self.clock.offset_at(event.stamp)
+        hint = max(self.epochs.values(), key=lambda hint: (hint.event.stamp, hint.offset), default=None)
+        return event.stamp + hint.offset if hint else None
 
     def saw(self, first: Event, last: Event) -> None:
         """Notes the first and last of some events that were read from one log."""

@@ -25,7 +25,7 @@ _DATE_AND_TIME = re.compile(
     rb"(?:(?P<month>\d\d)/(?P<day>\d\d)/(?P<year>\d\d)|20(?P<iso_year>\d\d)-(?P<iso_month>\d\d)-(?P<iso_day>\d\d))"
     rb" \d\d:\d\d:\d\d"
 )
-_KNOWN_LOG_NAME = re.compile(rf"(?:{'|'.join(FILES.values())}|MatchLog)(?:\.(?:slot|vm)[\d_]*\d)?")
+_KNOWN_LOG_NAME = re.compile(rf"(?:{'|'.join(FILES.values())}|MatchLog)(?:\.(?:\w*slot|vm)[\d_]*\d)?")
 
 # Folder names, in lower case, that say nothing about which host the logs are from.
 _GENERIC_FOLDERS = {

@@ -66,7 +66,11 @@ class Fold:
         # Every event passes through this loop, and local names are the quickest to look up.
         handlers, otherwise = self.handlers, self.otherwise
         info, excuses = Severity.INFO, _EXCUSES
+        basis = (self._previous or events[0]).basis
         for event in events:
+            if event.basis != basis:
+                basis = event.basis
+                self._basis_changed(events[0], event)
             kind = event.kind
             account = handlers.get(kind, otherwise)(event)
             self._previous = event
@@ -79,6 +83,18 @@ class Fold:
                 entries.append((event, account))
         self.host.saw(events[0], events[-1])
         return entries
+
+    def _basis_changed(self, first: Event, event: Event) -> None:
+        """A reconfig can switch between local time and epochs. The lines on either side then show the zone."""
+        before = self._previous
+        assert before is not None  # The first event of a log changes nothing.
+        self.host.saw(first, before)
+        if before.kind is not Kind.RECONFIGURED or (event.stamp - before.stamp) % QUARTER_HOUR >= MINUTE:
+            return
+        if event.basis == UTC:
+            self.hint(before, before.stamp - event.stamp)
+        elif before.basis == UTC:
+            self.hint(event, event.stamp - before.stamp)
 
     def otherwise(self, event: Event) -> Account | None:
         return self.queued(event, None) if event.job else None

@@ -72,6 +72,11 @@ class StartdFold(Fold):
         slot.partitionable = "partitionable" in event.fields
         self._owners.pop(slot.name, None)
         _reset(slot, State.OWNER, event)
+        parent = self.host.slot(slot.parent)
+        if not parent.history:
+            # A partitionable slot may log nothing after its first lines have rotated away, but it has just been split.
+            parent.partitionable = True
+            _reset(parent, State.UNCLAIMED, event)
         self.host.board_version += 1
 
     def _deleted(self, event: Event) -> None:
