@@ -10,6 +10,8 @@ from condortui.model.registry import LOG_TYPES, log_type_of
 FILES = {log_type.daemon: log_type.files[0] for log_type in LOG_TYPES if log_type.essential}
 """The usual file name of each essential log, by daemon."""
 
+MATCH_LOG = "MatchLog"
+
 _DAEMONS = {file: log_type.daemon for log_type in LOG_TYPES for file in log_type.files}
 
 # StartLog.old, StartLog.20261225T010000 or kern.log-20261225, each perhaps compressed.

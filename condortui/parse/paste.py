@@ -92,8 +92,6 @@ class Repair(RecordReader):
             for record, file in self._file_block(list(block), chunk.file):
                 logs[record.origin.host or chunk.host, file] += record.lines
         for (host, file), lines in logs.items():
-            if file == "MatchLog" and (host, "NegotiatorLog") in logs:
-                continue  # It repeats the NegotiatorLog's lines.
             yield chunk._replace(host=host, file=file, text="\n".join(lines) + "\n", saved=False, caught_up=True)
 
     def _take_records(self, chunk: Chunk) -> list[Record]:

@@ -1,5 +1,6 @@
 """Everything that the logs have said, in one place."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -18,6 +19,7 @@ from condortui.pool.handshakes import Handshakes
 from condortui.pool.host import Host
 from condortui.pool.jobs import Jobs
 from condortui.pool.ledger import Ledger
+from condortui.pool.match_log import MatchLog
 from condortui.pool.names import Names
 from condortui.pool.order import Timed, ordered
 from condortui.pool.raw import RawLogs
@@ -46,6 +48,7 @@ class Pool:
         self.reading_version = 0  # Goes up when old events must be read differently: a new zone or name.
         self._unshown = frozenset() if everything else BOOKKEEPING
         self._folds: dict[Log, Fold] = {}
+        self._match_logs: defaultdict[str, MatchLog] = defaultdict(MatchLog)  # By host.
         self._clock_versions: dict[str, int] = {}
         self._unsighted: dict[
             str, Answer[PoolAds]
@@ -72,10 +75,18 @@ class Pool:
         if not events:
             return
         log = events[0].log
+        if log.daemon == "negotiator":
+            events = self._match_logs[log.host].admit(events)
+        self._fold(events)
+        self.version += 1
+
+    def _fold(self, events: list[Event]) -> None:
+        if not events:
+            return
+        log = events[0].log
         if (fold := self._folds.get(log)) is None:
             fold = self._folds[log] = FOLDS.get(log.daemon, Fold)(log, self.host(log.host), self.ledger)
         self.store.add(fold.host, fold.take(events, self._unshown))
-        self.version += 1
 
     def take_answer(self, answer: Answer[Any]) -> None:
         host, question = self.host(answer.host), answer.reply.question
@@ -106,6 +117,8 @@ class Pool:
 
     def settle(self, clocks: bool = True) -> Iterator[None]:
         """Yields between small steps, so that the caller can keep to a time budget."""
+        for match_log in list(self._match_logs.values()):
+            self._fold(match_log.release())
         if self.ledger.directory.refresh():
             self._reread()
         yield from self.jobs.regroup()

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import NamedTuple
 
-from condortui.model.files import daemon_of, is_off_limits, log_of
+from condortui.model.files import FILES, MATCH_LOG, daemon_of, is_off_limits, log_of
 from condortui.model.intake import GAP_MARK, Chunk
 from condortui.model.words import one_line
 from condortui.sources.backfill import allowances
@@ -76,6 +76,9 @@ class Follower:
             reading = self._pending_in(State.READING)
             if not reading:
                 return
+            if any(log.base == FILES["negotiator"] for log in reading):
+                # Of a line that is in both logs the first copy is kept, and NegotiatorLog's says more.
+                reading = [log for log in reading if log.base != MATCH_LOG]
             yield from self._read(reading)
 
     def older(self, base: str) -> str:
@@ -111,8 +114,6 @@ class Follower:
             if not name.endswith(PACKED):
                 base = log_of(name).log
                 chains.setdefault(base, []).append(LogFile(name, listing[name]))
-        if "NegotiatorLog" in chains:
-            chains.pop("MatchLog", None)  # It repeats NegotiatorLog's lines.
         return chains
 
     # Step 1: list the folder.

@@ -91,8 +91,6 @@ def lay_out(members: list[Member], name: str, named: bool) -> list[HostFiles]:
         host.dated = dated
         for member in sorted(own_members, key=lambda member: (member.path.parent, log_of(member.path.name))):
             host.logs.setdefault(_log_name(member.path, with_folder=a_host_has_several_folders), []).append(member)
-        if "NegotiatorLog" in host.logs:
-            host.logs.pop("MatchLog", None)  # It repeats NegotiatorLog's lines.
         hosts.append(host)
     return hosts
 

@@ -90,7 +90,6 @@ def test_it_starts_with_rotated_files_and_leaves_out_what_is_no_log():
         StartLog=numbered(2, 4),
         StartLog_old=numbered(0, 2),
         NegotiatorLog="",
-        MatchLog="x\n",
         ProcLog="x\n",
         core="x\n",
     )
