@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from condortui.diagnose.ce_advice import with_ce_commands
 from condortui.diagnose.clues import last_words, with_clues
 from condortui.diagnose.groups import Group
 from condortui.diagnose.knobs import with_config
@@ -49,7 +50,7 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
         last_seen=max(times, default=None),
         summary=without_backticks(story.summary),
         cause=without_backticks(story.cause),
-        advice=story.advice,
+        advice=with_ce_commands(story.advice, signs),
         hosts=tuple(dict.fromkeys(faulty + peers)),
         jobs=tuple(sorted(jobs, key=job_order)),
         evidence=_evidence(signs, clue, scene),

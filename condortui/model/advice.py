@@ -17,6 +17,7 @@ class Command:
     """
 
     def __init__(self, program: str, *arguments: "str | Command") -> None:
+        self.program, self.arguments = program, arguments
         self.line = " ".join(_quoted(word) for word in (program, *arguments))
 
     def __repr__(self) -> str:

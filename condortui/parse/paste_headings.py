@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from condortui.model.ce import CE_FOLDER, UNNAMED_CE
 from condortui.model.files import log_of
 
 _LOG_NAME = r"\b(?P<file>[A-Z][A-Za-z]*Log(?:\.[a-z]+\d(?:\w*\d)?)?|dmesg)\b(?:\.old)?"
@@ -41,6 +42,8 @@ def origin_of_path(path: str) -> Origin:
     """`ep2/StartLog` names a host, and `/var/log/condor/StartLog` does not."""
     folders, _, name = path.rpartition("/")
     _, _, folder = folders.rpartition("/")
+    if folder == CE_FOLDER:
+        folder = UNNAMED_CE
     is_host = folder.lower() not in _LOG_FOLDERS | _PRONOUNS
     return Origin(folder if is_host else None, log_of(name or "?").log)
 

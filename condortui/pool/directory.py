@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from condortui.model.address import Address, is_ip, is_loopback, short_name
+from condortui.model.ce import is_ce
 
 
 class Directory:
@@ -68,15 +69,20 @@ class Directory:
     def _look_up(self, name: str) -> str:
         if name in self._watched.get(short_name(name).lower(), ()):
             return name
-        if owner := _only(self._owners.get(name)):
+        if owner := self._owner(name):
             return owner
         name = _only(self._aliases.get(name)) or name
-        if owner := _only(self._owners.get(name)):
+        if owner := self._owner(name):
             return owner
         namesakes = self._watched.get(short_name(name).lower(), set())
         if name in namesakes:
             return name
         return _only({host for host in namesakes if self._may_be(host, name)}) or name
+
+    def _owner(self, name: str) -> str | None:
+        """A CE shares its host's addresses. Other hosts' logs nearly always mean the host's own HTCondor."""
+        owners = self._owners.get(name, set())
+        return _only({owner for owner in owners if not is_ce(owner)} or owners)
 
     def _may_be(self, host: str, name: str) -> bool:
         """Whether a host with the same short name may be the one meant: submit.a.org is not submit.b.org."""

@@ -11,6 +11,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from condortui.model.address import is_ip
+from condortui.model.ce import is_ce
 from condortui.model.event import Event
 from condortui.model.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Trait
@@ -242,6 +243,8 @@ class Jobs:
 
     def _is_same(self, host: str, other: str, filed: _Filed, names: Schedds) -> bool:
         """Whether a schedd that the directory cannot place is this watched host after all."""
+        if is_ce(host):  # A job that other hosts log is in the queue beside the CE's.
+            return all(account.log.host == host for accounts in filed.values() for account in accounts)
         if not self._hosts[host].report.named or not self._ledger.directory.names_of(host):
             return True  # Nothing is known of the host's own names that could say otherwise.
         if not is_ip(other):

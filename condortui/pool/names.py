@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from condortui.model.address import is_ip, short_name
+from condortui.model.ce import is_ce, machine_of_ce
 from condortui.pool.directory import Directory
 from condortui.pool.host import Host
 
@@ -24,12 +25,17 @@ class Names:
         self._home_domains = {_domain(own) for own in own_names} - {""}
 
     def host(self, name: str) -> str:
+        if is_ce(name):
+            machine = machine_of_ce(name)
+            return f"{self.host(machine)}'s CE" if machine else "the CE"
         short = short_name(name)
         is_unique = bool(short) and self._namesakes[short.lower()] <= 1
         return short if is_unique and self._is_of_this_pool(name) else name
 
     def job(self, job_id: str) -> str:
         schedd, _, number = job_id.rpartition("#")
+        if is_ce(schedd):
+            return job_id
         return f"{self.host(schedd)}#{number}" if schedd else number
 
     def _is_of_this_pool(self, name: str) -> bool:

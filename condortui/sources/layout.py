@@ -6,8 +6,10 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from condortui.model.address import short_name
+from condortui.model.ce import CE_FOLDER, ce_on
 from condortui.model.files import FILES, daemon_of, log_of
 from condortui.model.words import one_line
 from condortui.sources.members import Member
@@ -30,10 +32,16 @@ _KNOWN_LOG_NAME = re.compile(rf"(?:{'|'.join(FILES.values())}|MatchLog)(?:\.(?:\
 # Folder names, in lower case, that say nothing about which host the logs are from.
 _GENERIC_FOLDERS = {
     "log", "logs", "condor", "htcondor", "var", "tmp", "home", "opt", "local", "usr", "__macosx", ".", "..", "/",
+    CE_FOLDER,
 }  # fmt: skip
 _BYTES_CHECKED_FOR_BINARY = 512
 _CENTURY = 2000
 _HALF_A_YEAR = 180 * 86400
+
+
+class _Owner(NamedTuple):
+    host: str | None
+    is_ce: bool
 
 
 @dataclass
@@ -73,21 +81,24 @@ def telling_name(parts: Iterable[str]) -> str | None:
     return next((one_line(part) for part in parts if part.lower() not in _GENERIC_FOLDERS), None)
 
 
-def lay_out(members: list[Member], name: str, named: bool) -> list[HostFiles]:
+def lay_out(members: list[Member], name: str, named: bool, in_ce_folder: bool = False) -> list[HostFiles]:
     """Makes one host for each subfolder. Files at the top belong to a host called `name`, unless its logs name it."""
     folders = {member.path.parent.parts for member in members}
     shared = _shared_start(folders)
     shared_name = telling_name(reversed(shared))
-    by_host: dict[str | None, list[Member]] = {}
+    by_host: dict[_Owner, list[Member]] = {}
     for member in members:
         own_folders = member.path.parent.parts[len(shared) :]
-        by_host.setdefault(telling_name(own_folders) or shared_name, []).append(member)
+        is_ce = member.path.parent.name == CE_FOLDER or (in_ce_folder and not own_folders)
+        by_host.setdefault(_Owner(telling_name(own_folders) or shared_name, is_ce), []).append(member)
 
     a_host_has_several_folders = len(folders) > len(by_host)
     dated = _latest_date(members)
     hosts = []
-    for host_name, own_members in by_host.items():
+    for (host_name, is_ce), own_members in by_host.items():
         host = HostFiles(host_name, named=True) if host_name else _host_at_the_top(own_members, name, named)
+        if is_ce:
+            host = HostFiles(ce_on(host.name if host.named else None), named=True)
         host.dated = dated
         for member in sorted(own_members, key=lambda member: (member.path.parent, log_of(member.path.name))):
             host.logs.setdefault(_log_name(member.path, with_folder=a_host_has_several_folders), []).append(member)

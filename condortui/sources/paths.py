@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from condortui.model.ce import CE_FOLDER
 from condortui.model.files import daemon_of
 from condortui.model.intake import Chunk, HostReport, InputError
 from condortui.model.words import one_line
@@ -29,6 +30,8 @@ class HostNames:
         """The folder, or else its parent, may be named after the host. With several sources, we assume that it is."""
         last_two_parts = folder.absolute().parts[-2:]
         name = telling_name(reversed(last_two_parts))
+        if folder.absolute().name == CE_FOLDER:
+            return self._made_unique(lay_out(members, name or CE_FOLDER, named=name is not None, in_ce_folder=True))
         if name is None:
             return self.hosts_in_file(members, folder)
         return self._made_unique(lay_out(members, name, named=self.several_sources))
@@ -106,7 +109,7 @@ def _open(path: Path) -> Contents:
 def _read_plain_files(folder: Path, members: list[Member], names: HostNames) -> Iterator[Chunk | HostReport]:
     """A single file is labelled with its own name, except in a list such as `ep1/StartLog ep2/StartLog`."""
     first = members[0]
-    if len(members) > 1 or (names.several_sources and daemon_of(first.log)):
+    if len(members) > 1 or folder.name == CE_FOLDER or (names.several_sources and daemon_of(first.log)):
         return read_hosts(names.hosts_in_folder(members, folder), members, str(folder))
     return read_hosts(names.hosts_in_file(members, Path(first.path)), members, str(first.path))
 

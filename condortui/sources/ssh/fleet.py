@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from condortui.model.address import short_name
 from condortui.model.answer import Answer
+from condortui.model.ce import ce_on, is_ce_folder
 from condortui.model.intake import HostReport, Link
 from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
@@ -88,13 +89,18 @@ class Fleet:
         for target in self._plan.targets:
             if target.discover or self.admits(target.host):
                 unique.setdefault((target.host, target.log_dir), target)
-        folder_counts = Counter(target.host for target in unique.values())
+        folder_counts = Counter(target.host for target in unique.values() if not self._is_ce(target))
         targets = []
         for target in unique.values():
-            if target.log_dir and folder_counts[target.host] > 1:
+            if self._is_ce(target):
+                target = replace(target, name=ce_on(target.host))
+            elif target.log_dir and folder_counts[target.host] > 1:
                 target = replace(target, name=one_line(f"{target.host}:{target.log_dir}"))
             targets.append(target)
         return targets
+
+    def _is_ce(self, target: Target) -> bool:
+        return is_ce_folder(target.log_dir or self._settings_of(target.host).log_dir or "")
 
     def admits(self, host: str) -> bool:
         """Whether --include and --exclude allow this host."""
