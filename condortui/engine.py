@@ -38,8 +38,9 @@ _LEAST_TRIMS_PER_FULL_STORE = 20
 _HOUR = 3600
 _LONGEST_DELIVERY_DELAY = 120  # A line that has just arrived was written at most this long before its file's time.
 
-_NO_LOG_LINES = (
-    "no HTCondor log lines were found. If your site sets DEBUG_TIME_FORMAT, set time_format to the same value in "
+_NO_LOG_LINES = "no HTCondor log lines were found"
+_UNKNOWN_TIME_FORMAT = (
+    f"{_NO_LOG_LINES}. If your site sets DEBUG_TIME_FORMAT, set time_format to the same value in "
     "condortui's config file"
 )
 
@@ -75,9 +76,9 @@ class Engine:
     @property
     def now(self) -> float:
         """For saved logs, the present is their last line or answer."""
-        if self.intake.mode != "live" and self.pool.now:
-            return self.pool.now
-        return self._clock()
+        if self.intake.mode == "live":
+            return self._clock()
+        return self.pool.now or max(map(self.pool.time, self._parsers.last_lines()), default=self._clock())
 
     @property
     def has_reviewed_all_hosts(self) -> bool:
@@ -167,7 +168,8 @@ class Engine:
         if gave_nothing and report.host in self._containers:
             host.is_shown = False
         elif gave_nothing:
-            report = replace(report, link=Link.FAILED, error=_NO_LOG_LINES)
+            error = _UNKNOWN_TIME_FORMAT if self._parsers.has_unknown_times(report.host) else _NO_LOG_LINES
+            report = replace(report, link=Link.FAILED, error=error)
         try:
             self._parsers.set_time_format(report.host, report.time_format)
         except ValueError as error:

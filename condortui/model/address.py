@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from condortui.model.blanks import is_blanked
+
 _SINFUL = re.compile(r"<(?:\[(?P<six>[^\]]*)\]|(?P<four>[^:?<>\s]+)):[^?<>]*(?:\?(?P<query>[^<>]*))?>")
 _NUMERIC = re.compile(r"[\d.]+|.*:.*")
 _DESCRIBED = re.compile(
@@ -28,7 +30,10 @@ def parse_address(text: str) -> Address | None:
         key, _, value = item.partition("=")
         query[key] = value
     ip = found["six"] or found["four"] or ""
-    return Address(ip, query.get("alias") or None, _listed_ips(query.get("addrs", "")), brokered="CCBID" in query)
+    alias = query.get("alias")
+    if not alias or is_blanked(alias):
+        alias = None
+    return Address(ip, alias, _listed_ips(query.get("addrs", "")), brokered="CCBID" in query)
 
 
 def _listed_ips(addrs: str) -> tuple[str, ...]:
@@ -44,9 +49,16 @@ def _listed_ips(addrs: str) -> tuple[str, ...]:
 @lru_cache(8192)
 def peer_name(text: str) -> str | None:
     """The host name or IP in a description such as `collector cm.example.org:9618` or `startd at <...>`."""
+    name = _peer_name(text)
+    return None if name is None or is_blanked(name) else name
+
+
+def _peer_name(text: str) -> str | None:
     if address := parse_address(text):
         description, _, _ = text.partition("<")
         named = machine_name(description).strip() if "@" in description else None
+        if named and is_blanked(named):
+            named = None
         return address.alias or named or address.ip
     if not (found := _DESCRIBED.match(text.strip())):
         return None

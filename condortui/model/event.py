@@ -18,10 +18,13 @@ EVENT_LOG: Final = "eventlog"
 KERNEL: Final = "kernel"
 CENSUS: Final = "census"
 
+NO_STAMP: Final = "--/--/-- --:--:--"
+"""Stands in for the time of a pasted line that has none."""
+
 _DATE_OR_EPOCH = r"\(?\d[\d/.-]+\)?"
 _TIME_OF_DAY = r"[ T]\d+:[\d:.]+(?:Z|[+-][\d:]{4,5})?(?: ?\.\d{3,6}(?= ))?"
 _TAG = r"\([^)\s]*\):? ?"  # Such as (pid:81) or (D_ALWAYS).
-_HEADER = re.compile(rf"^{_DATE_OR_EPOCH}(?:{_TIME_OF_DAY})? *(?:{_TAG})*\s*")
+_HEADER = re.compile(rf"^(?:{NO_STAMP}|{_DATE_OR_EPOCH}(?:{_TIME_OF_DAY})?) *(?:{_TAG})*\s*")
 _LONGEST_BODY = 4000
 
 

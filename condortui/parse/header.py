@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
+from condortui.model.blanks import BLANK
 from condortui.parse.catalogue import leads, messages_of
 from condortui.parse.catalogue.common import HEADERLESS
 from condortui.parse.stamps import LATE_FRACTION, site_pattern
@@ -34,7 +35,9 @@ _LEAD_LENGTH = 24  # The scanner tests this many characters of a message's first
 CAUGHT = "Caught signal "
 DUMP = "Stack dump for "
 
-SHADOW_PREFIX = re.compile(r"\((?:(?P<job>\d{1,12}\.\d{1,12})|\?\.\?)\) \((?P<pid>\d+)(?:>\d+)?\):")
+SHADOW_PREFIX = re.compile(
+    rf"\((?:(?P<job>\d{{1,12}}\.\d{{1,12}})|\?\.\?|{BLANK}(?:\.[\dxX*]+)?)\) \((?:(?P<pid>\d+)(?:>\d+)?|{BLANK})\):"
+)
 """`(35.0) (4653):`. The job is `?.?` until the shadow knows it, and a forked child adds `>` and its own pid."""
 
 

@@ -11,6 +11,7 @@ from condortui.model.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.event_log import EventLogParser
 from condortui.parse.kernel_log import KernelLogParser
+from condortui.parse.meaning import OTHER
 from condortui.parse.paste import Repair, needs_repair
 from condortui.parse.stamps import site_pattern
 from condortui.parse.recognise import may_have_local_name, writer_of_log
@@ -53,6 +54,16 @@ class Parsers:
     def not_understood(self, host: str, file: str) -> int:
         repair = self._repairs.get((host, file))
         return repair.not_understood if repair else 0
+
+    def has_unknown_times(self, host: str) -> bool:
+        """Whether some of the host's lines seem to start with a time in a format that we do not know."""
+        return any(repair.has_unknown_times for (own, _), repair in self._repairs.items() if repair and own == host)
+
+    def last_lines(self) -> Iterator[Event]:
+        """An event with only a time, for the last line of each log, whether or not that line means anything."""
+        for parser in self._parsers.values():
+            if stamp := parser.stamps.last:
+                yield Event(stamp.seconds, 0, stamp.basis, parser.log, OTHER.kind, OTHER, {}, "", None, None, None)
 
     def parser(self, host: str, file: str) -> Parser:
         if (host, file) not in self._parsers:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from condortui.model.event import Message, job_number
 from condortui.model.kinds import Kind
+from condortui.parse.blanked import fillings, is_stand_in
 from condortui.parse.catalogue import leads, regex
 
 LOOKED_AT = 4000
@@ -42,6 +44,8 @@ class Lexicon(dict[str, Meaning | None]):
         for message, first_words in candidates.items():
             if body.startswith(first_words) and (found := understand(message, body)):
                 break
+        if found is None:
+            found = _with_blanks([message for message, words in candidates.items() if body.startswith(words)], body)
         if len(self) >= _REMEMBERED:
             self.clear()
             self._by_start.clear()
@@ -56,6 +60,20 @@ class Lexicon(dict[str, Meaning | None]):
             for message in self._messages
             if any(start.startswith(lead[:_START_LENGTH]) for lead in leads(message))
         }
+
+
+def _with_blanks(messages: list[Message], body: str) -> Meaning | None:
+    """A blanked job or pid is none, since any number of them may look the same."""
+    if not messages:
+        return None
+    filled_in = list(fillings(body[:LOOKED_AT]))
+    for message, filled in product(messages, filled_in):
+        meaning = understand(message, filled.text)
+        if meaning and (fields := filled.restored(meaning.fields)) is not None:
+            job = None if is_stand_in(meaning.job) else meaning.job
+            pid = None if is_stand_in(meaning.pid) else meaning.pid
+            return Meaning(meaning.kind, message, fields, job, pid)
+    return None
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from condortui.model.blanks import is_blanked
 from condortui.model.ce import CE_FOLDER, UNNAMED_CE
 from condortui.model.files import log_of
 
@@ -44,7 +45,7 @@ def origin_of_path(path: str) -> Origin:
     _, _, folder = folders.rpartition("/")
     if folder == CE_FOLDER:
         folder = UNNAMED_CE
-    is_host = folder.lower() not in _LOG_FOLDERS | _PRONOUNS
+    is_host = folder.lower() not in _LOG_FOLDERS | _PRONOUNS and not is_blanked(folder)
     return Origin(folder if is_host else None, log_of(name or "?").log)
 
 
@@ -81,7 +82,7 @@ def _names_a_host(heading: re.Match[str], known_hosts: Collection[str]) -> bool:
     A host that is missed costs little, since its lines stay with the mail. A false one appears in every finding.
     """
     word = heading["word"]
-    if word is None or _SLOT_NAME.fullmatch(word) or _FILE_NAME.fullmatch(word):
+    if word is None or is_blanked(word) or _SLOT_NAME.fullmatch(word) or _FILE_NAME.fullmatch(word):
         return False
     if word.lower() in known_hosts or _MACHINE_NAME.fullmatch(word) or _IPV4_ADDRESS.fullmatch(word):
         return True

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from condortui.model.event import EVENT_LOG, KERNEL
+from condortui.model.event import EVENT_LOG, KERNEL, NO_STAMP
 from condortui.parse.event_log import EVENT_HEADER
 from condortui.parse.header import record_start
 from condortui.parse.paste_headings import (
@@ -15,6 +15,7 @@ from condortui.parse.paste_headings import (
     written_heading,
 )
 from condortui.parse.paste_shapes import CONTINUATION, DATE, EVENT_ID, STAMP, VERBATIM, daemon_header, lost_line_break
+from condortui.parse.paste_unstamped import is_log_line, is_personal, starts_with_a_time, writer_of_line
 from condortui.parse.recognise import writer_of
 
 # What mail programs, `cat -n` and grep put in front of a line.
@@ -83,9 +84,21 @@ class RecordReader:
         self._lost_line_break = lost_line_break(self.time_format)
         self._record_start = record_start(self.time_format)
         self._known_hosts: set[str] = set()
+        self.has_unknown_times = False  # Whether a line that was not understood seems to start with a time.
+        self._has_times = False  # Whether any record so far had a header.
+        self._takes_unstamped = False
 
     def read(self, text: str, own_file: str) -> None:
         self._known_hosts |= hosts_named_in(text)
+        was_empty = not self._records and not self.not_understood
+        self._read_lines(text, own_file)
+        # Beside lines that have times, one without is a wrapped end or a quotation. So these are a last resort.
+        if was_empty and not (self._has_times or self.has_unknown_times or self._takes_unstamped):
+            self._takes_unstamped = True
+            self._records, self.not_understood, self._host, self._file = [], 0, None, None
+            self._read_lines(text, own_file)
+
+    def _read_lines(self, text: str, own_file: str) -> None:
         for line in text.split("\n")[:-1]:
             self._read_line(line.rstrip(), own_file)
 
@@ -152,17 +165,36 @@ class RecordReader:
         elif not text or _SEPARATOR.fullmatch(text):
             if last:
                 _separate(last, text)
+        elif self._takes_unstamped and not self._has_times:
+            self._read_unstamped(piece, last)
         elif last and _continues(last, piece):
             _extend(last, piece)
         else:
             self._read_prose(text)
 
+    def _read_unstamped(self, piece: str, last: Record | None) -> None:
+        """A line that does not show what it is counts as a log line only if it follows one."""
+        text = piece.lstrip()
+        if is_log_line(text):
+            self._begin(f"{NO_STAMP} {text}", writer_of_line(text))
+        elif last is None or is_personal(text) or not _continues(last, piece):
+            self._read_prose(text)
+        elif last.lines[-1].count('"') % 2 == 1:  # It was wrapped inside a quotation.
+            _extend(last, piece)
+        elif piece[0].isspace() or VERBATIM.match(text):
+            last.lines.append(piece)
+        else:
+            self._begin(f"{NO_STAMP} {text}", writer_of_line(text))
+
     def _begin(self, text: str, daemon: str | None, is_open: bool = True) -> None:
+        if daemon in (EVENT_LOG, KERNEL) or self._header.match(text):
+            self._has_times = True
         self._records.append(Record([text], daemon, self._block, Origin(self._host, self._file), is_open))
 
     def _read_prose(self, text: str) -> None:
         if not text.startswith(_XML_WRAPPING):
             self.not_understood += 1
+        self.has_unknown_times = self.has_unknown_times or starts_with_a_time(text)
         if self._records:
             last = self._records[-1]
             last.is_open = False

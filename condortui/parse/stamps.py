@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.event import LOCAL, REPEATED, UNDATED, UTC
+from condortui.model.event import LOCAL, NO_STAMP, REPEATED, UNDATED, UTC
 
 _MINUTE = 60
 _HOUR = 3600
@@ -95,7 +95,7 @@ class Stamps:
         else:
             parsed = self._parse(text)
             if parsed is None:
-                return None
+                return self.undated() if text == NO_STAMP else None
             if parsed.basis == UTC:
                 self.last = parsed
                 return parsed

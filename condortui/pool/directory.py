@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from condortui.model.address import Address, is_ip, is_loopback, short_name
+from condortui.model.blanks import is_blanked
 from condortui.model.ce import is_ce
 
 
@@ -24,18 +25,18 @@ class Directory:
     def own(self, host: str, address: Address) -> None:
         """Learns an address that a host gives as its own."""
         for name in filter(None, (address.ip, address.alias, *address.others)):
-            if not is_loopback(name):
+            if not is_loopback(name) and not is_blanked(name):
                 self._add(self._owners, name, host)
                 self._add(self._own_names, host, name)
 
     def hear(self, address: Address, name: str | None = None) -> None:
         """Learns an address that a host gives for a peer."""
-        if name:
+        if name and not is_blanked(name):
             address = address._replace(alias=address.alias or name)
         if address.alias and not address.brokered and address not in self._heard:
             self._heard.add(address)
             for ip in (address.ip, *address.others):
-                if not is_loopback(ip):
+                if not is_loopback(ip) and not is_blanked(ip):
                     self._add(self._aliases, ip, address.alias)
 
     def resolve(self, name: str) -> str:

@@ -19,6 +19,7 @@ _LOOKS_LIKE_A_LOG = re.compile(
     rb"|\d\d \(\d{1,12}\.\d{1,12}\.\d{1,6}\) "  # The start of an event in a job event log.
     rb"|EventTypeNumber|<a n=\""  # A job event log in JSON or XML.
     rb"|condor_[\w.]{1,15}\[\d+\]"  # A line of the kernel log or syslog.
+    rb"|\" at line \d+ in file "  # A fatal error, which may have been printed with no time.
     rb"|\*\* condor_"  # A daemon's start-up banner.
 )
 _OWN_ALIAS = re.compile(rb"ommand [Ss]ocket at <[^>\n]{0,500}?alias=(?P<alias>[\w.-]+)")

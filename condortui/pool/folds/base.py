@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from condortui.model.address import is_loopback, machine_name, parse_address, peer_name, slot_name
+from condortui.model.blanks import is_blanked
 from condortui.model.event import LOCAL, REPEATED, UTC, Event, Log
 from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind, Severity, Trait
@@ -140,10 +141,14 @@ class Fold:
         machine, slot = None, None
         if name:
             machine, slot = machine_name(name), slot_name(name) or ONLY_SLOT
+        if machine and is_blanked(machine):
+            machine = None
         return _Place(self.peer(startd, machine) if startd else machine, slot)
 
     def peer(self, text: str, name: str | None = None) -> str | None:
         """The name to look a peer up by, learning what its address tells."""
+        if name and is_blanked(name):
+            name = None
         if address := parse_address(text):
             self.ledger.directory.hear(address, name)
             name = address.alias or name
