@@ -50,7 +50,7 @@ def _listed_ips(addrs: str) -> tuple[str, ...]:
 def peer_name(text: str) -> str | None:
     """The host name or IP in a description such as `collector cm.example.org:9618` or `startd at <...>`."""
     name = _peer_name(text)
-    return None if name is None or is_blanked(name) else name
+    return None if name is None or is_blanked(name.strip("<>")) else name
 
 
 def _peer_name(text: str) -> str | None:

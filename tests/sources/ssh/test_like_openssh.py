@@ -4,10 +4,15 @@ import subprocess
 
 import pytest
 
-from tests.sources.ssh.helpers import both_transports, gets_in, is_refused
+from tests.sources.ssh.helpers import both_transports, is_refused, run_on
 from tests.sshd import OPENSSH, keygen, sign
 
 pytestmark = both_transports
+
+
+def gets_in(sshd, logs, transport):
+    result = run_on(sshd, f"ep1:{logs}", transport, "events")
+    assert "Unclaimed" in result.stdout, result.stderr
 
 
 def test_a_key_that_is_known_without_the_port_is_trusted(sshd, logs, transport):
