@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from condortui.engine import Engine
-from condortui.model.intake import Chunk
+from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
 from condortui.views.jobs import timeline
@@ -70,6 +70,8 @@ def test_the_order_in_which_hosts_deliver_does_not_change_the_result(recorded, p
     engine = Engine(Hub("", "saved"), Settings())
     waiting = {key: log.text.splitlines(keepends=True) for key, log in whole.pool.raw.logs.items()}
     late = rng.choice(list(whole.pool.hosts))
+    for host in whole.pool.hosts:
+        engine.accept(HostReport(host, Link.LOADING))
     while waiting:
         key = rng.choice([key for key in waiting if key[0] != late] or list(waiting))
         size = rng.choice((1, 5, 30, 200))
@@ -78,6 +80,8 @@ def test_the_order_in_which_hosts_deliver_does_not_change_the_result(recorded, p
         engine.accept(Chunk(*key, text, whole.pool.raw.logs[key].written, caught_up=last, final=last))
         if rng.random() < 0.15:
             engine.settle()
+    for host in whole.pool.hosts.values():
+        engine.accept(host.report)
     engine.settle()
     assert as_json(engine) == as_json(whole)
 

@@ -9,7 +9,7 @@ from condortui.model.ads import PoolAds
 from condortui.model.answer import Answer, Question
 from condortui.model.event import Event, Log
 from condortui.model.finding import Finding
-from condortui.model.intake import HostReport
+from condortui.model.intake import HostReport, Link
 from condortui.model.job import Entry
 from condortui.model.kinds import BOOKKEEPING
 from condortui.model.settings import Settings
@@ -76,7 +76,7 @@ class Pool:
             return
         log = events[0].log
         if log.daemon == "negotiator":
-            events = self._match_logs[log.host].admit(events)
+            events = self._match_logs[self.host(log.host).name].admit(events)
         self._fold(events)
         self.version += 1
 
@@ -117,8 +117,9 @@ class Pool:
 
     def settle(self, clocks: bool = True) -> Iterator[None]:
         """Yields between small steps, so that the caller can keep to a time budget."""
-        for match_log in list(self._match_logs.values()):
-            self._fold(match_log.release())
+        for name, match_log in self._match_logs.items():
+            if self.hosts[name].report.link is not Link.LOADING:  # Until then, its NegotiatorLog may be still to come.
+                self._fold(match_log.release())
         if self.ledger.directory.refresh():
             self._reread()
         yield from self.jobs.regroup()
