@@ -83,8 +83,9 @@ def test_milliseconds_after_the_whole_format(stamp, time_format):
     assert (event.stamp, event.slot) == (face(2026, 12, 25, 10) + 0.25, "slot1")
 
 
-def test_a_split_shows_a_partitionable_slot_whose_own_lines_are_gone():
-    told = diagnose({"ep1/StartLog": "10:00:00 slot1_3: New machine resource of type -1 allocated"})
+@pytest.mark.parametrize("line", ["New dSlot allocated", "Slot slot1_3 no longer needed, deleting"])
+def test_a_dynamic_slot_shows_a_partitionable_one_whose_own_lines_are_gone(line):
+    told = diagnose({"ep1/StartLog": f"10:00:00 slot1_3: Changing state: Owner -> Unclaimed\n10:00:00 slot1_3: {line}"})
     assert {slot["name"]: slot["state"] for slot in told["slots"]}["slot1"] == "Unclaimed"
 
 

@@ -72,15 +72,21 @@ class StartdFold(Fold):
         slot.partitionable = "partitionable" in event.fields
         self._owners.pop(slot.name, None)
         _reset(slot, State.OWNER, event)
+        self._note_parent(slot, event)
+        self.host.board_version += 1
+
+    def _note_parent(self, slot: Slot, event: Event) -> None:
+        """A partitionable slot logs little. Once its first lines have rotated away, only its dynamic slots show it."""
         parent = self.host.slot(slot.parent)
         if not parent.history:
-            # A partitionable slot may log nothing after its first lines have rotated away, but it has just been split.
             parent.partitionable = True
             _reset(parent, State.UNCLAIMED, event)
-        self.host.board_version += 1
+            self.host.board_version += 1
 
     def _deleted(self, event: Event) -> None:
         slot = self.host.slots.get(event.slot or "")
+        if slot:
+            self._note_parent(slot, event)
         if slot and slot.current:
             _reset(slot, State.DELETE, event)
             self.host.board_version += 1
