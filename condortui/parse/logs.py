@@ -13,8 +13,8 @@ from condortui.parse.event_log import EventLogParser
 from condortui.parse.kernel_log import KernelLogParser
 from condortui.parse.meaning import OTHER
 from condortui.parse.paste import Repair, needs_repair
-from condortui.parse.stamps import site_pattern
 from condortui.parse.recognise import may_have_local_name, writer_of_log
+from condortui.parse.stamps import site_pattern
 
 Parser = DaemonLogParser | EventLogParser | KernelLogParser
 
