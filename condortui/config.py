@@ -35,6 +35,7 @@ _TOP_LEVEL_TYPES: dict[str, type] = {
     "time_format": str,
     "theme": str,
     "transient": list,
+    "harmless": list,
     "ssh": dict,
     "caps": dict,
     "thresholds": dict,
@@ -108,6 +109,7 @@ def _config(table: Table) -> Config:
         time_format=table.get("time_format"),
         theme=table.get("theme"),
         keys=keys,
+        harmless=tuple(table.get("harmless", ())),
         transient=tuple(table.get("transient", ())),
     )
     return Config(settings, {name: _pool(pool, f"pools.{name}.") for name, pool in pools.items()}, default_pool)

@@ -14,7 +14,7 @@ from condortui.model.intake import InputError, Link, Prompt
 from condortui.model.settings import MIB, Settings
 from condortui.pool.host import HostStatus
 from condortui.sources.plan import Plan, start
-from condortui.views.hosts import caveats, shown_hosts
+from condortui.views.hosts import away_hosts, caveats, shown_hosts
 
 _PROGRESS_AFTER = 1.0  # Seconds. A quick run shows no progress line.
 _PROGRESS_EVERY = 0.2
@@ -80,7 +80,9 @@ def read_once(plan: Plan, settings: Settings, raw_cap: float = 0, everything: bo
 
 
 def complaints(engine: Engine) -> list[str]:
-    failed = [f"{host.name}: {host.report.error}" for host in shown_hosts(engine.pool) if host.report.error]
+    away = away_hosts(engine.pool)
+    hosts = [host for host in shown_hosts(engine.pool) if host.name not in away]
+    failed = [f"{host.name}: {host.report.error}" for host in hosts if host.report.error]
     return [*failed, *caveats(engine.pool)]
 
 

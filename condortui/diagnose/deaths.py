@@ -14,7 +14,7 @@ from condortui.model.kinds import Kind
 from condortui.model.registry import log_type_of
 from condortui.pool.faults import Burst, shape
 
-_LOG_ERRNO = re.compile(r"errno: (?P<number>\d+)(?: \((?P<words>[^)]*)\))?")
+_LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
 _SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
 _STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
 # The daemon's own account says most, and the master's least.
@@ -108,11 +108,9 @@ def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
 
 
 def log_failure(host: str | None, scene: Scene) -> LogFailure | None:
-    """Why a daemon on the host could not write its log, if a dprintf_failure file says and it is not for lack of space."""
+    """Why a daemon could not write its log, if a dprintf_failure file says so and it is not for lack of space."""
     for burst in scene.faults.of(Kind.CANNOT_LOG):
-        errno = _LOG_ERRNO.search(burst.last.text)
-        if burst.last.log.host == host and errno and errno["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
-            return LogFailure(
-                errno["words"] or f"errno {errno['number']}", burst.last.text[: errno.end()].partition("\n")[2]
-            )
+        told = _LOG_FAILURE.search(burst.last.text)
+        if burst.last.log.host == host and told and told["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
+            return LogFailure(told["error"] or f"errno {told['number']}", " ".join(told["words"].split()))
     return None

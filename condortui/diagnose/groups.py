@@ -52,7 +52,7 @@ class _Span:
     group: Group
 
     def covers(self, sign: AnySign, topic: Topic) -> bool:
-        """A fault that began before a planned stop or outlasts it is not excused. Nor is old noise part of an incident."""
+        """A fault that began before a planned stop, or outlasts it, is not excused. Old noise joins no incident."""
         if self.group.is_planned or isinstance(topic, TroubleOn):
             return self.start <= sign.first and sign.last <= self.end
         return self.start <= sign.last and sign.first <= self.end

@@ -111,7 +111,7 @@ class Rule(Generic[OwnSign]):
         raise NotImplementedError
 
     def is_unexplained(self, signs: list[OwnSign]) -> bool:
-        """Whether the story says what is wrong but not why. If so, last words and config are searched for the reason."""
+        """Whether the story says what is wrong but not why. If so, last words and config are searched."""
         return False
 
     def scope(self, signs: list[OwnSign]) -> Scope:

@@ -1,4 +1,4 @@
-"""Config as a suspect: knobs that the evidence names, what changed just before, and where a host differs from its peers."""
+"""Config as a suspect: knobs that the evidence names, what changed just before, and where a host is unlike others."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -116,7 +116,8 @@ def _shared_words(knob: str, lines: str) -> int:
 def _changed(change: _Change, settings: list[Setting], began: float, scene: Scene) -> str:
     action = "restart" if change.by_restart else "reconfig"
     host = scene.name(change.host.name, "the host")
-    when = f"This began {length_of_time(began - change.applied)} after the {action} of {host} at {clock_time(change.applied)}"
+    delay = length_of_time(began - change.applied)
+    when = f"This began {delay} after the {action} of {host} at {clock_time(change.applied)}"
     if not settings:
         return f"{when}."
     return f"{when}, which took in {listed(f'{_assignment(one)} ({place(one)})' for one in settings)}."

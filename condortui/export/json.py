@@ -136,6 +136,7 @@ def _finding(report: Report, finding: Finding) -> Json:
         "kind": finding.kind,
         "severity": finding.severity,
         "confidence": finding.confidence,
+        "scope": finding.scope.value,
         "caused_by": finding.caused_by,
         "active": finding.active,
         "count": finding.count,

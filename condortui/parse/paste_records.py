@@ -18,6 +18,7 @@ from condortui.parse.paste_shapes import CONTINUATION, DATE, EVENT_ID, STAMP, VE
 from condortui.parse.paste_unstamped import is_log_line, is_personal, starts_with_a_time, writer_of_line
 from condortui.parse.recognise import writer_of
 
+_LOG_FAILURE = "dprintf() had a fatal error"
 # What mail programs, `cat -n` and grep put in front of a line.
 _QUOTE = re.compile(r"(?:[ \t]{0,8}[>|])+ ?")
 _LINE_NUMBER = re.compile(rf"\s*\d{{1,9}}(?:[:-]|\t| +)(?={STAMP}|{EVENT_ID})")
@@ -175,7 +176,9 @@ class RecordReader:
     def _read_unstamped(self, piece: str, last: Record | None) -> None:
         """A line that does not show what it is counts as a log line only if it follows one."""
         text = piece.lstrip()
-        if is_log_line(text):
+        if last and _LOG_FAILURE in last.lines[0] and "errno: " not in last.lines[-1] and len(last.lines) < 3:
+            last.lines.append(piece)  # The file that could not be written, and then the error number.
+        elif is_log_line(text):
             self._begin(f"{NO_STAMP} {text}", writer_of_line(text))
         elif last is None or is_personal(text) or not _continues(last, piece):
             self._read_prose(text)

@@ -1,9 +1,7 @@
 """Hosts, and how much of each we can see."""
 
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from condortui.model.address import short_name
 from condortui.model.intake import Link
 from condortui.model.words import counted, natural
 from condortui.pool.host import DaemonState, Host, HostStatus
@@ -78,8 +76,7 @@ def _withdrew(pool: Pool) -> set[str]:
 
 
 def _is_transient(host: Host, pool: Pool) -> bool:
-    names = (host.name, short_name(host.name))
-    return host.report.named and any(fnmatchcase(name, glob) for glob in pool.settings.transient for name in names)
+    return host.report.transient or (host.report.named and pool.settings.is_transient(host.name))
 
 
 def host_rows(pool: Pool, now: float) -> list[HostRow]:

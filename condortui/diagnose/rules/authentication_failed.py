@@ -91,8 +91,9 @@ class AuthenticationFailed(Rule[Attempt]):
         more = Advice(f"For more detail, add D_SECURITY to ALL_DEBUG on {host} and run ", RECONFIG, " there.")
         if signs[0].key is Failure.BROKE_OFF:
             is_rare = all(sign.severity is Severity.INFO for sign in signs)
+            failed = "did not finish a handshake" if is_rare else "cannot finish handshakes"
             return Story(
-                f"{opening(host)} {'did not finish a handshake' if is_rare else 'cannot finish handshakes'} with {peers}",
+                f"{opening(host)} {failed} with {peers}",
                 sentences(f"One side gave up{who.times} before any credential was checked.", NO_LINE_SAYS_WHY),
                 "If it stays rare, there is nothing to do." if is_rare else more,
             )

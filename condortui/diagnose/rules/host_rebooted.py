@@ -35,7 +35,7 @@ class HostRebooted(Rule[Comeback]):
     """
 
     kind = "host-rebooted"
-    symptom = "reboot", "reboots"
+    symptom = "restart of the host", "restarts of the host"
 
     def of_pool(self, scene: Scene) -> Iterator[Comeback]:
         for host in scene.watched():
