@@ -13,6 +13,7 @@ from condortui.model.templates import tells_why
 from condortui.model.words import brief
 
 _SUMMARY_CLUE = 80
+_CAUSE_CLUE = 300
 _MOST_PROSE = 900  # Characters of summary, cause and advice together. More is no longer a diagnosis.
 
 
@@ -36,13 +37,7 @@ def last_words(root: Group, scene: Scene) -> Event | None:
 
 def with_clues(story: Story, root: Group, words: Event | None, scene: Scene) -> Story:
     if words:
-        teller = f"The {words.log.daemon} on {scene.name(words.log.host, scene.role(words.log.daemon))}"
-        cause = story.cause.replace(NO_LINE_SAYS_WHY, "").strip()
-        story = Story(
-            f"{story.summary}: {brief(words.reason, _SUMMARY_CLUE)}" if ": " not in story.summary else story.summary,
-            sentences(cause, f"{teller} logged this at the time, which may be the cause: {quoted(words.reason, 300)}"),
-            Advice("Start with what that line names. ", story.advice),
-        )
+        story = _with_last_words(story, words, scene)
     if root.is_planned or root.rule.scope(root.signs) is Scope.JOB:
         return story
     signs: list[AnySign] = root.signs
@@ -51,3 +46,17 @@ def with_clues(story: Story, root: Group, words: Event | None, scene: Scene) -> 
         if len(" ".join(story)) + len(addition) <= _MOST_PROSE:
             story = story._replace(cause=sentences(story.cause, addition))
     return story
+
+
+def _with_last_words(story: Story, words: Event, scene: Scene) -> Story:
+    """A summary that gives a reason after a colon keeps it, and its advice. The line is then only a further clue."""
+    teller = f"The {words.log.daemon} on {scene.name(words.log.host, scene.role(words.log.daemon))}"
+    line = quoted(words.reason, _CAUSE_CLUE)
+    if ": " in story.summary:
+        return story._replace(cause=sentences(story.cause, f"{teller} also logged this at the time: {line}"))
+    cause = story.cause.replace(NO_LINE_SAYS_WHY, "").strip()
+    return Story(
+        f"{story.summary}: {brief(words.reason, _SUMMARY_CLUE)}",
+        sentences(cause, f"{teller} logged this at the time, which may be the cause: {line}"),
+        Advice("Start with what that line names. ", story.advice),
+    )

@@ -152,6 +152,18 @@ CASES = {
         {"ep1/MasterLog": master("startd"), "answers": [replies.processes("ep1", "10:00:00"), waiting_for("ep1")]},
         {"ep1/MasterLog": master("startd"), "answers": [replies.processes("ep1", "10:00:00"), waiting_for("ep2")]},
     ),
+    "daemon-error": (
+        {"ap1/SchedLog": "10:00:00 Sock::bind failed: errno = 98 Address already in use"},
+        {"ap1/SchedLog": "10:00:00 Sock::bind - _state is not correct"},
+    ),
+    "unfamiliar-error": (
+        {"ep1/StartLog": "10:00:00 Frobnicator failed: the widget is stuck"},
+        {"ep1/StartLog": "10:00:00 Frobnicator finished with 0 errors in /scratch/failed/run"},
+    ),
+    "lease-expired": (
+        {"ep1/StartLog": activated("1.0", "10:00:00") + "10:00:01 slot1: State change: claim lease expired (condor_schedd gone?), evicting claim"},
+        {"ep1/StartLog": IDLE + "10:00:01 slot1: State change: claim lease expired (condor_schedd gone?), evicting claim"},
+    ),
     "clock-skew": (clocks("04:02:00"), clocks("04:00:20")),
 }  # fmt: skip
 

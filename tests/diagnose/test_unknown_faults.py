@@ -1,0 +1,92 @@
+"""Faults in words that no rule knows. Each must still get its host, its line and its knob."""
+
+import pytest
+
+from condortui.model.settings import Settings
+from tests import replies
+from tests.helpers import diagnose, finding, kinds, problems, prose
+from tests.samples import master, rejections
+
+STUCK = "Frobnicator failed on /dev/widget7 (try 3): the widget is stuck"
+DIED = "10:00:01 The STARTD (pid 11) exited with status 1\n"
+
+
+def test_one_wording_is_one_warning_however_many_hosts_log_it():
+    logs = {f"ep{n}/StartLog": f"10:00:0{n} Frobnicator failed on /dev/widget{n} (try {n})" for n in range(1, 6)}
+    (found,) = problems(diagnose(logs))
+    assert (found["kind"], found["severity"], found["count"]) == ("unfamiliar-error", "warning", 5)
+    assert found["hosts"] == ["ep1", "ep2", "ep3", "ep4", "ep5"]
+    assert "Frobnicator failed on /dev/widget5 (try 5)" in found["cause"]
+
+
+@pytest.mark.parametrize("entry", [STUCK.replace("7", "9"), "Frobnicator failed", "*widget is stuck"])
+def test_the_config_can_mark_a_line_harmless(entry):
+    logs = {"ep1/StartLog": f"10:00:00 {STUCK}\n10:05:00 Gizmo failed too"}
+    (found,) = problems(diagnose(logs, Settings(harmless=(entry,))))
+    assert "Gizmo" in found["summary"]
+
+
+def test_last_words_explain_a_death_and_the_first_that_tells_why_is_quoted():
+    words = f"09:59:58 Gizmo failed\n09:59:59 {STUCK}\n10:00:01 Cleanup failed: there is nothing to clean"
+    (found,) = problems(diagnose({"ep1/MasterLog": master("startd") + DIED, "ep1/StartLog": words}))
+    assert (found["kind"], found["hosts"]) == ("daemon-crash", ["ep1"])
+    assert STUCK in found["cause"]
+    assert "nothing to clean" not in prose(found)
+
+
+@pytest.mark.parametrize(("log", "time"), [("ep2/StartLog", "10:00:00"), ("ep1/StartLog", "09:45:00")])
+def test_an_error_on_another_host_or_long_before_is_not_taken_for_the_cause(log, time):
+    crash, unfamiliar = problems(diagnose({"ep1/MasterLog": master("startd") + DIED, log: f"{time} {STUCK}"}))
+    assert "widget" not in prose(crash)
+    assert unfamiliar["kind"] == "unfamiliar-error"
+
+
+def test_a_knob_that_the_line_names_is_given_with_its_place():
+    logs = {
+        "ep1/StartLog": "10:00:00 Invalid value for WIDGET_COUNT",
+        "answers": [replies.config("ep1", "10:00:30", WIDGET_COUNT="many")],
+    }
+    found = finding(diagnose(logs), "unfamiliar-error")
+    assert found["config"] == [
+        {"host": "ep1", "knob": "WIDGET_COUNT", "value": "many", "file": replies.SITE_FILE, "line": 2}
+    ]
+
+
+@pytest.mark.parametrize(("written", "is_blamed"), [("09:59:50", True), ("07:00:00", False)])
+def test_a_file_is_a_suspect_only_if_it_changed_before_the_reconfig(written, is_blamed):
+    logs = {
+        "ep1/MasterLog": master("startd") + "09:59:56 Got SIGHUP.  Re-reading config files.",
+        "ep1/StartLog": "10:00:00 Gizmo failed",
+        "answers": [replies.config("ep1", "10:00:30", changed=written, GIZMO_MODE="fast")],
+    }
+    cause = finding(diagnose(logs), "unfamiliar-error")["cause"]
+    assert ("began 4 s after the reconfig of ep1" in cause) == is_blamed
+    assert ("GIZMO_MODE = fast" in cause) == is_blamed
+
+
+def test_a_host_is_compared_with_its_working_peers():
+    peers = [replies.config(host, "10:00:30", GIZMO_MODE="slow", NUM_CPUS="4") for host in ("ep2", "ep3")]
+    own = replies.config("ep1", "10:00:30", GIZMO_MODE="fast", NUM_CPUS="64")
+    logs = {"ep1/StartLog": "10:00:00 Gizmo failed", "ep2/MasterLog": master(), "ep3/MasterLog": master()}
+    cause = finding(diagnose({**logs, "answers": [own, *peers]}), "unfamiliar-error")["cause"]
+    assert f"GIZMO_MODE = fast ({replies.SITE_FILE}, line 2), where they have slow" in cause
+    assert "NUM_CPUS" not in cause
+
+
+def test_a_job_that_does_not_match_never_outranks_a_fault():
+    logs = {
+        "cm/NegotiatorLog": rejections(3),
+        "ep1/StartLog": "09:00:00 slot1: Changing state: Owner -> Unclaimed",
+        "ep2/StartLog": f"10:00:00 {STUCK}",
+    }
+    assert [found["kind"] for found in problems(diagnose(logs))] == ["unfamiliar-error", "no-match"]
+
+
+def test_a_log_that_cannot_be_opened_is_not_blamed_on_space():
+    note = (
+        'dprintf() had a fatal error in pid 11\nCan\'t open "/var/log/condor/StartLog"\n errno: 13 (Permission denied)'
+    )
+    told = diagnose({"ep1/MasterLog": DIED.replace("status 1", "status 44"), "ep1/dprintf_failure.STARTD": note})
+    (found,) = problems(told)
+    assert 'Can\'t open "/var/log/condor/StartLog" errno: 13 (Permission denied)' in found["cause"]
+    assert "disk-full" not in kinds(told)
