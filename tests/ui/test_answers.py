@@ -110,3 +110,16 @@ async def test_a_host_with_a_dead_daemon_comes_before_healthy_ones():
     async with console(engine) as ui:
         await ui.press("H")
         assert "ep1" in ui.cursor_line() and "startd DOWN" in ui.cursor_line()
+
+
+async def test_a_key_pressed_in_an_empty_list_does_not_keep_the_cursor_from_the_worst_problem():
+    engine = answering(*said.central_manager(TIME))
+    async with console(engine) as ui:
+        await ui.press("j")
+        by_its_owner = said.job_ad("1.0", said.HELD, "09:30:00", HoldReasonCode=1, HoldReason="via condor_hold")
+        for news in ([said.queue("ap1", TIME, by_its_owner)], [said.processes("ep1", TIME), said.config("ep1", TIME)]):
+            for item in (HostReport(news[0].host, Link.LIVE), *news):
+                engine.accept(item)
+            engine.settle()
+            await ui.press("H", "escape")
+        assert "HTCondor is not running on ep1" in ui.cursor_line()

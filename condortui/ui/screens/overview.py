@@ -120,8 +120,8 @@ class Overview(View):
             self._show_slots_events()
 
     def _show_problems_events(self) -> None:
-        self._chose_a_problem = True
         if problem := self.problems.current:
+            self._chose_a_problem = True
             self._narrow_events(Scope(problem.root.kind, finding=problem.root.id))
 
     def _show_slots_events(self) -> None:
