@@ -9,7 +9,7 @@ from condortui.model.reason import reason_of
 from condortui.parse.unfamiliar import suspects
 from condortui.views.events import says
 from tests.helpers import diagnose, engine_of, finding, kinds, problems, prose
-from tests.samples import AP, activated, held, logged
+from tests.samples import AP, activated, held, logged, shadowed
 
 RUNNING = "Create_Process succeeded, pid=51"
 
@@ -126,3 +126,15 @@ def test_a_cron_program_that_is_missing_is_not_a_users_job():
 )
 def test_a_real_fault_that_resembles_a_harmless_line_is_kept(line):
     assert suspects("starter")[line].kind is Kind.UNFAMILIAR_ERROR
+
+
+def test_a_hold_takes_the_reason_of_its_vacate_before_any_other_error_in_the_run():
+    told = diagnose(
+        {
+            "ep1/StartLog": activated("1.0", "10:00:00") + "10:01:00 slot1: State change: WANT_HOLD is TRUE",
+            "ep1/StarterLog.slot1": "10:00:01 Starting a VANILLA universe job with ID: 1.0\n"
+            "10:01:01 Got vacate code=21 subcode=0 reason=the lab is closed",
+            "ap1/SchedLog": shadowed("1.0", "10:00:00", "10:01:02", 112),
+        }
+    )
+    assert finding(told, "job-held")["summary"] == "Job ap1#1.0 was held: the lab is closed"

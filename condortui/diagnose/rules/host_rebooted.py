@@ -56,7 +56,7 @@ class HostRebooted(Rule[Comeback]):
     def story(self, signs: list[Comeback], scene: Scene) -> Story:
         who = Who(signs, scene)
         host = who.hosts("this host")
-        when = f"{'last ' if len(signs) > 1 else ''}at {clock_time(signs[-1].at)}"
+        when = f"at {clock_time(signs[-1].at)}" if len(signs) == 1 else f"(last at {clock_time(signs[-1].at)})"
         match signs[0].key:
             case Return.CLEAN_REBOOT:
                 cause = "HTCondor was stopped in good order first, and has started again."

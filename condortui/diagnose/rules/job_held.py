@@ -87,7 +87,8 @@ class JobHeld(Rule[Hold]):
         is_alike = all(sign.reason and why_held(sign.reason) == why_held(reason) for sign in signs)
         summary = f"{held}{': ' if is_alike else ', for example: '}{brief(why_held(reason), 80)}"
         code = f"The hold code is {reason.code}: {reason.code.words}." if reason.code else ""
-        cause = sentences(who.quote("The hold reason is"), code)
+        lead = "No line gives the hold reason. Its run logged" if signs[-1].inferred else "The hold reason is"
+        cause = sentences(who.quote(lead), code)
         if not reason.was_asked_for:
             return Story(summary, cause, Advice(what_to_change(reason), release(who)))
         if reason.code is HoldCode.SPOOLING_INPUT:
@@ -111,8 +112,7 @@ class JobHeld(Rule[Hold]):
 
 def _hold(job: Job, told: _Told, is_latest: bool, scene: Scene) -> Hold:
     with_reason = [event for event in told.events if event.reason]
-    # When the hold's own lines give no reason, an error in the same run is the next best.
-    errors = told.run.events(Kind.JOB_ERROR)[:1] if told.run and not with_reason else []
+    errors = _next_best(told.run) if told.run and not with_reason else []
     if told.listing:
         reason: Reason | None = hold_reason(told.listing.ad)
     else:
@@ -131,8 +131,16 @@ def _hold(job: Job, told: _Told, is_latest: bool, scene: Scene) -> Hold:
         first=at,
         last=at,
         is_current=is_latest,
+        inferred=not told.listing and any("code" not in event.fields for event in errors),
         reason=reason,
     )
+
+
+def _next_best(run: Run) -> list[Event]:
+    """When the hold's own lines give no reason, the startd's reason for the vacate does, or an error in the run."""
+    errors = run.events(Kind.JOB_ERROR)
+    with_a_hold_code = [event for event in errors if "code" in event.fields]
+    return (with_a_hold_code or errors)[:1]
 
 
 def _grounds(reason: Reason | None) -> Grounds:

@@ -50,7 +50,7 @@ MESSAGES = (
     Message(Kind.VACATED, rf"Got vacate code=(?P<vacate>\d{{4}}) {_SUBCODE_AND_REASON}", "vacated: {reason}",
         "Got vacate code=1013 subcode=0 reason=Startd was shutdown"),
     # A job's standard stream: a Unix path, _condor_stdout or the like, or a path on drive C.
-    Message(Kind.JOB_ERROR, r"(?:Failed to open '/|Failed to open '_|Failed to open 'C|Failed to open standard )(?=.{0,500}?(?:' as standard|file))", "{body}",
+    Message(Kind.JOB_ERROR, r"(?:Failed to open '/|Failed to open '_|Failed to open 'C|Failed to open standard )(?!.{0,500}?update ad)(?=.{0,500}?(?:' as standard|file))", "{body}",
         "Failed to open '/home/alice/out' as standard output: Permission denied (errno 13)", ERROR),
     Message(Kind.JOB_ERROR, r"(?:ERROR: the submitting host claims|Failed to initialize JobInfoCommunicator)", "{body}",
         "ERROR: the submitting host claims to be in our UidDomain (pool.test), yet its hostname (ap9) does not match", WARNING),

@@ -13,7 +13,7 @@ _NO_SUCH_FILE = r".{0,500}?(?:No such file|No such process|No such device)"
 # fmt: off
 LINES = (
     harmless(r"(?:Failed to write ToE tag|Failed to open \.job\.ad, can't forward ToE tag)", "Failed to write ToE tag to .job.ad file (13): Permission denied", "healthy jobs log it as they end"),
-    harmless(r"Failed to open '[^'\n]*\.update\.ad' to read update ad: No such file", "Failed to open '.update.ad' to read update ad: No such file or directory (2).", "the startd has not written an update for this job"),
+    harmless(r"Failed to open '[^'\n]*\.update\.ad' to read update ad: No such file", "Failed to open '/var/lib/condor/execute/dir_37/htcondor/.update.ad' to read update ad: No such file or directory (2).", "the startd has not written an update for this job"),
     harmless(rf"Failed to open '[^'\n]*' for writing update ad{_NO_SUCH_FILE}", "Failed to open '/var/lib/condor/execute/dir_35/.update.ad.tmp' for writing update ad: No such file or directory (2).", "the job's folder is not there yet, or is gone"),
     harmless(r"Could not read job ClassAd update from starter", "Could not read job ClassAd update from starter, assuming final_update", _STARTER_IS_GONE),
     echo(r"(?:Error sending signal to starter|State change: Error sending signals to starter|error killing process family of starter|Failed to vacate job \(starter pid|Failed to send vacate message to starter)", "Error sending signal to starter, errno = 0 (No error)", _STARTER_IS_GONE),
