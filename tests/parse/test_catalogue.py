@@ -110,6 +110,8 @@ def test_every_message_in_the_catalogue_is_in_some_log():
     read = {message for log_type in LOG_TYPES for message in messages_in(log_type)}
     unread = defaultdict(list)
     for module in pkgutil.iter_modules(catalogue.__path__):
+        if module.name == "harmless":
+            continue  # These make no events. test_harmless.py checks them.
         for value in vars(import_module(f"{catalogue.__name__}.{module.name}")).values():
             for item in value if isinstance(value, tuple) else [value]:
                 if isinstance(item, Message) and item not in read:

@@ -1,0 +1,60 @@
+"""Every notice is checked here, with no test of its own."""
+
+import pkgutil
+from importlib import import_module
+from string import Formatter
+
+import pytest
+
+from condortui.model.files import file_of
+from condortui.model.finding import Scope
+from condortui.model.kinds import Severity
+from condortui.parse.catalogue import notices, regex
+from tests.helpers import diagnose, finding
+from tests.parse.reading import parse
+
+WRITERS_OF_COMMON = ("master", "schedd")
+
+
+def each_notice():
+    for module in pkgutil.iter_modules(notices.__path__):
+        daemons = WRITERS_OF_COMMON if module.name == "common" else (module.name,)
+        for notice in import_module(f"{notices.__name__}.{module.name}").NOTICES:
+            for daemon in daemons:
+                yield pytest.param(daemon, notice, id=f"{daemon}: {notice.example[:50]}")
+
+
+EACH_NOTICE = pytest.mark.parametrize(("daemon", "notice"), list(each_notice()))
+
+
+def texts_of(notice):
+    return [notice.summary, notice.meaning, *(part for part in notice.advice if isinstance(part, str))]
+
+
+@EACH_NOTICE
+def test_the_example_is_matched_by_its_own_entry(daemon, notice):
+    (event,) = parse(f"12/25/26 10:00:00 {notice.example}\n", file_of(daemon))
+    assert event.message is notice
+
+
+@EACH_NOTICE
+def test_the_example_gives_a_finding(daemon, notice):
+    told = diagnose({f"h/{file_of(daemon)}": f"10:00:00 {notice.example}"})
+    assert finding(told, "daemon-error")["hosts"] == ["h"]
+
+
+@EACH_NOTICE
+def test_the_example_fills_every_blank(daemon, notice):
+    fields = regex(notice).match(notice.example).groupdict()
+    filled = {"host", "daemon"} | {name for name, value in fields.items() if value}
+    blanks = {name for text in texts_of(notice) for _, name, _, _ in Formatter().parse(text) if name is not None}
+    assert blanks <= filled
+
+
+@EACH_NOTICE
+def test_the_wording(daemon, notice):
+    assert "{host}" in notice.summary
+    assert notice.advice
+    assert not any("`" in text for text in texts_of(notice))
+    if notice.scope is Scope.JOB:
+        assert notice.severity is not Severity.ERROR
