@@ -37,6 +37,7 @@ class Notice(Message):
     effect: Effect = Effect.NONE
     scope: Scope = Scope.POOL
     until_reconfig: bool = False  # It is logged once, and holds until the daemon restarts or reads its config again.
+    is_common: bool = False  # Other faults cause it, and healthy pools log it now and then: a `daemon-warning`.
 
 
 def harmless(pattern: str, example: str, reason: str) -> Message:

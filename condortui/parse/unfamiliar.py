@@ -17,10 +17,13 @@ UNFAMILIAR = Message(Kind.UNFAMILIAR_ERROR, "", "{body}", "Sock::frob failed: th
 _STEMS = (
     "rror", "RROR", "aile", "ailu", "AIL", "annot ", "an't ", "ould not ", "ouldn't ", "nable to ", "nvalid", "WARNING",
     "arning: ", "efus", "enied", "rrno", "llegal", "FATAL", "alformed", "ot found", "o such ", "xceed", "imed out",
+    " died", "oo many", "iving up", "nsufficient", "ot allowed", "ot permitted", "ismatch", "orrupt", "nrecognized",
+    "not exist",
 )  # fmt: skip
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|errno|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|warning(?=:)|refus(?:ed|ing)"
-    r"|denied|illegal|fatal|malformed|not found|no such|exceed(?:ed|s)|timed out)\b",
+    r"|denied|illegal|fatal|malformed|not found|no such|exceed(?:ed|s)|timed out|died|too many|giving up"
+    r"|insufficient|not allowed|not permitted|mismatch|corrupt(?:ed)?|unrecognized|does not exist)\b",
     re.IGNORECASE,
 )
 _NO_ERROR = re.compile(

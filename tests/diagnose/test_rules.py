@@ -22,6 +22,7 @@ from tests.samples import (
 )
 
 IDLE = "09:00:00 slot1: Changing state: Owner -> Unclaimed\n"
+SKIPPED = "10:00:00 Error: Ignoring submitter for this cycle\n"
 EXECUTING = logged(1, "10:00:00", f"Job executing on host: {EP}")
 AGAIN = logged(1, "10:30:00", "Job executing on host: <192.0.2.22:9618>")
 
@@ -156,6 +157,7 @@ CASES = {
         {"ap1/SchedLog": "10:00:00 Sock::bind failed: errno = 98 Address already in use"},
         {"ap1/SchedLog": "10:00:00 Sock::bind - _state is not correct"},
     ),
+    "daemon-warning": ({"cm/NegotiatorLog": SKIPPED * 3}, {"cm/NegotiatorLog": SKIPPED * 2}),
     "unfamiliar-error": (
         {"ep1/StartLog": "10:00:00 Frobnicator failed: the widget is stuck"},
         {"ep1/StartLog": "10:00:00 Frobnicator finished with 0 errors in /scratch/failed/run"},

@@ -39,8 +39,9 @@ def test_the_example_is_matched_by_its_own_entry(daemon, notice):
 
 @EACH_NOTICE
 def test_the_example_gives_a_finding(daemon, notice):
-    told = diagnose({f"h/{file_of(daemon)}": f"10:00:00 {notice.example}"})
-    assert finding(told, "daemon-error")["hosts"] == ["h"]
+    times, kind = (3, "daemon-warning") if notice.is_common else (1, "daemon-error")
+    told = diagnose({f"h/{file_of(daemon)}": f"10:00:00 {notice.example}\n" * times})
+    assert finding(told, kind)["hosts"] == ["h"]
 
 
 @EACH_NOTICE

@@ -14,6 +14,7 @@ from condortui.diagnose.rules.daemon_down import DaemonNotRunning
 from condortui.diagnose.rules.daemon_error import DaemonError
 from condortui.diagnose.rules.daemon_hung import DaemonHung
 from condortui.diagnose.rules.daemon_stopped import DaemonStopped
+from condortui.diagnose.rules.daemon_warning import DaemonWarning
 from condortui.diagnose.rules.disk_full import DiskFull
 from condortui.diagnose.rules.duplicate_execution import DuplicateExecution
 from condortui.diagnose.rules.exec_failed import ExecFailed
@@ -74,6 +75,7 @@ RULES: tuple[Rule[Any], ...] = (
     RestartLoop(),
     NoMatch(),
     JobWaiting(),
+    DaemonWarning(),
     UnfamiliarError(),
 )
 """In causal order: a finding can be explained only by a kind above its own."""

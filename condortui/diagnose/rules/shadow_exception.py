@@ -50,10 +50,13 @@ class ShadowException(Rule[DeadShadow]):
                 continue
             best = max(events, key=_how_telling)
             error = words(best) if best.reason else ""
-            expiry = run.events(Kind.LEASE_EXPIRED)[:1]
+            # A job's own log cannot say which of two runs that began in one second its exception belongs to.
+            twins = [other for other in job.runs[max(0, index - 1) : index + 1] if run.start - other.start <= 1]
+            expired = next((other for other in twins if other.events(Kind.LEASE_EXPIRED)), run)
+            expiry = expired.events(Kind.LEASE_EXPIRED)[:1]
             from_starter = bool(_LOST_STARTER.match(error) or relayed_from(events))
             yield DeadShadow(
-                key=Ending(shape(error), best.fields.get("signal"), lease_of(run, scene), from_starter),
+                key=Ending(shape(error), best.fields.get("signal"), lease_of(expired, scene), from_starter),
                 evidence=[*expiry, *events[:2]],
                 host=run.host or relayed_from(events),
                 peers=[job.schedd] if job.schedd else [],

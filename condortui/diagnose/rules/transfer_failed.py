@@ -12,7 +12,7 @@ from condortui.diagnose.who import ACCESS_POINT, EXECUTE_HOST, Who
 from condortui.model.advice import Advice
 from condortui.model.codes import Errno, HoldCode
 from condortui.model.finding import Scope
-from condortui.model.job import Ending, Job
+from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
 from condortui.model.reason import Direction, Side
 from condortui.pool.faults import shape
@@ -47,7 +47,7 @@ class TransferFailed(Rule[FailedTransfer]):
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[FailedTransfer]:
         for found in troubles(job, Kind.TRANSFER_FAILED, scene):
-            if not (found.run and found.run.ending in (Ending.REMOVED, Ending.VACATED) and not found.listing):
+            if found.listing or not (found.run and _was_cut_short(found.run)):
                 yield _failed_transfer(found)
 
     def explains(self, sign: FailedTransfer, scene: Scene) -> Iterator[JobStopped]:
@@ -85,6 +85,10 @@ class TransferFailed(Rule[FailedTransfer]):
         failure = signs[0].key
         file = signs[0].file if all(sign.file == signs[0].file for sign in signs) else ""
         return f"its {failure.direction or 'file'} transfer failed{_because(failure, file)}"
+
+
+def _was_cut_short(run: Run) -> bool:
+    return run.ending in (Ending.REMOVED, Ending.VACATED) or bool(run.events(Kind.LEASE_EXPIRED))
 
 
 def _failed_transfer(found: Trouble) -> FailedTransfer:

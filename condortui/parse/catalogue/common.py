@@ -90,7 +90,7 @@ NETWORK = (
     Message(Kind.CONNECT_FAILED, rf"attempt to connect to (?P<server>.{{1,1500}}?) (?:failed:?|timed out)\s*{REASON}", "could not connect to {server}: {reason}",
         "attempt to connect to <192.0.2.22:9618> failed: No route to host (connect errno = 113).", WARNING),
     # A peer has an address or an @ in it, which tells it from a local socket or service.
-    Message(Kind.CONNECT_FAILED, r"(?:Failed to connect to |Can't connect to |Failed to reverse connect to |ERROR: SECMAN:2003:TCP connection to |ERROR: SECMAN:2003:TCP auth connection to |CEDAR:6001:Failed to connect to |ERROR: CEDAR:6001:Failed to connect to )(?P<server>.*[<@].*)", "could not connect to {server}",
+    Message(Kind.CONNECT_FAILED, r"(?:Failed to connect to |Can't connect to |Failed to reverse connect to |ERROR: SECMAN:2003:TCP connection to |ERROR: SECMAN:2003:TCP auth connection to |CEDAR:6001:Failed to connect to |ERROR: CEDAR:6001:Failed to connect to )(?P<server>.*[<@].*?)(?: failed\.?)?$", "could not connect to {server}",
         "Failed to connect to alice@pool.test (<192.0.2.11:9618>)", WARNING),
     # A tool that asks for a daemon which is not there is no fault of the pool. The reason follows the last colon.
     Message(Kind.CONNECT_FAILED, r"(?:SharedPortServer: |SharedPortClient: )[^:\n]{0,40}failed to connect (?:to )?(?P<daemon>schedd|startd|collector|negotiator|master)\S* (?!as requested by TOOL).*: (?P<reason>[^:\n]*)$", "could not pass a connection to the {daemon}",

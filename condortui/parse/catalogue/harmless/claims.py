@@ -29,7 +29,7 @@ LINES = (
     echo(r"Can't receive (?:classad from schedd|schedd addr|preempting claim|eom from schedd|starter type|request classad from shadow|eom\(\) from shadow)", "Can't receive classad from schedd", _PEER_HUNG_UP),
     echo(r"Can't (?:to )?send (?:ClaimId to client|EOM to client|claimed slot to schedd|partitionable slot leftovers|eom to schedd|OK to shadow|eom to shadow)", "Can't send partitionable slot leftovers to schedd.", _PEER_HUNG_UP),
     echo(r"Failed to send (?:cmd \d+ to schedd as claim|response ClassAd |update machine ad reply)", "Failed to send response ClassAd in deactivate_claim.", _PEER_HUNG_UP),
-    echo(r"(?:Failed to reply to request|Error sending query result to client|Error sending EndOfResponse|command_give_state\(\): failed)", "Error sending query result to client -- aborting", _PEER_HUNG_UP),
+    echo(r"(?:Failed to reply to request|command_give_state\(\): failed)", "command_give_state(): failed to send state", _PEER_HUNG_UP),
     echo(r"command_(?:cancel_)?drain_jobs: failed to (?:read|send)", "command_drain_jobs: failed to send response to <192.0.2.10:40112>", _PEER_HUNG_UP),
     echo(r"(?:Couldn't send ALIVE to schedd|Failed to send Alive to schedd|Alive failed - couldn't initiate|Response problem from schedd)", "Couldn't send ALIVE to schedd at <192.0.2.11:9618>", "the schedd did not answer, and the claim lasts until its lease ends"),
     echo(r"(?:Can't evaluate \w+ in the context of following ads|ERROR: Failed to spawn starter for fetched work)", "Can't evaluate PREEMPT in the context of following ads", "the line before it tells the fault"),

@@ -36,7 +36,7 @@ _START_AND_STOP = (
 )
 
 _OPTIONAL_PROGRAMS = (
-    harmless(r"my_popenv: Failed to exec (?:\S*/)?(?:mailx?|sendmail|java|docker|singularity|apptainer|stash_plugin|condor_power_state), errno=2 ", "my_popenv: Failed to exec /usr/bin/mail, errno=2 (No such file or directory)",
+    harmless(r"my_popenv: Failed to exec (?:\S*/)?(?:mailx?|sendmail), errno=2 ", "my_popenv: Failed to exec /usr/bin/mail, errno=2 (No such file or directory)",
         "an optional program is not installed"),
     harmless(r"(?:Failed to open Kerberos libraries|Failed to open Munge library|Failed to open SciTokens library|Failed to open VOMS library)", "Failed to open Munge library: libmunge.so.2: cannot open shared object file: No such file or directory",
         "an optional way to authenticate is not installed"),

@@ -29,7 +29,6 @@ LINES = (
     harmless(r"Unable to chown .*This is probably harmless", "Unable to chown /tmp/a from 1 to 2.2.  Process lacks the ability to change UIDs (probably isn't root).  This is probably harmless.  Skipping chown attempt.", "HTCondor does not run as root here"),
 
     harmless(r"Result of \"(?:unregister_family|kill_family|get_usage|signal_process|suspend_family|continue_family)\" operation from ProcD: ERROR: (?:No family with the given PID|The given PID is not)", 'Result of "unregister_family" operation from ProcD: ERROR: No family with the given PID is registered', _PROCESS_IS_GONE),
-    harmless(r"error unregistering pid \d+ with the procd", "error unregistering pid 58 with the procd", _PROCESS_IS_GONE),
     harmless(r"(?:error getting family usage|error polling family usage|error getting full usage info)", "error getting family usage for pid 58 in VanillaProc::JobReaper()", _ONLY_STATISTICS),
     harmless(r"ProcAPI(?: sanity failure|: pid # \d+ was not found|: /proc/\d+/status not found|: Unexpected short scan|: detected invalid read|: Could not confirm process|: sysctl\(\)|: proc_pid_rusage|: Read error on /proc/|: Unexpected error on /proc/|::getProcInfo\(\) Error opening /proc/)", "ProcAPI sanity failure on pid 58, cpuusage = -0.000123", "a process changed while it was being measured"),
     harmless(r"Warning, expected subfamily pid of \d+ was not found", "Warning, expected subfamily pid of 58 was not found in /proc, adding to set of assumed alived pids", "a process changed while it was being measured"),
@@ -51,7 +50,6 @@ LINES = (
     harmless(r"Unable to docker rmi ", "Unable to docker rmi debian:12", "an image that is in use stays in the cache"),
     harmless(r"Container \S+ remove failed -- does it even exist", "Container HTCJob7_0_slot1_PID50 remove failed -- does it even exist? If so, startd will remove on next boot.", "the container was never made, or is removed later"),
     harmless(r"(?:Cannot open file .{1,500}? peeking at logs|Cannot stat file .{1,500}? peeking at logs|Failed to send .{1,500}? peeking at logs|Failed to read request for peeking)", "Cannot open file out.txt for peeking at logs (errno=2, No such file or directory).", "someone's condor_tail failed, and the job runs on"),
-    harmless(r"Starter ioproxy server got unknown unix errno", "Starter ioproxy server got unknown unix errno:0", "the job's condor_chirp is told of the error"),
 
     echo(r"(?:i/o error result is |RPC error: disconnected from shadow)", "i/o error result is 0, errno is 104 (Connection reset by peer)", _SHADOW_IS_GONE),
     echo(r"(?:Failed to send job exit status to shadow|Failed to send starter error string to Shadow|JICShadow::updateShadow\(\): failed|Failed to get job ad from shadow|Failed to get job info from Shadow)", "Failed to send job exit status to shadow", _SHADOW_IS_GONE),

@@ -13,6 +13,14 @@ _STOCK_PLUGIN = r"\S*/(?:stash|pelican|osdf|box|gdrive|onedrive)_plugin(?:\.py)?
 # fmt: off
 LINES = (
     harmless(r"JavaDetect: fail", "JavaDetect: failed to execute /usr/bin/java -classpath /usr/lib/condor:. CondorJavaInfo old", _NO_JAVA),
+    harmless(r"'/[^'\n]*docker info' did not exit successfully", "'/usr/bin/docker info' did not exit successfully (code 256); the first line of output was 'permission denied'.", "many hosts have Docker for other purposes"),
+    harmless(r"Not setting LD_PRELOAD=\S+ for sshd", "Not setting LD_PRELOAD=/usr/lib64/condor/libgetpwnam.so for sshd, as file does not exist", "condor_ssh_to_job works without it"),
+    harmless(r"Target directory \S+ does not exist in image", "Target directory /scratch does not exist in image, skipping mount", "the site chose to skip such mounts"),
+    harmless(r"Directory::(?:Rewind|setOwnerPriv)\(\).{1,1500} does not exist \(yet\)", 'Directory::Rewind(): path "/var/lib/condor/spool/1/0" does not exist (yet)', "the folder is made when it is needed"),
+    harmless(r"IO: Incoming packet header unrecognized", "IO: Incoming packet header unrecognized : 47 45 54 20 2f", "a port scanner or a browser spoke to HTCondor's port"),
+    harmless(r"QueryWorker: delay forking", "QueryWorker: delay forking low priority query because too many workers ( max 4 reserved 1 active 3 pending 1 )", "the query waits for its turn"),
+    echo(r"(?:activateClaim\(\): Too many retries|ChildAliveMsg: giving up)", "activateClaim(): Too many retries, giving up.", "the lines before it say what failed"),
+    harmless(r"scheduler universe job \([\d.]+\) pid \d+ died", "scheduler universe job (1.0) pid 44 died with signal 9 (Killed)", "how a job ends is its owner's business"),
     harmless(rf"my_popenv: Failed to exec (?:\S*/)?{_OPTIONAL_PROGRAM}, errno=2 ", "my_popenv: Failed to exec /usr/bin/java, errno=2 (No such file or directory)", "an optional program is not installed"),
     harmless(r"DockerAPI::detect\(\) failed to detect", "DockerAPI::detect() failed to detect the Docker version; assuming absent.", _NO_DOCKER),
     harmless(r"Failed to run '[^'\n]*(?:docker|podman) (?:-v|info)'", "Failed to run '/usr/bin/docker -v'.", _NO_DOCKER),
@@ -22,7 +30,6 @@ LINES = (
     harmless(r"Singularity exec failed, trying again", "Singularity exec failed, trying again without pid namespaces", "the test is tried again in another way"),
     harmless(r"PID namespaces cannot be enabled for singularity", "PID namespaces cannot be enabled for singularity jobs.", "Apptainer makes its own namespace"),
     harmless(rf"FILETRANSFER: [Ff]ailed to (?:execute|add plugin) \"?{_STOCK_PLUGIN}", "FILETRANSFER: Failed to execute /usr/libexec/condor/stash_plugin -classad: No such file or directory skipping", "an optional transfer plugin is not installed"),
-    harmless(rf"FILETRANSFER: No output from {_STOCK_PLUGIN} -classad", "FILETRANSFER: No output from /usr/libexec/condor/box_plugin.py -classad, ignoring. error=0, exit_status=256", "an optional transfer plugin is left out"),
     echo(r"WARNING: Initializing plugins returned: FILETRANSFER:", "WARNING: Initializing plugins returned: FILETRANSFER:1:FILETRANSFER: Failed to execute /usr/libexec/condor/stash_plugin -classad: No such file or directory skipping", "it repeats what was logged about each plugin"),
     harmless(r"EncryptedMappingDetect: ", "EncryptedMappingDetect: failed to find ecryptfs-add-passphrase", "encrypted job folders are optional"),
 
@@ -52,7 +59,5 @@ LINES = (
     harmless(r"CronJob: job '[^'\n]*': Failed to send SIG", "CronJob: job 'mips': Failed to send SIGTERM to 41", "the cron job had already exited"),
     harmless(r"CronJob: '[^'\n]*': Trying to kill illegal PID", "CronJob: 'kflops': Trying to kill illegal PID 0", "the cron job had already exited"),
     harmless(r"CronJob: '[^'\n]*' \(pid \d+\) produced \d+ lines of standard error", "CronJob: 'health' (pid 41) produced 2 lines of standard error, which follow.", "it only introduces the cron job's own lines"),
-    harmless(r"CronJobParams: Warning:", "CronJobParams: Warning:Ignoring job period specified for 'mips'", "a job of this mode has no period"),
     echo(r"CronJob: Error running job ", "CronJob: Error running job 'GPUs_MONITOR'", "the line before it says why the program did not start"),
-    echo(r"startd exiting because of fatal exception", "startd exiting because of fatal exception.", "the fatal error is logged before it"),
 )

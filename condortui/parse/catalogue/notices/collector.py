@@ -29,6 +29,7 @@ NOTICES: tuple[Notice, ...] = (
         pattern=r"CCB: rejecting request from .{1,1500}? because no daemon is currently registered",
         example="CCB: rejecting request from SCHEDD <192.0.2.11:9618> on <192.0.2.11:40112> for ccbid 12 because no daemon is currently registered with that id (perhaps it recently disconnected).",
         summary="the CCB server on {host} was asked for a daemon that has gone",
+        is_common=True,
         meaning="The daemon has exited or lost its connection, so nothing can reach it. A few of these are usual where glideins come and go.",
         advice=(
             "If the execute hosts are still running, look for a firewall or NAT that drops idle connections, and set CCB_HEARTBEAT_INTERVAL on those hosts below its timeout.",
@@ -50,6 +51,7 @@ NOTICES: tuple[Notice, ...] = (
         pattern=r"CCB: reconnect request from target daemon .{1,1500}? has wrong IP",
         example="CCB: reconnect request from target daemon <198.51.100.7:40112> with ccbid 12 has wrong IP! (expected IP=198.51.100.6)  - request denied",
         summary="a daemon came back to the CCB server on {host} from another address",
+        is_common=True,
         meaning="It gets a new CCB id, so its running jobs may not be able to reconnect.",
         advice=("If the host is yours, give it a steady outgoing address in its NAT.",),
     ),

@@ -47,7 +47,7 @@ NOTICES: tuple[Notice, ...] = (
     Notice(
         pattern=r"(?:SECMAN: Remote server requires encryption but provided no crypto|SECMAN: Remote server suggested a crypto method|ERROR: SECMAN:2002:Remote server requires encryption|ERROR: SECMAN:2002:Remote server suggested a crypto)",
         example="ERROR: SECMAN:2002:Remote server requires encryption but provided no crypto method to use; potentially there were no mutually-compatible methods enabled between client and server.",
-        summary="the {daemon} on {host} has no encryption method in common with its peer",
+        summary="{host} has no encryption method in common with its peer",
         meaning="The peer requires encryption, and their lists of crypto methods do not overlap, so the connection fails.",
         advice=(
             "Compare ",

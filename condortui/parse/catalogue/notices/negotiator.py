@@ -8,6 +8,7 @@ NOTICES: tuple[Notice, ...] = (
         pattern=r"Error: Ignoring (?:submitter|schedd) for this cycle",
         example="Error: Ignoring submitter for this cycle",
         summary="the negotiator on {host} skipped a submitter",
+        is_common=True,
         meaning="Its talk with that submitter's schedd failed, so those jobs got no more matches in that cycle.",
         advice=(
             "The lines before this one in NegotiatorLog name the schedd. Read its SchedLog for the same moment: it may have been down, busy, or refusing the negotiator.",
@@ -28,6 +29,7 @@ NOTICES: tuple[Notice, ...] = (
         pattern=r"(?:Negotiation with \S+ skipped because of time limits|Reached deadline for .{1,1500}? after \d+ sec)",
         example="Negotiation with alice@pool.test skipped because of time limits:",
         summary="the negotiator on {host} ran out of time for a submitter",
+        is_common=True,
         meaning="Some of that submitter's jobs were not considered. A slow schedd, or many jobs that all differ, can cause this.",
         advice=(
             "Check the load on that submitter's schedd. If it is well, raise NEGOTIATOR_MAX_TIME_PER_SUBMITTER or NEGOTIATOR_MAX_TIME_PER_SCHEDD, whichever the log's next line shows was reached. Then run ",

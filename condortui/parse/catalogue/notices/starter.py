@@ -2,7 +2,6 @@
 
 from condortui.model.advice import Command
 from condortui.model.finding import Scope
-from condortui.model.kinds import Severity
 from condortui.model.notice import Effect, Notice
 from condortui.parse.catalogue.shapes import ERROR
 
@@ -53,12 +52,6 @@ _DISK = (
 )
 
 _CONTAINERS = (
-    # Many hosts have Docker for other purposes, so this alone is no problem.
-    Notice(pattern=r"'/[^'\n]*docker info' did not exit successfully", example="'/usr/bin/docker info' did not exit successfully (code 256); the first line of output was 'permission denied'.",
-        summary="Docker is installed on {host}, but HTCondor cannot use it",
-        meaning="The host takes no Docker jobs.",
-        advice=("If it should take them, check that Docker runs on {host} and that the user condor may use it. Membership of the docker group is as good as root.",),
-        severity=Severity.INFO),
     Notice(pattern=r"(?:Declaring a hung docker|Docker is not responding)", example="Declaring a hung docker",
         summary="Docker on {host} does not answer",
         meaning="A Docker command timed out, so Docker jobs cannot start or end there.",

@@ -1,0 +1,59 @@
+"""A notice as a sign, and its story with the blanks filled in."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import Formatter
+
+from condortui.diagnose.phrases import opening, sentences
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import Sign, Story
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice
+from condortui.model.event import Event
+from condortui.model.notice import Notice
+from condortui.model.words import brief
+
+_RECURS_WITHIN = 330  # A fault that still holds is logged again within one update or cycle.
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    summary: str  # The notice's own, with its blanks.
+    blanks: tuple[tuple[str, str], ...]
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Noticed(Sign[Told]):
+    notice: Notice
+    daemon: str
+
+
+def noticed(evidence: Sequence[Event]) -> Noticed:
+    event, notice = evidence[-1], evidence[-1].message
+    assert isinstance(notice, Notice)  # No other message has this kind.
+    values = {**event.fields, "daemon": event.log.daemon}
+    names = [name for _, name, _, _ in Formatter().parse(notice.summary) if name and name in values]
+    return Noticed(
+        key=Told(notice.summary, tuple((name, values[name]) for name in names)),
+        evidence=evidence,
+        severity=notice.severity,
+        host=event.log.host,
+        detail=event.body,
+        after=_RECURS_WITHIN,
+        notice=notice,
+        daemon=event.log.daemon,
+    )
+
+
+def story_of(signs: list[Noticed], scene: Scene) -> Story:
+    who, latest = Who(signs, scene), signs[-1]
+    notice, daemon = latest.notice, latest.daemon
+    values = defaultdict(str, {name: brief(value) for name, value in latest.evidence[-1].fields.items()})
+    values.update(host=who.hosts(scene.role(daemon)), daemon=daemon)
+    advice = (part.format_map(values) if isinstance(part, str) else part for part in notice.advice)
+    return Story(
+        opening(notice.summary.format_map(values)),
+        sentences(opening(notice.meaning.format_map(values)), who.quote(f"The {daemon} says")),
+        Advice(*advice),
+    )
