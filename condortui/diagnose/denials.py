@@ -85,7 +85,7 @@ def identity_of(event: Event) -> Identity:
     user = event.fields.get("user", "")
     if "peer" in event.fields and "level" not in event.fields and "DaemonCore:" in event.text:
         return Identity.ADDRESS_ONLY
-    if not user or user.startswith(("unauthenticated", "unknown user", "CONDOR_ANONYMOUS_USER")):
+    if not user or user.startswith(("unauthenticated", "unknown user", "CONDOR_ANONYMOUS_USER", "anonymous@")):
         return Identity.UNAUTHENTICATED
     return Identity.UNMAPPED if "@unmapped" in user else Identity.KNOWN
 
@@ -143,14 +143,16 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
     if_meant = f"If {addresses} should have {level} access, "
     match lead.key.grounds:
         case Grounds.IN_DENY_LIST:
-            knobs = listed(f"DENY_{one}" for one in levels)
+            deciding = list(dict.fromkeys(_deciding_list("DENY", one, lead, scene) for one in levels))
+            knobs = listed(deciding)
             return _Explanation(
-                f"{knobs} {'lists' if len(levels) == 1 else 'list'} {addresses}",
+                f"{knobs} {'lists' if len(deciding) == 1 else 'list'} {addresses}",
                 "A DENY entry wins over any ALLOW entry.",
                 Advice(
                     f"{if_meant}remove the entry that matches it from {knobs} on {servers}",
                     then_reconfig,
-                    where_set(f"DENY_{level}", lead.host, scene, lead.daemon),
+                    _what_a_deny_list_keeps(lead),
+                    where_set(deciding[0], lead.host, scene, lead.daemon),
                 ),
             )
         case Grounds.SETTINGS_DIFFER | Grounds.WRONG_METHOD:
@@ -175,6 +177,21 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
                 Advice(f"Find the first denial of {addresses} there. It says which list refuses it."),
             )
     return _not_allowed(lead, signs, servers, addresses, scene)
+
+
+def _deciding_list(family: str, level: str, lead: Refusal, scene: Scene) -> str:
+    """The knob that the daemon reads for a level. While an ADVERTISE_ list is not set, the DAEMON list stands in."""
+    knob, config = f"{family}_{level}", scene.config(lead.host)
+    if config is None or config.unreadable or not level.startswith("ADVERTISE_") or config.value(knob, lead.daemon):
+        return knob
+    return f"{family}_DAEMON" if config.value(f"{family}_DAEMON", lead.daemon) else knob
+
+
+def _what_a_deny_list_keeps(lead: Refusal) -> str:
+    """An entry such as unauthenticated@* or 10.1.* shuts out more than this one peer."""
+    if lead.key.identity in (Identity.UNAUTHENTICATED, Identity.UNMAPPED):
+        return "Keep any entry that refuses all unauthenticated or unmapped peers: give this one a credential instead. "
+    return "If that entry matches other peers too, narrow it instead. "
 
 
 def new_token(level: str) -> Advice:
@@ -211,7 +228,9 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
             ),
         )
     family = "HOSTALLOW" if identity is Identity.ADDRESS_ONLY else "ALLOW"
-    knobs = listed(dict.fromkeys(f"{family}_{sign.level}" for sign in (lead, *signs)))
+    deciding = list(dict.fromkeys(_deciding_list(family, sign.level, lead, scene) for sign in (lead, *signs)))
+    knobs, config = listed(deciding), scene.config(lead.host)
+    is_known_to_be_set = config is not None and bool(config.value(deciding[0], lead.daemon))
     entries = listed(sorted({_entry(sign, by_address) for sign in signs}), 4)
     if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS:
         gist, meaning = f"nobody has {level} access", f"DENY_{level} matches everyone, or {knobs} is not set."
@@ -227,12 +246,24 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
             "entries, then run ",
             RECONFIG,
             " there. ",
-            _fallback(level, version),
-            where_set(
-                f"{family}_{level}", lead.host, scene, None if identity is Identity.ADDRESS_ONLY else lead.daemon
-            ),
+            "" if is_known_to_be_set else _fallback(level, version),
+            f"DENY_{level} must not be * either. " if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS else "",
+            where_set(deciding[0], lead.host, scene, None if identity is Identity.ADDRESS_ONLY else lead.daemon),
+            _line_that_appends(deciding, signs, lead, scene),
         ),
     )
+
+
+def _line_that_appends(knobs: list[str], signs: list[Refusal], lead: Refusal, scene: Scene) -> str:
+    """A stock list comes from a `use` line, which has no entries to append to. A plain new line would replace them."""
+    config = scene.config(lead.host)
+    setting = config.get(knobs[0], lead.daemon) if config else None
+    if setting is None or not setting.file or len(knobs) > 1 or lead.key.identity is not Identity.KNOWN:
+        return ""
+    peers = {(sign.user, sign.address) for sign in signs}
+    if len(peers) > 1 or not all(map(_SAFE_IN_A_LIST.fullmatch, (lead.user, lead.address))):
+        return ""
+    return f" To append, end that file with the line: {setting.knob} = $({setting.knob}) {lead.user}/{lead.address}"
 
 
 def _entry(sign: Refusal, by_address: bool) -> str:

@@ -54,6 +54,8 @@ def with_config(
     knobs = list(dict.fromkeys(_KNOB.findall(text)))
     of_faulty = list(_named(knobs, faulty[:_HOSTS_SEARCHED], scene))
     of_peers = [found for found in _named(knobs, peers[:_HOSTS_SEARCHED], scene) if set_in(found, scene) in text]
+    # The setting that the story gives is the one to edit. Another of that name may be one that it overrides.
+    of_faulty.sort(key=lambda found: set_in(found, scene) not in text)
     config = tuple(dict.fromkeys([*of_faulty, *of_peers]))
     if any(place(found.setting) in text for found in config):
         return story, config

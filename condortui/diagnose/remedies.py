@@ -9,6 +9,8 @@ RECONFIG = Command("condor_reconfig")
 START_HTCONDOR = Command("systemctl", "start", "condor")
 DMESG = Command("dmesg", "-T")
 
+WAIT_FOR_ORPHANS = " Wait until the old master's daemons have exited, because they still hold HTCondor's port."
+
 KEEP_JOBS_AWAY = Advice(
     Command("condor_off", "-peaceful", "-startd"),
     " there keeps new jobs away and lets running ones finish; ",
@@ -24,22 +26,56 @@ def release(who: Who) -> Advice:
     return Advice(" Then ", who.run_for_jobs("condor_release"), ".")
 
 
+def release_or_resubmit(who: Who) -> Advice:
+    """Follows advice that may change the submit file. A job that is only released would fail as it did before."""
+    if not who.any_job_is_held:
+        return Advice()
+    return Advice(release(who), " If you changed the submit file, remove the job and submit it again instead.")
+
+
 def restart(daemon: str) -> Advice:
-    """A clause that restarts one daemon and no other. A plain condor_restart would evict every job on the host."""
+    """A clause that restarts one daemon that runs, and evicts no job. A plain condor_restart would evict them all."""
     if daemon in ("startd", "starter"):
         return Advice("run ", Command("condor_restart", "-peaceful", "-startd"), ", which waits for running jobs")
-    if daemon == "master":
+    if daemon in ("master", "shared_port"):
         return Advice("run ", Command("condor_restart", "-peaceful"), ", which waits for running jobs")
-    parent = "schedd" if daemon == "shadow" else daemon
-    return Advice("run ", Command("condor_restart", "-daemon", subsystem_of(parent)))
+    if daemon in ("schedd", "shadow"):
+        # It is the schedd's graceful stop that evicts its jobs. After a fast one, it reconnects to them.
+        return Advice(
+            "run ",
+            Command("condor_restart", "-fast", "-schedd"),
+            ", which leaves jobs running on the execute hosts but interrupts those on the access point itself",
+        )
+    return Advice("run ", Command("condor_restart", "-daemon", subsystem_of(daemon)))
+
+
+def start_or_restart(daemon: str, host: str | None, scene: Scene) -> Advice:
+    """A clause that makes a daemon start anew. A daemon that is down cannot be told to restart."""
+    if is_down(daemon, host, scene) or is_down("master", host, scene):
+        return Advice("run ", start_command(daemon, host, scene))
+    return restart(daemon)
 
 
 def start_again(daemon: str, host: str | None, scene: Scene) -> Advice:
     """A sentence on how a daemon that died comes back, once the fault is fixed."""
-    if daemon == "master" or (host in scene.pool.hosts and scene.pool.hosts[host].is_down("master")):
+    if daemon == "master" or is_down("master", host, scene):
         return Advice("Then start HTCondor there with ", START_HTCONDOR, ".")
     return Advice("The master tries again by itself; ", turn_on(daemon), " there makes it try at once.")
 
 
+def start_command(daemon: str, host: str | None, scene: Scene) -> Command:
+    """The master starts a daemon when it is told to, even during a back-off. With no master, nobody would hear."""
+    return START_HTCONDOR if daemon == "master" or is_down("master", host, scene) else turn_on(daemon)
+
+
+def apply_daemon_list(host: str | None, scene: Scene) -> Command:
+    """On a reconfig, the master starts the daemons that are new in DAEMON_LIST and forgets those that have gone."""
+    return START_HTCONDOR if is_down("master", host, scene) else RECONFIG
+
+
 def turn_on(daemon: str) -> Command:
     return Command("condor_on", "-daemon", subsystem_of(daemon))
+
+
+def is_down(daemon: str, host: str | None, scene: Scene) -> bool:
+    return host in scene.pool.hosts and scene.pool.hosts[host].is_down(daemon)

@@ -23,11 +23,6 @@ _OFTEN = 4
 _SLACK = 2
 _SOON = 30  # Peers that talk this soon after a failure can authenticate.
 _NEEDS = {
-    "IDTOKENS": Advice(
-        "IDTOKENS needs a token for this TRUST_DOMAIN (as root, ",
-        Command("condor_token_list"),
-        " shows them), or the server's signing key in SEC_PASSWORD_DIRECTORY.",
-    ),
     "SSL": "SSL needs AUTH_SSL_SERVER_CERTFILE and AUTH_SSL_SERVER_KEYFILE to be readable, and signed by a CA that the "
     "peer trusts.",
     "SCITOKENS": "SCITOKENS needs a token that has not expired, with the right audience, and its issuer in "
@@ -105,11 +100,10 @@ class AuthenticationFailed(Rule[Attempt]):
             summary = f"{opening(peers)} cannot authenticate with {host}"
         else:
             summary = f"Authentication fails between {host} and {peers}"
-        needs = [Advice(_NEEDS[method], " ") for method in methods if method in _NEEDS]
-        if not needs:
-            needs = [Advice("Make SEC_DEFAULT_AUTHENTICATION_METHODS on both share a method other than FS. ")]
         return Story(
-            summary + with_methods, sentences(f"Authentication failed{who.times}.", example), Advice(*needs, more)
+            summary + with_methods,
+            sentences(f"Authentication failed{who.times}.", example),
+            _advice(signs, methods, host, scene),
         )
 
     def mended(self, sign: Attempt, scene: Scene) -> bool:
@@ -120,6 +114,38 @@ class AuthenticationFailed(Rule[Attempt]):
         if sign.client is None:
             return scene.talked_to_anyone(sign.server or "", sign.last)
         return scene.talked_since(sign.server, sign.client, sign.last)
+
+
+def _advice(signs: list[Attempt], methods: list[str], host: str, scene: Scene) -> Advice:
+    clients = scene.names((sign.client for sign in signs), "the client")
+    servers = scene.names((sign.server for sign in signs), "the server")
+    needs: list[str] = [f"{_NEEDS[method]} " for method in methods if method in _NEEDS]
+    if "IDTOKENS" in methods:
+        tokens = Advice(
+            "IDTOKENS needs a token for this TRUST_DOMAIN (as root, ",
+            Command("condor_token_list"),
+            f" on {clients} shows them), or a copy of the signing key from SEC_PASSWORD_DIRECTORY on {servers}. "
+            "That key gives full control of the pool. ",
+        )
+        needs.insert(0, tokens)
+    if not needs:
+        needs = [
+            "Add a method that both can use, such as IDTOKENS or SSL, to SEC_DEFAULT_AUTHENTICATION_METHODS, and keep "
+            "the others. FS works only within one host, and CLAIMTOBE and ANONYMOUS let anyone in. "
+        ]
+    are_ours = all(_has_logs(sign.client, scene) for sign in signs)
+    return Advice(
+        "" if are_ours else f"If {clients} is not yours, it was right to refuse it: give it no credential. ",
+        *needs,
+        "After a change, run ",
+        RECONFIG,
+        f" on {host}. For more detail, add D_SECURITY to ALL_DEBUG there first.",
+    )
+
+
+def _has_logs(host: str | None, scene: Scene) -> bool:
+    """The admin who gave us a host's logs knows that host."""
+    return any(scene.has_log(host, daemon) for daemon in ("master", "startd", "starter", "schedd", "shadow"))
 
 
 def _names_a_peer(event: Event) -> bool:

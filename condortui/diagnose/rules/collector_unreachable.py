@@ -3,10 +3,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
-from condortui.diagnose.knobs import where_set
+from condortui.diagnose.knobs import source_of, where_set
 from condortui.diagnose.lives import How
 from condortui.diagnose.phrases import opening, sentences
-from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, turn_on
+from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, apply_daemon_list, start_command
 from condortui.diagnose.rules.daemon_stopped import GRACE
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
@@ -124,6 +124,9 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         setting = where_set(knob, signs[-1].client, scene)
         if outage is Outage.WRONG_HOST:
             real = scene.names(scene.collectors, CENTRAL_MANAGER)
+            config = scene.config(signs[-1].client)
+            if config and (source := source_of(knob, config)):
+                knob = source.knob  # It is often CONDOR_HOST, on which other knobs depend too.
             return Story(
                 f"{opening(clients)} reports to {where}, which runs no collector",
                 f"{failed} The pool's collector is on {real}.",
@@ -138,7 +141,14 @@ class CollectorUnreachable(Rule[FailedUpdate]):
                 "Other hosts do reach it." if outage is Outage.ONLY_SOME_CLIENTS else "",
                 "A host that cannot reach it drops out of the pool.",
             ),
-            Advice(check, f"On {clients}, check that {knob} is right, and that no firewall blocks its port. ", setting),
+            Advice(
+                check,
+                f"On {clients}, check that {knob} is right, and that no firewall blocks its port. After a "
+                "change to the config, run ",
+                RECONFIG,
+                " there. ",
+                setting,
+            ),
         )
 
     def mended(self, sign: FailedUpdate, scene: Scene) -> bool:
@@ -238,9 +248,10 @@ def _outage(burst: Burst, server: str | None, success: str, down: dict[str, Fail
 
 
 def _why_it_is_down(sign: FailedUpdate, where: str, scene: Scene) -> tuple[str, Advice]:
+    start = start_command("collector", sign.server, scene)
     match sign.key:
         case Outage.STOPPED:
-            return "was stopped on purpose", Advice(f"On {where}, run ", turn_on("collector"), ".")
+            return "was stopped on purpose", Advice(f"On {where}, run ", start, ".")
         case Outage.STOPPED_WITH_ITS_MASTER:
             return "was stopped on purpose, with its master", Advice(f"On {where}, run ", START_HTCONDOR, ".")
         case Outage.FROZEN:
@@ -250,7 +261,10 @@ def _why_it_is_down(sign: FailedUpdate, where: str, scene: Scene) -> tuple[str, 
         case Outage.NOT_IN_DAEMON_LIST:
             setting = where_set("DAEMON_LIST", sign.server, scene)
             return "is not in DAEMON_LIST", Advice(
-                "Add COLLECTOR to it, then run ", RECONFIG, f" on {where}. ", setting
+                f"Add COLLECTOR to DAEMON_LIST on {where}, then run ",
+                apply_daemon_list(sign.server, scene),
+                " there. ",
+                setting,
             )
     log = scene.look_in(sign.server, "master")
-    return "is not running", Advice(f"Read the end of {log}. Then run ", turn_on("collector"), " there.")
+    return "is not running", Advice(f"Read the end of {log}. Then run ", start, " there.")

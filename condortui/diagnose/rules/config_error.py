@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from math import inf
 
 from condortui.diagnose.phrases import sentences
-from condortui.diagnose.remedies import START_HTCONDOR
+from condortui.diagnose.remedies import START_HTCONDOR, WAIT_FOR_ORPHANS
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import Misconfigured
@@ -57,7 +57,9 @@ class ConfigError(Rule[BrokenConfig]):
         )
         if broken.master_is_down:
             effect = "The master is not running, and cannot start with this config."
-            advice = Advice(advice, " Then run ", START_HTCONDOR, ".")
+            hosts = [scene.pool.hosts[sign.host] for sign in signs if sign.host]
+            has_orphans = any(host.processes_of(daemon) for host in hosts for daemon in host.daemons())
+            advice = Advice(advice, WAIT_FOR_ORPHANS if has_orphans else "", " Then run ", START_HTCONDOR, ".")
         else:
             effect = "The daemons still run on the old config, and will exit at the next reconfig or restart."
         return Story(f"The config on {who.hosts()} does not parse: {where}", sentences(error, effect), advice)

@@ -142,7 +142,8 @@ class DaemonCrash(Rule[Death]):
                 f"{subject} cannot write its log: {failure.error}",
                 f"It exited with status 44{who.times}. Its dprintf_failure file says: {quoted(failure.words)}",
                 Advice(
-                    "Let the condor user write that file and its folder. ", start_again(daemon, signs[-1].host, scene)
+                    f"On {who.hosts(scene.role(daemon))}, let the condor user write that file and its folder. ",
+                    start_again(daemon, signs[-1].host, scene),
                 ),
             )
         if manner.status:

@@ -4,7 +4,14 @@ from math import inf
 
 from condortui.diagnose.lives import SLACK, How, Outage
 from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, clock_time, sentences
-from condortui.diagnose.remedies import DMESG, START_HTCONDOR, start_again, turn_on
+from condortui.diagnose.remedies import (
+    DMESG,
+    START_HTCONDOR,
+    WAIT_FOR_ORPHANS,
+    apply_daemon_list,
+    start_command,
+    turn_on,
+)
 from condortui.diagnose.rules.daemon_stopped import CENTRE
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
@@ -76,8 +83,11 @@ class DaemonNotRunning(Rule[Absence]):
                 f"The master on {host} cannot start {down.program}",
                 who.quote("It is in DAEMON_LIST, and the master says"),
                 Advice(
-                    f"On {host}, install that program, or take its daemon out of DAEMON_LIST. ",
-                    start_again(down.daemon, signs[-1].host, scene),
+                    f"On {host}, install that program and run ",
+                    start_command(down.daemon, signs[-1].host, scene),
+                    ". Or take its daemon out of DAEMON_LIST and run ",
+                    apply_daemon_list(signs[-1].host, scene),
+                    ".",
                 ),
             )
         if down.how is How.FROZEN:
@@ -173,5 +183,13 @@ def _master_story(signs: list[Absence], who: Who) -> Story:
             "There is no condor_master process, and its log tells of no orderly stop. It was probably killed.",
             more,
         ),
-        Advice(f"On {host}, look in ", DMESG, " and the system log for what killed it. Then run ", START_HTCONDOR, "."),
+        Advice(
+            f"On {host}, look in ",
+            DMESG,
+            " and the system log for what killed it.",
+            WAIT_FOR_ORPHANS if down.others_run else "",
+            " Then run ",
+            START_HTCONDOR,
+            ".",
+        ),
     )

@@ -7,7 +7,7 @@ from posixpath import dirname
 from condortui.diagnose.deaths import log_failure
 from condortui.diagnose.phrases import opening
 from condortui.diagnose.reasons import in_words, is_only_inferred, tells_of
-from condortui.diagnose.remedies import release
+from condortui.diagnose.remedies import START_HTCONDOR, is_down, release
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotLog, HostDown, SameLine, Starved
@@ -88,7 +88,8 @@ class DiskFull(Rule[FailedWrite]):
                     Command("df", "-h", log_folder),
                     " and ",
                     Command("df", "-i", log_folder),
-                    ", and free some space. The master then starts the daemons again by itself.",
+                    ", and free some space. ",
+                    _how_daemons_return(signs, scene),
                 ),
             )
         folders = sorted({sign.folder for sign in signs if sign.folder})[:_FOLDERS_NAMED]
@@ -103,6 +104,13 @@ class DiskFull(Rule[FailedWrite]):
 
     def mended(self, sign: FailedWrite, scene: Scene) -> bool:
         return scene.ran_well(sign.host, sign.last) or scene.stayed_up(sign.host, sign.daemon, sign.last)
+
+
+def _how_daemons_return(signs: list[FailedWrite], scene: Scene) -> Advice:
+    """The master logs to the same partition, so it has often exited too."""
+    if any(is_down("master", sign.host, scene) for sign in signs):
+        return Advice("Then start HTCondor there with ", START_HTCONDOR, ".")
+    return Advice("The master then starts the daemons again by itself.")
 
 
 def _of_a_daemon(burst: Burst, scene: Scene) -> FailedWrite | None:

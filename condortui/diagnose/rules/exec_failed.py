@@ -6,7 +6,7 @@ from enum import Enum
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.phrases import opening, sentence
 from condortui.diagnose.reasons import in_words
-from condortui.diagnose.remedies import KEEP_JOBS_AWAY, RECONFIG, release
+from condortui.diagnose.remedies import KEEP_JOBS_AWAY, RECONFIG, release, release_or_resubmit
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped, Misconfigured, SameLine
@@ -118,7 +118,7 @@ class ExecFailed(Rule[FailedStart]):
         return Story(
             f"{sentence(who.jobs)} cannot start {program}{who.on_hosts}{_because(key)}",
             who.quote("The starter says"),
-            Advice(advice, release(who)),
+            Advice(advice, release_or_resubmit(who)),
         )
 
     def verdict(self, signs: list[FailedStart], scene: Scene) -> str | None:

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from condortui.diagnose.reasons import tells_of, words
-from condortui.diagnose.remedies import restart
+from condortui.diagnose.remedies import start_or_restart
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotLog, DaemonDown, HostDown, Isolated, SameLine, Starved
@@ -64,10 +64,14 @@ class FdExhaustion(Rule[Shortage]):
     def story(self, signs: list[Shortage], scene: Scene) -> Story:
         who, daemon = Who(signs, scene), signs[0].key
         host = who.hosts(scene.role(daemon))
+        if daemon in ("starter", "shadow"):
+            apply = Advice(f"Each new {daemon} reads it, so nothing needs a restart.")
+        else:
+            apply = Advice("Then ", start_or_restart(daemon, signs[-1].host, scene), ".")
         return Story(
             f"The {daemon} on {host} has run out of file descriptors",
             who.quote("It says"),
-            Advice(f"On {host}, raise {subsystem_of(daemon)}_MAX_FILE_DESCRIPTORS. Then ", restart(daemon), "."),
+            Advice(f"On {host}, raise {subsystem_of(daemon)}_MAX_FILE_DESCRIPTORS. ", apply),
         )
 
     def mended(self, sign: Shortage, scene: Scene) -> bool:

@@ -6,6 +6,7 @@ from math import inf
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import SLACK
 from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, clock_time, opening
+from condortui.diagnose.remedies import RECONFIG
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotUpdate, DaemonDown, HostDown, Isolated, ShutOut, Unreachable
@@ -100,7 +101,10 @@ class HostMissing(Rule[MissingHost]):
                     f"{missing}: it reports to another collector",
                     f"The {latest.key.daemon} runs there, but COLLECTOR_HOST does not name {collector}.",
                     Advice(
-                        "If it belongs in this pool, correct that. ", where_set("COLLECTOR_HOST", latest.host, scene)
+                        f"If it belongs in this pool, correct that on {hosts}, then run ",
+                        RECONFIG,
+                        " there. ",
+                        where_set("COLLECTOR_HOST", latest.host, scene),
                     ),
                 )
             case Way.VANISHED:

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from condortui.diagnose.phrases import sentence, sentences
 from condortui.diagnose.reasons import fullest, in_words
-from condortui.diagnose.remedies import release
+from condortui.diagnose.remedies import release, release_or_resubmit
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped
@@ -90,7 +90,8 @@ class JobHeld(Rule[Hold]):
         lead = "No line gives the hold reason. Its run logged" if signs[-1].inferred else "The hold reason is"
         cause = sentences(who.quote(lead), code)
         if not reason.was_asked_for:
-            return Story(summary, cause, Advice(what_to_change(reason), release(who)))
+            then = release(who) if reason.code in _FOR_THE_ADMIN else release_or_resubmit(who)
+            return Story(summary, cause, Advice(what_to_change(reason), then))
         if reason.code is HoldCode.SPOOLING_INPUT:
             return Story(summary, cause, "The schedd releases it by itself once its input has arrived.")
         return Story(

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from condortui.diagnose.phrases import opening
 from condortui.diagnose.reasons import is_only_inferred, tells_of, words
-from condortui.diagnose.remedies import RECONFIG, release
+from condortui.diagnose.remedies import RECONFIG, release_or_resubmit
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import Isolated, SameLine
@@ -56,7 +56,7 @@ class NameResolution(Rule[FailedLookup]):
         who, name = Who(signs, scene), signs[0].key
         host = who.hosts("this host")
         if all(sign.run or sign.answers for sign in signs):
-            if_misspelt = Advice("correct it in the submit file.", release(who))
+            if_misspelt = Advice("correct it in the submit file.", release_or_resubmit(who))
         else:
             if_misspelt = Advice("correct it in HTCondor's config and run ", RECONFIG, ".")
         return Story(

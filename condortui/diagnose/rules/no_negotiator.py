@@ -6,7 +6,7 @@ from math import inf
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import How
 from condortui.diagnose.phrases import clock_time
-from condortui.diagnose.remedies import RECONFIG, restart, turn_on
+from condortui.diagnose.remedies import apply_daemon_list, start_command, turn_on
 from condortui.diagnose.rules.daemon_stopped import GRACE
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
@@ -23,6 +23,8 @@ _SLACK = 60
 _TIME_TO_START = 20
 _NEGOTIATOR_AD_EVERY = 300
 _NOTHING_MATCHES = "No job in the pool is matched until there is one."
+# condor_restart would speak to the stuck daemon itself. The master kills one that does not stop in time.
+_STOP_BY_ITS_MASTER = Command("condor_off", "-fast", "-daemon", "NEGOTIATOR")
 
 
 class Lack(Enum):
@@ -77,32 +79,33 @@ class NoNegotiator(Rule[Missing]):
         host = who.hosts(CENTRAL_MANAGER)
         effect = _NOTHING_MATCHES if latest.severity is Severity.ERROR else "Another host's negotiator is at work."
         daemon_list = where_set("DAEMON_LIST", latest.host, scene)
+        start, apply = start_command("negotiator", latest.host, scene), apply_daemon_list(latest.host, scene)
         match latest.key:
             case Lack.NOT_IN_DAEMON_LIST:
                 return Story(
                     f"The pool has no negotiator: DAEMON_LIST on {host} lacks NEGOTIATOR",
                     f"The collector hears from no other negotiator. {effect}",
-                    Advice(f"Add NEGOTIATOR to DAEMON_LIST on {host}, then run ", RECONFIG, " there. ", daemon_list),
+                    Advice(f"Add NEGOTIATOR to DAEMON_LIST on {host}, then run ", apply, " there. ", daemon_list),
                 )
             case Lack.NOT_STARTED:
                 return Story(
                     f"The master on {host} has not started a negotiator",
                     f"It started at {clock_time(latest.since)}, and no negotiator has run there since. {effect}",
                     Advice(
-                        f"Check that DAEMON_LIST on {host} has NEGOTIATOR, then run ", RECONFIG, " there. ", daemon_list
+                        f"Check that DAEMON_LIST on {host} has NEGOTIATOR, then run ", apply, " there. ", daemon_list
                     ),
                 )
             case Lack.STOPPED:
                 return Story(
                     f"The negotiator on {host} was stopped",
                     f"It was shut down in an orderly way at {clock_time(latest.since)}. {effect}",
-                    Advice(f"On {host}, run ", turn_on("negotiator"), "."),
+                    Advice(f"On {host}, run ", start, "."),
                 )
             case Lack.GONE:
                 return Story(
                     f"The negotiator on {host} is not running",
                     effect,
-                    Advice(f"Read the end of {who.log('negotiator')}. Then run ", turn_on("negotiator"), " there."),
+                    Advice(f"Read the end of {who.log('negotiator')}. Then run ", start, " there."),
                 )
             case Lack.FROZEN:
                 return Story(
@@ -115,7 +118,11 @@ class NoNegotiator(Rule[Missing]):
                     f"The negotiator on {host} has finished no cycle for {length_of_time(scene.now - latest.since)}",
                     f"It runs, but matches no jobs. The last cycle that it finished was at {clock_time(latest.since)}.",
                     Advice(
-                        f"Read the end of {who.log('negotiator')}. If it is stuck, ", restart("negotiator"), " there."
+                        f"Read the end of {who.log('negotiator')}. If it is stuck, run ",
+                        _STOP_BY_ITS_MASTER,
+                        " there, and then ",
+                        turn_on("negotiator"),
+                        ". Running jobs go on.",
                     ),
                 )
 

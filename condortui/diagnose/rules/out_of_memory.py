@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import inf
+from math import ceil, inf
 
 from condortui.diagnose.phrases import number, opening, sentence
 from condortui.diagnose.reasons import kernel_daemon
-from condortui.diagnose.remedies import DMESG, release
+from condortui.diagnose.remedies import DMESG, release, restart
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped, Killed
@@ -20,6 +20,7 @@ from condortui.model.kinds import Kind
 
 # To the kernel a job is condor_exec.exe, or a task in its slot's cgroup.
 _JOB_PROCESSES = ("exec", "slot")
+_MEMORY_STEP_MB = 128  # By default a startd rounds each request up to a multiple of this.
 
 
 class Victim(Enum):
@@ -88,13 +89,13 @@ class OutOfMemory(Rule[MemoryKill]):
         who, kill = Who(signs, scene), signs[0].key
         host = who.hosts(scene.role(kill.daemon or "startd"))
         find_the_hog = Advice(f"On {host}, ", DMESG, " lists what held the memory.")
-        reserve = " Set RESERVED_MEMORY there to keep some back from jobs."
+        reserve = Advice(" Set RESERVED_MEMORY there to keep some back from jobs. Then ", restart("startd"), ".")
         match kill.victim:
             case Victim.JOB_OVER_ITS_LIMIT:
                 return Story(
                     f"{sentence(who.jobs)} ran out of memory{who.on_hosts}",
                     who.quote("HTCondor says"),
-                    _raise_the_request(who),
+                    _raise_the_request(signs, who),
                 )
             case Victim.JOB_ON_A_FULL_HOST:
                 return Story(
@@ -127,8 +128,15 @@ def _says_the_host_was_full(event: Event) -> bool:
     return event.kind is Kind.OUT_OF_MEMORY and "system is out of memory" in event.body
 
 
-def _raise_the_request(who: Who) -> Advice:
+def _raise_the_request(signs: list[MemoryKill], who: Who) -> Advice:
     if not who.any_job_is_held:
         return Advice("Raise request_memory in the submit file.")
-    edit = who.run_for_jobs("condor_qedit", "RequestMemory", "MEGABYTES")
-    return Advice("Raise request_memory: ", edit, ".", release(who))
+    listings = [sign.job.listing for sign in signs if sign.job and sign.job.listing]
+    requested = max((listing.ad.request_memory_mb or 0 for listing in listings), default=0)
+    if not requested:
+        # HTCondor would take the word itself for an attribute, and the job would never match again.
+        edit = who.run_for_jobs("condor_qedit", "RequestMemory", "MEGABYTES")
+        return Advice("Raise request_memory: ", edit, ", with a number in place of MEGABYTES.", release(who))
+    larger = 2 * ceil(requested / _MEMORY_STEP_MB) * _MEMORY_STEP_MB
+    edit = who.run_for_jobs("condor_qedit", "RequestMemory", str(larger))
+    return Advice(f"Raise request_memory from {requested} MB. To try {larger} MB, ", edit, ".", release(who))

@@ -68,7 +68,7 @@ class Preemption(Rule[Preempted]):
                 f"If that is not meant, change {_KNOBS[policy]} on {where}, or set MAXJOBRETIREMENTTIME on the execute "
                 "hosts to let jobs finish first. Then run ",
                 RECONFIG,
-                ". ",
+                " on each host that you changed. ",
                 where_set(_KNOBS[policy], host, scene),
             ),
         )

@@ -5,7 +5,7 @@ from math import inf
 
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, opening, sentences
-from condortui.diagnose.remedies import restart
+from condortui.diagnose.remedies import restart, start_or_restart
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import Starved, TooFewSlots
@@ -59,7 +59,7 @@ class SlotsMissing(Rule[MissingSlots]):
     def story(self, signs: list[MissingSlots], scene: Scene) -> Story:
         who, shortfall = Who(signs, scene), signs[0].key
         host = who.hosts()
-        then_restart = Advice(" Then ", restart("startd"), ". ")
+        then_restart = Advice(" Then ", start_or_restart("startd", signs[-1].host, scene), ". ")
         if shortfall.slot_type:
             knob = f"SLOT_TYPE_{shortfall.slot_type}"
             lacking = listed(shortfall.lacking) or "resources"

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from condortui.diagnose.phrases import sentence
-from condortui.diagnose.remedies import release
+from condortui.diagnose.remedies import release, release_or_resubmit
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, JobStopped, Refused, SameLine, Unauthenticated
@@ -37,6 +37,7 @@ class Failure:
 class FailedTransfer(Sign[Failure]):
     file: str
     execute_host: str | None
+    path: str = ""  # Only on the access point: a job's folder on the execute host is gone when anyone looks.
 
 
 class TransferFailed(Rule[FailedTransfer]):
@@ -74,11 +75,14 @@ class TransferFailed(Rule[FailedTransfer]):
 
     def story(self, signs: list[FailedTransfer], scene: Scene) -> Story:
         who, failure = Who(signs, scene), signs[0].key
-        because = _because(failure, _files(signs))
+        because = _because(failure, _files([sign.file for sign in signs]))
+        paths = _files([sign.path or sign.file for sign in signs])
+        may_be_in_the_submit_file = failure.errno is Errno.ENOENT or failure.plugin or failure.limit
+        then = release_or_resubmit(who) if may_be_in_the_submit_file else release(who)
         return Story(
             f"{sentence(failure.direction or 'file')} transfer failed for {who.jobs}{who.on_hosts}{because}",
             who.quote("HTCondor says"),
-            Advice(_advice(failure, _files(signs) or "the file", who), release(who)),
+            Advice(_advice(failure, paths or "the file", who), then),
         )
 
     def verdict(self, signs: list[FailedTransfer], scene: Scene) -> str:
@@ -110,6 +114,7 @@ def _failed_transfer(found: Trouble) -> FailedTransfer:
         before=2,
         after=2,
         file=file,
+        path=reason.path if reason.path and side is Side.ACCESS_POINT else "",
         execute_host=execute_host,
         **found.grounds(),
     )
@@ -122,9 +127,9 @@ def _direction(found: Trouble) -> Direction | None:
     return next((direction for direction in (Direction.OUTPUT, Direction.INPUT) if direction in directions), None)
 
 
-def _files(signs: list[FailedTransfer]) -> str:
-    latest = signs[-1].file
-    return latest if all(sign.file == latest for sign in signs) else f"a file such as {latest}"
+def _files(names: list[str]) -> str:
+    latest = names[-1]
+    return latest if all(name == latest for name in names) else f"a file such as {latest}"
 
 
 def _because(failure: Failure, file: str) -> str:

@@ -5,16 +5,22 @@ from condortui.model.finding import Scope
 from condortui.model.notice import Effect, Notice
 from condortui.parse.catalogue.shapes import ERROR
 
+_THEN_RESTART_THE_UNIT = (
+    " A change to the unit needs a restart of the service, which evicts running jobs. To let them finish first, run ",
+    Command("condor_off", "-peaceful", "-startd"),
+    " there.",
+)
+
 # fmt: off
 _LIMITS = (
     Notice(pattern=r"(?:Cgroup |Cannot mkdir ).{1,500}?(?:is not writeable, cannot|failing to) use cgroups", example="Cgroup memory/htcondor is not writeable, cannot use cgroups",
         summary="{host} cannot use cgroups, so jobs run without memory limits",
         meaning="The jobs still run, but one of them can take all of the host's memory.",
-        advice=("On {host}, run HTCondor as root, with Delegate=yes in its systemd unit. If jobs should have no cgroups there, set BASE_CGROUP to nothing.",)),
+        advice=("On {host}, run HTCondor as root, with Delegate=yes in its systemd unit.", *_THEN_RESTART_THE_UNIT, " If jobs should have no cgroups there, set BASE_CGROUP to nothing.")),
     Notice(pattern=r"Error setting cgroup (?P<limit>memory limit|cpu weight) of ", example="Error setting cgroup memory limit of 134217728 in cgroup /sys/fs/cgroup/htcondor/job/memory.max: No such file or directory",
         summary="{host} cannot set the {limit} of its jobs",
         meaning="The jobs still run, and can use more than they asked for.",
-        advice=("On {host}, check that the memory and cpu controllers are delegated to HTCondor's cgroup: Delegate=yes in its systemd unit.",)),
+        advice=("On {host}, check that the memory and cpu controllers are delegated to HTCondor's cgroup: Delegate=yes in its systemd unit.", *_THEN_RESTART_THE_UNIT)),
     Notice(pattern=r"(?:cgroup v2 bpf program failed to load|cgroup v2 could not attach gpu device limiter|Cgroupv1 hiding device write failed)", example="cgroup v2 could not attach gpu device limiter to cgroup: Operation not permitted",
         summary="{host} cannot hide other jobs' GPUs from a job",
         meaning="The job still runs, and can use GPUs that it was not given.",
@@ -60,7 +66,7 @@ _CONTAINERS = (
     Notice(pattern=r"Docker Version \S+ detected\. +This version cannot work", example="Docker Version 20.10.4 detected.  This version cannot work with HTCondor.  Please upgrade docker to get Docker universe support",
         summary="{host} takes no Docker jobs: HTCondor cannot use that Docker version",
         meaning="The starter leaves the Docker universe off.",
-        advice=("On {host}, upgrade Docker. Then run ", Command("condor_reconfig"), " there."), effect=Effect.FEWER_SLOTS),
+        advice=("On {host}, upgrade Docker. Then run ", Command("condor_restart", "-peaceful", "-startd"), " there, which waits for running jobs."), effect=Effect.FEWER_SLOTS),
     Notice(pattern=r"Docker job requested network (?P<network>\S+) not allowed", example="Docker job requested network lab not allowed by parameter DOCKER_NETWORKS with value , refusing to run job",
         summary="{host} does not allow the Docker network {network}",
         meaning="The job asked for it, and does not start there.",
