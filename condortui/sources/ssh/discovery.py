@@ -67,7 +67,8 @@ class Discovery:
             for name, host in self._absent().items():
                 # A collector loses every ad when it restarts, so one from before shows that it has stayed up.
                 has_stayed_up = oldest_ad < host.last_listed
-                is_too_soon_to_expire = at - host.last_heard < _WELL_BEFORE * (lifetime or _USUAL_AD_LIFETIME)
+                ad_lifetime = lifetime or _USUAL_AD_LIFETIME
+                is_too_soon_to_expire = at - host.last_heard < _WELL_BEFORE * ad_lifetime
                 if has_stayed_up and is_too_soon_to_expire:
                     hosts[name] = host._replace(withdrew=True)
             self._publish(at)
