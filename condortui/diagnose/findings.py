@@ -1,11 +1,15 @@
 """Turns groups of signs into findings, and ranks them."""
 
+from dataclasses import replace
 from typing import Any
 
 from condortui.diagnose.ce_advice import with_ce_commands
 from condortui.diagnose.clues import last_words, with_clues
 from condortui.diagnose.groups import Group
 from condortui.diagnose.knobs import with_config
+from condortui.diagnose.rules.daemon_warning import DaemonWarning
+from condortui.diagnose.rules.no_match import NoMatch
+from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
 from condortui.model.event import UNDATED, Event
@@ -18,6 +22,7 @@ _EARLY_SIGNS = 4
 _EARLY_LINES = 7
 _LATE_LINES = 3
 _ANSWERS = 4
+_ONLY_LINES = (UnfamiliarError.kind, DaemonWarning.kind)
 
 
 def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Finding]:
@@ -29,6 +34,9 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
     severities = {sign.severity for sign in signs} | {finding.severity for finding in beneath}
     blocks_work = any(finding.active and finding.severity is Severity.ERROR for finding in beneath)
     is_active = blocks_work or not all(_is_resolved(sign, rule, scene) for sign in reversed(signs))
+    if not is_active:
+        # Lines that belong to an incident are resolved with it.
+        beneath = [replace(one, active=False) if one.kind in _ONLY_LINES else one for one in beneath]
     jobs = {job.id for sign in signs for job in sign.all_jobs if job.id}.union(*(finding.jobs for finding in beneath))
     faulty = sorted({sign.host for sign in signs if sign.host}, key=natural)
     peers = sorted({peer for sign in signs for peer in sign.peers}, key=natural)
@@ -74,8 +82,8 @@ def rank(root: Finding) -> tuple[bool, bool, int, bool, bool, int, int, str]:
     "No slot matches" with no reason given may be the symptom of anything else, so it comes after every other problem.
     """
     needs_action = root.active and root.severity is not Severity.INFO
-    is_a_bare_symptom = root.kind == "no-match" and not root.answers
-    is_unknown = root.kind == "unfamiliar-error"
+    is_a_bare_symptom = root.kind == NoMatch.kind and not root.answers
+    is_unknown = root.kind == UnfamiliarError.kind
     return (
         not needs_action,
         is_a_bare_symptom,

@@ -123,8 +123,15 @@ def _explained_by(sign: AnySign, group: Group) -> Iterator[tuple[Topic, float, f
     if sign.is_planned:
         # What a daemon logs once it is starting again is no part of its stop.
         yield TroubleOn(sign.host), start, end - PLANNED_AFTERMATH - 1
-    elif sign.severity is not Severity.INFO and group.rule.scope([sign]) is Scope.POOL:
+    elif _takes_in_errors(sign, group.rule):
         start = min(max(start, sign.first - _LAST_WORDS_AT_MOST), sign.first - _LAST_WORDS)
         end = inf if sign.is_current else min(end, sign.last + _LAST_WORDS_AT_MOST) + _LAST_WORDS
         for host in filter(None, (sign.host, *sign.peers)):
             yield TroubleOn(host), start, end
+
+
+def _takes_in_errors(sign: AnySign, rule: Rule[Any]) -> bool:
+    """A warning that is fully explained has no use for last words, and would only hide them."""
+    if sign.severity is Severity.INFO or rule.scope([sign]) is Scope.JOB:
+        return False
+    return sign.severity is Severity.ERROR or rule.is_unexplained([sign])

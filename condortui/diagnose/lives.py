@@ -131,7 +131,9 @@ class Lives:
             return list(dict.fromkeys(["master", *spawned] if self._host.answers.processes else spawned))
         wanted = [daemon for daemon in self._host.expected_daemons() if not self._is_standby(daemon)]
         # The master adds the shared port to its list by itself.
-        return list(dict.fromkeys([*wanted, *(daemon for daemon in spawned if daemon == "shared_port")]))
+        if "shared_port" in self._marks and (config.value("USE_SHARED_PORT") or "").lower() != "false":
+            wanted.append("shared_port")
+        return list(dict.fromkeys(wanted))
 
     def outage(self, daemon: str) -> Outage | None:
         processes = self._host.processes_of(daemon)

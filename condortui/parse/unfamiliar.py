@@ -18,7 +18,7 @@ _STEMS = (
     "rror", "RROR", "aile", "ailu", "AIL", "annot ", "an't ", "ould not ", "ouldn't ", "nable to ", "nvalid", "WARNING",
     "arning: ", "efus", "enied", "rrno", "llegal", "FATAL", "alformed", "ot found", "o such ", "xceed", "imed out",
     " died", "oo many", "iving up", "nsufficient", "ot allowed", "ot permitted", "ismatch", "orrupt", "nrecognized",
-    "not exist",
+    "not exist", "ENIED", "NVALID", "ANNOT ", "EFUSED",
 )  # fmt: skip
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|errno|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|warning(?=:)|refus(?:ed|ing)"

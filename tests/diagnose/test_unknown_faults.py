@@ -5,7 +5,7 @@ import pytest
 from condortui.model.settings import Settings
 from tests import replies
 from tests.helpers import diagnose, finding, kinds, problems, prose
-from tests.samples import master, rejections
+from tests.samples import master, rejections, spawned
 
 STUCK = "Frobnicator failed on /dev/widget7 (try 3): the widget is stuck"
 DIED = "10:00:01 The STARTD (pid 11) exited with status 1\n"
@@ -90,3 +90,23 @@ def test_a_log_that_cannot_be_opened_is_not_blamed_on_space():
     (found,) = problems(told)
     assert 'Can\'t open "/var/log/condor/StartLog" errno: 13 (Permission denied)' in found["cause"]
     assert "disk-full" not in kinds(told)
+
+
+def test_a_shared_port_that_the_master_never_managed_to_start_is_down():
+    logs = {
+        "ep1/MasterLog": master("shared_port", "startd") + master("startd", time="09:55:00"),
+        "answers": [
+            replies.processes("ep1", "10:00:00", "master", "startd", age="05:00"),
+            replies.config("ep1", "10:00:00"),
+        ],
+    }
+    assert "shared_port" in finding(diagnose(logs), "daemon-down")["summary"]
+
+
+def test_last_words_are_resolved_with_their_incident():
+    back = spawned("startd", "10:00:11")
+    told = diagnose({"ep1/MasterLog": master("startd") + DIED + back, "ep1/StartLog": f"10:00:00 {STUCK}"})
+    assert [(found["kind"], found["active"]) for found in told["findings"]] == [
+        ("daemon-crash", False),
+        ("unfamiliar-error", False),
+    ]

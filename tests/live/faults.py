@@ -2,20 +2,24 @@
 
 import time
 
-from tests.live.hosts import EXECUTE_HOSTS
+from tests.live.hosts import EXECUTE_HOSTS, HOSTS
 from tests.live.stage import (
     alice,
+    configure,
     drained,
     edit,
     held,
     kill_daemons,
+    logged,
     on,
     power_cycle,
     rejoined,
+    remove_all,
     restart,
     running,
     start,
     still_idle,
+    stop,
     stopped,
     submit,
     undo,
@@ -135,3 +139,49 @@ def rolling_restart():
         submit(to=host, arguments=3600)
     running(3)
     time.sleep(15)  # Any late complaint reaches the logs.
+
+
+@fault("9618", "in use", host="ep3")
+def port_taken():
+    """Another program holds port 9618 on ep3. No job suffers yet: the pool is only smaller."""
+    stop("ep3")
+    on("ep3", "setsid /usr/sbin/sshd -p 9618 -o PidFile=/tmp/squatter")
+    until("ep3", "ss -Hltn sport = 9618")
+    start("ep3")
+    time.sleep(45)
+    yield
+    on("ep3", "kill $(cat /tmp/squatter)")
+    restart("ep3")
+    rejoined("ep3")
+
+
+@fault("SLOT_TYPE_1", "memory", host="ep2")
+def slots_too_big():
+    """ep2's slot types ask for 4 x 2048 MB of 4096 MB, so two slots never appear."""
+    restart("ep2", "SLOT_TYPE_1 = cpus=1, memory=2048")
+    logged("ep2", "StartLog", "allocate 3rd slot")
+    time.sleep(30)
+    yield
+    undo("ep2")
+
+
+@fault("CRYPTO_METHODS", "BLOWFISH", host="ep3", never="look for load")
+def crypto_mismatch():
+    """ep3 keeps an old setting that allows only BLOWFISH, while the rest allow only AES."""
+    for host in HOSTS.keys() - {"ep3"}:
+        configure(host, "SEC_DEFAULT_CRYPTO_METHODS = AES")
+    restart("ep3", "SEC_DEFAULT_CRYPTO_METHODS = BLOWFISH")
+    submit(3, to="ep3")
+    still_idle()
+    yield
+    undo("ep3")
+    drained()
+
+
+@fault("lease", never="transfer failed")
+def lease_zero():
+    """A job has a lease of 0 s. On 25 that gives evictions and cut transfers, and no shadow exception."""
+    submit(to="ep3", arguments=3600, job_lease_duration=0)
+    until("ap1", "grep 'Job was evicted' /home/alice/job.log | sed -n 4p")
+    yield
+    remove_all()
