@@ -186,7 +186,8 @@ class Engine:
         return (pool_has_changed or clocks_are_due or time_has_passed) and now >= self._review_due
 
     def _move_the_clock(self) -> None:
-        if self.intake.mode == "live":
+        """A folder may be a copy that has stopped growing. Its silence must not resolve a problem, or raise one."""
+        if self.intake.mode == "live" and any(host.report.skew is not None for host in self.pool.hosts.values()):
             self.pool.not_before = self._clock() - _LONGEST_DELIVERY_DELAY
 
     def _reviewing(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ from condortui.diagnose.suspects import config_sentences
 from condortui.model.advice import Advice
 from condortui.model.event import Event
 from condortui.model.finding import Scope
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Severity
 from condortui.model.templates import tells_why
 from condortui.model.words import brief
 
@@ -38,9 +38,10 @@ def last_words(root: Group, scene: Scene) -> Event | None:
 def with_clues(story: Story, root: Group, words: Event | None, scene: Scene) -> Story:
     if words:
         story = _with_last_words(story, words, scene)
-    if root.is_planned or root.rule.scope(root.signs) is Scope.JOB:
-        return story
     signs: list[AnySign] = root.signs
+    is_harmless = not root.children and all(sign.severity is Severity.INFO for sign in signs)
+    if is_harmless or root.is_planned or root.rule.scope(signs) is Scope.JOB:
+        return story
     lines = [event.text for event in (words, *signs[0].evidence, *signs[-1].evidence) if event]
     for addition in config_sentences(signs, " ".join(lines), " ".join(story), root.rule.is_unexplained(signs), scene):
         if len(" ".join(story)) + len(addition) <= _MOST_PROSE:

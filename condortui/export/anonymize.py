@@ -21,8 +21,8 @@ _NAME = r"[A-Za-z0-9_][\w.-]{0,200}"
 
 # Where HTCondor writes a user, a host or an address. Each pattern with a group captures the name.
 _USERS = re.compile(
-    r"(?:> for |as user |by user |[Oo]wner[ =:]+(?:is )?\"?|RRL for |negotiating for |[Uu]ser ?= ?\"?|/home\w*/"
-    rf"|/[Uu]sers?/|\\Users\\)({_NAME})"
+    r"(?:> for (?!command )|as user |by user |[Oo]wner[ =:]+(?:is )?\"?|RRL for |negotiating for |[Uu]ser ?= ?\"?"
+    rf"|/home\w*/|/[Uu]sers?/|\\Users\\)({_NAME})"
 )
 _AT = re.compile(rf"(?<![\w.-])({_NAME})@({_NAME})")
 _HOSTS = re.compile(
