@@ -85,6 +85,17 @@ _CREDD_AND_ROUTER = (
     echo(r"(?:Refresh GSI cred for job |updateGSICred: failed to reply|updateGSICred\(\d+\): failed to read expiration time)", "updateGSICred(499): failed to read expiration time of updated proxy for job 4.0: unable to read proxy file",
         "the line before it says why the proxy did not arrive"),
 )
+
+_DAGMAN = (
+    harmless(r"Done +Pre +Queued +Post ", "Done     Pre   Queued    Post   Ready   Un-Ready   Failed   Futile",
+        "the heading of a table"),
+    harmless(r"Warning: failed to get attribute DAGNodeName", "Warning: failed to get attribute DAGNodeName",
+        "this DAG is not a node of another"),
+    harmless(r"Submit warning: ", "Submit warning: Submit:0:the line 'x = 1' was unused by DAGMAN. Is it a typo?",
+        "the node was submitted all the same"),
+    harmless(r"Can't open directory \"[^\"\n]*/passwords\.d\" as PRIV_ROOT, errno: 13", 'Can\'t open directory "/etc/condor/passwords.d" as PRIV_ROOT, errno: 13 (Permission denied)',
+        "DAGMan runs as its owner, who may not read the pool's signing keys"),
+)
 # fmt: on
 
-LINES: tuple[Message, ...] = (*_QUEUE, *_CLAIMS, *_SHADOW, *_CREDD_AND_ROUTER)
+LINES: tuple[Message, ...] = (*_QUEUE, *_CLAIMS, *_SHADOW, *_CREDD_AND_ROUTER, *_DAGMAN)
