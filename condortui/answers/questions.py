@@ -25,6 +25,7 @@ _JOB_ATTRIBUTES = (
     "ClusterId", "ProcId", "Owner", "JobStatus", "EnteredCurrentStatus", "QDate", "JobUniverse", "Cmd", "Args",
     "Arguments", "RequestCpus", "RequestMemory", "RequestDisk", "RequestGPUs", "Requirements", "AutoClusterId",
     "RemoteHost", "LastRemoteHost", "NumJobStarts", "HoldReason", "HoldReasonCode", "HoldReasonSubCode", "RemoveReason",
+    "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName",
 )  # fmt: skip
 _POOL_ATTRIBUTES = (

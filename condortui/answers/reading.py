@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from condortui.answers.ads import factory_ads, job_ads, known_hosts, pool_ads
+from condortui.answers.analysis import attributes_of, read_analysis
 from condortui.answers.config import config_fault, host_config
 from condortui.answers.processes import processes
 from condortui.model.answer import Answer, Question, Reply, UnreadableReply
@@ -21,6 +22,8 @@ _READERS: dict[Question, Callable[[Reply], object]] = {
     Question.FACTORIES: factory_ads,
     Question.HISTORY: job_ads,
     Question.KNOWN_HOSTS: known_hosts,
+    Question.JOB_AD: attributes_of,
+    Question.ANALYSIS: read_analysis,
 }
 _TIMED_OUT = 124  # The exit status of `timeout`.
 _NOT_FOUND = 127

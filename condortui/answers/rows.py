@@ -53,6 +53,13 @@ class Row:
     def is_true(self, attribute: str) -> bool:
         return self._raw(attribute) == "true"
 
+    def value(self, attribute: str) -> str | float | bool | None:
+        """Of whatever type it has."""
+        raw = self._raw(attribute)
+        if raw in ("true", "false"):
+            return raw == "true"
+        return self.text(attribute) if raw.startswith('"') else self.real(attribute)
+
     def unexpected(self) -> UnreadableReply:
         return unexpected(" ".join(self._values))
 

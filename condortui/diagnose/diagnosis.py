@@ -10,6 +10,7 @@ from condortui.diagnose.rules import RULES
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
 from condortui.diagnose.topics import CannotUpdate, HostDown, PoolIsShort, TooFewSlots
+from condortui.diagnose.waits import waits
 from condortui.model.job import Ending, Job, Status
 from condortui.model.kinds import Severity, Trait
 from condortui.pool.pool import Pool
@@ -53,6 +54,7 @@ class Diagnosis:
             trees.append(findings_of(root, scene))
             yield
         trees.sort(key=lambda tree: rank(tree[0]))
+        pool.waits = waits(scene)
         pool.findings = [finding for tree in trees for finding in tree]
 
     def _review_changed_jobs(self, scene: Scene) -> Iterator[None]:

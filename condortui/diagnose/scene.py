@@ -6,9 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 from math import inf
 
+from condortui.diagnose.idle_groups import IdleGroup, idle_groups
 from condortui.diagnose.lives import Lives
 from condortui.diagnose.roster import Roster
 from condortui.model.address import is_loopback, peer_name
+from condortui.model.ads import SlotAd
 from condortui.model.event import Event
 from condortui.model.files import file_of
 from condortui.model.host_config import HostConfig
@@ -193,6 +195,23 @@ class Scene:
     @cached_property
     def roster(self) -> Roster:
         return Roster(self.pool)
+
+    @cached_property
+    def idle(self) -> list[IdleGroup]:
+        """The idle jobs that their schedds listed, in groups that are alike."""
+        return idle_groups(self.pool)
+
+    @cached_property
+    def idle_group_of(self) -> dict[str | None, IdleGroup]:
+        """By job id."""
+        return {job.id: group for group in self.idle for job in group.jobs}
+
+    @cached_property
+    def listed_slots(self) -> list[SlotAd]:
+        """As the collector that answered last has them."""
+        answers = [answer for host in self.pool.hosts.values() if (answer := host.answers.collector)]
+        latest = max(answers, key=lambda answer: answer.at, default=None)
+        return list(latest.value.slots) if latest and latest.value else []
 
     @cached_property
     def collectors(self) -> list[str]:

@@ -1,25 +1,13 @@
-"""Idle jobs, in groups that wait for the same thing."""
+"""The faults of the pool that could keep an idle job waiting."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.topics import HostDown, NoMatchmaking, TooFewSlots
-from condortui.model.job import Job, Status
+from condortui.model.job import Job
 
 _NAMED_HOST = re.compile(r'\b(?:Machine|Name) *(?:==|=\?=|\bis\b) *"(?:[^"@]*@)?(?P<host>[^"]+)"', re.IGNORECASE)
-
-
-def idle_groups(scene: Scene) -> list[list[Job]]:
-    """The idle jobs that their schedds listed. Those of one group have the same owner, requests and requirements."""
-    groups: defaultdict[object, list[Job]] = defaultdict(list)
-    for job in scene.pool.jobs.by_id.values():
-        if job.status is Status.IDLE and job.listing:
-            ad = job.listing.ad
-            requests = ad.request_cpus, ad.request_memory_mb, ad.request_disk_kb, ad.request_gpus
-            groups[job.schedd, ad.owner, ad.universe, ad.requirements, requests].append(job)
-    return list(groups.values())
 
 
 def what_it_waits_for(job: Job, scene: Scene) -> Iterator[HostDown | TooFewSlots | NoMatchmaking]:
@@ -29,4 +17,15 @@ def what_it_waits_for(job: Job, scene: Scene) -> Iterator[HostDown | TooFewSlots
         host = scene.pool.resolve(found["host"])
         yield HostDown(host)
         yield TooFewSlots(host)
+    yield from map(HostDown, _only_hosts_that_are_down(job, scene))
     yield NoMatchmaking()
+
+
+def _only_hosts_that_are_down(job: Job, scene: Scene) -> list[str]:
+    """The collector keeps a dead host's ads for a while, so an analysis may find that the job fits only there."""
+    group = scene.idle_group_of.get(job.id)
+    if group is None or group.analysis is None:
+        return []
+    names = dict.fromkeys(scene.pool.resolve(slot.machine) for slot in group.analysis.suitable if slot.accepts)
+    hosts = [scene.pool.hosts.get(name) for name in names]
+    return list(names) if all(host and host.is_down("startd") for host in hosts) else []

@@ -60,6 +60,7 @@ def rewritten(reply: Reply, host: str, hide: Callable[[str], str]) -> Reply:
         output=output,
         error=hide(reply.error),
         subject=hide(reply.subject),
+        columns=tuple(map(hide, reply.columns)) if reply.question is Question.ANALYSIS else reply.columns,
     )
 
 

@@ -72,6 +72,9 @@ class JobAd(NamedTuple):
     request_disk_kb: int | None = None
     request_gpus: int | None = None
     requirements: str | None = None  # Only while it is idle.
+    starts_at: float | None = None  # Its own deferral time.
+    cools_until: float | None = None
+    last_rejection: str | None = None  # In the negotiator's words; only while it is idle.
     autocluster: int | None = None
     slot: str | None = None  # Where it runs or last ran: slot1@host.
     starts: int | None = None

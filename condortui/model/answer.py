@@ -18,6 +18,8 @@ class Question(StrEnum):
     QUEUE = "queue"
     FACTORIES = "factories"
     HISTORY = "history"
+    JOB_AD = "job ad"  # Only ever passed on to an analysis, and never kept.
+    ANALYSIS = "analysis"
     KNOWN_HOSTS = "known hosts"  # We answer this one ourselves, from what the collector said on earlier days.
 
     @property
@@ -40,10 +42,13 @@ _SUBJECTS = {
     Question.QUEUE: "the job queue",
     Question.FACTORIES: "the job factories",
     Question.HISTORY: "the job history",
+    Question.JOB_AD: "an idle job",
+    Question.ANALYSIS: "why jobs are idle",
     Question.KNOWN_HOSTS: "which hosts were in the pool before",
 }
 _DAEMONS = {
     Question.COLLECTOR: "collector",
+    Question.ANALYSIS: "collector",
     Question.STARTD: "startd",
     Question.QUEUE: "schedd",
     Question.FACTORIES: "schedd",

@@ -3,7 +3,7 @@
 The values are strings, because they are compared with the fields of log lines.
 """
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Self
 
 
@@ -274,3 +274,17 @@ def eviction_words(code: str | None) -> str:
 
 def shadow_status(status: str) -> str:
     return SHADOW_STATUSES.get(status, f"shadow status {status}")
+
+
+class Universe(IntEnum):
+    """It comes only from ads, where it is a number."""
+
+    STANDARD = 1
+    VANILLA = 5
+    SCHEDULER = 7
+    MPI = 8
+    GRID = 9
+    JAVA = 10
+    PARALLEL = 11
+    LOCAL = 12
+    VM = 13

@@ -78,3 +78,12 @@ def brief(text: str, most: int = 300) -> str:
 def natural(name: str) -> tuple[str, ...]:
     """Sorts ep2 before ep10."""
     return tuple(part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name))
+
+
+def size_in_words(kilobytes: float) -> str:
+    amount, unit = float(kilobytes), "KB"
+    for larger in ("MB", "GB", "TB"):
+        if amount >= 1024:
+            amount, unit = amount / 1024, larger
+    number = f"{amount:.1f}".removesuffix(".0")
+    return f"{number} {unit}"

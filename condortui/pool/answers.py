@@ -4,6 +4,7 @@ from collections import deque
 from typing import Any
 
 from condortui.model.ads import FactoryAd, JobAd, KnownHost, PoolAds
+from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.host_config import HostConfig
 from condortui.model.processes import Processes
@@ -11,6 +12,7 @@ from condortui.model.processes import Processes
 _CONFIGS_KEPT = 5
 _HISTORY_JOBS_KEPT = 20_000
 _FAILURES_KEPT = 100
+_ANALYSIS_LASTS = 1800  # Seconds. It is repeated sooner than that for as long as its job is idle.
 
 
 class Answers:
@@ -29,6 +31,8 @@ class Answers:
 
     def take(self, answer: Answer[Any]) -> None:
         key = answer.reply.question, answer.reply.subject
+        if answer.reply.question is Question.COLLECTOR:
+            self._forget_analyses(before=answer.at - _ANALYSIS_LASTS)
         if answer.failure:
             self.failures[key] = answer
             self.failed_at.append(answer.reply)
@@ -52,6 +56,10 @@ class Answers:
         return self.to(Question.COLLECTOR)
 
     @property
+    def analyses(self) -> list[Answer[Analysis]]:
+        return [answer for (question, _), answer in self._latest.items() if question is Question.ANALYSIS]
+
+    @property
     def factories(self) -> Answer[tuple[FactoryAd, ...]] | None:
         return self.to(Question.FACTORIES)
 
@@ -72,6 +80,12 @@ class Answers:
         """In time order: all that it takes to come to the same state again."""
         answers = [*self.configs, *self._histories, *self._latest.values(), *self.failures.values()]
         return sorted({answer.reply for answer in answers}, key=lambda reply: (reply.at, reply.question, reply.subject))
+
+    def _forget_analyses(self, before: float) -> None:
+        for answers in (self._latest, self.failures):
+            for key, answer in list(answers.items()):
+                if answer.reply.question is Question.ANALYSIS and answer.at < before:
+                    del answers[key]
 
     def _keep_history(self, answer: Answer[tuple[JobAd, ...]]) -> None:
         jobs = answer.value or ()

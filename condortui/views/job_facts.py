@@ -4,9 +4,10 @@ import re
 from posixpath import basename
 from typing import NamedTuple
 
+from condortui.model.codes import Universe
 from condortui.model.job import Ending, Job, Status
 from condortui.model.kinds import Kind
-from condortui.model.words import counted
+from condortui.model.words import counted, size_in_words
 from condortui.pool.pool import Pool
 from condortui.views.labels import Labels
 from condortui.views.times import day_and_time
@@ -14,17 +15,7 @@ from condortui.views.times import day_and_time
 DAG = "DAG"
 """The label of the fact that names a job's DAG."""
 
-_UNIVERSES = {
-    1: "standard",
-    5: "vanilla",
-    7: "scheduler",
-    8: "mpi",
-    9: "grid",
-    10: "java",
-    11: "parallel",
-    12: "local",
-    13: "vm",
-}
+_UNIVERSES = {universe.value: universe.name.lower() for universe in Universe}
 _DAG_NODE = re.compile(r'DAG Node: (?P<node>[^\s<"]+)')  # In a text, XML or JSON event.
 _YET_TO_EXIT = (Status.IDLE, Status.RUNNING, Status.SUSPENDED)
 _UNIT_STEP = 1024
@@ -129,7 +120,7 @@ def requests_in_words(job: Job, is_brief: bool = False) -> str:
     words = resources_in_words(asked.cpus, asked.memory_mb, asked.gpus, is_brief)
     if asked.disk_kb is None or is_brief:
         return words
-    disk = f"{_size(asked.disk_kb)} disk"
+    disk = f"{size_in_words(asked.disk_kb)} disk"
     return f"{words}, {disk}" if words else disk
 
 
@@ -138,20 +129,11 @@ def resources_in_words(cpus: int | None, memory_mb: int | None, gpus: int | None
     if cpus is not None:
         parts.append(counted(cpus, "CPU"))
     if memory_mb is not None:
-        memory = _size(memory_mb * _UNIT_STEP)
+        memory = size_in_words(memory_mb * _UNIT_STEP)
         parts.append(memory if is_brief else f"{memory} memory")
     if gpus:
         parts.append(counted(gpus, "GPU"))
     return ", ".join(parts)
-
-
-def _size(kilobytes: int) -> str:
-    amount, unit = float(kilobytes), "KB"
-    for larger in ("MB", "GB", "TB"):
-        if amount >= _UNIT_STEP:
-            amount, unit = amount / _UNIT_STEP, larger
-    number = f"{amount:.1f}".removesuffix(".0")
-    return f"{number} {unit}"
 
 
 def _dag_in_words(job: Job, labels: Labels) -> str | None:

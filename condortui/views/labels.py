@@ -50,8 +50,8 @@ class Labels:
         host = self.host(run.host) if self.is_host(run.host) else None
         return place(run._replace(host=host))
 
-    def verdict(self, job: Job, blame: Finding | None) -> str:
-        return verdict(job, blame)
+    def verdict(self, job: Job, blame: Finding | None, wait: str = "") -> str:
+        return verdict(job, blame, wait=wait)
 
 
 class ShortLabels(Labels):
@@ -74,8 +74,8 @@ class PoolLabels(Labels):
         host = self._pool.hosts.get(name)
         return host is None or host.report.named
 
-    def verdict(self, job: Job, blame: Finding | None) -> str:
-        return verdict(job, blame, self._pool.names)
+    def verdict(self, job: Job, blame: Finding | None, wait: str = "") -> str:
+        return verdict(job, blame, self._pool.names, wait or self._pool.waits.get(job.id or "", ""))
 
 
 WHOLE_NAMES = Labels()

@@ -55,7 +55,7 @@ class Report:
         return [root for root in roots if root.active and root.severity is severity]
 
     def verdict(self, job: Job, labels: Labels = WHOLE_NAMES) -> str:
-        return labels.verdict(job, self.blames.get(job.id or ""))
+        return labels.verdict(job, self.blames.get(job.id or ""), self.pool.waits.get(job.id or "", ""))
 
 
 def report(

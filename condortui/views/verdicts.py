@@ -41,7 +41,8 @@ def blames(pool: Pool) -> dict[str, Finding]:
     return best
 
 
-def verdict(job: Job, blame: Finding | None, names: Names | None = None) -> str:
+def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: str = "") -> str:
+    """`wait` is why the job is idle now, if that is known."""
     cause = _clause(blame) if blame else ""
     because = f": {cause}" if cause else ""
     run = job.runs[-1] if job.runs else None
@@ -59,6 +60,8 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None) -> str:
             return _held(job, blame)
         case Status.REMOVED:
             return _removed(job)
+        case Status.IDLE if wait and not (blame and blame.active):
+            return f"Idle after {counted(len(job.runs), 'run')}: {wait}." if job.runs else f"Idle: {wait}."
         case Status.IDLE:
             return _idle(job, because, names)
     if job.has_left:

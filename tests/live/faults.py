@@ -113,6 +113,56 @@ def power_cut():
     until("ap1", "grep 'Normal termination' /home/alice/job.log")
 
 
+@fault("START", "RequestMemroy", "50-drill.conf", host="ep1")
+def start_typo():
+    """ep1's START names an attribute that no job has."""
+    configure("ep1", "START = TARGET.RequestMemroy <= 2048")
+    time.sleep(10)
+    submit(3, to="ep1")
+    still_idle()
+    yield
+    undo("ep1")
+    drained()
+
+
+@fault("GPU")
+def no_gpus():
+    """A job asks for a GPU in a pool that has none."""
+    submit(request_gpus=1)
+    unmatched()
+    yield
+    remove_all()
+
+
+@fault("HasMatlab", "memory", r"1,?024|\b1 Gi?B")
+def clauses_conflict():
+    """Only ep2 has Matlab, and its slots have 1024 MB; the job asks for 1500."""
+    configure("ep2", "HasMatlab = true\nSTARTD_ATTRS = HasMatlab")
+    submit(requirements="HasMatlab", request_memory=1500)
+    unmatched()
+    yield
+    alice("condor_qedit 1.0 RequestMemory 64")
+    drained()
+
+
+@healthy
+def busy_users():
+    """A factory, local and scheduler jobs, an owner's hold, edit, release and vacate, then a full pool."""
+    submit(12, max_materialize=4, arguments=1)
+    submit(universe="local")
+    submit(universe="scheduler")
+    drained()
+    submit(3, arguments=3600)
+    running(3)
+    alice("condor_hold 4.0; sleep 3; condor_qedit 4.0 RequestMemory 128; condor_release 4.0; condor_vacate_job 4.1")
+    time.sleep(3)
+    running(3)
+    submit(40, arguments=3600)
+    submit(40, arguments=3600, at="ap2", user="bob")
+    until("cm", "condor_status -af State | grep -c Claimed | grep -x 14")
+    time.sleep(45)
+
+
 @healthy
 def held_then_removed():
     """A held job and an unmatchable one are removed by their owner. The queue is empty."""

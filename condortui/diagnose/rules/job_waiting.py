@@ -4,7 +4,7 @@ from condortui.diagnose.phrases import sentence
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import HostDown, NoMatchmaking, TooFewSlots
-from condortui.diagnose.waiting import idle_groups, what_it_waits_for
+from condortui.diagnose.waiting import what_it_waits_for
 from condortui.diagnose.who import Who
 from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
@@ -19,8 +19,9 @@ class JobWaiting(Rule[Waiting]):
     symptom = "job waits", "jobs wait"
 
     def of_pool(self, scene: Scene) -> Iterator[Waiting]:
-        for first, *others in idle_groups(scene):
-            if first.listing:
+        for group in scene.idle:
+            first, *others = group.jobs
+            if first.listing and not group.misfit:  # A misfit is a `no-match`.
                 yield Sign(
                     key=None,
                     evidence=(),

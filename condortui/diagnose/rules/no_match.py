@@ -1,32 +1,41 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from condortui.diagnose.idle_groups import IdleGroup
+from condortui.diagnose.knobs import where_set
+from condortui.diagnose.misfit_words import reason, what_to_change
+from condortui.diagnose.misfits import Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig
+from condortui.diagnose.phrases import sentence
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, JobWaits, NoMatchmaking, PoolIsShort, TooFewSlots
 from condortui.diagnose.waiting import what_it_waits_for
+from condortui.diagnose.waits import has_a_free_slot, may_run_elsewhere, refusers
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.event import Event
 from condortui.model.finding import Scope
 from condortui.model.job import Account, Job, Status
 from condortui.model.kinds import Kind, Severity
-from condortui.model.words import counted
+from condortui.model.words import counted, listed
 
 _CLOCK_SLACK = 2
+_USUAL_CYCLE = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Unmatched:
     owner: str | None
     slots_were_read: bool
+    misfit: Misfit | None = None  # None if the job was not analysed.
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
 class Rejections(Sign[Unmatched]):
-    idle_slots: int
+    idle_slots: int = 0
+    absent: Sequence[str] = ()  # Execute hosts that had no slots in the pool when the job was analysed.
 
 
 class _Slots(NamedTuple):
@@ -35,18 +44,30 @@ class _Slots(NamedTuple):
 
 
 class NoMatch(Rule[Rejections]):
-    """A job was rejected in 3 cycles in a row while slots sat idle.
+    """No slot can run a job, and the finding says which clause is why: the job's own, or one of a slot's START.
 
-    An error if every slot was idle. If some were busy the job may only be waiting for one of those: a warning.
+    It is judged after 3 cycles. A job that could not be analysed must have been rejected in each, while slots sat idle.
+    An error if every slot is idle, else a warning. No problem where the schedd flocks or the pool has glideins.
     """
 
     kind = "no-match"
     symptom = "cycle found no match", "cycles found no match"
 
     def of_pool(self, scene: Scene) -> Iterator[Rejections]:
+        explained: set[str | None] = set()
+        for group in scene.idle:
+            if group.misfit and not may_run_elsewhere(group, scene):
+                yield from _misfitting(group, scene)
+            if group.misfit or _is_innocent(group, scene):
+                explained.update(job.id for job in group.jobs)
+        yield from self._from_the_logs([job for job in scene.troubled if job.id not in explained], scene)
+
+    def _from_the_logs(self, jobs: list[Job], scene: Scene) -> Iterator[Rejections]:
+        # The negotiator logs only the first of the jobs that are alike.
+        like = {group.jobs[0].id: group.jobs[1:] for group in scene.idle}
         slots_were_read = any(host.slots for host in scene.pool.hosts.values())
         slots_during: dict[tuple[float, float], _Slots] = {}
-        for job in scene.troubled:
+        for job in jobs:
             streak = _rejections(job, scene)
             if not streak:
                 continue
@@ -64,6 +85,7 @@ class NoMatch(Rule[Rejections]):
                 severity=Severity.ERROR if is_stuck else Severity.WARNING,
                 peers=[job.schedd] if job.schedd else [],
                 job=job,
+                like_jobs=like.get(job.id, ()),
                 count=len(streak),
                 inferred=not slots_were_read,
                 idle_slots=slots.idle,
@@ -72,6 +94,11 @@ class NoMatch(Rule[Rejections]):
     def asks(
         self, sign: Rejections, scene: Scene
     ) -> Iterator[JobWaits | HostDown | TooFewSlots | NoMatchmaking | PoolIsShort]:
+        if misfit := sign.key.misfit:
+            if sign.absent and _may_be_a_missing_host(misfit, sign.absent, scene):
+                yield from (topic(host) for host in sign.absent for topic in (HostDown, TooFewSlots))
+                yield PoolIsShort()
+            return
         if sign.job:
             yield JobWaits(sign.job.id)
             yield from what_it_waits_for(sign.job, scene)
@@ -79,10 +106,12 @@ class NoMatch(Rule[Rejections]):
         yield PoolIsShort()
 
     def scope(self, signs: list[Rejections]) -> Scope:
-        return Scope.JOB
+        return Scope.POOL if isinstance(signs[0].key.misfit, Refusal) else Scope.JOB
 
     def story(self, signs: list[Rejections], scene: Scene) -> Story:
         who, key = Who(signs, scene), signs[0].key
+        if key.misfit:
+            return _misfit_story(key.misfit, signs, scene)
         at_least = "at least " if len(signs) > 1 else ""
         cycles = at_least + counted(min(sign.count for sign in signs), "cycle")
         if key.slots_were_read:
@@ -97,10 +126,81 @@ class NoMatch(Rule[Rejections]):
         )
 
     def verdict(self, signs: list[Rejections], scene: Scene) -> str:
+        if misfit := signs[0].key.misfit:
+            return reason(misfit, Who(signs, scene).hosts(), scene)
         return "no slot matches it, and the logs do not say which requirement is not met"
 
+    def tally(self, signs: list[Rejections]) -> str:
+        if signs[0].key.misfit:
+            return counted(sum(len(sign.all_jobs) for sign in signs), "job waits", "jobs wait")
+        return super().tally(signs)
+
     def mended(self, sign: Rejections, scene: Scene) -> bool:
-        return sign.job is not None and not _still_waits(sign.job, sign.last)
+        return not sign.is_current and sign.job is not None and not _still_waits(sign.job, sign.last)
+
+
+def _is_innocent(group: IdleGroup, scene: Scene) -> bool:
+    """Its start time has not come, or some slot could run it and none of those is free."""
+    is_early = (group.listing.ad.starts_at or 0) > scene.now
+    return is_early or (group.analysis is not None and group.analysis.is_complete and not has_a_free_slot(group, scene))
+
+
+def _misfitting(group: IdleGroup, scene: Scene) -> Iterator[Rejections]:
+    first, *others = group.jobs
+    streak = _rejections(first, scene)
+    long_enough = scene.thresholds.no_match_cycles * _cycle_length(scene)
+    if not (group.answer and group.analysis) or not (streak or scene.now - group.listing.since >= long_enough):
+        return
+    hosts: Sequence[str | None] = refusers(group, scene) if isinstance(group.misfit, Refusal) else [None]
+    slots, suitable = counted(len(group.analysis.slots), "slot"), len(group.analysis.suitable)
+    excerpt = group.answer.excerpt(f"of {slots}, {suitable} meet the job's requirements, and none would take it")
+    is_stuck = all(slot.state == "Unclaimed" for slot in scene.listed_slots)
+    judged = {scene.pool.resolve(slot.machine) for slot in group.analysis.slots}
+    absent = [host.name for host in scene.watched() if host.name not in judged and scene.has_log(host.name, "startd")]
+    for host in hosts:
+        yield Rejections(
+            key=Unmatched(None if host else first.owner, slots_were_read=True, misfit=group.misfit),
+            incident=None if host else first.schedd,
+            evidence=streak[-1:],
+            answers=[excerpt],
+            severity=Severity.ERROR if is_stuck else Severity.WARNING,
+            host=host,
+            peers=[first.schedd] if first.schedd else [],
+            job=first,
+            like_jobs=others,
+            first=group.listing.since,
+            last=scene.now,
+            is_current=True,
+            absent=absent,
+        )
+
+
+def _cycle_length(scene: Scene) -> int:
+    configs = filter(None, map(scene.config, scene.collectors))
+    lengths = (config.value("NEGOTIATOR_INTERVAL") or "" for config in configs)
+    return next((int(length) for length in lengths if length.isdecimal()), _USUAL_CYCLE)
+
+
+def _may_be_a_missing_host(misfit: Misfit, absent: Sequence[str], scene: Scene) -> bool:
+    """A request that is too big, a misspelling and a refusal would probably be the same with every host there."""
+    if isinstance(misfit, NoSuchAttribute):
+        return misfit.nearest is None
+    if isinstance(misfit, NoSuchValue) and misfit.name.lower() in ("machine", "name"):
+        return scene.pool.resolve(misfit.asked.rpartition("@")[2]) in absent
+    return not isinstance(misfit, TooBig | Refusal)
+
+
+def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Story:
+    who, owner = Who(signs, scene), signs[0].key.owner
+    jobs = sentence(who.jobs) + (f" of {owner}" if owner else "")
+    summary = f"{jobs} cannot start: {reason(misfit, who.hosts(), scene, who.by_jobs('it', 'each'))}"
+    if isinstance(misfit, Refusal):
+        cause = f"Only slots on {who.hosts()} meet the requirements, and all of them refuse."
+        return Story(summary, cause, Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene)))
+    cause = "No slot in the pool meets the requirements, even when it is empty."
+    if absent := signs[0].absent:
+        cause += f" That leaves out {listed(scene.name(host, 'a host') for host in absent)}, with no slots there now."
+    return Story(summary, cause, what_to_change(misfit, who))
 
 
 def _still_waits(job: Job, since: float) -> bool:

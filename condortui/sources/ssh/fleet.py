@@ -17,6 +17,7 @@ from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
 from condortui.sources.backfill import backfill_bytes
 from condortui.sources.hub import Hub
+from condortui.sources.ssh.analyst import Analyst
 from condortui.sources.ssh.asker import Asker
 from condortui.sources.ssh.discovery import Discovery
 from condortui.sources.ssh.prompts import Prompter
@@ -61,6 +62,7 @@ class Fleet:
         self._busy_hosts: set[str] = set()
         self._lock = threading.Lock()
         self.sessions = Sessions(settings.ssh, Prompter(hub if interactive else None))
+        self._analyst = Analyst(hub.put, settings.ssh.timeout, follow)
         self._duty = Duty(
             hub=hub,
             follow=follow,
@@ -74,13 +76,17 @@ class Fleet:
             is_wanted=self.may_discover,
             stopped=self._note_stops,
             ssh_config=settings.ssh.config,
+            analyst=self._analyst,
         )
         hub.on_close(self._close)
         _allow_many_open_files()
 
     def start(self) -> None:
         self._hub.attach = self._attach
-        for target in self.targets():
+        targets = self.targets()
+        for target in targets:
+            self._analyst.expect(target.name)
+        for target in targets:
             self._watch(target)
 
     def targets(self) -> list[Target]:
@@ -141,7 +147,10 @@ class Fleet:
     def _watch(self, target: Target) -> None:
         with self._lock:
             if not self.is_new(target.name, self._watchers) or len(self._watchers) >= MOST_HOSTS:
+                if target.name not in self._watchers:
+                    self._analyst.expect_no_more(target.name)
                 return
+            self._analyst.expect(target.name)
             watcher = Watcher(target, partial(self.connect, target), self._duty)
             self._watchers[target.name] = watcher
             if watcher.discovery:

@@ -19,6 +19,7 @@ from condortui.model.words import one_line
 from condortui.sources.coverage import covered
 from condortui.sources.follower import Follower
 from condortui.sources.hub import Closed, Hub
+from condortui.sources.ssh.analyst import Analyst
 from condortui.sources.ssh.asker import Asker
 from condortui.sources.ssh.connection import Connection, SshError, Step, wrong_folder_advice
 from condortui.sources.ssh.discovery import Discovery
@@ -61,6 +62,7 @@ class Duty:
     is_wanted: Callable[[str], bool] = lambda host: True  # Whether discovery may connect to the host, and miss it.
     stopped: Callable[[Mapping[str, bool]], None] = lambda stops: None  # Takes what `stops_in` found.
     ssh_config: str | None = None
+    analyst: Analyst | None = None
 
     def asker(self, target: Target, deliver: Callable[[Answer[Any]], None]) -> Asker:
         return Asker(target.name, self.timeout, deliver, self._collector_is_followed, self.ask_daemons, target.discover)
@@ -98,6 +100,8 @@ class Watcher:
         self._kernel_lines_sent: set[str] = set()
         self._last_read: float | None = None
         self._failures = 0
+        self._session: Session | None = None
+        self._has_a_collector = False  # It answered when it was last asked.
         self._basics = _Chore(self._ask_basics, every=_BASICS_EVERY)
         self._asker = duty.asker(target, self._take_answer)
         self.discovery: Discovery | None = None
@@ -124,6 +128,7 @@ class Watcher:
                 self._failures += 1
                 if not self._should_retry_silently(error, time.monotonic() - began):
                     self._report_failure(error)
+                    self._bring_no_idle_jobs()
                     if not (error.retry and self._duty.follow):
                         self.gave_up = True
                         return
@@ -174,6 +179,7 @@ class Watcher:
         return self._follower
 
     def _note_new_session(self, session: Session) -> None:
+        self._session = session
         self._basics.due = time.monotonic() + _BASICS_EVERY  # Opening the session has just asked for them.
         self._reporter.set(link=Link.LOADING, error=None)
         self._reporter.add_notes(*map(one_line, session.connection.notes))
@@ -195,9 +201,18 @@ class Watcher:
     def _read_once(self, reading: _Reading) -> None:
         self._poll(reading)
         self._asker.ask_its_daemons(reading.session)
+        self._bring_no_idle_jobs()
+        if self._duty.analyst and self._has_a_collector:
+            self._duty.analyst.wait_for_samples()
+            self._duty.analyst.analyse(self.target.name, reading.session)
         self._poll(reading)  # This is what was logged while the daemons were being asked.
         for log in reading.follower.logs:
             self._hub.put(Chunk(self.target.name, one_line(log), "", time.time(), final=True))
+
+    def _bring_no_idle_jobs(self) -> None:
+        """So that a snapshot's analysis does not wait for this host any longer."""
+        if self._duty.analyst:
+            self._duty.analyst.expect_no_more(self.target.name)
 
     def _poll(self, reading: _Reading) -> bool:
         """Returns whether the host has logged something since the last poll. History does not count."""
@@ -230,6 +245,8 @@ class Watcher:
 
     def _take_due_chores(self, session: Session) -> list[Callable[[], None]]:
         chores = self._asker.due_rounds(session)
+        if self._has_a_collector and self._duty.analyst and self._duty.analyst.has_work:
+            chores.append(partial(self._duty.analyst.analyse, self.target.name, session))
         if session.basics.has_shell and self._basics.due <= time.monotonic():
             self._basics.due = time.monotonic() + self._basics.every
             chores.append(partial(self._basics.run, session))
@@ -237,6 +254,10 @@ class Watcher:
 
     def _take_answer(self, answer: Answer[Any]) -> None:
         self._hub.put(answer)
+        if answer.reply.question is Question.COLLECTOR:
+            self._has_a_collector = not answer.failure
+        if answer.reply.question is Question.QUEUE and not answer.failure and self._duty.analyst and self._session:
+            self._duty.analyst.take_queue(answer, self._session)
         if isinstance(answer.value, HostConfig) and not answer.value.fault:
             setting = answer.value.get("DEBUG_TIME_FORMAT")
             if setting and setting.file:

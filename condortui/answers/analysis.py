@@ -1,0 +1,135 @@
+"""Has HTCondor evaluate an idle job's clauses against each slot, and each slot's START against the job.
+
+`condor_q -better-analyze` prints differently in each version, and counts a full partitionable slot as too small. So the
+job's ad is put into each slot's ad under the name TARGET, and `condor_status` evaluates one column for each clause.
+"""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+
+from condortui.answers.questions import Query
+from condortui.answers.rows import Row, rows
+from condortui.model.analysis import MOST_SLOTS, Analysis, SlotFit, Value
+from condortui.model.answer import Question, Reply
+from condortui.model.expressions import clauses_of, references_in
+
+_MOST_CLAUSES = 40
+_LONGEST_ATTRIBUTE = 4000
+_MOST_ATTRIBUTES = 400
+_ATTRIBUTE = re.compile(r"(?P<name>[A-Za-z_]\w*) = (?P<expression>.+)")
+# These may hold secrets, and no match depends on them.
+_PRIVATE = "Env|Environment|Args|Arguments|TransferInput|TransferOutputRemaps|OutputDestination"
+
+# The job's attributes come first, so that the slot's own win. Then each resource is set to the slot's whole size.
+_MERGE = (
+    'function end() { if (open) printf "%sNewNames_ = \\"%s\\"\\n\\n", whole, names; open = 0; whole = names = "" } '
+    "/^$/ { end(); next } "
+    '!open { open = 1; print ENVIRON["JOB"]; if (!ads++) print ENVIRON["NAMES"] } '
+    '!seen[$1]++ { names = names " " $1 } '
+    '/^TotalSlot[A-Z]/ { whole = whole substr($0, 10) "\\n" } '
+    "{ print } END { end() }"
+)
+
+
+class _Column(StrEnum):
+    """How a column's name starts. The rest is a clause or an attribute, so that a reply can be read by itself."""
+
+    CLAUSE = "clause "
+    START_CLAUSE = "start "
+    SLOT_VALUE = "slot "
+    JOB_VALUE = "job "
+
+
+def job_ad(number: str) -> Query:
+    script = f"all=$($T condor_q -allusers -long {shlex.quote(number)}) && "
+    script += f"""{{ printf '%s\\n' "$all" | grep -Ev '^({_PRIVATE}) = '; true; }}"""
+    return Query(Question.JOB_AD, f"condor_q -long {number}", script, subject=number)
+
+
+def attributes_of(reply: Reply) -> dict[str, str]:
+    """A value that was masked may no longer parse, so it is left out."""
+    found = (_ATTRIBUTE.fullmatch(line) for line in reply.output.split("\n") if len(line) < _LONGEST_ATTRIBUTE)
+    return {one["name"]: one["expression"] for one in found if one and "***" not in one["expression"]}
+
+
+def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] = ()) -> Query:
+    clauses = list(dict.fromkeys(clauses_of(job.get("Requirements", "true"))))
+    if len(clauses) > _MOST_CLAUSES:
+        clauses = [job["Requirements"]]
+    names = list(dict.fromkeys(reference.name for clause in clauses for reference in references_in(clause)))
+    own = {name.lower() for name in job}
+    expressions = {
+        "Machine": "Machine",
+        "State": "State",
+        "Start": "unparse(START)",
+        "Accepts": "START && true",
+        "NewNames": "NewNames_",
+        "JobNames": "JobNames_",
+        **{_Column.CLAUSE + clause: f"TARGET.Clause_{index}" for index, clause in enumerate(clauses)},
+        **{_Column.START_CLAUSE + clause: f"({clause}) && true" for clause in list(start_clauses)[:_MOST_CLAUSES]},
+        **{_Column.SLOT_VALUE + name: f"MY.{name}" for name in names},
+        **{_Column.JOB_VALUE + name: f"TARGET.{name}" for name in names if name.lower() in own},
+    }
+    environment = f"JOB={shlex.quote(_as_target(job, clauses, names))} NAMES={shlex.quote(_names_line(job))}"
+    script = (
+        f"""all=$($T condor_status -long -limit {MOST_SLOTS} -constraint 'SlotType =!= "Dynamic"') && """
+        f"""printf '%s\\n' "$all" | {environment} awk {shlex.quote(_MERGE)} | """
+        f"$T condor_status -ads - -af:Vt {shlex.join(expressions.values())}"
+    )
+    return Query(Question.ANALYSIS, "condor_status -long", script, tuple(expressions), job_id)
+
+
+def read_analysis(reply: Reply) -> Analysis:
+    table = list(rows(reply))
+    clauses, start_clauses = _named(reply, _Column.CLAUSE), _named(reply, _Column.START_CLAUSE)
+    slot_values, job_values = _named(reply, _Column.SLOT_VALUE), _named(reply, _Column.JOB_VALUE)
+    slots = []
+    for row in table:
+        start = row.text("Start") or "undefined"
+        refusals = (one for one in clauses_of(start) if one in start_clauses)
+        fit = SlotFit(
+            machine=row.text("Machine") or "",
+            state=row.text("State") or "",
+            start=start,
+            accepts=row.is_true("Accepts"),
+            unmet=frozenset(clause for clause in clauses if not row.is_true(_Column.CLAUSE + clause)),
+            refusals=tuple(clause for clause in refusals if not row.is_true(_Column.START_CLAUSE + clause)),
+            values=_values(row, _Column.SLOT_VALUE, slot_values),
+        )
+        slots.append(fit)
+    return Analysis(
+        clauses=clauses,
+        slots=tuple(slots),
+        job_values=_values(table[0], _Column.JOB_VALUE, job_values) if table else {},
+        job_attributes=_words(table, "JobNames"),
+        slot_attributes=_words(table, "NewNames"),
+    )
+
+
+def _as_target(job: Mapping[str, str], clauses: list[str], named: list[str]) -> str:
+    """Lines for a slot's ad. START may name the job's attributes with or without `TARGET.`, so both are given."""
+    attributes = dict(list(job.items())[:_MOST_ATTRIBUTES])
+    inside = [f"{name} = {expression}" for name, expression in attributes.items()]
+    inside += [f"Clause_{index} = ({clause}) && true" for index, clause in enumerate(clauses)]
+    # Where the job looks for an attribute in the slot, it must not find its own.
+    looked_for = {name.lower() for name in named if not name.lower().startswith("request")}
+    aliases = [f"{name} = TARGET.{name}" for name in attributes if name.lower() not in looked_for]
+    return "\n".join([f"TARGET = [TARGET = parent; {'; '.join(inside)}]", *aliases])
+
+
+def _names_line(job: Mapping[str, str]) -> str:
+    return f'JobNames_ = "{" ".join(job)}"'
+
+
+def _named(reply: Reply, kind: _Column) -> tuple[str, ...]:
+    return tuple(column.removeprefix(kind) for column in reply.columns if column.startswith(kind))
+
+
+def _values(row: Row, kind: _Column, names: Iterable[str]) -> dict[str, Value]:
+    return {name.lower(): row.value(kind + name) for name in names}
+
+
+def _words(table: list[Row], column: str) -> tuple[str, ...]:
+    return tuple(word for row in table for word in (row.text(column) or "").split())

@@ -1,0 +1,70 @@
+"""Idle jobs in groups that wait for the same thing, each with HTCondor's analysis of one of them."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from condortui.diagnose.misfits import Misfit, misfit_of
+from condortui.model.ads import JobAd
+from condortui.model.analysis import Analysis
+from condortui.model.answer import Answer
+from condortui.model.expressions import clauses_of, references_in
+from condortui.model.idle import kind_of
+from condortui.model.job import Job, Listing, Status
+from condortui.pool.pool import Pool
+
+
+class IdleGroup(NamedTuple):
+    jobs: list[Job]
+    listing: Listing  # Of the first job.
+    answer: Answer[Analysis] | None
+    misfit: Misfit | None
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self.answer.value if self.answer else None
+
+
+def idle_groups(pool: Pool) -> list[IdleGroup]:
+    """Only of the jobs that their schedds listed."""
+    alike: defaultdict[object, list[tuple[Job, Listing]]] = defaultdict(list)
+    for job in pool.jobs.by_id.values():
+        if job.status is Status.IDLE and job.listing:
+            alike[job.schedd, kind_of(job.listing.ad)].append((job, job.listing))
+    analyses = _analyses(pool)
+    groups = []
+    for members in alike.values():
+        jobs, (_, listing) = [job for job, _ in members], members[0]
+        answers = [answer for job in jobs if (answer := analyses.get(job.id or "")) and _is_of(answer, listing.ad)]
+        answer = max(answers, key=lambda one: one.at, default=None)
+        # A job's own start time is a clause of its Requirements, which no slot meets until then.
+        is_due = (listing.ad.starts_at or 0) <= pool.now
+        misfit = misfit_of(answer.value) if answer and answer.value and is_due else None
+        groups.append(IdleGroup(jobs, listing, answer, misfit))
+    return groups
+
+
+def _analyses(pool: Pool) -> dict[str, Answer[Analysis]]:
+    by_job = {}
+    for host in pool.hosts.values():
+        for answer in host.answers.analyses:
+            schedd, _, number = answer.reply.subject.rpartition("#")
+            by_job[f"{pool.resolve(schedd)}#{number}"] = answer
+    return by_job
+
+
+def _is_of(answer: Answer[Analysis], ad: JobAd) -> bool:
+    """Not if the job has been edited since."""
+    if answer.value is None:
+        return False
+    then, now = " && ".join(answer.value.clauses), " && ".join(clauses_of(ad.requirements or ""))
+    requests = {
+        "requestcpus": ad.request_cpus,
+        "requestmemory": ad.request_memory_mb,
+        "requestdisk": ad.request_disk_kb,
+        "requestgpus": ad.request_gpus,
+    }
+    for name, asked in requests.items():
+        analysed = answer.value.job_values.get(name)
+        if isinstance(analysed, float) and asked is not None and int(analysed) != asked:
+            return False
+    return references_in(then) == references_in(now)

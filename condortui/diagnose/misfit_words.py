@@ -1,0 +1,91 @@
+"""What to say of a job that no slot can run, and what to change."""
+
+from typing import assert_never
+
+from condortui.diagnose.misfits import Conflict, Lack, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.words import brief, counted, listed, size_in_words
+
+_LONGEST_CLAUSE = 150
+_KB_IN_A_MB = 1024
+_REQUESTS = {"cpus": "RequestCpus", "memory": "RequestMemory", "gpus": "RequestGPUs", "disk": "RequestDisk"}
+_SUBMIT_AGAIN = "Correct requirements in the submit file, remove the job and submit it again."
+
+
+def reason(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -> str:
+    """A clause to follow a colon. `it` is the word for the job."""
+    match misfit:
+        case Conflict(clauses, lack, machines):
+            hosts = listed(scene.name(scene.pool.resolve(machine), "one host") for machine in machines)
+            return f"{_clause(' && '.join(clauses))} holds only on {hosts}, and {_lack(lack, it, ' there')}"
+        case Refusal(clause, missing) if missing:
+            return f"START on {refusers} needs {_clause(clause)}, and the job has no {missing.name}"
+        case Refusal(clause) if clause.lower() == "false":
+            return f"START on {refusers} is false"
+        case Refusal(clause):
+            return f"START on {refusers} refuses {it}: {_clause(clause)} is not true"
+        case _:
+            return _lack(misfit, it, "")
+
+
+def what_to_change(misfit: Misfit, who: Who) -> Advice:
+    match misfit:
+        case TooBig(resource, _, largest) if largest:
+            edit = who.run_for_jobs("condor_qedit", _REQUESTS.get(resource, f"Request{resource}"), f"{largest:.0f}")
+            return Advice(
+                f"If the work can be done with {_amount(resource, largest)}, ",
+                edit,
+                f". Correct request_{resource} too.",
+            )
+        case TooBig(resource):
+            return Advice(f"Submit it to a pool that has them, or take request_{resource} out of the submit file.")
+        case NoSuchAttribute(name, None):
+            return Advice(f"{_SUBMIT_AGAIN} If some hosts should have {name}, add it to their STARTD_ATTRS.")
+        case Conflict(lack=TooBig() as lack) if lack.largest:
+            return Advice(what_to_change(lack, who), " Otherwise one of the two requirements must go.")
+        case Refusal(_, missing):
+            fix = f"{missing.name} may be a misspelling of {missing.nearest}. " if missing and missing.nearest else ""
+            change = f"If these jobs should run there, change START on {who.hosts()} and run "
+            return Advice(fix, change, Command("condor_reconfig"), " there.")
+        case _:
+            return Advice(_SUBMIT_AGAIN)
+
+
+def _lack(lack: Lack, it: str, there: str) -> str:
+    match lack:
+        case TooBig(resource, asked, largest):
+            most = f"the largest slot{there} has {_amount(resource, largest)}" if largest else f"no slot{there} has any"
+            of_what = f" of {resource}" if resource in ("memory", "disk") else ""
+            return f"{it} asks for {_amount(resource, asked)}{of_what}; {most}"
+        case NoSuchAttribute(name, nearest):
+            return f"{it} needs {name}, which no slot{there} has" + (f"; the nearest is {nearest}" if nearest else "")
+        case NoSuchValue(name, asked, existing):
+            values = listed(f'"{brief(value, 60)}"' for value in existing)
+            return f'{it} needs {name} "{brief(asked, 60)}"; the nearest{there} {_are(existing)} {values}'
+        case Unmet(clause):
+            return f"no slot{there} meets {_clause(clause)}"
+        case _:
+            assert_never(lack)
+
+
+def _amount(resource: str, number: float) -> str:
+    match resource:
+        case "memory":
+            return size_in_words(number * _KB_IN_A_MB)
+        case "disk":
+            return size_in_words(number)
+        case "cpus":
+            return counted(int(number), "CPU")
+        case "gpus":
+            return counted(int(number), "GPU")
+    return f"{number:g} {resource}"
+
+
+def _are(values: tuple[str, ...]) -> str:
+    return "is" if len(values) == 1 else "are"
+
+
+def _clause(text: str) -> str:
+    return brief(text, _LONGEST_CLAUSE)

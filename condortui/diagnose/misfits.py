@@ -1,0 +1,134 @@
+"""Why no slot can ever run a job, from HTCondor's analysis of it."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import combinations
+
+from condortui.model.analysis import Analysis, SlotFit, Value
+from condortui.model.expressions import clauses_of, comparison_in, references_in
+
+_RESOURCES = ("cpus", "memory", "gpus", "disk")
+_EXAMPLES = 3
+_ALIKE = 0.8  # How near a name must be to count as a misspelling, from 0 to 1.
+_NOT_FOR_JOBS_NOW = ("Owner", "Drained")
+
+
+@dataclass(frozen=True, slots=True)
+class TooBig:
+    resource: str  # In lower case, as a slot names it.
+    asked: float
+    largest: float
+
+
+@dataclass(frozen=True, slots=True)
+class NoSuchAttribute:
+    name: str
+    nearest: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class NoSuchValue:
+    name: str
+    asked: str
+    existing: tuple[str, ...]  # The nearest first.
+
+
+@dataclass(frozen=True, slots=True)
+class Unmet:
+    clause: str
+
+
+Lack = TooBig | NoSuchAttribute | NoSuchValue | Unmet
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Some slots meet the clauses, and others have what it asks for besides."""
+
+    clauses: tuple[str, ...]
+    lack: Lack  # Among the slots that meet them.
+    machines: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    clause: str
+    missing: NoSuchAttribute | None  # The clause names this, and the job does not have it.
+
+
+Misfit = Lack | Conflict | Refusal
+
+
+def misfit_of(analysis: Analysis) -> Misfit | None:
+    """None if some slot could run the job, or might: an analysis of a part of the pool proves nothing."""
+    if not analysis.slots or not analysis.is_complete:
+        return None
+    if suitable := analysis.suitable:
+        return _refusal(suitable, analysis) if len(refusing(analysis)) == len(suitable) else None
+    slots = list(analysis.slots)
+    for clause in analysis.clauses:
+        if all(clause in slot.unmet for slot in slots):
+            return _lack(clause, slots, analysis)
+    return _conflict(slots, analysis)
+
+
+def refusing(analysis: Analysis) -> list[SlotFit]:
+    """A slot that is drained, or in use by its owner, refuses every job for a while. That is no fault."""
+    return [
+        slot
+        for slot in analysis.suitable
+        if not slot.accepts and (slot.state not in _NOT_FOR_JOBS_NOW or slot.start.lower() == "false")
+    ]
+
+
+def _lack(clause: str, slots: list[SlotFit], analysis: Analysis) -> Lack:
+    names = [reference.name for reference in references_in(clause)]
+    for name in map(str.lower, names):
+        asked = analysis.job_values.get(f"request{name}")
+        if isinstance(asked, float):
+            largest = max(_number(slot.values.get(name)) for slot in slots)
+            if asked > largest and (name in _RESOURCES or largest):
+                return TooBig(name, asked, largest)
+    known = {name.lower() for name in analysis.slot_attributes}
+    for reference in references_in(clause):
+        name = reference.name.lower()
+        is_the_jobs = reference.scope == "MY" or (not reference.scope and name in analysis.job_values)
+        if name not in known and not is_the_jobs and "||" not in clause:
+            return NoSuchAttribute(reference.name, _nearest(reference.name, analysis.slot_attributes))
+    if compared := comparison_in(clause):
+        values = (slot.values.get(compared.name.lower()) for slot in slots)
+        if texts := sorted({value for value in values if isinstance(value, str)}):
+            existing = get_close_matches(compared.text, texts, _EXAMPLES, cutoff=0)
+            return NoSuchValue(compared.name, compared.text, tuple(existing))
+    return Unmet(clause)
+
+
+def _conflict(slots: list[SlotFit], analysis: Analysis) -> Conflict:
+    """The fewest clauses that no slot meets together. The one about a size, if any, is told last."""
+    narrowing = [clause for clause in analysis.clauses if any(clause in slot.unmet for slot in slots)]
+    pairs = (pair for pair in combinations(narrowing, 2) if all(slot.unmet.intersection(pair) for slot in slots))
+    *others, last = sorted(next(pairs, narrowing), key=lambda clause: "request" in clause.lower())
+    while not (meeting := [slot for slot in slots if slot.unmet.isdisjoint(others)]):
+        *others, last = others
+    machines = tuple(dict.fromkeys(slot.machine for slot in meeting))
+    return Conflict(tuple(others), _lack(last, meeting, analysis), machines)
+
+
+def _refusal(suitable: list[SlotFit], analysis: Analysis) -> Refusal:
+    first = suitable[0]
+    clause = first.refusals[0] if first.refusals else " && ".join(clauses_of(first.start))
+    own = {name.lower() for name in analysis.job_attributes}
+    for reference in references_in(clause):
+        if reference.scope == "TARGET" and reference.name.lower() not in own:
+            return Refusal(clause, NoSuchAttribute(reference.name, _nearest(reference.name, analysis.job_attributes)))
+    return Refusal(clause, None)
+
+
+def _nearest(name: str, names: tuple[str, ...]) -> str | None:
+    by_lower_case = {other.lower(): other for other in names}
+    found = get_close_matches(name.lower(), by_lower_case, 1, _ALIKE)
+    return by_lower_case[found[0]] if found else None
+
+
+def _number(value: Value) -> float:
+    return value if isinstance(value, float) else 0.0

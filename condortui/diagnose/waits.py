@@ -1,0 +1,93 @@
+"""Why each idle job waits, whether or not that is a problem. Most reasons are innocent."""
+
+from collections import Counter
+
+from condortui.diagnose.idle_groups import IdleGroup
+from condortui.diagnose.misfit_words import reason
+from condortui.diagnose.misfits import refusing
+from condortui.diagnose.phrases import clock_time
+from condortui.diagnose.scene import Scene
+from condortui.model.ads import JobAd, SlotAd
+from condortui.model.codes import Universe
+from condortui.model.words import brief, length_of_time, listed
+
+_ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")
+_OWNERS_NAMED = 2
+
+
+def waits(scene: Scene) -> dict[str, str]:
+    """By job id: a clause to follow "Idle:". A job of which nothing is known has none."""
+    reasons = ((group, _why(group, scene)) for group in scene.idle)
+    return {job.id: why for group, why in reasons if why for job in group.jobs if job.id}
+
+
+def refusers(group: IdleGroup, scene: Scene) -> list[str]:
+    slots = refusing(group.analysis) if group.analysis else []
+    return list(dict.fromkeys(scene.pool.resolve(slot.machine) for slot in slots))
+
+
+def may_run_elsewhere(group: IdleGroup, scene: Scene) -> bool:
+    """Where the schedd flocks or glideins come and go, a slot that fits may yet turn up."""
+    config = scene.config(group.jobs[0].schedd)
+    return bool(config and config.value("FLOCK_TO")) or any(slot.is_transient for slot in scene.listed_slots)
+
+
+def has_a_free_slot(group: IdleGroup, scene: Scene) -> bool:
+    return any(_is_free_for(slot, group.listing.ad) for slot in _slots_that_would_do(group, scene))
+
+
+def _why(group: IdleGroup, scene: Scene) -> str:
+    ad, analysis = group.listing.ad, group.analysis
+    if own := _its_own_reason(ad, scene):
+        return own
+    if group.misfit:
+        hosts = listed(scene.name(host, "its hosts") for host in refusers(group, scene))
+        elsewhere = ". It may still run in another pool, or on a glidein" if may_run_elsewhere(group, scene) else ""
+        return reason(group.misfit, hosts, scene) + elsewhere
+    if ad.last_rejection and any(words in ad.last_rejection for words in _ITS_OWN_LIMITS):
+        return brief(ad.last_rejection).rstrip(". ")
+    if analysis and analysis.suitable and not any(slot.accepts for slot in analysis.suitable):
+        return "the slots that suit it are drained, or in use by their owners"
+    slots = _slots_that_would_do(group, scene)
+    if has_a_free_slot(group, scene) or not any(slot.owner for slot in slots):
+        return ""
+    full = "the pool is full" if len(slots) == len(scene.listed_slots) else "the slots that suit it are full"
+    return f"{full}: {_holders(slots)}"
+
+
+def _its_own_reason(ad: JobAd, scene: Scene) -> str:
+    if ad.starts_at and ad.starts_at > scene.now:
+        return f"its own start time is in {length_of_time(ad.starts_at - scene.now)}"
+    if ad.cools_until and ad.cools_until > scene.now:
+        return f"it cools down after its last run, until {clock_time(ad.cools_until)}"
+    match ad.universe:
+        case Universe.LOCAL:
+            return "it needs no slot, and starts when the schedd's START_LOCAL_UNIVERSE allows"
+        case Universe.SCHEDULER:
+            return "it needs no slot, and starts when the schedd's START_SCHEDULER_UNIVERSE allows"
+        case Universe.GRID:
+            return "it waits for its grid resource to run it"
+    return ""
+
+
+def _slots_that_would_do(group: IdleGroup, scene: Scene) -> list[SlotAd]:
+    """With no analysis, any slot might."""
+    if group.analysis is None or not group.analysis.is_complete:
+        return scene.listed_slots
+    machines = {slot.machine for slot in group.analysis.suitable if slot.accepts}
+    return [slot for slot in scene.listed_slots if slot.machine in machines]
+
+
+def _is_free_for(slot: SlotAd, ad: JobAd) -> bool:
+    sizes = ((slot.cpus, ad.request_cpus), (slot.memory_mb, ad.request_memory_mb), (slot.gpus, ad.request_gpus))
+    return slot.state == "Unclaimed" and all(free is None or free >= (asked or 0) for free, asked in sizes)
+
+
+def _holders(slots: list[SlotAd]) -> str:
+    cores: Counter[str] = Counter()
+    for slot in slots:
+        if slot.owner:
+            cores[slot.owner.partition("@")[0]] += slot.cpus or 0
+    (first, most), *others = cores.most_common(_OWNERS_NAMED)
+    held = f"{first} holds {most:,} of {sum(slot.cpus or 0 for slot in slots):,} cores"
+    return held + "".join(f", and {owner} {count:,}" for owner, count in others)

@@ -1,0 +1,39 @@
+"""How one idle job and each slot suit each other, as HTCondor evaluated it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+MOST_SLOTS = 1000
+"""An analysis looks at no more slots than this. Dynamic slots do not count."""
+
+Value = str | float | bool | None
+"""None stands for undefined and for error."""
+
+
+class SlotFit(NamedTuple):
+    """A partitionable slot is judged by its whole size, as if it were empty."""
+
+    machine: str
+    state: str
+    start: str  # The text of its START.
+    accepts: bool  # Whether that is true for the job.
+    unmet: frozenset[str]  # The job's clauses that this slot does not meet.
+    refusals: tuple[str, ...]  # The clauses of its START that are not true for the job, if they were asked about.
+    values: Mapping[str, Value]  # Of the attributes that the job's clauses name. The keys are in lower case.
+
+
+class Analysis(NamedTuple):
+    clauses: tuple[str, ...]  # Of the job's Requirements.
+    slots: tuple[SlotFit, ...]
+    job_values: Mapping[str, Value]  # As for a slot.
+    job_attributes: tuple[str, ...]  # The names of all that the job has.
+    slot_attributes: tuple[str, ...]  # And of all that any slot has.
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.slots) < MOST_SLOTS
+
+    @property
+    def suitable(self) -> list[SlotFit]:
+        """Those that meet the job's Requirements, whatever they think of the job."""
+        return [slot for slot in self.slots if not slot.unmet]

@@ -1,0 +1,99 @@
+"""Why jobs are idle. The bundles are of live pools, one of each version, that held ten reasons at once."""
+
+from dataclasses import replace
+
+import pytest
+
+from condortui.answers.reading import answer_to
+from condortui.model.answer import Question
+from tests import replies
+from tests.conftest import RECORDINGS
+from tests.helpers import as_json, problems, read, run, snapshot
+
+BUNDLES = {version: RECORDINGS.parent / f"fixtures/idle-{version}.tar.gz" for version in ("23", "25")}
+VERDICTS = {
+    "1.0": "Idle: it asks for 900 GB of memory; the largest slot has 4 GB.",
+    "1.1": "Idle: it asks for 900 GB of memory; the largest slot has 4 GB.",
+    "2.0": "Idle: it asks for 1 GPU; no slot has any.",
+    "3.0": "Idle: it asks for 64 CPUs; the largest slot has 8 CPUs.",
+    "4.0": "Idle: it needs HasMatlb, which no slot has; the nearest is HasMatlab.",
+    "5.0": 'Idle: it needs OpSys "LINUXX"; the nearest is "LINUX".',
+    "6.0": "Idle: HasMatlab holds only on ep2, and it asks for 1.5 GB of memory; the largest slot there has 1 GB.",
+    "7.0": "Idle: START on ep3 needs TARGET.RequestMemroy <= 2048, and the job has no RequestMemroy.",
+    "8.0": "Idle: its own start time is in 119 min.",
+    "9.0": "Idle: concurrency limit matlab reached.",
+}
+
+
+def verdicts(told):
+    return {job["id"].removeprefix("ap1#"): job["verdict"] for job in told["jobs"]}
+
+
+def after(change):
+    """The pool of one bundle, after one more answer. `change` makes it from what the pool knows."""
+    engine = read(BUNDLES["25"])
+    engine.accept(change(engine.pool))
+    engine.settle()
+    return as_json(engine)
+
+
+def edited(pool, host, question, old, new):
+    reply = pool.hosts[host].answers.to(question).reply
+    assert old in reply.output
+    return answer_to(replace(reply, output=reply.output.replace(old, new), at=reply.at + 1))
+
+
+@pytest.mark.parametrize("version", BUNDLES)
+def test_each_job_has_its_own_reason(version):
+    assert verdicts(snapshot(BUNDLES[version])).items() >= VERDICTS.items()
+
+
+def test_a_job_that_waits_for_busy_slots_is_told_who_holds_them():
+    verdict = verdicts(snapshot(BUNDLES["23"]))["11.0"]
+    assert verdict == "Idle: the slots that suit it are full: bob holds 4 of 4 cores."
+
+
+@pytest.mark.parametrize("version", BUNDLES)
+def test_problems_are_grouped_by_reason_and_innocent_reasons_are_none(version):
+    found = problems(snapshot(BUNDLES[version]))
+    assert sorted(one["jobs"] for one in found) == [["ap1#1.0", "ap1#1.1"], *([f"ap1#{n}.0"] for n in range(2, 8))]
+    assert [one["scope"] for one in found] == ["pool", *["job"] * 6]
+
+
+def test_a_refusal_names_the_host_and_the_place_of_its_start():
+    first = problems(snapshot(BUNDLES["25"]))[0]
+    assert first["hosts"][0] == "ep3"
+    assert "RequestMemroy may be a misspelling of RequestMemory" in first["advice"]
+    assert [(one["knob"], one["file"], one["line"]) for one in first["config"]] == [
+        ("START", "/etc/condor/config.d/50-drill.conf", 1)
+    ]
+
+
+def test_where_the_schedd_flocks_no_fit_is_only_a_verdict():
+    told = after(lambda pool: replies.config("ap1", "21:41:53", "MASTER SCHEDD", FLOCK_TO="other.example.org"))
+    assert problems(told) == []
+    assert verdicts(told)["2.0"].endswith("It may still run in another pool, or on a glidein.")
+
+
+def test_an_analysis_does_not_outlive_an_edit_of_its_job():
+    told = after(lambda pool: edited(pool, "ap1", Question.QUEUE, "\t921600\t", "\t64\t"))
+    assert "900 GB" not in verdicts(told)["1.0"]
+
+
+def test_an_anonymized_bundle_gives_the_same_reasons_without_the_names(tmp_path):
+    run("snapshot", BUNDLES["25"], "--anonymize", "-o", tmp_path / "hidden.tar.gz")
+    engine = read(tmp_path / "hidden.tar.gz")
+    kept = repr([host.answers.replies() for host in engine.pool.hosts.values()])
+    assert [name for name in ("ep3", "pool.test", "alice", "ap1") if name in kept] == []
+    found = problems(as_json(engine))
+    assert len(found) == 7
+    assert "RequestMemroy" in found[0]["summary"]
+
+
+def test_only_the_jobs_that_a_dead_host_could_run_hang_beneath_it():
+    told = after(lambda pool: replies.processes("ep2", "21:42:30"))
+    dead, *others = problems(told)
+    assert dead["summary"] == "HTCondor is not running on ep2"
+    waiting = [one for one in told["findings"] if one["caused_by"] == dead["id"] and one["kind"] == "job-waiting"]
+    assert [one["jobs"] for one in waiting] == [["ap1#10.3"]]
+    assert len(others) == 7
