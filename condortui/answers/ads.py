@@ -95,6 +95,8 @@ def _job(row: Row) -> JobAd:
         exit_signal=row.integer("ExitSignal"),
         dag_cluster=row.integer("DAGManJobId"),
         dag_node=row.text("DAGNodeName"),
+        grid_resource=row.text("GridResource"),
+        grid_down_since=row.instant("GridResourceUnavailableTime"),
     )
 
 

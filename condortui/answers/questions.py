@@ -26,7 +26,7 @@ _JOB_ATTRIBUTES = (
     "Arguments", "RequestCpus", "RequestMemory", "RequestDisk", "RequestGPUs", "Requirements", "AutoClusterId",
     "RemoteHost", "LastRemoteHost", "NumJobStarts", "HoldReason", "HoldReasonCode", "HoldReasonSubCode", "RemoveReason",
     "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
-    "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName",
+    "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
 )  # fmt: skip
 _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",

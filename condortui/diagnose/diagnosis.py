@@ -112,7 +112,10 @@ def _is_troubled(job: Job) -> bool:
     """Most jobs run once and end well, and no rule needs to look at those."""
     if len(job.runs) > 1 or job.status is Status.HELD:
         return True
-    if any(run.troubled or run.ending not in (None, Ending.COMPLETED) for run in job.runs):
+    if any(run.troubled or run.ending not in (None, Ending.COMPLETED) or run.exit_failed for run in job.runs):
+        return True
+    ad = job.listing.ad if job.listing else None
+    if ad and (ad.exit_code or ad.exit_signal or ad.remove_reason or ad.grid_down_since):
         return True
     return any(Trait.CALM not in account.events[0].kind.traits for account in job.queue)
 

@@ -1,5 +1,6 @@
 """Turns groups of signs into findings, and ranks them."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -7,16 +8,17 @@ from condortui.diagnose.ce_advice import with_ce_commands
 from condortui.diagnose.clues import last_words, with_clues
 from condortui.diagnose.groups import Group
 from condortui.diagnose.knobs import with_config
+from condortui.diagnose.phrases import sentences
 from condortui.diagnose.rules.daemon_warning import DaemonWarning
 from condortui.diagnose.rules.no_match import NoMatch
 from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import AnySign, Rule
+from condortui.diagnose.sign import AnySign, Rule, Story
 from condortui.model.event import UNDATED, Event
 from condortui.model.finding import Finding, Scope
 from condortui.model.job import job_order
 from condortui.model.kinds import Severity
-from condortui.model.words import natural, without_backticks
+from condortui.model.words import listed, natural, without_backticks
 
 _EARLY_SIGNS = 4
 _EARLY_LINES = 7
@@ -45,6 +47,8 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
     if group.parent is None:
         clue = last_words(group, scene)
         story = with_clues(story, group, clue, scene)
+        if rule.scope(signs) is Scope.JOB:
+            story = _with_owners(story, signs)
     story, config = with_config(story, faulty, peers, scene)
     finding = Finding(
         id=group.id,
@@ -70,6 +74,16 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
         scope=rule.scope(signs),
     )
     return [finding, *beneath]
+
+
+def _with_owners(story: Story, signs: list[AnySign]) -> Story:
+    """The admin has to know whom to tell. A name inside a path, such as /home/alice, does not say that."""
+    owners = sorted({job.owner for sign in signs for job in sign.all_jobs if job.owner}, key=natural)
+    words = {word.removesuffix("'s") for word in re.split(r"[\s,:;()]+|\.(?:\s|$)", " ".join(story))}
+    if words.issuperset(owners):
+        return story
+    whose = "The owner is" if len(owners) == 1 else "The owners are"
+    return story._replace(cause=sentences(story.cause, f"{whose} {listed(owners)}."))
 
 
 def _is_resolved(sign: AnySign, rule: Rule[Any], scene: Scene) -> bool:

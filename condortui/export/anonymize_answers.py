@@ -11,6 +11,7 @@ from condortui.model.answer import Question, Reply, UnreadableReply
 # These hold HTCondor's own words, which must survive a host that is called `scheduler`.
 _KEYWORD_COLUMNS = ("MyType", "State", "Activity", "SlotType")
 _SLOT_COLUMNS = ("Machine", "RemoteHost", "LastRemoteHost")
+_GRID_HOST = re.compile(r"(?<![\w./-])(?:\w+://)?(?P<host>[\w-]+(?:\.[\w-]+)+)")
 _ESCAPED_SPACE = re.compile(r"\\(?P<character>.)")
 
 _KNOB = re.compile(r"^(?P<knob>[\w.+]+) = (?P<value>.+)$", re.MULTILINE)
@@ -70,6 +71,8 @@ def _note_ads(names: Names, reply: Reply) -> None:
             names.machines += [machine_name(row.text(column) or "") for column in _SLOT_COLUMNS]
             schedd, _, _ = (row.text("GlobalJobId") or "").partition("#")
             names.machines.append(machine_name(schedd))
+            _grid_type, _, services = (row.text("GridResource") or "").partition(" ")
+            names.machines += _GRID_HOST.findall(services)
             names.users += [_user_name(row.text(column) or "") for column in ("Owner", "RemoteOwner")]
     except UnreadableReply:
         return  # The rest is not ads. Its names are found as a log's are.

@@ -12,7 +12,7 @@ from condortui.model.words import brief
 from condortui.model.zones import offset_text
 from condortui.views import board, events
 from condortui.views.hosts import HostRow
-from condortui.views.job_facts import short_command
+from condortui.views.job_facts import short_command, shown_status
 from condortui.views.jobs import timeline
 from condortui.views.labels import Labels
 from condortui.views.problems import Problem
@@ -53,7 +53,7 @@ def render(report: Report) -> str:
 def _body(report: Report) -> Iterator[str]:
     labels = report.labels
     # Jobs with a problem come first, and completed jobs last.
-    jobs = sorted(report.jobs, key=lambda job: (job.id not in report.blames, job.status is Status.COMPLETED))
+    jobs = sorted(report.jobs, key=lambda job: (job.id not in report.blames, shown_status(job) == Status.COMPLETED))
     anchors = {job.id: f"job-{index}" for index, job in enumerate(jobs[:_MOST_JOBS])}
 
     for host in report.unseen:

@@ -12,7 +12,7 @@ from condortui.pool.slot import STATES
 from condortui.views.board import SlotRow
 from condortui.views.evidence import EvidenceRow, evidence_rows, excerpt_row
 from condortui.views.hosts import HostRow
-from condortui.views.job_facts import described
+from condortui.views.job_facts import described, shown_status
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.report import Report
 from condortui.views.times import full_time, time_of_day
@@ -141,7 +141,7 @@ def _slot_totals(report: Report) -> str:
 
 
 def _job_totals(report: Report) -> str:
-    counts = Counter(job.status for job in report.jobs)
+    counts = Counter(map(shown_status, report.jobs))
     return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
 
 

@@ -86,6 +86,8 @@ class JobAd(NamedTuple):
     exit_signal: int | None = None
     dag_cluster: int | None = None  # The cluster of the DAGMan job that submitted it.
     dag_node: str | None = None
+    grid_resource: str | None = None
+    grid_down_since: float | None = None  # Only while the gridmanager cannot reach that resource.
 
     @property
     def command(self) -> str | None:

@@ -76,7 +76,7 @@ class Run(NamedTuple):
         """Whether the job's own program ended on a signal, or with a status other than 0."""
         if self.ending not in (Ending.COMPLETED, Ending.REQUEUED):
             return False
-        exits = self.events(Kind.JOB_TERMINATED) or self.events(Kind.PROCESS_EXITED)
+        exits = self.events(Kind.JOB_TERMINATED) or self.events(Kind.PROCESS_EXITED, Kind.JOB_REQUEUED)
         return any("signal" in event.fields or event.fields.get("exit", "0") != "0" for event in exits)
 
     def events(self, *kinds: Kind) -> list[Event]:

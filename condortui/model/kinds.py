@@ -185,6 +185,8 @@ class Kind(StrEnum):
     JOB_SUSPENDED = "job-suspended"
     JOB_UNSUSPENDED = "job-unsuspended"
     JOB_NOTE = "job-note", Trait.CALM | Trait.NEEDS_NO_RUN
+    GRID_RESOURCE_DOWN = "grid-resource-down", Trait.NEEDS_NO_RUN
+    GRID_RESOURCE_UP = "grid-resource-up", Trait.CALM | Trait.NEEDS_NO_RUN
     JOB_ERROR = "job-error", Trait.GIVES_REASON
     EXEC_FAILED = "exec-failed", Trait.GIVES_REASON | Trait.ENDS_IN_EVENT_LOG, Step.EXECUTION
     TRANSFER_FAILED = "transfer-failed", Trait.GIVES_REASON, Step.STARTER_END
@@ -214,7 +216,7 @@ class Kind(StrEnum):
         Trait.GIVES_REASON | Trait.NAMES_STARTD | Trait.ENDS_IN_SHADOW_LOG | Trait.ENDS_IN_EVENT_LOG,
         Step.RUN_END,
     )
-    JOB_REQUEUED = "job-requeued", Trait.ENDS_IN_SHADOW_LOG
+    JOB_REQUEUED = "job-requeued", Trait.ENDS_IN_SHADOW_LOG | Trait.ENDS_IN_EVENT_LOG
     SHADOW_EXITED = "shadow-exited", Trait.ENDS_IN_SHADOW_LOG, Step.SHADOW_END
     JOB_HELD = (
         "job-held",

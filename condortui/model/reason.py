@@ -42,6 +42,7 @@ class Reason:
     was_asked_for: bool  # By a person or a submit file.
     stated: frozenset[Kind]  # Causes that a code, a fixed phrase or an errno gives.
     inferred: frozenset[Kind]  # Causes that only loose words suggest.
+    complaint: str = ""  # What a transfer plugin said of the URL.
 
     def tells_of(self, kind: Kind) -> bool:
         return kind in self.stated or kind in self.inferred
@@ -114,6 +115,7 @@ _BY_POLICY = re.compile(r"The (?:job attribute|system macro) \w+ expression")
 _ERRNO = re.compile(r"\berrno[ =:]+(?P<number>\d+)")
 _URL = re.compile(r"\b[a-z][a-z0-9+.-]*://[^\s,;)|'\"]+")
 _PLUGIN = re.compile(r"(?:plugin|from) (?:\S*/)?(?P<name>\w+_plugin)\b|plugin for type (?P<scheme>\w+)")
+_COMPLAINT = re.compile(r"(?:\|Error|Details): (?P<words>(?:(?!\|Error: )[^|])+?)\.? \( URL file = ")
 _PATHS = (
     re.compile(r"(?:reading from|writing to) file (?P<path>.+?): \(errno"),
     re.compile(
@@ -161,6 +163,7 @@ def _parsed(kind: Kind, whole: str, code_number: str | None, subcode: str | None
     path, url = _path_in(text), _URL.search(text)
     own_words = _own_words(text, path)
     plugin = _PLUGIN.search(text.replace(path, "") if path else text)
+    complaint = _COMPLAINT.search(text) if url else None
     errno = _errno(own_words, code, subcode, bool(url or plugin))
     was_asked_for = code in ASKED_FOR_HOLDS or bool(_ASKED_FOR.match(text))
     stated: set[Kind] = set()
@@ -184,6 +187,7 @@ def _parsed(kind: Kind, whole: str, code_number: str | None, subcode: str | None
         was_asked_for=was_asked_for,
         stated=frozenset(stated),
         inferred=frozenset(inferred),
+        complaint=complaint["words"] if complaint else "",
     )
 
 

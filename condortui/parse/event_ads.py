@@ -29,6 +29,8 @@ _WORDINGS = {
     22: "{DisconnectReason}\n\tTrying to reconnect to {StartdOrUnknown}",
     23: "Job reconnected to {StartdName}",
     24: "{Reason}\n\tCan not reconnect to {StartdOrUnknown}",
+    25: "Grid Resource Back Up\n\tGridResource: {GridResource}",
+    26: "Detected Down Grid Resource\n\tGridResource: {GridResource}",
 }
 _ANY_OTHER = "{MyType}"
 _FILE_TRANSFER = 40  # The wording of this event depends on its Type.

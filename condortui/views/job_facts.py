@@ -15,6 +15,8 @@ from condortui.views.times import day_and_time
 DAG = "DAG"
 """The label of the fact that names a job's DAG."""
 
+FAILED = "failed"
+
 _UNIVERSES = {universe.value: universe.name.lower() for universe in Universe}
 _DAG_NODE = re.compile(r'DAG Node: (?P<node>[^\s<"]+)')  # In a text, XML or JSON event.
 _YET_TO_EXIT = (Status.IDLE, Status.RUNNING, Status.SUSPENDED)
@@ -87,6 +89,11 @@ def exit_failed(job: Job) -> bool:
     if job.runs and job.runs[-1].exit_failed:
         return True
     return bool(exit_code(job) or (job.listing and job.listing.ad.exit_signal))
+
+
+def shown_status(job: Job) -> str:
+    """HTCondor calls a job completed however it exited. For a reader, one whose program failed has failed."""
+    return FAILED if exit_failed(job) else job.status
 
 
 def dag_node(job: Job) -> DagNode | None:

@@ -2,7 +2,7 @@ import pytest
 
 from condortui.diagnose.rules import RULES
 from condortui.model.settings import Settings, Thresholds
-from tests import replies
+from tests import outcomes, replies
 from tests.helpers import diagnose, engine_of, error_roots, finding, kinds, prose
 from tests.samples import (
     AP,
@@ -166,6 +166,11 @@ CASES = {
         {"ep1/StartLog": activated("1.0", "10:00:00") + "10:00:01 slot1: State change: claim lease expired (condor_schedd gone?), evicting claim"},
         {"ep1/StartLog": IDLE + "10:00:01 slot1: State change: claim lease expired (condor_schedd gone?), evicting claim"},
     ),
+    "host-fails-jobs": ({"ap1/job.log": outcomes.cluster({"ep1": [0] * 6, "ep2": [1] * 6})}, {"ap1/job.log": outcomes.cluster({"ep1": [1] * 6, "ep2": [1] * 6})}),
+    "policy-loop": ({"ap1/job.log": outcomes.requeued(3)}, {"ap1/job.log": outcomes.requeued(2)}),
+    "policy-removed": ({"ap1/job.log": outcomes.removed(outcomes.SITE_REMOVES)}, {"ap1/job.log": outcomes.removed("via condor_rm (by user alice)")}),
+    "factory-stopped": (outcomes.factory(-1, "Submit digest is not valid"), outcomes.factory(2)),
+    "grid-resource-down": ({"ap1/job.log": outcomes.GRID_DOWN}, {"ap1/job.log": outcomes.GRID_UP}),
     "clock-skew": (clocks("04:02:00"), clocks("04:00:20")),
 }  # fmt: skip
 

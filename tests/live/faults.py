@@ -13,6 +13,7 @@ from tests.live.stage import (
     logged,
     on,
     power_cycle,
+    put,
     rejoined,
     remove_all,
     restart,
@@ -235,3 +236,42 @@ def lease_zero():
     until("ap1", "grep 'Job was evicted' /home/alice/job.log | sed -n 4p")
     yield
     remove_all()
+
+
+@fault("127", host="ep2")
+def missing_library():
+    """ep2 lacks a library, so a cluster's jobs exit 127 there and succeed elsewhere."""
+    on("ep2", "rm /usr/lib/*/libjq.so.1*")
+    put("parse.sh", "#!/bin/sh\nset -e\njq -n 1\nsleep 6\n")
+    submit(24, executable="parse.sh")
+    drained()
+
+
+@fault("OnExitRemove|on_exit_remove", "(status|code) 1", is_warning=True)
+def exit_loop():
+    """A job that always exits 1 is put back in the queue for ever by its own policy."""
+    put("fit.sh", "#!/bin/sh\nsleep 2\nexit 1\n")
+    submit(executable="fit.sh", on_exit_remove="ExitCode == 0")
+    until("ap1", "grep 'Job executing' /home/alice/job.log | sed -n 6p")
+    yield
+    remove_all()
+
+
+@fault("ap2.pool.test:8080", "connect", never="does not exist")
+def http_closed_port():
+    """A job's input is a URL where nothing listens. The plugin retries for nearly four minutes."""
+    submit(transfer_input_files="http://ap2.pool.test:8080/genome.fa")
+    until("ap1", "condor_q -all -hold -af ProcId", 400)
+    yield
+    remove_all()
+
+
+@fault("SYSTEM_PERIODIC_REMOVE", "50-drill.conf", host="ap1", is_warning=True)
+def site_removes():
+    """A limit meant as 20 hours is written as 20 seconds, and removes every running job."""
+    configure(
+        "ap1",
+        "PERIODIC_EXPR_INTERVAL = 5\nSYSTEM_PERIODIC_REMOVE = JobStatus == 2 && time() - EnteredCurrentStatus > 20",
+    )
+    submit(3, arguments=3600)
+    drained()

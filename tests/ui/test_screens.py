@@ -2,6 +2,8 @@ import pytest
 
 from condortui.model.intake import FetchOlder, Older
 from tests.helpers import engine_of
+from tests.outcomes import executing
+from tests.samples import held
 from tests.ui.screen import console
 from tests.views.logs import changes, with_exit
 
@@ -46,11 +48,19 @@ async def test_the_map_puts_trouble_first_and_folds_the_rest():
         assert ui.shows("Map › slot2@ep59")
 
 
-@pytest.mark.parametrize(("status", "mark", "other"), [(0, "✔", "⊘"), (1, "⊘", "✔")])
-async def test_a_failed_exit_has_its_own_mark(status, mark, other):
+@pytest.mark.parametrize(("code", "is_marked"), [(3, False), (21, True)], ids=["the job's policy", "the host's policy"])
+async def test_a_users_mistake_marks_no_host_on_the_map(code, is_marked):
+    job_log = executing("001.000.000", "ep1", "09:59") + held("Not today", code)
+    async with console(engine_of({"ep1/StartLog": changes(0, 4), "ap1/job.log": job_log})) as ui:
+        await ui.press("m")
+        assert ui.shows("✖ ep1") is is_marked
+
+
+@pytest.mark.parametrize(("status", "mark", "word", "other"), [(0, "✔", "completed", "⊘"), (1, "⊘", "failed", "✔")])
+async def test_a_failed_exit_has_its_own_mark(status, mark, word, other):
     async with console(with_exit(status)) as ui:
         await ui.press("J")
-        assert f"{mark} completed" in ui.cursor_line()
+        assert f"{mark} {word}" in ui.cursor_line()
         await ui.press("enter")
         assert ui.shows(f"{mark} ap1#1.0", f"{mark} 8s, exited with status {status}")
         assert not ui.shows(other)

@@ -18,7 +18,10 @@ from condortui.diagnose.rules.daemon_warning import DaemonWarning
 from condortui.diagnose.rules.disk_full import DiskFull
 from condortui.diagnose.rules.duplicate_execution import DuplicateExecution
 from condortui.diagnose.rules.exec_failed import ExecFailed
+from condortui.diagnose.rules.factory_stopped import FactoryStopped
 from condortui.diagnose.rules.fd_exhaustion import FdExhaustion
+from condortui.diagnose.rules.grid_resource_down import GridResourceDown
+from condortui.diagnose.rules.host_fails_jobs import HostFailsJobs
 from condortui.diagnose.rules.host_missing import HostMissing
 from condortui.diagnose.rules.host_rebooted import HostRebooted
 from condortui.diagnose.rules.job_disconnected import JobDisconnected
@@ -31,6 +34,8 @@ from condortui.diagnose.rules.no_match import NoMatch
 from condortui.diagnose.rules.no_negotiator import NoNegotiator
 from condortui.diagnose.rules.out_of_memory import OutOfMemory
 from condortui.diagnose.rules.permission_denied import PermissionDenied
+from condortui.diagnose.rules.policy_loop import PolicyLoop
+from condortui.diagnose.rules.policy_removed import PolicyRemoved
 from condortui.diagnose.rules.preemption import Preemption
 from condortui.diagnose.rules.restart_loop import RestartLoop
 from condortui.diagnose.rules.shadow_exception import ShadowException
@@ -70,6 +75,11 @@ RULES: tuple[Rule[Any], ...] = (
     ClaimFailed(),
     MatchTimeout(),
     DuplicateExecution(),
+    HostFailsJobs(),
+    PolicyLoop(),
+    PolicyRemoved(),
+    FactoryStopped(),
+    GridResourceDown(),
     JobHeld(),
     BlackHole(),
     RestartLoop(),

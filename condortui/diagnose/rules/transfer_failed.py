@@ -15,8 +15,10 @@ from condortui.model.finding import Scope
 from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
 from condortui.model.reason import Direction, Side
+from condortui.model.words import brief
 from condortui.pool.faults import shape
 
+_LONGEST_COMPLAINT = 120
 _ABOUT_THE_FILE = (Errno.ENOENT, Errno.EACCES, Errno.EISDIR, Errno.ENOTDIR)
 _TOO_LARGE = {HoldCode.INPUT_TOO_LARGE: "MAX_TRANSFER_INPUT_MB", HoldCode.OUTPUT_TOO_LARGE: "MAX_TRANSFER_OUTPUT_MB"}
 
@@ -31,12 +33,18 @@ class Failure:
     plugin: str | None = None
     file_shape: str = ""  # The file's name or URL without its numbers, so that a cluster's files are one fault.
     limit: str | None = None  # The knob that set a limit on size.
+    complaint_shape: str = ""  # What the plugin said of a URL, without its numbers.
+
+    @property
+    def is_of_a_url(self) -> bool:
+        return bool(self.plugin or self.complaint_shape)
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
 class FailedTransfer(Sign[Failure]):
     file: str
     execute_host: str | None
+    complaint: str = ""
     path: str = ""  # Only on the access point: a job's folder on the execute host is gone when anyone looks.
 
 
@@ -57,7 +65,7 @@ class TransferFailed(Rule[FailedTransfer]):
 
     def asks(self, sign: FailedTransfer, scene: Scene) -> Iterator[SameLine | Refused | Unauthenticated | HostDown]:
         yield from map(SameLine.of, sign.all_evidence)
-        if sign.key.errno in _ABOUT_THE_FILE or sign.key.plugin:
+        if sign.key.errno in _ABOUT_THE_FILE or sign.key.is_of_a_url:
             return  # The fault is in a file or a URL, whatever else was going on.
         schedd = sign.job.schedd if sign.job else None
         yield Refused(schedd, sign.execute_host)
@@ -70,14 +78,14 @@ class TransferFailed(Rule[FailedTransfer]):
 
     def scope(self, signs: list[FailedTransfer]) -> Scope:
         failure = signs[0].key
-        is_about_its_files = failure.errno in _ABOUT_THE_FILE or failure.plugin or failure.limit
+        is_about_its_files = failure.errno in _ABOUT_THE_FILE or failure.is_of_a_url or failure.limit
         return Scope.JOB if is_about_its_files else Scope.POOL
 
     def story(self, signs: list[FailedTransfer], scene: Scene) -> Story:
         who, failure = Who(signs, scene), signs[0].key
-        because = _because(failure, _files([sign.file for sign in signs]))
+        because = _because(failure, _files([sign.file for sign in signs]), _complaint(signs))
         paths = _files([sign.path or sign.file for sign in signs])
-        may_be_in_the_submit_file = failure.errno is Errno.ENOENT or failure.plugin or failure.limit
+        may_be_in_the_submit_file = failure.errno is Errno.ENOENT or failure.is_of_a_url or failure.limit
         then = release_or_resubmit(who) if may_be_in_the_submit_file else release(who)
         return Story(
             f"{sentence(failure.direction or 'file')} transfer failed for {who.jobs}{who.on_hosts}{because}",
@@ -88,7 +96,7 @@ class TransferFailed(Rule[FailedTransfer]):
     def verdict(self, signs: list[FailedTransfer], scene: Scene) -> str:
         failure = signs[0].key
         file = signs[0].file if all(sign.file == signs[0].file for sign in signs) else ""
-        return f"its {failure.direction or 'file'} transfer failed{_because(failure, file)}"
+        return f"its {failure.direction or 'file'} transfer failed{_because(failure, file, _complaint(signs))}"
 
 
 def _was_cut_short(run: Run) -> bool:
@@ -106,8 +114,10 @@ def _failed_transfer(found: Trouble) -> FailedTransfer:
         peers = [execute_host] if execute_host else []
     limit = _TOO_LARGE.get(reason.code) if reason.code else None
     has_own_error = reason.errno or reason.plugin or reason.url or limit or direction is Direction.SPOOL
+    failure = Failure(direction, side, reason.errno, reason.plugin, shape(file), limit, shape(reason.complaint))
     return FailedTransfer(
-        key=Failure(direction, side, reason.errno, reason.plugin, shape(file), limit) if has_own_error else Failure(),
+        key=failure if has_own_error else Failure(),
+        complaint=reason.complaint,
         host=host,
         peers=peers,
         detail=found.words.partition("||")[0],
@@ -132,9 +142,16 @@ def _files(names: list[str]) -> str:
     return latest if all(name == latest for name in names) else f"a file such as {latest}"
 
 
-def _because(failure: Failure, file: str) -> str:
+def _complaint(signs: list[FailedTransfer]) -> str:
+    latest = brief(signs[-1].complaint, _LONGEST_COMPLAINT)
+    return latest if all(sign.complaint == signs[-1].complaint for sign in signs) else f"for example, {latest}"
+
+
+def _because(failure: Failure, file: str, complaint: str) -> str:
     if failure.limit:
         return ": the files are too large"
+    if failure.complaint_shape:
+        return f": {complaint}" + (f" ({file})" if file and file not in complaint else "")
     if failure.plugin:
         return f": {failure.plugin} failed" + (f" for {file}" if file else "")
     if failure.errno is Errno.ENOENT:
@@ -149,7 +166,7 @@ def _advice(failure: Failure, file: str, who: Who) -> str:
     host = who.hosts(ACCESS_POINT if is_on_access_point else EXECUTE_HOST)
     if failure.limit:
         return f"Make the files smaller, or raise {failure.limit}."
-    if failure.plugin:
+    if failure.is_of_a_url:
         return (
             f"Check that the URL is right, and that its server can be reached from {host} with the job's credentials."
         )

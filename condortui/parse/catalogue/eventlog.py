@@ -9,6 +9,8 @@ _END_OF_EVENT = r"\n\.\.\.|\Z"
 # The reason ends at the byte counts, the code or an attribute. A mail may have pulled the first two onto its line.
 _REASON = rf"\s*(?P<reason>{_ANY_LINES})(?=\s[\d.]+ +- +Run Bytes|\sCode \d+ Subcode|\n\s*\w+ = |{_END_OF_EVENT})"
 _CODE = r"(?:\sCode (?P<code>\d+) Subcode (?P<subcode>-?\d+))?"
+_TERMINATION = r"termination \((?:return value (?P<exit>-?\d+)|signal (?P<signal>\d+))"
+_RESOURCE = rf"(?:{_ANY_LINES}(?:GridResource|RM-Contact): (?P<resource>.+))?"
 _HOST = rf"executing on host:\s*(?P<startd>{SINFUL})?(?:\s*SlotName: (?P<name>\S+))?"
 
 # fmt: off
@@ -19,10 +21,12 @@ MESSAGES = (
         "001 Job executing on host: <192.0.2.21:9618>\n\tSlotName: slot1_1@ep1.pool.test"),
     Message(Kind.EXEC_FAILED, r"002 (?:\(\d+\) )?(?P<reason>.*)", "could not start the job: {reason}",
         "002 (0) Job file not executable.", ERROR),
+    Message(Kind.JOB_REQUEUED, rf"004 {_ANY_LINES}Job terminated and was requeued{_ANY_LINES}{_TERMINATION}\){_ANY_LINES}(?P<reason>The job attribute OnExitRemove .+)", "put back in the queue: {reason}",
+        "004 Job was evicted.\n\t(0) Job terminated and was requeued\n\t(1) Normal termination (return value 1)\n\tThe job attribute OnExitRemove expression 'ExitCode == 0' evaluated to FALSE"),
     # The code is a vacate code, or a hold code if it is below 1000.
     Message(Kind.JOB_EVICTED, rf"004 (?:.*?Code (?P<vacate>(?P<code>\d+))(?: Subcode (?P<subcode>-?\d+))?)?(?:{_ANY_LINES}Reason: (?P<reason>.+))?", "evicted: {reason}",
         "004 Job was evicted. Code 1018 Subcode 0\n\t(0) CPU times\n\tReason: Preempted for a higher Ranked job"),
-    Message(Kind.JOB_TERMINATED, rf"005 (?:{_ANY_LINES}termination \((?:return value (?P<exit>-?\d+)|signal (?P<signal>\d+)))?", "the job {ended}",
+    Message(Kind.JOB_TERMINATED, rf"005 (?:{_ANY_LINES}{_TERMINATION})?", "the job {ended}",
         "005 Job terminated.\n\t(1) Normal termination (return value 0)"),
     Message(Kind.SHADOW_EXCEPTION, rf"007 (?:Shadow exception!)?{_REASON}", "shadow exception: {reason}",
         "007 Shadow exception!\n\tCan no longer talk to condor_starter <192.0.2.23:9618>\n\t0  -  Run Bytes Sent By Job", ERROR),
@@ -48,6 +52,10 @@ MESSAGES = (
         "023 Job reconnected to slot1_1@ep1.pool.test"),
     Message(Kind.RECONNECT_FAILED, rf"024 (?:Job reconnection failed)?\s*(?P<reason>{_ANY_LINES})(?:\sCan not reconnect to\s(?P<name>[^\s,]+)|{_END_OF_EVENT})", "could not reconnect: {reason}",
         "024 Job reconnection failed\n    Job not found at execution machine\n    Can not reconnect to slot1@ep3.pool.test, rescheduling job", ERROR),
+    Message(Kind.GRID_RESOURCE_UP, rf"(?:019|025) {_RESOURCE}", "the grid resource is back: {resource}",
+        "025 Grid Resource Back Up\n    GridResource: condor ce.pool.test ce.pool.test:9619"),
+    Message(Kind.GRID_RESOURCE_DOWN, rf"(?:020|026) {_RESOURCE}", "the grid resource is down: {resource}",
+        "026 Detected Down Grid Resource\n    GridResource: condor ce.pool.test ce.pool.test:9619", WARNING),
     Message(Kind.INPUT_TRANSFER, rf"040 Started transferring input files(?:\s*Transferring to host:\s*(?P<startd>{SINFUL}))?", "sending input files",
         "040 Started transferring input files\n\tTransferring to host: <192.0.2.21:9618>"),
     # Any other event. It must stay last.

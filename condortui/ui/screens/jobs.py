@@ -18,7 +18,7 @@ from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.views.filters import Filter, Row
-from condortui.views.job_facts import command, requests_in_words, short_command, submitted
+from condortui.views.job_facts import command, requests_in_words, short_command, shown_status, submitted
 from condortui.views.labels import Labels
 from condortui.views.times import short_day_and_time
 from condortui.views.verdicts import blames
@@ -43,7 +43,7 @@ class _Filterable(NamedTuple):
     def text(self) -> str:
         job = self.job
         verdict = self.labels.verdict(job, self.blame)
-        return f"{job.id} {job.owner or ''} {job.status} {verdict} {command(job) or ''}".strip()
+        return f"{job.id} {job.owner or ''} {shown_status(job)} {verdict} {command(job) or ''}".strip()
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:
         job, blame = self.job, self.blame
@@ -53,7 +53,7 @@ class _Filterable(NamedTuple):
             case "user":
                 return (job.owner,)
             case "state":
-                return (job.status,)
+                return job.status, shown_status(job)
             case "host":
                 return job.schedd, _listed_slot(job).rpartition("@")[2], *(run.host for run in job.runs)
             case "slot":
@@ -87,7 +87,7 @@ class JobsView(View):
         self._orders: dict[str, Callable[[Job], Any]] = {
             "trouble": self._by_trouble,
             "job": lambda job: job_order(job.id or ""),
-            "status": lambda job: job.status,
+            "status": shown_status,
             "owner": lambda job: (not job.owner, job.owner or ""),
             "runs": lambda job: -len(job.runs),
             "latest": lambda job: -job.last_seen,
@@ -186,7 +186,7 @@ class JobsView(View):
     def _lines(self, job: Job, _width: int, _has_cursor: bool) -> list[Line]:
         mark = job_mark(job)
         name = self.state.labels.job(job.id)
-        columns = self._columns(name, f"{mark.text} {job.status}", job.owner or "", str(len(job.runs)))
+        columns = self._columns(name, f"{mark.text} {shown_status(job)}", job.owner or "", str(len(job.runs)))
         words = self.state.labels.verdict(job, self._blames.get(job.id or ""))
         lead = styled(columns, mark.role)
         if not self._has_ads:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from textual import events
 from textual.app import ComposeResult
 
+from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
 from condortui.model.words import counted
 from condortui.ui.drawing import slot_mark
@@ -146,7 +147,8 @@ class MapView(View):
         unseen = [host for host in shown_hosts(pool) if host.report.error and host.name not in away]
         troubles = {host.name: f"not seen: {host.report.error}" for host in unseen}
         for finding in pool.findings:
-            if finding.caused_by is None and finding.active and finding.severity is not Severity.INFO:
+            is_a_problem = finding.caused_by is None and finding.active and finding.severity is not Severity.INFO
+            if is_a_problem and finding.scope is Scope.POOL:  # A user's mistake is no fault of the host that met it.
                 for host in finding.hosts:
                     if host in by_host:
                         troubles.setdefault(host, finding.summary)
