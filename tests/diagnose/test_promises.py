@@ -250,3 +250,17 @@ def test_an_owners_hold_of_a_running_job_is_information():
         {"ap1/SchedLog": shadowed("1.0", "09:30:00", "09:40:00", 102), "answers": [said.queue("ap1", "10:00:00", ad)]}
     )
     assert (problems(told), told["jobs"][0]["verdict"]) == ([], "Held: alice ran condor_hold.")
+
+
+def test_a_corrected_condor_host_is_resolved_though_the_wrong_host_was_tried_for_minutes():
+    failures = "".join(
+        f"{time} attempt to connect to <192.0.2.12:9618?alias=ap2> failed: Connection refused (connect errno = 111).\n"
+        f"{time} Failed to start non-blocking update to <192.0.2.12:9618?alias=ap2>.\n"
+        for time in ("09:55:00", "09:56:00", "09:57:00")
+    )
+    logs = {"ep1/StartLog": failures, "ap2/MasterLog": master("schedd")}
+    before = diagnose({**logs, "answers": said.central_manager("09:57:10")})
+    assert [found["kind"] for found in problems(before)] == ["collector-unreachable"]
+    assert finding(before, "connect-failed")["severity"] == "error"
+    heard = said.central_manager("10:00:00", said.slot_ad("ep1", "09:59:00"))
+    assert problems(diagnose({**logs, "answers": heard})) == []

@@ -83,7 +83,11 @@ class ConnectFailed(Rule[FailedConnect]):
 
     def mended(self, sign: FailedConnect, scene: Scene) -> bool:
         restarted = scene.stayed_up(sign.host, sign.key, sign.last - 1)
-        return restarted or scene.talked_since(sign.host, sign.client, sign.last)
+        if restarted or scene.talked_since(sign.host, sign.client, sign.last):
+            return True
+        # It took that host for its collector. Once that is corrected, the two need never talk.
+        was_misled = sign.host in sign.collectors and sign.host not in scene.collectors
+        return was_misled and any(scene.talked_since(one, sign.client, sign.last) for one in scene.collectors)
 
 
 def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:
