@@ -11,9 +11,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from condortui.diagnose.diagnosis import Diagnosis
-from condortui.model.answer import Answer
+from condortui.model.answer import Answer, Question
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Older, Prompt
 from condortui.model.settings import Settings
+from condortui.parse.dag_log import dag_log
 from condortui.parse.logs import Parsers
 from condortui.pool.clock import ZoneSource
 from condortui.pool.host import Host
@@ -140,6 +141,8 @@ class Engine:
         elif isinstance(delivery, Older):
             self.pool.raw.add_older(delivery.host, delivery.file, delivery.text)
         elif isinstance(delivery, Answer):
+            if delivery.reply.question is Question.DAG_LOG and not delivery.failure:
+                delivery = Answer(delivery.reply, dag_log(delivery.reply))
             self.pool.take_answer(delivery)
         else:
             self.prompts.append(delivery)

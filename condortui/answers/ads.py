@@ -97,6 +97,10 @@ def _job(row: Row) -> JobAd:
         dag_node=row.text("DAGNodeName"),
         grid_resource=row.text("GridResource"),
         grid_down_since=row.instant("GridResourceUnavailableTime"),
+        folder=row.text("DagFolder"),
+        dag_nodes=row.integer("DAG_NodesTotal"),
+        dag_nodes_done=row.integer("DAG_NodesDone"),
+        dag_nodes_failed=row.integer("DAG_NodesFailed"),
     )
 
 

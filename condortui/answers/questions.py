@@ -27,6 +27,7 @@ _JOB_ATTRIBUTES = (
     "RemoteHost", "LastRemoteHost", "NumJobStarts", "HoldReason", "HoldReasonCode", "HoldReasonSubCode", "RemoveReason",
     "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
+    "DagFolder", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed",
 )  # fmt: skip
 _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",
@@ -40,6 +41,7 @@ _FACTORY_ATTRIBUTES = (
 # These columns are expressions, because we want the text of the attribute or a mix of several.
 _EXPRESSIONS = {
     "Requirements": "ifThenElse(JobStatus == 1, unparse(Requirements), undefined)",
+    "DagFolder": "ifThenElse(JobUniverse == 7, Iwd, undefined)",
     "IsTransient": "Offline =?= true || Absent =?= true || IS_GLIDEIN =?= true || GLIDEIN_Site =!= undefined",
 }
 

@@ -21,6 +21,7 @@ _READERS: dict[Question, Callable[[Reply], object]] = {
     Question.QUEUE: job_ads,
     Question.FACTORIES: factory_ads,
     Question.HISTORY: job_ads,
+    Question.DAG_LOG: lambda reply: reply.output,  # The engine parses it, as it does every log.
     Question.KNOWN_HOSTS: known_hosts,
     Question.JOB_AD: attributes_of,
     Question.ANALYSIS: read_analysis,

@@ -10,6 +10,7 @@ from condortui.diagnose.groups import Group
 from condortui.diagnose.knobs import with_config
 from condortui.diagnose.phrases import sentences
 from condortui.diagnose.rules.daemon_warning import DaemonWarning
+from condortui.diagnose.rules.dag_failed import DagFailed
 from condortui.diagnose.rules.no_match import NoMatch
 from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.scene import Scene
@@ -35,6 +36,9 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
     ]
     severities = {sign.severity for sign in signs} | {finding.severity for finding in beneath}
     blocks_work = any(finding.active and finding.severity is Severity.ERROR for finding in beneath)
+    if rule.scope(signs) is Scope.JOB:
+        # The job has left the queue, but its owner still has to correct it before the DAG can go on.
+        blocks_work = blocks_work or any(finding.active and finding.kind == DagFailed.kind for finding in beneath)
     is_active = blocks_work or not all(_is_resolved(sign, rule, scene) for sign in reversed(signs))
     if not is_active:
         # Lines that belong to an incident are resolved with it.

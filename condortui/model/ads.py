@@ -88,6 +88,10 @@ class JobAd(NamedTuple):
     dag_node: str | None = None
     grid_resource: str | None = None
     grid_down_since: float | None = None  # Only while the gridmanager cannot reach that resource.
+    folder: str | None = None  # Iwd. This and the three counts are given only for DAGMan's own job.
+    dag_nodes: int | None = None
+    dag_nodes_done: int | None = None
+    dag_nodes_failed: int | None = None
 
     @property
     def command(self) -> str | None:

@@ -20,6 +20,7 @@ class Question(StrEnum):
     HISTORY = "history"
     JOB_AD = "job ad"  # Only ever passed on to an analysis, and never kept.
     ANALYSIS = "analysis"
+    DAG_LOG = "dag log"
     KNOWN_HOSTS = "known hosts"  # We answer this one ourselves, from what the collector said on earlier days.
 
     @property
@@ -44,6 +45,7 @@ _SUBJECTS = {
     Question.HISTORY: "the job history",
     Question.JOB_AD: "an idle job",
     Question.ANALYSIS: "why jobs are idle",
+    Question.DAG_LOG: "a failed DAG's log",
     Question.KNOWN_HOSTS: "which hosts were in the pool before",
 }
 _DAEMONS = {

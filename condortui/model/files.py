@@ -5,7 +5,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.registry import LOG_TYPES, log_type_of
+from condortui.model.dag_files import LOG_SUFFIX
+from condortui.model.registry import DAGMAN, LOG_TYPES, log_type_of
 
 FILES = {log_type.daemon: log_type.files[0] for log_type in LOG_TYPES if log_type.essential}
 """The usual file name of each essential log, by daemon."""
@@ -66,6 +67,8 @@ def daemon_of(file: str) -> str | None:
     """Who writes a log of this name. None if only its content can say."""
     if file in _DAEMONS:
         return _DAEMONS[file]
+    if file.endswith(LOG_SUFFIX):
+        return DAGMAN
     if file.startswith(_DPRINTF_FAILURE):
         return file.removeprefix(_DPRINTF_FAILURE).lower()
     if found := _DAEMON_LOG.fullmatch(file):

@@ -165,6 +165,22 @@ class Kind(StrEnum):
     SLOT_DELETED = "slot-deleted"
     SLOT_LISTED = "slot-listed", Trait.BOOKKEEPING
 
+    DAG_FACT = "dag-fact", Trait.BOOKKEEPING | Trait.CALM
+    DAG_ABORTING = "dag-aborting"
+    DAG_ENDED = "dag-ended", Trait.CALM
+    DAG_REMOVED = "dag-removed"
+    NODE_FACT = "node-fact"
+    NODE_STARTED = "node-started"
+    NODE_SUBMITTED = "node-submitted"
+    NODE_NOT_SUBMITTED = "node-not-submitted"
+    NODE_HELD = "node-held"
+    NODE_RELEASED = "node-released"
+    NODE_SUCCEEDED = "node-succeeded"
+    NODE_FAILED = "node-failed"
+    NODE_RETRIED = "node-retried"
+    NODE_LISTED = "node-listed"
+    SUBMIT_OUTPUT = "submit-output"
+
     JOB_SUBMITTED = "job-submitted", Trait.CALM, Step.SUBMIT
     JOB_LISTED = "job-listed", Trait.BOOKKEEPING
     SHADOW_STARTED = "shadow-started", Trait.NONE, Step.CLAIM_RESULT

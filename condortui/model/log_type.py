@@ -46,6 +46,7 @@ class FoldName(Enum):
     STARTD = auto()
     STARTER = auto()
     EVENT_LOG = auto()
+    DAGMAN = auto()
     CENSUS = auto()
 
 

@@ -12,6 +12,9 @@ from condortui.model.log_type import FoldName, Format, Lifetime, LogType, Prefix
 UNKNOWN_DAEMON = "daemon"
 """The writer of pasted lines that any daemon could have written."""
 
+DAGMAN = "dagman"
+"""It logs as a daemon does, but is a user's job."""
+
 _OTHER_STOCK_DAEMONS = ("defrag", "gangliad", "had", "kbdd", "replication", "rooster")
 
 _KERNEL_FILES = tuple(
@@ -139,6 +142,16 @@ LOG_TYPES = (
         subsystem="CREDD",
         role=Role.ACCESS_POINT,
         lifetime=Lifetime.LONG_LIVED,
+    ),
+    LogType(
+        daemon=DAGMAN,
+        files=("dagman.out",),
+        subsystem="DAGMAN",
+        role=Role.ACCESS_POINT,
+        lifetime=Lifetime.UNTRACKED,
+        catalogue="dagman",
+        own_words=("DAGMAN_[A-Z_]+ setting", "DAG status: ", "Event: ULOG_", r"Parsing \d+ dagfiles", "Dag contains"),
+        fold=FoldName.DAGMAN,
     ),
     LogType(
         daemon="procd",

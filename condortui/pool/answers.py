@@ -13,6 +13,7 @@ _CONFIGS_KEPT = 5
 _HISTORY_JOBS_KEPT = 20_000
 _FAILURES_KEPT = 100
 _ANALYSIS_LASTS = 1800  # Seconds. It is repeated sooner than that for as long as its job is idle.
+_DAG_LOGS_KEPT = 50
 
 
 class Answers:
@@ -43,6 +44,9 @@ class Answers:
             self.configs.append(answer)
         elif answer.reply.question is Question.HISTORY:
             self._keep_history(answer)
+        elif answer.reply.question is Question.DAG_LOG:
+            for old in [(asked, dag) for asked, dag in self._latest if asked is Question.DAG_LOG][:-_DAG_LOGS_KEPT]:
+                del self._latest[old]
 
     def to(self, question: Question, subject: str = "") -> Answer[Any] | None:
         return self._latest.get((question, subject))

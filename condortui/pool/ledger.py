@@ -4,12 +4,22 @@ from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from functools import partial
 
+from condortui.model.dag import DagLog
+from condortui.model.event import Log
 from condortui.model.job import Account, Entry
 from condortui.pool.contacts import Contacts
 from condortui.pool.directory import Directory
 from condortui.pool.faults import Faults
 
 _OFFERS_KEPT = 40  # For each slot.
+_DAGS_KEPT = 1000
+
+
+@dataclass(slots=True)
+class LoggedDag:
+    log: Log
+    told: DagLog
+    account: Account | None = None  # Of DAGMan's own job, once a line has given its number.
 
 
 @dataclass
@@ -28,6 +38,7 @@ class Ledger:
     # What the negotiator and schedds said of each slot, by its host as they name it.
     offers: defaultdict[str, dict[str, deque[Entry]]] = field(default_factory=lambda: defaultdict(dict))
     offer_counts: Counter[str] = field(default_factory=Counter)
+    dags: deque[LoggedDag] = field(default_factory=lambda: deque(maxlen=_DAGS_KEPT))
 
     def file(self, account: Account) -> None:
         if (number := account.number) is None:

@@ -14,6 +14,7 @@ _STATUS_AFTER = {
     Kind.JOB_HELD: Status.HELD,
     Kind.JOB_RELEASED: Status.IDLE,
     Kind.JOB_REMOVED: Status.REMOVED,
+    Kind.DAG_ENDED: Status.COMPLETED,
 }
 STATUS_OF_CODE: dict[str, Status] = {
     JobStatus.IDLE: Status.IDLE,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from condortui.model.address import short_name
 from condortui.model.ce import CE_FOLDER, ce_on
+from condortui.model.dag_files import LOG_SUFFIX
 from condortui.model.files import FILES, daemon_of, log_of
 from condortui.model.words import one_line
 from condortui.sources.members import Member
@@ -28,6 +29,7 @@ _DATE_AND_TIME = re.compile(
     rb"(?:(?P<month>\d\d)/(?P<day>\d\d)/(?P<year>\d\d)|20(?P<iso_year>\d\d)-(?P<iso_month>\d\d)-(?P<iso_day>\d\d))"
     rb" \d\d:\d\d:\d\d"
 )
+_RESCUE_FILE = re.compile(r"\.rescue\d{3}")
 _KNOWN_LOG_NAME = re.compile(rf"(?:{'|'.join(FILES.values())}|MatchLog)(?:\.(?:\w*slot|vm)[\d_]*\d)?")
 
 # Folder names, in lower case, that say nothing about which host the logs are from.
@@ -71,6 +73,8 @@ class HostFiles:
 def is_log(member: Member) -> bool:
     if daemon_of(member.log) is not None:
         return True
+    if _RESCUE_FILE.fullmatch(member.path.suffix):  # It has a date, but says nothing that dagman.out does not.
+        return False
     if member.error:
         return member.path.suffix == ".log"
     is_binary = b"\0" in member.head[:_BYTES_CHECKED_FOR_BINARY]
@@ -141,7 +145,7 @@ def _log_name(path: PurePosixPath, with_folder: bool) -> str:
     was_renamed = not is_daemon_log or base.endswith((".txt", ".log"))
     if was_renamed and (known := _KNOWN_LOG_NAME.search(base)):
         return known.group()
-    if with_folder and not is_daemon_log:
+    if with_folder and (not is_daemon_log or base.endswith(LOG_SUFFIX)):
         return one_line(f"{path.parent.name}/{base}")
     return one_line(base)
 

@@ -77,6 +77,8 @@ def exit_code(job: Job) -> int | None:
                 return None
             if "exit" in event.fields:
                 return int(event.fields["exit"])
+    if job.listing is None and (ends := job.queue_events(Kind.DAG_ENDED)):
+        return int(ends[-1].fields["status"])
     if job.listing and not job.listing.ad.exit_signal:
         return job.listing.ad.exit_code
     return None

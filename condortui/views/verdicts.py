@@ -52,6 +52,8 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: s
             return f"Ran on {place(run, names)} for {length} and {_result(run)}{_after_failures(job, because)}."
         case Status.COMPLETED if job.listing:
             return f"Ran{_listed_place(job, names)} and {_listed_result(job.listing.ad)}."
+        case Status.COMPLETED if ends := job.queue_events(Kind.DAG_ENDED):
+            return f"DAGMan exited with status {ends[-1].fields['status']}{because}."
         case Status.RUNNING | Status.SUSPENDED:
             where = f" on {place(run, names)}" if run and run.end is None else _listed_place(job, names)
             but = f", but {cause}" if blame and blame.active else ""

@@ -50,6 +50,10 @@ def clocks(startd_time):
 
 # For each kind: logs that show it, and logs that nearly do.
 CASES = {
+    "dag-failed": (
+        {"ap1/a.dag.dagman.out": "10:00:00 **** condor_dagman (condor_DAGMAN) pid 5 EXITING WITH STATUS 1"},
+        {"ap1/a.dag.dagman.out": "10:00:00 **** condor_dagman (condor_DAGMAN) pid 5 EXITING WITH STATUS 0"},
+    ),
     "permission-denied": (
         {"ep1/StartLog": f"10:00:00 {DENIAL}DAEMON authorization policy denies IP address 192.0.2.11"},
         {"ep1/StartLog": "10:00:00 Failed to write ToE tag to .job.ad file (13): Permission denied"},

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from condortui.answers.dag_log import query_for
 from condortui.cli.snapshot import _anonymized
 from condortui.export import bundle
 from condortui.model.answer import Answer, Question
@@ -18,9 +19,10 @@ from condortui.sources.hub import Hub
 from condortui.sources.members import of_file
 from condortui.sources.replay import replay
 from condortui.views.report import report
+from tests import dags
 from tests import replies as said
 from tests.export.reading import ROOT, TOKEN, exported
-from tests.helpers import as_json, engine_of, kinds, numbered, problems, read, run, snapshot
+from tests.helpers import as_json, dated, engine_of, finding, kinds, numbered, problems, read, run, snapshot
 from tests.replies import HELD, IDLE, job_ad, slot_ad
 from tests.samples import master
 
@@ -173,3 +175,15 @@ def test_the_census_lines_of_a_version_1_bundle_are_still_read(tmp_path):
             info.size = len(text)
             tar.addfile(info, io.BytesIO(text.encode()))
     assert [slot["state"] for slot in snapshot(tmp_path / "b.tgz")["slots"]] == ["Unclaimed"]
+
+
+def test_the_end_of_a_dags_log_is_kept_and_anonymized(tmp_path):
+    history = dags.history()
+    log = dated(dags.start() + dags.end(["align"], done=1, total=3))
+    tail = said.answered("ap1", query_for(history.value[0]), "10:01:01", log)
+    engine = engine_of({"ap1/MasterLog": master("schedd"), "answers": [history, tail]}, raw_cap=1e9)
+    path = saved(engine, tmp_path / "b.tgz")
+    assert re.findall("alice|ep2", exported(path, "bundle", "--anonymize")) == []
+    run("snapshot", path, "--anonymize", "-o", tmp_path / "public.tgz")
+    for kept in (path, tmp_path / "public.tgz"):
+        assert "flow.dag.rescue001" in finding(snapshot(kept), "dag-failed")["advice"]

@@ -4,6 +4,7 @@ import time
 
 from tests.live.hosts import EXECUTE_HOSTS, HOSTS
 from tests.live.stage import (
+    NODE,
     alice,
     configure,
     drained,
@@ -17,6 +18,7 @@ from tests.live.stage import (
     rejoined,
     remove_all,
     restart,
+    run_dag,
     running,
     start,
     still_idle,
@@ -275,3 +277,26 @@ def site_removes():
     )
     submit(3, arguments=3600)
     drained()
+
+
+@fault("align", "(status|code) 3", is_warning=True)
+def dag_node_fails():
+    """A node exits 3 on each of three tries. The admin cannot read the DAG's files, but history has it."""
+    put("align.sh", "#!/bin/sh\nexit 3\n")
+    put("align.sub", NODE.format("align.sh"))
+    nodes = "JOB fetch ok.sub\nJOB align align.sub\nJOB report ok.sub\n"
+    run_dag(nodes + "PARENT fetch CHILD align\nPARENT align CHILD report\nRETRY align 2\n")
+
+
+@fault(r"merge\.sub", is_warning=True)
+def dag_missing_submit():
+    """A DAG names a submit file that does not exist. Its folder is readable."""
+    alice("chmod 755 .")
+    run_dag("JOB fetch ok.sub\nJOB merge merge.sub\nPARENT fetch CHILD merge\n")
+
+
+@healthy
+def dag_succeeds():
+    """A diamond DAG with PRE and POST scripts."""
+    nodes = "".join(f"JOB {n} ok.sub\nSCRIPT PRE {n} /bin/true\nSCRIPT POST {n} /bin/true\n" for n in "ABCD")
+    run_dag(nodes + "PARENT A CHILD B C\nPARENT B C CHILD D\n")

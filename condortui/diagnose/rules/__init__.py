@@ -15,6 +15,7 @@ from condortui.diagnose.rules.daemon_error import DaemonError
 from condortui.diagnose.rules.daemon_hung import DaemonHung
 from condortui.diagnose.rules.daemon_stopped import DaemonStopped
 from condortui.diagnose.rules.daemon_warning import DaemonWarning
+from condortui.diagnose.rules.dag_failed import DagFailed
 from condortui.diagnose.rules.disk_full import DiskFull
 from condortui.diagnose.rules.duplicate_execution import DuplicateExecution
 from condortui.diagnose.rules.exec_failed import ExecFailed
@@ -85,6 +86,7 @@ RULES: tuple[Rule[Any], ...] = (
     RestartLoop(),
     NoMatch(),
     JobWaiting(),
+    DagFailed(),
     DaemonWarning(),
     UnfamiliarError(),
 )

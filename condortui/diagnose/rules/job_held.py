@@ -68,6 +68,10 @@ class JobHeld(Rule[Hold]):
         for told in holds:
             yield _hold(job, told, told is holds[-1], scene)
 
+    def explains(self, sign: Hold, scene: Scene) -> Iterator[JobStopped]:
+        if sign.job and not sign.key.was_asked_for:
+            yield JobStopped(sign.job.id)
+
     def asks(self, sign: Hold, scene: Scene) -> Iterator[JobStopped]:
         if sign.job and not sign.key.was_asked_for:
             yield JobStopped(sign.job.id)

@@ -6,6 +6,7 @@ from condortui.model.log_type import FoldName
 from condortui.model.registry import LOG_TYPES
 from condortui.pool.folds.base import Fold
 from condortui.pool.folds.census import CensusFold
+from condortui.pool.folds.dagman import DagmanFold
 from condortui.pool.folds.eventlog import EventLogFold
 from condortui.pool.folds.negotiator import NegotiatorFold
 from condortui.pool.folds.schedd import ScheddFold
@@ -31,6 +32,8 @@ def _fold_class(name: FoldName) -> type[Fold]:
             return StarterFold
         case FoldName.EVENT_LOG:
             return EventLogFold
+        case FoldName.DAGMAN:
+            return DagmanFold
         case FoldName.CENSUS:
             return CensusFold
         case _:

@@ -46,6 +46,7 @@ class Fold:
 
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         self.log, self.host, self.ledger = log, host, ledger
+        self.host_faults = FOLDED
         self._previous: Event | None = None
         self._places: dict[tuple[str | None, str | None], _Place] = {}  # By a line's `startd` and `name` fields.
         self.handlers: dict[Kind, Handler] = {
@@ -79,7 +80,7 @@ class Fold:
                 self.host.clock.saw_repeated_hour(event.stamp)
             if event.message.severity is not info or kind in excuses:
                 in_run = account is not None and account.is_run and kind in _RUN_FAULTS
-                self.ledger.faults.add(event, fold=kind in FOLDED and not in_run)
+                self.ledger.faults.add(event, fold=kind in self.host_faults and not in_run)
             if kind not in unshown:
                 entries.append((event, account))
         self.host.saw(events[0], events[-1])

@@ -16,6 +16,7 @@ from condortui.answers.reading import answer_to
 from condortui.model.answer import Answer, Question
 from condortui.model.host_config import HostConfig
 from condortui.model.processes import Processes
+from condortui.sources.ssh.dag_logs import DagLogs
 from condortui.sources.ssh.script import run_queries
 from condortui.sources.ssh.session import Session
 
@@ -78,6 +79,7 @@ class Asker:
         self._processes: Processes | None = None
         self._has_htcondor = False  # Its config or its master's process has shown that.
         self._history_since: float | None = None
+        self._dag_logs = DagLogs()
         self._lock = threading.Lock()  # For all of the state here. It is never held while we wait for the host.
         self._session: Session | None = None
         self._running: set[tuple[Question, ...]] = set()  # The rounds of this session.
@@ -139,6 +141,10 @@ class Asker:
         try:
             for reply in run_queries(session.connection, self._host, self._due_queries(group, session), self._timeout):
                 answer = answer_to(reply)
+                if reply.question is Question.DAG_LOG:  # It has no schedule, and to go without it is usual.
+                    if answer.value:
+                        self._deliver(answer)
+                    continue
                 with self._lock:
                     if session is not self._session:
                         return
@@ -159,6 +165,10 @@ class Asker:
                 self._schedules[question].is_outdated = False
                 query = self._query(question, session)
             yield query
+            if question is Question.HISTORY:
+                with self._lock:
+                    dag_logs = self._dag_logs.take()
+                yield from dag_logs
 
     def _is_due(self, question: Question, session: Session) -> bool:
         return self._schedules[question].due <= time.monotonic() and self._applies(question, session)
@@ -212,6 +222,7 @@ class Asker:
             self._note_processes(value)
         elif reply.question is Question.HISTORY:
             self._history_since = reply.at + (session.basics.skew or 0) - _HISTORY_OVERLAP
+            self._dag_logs.note_history(value or ())
         if schedule.is_outdated:
             every = _AFTER_A_CHANGE
         schedule.earliest = time.monotonic() + _REST_FACTOR * reply.seconds

@@ -7,9 +7,11 @@ from condortui.model.intake import Attach
 from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Severity
 from condortui.model.words import duration
+from condortui.pool.dags import dags_of
 from condortui.ui.drawing import FAILED_EXIT, job_mark, severity_glyph
 from condortui.ui.lines import Line, Span, Spans, fit, styled
 from condortui.ui.places import AtJob, AtProblem
+from condortui.ui.screens.dag_nodes import node_items
 from condortui.ui.screens.items import excerpt_item, timeline_items
 from condortui.ui.screens.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
@@ -86,6 +88,9 @@ class JobView(Page):
             yield Item(Line(styled(f"{labels.host(host)} is not watched. Press {key} to watch it.", "warning")))
         if run_index is None:
             yield from self._facts(job)
+            for dag in dags_of(pool):
+                if dag.job and dag.job.id == job.id:
+                    yield from node_items(dag, labels)
         if job.runs:
             yield from heading("Runs")
             yield from self._runs(job, width)
