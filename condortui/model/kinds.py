@@ -201,6 +201,7 @@ class Kind(StrEnum):
     JOB_SUSPENDED = "job-suspended"
     JOB_UNSUSPENDED = "job-unsuspended"
     JOB_NOTE = "job-note", Trait.CALM | Trait.NEEDS_NO_RUN
+    FACTORY_FAILED = "factory-failed", Trait.HOST_FAULT | Trait.NEEDS_NO_RUN
     GRID_RESOURCE_DOWN = "grid-resource-down", Trait.NEEDS_NO_RUN
     GRID_RESOURCE_UP = "grid-resource-up", Trait.CALM | Trait.NEEDS_NO_RUN
     JOB_ERROR = "job-error", Trait.GIVES_REASON

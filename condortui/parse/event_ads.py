@@ -31,6 +31,7 @@ _WORDINGS = {
     24: "{Reason}\n\tCan not reconnect to {StartdOrUnknown}",
     25: "Grid Resource Back Up\n\tGridResource: {GridResource}",
     26: "Detected Down Grid Resource\n\tGridResource: {GridResource}",
+    37: "Job Materialization Paused\n\t{Reason}",
 }
 _ANY_OTHER = "{MyType}"
 _FILE_TRANSFER = 40  # The wording of this event depends on its Type.

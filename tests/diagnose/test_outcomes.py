@@ -7,6 +7,7 @@ import pytest
 
 from condortui import export
 from condortui.diagnose.chance import chance_of_so_many
+from condortui.export.anonymize_answers import names_in
 from condortui.model.exits import Exit
 from condortui.views.report import report
 from tests import replies
@@ -162,6 +163,32 @@ def test_a_factory_says_how_far_it_got_and_a_persons_hold_is_information():
     assert (found["severity"], found["scope"]) == ("warning", "job") and "in.7" in found["cause"]
     assert finding(diagnose(factory(1, "via condor_hold (by user alice)")), "factory-stopped")["severity"] == "info"
     assert finding(diagnose(factory(1, "failed to create ClassAd")), "factory-stopped")["severity"] == "warning"
+
+
+FAILURE = "failed to create ClassAd for Job 4.7 : Submit:-1:Parse error in expression: "
+FACTORY_LOGS = {
+    "ap1/SchedLog": f"10:00:00 ERROR: {FAILURE}\n\tRequestCpus = 1 +\n\t12/25/26 10:00:08 Negotiating for Submitter: bob",
+    "ap1/job.log": logged(
+        37, "10:00:00", f"Job Materialization Paused\n\t{FAILURE}|\tRequestCpus = 1 +|\t\n\tPauseCode 1", "004.-01.000"
+    ),
+}
+
+
+@pytest.mark.parametrize("file", FACTORY_LOGS)
+def test_a_factory_that_has_left_the_queue_is_known_by_its_line(file):
+    [found] = problems(diagnose({file: FACTORY_LOGS[file]}))
+    assert found["summary"] == "The job factory of cluster 4 on ap1 stopped after 7 jobs"
+    assert "Parse error in expression: RequestCpus = 1 +. " in found["cause"]
+
+
+def test_the_lines_and_the_answer_about_one_factory_are_one_problem():
+    [found] = problems(diagnose(FACTORY_LOGS | factory(1, FAILURE)))
+    assert "7 of 100" in found["summary"]
+
+
+def test_an_anonymous_bundle_knows_a_grid_resources_host_for_a_name():
+    ad = replies.job_ad("1.0", replies.IDLE, "09:30:00", GridResource="arc https://ce.far.example:443/arex")
+    assert "ce.far.example" in names_in(replies.queue("ap1", "10:00:00", ad).reply).machines
 
 
 def test_a_grid_resource_is_down_until_it_is_back():

@@ -300,3 +300,29 @@ def dag_succeeds():
     """A diamond DAG with PRE and POST scripts."""
     nodes = "".join(f"JOB {n} ok.sub\nSCRIPT PRE {n} /bin/true\nSCRIPT POST {n} /bin/true\n" for n in "ABCD")
     run_dag(nodes + "PARENT A CHILD B C\nPARENT B C CHILD D\n")
+
+
+@fault("periodic_release", "alice")
+def release_loop():
+    """A job is held whenever it exits, and its own policy releases it each time."""
+    configure("ap1", "PERIODIC_EXPR_INTERVAL = 5")
+    submit(arguments=1, on_exit_hold="true", periodic_release="true")
+    until("ap1", "grep 'Job was released' /home/alice/job.log | sed -n 4p")
+    yield
+    remove_all()
+
+
+@fault("factory", "alice", "after 3 ", is_warning=True)
+def factory_stops():
+    """From its fourth job on, a factory's submit file has a request that does not parse."""
+    submit(8, max_materialize=1, arguments=1, request_cpus="$CHOICE(Process, 1, 1, 1, 1 +, 1, 1, 1, 1)")
+    until("ap1", "grep 'Materialization Paused' /home/alice/job.log", 100)
+
+
+@fault("grid resource", "ap2.pool.test:9619", is_warning=True)
+def grid_resource_down():
+    """A grid job is sent to a port where nothing listens."""
+    submit(universe="grid", grid_resource="condor ap2.pool.test ap2.pool.test:9619")
+    until("ap1", "condor_q -all -af GridResourceUnavailableTime | grep '[0-9]'", 150)
+    yield
+    alice("condor_rm 1; condor_rm -forcex 1")

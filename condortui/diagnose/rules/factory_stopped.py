@@ -8,8 +8,10 @@ from condortui.diagnose.who import ACCESS_POINT
 from condortui.model.ads import FactoryAd
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Excerpt
+from condortui.model.event import Event
 from condortui.model.finding import Scope
-from condortui.model.kinds import Severity
+from condortui.model.kinds import Kind, Severity
+from condortui.model.words import counted
 
 # Values of JobMaterializePaused. The others mean that it is running, has made every job, or was removed.
 _INVALID = -1
@@ -24,12 +26,17 @@ class Pause(Sign[int]):
 
 
 class FactoryStopped(Rule[Pause]):
-    """A job factory (`max_materialize`, `max_idle`) has stopped making jobs. Information if a person held it."""
+    """A job factory (`max_materialize`, `max_idle`) has stopped making jobs. Information if a person held it.
+
+    A stopped factory leaves the queue with its last job. Its line in a log then keeps the warning for an hour.
+    """
 
     kind = "factory-stopped"
     symptom = "job factory stopped", "job factories stopped"
 
     def of_pool(self, scene: Scene) -> Iterator[Pause]:
+        for burst in scene.faults.of(Kind.FACTORY_FAILED):
+            yield _logged(burst.last, scene)
         for host in scene.pool.hosts.values():
             if (answer := host.answers.factories) is None:
                 continue
@@ -52,23 +59,21 @@ class FactoryStopped(Rule[Pause]):
         return Scope.JOB
 
     def story(self, signs: list[Pause], scene: Scene) -> Story:
-        factory, host = signs[-1].factory, scene.name(signs[-1].host, ACCESS_POINT)
+        latest = max(reversed(signs), key=lambda sign: sign.is_current)  # The schedd's answer says most.
+        factory, host = latest.factory, scene.name(latest.host, ACCESS_POINT)
         cluster = str(factory.cluster)
         owner = f" of {factory.owner}" if factory.owner else ""
         progress = ""
         if factory.made is not None and factory.total:
             progress = f" after {factory.made:,} of {factory.total:,} jobs"
+        elif factory.made is not None:
+            progress = f" after {counted(factory.made, 'job')}"
         if _was_asked_for(factory):
             advice = Advice(
                 "When its owner wants it to go on, run ", Command("condor_release", cluster), f" on {host}."
             )
         else:
-            advice = Advice(
-                "Fix what the reason names, and submit the remaining jobs again. When the jobs that it made have "
-                "finished, run ",
-                Command("condor_rm", cluster),
-                f" on {host}; sooner, that would remove them too.",
-            )
+            advice = Advice("Fix what the reason names, and submit the remaining jobs again.")
         return Story(
             f"The job factory of cluster {cluster}{owner} on {host} stopped{progress}",
             sentences(
@@ -79,7 +84,34 @@ class FactoryStopped(Rule[Pause]):
         )
 
     def mended(self, sign: Pause, scene: Scene) -> bool:
-        return False  # The sign is gone as soon as the schedd no longer lists the factory as paused.
+        return False  # An answer's sign goes with the pause, and a line's lapses.
+
+
+def _logged(line: Event, scene: Scene) -> Pause:
+    cluster, made = int(line.fields["factory"]), int(line.fields["made"])
+    jobs = scene.pool.jobs.by_id
+    last_job = jobs.get(f"{line.log.host}#{cluster}.{made - 1}") or jobs.get(f"{cluster}.{made - 1}")
+    # An event log has bars where the reason had line ends.
+    reason = " ".join(line.reason.split()).replace(" | ", " ").rstrip("| ")
+    factory = FactoryAd(
+        cluster=cluster,
+        owner=last_job.owner if last_job else None,
+        submitted=None,
+        total=None,
+        made=made,
+        pause_code=_INVALID,
+        pause_reason=f"it could not make job {cluster}.{made}: {reason}",
+    )
+    host = line.log.host
+    return Pause(
+        key=cluster,
+        incident=host,
+        evidence=[line],
+        severity=Severity.WARNING,
+        host=host,
+        count=0,  # A factory stops once, however many logs tell of it.
+        factory=factory,
+    )
 
 
 def _was_asked_for(factory: FactoryAd) -> bool:

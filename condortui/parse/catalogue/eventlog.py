@@ -2,7 +2,7 @@
 
 from condortui.model.event import Message
 from condortui.model.kinds import Kind
-from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, SINFUL, WARNING
+from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, FACTORY_FAILURE, SINFUL, WARNING
 
 _ANY_LINES = r"(?s:.*?)"  # As little text as possible, across line ends.
 _END_OF_EVENT = r"\n\.\.\.|\Z"
@@ -56,6 +56,8 @@ MESSAGES = (
         "025 Grid Resource Back Up\n    GridResource: condor ce.pool.test ce.pool.test:9619"),
     Message(Kind.GRID_RESOURCE_DOWN, rf"(?:020|026) {_RESOURCE}", "the grid resource is down: {resource}",
         "026 Detected Down Grid Resource\n    GridResource: condor ce.pool.test ce.pool.test:9619", WARNING),
+    Message(Kind.FACTORY_FAILED, rf"037 Job Materialization Paused\s+{FACTORY_FAILURE}(?P<reason>.*)", "the factory of cluster {factory} stopped: {reason}",
+        "037 Job Materialization Paused\n\tfailed to create ClassAd for Job 1.3 : Submit:-1:Parse error in expression: |\tRequestCpus = 1 +|\n\tPauseCode 1", WARNING),
     Message(Kind.INPUT_TRANSFER, rf"040 Started transferring input files(?:\s*Transferring to host:\s*(?P<startd>{SINFUL}))?", "sending input files",
         "040 Started transferring input files\n\tTransferring to host: <192.0.2.21:9618>"),
     # Any other event. It must stay last.

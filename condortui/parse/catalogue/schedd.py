@@ -2,7 +2,7 @@
 
 from condortui.model.event import Message
 from condortui.model.kinds import Kind
-from condortui.parse.catalogue.shapes import ERROR, JOB, MATCH, PID, REASON, SINFUL, WARNING
+from condortui.parse.catalogue.shapes import ERROR, FACTORY_FAILURE, JOB, MATCH, PID, REASON, SINFUL, WARNING
 
 # fmt: off
 MESSAGES = (
@@ -38,6 +38,9 @@ MESSAGES = (
         "generalJobFilesWorkerThread(): failed to transfer files for job 8.0", ERROR),
     Message(Kind.TRANSFER_FAILED, r"(?:ERROR - Staging of job files failed|ERROR - Transfer of job files failed)", "spooling failed",
         "ERROR - Staging of job files failed!", ERROR),
+    # The reason may have a second line. It has no line end, so the schedd's next message follows it on a third.
+    Message(Kind.FACTORY_FAILED, rf"ERROR: {FACTORY_FAILURE}(?P<reason>.*(?:\n\t[A-Za-z].*)?)", "the factory of cluster {factory} stopped: {reason}",
+        "ERROR: failed to create ClassAd for Job 1.3 : Submit:-1:Parse error in expression: \n\tRequestCpus = 1 +", WARNING),
     Message(Kind.JOB_ERROR, rf"ERROR in DedicatedScheduler::giveMatches: {REASON}", "could not assign slots to a parallel job: {reason}",
         "ERROR in DedicatedScheduler::giveMatches: can't find cluster 5 in allocation table - aborting", WARNING),
 )

@@ -19,5 +19,6 @@ STARTD = rf"(?:(?P<name>[^\s<]+) |{SINFUL} )?(?P<startd>{SINFUL})"
 MATCH = rf"{STARTD}(?:#\S*)?(?: for (?P<owner>[\w.@-]*\w))?"
 
 REASON = r"(?P<reason>.*)"
+FACTORY_FAILURE = r"failed to create ClassAd for Job (?P<factory>\d{1,10})\.(?P<made>\d{1,10}) : "
 # `ERROR "why" at line 7 in file x.cpp`. The reason may take several lines, and a paste may have lost the end.
 FATAL = r'ERROR "(?P<reason>(?s:.*?))(?:"\s+at\s+line\s+\d+|"?\s*\Z)'
