@@ -101,6 +101,8 @@ def test_a_shared_port_that_the_master_never_managed_to_start_is_down():
         ],
     }
     assert "shared_port" in finding(diagnose(logs), "daemon-down")["summary"]
+    logs["ep1/MasterLog"] += "09:59:00 Sock::bind failed: errno = 98 Address already in use"
+    assert [found["kind"] for found in problems(diagnose(logs))] == ["daemon-error"]
 
 
 def test_last_words_are_resolved_with_their_incident():

@@ -15,7 +15,7 @@ from condortui.diagnose.remedies import (
 from condortui.diagnose.rules.daemon_stopped import CENTRE
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured
+from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured, Starved
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.kinds import Kind
@@ -69,8 +69,10 @@ class DaemonNotRunning(Rule[Absence]):
         if any(daemon in _SERVE_JOBS for daemon in sign.daemons):
             yield HostDown(sign.host)
 
-    def asks(self, sign: Absence, scene: Scene) -> Iterator[Misconfigured]:
+    def asks(self, sign: Absence, scene: Scene) -> Iterator[Misconfigured | Starved]:
         yield Misconfigured(sign.host)
+        if sign.host and sign.key.how is How.NEVER_STARTED:
+            yield Starved(sign.host, "master")
 
     def is_unexplained(self, signs: list[Absence]) -> bool:
         return signs[0].key.how is not How.FROZEN and not signs[0].key.after_a_reboot
@@ -101,7 +103,9 @@ class DaemonNotRunning(Rule[Absence]):
         if down.how is How.NEVER_STARTED:
             return Story(
                 f"The {down.daemon} on {host} is not running: the master has not started it",
-                "It is in DAEMON_LIST, but the master may have read its config before that was so.",
+                "The master starts it without being told to, and has not managed that."
+                if down.daemon == "shared_port"
+                else "It is in DAEMON_LIST, but the master may have read its config before that was so.",
                 Advice(
                     f"On {host}, run ",
                     Command("condor_reconfig", "-daemon", "master"),

@@ -14,7 +14,7 @@ NOTICES: tuple[Notice, ...] = (
         advice=(
             "Run ",
             Command("ss", "-ltnp"),
-            " on {host} to see what holds the port, which is 9618 unless SHARED_PORT_PORT or COLLECTOR_HOST names another. Stop that program or move it to another port. The master tries again by itself.",
+            " on {host} to see what holds the port, which is 9618 unless the config names another. Stop that program or move it to another port. The master tries again by itself.",
         ),
         severity=Severity.ERROR,
         effect=Effect.DAEMON_CANNOT_WORK,
