@@ -295,6 +295,13 @@ def dag_missing_submit():
     run_dag("JOB fetch ok.sub\nJOB merge merge.sub\nPARENT fetch CHILD merge\n")
 
 
+@fault("repot", r"flow\.dag", is_warning=True)
+def dag_misspelt_node():
+    """A DAG file names a node that it does not define, so DAGMan submits nothing."""
+    alice("chmod 755 .")
+    run_dag("JOB fetch ok.sub\nJOB report ok.sub\nPARENT fetch CHILD repot\n")
+
+
 @healthy
 def dag_succeeds():
     """A diamond DAG with PRE and POST scripts."""
