@@ -258,9 +258,14 @@ def test_a_corrected_condor_host_is_resolved_though_the_wrong_host_was_tried_for
         f"{time} Failed to start non-blocking update to <192.0.2.12:9618?alias=ap2>.\n"
         for time in ("09:55:00", "09:56:00", "09:57:00")
     )
-    logs = {"ep1/StartLog": failures, "ap2/MasterLog": master("schedd")}
+    not_passed_on = "".join(
+        f"{time} SharedPortServer: server was busy, failed to connect to collector as requested by "
+        "<192.0.2.21:34823?alias=ep1>: primary (<cookie>/collector): Connection refused (111)\n"
+        for time in ("09:55:00", "09:56:00", "09:57:00")
+    )
+    logs = {"ep1/StartLog": failures, "ap2/MasterLog": master("schedd"), "ap2/SharedPortLog": not_passed_on}
     before = diagnose({**logs, "answers": said.central_manager("09:57:10")})
     assert [found["kind"] for found in problems(before)] == ["collector-unreachable"]
-    assert finding(before, "connect-failed")["severity"] == "error"
+    assert {one["severity"] for one in before["findings"] if one["kind"] == "connect-failed"} == {"error"}
     heard = said.central_manager("10:00:00", said.slot_ad("ep1", "09:59:00"))
     assert problems(diagnose({**logs, "answers": heard})) == []

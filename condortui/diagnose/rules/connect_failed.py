@@ -23,6 +23,7 @@ class FailedConnect(Sign[str]):
     client: str
     address: str
     collectors: list[str | None]  # Those that the client failed to update in the same moment.
+    caller: str | None = None  # Whose connection the shared port could not pass on.
 
 
 class ConnectFailed(Rule[FailedConnect]):
@@ -86,8 +87,9 @@ class ConnectFailed(Rule[FailedConnect]):
         if restarted or scene.talked_since(sign.host, sign.client, sign.last):
             return True
         # It took that host for its collector. Once that is corrected, the two need never talk.
-        was_misled = sign.host in sign.collectors and sign.host not in scene.collectors
-        return was_misled and any(scene.talked_since(one, sign.client, sign.last) for one in scene.collectors)
+        was_misled = sign.host not in scene.collectors and (sign.host in sign.collectors or sign.key == "collector")
+        misled = sign.caller or sign.client
+        return was_misled and any(scene.talked_since(one, misled, sign.last) for one in scene.collectors)
 
 
 def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:
@@ -113,4 +115,5 @@ def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:
         client=client,
         address=event.fields.get("server", ""),
         collectors=[scene.peer(line, "server") for line in burst.near(Kind.COLLECTOR_UNREACHABLE)],
+        caller=scene.peer(burst.last, "client"),
     )

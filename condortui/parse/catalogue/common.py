@@ -93,7 +93,7 @@ NETWORK = (
     Message(Kind.CONNECT_FAILED, r"(?:Failed to connect to |Can't connect to |Failed to reverse connect to |ERROR: SECMAN:2003:TCP connection to |ERROR: SECMAN:2003:TCP auth connection to |CEDAR:6001:Failed to connect to |ERROR: CEDAR:6001:Failed to connect to )(?P<server>.*[<@].*?)(?: failed\.?)?$", "could not connect to {server}",
         "Failed to connect to alice@pool.test (<192.0.2.11:9618>)", WARNING),
     # A tool that asks for a daemon which is not there is no fault of the pool. The reason follows the last colon.
-    Message(Kind.CONNECT_FAILED, r"(?:SharedPortServer: |SharedPortClient: )[^:\n]{0,40}failed to connect (?:to )?(?P<daemon>schedd|startd|collector|negotiator|master)\S* (?!as requested by TOOL).*: (?P<reason>[^:\n]*)$", "could not pass a connection to the {daemon}",
+    Message(Kind.CONNECT_FAILED, r"(?:SharedPortServer: |SharedPortClient: )[^:\n]{0,40}failed to connect (?:to )?(?P<daemon>schedd|startd|collector|negotiator|master)\S* (?!as requested by TOOL)(?:as requested by [^<\n]{0,40}(?P<client><[^>\s]*>))?.*: (?P<reason>[^:\n]*)$", "could not pass a connection to the {daemon}",
         "SharedPortServer: server was busy, failed to connect collector as requested by <192.0.2.11:45231>: primary (<cookie>/collector): Connection refused (111)", WARNING),
     Message(Kind.CLOCK_SKEW, r"(?:KERBEROS: Clock skew|AUTH_ERROR: Clock skew)", "{body}",
         "KERBEROS: Clock skew too great", WARNING),
