@@ -9,7 +9,7 @@ from condortui.diagnose.phrases import clock_time
 from condortui.diagnose.scene import Scene
 from condortui.model.ads import JobAd, SlotAd
 from condortui.model.codes import Universe
-from condortui.model.words import brief, length_of_time, listed
+from condortui.model.words import brief, counted, length_of_time, listed, size_in_words
 
 _ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")
 _OWNERS_NAMED = 2
@@ -51,6 +51,8 @@ def _why(group: IdleGroup, scene: Scene) -> str:
     slots = _slots_that_would_do(group, scene)
     if has_a_free_slot(group, scene) or not any(slot.owner for slot in slots):
         return ""
+    if lacking := _lacking_beside_free_cores(slots, ad):
+        return f"no slot with free cores has {lacking} free"
     full = "the pool is full" if len(slots) == len(scene.listed_slots) else "the slots that suit it are full"
     return f"{full}: {_holders(slots)}"
 
@@ -79,8 +81,26 @@ def _slots_that_would_do(group: IdleGroup, scene: Scene) -> list[SlotAd]:
 
 
 def _is_free_for(slot: SlotAd, ad: JobAd) -> bool:
-    sizes = ((slot.cpus, ad.request_cpus), (slot.memory_mb, ad.request_memory_mb), (slot.gpus, ad.request_gpus))
-    return slot.state == "Unclaimed" and all(free is None or free >= (asked or 0) for free, asked in sizes)
+    has_memory, has_gpus = _is_enough(slot.memory_mb, ad.request_memory_mb), _is_enough(slot.gpus, ad.request_gpus)
+    return _has_cores_for(slot, ad) and has_memory and has_gpus
+
+
+def _has_cores_for(slot: SlotAd, ad: JobAd) -> bool:
+    return slot.state == "Unclaimed" and _is_enough(slot.cpus, ad.request_cpus)
+
+
+def _is_enough(free: int | None, asked: int | None) -> bool:
+    return free is None or free >= (asked or 0)
+
+
+def _lacking_beside_free_cores(slots: list[SlotAd], ad: JobAd) -> str:
+    """A pool with cores to spare does not look full, so the job's owner needs to hear what has run out."""
+    with_cores = [slot for slot in slots if _has_cores_for(slot, ad)]
+    if not with_cores:
+        return ""
+    if any(_is_enough(slot.memory_mb, ad.request_memory_mb) for slot in with_cores):
+        return counted(ad.request_gpus or 0, "GPU")
+    return f"{size_in_words((ad.request_memory_mb or 0) * 1024)} of memory"
 
 
 def _holders(slots: list[SlotAd]) -> str:

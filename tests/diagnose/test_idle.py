@@ -9,6 +9,7 @@ from condortui.model.answer import Question
 from tests import replies
 from tests.conftest import RECORDINGS
 from tests.helpers import as_json, problems, read, run, snapshot
+from tests.views.answered import listed_jobs
 
 BUNDLES = {version: RECORDINGS.parent / f"fixtures/idle-{version}.tar.gz" for version in ("23", "25")}
 VERDICTS = {
@@ -97,3 +98,8 @@ def test_only_the_jobs_that_a_dead_host_could_run_hang_beneath_it():
     waiting = [one for one in told["findings"] if one["caused_by"] == dead["id"] and one["kind"] == "job-waiting"]
     assert [one["jobs"] for one in waiting] == [["ap1#10.3"]]
     assert len(others) == 7
+
+
+def test_a_pool_with_free_cores_is_not_called_full():
+    verdicts = {job["id"]: job["verdict"] for job in as_json(listed_jobs())["jobs"]}
+    assert verdicts["ap1#4.0"] == "Idle: no slot with free cores has 4 GB of memory free."

@@ -27,7 +27,7 @@ async def test_jobs_are_listed_with_what_their_ads_say(size):
         await ui.press("J")
         row = ui.line_with("sleep 60")
         assert "12-25 09:00" in row and "2 CPUs, 4 GB, 1 GPU" in row
-        assert ui.shows("4 jobs", "⊘ failed", "Idle, waiting for a match.")
+        assert ui.shows("4 jobs", "⊘ failed", "Idle: no slot with free cores has")
         await ui.press("/", *"dagman", "enter")
         assert ui.shows("1 job ") and "ap1#1.0" in ui.cursor_line()
 
