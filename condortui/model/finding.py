@@ -39,3 +39,4 @@ class Finding:
     answers: tuple[Excerpt, ...] = ()  # Evidence that came from asking a host. `evidence` has only log lines.
     config: tuple[HostSetting, ...] = ()  # The knobs that the story names, where we know how they are set.
     scope: Scope = Scope.POOL
+    silenced: bool = False  # A silence covers it, or the problem that it hangs beneath.
