@@ -62,7 +62,9 @@ _OPTIONS = (
         type=click.IntRange(0),
         help="How much history to read from each live host. 0 reads all of it.",
     ),
-    click.option("--since", metavar="WHEN", help="Show only what happened since then: 15m, 2h, 11:42 or an ISO time."),
+    click.option(
+        "--since", metavar="WHEN", help="Show only what happened since then: 15m, 2d, yesterday, 11:42 or an ISO time."
+    ),
     click.option("--until", metavar="WHEN", help="Show only what happened until then. Written like --since."),
     click.option(
         "--timezone", metavar="[HOST=]ZONE", multiple=True, help="The time zone that the logs are written in."

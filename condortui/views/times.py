@@ -13,6 +13,7 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _AGO = re.compile(r"(?:\d{1,6}(?:\.\d+)? ?[smhdw] ?)+")
 _AGO_PART = re.compile(r"(?P<count>[\d.]+) ?(?P<unit>[smhdw])")
 _TIME_OF_DAY = re.compile(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?")
+_DAYS_BACK = {"today": 0, "yesterday": 1}
 _JUST_AFTER = timedelta(hours=2)
 _ROUNDING = 0.01  # Milliseconds. A float can hold 0.123 as 0.12299.
 
@@ -29,22 +30,42 @@ class Window(NamedTuple):
 ALWAYS = Window()
 
 
+def parse_duration(text: str) -> float:
+    """The seconds in `90s`, `2h`, `1h 30m` or `2d`."""
+    if not _AGO.fullmatch(text.strip()):
+        raise InputError(f"'{one_line(text)}' is not a length of time: write 30m, 2h or 2d")
+    return sum(float(part["count"]) * _UNITS[part["unit"]] for part in _AGO_PART.finditer(text))
+
+
 def parse_when(text: str, now: float, latest: float) -> float:
-    """`15m` counts back from `now`. A time of day is its last occurrence in the logs, or just after their end."""
+    """`15m` and `yesterday` count back from `now`.
+
+    A bare time of day is its last occurrence in the logs, or just after their end.
+    """
     text = text.strip()
     if _AGO.fullmatch(text):
-        return now - sum(float(part["count"]) * _UNITS[part["unit"]] for part in _AGO_PART.finditer(text))
+        return now - parse_duration(text)
+    day, _, time_of_that_day = text.lower().partition(" ")
     try:
+        if day in _DAYS_BACK:
+            date = datetime.fromtimestamp(now) - timedelta(days=_DAYS_BACK[day])
+            if found := _TIME_OF_DAY.fullmatch(time_of_that_day.strip() or "00:00"):
+                return _on_the_day(found, date).timestamp()
         if found := _TIME_OF_DAY.fullmatch(text):
             return _last_occurrence(found, datetime.fromtimestamp(latest or now))
         return datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError):
-        raise InputError(f"'{one_line(text)}' is not a time: write 15m, 2h, 11:42 or 2026-12-25T11:42") from None
+        forms = "15m, 2h, 2d, yesterday, 11:42 or 2026-12-25T11:42"
+        raise InputError(f"'{one_line(text)}' is not a time: write {forms}") from None
+
+
+def _on_the_day(time: re.Match[str], day: datetime) -> datetime:
+    hour, minute, second = int(time["hour"]), int(time["minute"]), int(time["second"] or 0)
+    return day.replace(hour=hour, minute=minute, second=second, microsecond=0)
 
 
 def _last_occurrence(time: re.Match[str], end: datetime) -> float:
-    hour, minute, second = int(time["hour"]), int(time["minute"]), int(time["second"] or 0)
-    moment = end.replace(hour=hour, minute=minute, second=second, microsecond=0)
+    moment = _on_the_day(time, end)
     if moment > end + _JUST_AFTER:
         moment -= timedelta(days=1)
     return moment.timestamp()
