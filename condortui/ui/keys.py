@@ -31,7 +31,7 @@ KEYS = (
     Key("next_pane", "tab", "pane", "Next pane"),
     Key("previous_pane", "shift+tab", "previous pane", "Previous pane"),
     Key("open", "enter", "open", "Go deeper: problem, job, run, raw log"),
-    Key("back", "escape", "back", "Go back; on the first screen, clear the filter and show the whole pool"),
+    Key("back", "escape", "back", "Clear the filter, or go back; on the first screen, show the whole pool"),
     Key("raw", "r", "raw log", "The raw log around this line"),
     Key("filter", "slash", "filter", "Filter as you type; in a raw log, search"),
     Key("next_match", "n", "next match", "Next row that matches the last filter"),

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.message import Message
 
 from condortui.ui.canvas import Canvas, Painted
-from condortui.ui.lines import Line, Span, Spans, lay_out, styled
+from condortui.ui.lines import Line, Span, Spans, lay_out, one_row, styled
 from condortui.ui.wiring import console_of
 
 Row = TypeVar("Row")
@@ -34,11 +34,12 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         self.rows: Sequence[Row] = ()
         self.cursor = 0
         self.empty = ""  # What to say when there are no rows.
+        self.headings: Line | None = None  # Names of columns. They stay above the rows, and in line with them.
         self.on_move: Callable[[], None] = lambda: None
         self.can_rest_on: Callable[[Row], bool] = lambda _: True
         self._draw, self._key = draw, key
         self._top = 0  # The index of the first row in view.
-        self._row_at: list[int] = []  # For each line of the screen, the index of its row.
+        self._row_at: list[int] = []  # For each line of the screen below the headings, the index of its row.
         self._titles = ("", "")
 
     @property
@@ -48,6 +49,11 @@ class RowList(Canvas, Generic[Row], can_focus=True):
     @property
     def row_width(self) -> int:
         return self.size.width - _MARK_WIDTH
+
+    @property
+    def row_height(self) -> int:
+        """How many lines of the screen are left for rows."""
+        return self.size.height - len(self._heading_lines())
 
     def show(self, rows: Sequence[Row], cursor: int | None = None) -> None:
         """Unless told otherwise the cursor stays on its row, and that row stays where it is on the screen."""
@@ -80,7 +86,7 @@ class RowList(Canvas, Generic[Row], can_focus=True):
 
     def centre(self) -> None:
         """Puts the cursor's row a third of the way down."""
-        self._top = self.cursor - self.size.height // 3
+        self._top = self.cursor - self.row_height // 3
         self.redraw()
 
     def lines_of(self, index: int, width: int) -> list[Spans]:
@@ -89,7 +95,7 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         return [spans for line in lines for spans in _lay_out(line, width - _MARK_WIDTH, wrap)]
 
     def redraw(self) -> None:
-        width, height = self.size
+        width, height = self.size.width, self.row_height
         self._row_at = []
         if not self.rows or width < _NARROWEST:
             hint = Line(styled(self.empty, "muted"), lead=styled(" "), height=max(1, height))
@@ -110,7 +116,7 @@ class RowList(Canvas, Generic[Row], can_focus=True):
             for number, spans in enumerate(lines(index)):
                 painted.append(self._marked(spans, has_cursor=index == self.cursor and number == 0))
                 self._row_at.append(index)
-        self.paint(painted[:height])
+        self.paint([*self._heading_lines(), *painted[:height]])
 
     def do_down(self) -> None:
         self.move_to(self.cursor + 1)
@@ -134,11 +140,15 @@ class RowList(Canvas, Generic[Row], can_focus=True):
             self.move_to(len(self.rows) - 1)
 
     def on_click(self, click: events.Click) -> None:
-        if (at := click.get_content_offset(self)) and at.y < len(self._row_at):
+        at = click.get_content_offset(self)
+        if at is None:
+            return
+        line = at.y - len(self._heading_lines())
+        if 0 <= line < len(self._row_at):
             if click.chain == _DOUBLE_CLICK:
                 self.post_message(self.Opened())
             else:
-                self.move_to(self._row_at[at.y])
+                self.move_to(self._row_at[line])
 
     def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
         self._scroll_by(_WHEEL_ROWS)
@@ -152,6 +162,11 @@ class RowList(Canvas, Generic[Row], can_focus=True):
     def watch_has_focus(self, has_focus: bool) -> None:
         super().watch_has_focus(has_focus)
         self.redraw()
+
+    def _heading_lines(self) -> list[Painted]:
+        if self.headings is None or not self.rows:
+            return []
+        return [self._marked(one_row(self.headings, self.row_width), has_cursor=False)]
 
     def _marked(self, spans: Spans, has_cursor: bool) -> Painted:
         if has_cursor and self.has_focus:

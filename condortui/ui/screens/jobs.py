@@ -9,7 +9,6 @@ from condortui.model.answer import Question
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Status, job_order
 from condortui.model.words import counted
-from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.drawing import job_mark
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.pacer import Pacer
@@ -81,7 +80,6 @@ class JobsView(View):
     def __init__(self, state: State, place: AtJobs) -> None:
         super().__init__(state)
         self.list: RowList[Job] = RowList("jobs", self._lines, lambda job: job.id)
-        self._headings = Canvas("headings")
         self._filter = Filter(place.only)
         self._blames: dict[str, Finding] = {}
         self._orders: dict[str, Callable[[Job], Any]] = {
@@ -107,22 +105,20 @@ class JobsView(View):
         self._start_afresh()
 
     def body(self) -> ComposeResult:
-        yield self._headings
         yield self.list
 
     def update(self) -> None:
         pool = self.state.pool
         inputs = (pool.jobs.version, id(pool.findings))
-        if inputs == self._built_for or not self._pacer.is_due:
-            self.list.redraw()
-        else:
+        if inputs != self._built_for and self._pacer.is_due:
             with self._pacer.working():
                 self._build()
             self._built_for = inputs
         headings = self._columns("Job", "  Status", "Owner", "Runs")
         if self._shows_ad_columns:
             headings += _ad_columns("Submitted", "Requests", "Command")
-        self._headings.paint([Painted(styled(f"  {headings}Verdict", "muted"))])
+        self.list.headings = Line(styled(f"{headings}Verdict", "muted"))
+        self.list.redraw()
 
     @property
     def _shows_ad_columns(self) -> bool:
@@ -159,7 +155,7 @@ class JobsView(View):
         if self._filter:
             jobs = [job for job in jobs if self._filter.admits(self._filterable(job))]
         jobs.sort(key=self._orders[self._order], reverse=self._reversed)
-        self.list.empty = "Nothing matches the filter." if self._filter else self._why_no_jobs()
+        self.list.empty = self._why_no_jobs()
         self.list.show(jobs, 0 if self._built_for is None else None)
         title = f"{counted(len(jobs), 'job')} · by {self._order}"
         if self._reversed:
@@ -169,6 +165,10 @@ class JobsView(View):
         self.list.titled(title)
 
     def _why_no_jobs(self) -> str:
+        if self.has_typed_filter:
+            return "Nothing matches the filter. Esc clears it."
+        if self._filter:
+            return "Nothing matches the filter."
         if any(host.answers.to(Question.QUEUE) for host in self.state.pool.hosts.values()):
             return "No jobs in the logs that were read, or in the queues that were listed."
         return "No jobs in the logs that were read."

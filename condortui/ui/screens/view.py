@@ -56,6 +56,7 @@ class View(Screen[None], inherit_bindings=False):
         self._complaint = self._typed = ""
         self.is_painted = False
         self._pane = self.focused  # Where the focus returns after typing.
+        self._opening_filter = Filter()  # The one that the screen was opened with, such as one user's jobs.
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -84,6 +85,11 @@ class View(Screen[None], inherit_bindings=False):
     def filter(self) -> Filter:
         return self.state.filter
 
+    @property
+    def has_typed_filter(self) -> bool:
+        """Whether the user has narrowed this screen since it was opened."""
+        return self.filter.expression not in ("", self._opening_filter.expression)
+
     def apply(self, wanted: Filter) -> None:
         self.state.filter = wanted
 
@@ -100,6 +106,9 @@ class View(Screen[None], inherit_bindings=False):
             self.header.show(self.state, [view.crumb for view in self.app.screen_stack if isinstance(view, View)])
             self.footer.show(self.ACTIONS, self._complaint)
             self.is_painted = self.focused is not None
+
+    def on_mount(self) -> None:
+        self._opening_filter = self.filter
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.repaint)
@@ -131,7 +140,7 @@ class View(Screen[None], inherit_bindings=False):
 
     def do_back(self) -> None:
         if self._typing is _Typing.FILTER:
-            self.apply(Filter())
+            self.apply(self._opening_filter)
         if self._typing:
             self._stop_typing()
         else:
@@ -139,7 +148,11 @@ class View(Screen[None], inherit_bindings=False):
         self.repaint()
 
     def leave(self) -> None:
-        self.app.pop_screen()
+        """Esc first undoes a filter that was typed here."""
+        if self.has_typed_filter:
+            self.apply(self._opening_filter)
+        else:
+            self.app.pop_screen()
 
     def do_bottom(self) -> None:
         console_of(self).travel(None)
