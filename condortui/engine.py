@@ -11,7 +11,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from condortui.diagnose.diagnosis import Diagnosis
+from condortui.diagnose.rules import RULES
 from condortui.model.answer import Answer, Question
+from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Older, Prompt
 from condortui.model.settings import Settings
 from condortui.parse.dag_log import dag_log
@@ -19,11 +21,14 @@ from condortui.parse.logs import Parsers
 from condortui.pool.clock import ZoneSource
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
+from condortui.silences.covering import with_silences
+from condortui.silences.pool_silences import PoolSilences
 
 # All times are in seconds.
 _REVIEW_EVERY = 0.15
 _REVIEW_WHEN_SILENT = 30
 _WAIT_FOR_DELIVERY = 0.002
+_SILENCES_EVERY = 1.0  # Another program may change their file, and each of them ends.
 _INTAKE_SHARE = 0.5  # The part of a time budget that may go to taking deliveries.
 _LEAST_REVIEW_SHARE = 0.25  # The part that a review gets, even if a slow delivery has used up the budget.
 
@@ -38,6 +43,8 @@ _LEAST_TRIMS_PER_FULL_STORE = 20
 
 _HOUR = 3600
 _LONGEST_DELIVERY_DELAY = 120  # A line that has just arrived was written at most this long before its file's time.
+
+FINDING_KINDS = tuple(rule.kind for rule in RULES)
 
 _NO_LOG_LINES = "no HTCondor log lines were found"
 _UNKNOWN_TIME_FORMAT = (
@@ -54,8 +61,10 @@ class Engine:
         raw_cap: float = 0,
         everything: bool = False,
         clock: Callable[[], float] = time.time,
+        silences: PoolSilences | None = None,
     ) -> None:
         self.intake = intake
+        self.silences = silences
         self.pool = Pool(settings, raw_cap, everything)
         self.prompts: deque[Prompt] = deque()
         self.characters = 0  # How much log text has been taken.
@@ -63,6 +72,8 @@ class Engine:
         self._clock = clock
         self._parsers = Parsers(settings.time_format, everything)
         self._diagnosis = Diagnosis(self.pool)
+        self._diagnosed: list[Finding] = []  # The findings before any is silenced.
+        self._silences_due = 0.0
         self._review: Iterator[None] | None = None  # The review in progress.
         # These three hold values of `pool.version`.
         self._version_at_review_start = -1
@@ -99,6 +110,8 @@ class Engine:
             if time.monotonic() - began > budget * _INTAKE_SHARE:
                 break
             delivery = self.intake.take(0)
+        if began >= self._silences_due:
+            self.refresh_silences()
         if self._review is None and self._needs_review(began):
             self._review = self._reviewing()
         if self._review is not None:
@@ -129,9 +142,19 @@ class Engine:
         self._version_at_review_start = self.pool.version
         self._move_the_clock()
         _exhaust(self.pool.settle())
-        _exhaust(self._diagnosis.update())
-        self._version_diagnosed = self._version_at_review_start
+        _exhaust(self._diagnose())
+        self.refresh_silences()
         self.version += 1
+
+    def refresh_silences(self) -> None:
+        """Reads their file again. If anything has changed, the findings show it at once."""
+        self._silences_due = time.monotonic() + _SILENCES_EVERY
+        is_reading = any(host.report.link in (Link.CONNECTING, Link.LOADING) for host in self.pool.hosts.values())
+        is_whole = self.has_reviewed_all_hosts and not is_reading
+        if self.silences and self.silences.refresh(self._diagnosed, is_whole):
+            self.pool.silence_fault = self.silences.fault
+            self._apply_silences()
+            self.version += 1
 
     def accept(self, delivery: Delivery) -> None:
         if isinstance(delivery, Chunk):
@@ -204,14 +227,23 @@ class Engine:
         if with_clocks:
             self._clocks_due = began + self._time_between_clock_checks()
         yield from pool.trim_runs()
-        yield from self._diagnosis.update()
-        self._version_diagnosed = self._version_at_review_start
+        yield from self._diagnose()
         new_events = pool.store.added - self._events_at_last_trim
         if new_events >= min(_TRIM_AFTER_EVENTS, pool.store.cap // _LEAST_TRIMS_PER_FULL_STORE):
             self._events_at_last_trim = pool.store.added
             yield from pool.trim()
         self.version += 1
         self._review_due = time.monotonic() + _REVIEW_EVERY
+
+    def _diagnose(self) -> Iterator[None]:
+        """There is no step between the new findings and their silences, so nobody sees the one without the other."""
+        yield from self._diagnosis.update()
+        self._version_diagnosed = self._version_at_review_start
+        self._diagnosed = self.pool.findings
+        self._apply_silences()
+
+    def _apply_silences(self) -> None:
+        self.pool.findings = with_silences(self._diagnosed, self.silences.current if self.silences else ())
 
     def _time_between_clock_checks(self) -> float:
         hosts = self.pool.hosts.values()

@@ -12,6 +12,7 @@ from condortui.cli.console import console
 from condortui.cli.doctor import doctor
 from condortui.cli.events import events
 from condortui.cli.exits import Exit
+from condortui.cli.silence import silence
 from condortui.cli.snapshot import snapshot
 from condortui.cli.tuning import skip_collection_at_exit
 from condortui.model.intake import InputError
@@ -86,5 +87,5 @@ def main() -> None:
     """
 
 
-for command in (console, snapshot, events, doctor):
+for command in (console, snapshot, events, silence, doctor):
     main.add_command(command)

@@ -9,6 +9,7 @@ import click
 from platformdirs import user_state_path
 
 from condortui.cli.options import Options, with_sources
+from condortui.cli.reading import silences_of
 from condortui.cli.tuning import quick_answers_to_keys
 from condortui.config import config_folder
 from condortui.engine import Engine
@@ -40,7 +41,7 @@ def console(options: Options) -> None:
 
     with closing(start(plan, settings, follow=True, interactive=True)) as hub:
         began = time.time()
-        engine = Engine(hub, settings, raw_cap=settings.caps.raw_text_mib * MIB)
+        engine = Engine(hub, settings, raw_cap=settings.caps.raw_text_mib * MIB, silences=silences_of(plan, settings))
         themes = Themes(config_folder() / "themes", user_state_path("condortui") / "theme", settings.theme)
         app = Console(engine, themes, lambda: options.window(began, engine.pool.latest, check_order=False))
         with quick_answers_to_keys():

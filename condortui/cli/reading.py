@@ -1,6 +1,7 @@
 """What the headless commands do while they read: prompts, progress and complaints, all on standard error."""
 
 import getpass
+import os
 import sys
 import time
 from contextlib import closing
@@ -12,7 +13,9 @@ from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.model.intake import InputError, Link, Prompt
 from condortui.model.settings import MIB, Settings
+from condortui.model.words import one_line
 from condortui.pool.host import HostStatus
+from condortui.silences.pool_silences import PoolSilences
 from condortui.sources.plan import Plan, start
 from condortui.views.hosts import away_hosts, caveats, shown_hosts
 
@@ -59,13 +62,24 @@ class _ProgressLine:
             click.echo(_ERASE_LINE, err=True, nl=False)
 
 
-def read_once(plan: Plan, settings: Settings, raw_cap: float = 0, everything: bool = False) -> Engine:
+def silences_of(plan: Plan, settings: Settings) -> PoolSilences:
+    """A pool that the config file does not name goes by its SSH config file, which says what its hosts' names mean."""
+    if plan.demo:
+        return PoolSilences("demo")
+    if not plan.label and plan.targets and settings.ssh.config not in (None, "none"):
+        return PoolSilences(one_line(os.path.abspath(str(settings.ssh.config))))
+    return PoolSilences(plan.label)
+
+
+def read_once(
+    plan: Plan, settings: Settings, raw_cap: float = 0, everything: bool = False, silences: PoolSilences | None = None
+) -> Engine:
     """Reads every source to its end."""
     with no_garbage_collection(), closing(start(plan, settings, follow=False, interactive=has_terminal())) as hub:
         needs_every_line = raw_cap > 0 or everything
         if hub.fed is not None and not needs_every_line:
             hub.fed = sifted(hub.fed, settings.time_format)
-        engine = Engine(hub, settings, raw_cap, everything)
+        engine = Engine(hub, settings, raw_cap, everything, silences=silences)
         progress = _ProgressLine(engine)
 
         def between_deliveries() -> None:

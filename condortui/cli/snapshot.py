@@ -10,14 +10,17 @@ import click
 
 from condortui import export
 from condortui.cli.options import Options, with_sources
-from condortui.cli.reading import read_once, require_something
+from condortui.cli.reading import read_once, require_something, silences_of
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import check as plugin
+from condortui.model.finding import Scope
 from condortui.model.intake import InputError
 from condortui.model.words import one_line
+from condortui.silences.covering import with_silences
 from condortui.sources.hub import Hub
 from condortui.views.jobs import JobName
+from condortui.views.problems import problems
 from condortui.views.report import Report, report
 
 
@@ -50,11 +53,22 @@ class _Snapshot(click.Command):
 )
 @click.option("--job", metavar="JOB", help="Show what happened to one job: 35.2, 035.002.000 or ap1#35.2.")
 @click.option(
+    "--only",
+    type=click.Choice([scope.value for scope in Scope]),
+    help="Report only the problems that the admin must fix (pool), or that a job's owner must (job).",
+)
+@click.option(
     "--anonymize", is_flag=True, help="Hide the names of users, hosts and domains, addresses, and home folders."
 )
 @click.option("--check", is_flag=True, help="Print one line, and exit with the status of a monitoring plugin (0 to 3).")
 def snapshot(
-    options: Options, form: str | None, output: Path | None, job: str | None, anonymize: bool, check: bool
+    options: Options,
+    form: str | None,
+    output: Path | None,
+    job: str | None,
+    only: str | None,
+    anonymize: bool,
+    check: bool,
 ) -> None:
     """Read the logs once and print a report."""
     if output == Path("-"):
@@ -66,6 +80,8 @@ def snapshot(
             raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
         with no_garbage_collection():
             engine, result = _report(options, job, anonymize, keep_text=form == "bundle")
+            if only:
+                result = result.narrowed(Scope(only))
             if output or not check:
                 _write(_render(engine, result, form), output)
     except InputError as error:
@@ -82,7 +98,9 @@ def snapshot(
 def _report(options: Options, job: str | None, anonymize: bool, keep_text: bool) -> tuple[Engine, Report]:
     name = JobName(job) if job is not None else None
     plan, settings = options.resolve()
-    engine = read_once(plan, settings, raw_cap=inf if anonymize or keep_text else 0)
+    engine = read_once(
+        plan, settings, raw_cap=inf if anonymize or keep_text else 0, silences=silences_of(plan, settings)
+    )
     require_something(engine)
     if name and not name.find(engine.pool):
         raise InputError(f"job {one_line(job or '')} is not in the logs that were read")
@@ -102,6 +120,7 @@ def _anonymized(engine: Engine, job: str | None) -> tuple[Engine, str | None]:
     for delivery in anonymizer.deliveries():
         again.accept(delivery)
     again.settle()
+    again.pool.findings = with_silences(again.pool.findings, anonymizer.silences(again.pool.findings))
     return again, anonymizer.text(job) if job else None
 
 
@@ -110,8 +129,11 @@ def _render(engine: Engine, result: Report, form: str) -> bytes:
         return export.render(result, form)
     from condortui.ui.picture import first_screen  # Imported late, because only this format needs Textual.
 
-    engine.pool.findings = result.findings
-    return first_screen(engine).encode()
+    # The other scope is hidden by a filter, so that the picture says that there is more.
+    others = [problem for problem in problems(engine.pool.findings) if result.only not in (None, problem.root.scope)]
+    engine.pool.findings = result.findings + [finding for problem in others for finding in problem.findings]
+    engine.silences = None  # A change to them would bring back the findings that the report left out.
+    return first_screen(engine, f"scope:{result.only}" if result.only else "").encode()
 
 
 def _write(data: bytes, output: Path | None) -> None:

@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
@@ -12,7 +12,9 @@ from condortui.export.anonymize_answers import Names, names_in, rewritten
 from condortui.export.bundle import replies_of, zone_of
 from condortui.model.address import is_ip, is_loopback
 from condortui.model.answer import Answer
+from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, HostReport
+from condortui.model.silence import Silence
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
 from condortui.views.hosts import shown_hosts
@@ -94,9 +96,22 @@ class Anonymizer:
         """The same logs and answers, to be read again."""
         yield from [self._report(host) for host in shown_hosts(self._pool)]
         for reply in self._replies:
-            yield answer_to(rewritten(reply, self._host(reply.host), self.text))
+            yield answer_to(rewritten(reply, self.host(reply.host), self.text))
         for (name, file), log in sorted(self._pool.raw.logs.items()):
-            yield Chunk(self._host(name), self.text(file), self.text(log.text), log.written, final=True)
+            yield Chunk(self.host(name), self.text(file), self.text(log.text), log.written, final=True)
+
+    def silences(self, anonymized: list[Finding]) -> list[Silence]:
+        """The pool's silences, for the anonymized findings. Those have other ids, and a reason may name anyone."""
+        silences = {
+            _likeness(root, map(self.host, root.hosts)): root.silence
+            for root in self._pool.findings
+            if root.caused_by is None and root.silenced
+        }
+        return [
+            Silence(root.id, silence.until, "the reason is hidden", hosts=root.hosts)
+            for root in anonymized
+            if root.caused_by is None and (silence := silences.get(_likeness(root, root.hosts)))
+        ]
 
     def text(self, text: str) -> str:
         text = _SUBJECT.sub(lambda found: _numbered(self._subjects, found.group(), "subject"), text)
@@ -112,12 +127,12 @@ class Anonymizer:
         if report.error:
             error = self.text(_LOGIN_OR_FOLDER.sub("…", report.error))
         unreadable = {self.text(name): why for name, why in report.unreadable.items()}
-        name = self._host(host.name)
+        name = self.host(host.name)
         transient = report.transient or self._pool.settings.is_transient(host.name)  # No glob fits its new name.
         zone = zone_of(host)
         return replace(report, host=name, error=error, zone=zone, unreadable=unreadable, notes=(), transient=transient)
 
-    def _host(self, name: str) -> str:
+    def host(self, name: str) -> str:
         """A source named with a folder gets a number in its place, so that two folders of one host stay apart."""
         machine, _, _ = name.partition(":/")
         new = self._hosts.get(machine.lower()) or self.text(machine)
@@ -239,6 +254,11 @@ class Anonymizer:
         unused = first + len(self._addresses) + 1
         new = self._addresses.setdefault(str(address), str(unused))
         return new.replace(":", "-") if "-" in text else new
+
+
+def _likeness(finding: Finding, hosts: Iterable[str]) -> Hashable:
+    """What anonymizing leaves of a finding, with its hosts' new names."""
+    return finding.kind, finding.count, finding.first_seen, finding.last_seen, len(finding.jobs), frozenset(hosts)
 
 
 def _without_folder(source: str) -> str:

@@ -13,6 +13,7 @@ _WORDS = {OK: "OK", WARNING: "WARNING", CRITICAL: "CRITICAL", UNKNOWN: "UNKNOWN"
 def check(report: Report) -> tuple[int, str]:
     """The exit status and the line. Never OK while a host is unseen, or a question to one fails."""
     errors, warnings = report.active(Severity.ERROR), report.active(Severity.WARNING)
+    silenced = len(report.silenced(Severity.ERROR) + report.silenced(Severity.WARNING))
     blind_spots = _blind_spots(report)
     if errors:
         status = CRITICAL
@@ -25,10 +26,16 @@ def check(report: Report) -> tuple[int, str]:
     parts = blind_spots
     if errors or warnings:
         parts = [_worst_of(errors + warnings), *blind_spots]
-    text = "; ".join(parts) or _all_clear(report)
+    text = "; ".join(parts) or _all_clear(report, silenced)
+    if silenced:
+        text += f"; {silenced:,} silenced"
+    if report.pool.silence_fault:
+        text += f"; {report.pool.silence_fault}"
     if status in (OK, WARNING):  # These two could be taken to mean that nothing worse is going on.
         text = "; ".join([text, *never_asked_notes(report.pool, report.labels)])
     performance_data = f"errors={len(errors)} warnings={len(warnings)} unseen={len(report.unseen)}"
+    if silenced:
+        performance_data += f" silenced={silenced}"
     return status, f"{line(status, text)} | {performance_data}"
 
 
@@ -60,10 +67,12 @@ def _blind_spots(report: Report) -> list[str]:
     return parts
 
 
-def _all_clear(report: Report) -> str:
+def _all_clear(report: Report, silenced: int) -> str:
+    state = "unsilenced" if silenced else "active"
+    problems = f"{state} {report.only} problems" if report.only else f"{state} problems"
     if report.is_fully_checked:
         seen = [host for host in report.hosts if host.is_seen]
-        return f"no active problems on {counted(len(seen), 'host')}"
+        return f"no {problems} on {counted(len(seen), 'host')}"
     if has_answers(report.pool):
-        return "no active problems in what could be checked"
-    return "no active problems in the logs that were read"
+        return f"no {problems} in what could be checked"
+    return f"no {problems} in the logs that were read"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from condortui.export import outline
 from condortui.model.advice import Command, parts_of
+from condortui.model.finding import Finding
 from condortui.model.job import Job, Run, Status
 from condortui.model.words import brief
 from condortui.model.zones import offset_text
@@ -15,8 +16,9 @@ from condortui.views.hosts import HostRow
 from condortui.views.job_facts import short_command, shown_status
 from condortui.views.jobs import timeline
 from condortui.views.labels import Labels
-from condortui.views.problems import Problem
+from condortui.views.problems import Problem, mark_of
 from condortui.views.report import Report
+from condortui.views.silences import silence_note
 from condortui.views.times import time_of_day
 
 _MOST_JOBS = 200
@@ -81,13 +83,14 @@ def _body(report: Report) -> Iterator[str]:
 
 def _problem(report: Report, problem: Problem, anchors: _Anchors) -> str:
     root, labels = problem.root, report.labels
-    css_class = f"problem {root.severity}" if root.active else f"problem {root.severity} resolved"
     facts = [outline.facts(root, labels)]
+    if note := silence_note(root, labels):
+        facts.append(note)
     if problem.symptoms:
         facts.append(f"└ {problem.beneath}")
     evidence = "\n".join(outline.evidence_lines(report, root, _MOST_EVIDENCE))
     parts = [
-        f"<h3>{events.GLYPHS[root.severity]} {escape(root.summary)}</h3>",
+        f"<h3>{mark_of(root)} {escape(outline.title(root))}</h3>",
         _small_print(facts),
         f"<p><b>Cause</b> {escape(root.cause)}</p>",
         f"<p><b>Fix</b> {_advice(root.advice)}</p>",
@@ -96,7 +99,14 @@ def _problem(report: Report, problem: Problem, anchors: _Anchors) -> str:
     if jobs := [job_id for job_id in root.jobs[:_MOST_JOB_LINKS] if job_id in anchors]:
         links = " ".join(f'<a href="#{anchors[job_id]}">{escape(labels.job(job_id))}</a>' for job_id in jobs)
         parts.append(f"<p><b>Jobs</b> {links}</p>")
-    return f'<section class="{css_class}">{"".join(parts)}</section>'
+    return f'<section class="problem {_problem_class(root)}">{"".join(parts)}</section>'
+
+
+def _problem_class(root: Finding) -> str:
+    """Only a problem that somebody must act on has the colour of its severity."""
+    if not root.active:
+        return "resolved"
+    return "silenced" if root.silenced else root.severity
 
 
 def _advice(advice: str) -> str:

@@ -139,6 +139,8 @@ def _finding(report: Report, finding: Finding) -> Json:
         "scope": finding.scope.value,
         "caused_by": finding.caused_by,
         "active": finding.active,
+        "silenced": finding.silenced,
+        "silence": _silence(finding),
         "count": finding.count,
         "first_seen": iso(finding.first_seen),
         "last_seen": iso(finding.last_seen),
@@ -156,3 +158,9 @@ def _finding(report: Report, finding: Finding) -> Json:
             for host, setting in finding.config
         ],
     }
+
+
+def _silence(finding: Finding) -> Json | None:
+    if not (finding.silenced and finding.silence):
+        return None
+    return {"until": iso(finding.silence.until), "reason": finding.silence.reason}

@@ -10,6 +10,7 @@ from condortui.model.job import Job
 from condortui.views.jobs import timeline
 from condortui.views.problems import Problem
 from condortui.views.report import Report
+from condortui.views.silences import silence_note
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _SPECIAL = re.compile(
@@ -61,8 +62,10 @@ def _problem(report: Report, problem: Problem) -> Iterator[str]:
     facts = outline.facts(root, labels)
     if problem.symptoms:
         facts += f". Led to: {problem.beneath}."
-    yield f"### {_plain(root.summary)}"
+    yield f"### {_plain(outline.title(root))}"
     yield _plain(facts)
+    if note := silence_note(root, labels):
+        yield _plain(note)
     yield f"**Cause:** {_plain(root.cause)}"
     yield f"**Fix:** {_advice(root.advice)}"
     yield _fenced(outline.evidence_lines(report, root))

@@ -55,11 +55,19 @@ def why_unseen(host: HostRow, labels: Labels) -> str:
 
 
 def all_clear(report: Report) -> str:
+    problems = f"{report.only} problems" if report.only else "problems"
     if report.is_fully_checked:
-        return "No problems."
+        return f"No {problems}."
     if has_answers(report.pool):
-        return "No problems in what could be checked."
-    return "No problems in the logs that were read."
+        return f"No {problems} in what could be checked."
+    return f"No {problems} in the logs that were read."
+
+
+def title(finding: Finding) -> str:
+    """Its summary, which says so if nobody need act on it."""
+    if not finding.active:
+        return f"Resolved: {finding.summary}"
+    return f"Silenced: {finding.summary}" if finding.silenced else finding.summary
 
 
 def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
@@ -74,6 +82,7 @@ def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
     if finding.jobs:
         noun = "job" if len(finding.jobs) == 1 else "jobs"
         parts.append(f"{noun} {listed(map(labels.job, finding.jobs), _MOST_JOBS_NAMED)}")
+    parts.append(f"id {finding.id}")
     return ", ".join(parts)
 
 

@@ -41,7 +41,10 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     )
 
     by_severity = {str(severity): len(report.active(severity)) for severity in Severity}
-    yield _by_one_label("problems", "Active root causes.", "severity", by_severity)
+    yield _by_one_label("problems", "Active root causes that are not silenced.", "severity", by_severity)
+
+    silenced = {str(severity): len(report.silenced(severity)) for severity in Severity}
+    yield _by_one_label("problems_silenced", "Active root causes that are silenced.", "severity", silenced)
 
     hosts = Counter(host.status for host in report.hosts)
     by_view = {str(status): hosts[status] for status in HostStatus}

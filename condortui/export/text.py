@@ -6,12 +6,12 @@ from textwrap import fill
 from condortui.export import outline
 from condortui.model.advice import Command, Part, parts_of
 from condortui.model.job import Job
-from condortui.model.kinds import Severity
 from condortui.views.events import GLYPHS, EventRow
 from condortui.views.jobs import timeline
 from condortui.views.labels import WHOLE_NAMES, Labels
-from condortui.views.problems import Problem
+from condortui.views.problems import Problem, mark_of
 from condortui.views.report import Report
+from condortui.views.silences import silence_note
 from condortui.views.times import day_and_time, time_of_day
 
 _MOST_SLOTS = 40
@@ -77,10 +77,11 @@ def _job(report: Report, job: Job) -> Iterator[str]:
 
 def _problem(report: Report, problem: Problem) -> Iterator[str]:
     root, labels = problem.root, report.labels
-    glyph = "•" if root.severity is Severity.INFO else GLYPHS[root.severity]
     yield ""
-    yield f"{glyph} {root.summary}"
+    yield f"{mark_of(root)} {outline.title(root)}"
     yield f"  {outline.facts(root, labels)}"
+    if note := silence_note(root, labels):
+        yield f"  {note}"
     if problem.symptoms:
         yield f"  └ {problem.beneath}"
     yield _paragraph("Cause:", [root.cause])

@@ -7,6 +7,7 @@ from condortui.model.answer import Excerpt
 from condortui.model.event import Event
 from condortui.model.host_config import HostSetting
 from condortui.model.kinds import Severity
+from condortui.model.silence import Silence
 
 
 class Scope(StrEnum):
@@ -40,3 +41,14 @@ class Finding:
     config: tuple[HostSetting, ...] = ()  # The knobs that the story names, where we know how they are set.
     scope: Scope = Scope.POOL
     silenced: bool = False  # A silence covers it, or the problem that it hangs beneath.
+    silence: Silence | None = None  # It stays set, with `silenced` false, on a problem that has spread beyond it.
+
+
+def families(findings: list[Finding]) -> list[list[Finding]]:
+    """Each root with everything beneath it. Findings come in that order."""
+    found: list[list[Finding]] = []
+    for finding in findings:
+        if finding.caused_by is None:
+            found.append([])
+        found[-1].append(finding)
+    return found

@@ -23,6 +23,7 @@ class Answers:
         self.failures: dict[tuple[Question, str], Answer[Any]] = {}  # Only while the question goes on failing.
         self.failed_at: deque[Reply] = deque(maxlen=_FAILURES_KEPT)
         self.configs: deque[Answer[HostConfig]] = deque(maxlen=_CONFIGS_KEPT)  # Each differs from the one before.
+        self.first_at: dict[Question, float] = {}  # When each question first got a good answer.
         self._latest: dict[tuple[Question, str], Answer[Any]] = {}
         self._histories: deque[Answer[tuple[JobAd, ...]]] = deque()  # Each has jobs that the ones before it lack.
         self._history_jobs = 0
@@ -40,6 +41,7 @@ class Answers:
             return
         self.failures.pop(key, None)
         self._latest[key] = answer
+        self.first_at.setdefault(answer.reply.question, answer.at)
         if isinstance(answer.value, HostConfig) and (not self.configs or self.configs[-1].value != answer.value):
             self.configs.append(answer)
         elif answer.reply.question is Question.HISTORY:

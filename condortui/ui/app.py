@@ -16,12 +16,16 @@ from textual.screen import Screen
 
 from condortui import export
 from condortui.engine import Engine
+from condortui.model.finding import Finding
+from condortui.model.intake import InputError
+from condortui.silences.pool_silences import PoolSilences
 from condortui.ui import screens
 from condortui.ui.keys import KEYS, Keymap
 from condortui.ui.notices import Notices
 from condortui.ui.pacer import Pacer
 from condortui.ui.places import AtJobs, Place
 from condortui.ui.screens.login import LoginDialog
+from condortui.ui.screens.silence import SilenceDialog
 from condortui.ui.screens.view import View
 from condortui.ui.state import State
 from condortui.ui.themes import Themes
@@ -113,11 +117,15 @@ class Console(App[None], inherit_bindings=False):
             return
         if isinstance(self.screen, View):
             self.screen.repaint()
+        else:
+            self.state.update_problems()  # A problem that opens behind a dialog still gets its notice.
         if self.state.engine.prompts and not isinstance(self.screen, LoginDialog):
             prompt = self.state.engine.prompts.popleft()
             self.push_screen(LoginDialog(prompt), prompt.answer)
         if notice := self._notices.next():
             self.notify(notice, title="New problem", severity="error", markup=False)
+        if fault := self._notices.new_silence_fault():
+            self.notify(fault, title="Silences", severity="warning", markup=False)
 
     def go(self, place: Place) -> None:
         self.push_screen(screens.screen_for(place, self.state))
@@ -154,6 +162,8 @@ class Console(App[None], inherit_bindings=False):
         await _wait_for_first_paint(view)
         if view.is_typing:
             return view.type(key)
+        if view.problem:  # A key shows that somebody is there to see it.
+            self.state.news.see(view.problem.id)
         action = self.keymap.actions.get(key.key)
         if action is None:
             return False
@@ -185,6 +195,33 @@ class Console(App[None], inherit_bindings=False):
 
     def do_help(self) -> None:
         self._switch_to(screens.HelpView, lambda: screens.HelpView(self.state))
+
+    def do_silence(self) -> None:
+        view = self._top_view()
+        root = view.problem if view else None
+        if self.state.engine.silences is None or root is None:
+            self.notify("Put the cursor on a problem to silence it")
+        elif root.silenced:
+            self._lift_silence(self.state.engine.silences, root)
+        else:
+            self.push_screen(SilenceDialog(self.state.engine.silences, root), self._show_silence)
+
+    def _show_silence(self, was_made: bool | None) -> None:
+        overview = self.screen_stack[0]
+        if was_made and isinstance(overview, screens.Overview):
+            self.state.engine.refresh_silences()
+            overview.return_to_the_worst()
+
+    def _lift_silence(self, silences: PoolSilences, root: Finding) -> None:
+        try:
+            silences.lift(root)
+        except InputError as error:
+            self.notify(str(error), severity="error", markup=False)
+            return
+        self.state.engine.refresh_silences()
+        self.state.update()
+        self.state.news.see(root.id)  # It is back, but that is no news to whoever lifted its silence.
+        self.notify("The silence is lifted")
 
     def do_wrap(self) -> None:
         self.wrap = not self.wrap

@@ -10,12 +10,14 @@ from condortui.model.words import counted
 from condortui.pool.host import HostStatus
 from condortui.pool.slot import STATES
 from condortui.ui.canvas import Canvas, Painted
+from condortui.ui.drawing import SEVERITY_ROLES
 from condortui.ui.keys import KEYS
 from condortui.ui.lines import Line, Span, Spans, one_row, styled, width_of
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.board import GLYPHS
 from condortui.views.hosts import ARRIVING, away_hosts, history_from
+from condortui.views.problems import is_wrong_now, mark_of
 from condortui.views.times import time_of_day
 
 _LABELS = {key.id: key.label for key in KEYS}
@@ -33,9 +35,40 @@ class Header(Canvas):
         label = state.engine.intake.label
         title = (Span(" condortui", "heading"), Span(f" · {label}   " if label else "   "))
         clock = _clock(state, return_key=console_of(self).keymap.shown("bottom"))
-        top = Line((*title, _coverage(state)), tail=(*clock, Span(" ")))
+        tail = (*clock, Span(" "))
+        top = Line(_status(state, title, room=width - width_of(tail) - 1), tail=tail)
         second = _breadcrumbs(crumbs, width) if len(crumbs) > 1 else _summary(state, width)
         self.paint([Painted(one_row(top, width)), Painted(one_row(second, width))])
+
+
+def _status(state: State, title: Spans, room: int) -> Spans:
+    """If there is too little room, the title gives way first and then the words, so that the counts stay."""
+    coverage, margin = _coverage(state), Span(" ")
+    in_words = _problem_counts(state, in_words=True)
+    for spans in ((*title, coverage, *in_words), (margin, coverage, *in_words)):
+        if width_of(spans) <= room:
+            return spans
+    return margin, coverage, *_problem_counts(state, in_words=False)
+
+
+def _problem_counts(state: State, in_words: bool) -> Spans:
+    """A count of 0 is never green: it says nothing of the hosts that we cannot see."""
+    roots = [problem.root for problem in state.problems if is_wrong_now(problem.root)]
+    pressing = [root for root in roots if not root.silenced]
+    if not roots and state.is_loading:
+        return ()
+    count = counted(len(pressing), "problem") if in_words else f"{len(pressing):,}"
+    spans = [Span("  ")]
+    if pressing:
+        worst = min(pressing, key=lambda root: root.severity.rank)
+        spans.append(Span(f"{mark_of(worst)} {count}", SEVERITY_ROLES[worst.severity]))
+    elif in_words:
+        spans.append(Span(count, "muted"))
+    if new := len([root for root in pressing if root.id in state.news.unseen]):
+        spans += [Span(" "), Span(f" {new:,} new ", "badge")]
+    if in_words and len(roots) > len(pressing):
+        spans.append(Span(f" · {len(roots) - len(pressing):,} silenced", "muted"))
+    return tuple(spans)
 
 
 def _coverage(state: State) -> Span:

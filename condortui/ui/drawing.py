@@ -16,7 +16,8 @@ from condortui.views.events import EventRow
 from condortui.views.evidence import most_telling
 from condortui.views.job_facts import exit_failed
 from condortui.views.labels import SHORT_NAMES, Labels
-from condortui.views.problems import Problem
+from condortui.views.problems import Problem, mark_of
+from condortui.views.silences import silence_note
 from condortui.views.times import time_of_day
 
 SEVERITY_ROLES = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: ""}
@@ -31,6 +32,9 @@ STATUSES = {
 }
 FAILED_EXIT = Span("⊘", "warning")
 """HTCondor ran the job to its end, but the job's own program failed."""
+
+NEW_BADGE = (Span(" new ", "badge"), Span(" "))
+"""It marks a problem until the user has seen it."""
 
 _STATE_MARKS = {state: Span(glyph, state.lower()) for state, glyph in board.GLYPHS.items()}
 _UNSEEN_MARK = Span("?", "muted")
@@ -69,29 +73,35 @@ def job_mark(job: Job) -> Span:
     return FAILED_EXIT if exit_failed(job) else STATUSES[job.status]
 
 
+def finding_role(finding: Finding) -> str:
+    return SEVERITY_ROLES[finding.severity] if finding.active and not finding.silenced else "muted"
+
+
 def severity_glyph(finding: Finding) -> Span:
-    if not finding.active:
-        return Span("✔ ", "muted")
-    if finding.severity is Severity.INFO:
-        return Span("• ")
-    return _severity_span(finding.severity)
+    return Span(f"{mark_of(finding)} ", finding_role(finding))
 
 
 def _severity_span(severity: Severity) -> Span:
     return Span(f"{events.GLYPHS[severity]} ", SEVERITY_ROLES[severity])
 
 
-def problem_lines(problem: Problem, width: int, expanded: bool, now: float, labels: Labels = SHORT_NAMES) -> list[Line]:
+def problem_lines(
+    problem: Problem, width: int, expanded: bool, now: float, labels: Labels = SHORT_NAMES, is_new: bool = False
+) -> list[Line]:
     """The one under the cursor is expanded: it also shows the line that proves it, and the fix."""
     root = problem.root
     is_wide = width >= _WIDE_PROBLEM
     summary = Line(
-        styled(root.summary, SEVERITY_ROLES[root.severity] if root.active else "muted"),
-        lead=(severity_glyph(root),),
+        styled(root.summary, finding_role(root)),
+        lead=(severity_glyph(root), *NEW_BADGE) if is_new else (severity_glyph(root),),
         tail=styled(f" {_problem_facts(root, now, is_wide)} ", "muted"),
         height=2 if expanded else 1,
     )
     lines = [summary]
+    if root.silence and root.active and (root.silenced or expanded):
+        lines.append(Line(styled(silence_note(root, labels), "muted"), lead=styled("  "), height=2 if expanded else 1))
+    if root.silenced:
+        return lines
     if problem.symptoms and (expanded or (root.active and is_wide)):
         lines.append(Line(styled(problem.beneath, "muted"), lead=styled("  └ ", "muted")))
     if expanded and root.active:

@@ -38,6 +38,7 @@ KEYS = (
     Key("previous_match", "N", "previous match", "Previous row that matches the last filter"),
     Key("next_error", "e", "next error", "Next error"),
     Key("previous_error", "E", "previous error", "Previous error"),
+    Key("silence", "z", "silence", "Silence this problem for a time, or lift its silence"),
     Key("go_to", "colon", "go to", "Go to a job, slot or host by name"),
     Key("jobs", "J", "jobs", "All jobs"),
     Key("hosts", "H", "hosts", "All hosts, and how well we see them"),

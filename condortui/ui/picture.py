@@ -6,14 +6,16 @@ import re
 from condortui.engine import Engine
 from condortui.ui.app import Console
 from condortui.ui.themes import Themes
+from condortui.views.filters import Filter
 
 _SIZE = (140, 38)
 _FRAMES_TO_SETTLE = 3  # The panes reach their final sizes only after they have been laid out and filled.
 
 
-def first_screen(engine: Engine) -> str:
+def first_screen(engine: Engine, filter_expression: str = "") -> str:
     async def shoot() -> str:
         app = Console(engine, Themes())
+        app.state.filter = Filter(filter_expression)
         async with app.run_test(size=_SIZE) as pilot:
             for _ in range(_FRAMES_TO_SETTLE):
                 await pilot.pause()

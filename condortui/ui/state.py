@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from condortui.engine import Engine
 from condortui.ui.drawing import Columns
+from condortui.ui.news import News
 from condortui.views.board import Board, SlotRow
 from condortui.views.filters import Filter
 from condortui.views.hosts import ARRIVING
 from condortui.views.labels import PoolLabels
+from condortui.views.problems import Problem, problems
 from condortui.views.times import Window
 
 _MEASURED_ROWS = 500  # On a bigger board, a sample decides the widths.
@@ -58,6 +60,8 @@ class State:
         self.pool = self.engine.pool
         self.board = Board(self.pool)
         self.labels = PoolLabels(self.pool)
+        self.news = News(self.engine)
+        self.problems: list[Problem] = []  # Those within --since and --until.
         self._measured_for: object = None
         self._filtered = _FilteredBoard(self.filter)
 
@@ -86,12 +90,22 @@ class State:
 
     def update(self) -> None:
         self.board.update(self.engine.now, self.at)
+        self.update_problems()
         # Columns are measured again only when they may have changed, or when the board has doubled or halved.
         board_magnitude = len(self.board.rows).bit_length()
         sizes = (len(self.pool.hosts), self.pool.reading_version, len(self.board.states_seen), board_magnitude)
         if sizes != self._measured_for:
             self._measured_for = sizes
             self.columns = self._measure()
+
+    def update_problems(self) -> None:
+        window = self.limits()
+        self.problems = [
+            problem
+            for problem in problems(self.pool.findings)
+            if any(window.meets(finding.first_seen, finding.last_seen) for finding in problem.findings)
+        ]
+        self.news.update([problem.root for problem in self.problems])
 
     def _measure(self) -> Columns:
         usual, rows = Columns(), self.board.rows

@@ -39,7 +39,7 @@ class EventRow(NamedTuple):
         event = self.event
         return f"{event.log.host} {event.log.daemon} {self.job or ''} {self.summary} {event.text}"
 
-    def facet(self, name: str) -> tuple[str | None, ...]:
+    def facet(self, name: str) -> tuple[str | None, ...] | None:
         event = self.event
         match name:
             case "host":
@@ -48,6 +48,8 @@ class EventRow(NamedTuple):
                 return (f"{self.slot}@{self.slot_host}",) if self.slot else ()
             case "state":
                 return event.fields.get("state"), event.fields.get("activity")
+            case "scope":
+                return None
         values = {
             "job": self.job,
             "user": self.owner,

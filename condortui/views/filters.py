@@ -1,17 +1,18 @@
 """The filter language of the console and of `events --filter`. All terms must hold."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fnmatch import translate
 from typing import NamedTuple, Protocol
 
 from condortui.model.address import short_name
+from condortui.model.finding import Scope
 from condortui.model.intake import InputError
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import one_line
 from condortui.views.jobs import JobName
 
-FIELDS = ("host", "job", "slot", "user", "daemon", "kind", "state", "severity")
+FIELDS = ("host", "job", "slot", "user", "daemon", "kind", "state", "severity", "scope")
 
 _TERM = re.compile(
     r"""
@@ -26,11 +27,12 @@ _TERM = re.compile(
     """,
     re.VERBOSE,
 )
-_CHOICES: dict[str, list[str]] = {"severity": list(Severity), "kind": list(Kind)}
 _MOST_SUGGESTIONS = 4
 _LETTERS_COMPARED = 4  # A suggestion contains this many of the first letters of what was typed.
 
 Test = Callable[[str], object]
+_Choices = dict[str, list[str]]
+"""For each field that has a fixed set of values, those values."""
 
 
 class Row(Protocol):
@@ -49,9 +51,12 @@ class _Term(NamedTuple):
 
 
 class Filter:
-    def __init__(self, expression: str = "") -> None:
+    def __init__(self, expression: str = "", finding_kinds: Iterable[str] = ()) -> None:
+        """`kind:` takes the kinds of events, and those of `finding_kinds` where problems are filtered too."""
+        kinds = list(dict.fromkeys([*Kind, *finding_kinds]))
+        choices: _Choices = {"severity": list(Severity), "scope": list(Scope), "kind": kinds}
         self.expression = expression.strip()
-        terms = [_term(found) for found in _TERM.finditer(self.expression) if found.group().strip()]
+        terms = [_term(found, choices) for found in _TERM.finditer(self.expression) if found.group().strip()]
         self._terms = sorted(terms, key=lambda term: term.field is None)  # Fields are cheaper than text.
 
     def __bool__(self) -> bool:
@@ -66,15 +71,15 @@ class Filter:
         return True
 
 
-def _term(found: re.Match[str]) -> _Term:
+def _term(found: re.Match[str], choices: _Choices) -> _Term:
     field = found["field"]
     if field and field not in FIELDS:
         known = " ".join(f"{name}:" for name in FIELDS)
         raise InputError(f"no field '{field}:'; use {known} or quote it")
-    return _Term(field, _test(found), wanted=not found["no"])
+    return _Term(field, _test(found, choices), wanted=not found["no"])
 
 
-def _test(found: re.Match[str]) -> Test:
+def _test(found: re.Match[str], choices: _Choices) -> Test:
     if found["regex"]:
         return _regex_test(found["regex"])
     field, word = found["field"], found["word"] or ""
@@ -87,7 +92,7 @@ def _test(found: re.Match[str]) -> Test:
         raise InputError("/ is not closed")
     if not field:
         return re.compile(re.escape(text), re.IGNORECASE).search
-    tests = [_value_test(field, value) for value in text.split(",") if value]
+    tests = [_value_test(field, value, choices) for value in text.split(",") if value]
     return lambda value: any(test(value) for test in tests)
 
 
@@ -98,7 +103,7 @@ def _regex_test(pattern: str) -> Test:
         raise InputError(f"bad regex /{one_line(pattern)}/: {error}") from None
 
 
-def _value_test(field: str, wanted: str) -> Test:
+def _value_test(field: str, wanted: str, choices: _Choices) -> Test:
     match field:
         case "job":
             return JobName(wanted).matches
@@ -109,8 +114,8 @@ def _value_test(field: str, wanted: str) -> Test:
         case "user" | "daemon":
             return _glob(wanted)
     starts_so = _glob(f"{wanted}*")
-    if field in _CHOICES and not any(map(starts_so, _CHOICES[field])):
-        raise InputError(_no_such_value(field, wanted))
+    if field in choices and not any(map(starts_so, choices[field])):
+        raise InputError(_no_such_value(field, wanted, choices[field]))
     return starts_so
 
 
@@ -135,8 +140,7 @@ def _slot_test(wanted: str) -> Test:
     return test
 
 
-def _no_such_value(field: str, wanted: str) -> str:
-    choices = _CHOICES[field]
+def _no_such_value(field: str, wanted: str, choices: list[str]) -> str:
     if len(choices) > _MOST_SUGGESTIONS:
         start = wanted.lower()[:_LETTERS_COMPARED]
         choices = [choice for choice in choices if start in choice][:_MOST_SUGGESTIONS]

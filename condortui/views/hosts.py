@@ -133,4 +133,6 @@ def caveats(pool: Pool, labels: Labels = WHOLE_NAMES) -> list[str]:
     if cut_at:
         whole_from = full_time(max(cut_at.values()))
         notes.append(f"history {labels.where(cut_at)} reaches back to {whole_from}; --backfill reads more")
+    if pool.silence_fault:
+        notes.append(pool.silence_fault)
     return notes + failure_notes(pool, labels)

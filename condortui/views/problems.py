@@ -2,7 +2,14 @@
 
 from typing import NamedTuple
 
-from condortui.model.finding import Finding
+from condortui.model.finding import Finding, families
+from condortui.model.kinds import Severity
+from condortui.pool.pool import Pool
+from condortui.views.events import GLYPHS
+
+RESOLVED_MARK = "✔"
+SILENCED_MARK = "⊖"
+_INFO_MARK = "•"
 
 
 class Problem(NamedTuple):
@@ -19,12 +26,53 @@ class Problem(NamedTuple):
         return ", ".join(self.root.led_to or [symptom.tally for symptom in self.symptoms])
 
 
+class FilterableProblem(NamedTuple):
+    """A problem as a filter sees it. It matches by its symptoms too."""
+
+    problem: Problem
+    pool: Pool
+
+    @property
+    def text(self) -> str:
+        findings = self.problem.findings
+        return " ".join(f"{one.id} {one.kind} {one.summary} {one.cause} {' '.join(one.hosts)}" for one in findings)
+
+    def facet(self, name: str) -> tuple[str | None, ...] | None:
+        root, findings = self.problem.root, self.problem.findings
+        match name:
+            case "scope":
+                return (root.scope,)
+            case "severity":
+                return (root.severity,)
+            case "kind":
+                return tuple(finding.kind for finding in findings)
+            case "host":
+                return tuple(host for finding in findings for host in finding.hosts)
+            case "job":
+                return root.jobs
+            case "user":
+                jobs = self.pool.jobs.by_id
+                return tuple({jobs[job_id].owner for job_id in root.jobs if job_id in jobs})
+        return None
+
+
 def problems(findings: list[Finding]) -> list[Problem]:
     """Findings come ranked, each root followed by everything beneath it."""
-    trees: list[Problem] = []
-    for finding in findings:
-        if finding.caused_by is None:
-            trees.append(Problem(finding, []))
-        else:
-            trees[-1].symptoms.append(finding)
-    return trees
+    return [Problem(root, symptoms) for root, *symptoms in families(findings)]
+
+
+def is_wrong_now(finding: Finding) -> bool:
+    """Whether it is an active error or warning, silenced or not."""
+    return finding.active and finding.severity is not Severity.INFO
+
+
+def needs_action(finding: Finding) -> bool:
+    return is_wrong_now(finding) and not finding.silenced
+
+
+def mark_of(finding: Finding) -> str:
+    if not finding.active:
+        return RESOLVED_MARK
+    if finding.silenced:
+        return SILENCED_MARK
+    return _INFO_MARK if finding.severity is Severity.INFO else GLYPHS[finding.severity]

@@ -1,8 +1,8 @@
 """The pool at one moment, which every export format renders."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from condortui.model.finding import Finding
+from condortui.model.finding import Finding, Scope
 from condortui.model.job import Job, Status, job_order
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
@@ -11,7 +11,7 @@ from condortui.views.board import Board, SlotRow
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
-from condortui.views.problems import Problem, problems
+from condortui.views.problems import Problem, is_wrong_now, problems
 from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.unchecked import never_asked_notes
 from condortui.views.verdicts import blames
@@ -30,6 +30,7 @@ class Report:
     notes: list[str]
     one_job: bool
     blames: dict[str, Finding]
+    only: Scope | None = None  # Problems of the other scope are left out.
 
     @property
     def labels(self) -> Labels:
@@ -50,7 +51,21 @@ class Report:
         return all(host.is_seen and self.pool.hosts[host.name].answers and not host.unchecked for host in present)
 
     def active(self, severity: Severity) -> list[Finding]:
-        """Root causes only: one incident counts once."""
+        """Root causes that are not silenced: one incident counts once."""
+        return [root for root in self._active_roots(severity) if not root.silenced]
+
+    def silenced(self, severity: Severity) -> list[Finding]:
+        """The active root causes that `active` leaves out."""
+        return [root for root in self._active_roots(severity) if root.silenced]
+
+    def narrowed(self, only: Scope) -> "Report":
+        """With the problems of one scope. A symptom goes where its cause goes."""
+        findings = [finding for problem in self.problems if problem.root.scope is only for finding in problem.findings]
+        others = [problem for problem in self.problems if problem.root.scope is not only and is_wrong_now(problem.root)]
+        notes = [f"--only {only} leaves out {counted(len(others), 'active problem')}"] if others else []
+        return replace(self, findings=findings, notes=[*self.notes, *notes], only=only)
+
+    def _active_roots(self, severity: Severity) -> list[Finding]:
         roots = (finding for finding in self.findings if finding.caused_by is None)
         return [root for root in roots if root.active and root.severity is severity]
 

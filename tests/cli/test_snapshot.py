@@ -62,3 +62,26 @@ def test_since_and_until_narrow_the_report_but_not_the_board(recorded):
 def test_in_the_demo_a_length_of_time_counts_back_from_its_end():
     late = kinds(snapshot("--demo", "--since", "30s"))
     assert "permission-denied" in late and "transfer-failed" not in late
+
+
+def test_only_keeps_one_scope_with_its_symptoms(recorded):
+    logs = recorded("incident")
+    whole, of_pool, of_jobs = snapshot(logs), snapshot(logs, "--only", "pool"), snapshot(logs, "--only", "job")
+    assert {one["scope"] for one in of_pool["findings"] if not one["caused_by"]} == {"pool"}
+    assert {one["scope"] for one in of_jobs["findings"] if not one["caused_by"]} == {"job"}
+    assert len(of_pool["findings"]) + len(of_jobs["findings"]) == len(whole["findings"])
+    assert "--only pool leaves out 2 active problems" in of_pool["notes"]
+
+
+def test_a_users_mistake_does_not_page_the_admin(recorded):
+    logs = recorded("transfer-failed")
+    assert run("snapshot", logs, "--check", "--only", "job").exit_code == 2
+    result = run("snapshot", logs, "--check", "--only", "pool")
+    assert result.exit_code == 0 and "no active pool problems" in result.stdout
+    assert "No pool problems" in run("snapshot", logs, "--only", "pool").stdout
+    assert "filter&#160;hides" in run("snapshot", logs, "--only", "pool", "--format", "svg").stdout
+
+
+@pytest.mark.parametrize(("form", "heading"), [("text", "\n✔ "), ("markdown", "### "), ("html", "<h3>✔ ")])
+def test_a_resolved_problem_is_marked_so(recorded, form, heading):
+    assert f"{heading}Resolved: A starter on ep1 died" in run("snapshot", recorded("incident"), "--format", form).stdout

@@ -15,11 +15,12 @@ _FILTERS = (
     ("denied ep2", "Rows with all these words"),
     ("/status (4|108)/", "A regular expression"),
     ("!kind:slot", "Leave out what matches"),
-    ("host:ep* job:35.2", "Also slot: user: daemon: kind: state: severity:"),
+    ("host:ep* job:35.2", "Also slot: user: daemon: kind: state: severity: scope:"),
     ("state:matched,owner", "Either value"),
 )
 _MARKS = (
-    ("✖ ▲ ✔", "An error, a warning, and a problem that is resolved"),
+    ("✖ ▲ ✔ ⊖", "An error, a warning, a problem that is resolved, and one that is silenced"),
+    ("new", "A problem that came after the console opened, and that you have not looked at"),
     (" ".join(GLYPHS.values()), f"A slot: {', '.join(GLYPHS)}"),
     ("?", "A slot on a host that we cannot see now"),
     (" ".join(mark.text for mark in STATUSES.values()), f"A job: {', '.join(STATUSES)}"),

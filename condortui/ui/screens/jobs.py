@@ -61,6 +61,8 @@ class _Filterable(NamedTuple):
                 return (blame.kind,) if blame else ()
             case "severity":
                 return (blame.severity,) if blame else ()
+            case "scope":
+                return (blame.scope,) if blame else ()
         return None
 
 

@@ -6,7 +6,7 @@ from condortui.export.outline import facts
 from condortui.model.finding import Finding
 from condortui.model.job import Job
 from condortui.model.words import brief
-from condortui.ui.drawing import SEVERITY_ROLES, severity_glyph
+from condortui.ui.drawing import finding_role, severity_glyph
 from condortui.ui.lines import Line, Span, styled
 from condortui.ui.places import AtProblem, line_of
 from condortui.ui.screens.items import excerpt_item, job_item
@@ -14,6 +14,7 @@ from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
 from condortui.views.events import event_row
 from condortui.views.evidence import evidence_rows
+from condortui.views.silences import silence_note
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
 
@@ -25,12 +26,21 @@ _ROWS_EACH = 3  # For the summary, and for each line of evidence.
 
 
 class ProblemView(Page):
-    ACTIONS = ("open", "back", "copy", "raw", "travel", "wrap")
+    ACTIONS = ("open", "back", "silence", "copy", "raw", "travel", "wrap")
 
     def __init__(self, state: State, place: AtProblem) -> None:
         super().__init__(state)
         self._finding = next(finding for finding in state.pool.findings if finding.id == place.finding)
         self.crumb = self._finding.kind
+        state.news.see(place.finding)
+
+    @property
+    def problem(self) -> Finding | None:
+        """A symptom's page is part of its cause's problem."""
+        for problem in self.state.problems:
+            if any(finding.id == self._finding.id for finding in problem.findings):
+                return problem.root
+        return None
 
     def first_choice(self, items: list[Item]) -> int:
         """The first job, unless going there would scroll the fix out of view."""
@@ -52,10 +62,12 @@ class ProblemView(Page):
         yield from self._jobs(more_jobs, jobs[_FIRST_JOBS:])
 
     def _story(self, finding: Finding) -> Iterator[Item]:
-        role = SEVERITY_ROLES[finding.severity] or "strong"
+        role = finding_role(finding) or "strong"
         summary = Line(styled(finding.summary, role), lead=(severity_glyph(finding),), height=_ROWS_EACH)
         yield Item(summary, key="summary", copied=f"{finding.summary}\n{finding.cause}\n{finding.advice}")
-        yield Item(Line(styled(facts(finding, self.state.labels), "muted"), lead=styled("  ")))
+        yield Item(Line(styled(facts(finding, self.state.labels), "muted"), lead=styled("  "), height=_ROWS_EACH))
+        if note := silence_note(finding, self.state.labels):
+            yield Item(Line(styled(note), lead=styled("  "), height=_ROWS_EACH))
         yield BLANK
         yield paragraph("Cause", finding.cause)
         yield paragraph("Fix", finding.advice)

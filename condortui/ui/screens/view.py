@@ -10,7 +10,9 @@ from textual.events import Key
 from textual.screen import Screen
 from textual.widgets import Input, Label
 
+from condortui.engine import FINDING_KINDS
 from condortui.model.event import Event
+from condortui.model.finding import Finding
 from condortui.model.intake import InputError
 from condortui.model.kinds import Severity
 from condortui.ui.chrome import Footer, Header
@@ -20,7 +22,7 @@ from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.filters import Filter, Row
 
-_FILTER_HINT = "words  /regex/  !not  host: job: slot: user: daemon: kind: state: severity:"
+_FILTER_HINT = "words /regex/ !not host: job: slot: user: daemon: kind: state: severity: scope:"
 _GO_TO_HINT = "a job, a slot or a host: 35.2  slot1@ep2  ep2"
 _BRIEF_NOTICE = 1.5  # Seconds.
 
@@ -67,6 +69,11 @@ class View(Screen[None], inherit_bindings=False):
 
     def selection(self) -> Selection:
         return Selection()
+
+    @property
+    def problem(self) -> Finding | None:
+        """The root of the problem that the user is looking at."""
+        return None
 
     def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
         """Moves the cursor to the next row that passes the test. Returns whether there was one."""
@@ -205,7 +212,7 @@ class View(Screen[None], inherit_bindings=False):
         self._typed, self._complaint = self._input.value, ""
         if self._typing is _Typing.FILTER and self._typed.strip() != self.filter.expression:
             try:
-                self.apply(Filter(self._typed))
+                self.apply(Filter(self._typed, FINDING_KINDS))
             except InputError as error:
                 self._complaint = str(error)
 
@@ -215,7 +222,7 @@ class View(Screen[None], inherit_bindings=False):
         try:
             if self._typing is _Typing.GO_TO and self._typed:
                 place = find_place(self.state.pool, self._typed)
-            elif self._typing is _Typing.FILTER and (search := Filter(self._typed)):
+            elif self._typing is _Typing.FILTER and (search := Filter(self._typed, FINDING_KINDS)):
                 self.state.search = search
         except InputError as error:
             self._complaint = str(error)

@@ -1,0 +1,37 @@
+"""Replaces a file in one step."""
+
+import os
+import tempfile
+from pathlib import Path
+
+_LONGEST_NAME = 100  # Of a temporary file, which must stay within the file system's limit.
+_PERMISSIONS = 0o777
+_NEW_FILE_MODE = 0o666
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader, such as the textfile collector, sees the old file or the new, never half of one."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # /dev/stdout, or a pipe.
+        return
+    path = path.resolve()
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:_LONGEST_NAME]}.")
+    try:
+        with open(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fchmod(handle, _mode_for(path))
+            os.fsync(handle)
+        os.replace(temporary, path)
+    except BaseException:
+        os.unlink(temporary)
+        raise
+
+
+def _mode_for(path: Path) -> int:
+    """The mode that a plain write would leave: the file's own, or the default for a new one."""
+    if path.exists():
+        return path.stat().st_mode & _PERMISSIONS
+    umask = os.umask(0o022)  # The only way to read the umask is to set it.
+    os.umask(umask)
+    return _NEW_FILE_MODE & ~umask

@@ -1,0 +1,1 @@
+"""Known problems: the file of silences, and what it means for a pool's findings."""

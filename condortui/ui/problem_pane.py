@@ -1,0 +1,171 @@
+"""The Problems pane: what needs action, then what is silenced, then one row for all that is resolved."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from condortui.model.finding import Finding
+from condortui.model.kinds import Severity
+from condortui.model.words import brief, counted, listed
+from condortui.ui.drawing import problem_lines
+from condortui.ui.lines import Line, Span, lay_out, styled
+from condortui.ui.rows import RowList
+from condortui.ui.state import State
+from condortui.ui.wiring import console_of
+from condortui.views.hosts import away_hosts
+from condortui.views.problems import RESOLVED_MARK, FilterableProblem, Problem, is_wrong_now, needs_action
+from condortui.views.unchecked import failure_notes, failures, has_answers
+
+_SHARE = 2 / 5  # Of the screen's height, at most.
+_BORDERS = 2  # Rows.
+_FEWEST_ROWS = 3
+_NARROWEST = 20
+_LONGEST_ERROR = 200
+_MOST_FAILURES_NAMED = 2
+
+
+class _Fold(NamedTuple):
+    """The row that stands for the resolved problems."""
+
+    resolved: list[Problem]
+
+
+_Row = Problem | _Fold
+
+
+class ProblemPane(RowList[_Row]):
+    def __init__(self, state: State) -> None:
+        super().__init__("problems", self._lines, _key)
+        self.follows_the_worst = True  # Until the user chooses a problem, the worst is the one that is expanded.
+        self._state = state
+        self._is_unfolded = False
+        self._sized_for: object = None
+
+    @property
+    def root(self) -> Finding | None:
+        """That of the problem under the cursor."""
+        return self.current.root if isinstance(self.current, Problem) else None
+
+    @property
+    def is_on_the_fold(self) -> bool:
+        return isinstance(self.current, _Fold)
+
+    def toggle_fold(self) -> None:
+        self._is_unfolded = not self._is_unfolded
+
+    def update(self, screen_height: int) -> bool:
+        """Returns whether its height may have changed."""
+        state = self._state
+        shown = [problem for problem in state.problems if state.filter.admits(FilterableProblem(problem, state.pool))]
+        rows: list[_Row] = [problem for problem in shown if problem.root.active]
+        if resolved := [problem for problem in shown if not problem.root.active]:
+            rows.append(_Fold(resolved))
+            if self._is_unfolded:
+                rows += resolved
+        self.empty = self._why_empty()
+        self.show(rows, 0 if self.follows_the_worst else None)
+        self.titled(self._title(shown), f"{self.cursor + 1}/{len(rows)}" if len(rows) > 1 else "")
+        return self._fit(screen_height)
+
+    def _lines(self, row: _Row, width: int, expanded: bool) -> list[Line]:
+        state = self._state
+        if isinstance(row, _Fold):
+            return [self._fold_line(row)]
+        return problem_lines(row, width, expanded, state.engine.now, state.labels, row.root.id in state.news.unseen)
+
+    def _fold_line(self, fold: _Fold) -> Line:
+        roots = [problem.root for problem in fold.resolved]
+        lead = [Span(f"{RESOLVED_MARK} {len(roots):,} resolved", "muted")]
+        if new := len([root for root in roots if root.id in self._state.news.unseen]):
+            lead += [Span(" "), Span(f" {new:,} new ", "badge")]
+        open_key = console_of(self).keymap.shown("open")
+        if self._is_unfolded:
+            return Line(lead=tuple(lead), tail=styled(f" {open_key} folds ", "muted"))
+        latest = max(roots, key=lambda root: root.last_seen or 0)
+        body = f" · last: {latest.summary}" if len(roots) > 1 else f" · {latest.summary}"
+        return Line(styled(body, "muted"), tuple(lead), tail=styled(f" {open_key} unfolds ", "muted"))
+
+    def _title(self, shown: Sequence[Problem]) -> str:
+        """What the pane cannot show comes first, because a narrow screen cuts the end."""
+        state = self._state
+        roots = [problem.root for problem in shown]
+        pressing = Counter(root.severity for root in roots if needs_action(root))
+        parts = []
+        if hidden := len(state.problems) - len(shown):
+            parts.append(f"the filter hides {hidden:,} of {len(state.problems):,}")
+        for severity in (Severity.ERROR, Severity.WARNING):
+            if pressing[severity]:
+                parts.append(counted(pressing[severity], severity))
+        if silenced := len([root for root in roots if root.silenced and is_wrong_now(root)]):
+            parts.append(f"{silenced:,} silenced")
+        if unseen := self._unseen_hosts():
+            parts.append(f"{counted(len(unseen), state.labels.noun_for(unseen))} not seen")
+        if failed := failures(state.pool):
+            parts.append(f"could not check {listed((failure.what for failure in failed), _MOST_FAILURES_NAMED)}")
+        if shown and not parts:
+            parts.append("none now")
+        if state.pool.silence_fault:
+            parts.append("cannot use the silences")
+        return " · ".join(["Problems", *parts])
+
+    def _fit(self, screen_height: int) -> bool:
+        """Gives the pane room for any one problem to expand, so the panes below do not jump as the cursor moves."""
+        width = max(_NARROWEST, self.row_width)
+        most_rows = max(_FEWEST_ROWS, int(screen_height * _SHARE) - 1)
+        in_view = self.rows[:most_rows]
+        inputs = ([_shape(row) for row in in_view], width, most_rows, self.empty)
+        if inputs == self._sized_for:
+            return False
+        self._sized_for = inputs
+        self.styles.height = min(most_rows, self._rows_needed(in_view, width)) + _BORDERS
+        return True
+
+    def _rows_needed(self, rows: Sequence[_Row], width: int) -> int:
+        if not rows:
+            return len(self.empty) // width + 1
+
+        def height(row: _Row, expanded: bool) -> int:
+            return sum(len(lay_out(line, width, wrap=False)) for line in self._lines(row, width, expanded))
+
+        collapsed = [height(row, expanded=False) for row in rows]
+        growth = [height(row, expanded=True) - lines for row, lines in zip(rows, collapsed, strict=True)]
+        return sum(collapsed) + max(growth)
+
+    def _unseen_hosts(self) -> list[str]:
+        away = away_hosts(self._state.pool)
+        return [host.name for host in self._state.pool.hosts.values() if host.report.error and host.name not in away]
+
+    def _why_empty(self) -> str:
+        state, unseen = self._state, self._unseen_hosts()
+        if state.problems:
+            return f"The filter hides {counted(len(state.problems), 'problem')}. Esc clears it."
+        names = [state.labels.host(name) for name in unseen]
+        hosts_key = console_of(self).keymap.shown("hosts")
+        if unseen and not any(host.has_lines for host in state.pool.hosts.values()):
+            noun = state.labels.noun_for(unseen)
+            error = brief(state.pool.hosts[unseen[0]].report.error or "", _LONGEST_ERROR).rstrip(".")
+            return (
+                f"No {noun} could be read. {names[0]}: {error}. "
+                f"Press {hosts_key} for each {noun}, or run `condortui doctor`."
+            )
+        if state.is_loading or not state.engine.has_reviewed_all_hosts:
+            return "Connecting and reading logs… Problems appear here as they are found."
+        if unseen:
+            return f"Nothing wrong in what was read, but {listed(names)} cannot be seen. Press {hosts_key} to see why."
+        if failed := failure_notes(state.pool, state.labels):
+            first = failed[0].rstrip(".")
+            return f"Nothing wrong in what could be checked. {first}. Press {hosts_key} for each host."
+        if has_answers(state.pool):
+            return "✔ Nothing wrong in the logs that were read, or in what the hosts answered."
+        return "✔ Nothing wrong in the logs that were read."
+
+
+def _key(row: _Row) -> Hashable:
+    return row.root.id if isinstance(row, Problem) else _Fold
+
+
+def _shape(row: _Row) -> Hashable:
+    """What the height of a row depends on."""
+    if isinstance(row, _Fold):
+        return None
+    return row.root.summary, row.root.active, row.root.silenced, row.root.silence
