@@ -32,23 +32,24 @@ _NEEDS_A_DATE = 12 * 3600  # Seconds of age.
 class Header(Canvas):
     def show(self, state: State, crumbs: list[str]) -> None:
         width = self.size.width
-        label = state.engine.intake.label
-        title = (Span(" condortui", "heading"), Span(f" · {label}   " if label else "   "))
         clock = _clock(state, return_key=console_of(self).keymap.shown("bottom"))
         tail = (*clock, Span(" "))
-        top = Line(_status(state, title, room=width - width_of(tail) - 1), tail=tail)
+        top = Line(_status(state, room=width - width_of(tail) - 1), tail=tail)
         second = _breadcrumbs(crumbs, width) if len(crumbs) > 1 else _summary(state, width)
         self.paint([Painted(one_row(top, width)), Painted(one_row(second, width))])
 
 
-def _status(state: State, title: Spans, room: int) -> Spans:
-    """If there is too little room, the title gives way first and then the words, so that the counts stay."""
-    coverage, margin = _coverage(state), Span(" ")
-    in_words = _problem_counts(state, in_words=True)
-    for spans in ((*title, coverage, *in_words), (margin, coverage, *in_words)):
+def _status(state: State, room: int) -> Spans:
+    """If there is too little room, our own name gives way first, then the words, and then the pool's name."""
+    label, coverage = state.engine.intake.label, _coverage(state)
+    title = (Span(" condortui", "heading"), Span(f" · {label}   " if label else "   "))
+    short_title = styled(f" {label}  " if label else " ")
+    in_words, in_numbers = _problem_counts(state, in_words=True), _problem_counts(state, in_words=False)
+    for before, after in ((title, in_words), (short_title, in_words), (short_title, in_numbers)):
+        spans = (*before, coverage, *after)
         if width_of(spans) <= room:
             return spans
-    return margin, coverage, *_problem_counts(state, in_words=False)
+    return Span(" "), coverage, *in_numbers
 
 
 def _problem_counts(state: State, in_words: bool) -> Spans:

@@ -42,7 +42,7 @@ def check(*sources):
 def test_check_honours_a_silence_until_it_is_removed(logs):
     problem = first_id(logs)
     made = silence(problem)
-    assert (made.exit_code, made.stderr) == (0, "") and "(on ep1)" in made.stdout
+    assert (made.exit_code, made.stderr) == (0, "") and "(on ep1 and 192.0.2.11)" in made.stdout
     status, line = check(logs)
     assert status == 0 and "no unsilenced problems" in line and "; 1 silenced" in line
     assert line.endswith("| errors=0 warnings=0 unseen=0 silenced=1\n")
@@ -76,7 +76,7 @@ def test_a_silence_of_an_unreported_id_takes_the_hosts_that_the_problem_first_ha
 
 def test_a_silence_stays_in_its_pool(logs, tmp_path):
     config = tmp_path / "config.toml"
-    config.write_text(f'[pools.east]\nsources = ["{logs}"]\n[pools.west]\nsources = ["{logs}"]\n')
+    config.write_text(f'[pools.east]\nhosts = ["{logs}"]\n[pools.west]\nhosts = ["{logs}"]\n')
     east, west = (("--config", config, "--pool", name) for name in ("east", "west"))
     problem = first_id(*east)
     assert first_id(*west) == problem

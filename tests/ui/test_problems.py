@@ -53,7 +53,7 @@ async def test_the_dialog_explains_a_mistake_and_keeps_what_was_typed():
         assert ui.shows("'3' is not a length of time", "mine")
         await ui.press("d", "enter")
     (silence,) = SilenceFile().load(time.time() + 2 * 86400)
-    assert (silence.reason, silence.hosts) == ("mine", ("ep1",))
+    assert (silence.reason, silence.hosts) == ("mine", ("ep1", "192.0.2.11"))
 
 
 async def test_escape_or_the_wrong_pane_silences_nothing():
@@ -132,11 +132,11 @@ async def test_a_filter_that_hides_every_problem_does_not_read_as_nothing_wrong(
         assert ui.shows("The filter hides 1 problem. Esc clears it.") and not ui.shows("Nothing wrong")
         assert ui.app.screen.events.rows
         await ui.press("escape", "/", *"scope:x")
-        assert ui.shows("1 error", "no scope 'x'; try pool, job")
+        assert ui.shows("no scope 'x'; try pool, job")
 
 
 async def test_resolved_problems_are_one_row_until_enter_unfolds_them(incident):
-    async with console(incident) as ui:
+    async with console(incident, (80, 24)) as ui:
         assert not ui.shows("could not start job")
         await ui.press("G")
         assert "✔ 3 resolved · last: A starter on ep1 died" in ui.cursor_line()

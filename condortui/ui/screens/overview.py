@@ -114,6 +114,7 @@ class Overview(View):
         if self.focused is self.problems and self.problems.is_on_the_fold:
             self.problems.toggle_fold()
             self.repaint()
+            self.problems.centre()  # If the fold was the last row in view, what it held would still be hidden.
         else:
             super().do_open()
 
