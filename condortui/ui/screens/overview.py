@@ -139,7 +139,8 @@ class Overview(View):
             self._show_slots_events()
 
     def _show_problems_events(self) -> None:
-        self.problems.follows_the_worst = False
+        if self.problems.root or self.problems.cursor:  # With nothing to choose from, a key is no choice.
+            self.problems.follows_the_worst = False
         if root := self.problems.root:
             self.state.news.see(root.id)
             self._narrow_events(Scope(root.kind, finding=root.id))
