@@ -42,7 +42,7 @@ def keys(scratch: Path) -> str:
             terminal.idle(random.uniform(0.03, 0.12))
             began = time.perf_counter()
             terminal.type("j")
-            terminal.wait_for(f"Events · slot{row % work.slots + 1}@ep{row // work.slots}")
+            terminal.wait_for(f"events · slot{row % work.slots + 1}@ep{row // work.slots}")
             times.append(time.perf_counter() - began)
         writer.kill()
     return f"key to paint {spread(times)}, with 20,000 slots, a full store and {LINES_PER_SECOND:,} lines/s"

@@ -13,6 +13,7 @@ from datetime import datetime
 from condortui.diagnose.diagnosis import Diagnosis
 from condortui.diagnose.rules import RULES
 from condortui.model.answer import Answer, Question
+from condortui.model.event import UNDATED
 from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Older, Prompt
 from condortui.model.settings import Settings
@@ -21,6 +22,7 @@ from condortui.parse.logs import Parsers
 from condortui.pool.clock import ZoneSource
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
+from condortui.pool.zone_wait import ZoneWait
 from condortui.silences.covering import with_silences
 from condortui.silences.pool_silences import PoolSilences
 
@@ -83,6 +85,7 @@ class Engine:
         self._review_due = 0.0
         self._clocks_due = 0.0
         self._clocks_stale = False  # The last review left the clocks out.
+        self._zone_wait = ZoneWait()
         self._containers: set[str] = set()  # "Hosts" that are really files with other hosts' logs, such as a mail.
 
     @property
@@ -96,6 +99,11 @@ class Engine:
     def has_reviewed_all_hosts(self) -> bool:
         """Whether the findings take in everything up to the last time that a host came or went."""
         return self._version_diagnosed >= self._version_at_last_report
+
+    @property
+    def awaits_zones(self) -> bool:
+        """Whether times are about to change. Meanwhile no review runs, and nothing new should be shown by its time."""
+        return self._zone_wait.is_on
 
     @property
     def is_settled(self) -> bool:
@@ -142,6 +150,7 @@ class Engine:
         self._version_at_review_start = self.pool.version
         self._move_the_clock()
         _exhaust(self.pool.settle())
+        self._zone_wait.clocks_were_set(self._is_loading(), self._zone_wait.guesses)
         _exhaust(self._diagnose())
         self.refresh_silences()
         self.version += 1
@@ -181,11 +190,22 @@ class Engine:
             self.pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written)
             events = parser.feed(tidy)
             self.pool.add(events)
-            host.has_lines = host.has_lines or bool(events) or parser.stamps.last is not None
+            if not host.has_lines and (events or parser.stamps.last is not None):
+                host.has_lines = True
+                self._zone_wait.first_lines_of(host, time.monotonic())
+            if host.report.is_folder and tidy.text:
+                self._note_growth(host, tidy.file)
             if tidy.host != chunk.host:
                 self._containers.add(chunk.host)
         if count := self._parsers.not_understood(chunk.host, chunk.file):
             self.pool.host(chunk.host).not_understood[chunk.file] = count
+
+    def _note_growth(self, host: Host, file: str) -> None:
+        if host.report.link is Link.LIVE:
+            host.grew_at = self._clock()
+        line = self._parsers.last_line(host.name, file)
+        if line and line.basis != UNDATED:
+            host.last_line = max(line, host.last_line or line, key=host.clock.utc)
 
     def _take_report(self, report: HostReport) -> None:
         host = self.pool.host(report.host)
@@ -204,7 +224,16 @@ class Engine:
         self.pool.report(report)
         self._version_at_last_report = self.pool.version
 
+    def _is_loading(self) -> bool:
+        if self.intake.mode == "saved":
+            return not self.intake.finished()
+        return any(host.report.link is Link.LOADING for host in self.pool.hosts.values())
+
     def _needs_review(self, now: float) -> bool:
+        if self._zone_wait.is_on:
+            # Only a review keeps the store within its cap, so a full one ends the wait too.
+            can_wait = self._zone_wait.has_time_left(now) and not self.pool.store.is_over
+            return not (can_wait and self._is_loading())
         pool_has_changed = self._version_at_review_start != self.pool.version
         clocks_are_due = self._clocks_stale and now >= self._clocks_due
         # Findings also change with time alone, as when one has lasted its hour.
@@ -221,11 +250,13 @@ class Engine:
         began = time.monotonic()
         self._version_at_review_start = pool.version
         self._move_the_clock()
-        with_clocks = began >= self._clocks_due
+        is_loading, guesses = self._is_loading(), self._zone_wait.guesses
+        with_clocks = began >= self._clocks_due or self._zone_wait.needs_clocks(is_loading)
         self._clocks_stale = not with_clocks
         yield from pool.settle(with_clocks)
         if with_clocks:
             self._clocks_due = began + self._time_between_clock_checks()
+            self._zone_wait.clocks_were_set(is_loading, guesses)
         yield from pool.trim_runs()
         yield from self._diagnose()
         new_events = pool.store.added - self._events_at_last_trim

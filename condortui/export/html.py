@@ -14,7 +14,7 @@ from condortui.model.zones import offset_text
 from condortui.views import board, events
 from condortui.views.hosts import HostRow
 from condortui.views.job_facts import short_command, shown_status
-from condortui.views.jobs import timeline
+from condortui.views.jobs import brief_timeline
 from condortui.views.labels import Labels
 from condortui.views.problems import Problem, mark_of
 from condortui.views.report import Report
@@ -148,7 +148,7 @@ def _job(report: Report, job: Job, anchor: str) -> str:
     lines = outline.job_lines(report, job)
     facts = _small_print(lines) if lines else ""
     runs = "".join(_runs(report, job))
-    table = _table((), (_event(row, labels) for row in timeline(report.pool, job, most=_MOST_TIMELINE_ROWS)))
+    table = _table((), (_event(row, labels) for row in brief_timeline(report.pool, job, most=_MOST_TIMELINE_ROWS)))
     start_tag = "<details open>" if report.one_job else "<details>"
     return f'{start_tag}<summary>{summary}</summary><div id="{anchor}">{facts}{runs}{table}</div></details>'
 

@@ -7,7 +7,7 @@ from condortui.export import outline
 from condortui.export.text import event_line
 from condortui.model.advice import Command, parts_of
 from condortui.model.job import Job
-from condortui.views.jobs import timeline
+from condortui.views.jobs import brief_timeline
 from condortui.views.problems import Problem
 from condortui.views.report import Report
 from condortui.views.silences import silence_note
@@ -47,7 +47,7 @@ def _blocks(report: Report) -> Iterator[str]:
 
 def _job(report: Report, job: Job) -> Iterator[str]:
     labels = report.labels
-    rows = timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
+    rows = brief_timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
     events = [event_line(row, labels=labels) for row in rows]
     yield f"## Job {_plain(labels.job(job.id))}"
     yield _plain(report.verdict(job, labels))

@@ -7,7 +7,7 @@ from condortui.export import outline
 from condortui.model.advice import Command, Part, parts_of
 from condortui.model.job import Job
 from condortui.views.events import GLYPHS, EventRow
-from condortui.views.jobs import timeline
+from condortui.views.jobs import brief_timeline
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.problems import Problem, mark_of
 from condortui.views.report import Report
@@ -68,7 +68,7 @@ def _job(report: Report, job: Job) -> Iterator[str]:
     yield f"Job {labels.job(job.id)}{owner}: {report.verdict(job, labels)}"
     for line in [*outline.job_lines(report, job), *outline.run_lines(job, labels)]:
         yield f"  {line}"
-    rows = timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
+    rows = brief_timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
     if rows:
         yield ""
     for row in rows:

@@ -64,6 +64,7 @@ class HostReport:
     not_asked: str | None = None  # Why its daemons are not asked how things are now.
     discovered: bool = False  # The collector named it; the user did not.
     transient: bool = False  # It matched `transient` in the config of whoever made this bundle.
+    is_folder: bool = False  # It is a folder on this machine, which may be a copy that nothing writes to.
 
 
 class Prompt(NamedTuple):

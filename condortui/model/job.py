@@ -44,6 +44,11 @@ class Account:
         self.refused = False  # The slot would not take the job.
         self.resumes = False  # A new shadow for a run that was already going.
 
+    @property
+    def run_index(self) -> int | None:
+        """Which of its job's runs it tells of. None if it is about the queue, or has not been joined yet."""
+        return self.turn if self.is_run and self.turn != _AFTER_EVERY_RUN else None
+
 
 Entry = tuple[Event, Account | None]
 """An event, and the account that ties it to a job even if its own line does not."""

@@ -23,6 +23,7 @@ class Trait(Flag):
 
     NONE = 0
     BOOKKEEPING = auto()  # The model needs it; a reader does not.
+    ROUTINE = auto()  # A step on the way to something else. The main events leave it out, unless it is a warning.
     CALM = auto()  # A job whose time in the queue has only such lines needs no diagnosis.
     GIVES_REASON = auto()  # Its reason is free text that may name a cause of another kind.
 
@@ -98,12 +99,12 @@ class Kind(StrEnum):
         """Testing a flag is slow, so code that sees every event keeps this set."""
         return frozenset(kind for kind in cls if trait in kind.traits)
 
-    OTHER = "other"
+    OTHER = "other", Trait.ROUTINE
     GAP = "gap"
     NOTICE = "notice", Trait.HOST_FAULT | Trait.ASIDE
     UNFAMILIAR_ERROR = "unfamiliar-error", Trait.HOST_FAULT | Trait.RUN_FAULT | Trait.ASIDE
-    HARMLESS = "harmless"
-    ECHO = "echo"
+    HARMLESS = "harmless", Trait.ROUTINE
+    ECHO = "echo", Trait.ROUTINE
 
     DAEMON_STARTED = "daemon-started", Trait.OWN_LIFE | Trait.DAEMON_UP
     DAEMON_EXITED = "daemon-exited", Trait.OWN_LIFE
@@ -139,7 +140,7 @@ class Kind(StrEnum):
     DENIED_BY_PEER = "denied-by-peer", Trait.HOST_FAULT, Step.DENIAL_HEARD
     AUTHENTICATION_FAILED = "authentication-failed", Trait.HOST_FAULT
     CONNECT_FAILED = "connect-failed", Trait.HOST_FAULT
-    SIGNAL_FAILED = "signal-failed", Trait.EXCUSES_NEIGHBOURS
+    SIGNAL_FAILED = "signal-failed", Trait.ROUTINE | Trait.EXCUSES_NEIGHBOURS
     NAME_RESOLUTION = "name-resolution", Trait.HOST_FAULT
     COLLECTOR_UNREACHABLE = "collector-unreachable", Trait.HOST_FAULT
     COLLECTOR_ANSWERED = "collector-answered", Trait.BOOKKEEPING
@@ -148,29 +149,29 @@ class Kind(StrEnum):
 
     CYCLE_STARTED = "cycle-started", Trait.BOOKKEEPING
     CYCLE_FINISHED = "cycle-finished", Trait.BOOKKEEPING
-    MATCHED = "matched", Trait.CALM | Trait.SHOWS_IDLE, Step.MATCH
+    MATCHED = "matched", Trait.ROUTINE | Trait.CALM | Trait.SHOWS_IDLE, Step.MATCH
     MATCH_NAMED = "match-named", Trait.BOOKKEEPING
-    REJECTED = "rejected", Trait.SHOWS_IDLE
-    MATCH_RECEIVED = "match-received", Trait.NONE, Step.MATCH_NOTICE
+    REJECTED = "rejected", Trait.ROUTINE | Trait.SHOWS_IDLE
+    MATCH_RECEIVED = "match-received", Trait.ROUTINE, Step.MATCH_NOTICE
     MATCH_TIMEOUT = "match-timeout", Trait.HOST_FAULT
-    MATCH_DELETED = "match-deleted"
-    CLAIMED = "claimed", Trait.NONE, Step.CLAIM
+    MATCH_DELETED = "match-deleted", Trait.ROUTINE
+    CLAIMED = "claimed", Trait.ROUTINE, Step.CLAIM
     CLAIM_FAILED = "claim-failed", Trait.SHOWS_IDLE, Step.CLAIM_RESULT
     CLAIM_REFUSED = "claim-refused", Trait.HOST_FAULT, Step.CLAIM
     LEASE_EXPIRED = "lease-expired", Trait.NONE, Step.PROCESS_END
 
-    SLOT_CREATED = "slot-created"
+    SLOT_CREATED = "slot-created", Trait.ROUTINE
     SLOT_NOT_MADE = "slot-not-made", Trait.HOST_FAULT
-    SLOT_CHANGED = "slot-changed"
-    SLOT_DELETED = "slot-deleted"
+    SLOT_CHANGED = "slot-changed", Trait.ROUTINE
+    SLOT_DELETED = "slot-deleted", Trait.ROUTINE
     SLOT_LISTED = "slot-listed", Trait.BOOKKEEPING
 
     DAG_FACT = "dag-fact", Trait.BOOKKEEPING | Trait.CALM
     DAG_ABORTING = "dag-aborting"
     DAG_ENDED = "dag-ended", Trait.CALM
     DAG_REMOVED = "dag-removed"
-    NODE_FACT = "node-fact"
-    NODE_STARTED = "node-started"
+    NODE_FACT = "node-fact", Trait.ROUTINE
+    NODE_STARTED = "node-started", Trait.ROUTINE
     NODE_SUBMITTED = "node-submitted"
     NODE_NOT_SUBMITTED = "node-not-submitted"
     NODE_HELD = "node-held"
@@ -184,8 +185,12 @@ class Kind(StrEnum):
     JOB_SUBMITTED = "job-submitted", Trait.CALM, Step.SUBMIT
     JOB_LISTED = "job-listed", Trait.BOOKKEEPING
     SHADOW_STARTED = "shadow-started", Trait.NONE, Step.CLAIM_RESULT
-    PARALLEL_SHADOW = "parallel-shadow", Trait.CALM, Step.SHADOW_SETUP
-    ACTIVATION_REQUESTED = "activation-requested", Trait.BEGINS_RUN | Trait.NAMES_STARTD, Step.ACTIVATION
+    PARALLEL_SHADOW = "parallel-shadow", Trait.ROUTINE | Trait.CALM, Step.SHADOW_SETUP
+    ACTIVATION_REQUESTED = (
+        "activation-requested",
+        Trait.ROUTINE | Trait.BEGINS_RUN | Trait.NAMES_STARTD,
+        Step.ACTIVATION,
+    )
     JOB_ASSIGNED = "job-assigned", Trait.NONE, Step.ASSIGNMENT
     ACTIVATED = "activated", Trait.BEGINS_RUN | Trait.NAMES_STARTD | Trait.REACHED_STARTD, Step.ACTIVATION_RESULT
     ACTIVATION_FAILED = (
@@ -193,14 +198,14 @@ class Kind(StrEnum):
         Trait.GIVES_REASON | Trait.BEGINS_RUN | Trait.NAMES_STARTD,
         Step.ACTIVATION_RESULT,
     )
-    STARTER_STARTED = "starter-started", Trait.NONE, Step.STARTER_SETUP
+    STARTER_STARTED = "starter-started", Trait.ROUTINE, Step.STARTER_SETUP
     SUBMIT_HOST = "submit-host", Trait.BOOKKEEPING
-    INPUT_TRANSFER = "input-transfer", Trait.NONE, Step.INPUT
-    JOB_STARTING = "job-starting", Trait.NONE, Step.LAUNCH
+    INPUT_TRANSFER = "input-transfer", Trait.ROUTINE, Step.INPUT
+    JOB_STARTING = "job-starting", Trait.ROUTINE, Step.LAUNCH
     JOB_EXECUTING = "job-executing", Trait.NONE, Step.EXECUTION
     JOB_SUSPENDED = "job-suspended"
     JOB_UNSUSPENDED = "job-unsuspended"
-    JOB_NOTE = "job-note", Trait.CALM | Trait.NEEDS_NO_RUN
+    JOB_NOTE = "job-note", Trait.ROUTINE | Trait.CALM | Trait.NEEDS_NO_RUN
     FACTORY_FAILED = "factory-failed", Trait.HOST_FAULT | Trait.NEEDS_NO_RUN
     GRID_RESOURCE_DOWN = "grid-resource-down", Trait.NEEDS_NO_RUN
     GRID_RESOURCE_UP = "grid-resource-up", Trait.CALM | Trait.NEEDS_NO_RUN

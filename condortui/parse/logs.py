@@ -61,9 +61,13 @@ class Parsers:
 
     def last_lines(self) -> Iterator[Event]:
         """An event with only a time, for the last line of each log, whether or not that line means anything."""
-        for parser in self._parsers.values():
-            if stamp := parser.stamps.last:
-                yield Event(stamp.seconds, 0, stamp.basis, parser.log, OTHER.kind, OTHER, {}, "", None, None, None)
+        return filter(None, (self.last_line(host, file) for host, file in self._parsers))
+
+    def last_line(self, host: str, file: str) -> Event | None:
+        parser = self.parser(host, file)
+        if stamp := parser.stamps.last:
+            return Event(stamp.seconds, 0, stamp.basis, parser.log, OTHER.kind, OTHER, {}, "", None, None, None)
+        return None
 
     def parser(self, host: str, file: str) -> Parser:
         if (host, file) not in self._parsers:

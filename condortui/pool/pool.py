@@ -51,7 +51,9 @@ class Pool:
         self._unshown = frozenset() if everything else BOOKKEEPING
         self._folds: dict[Log, Fold] = {}
         self._match_logs: defaultdict[str, MatchLog] = defaultdict(MatchLog)  # By host.
+        # By host: the version of the clock that its jobs were built with, and that its events may be shown with.
         self._clock_versions: dict[str, int] = {}
+        self._shown_versions: dict[str, int] = {}
         self._unsighted: dict[
             str, Answer[PoolAds]
         ] = {}  # Ads that have yet to be put on their hosts, by who gave them.
@@ -88,6 +90,7 @@ class Pool:
         log = events[0].log
         if (fold := self._folds.get(log)) is None:
             fold = self._folds[log] = FOLDS.get(log.daemon, Fold)(log, self.host(log.host), self.ledger)
+            self._shown_versions.setdefault(log.host, fold.host.clock.version)
         self.store.add(fold.host, fold.take(events, self._unshown))
 
     def take_answer(self, answer: Answer[Any]) -> None:
@@ -131,7 +134,9 @@ class Pool:
         if any(self._clock_versions.get(name, version) != version for name, version in versions.items()):
             self._reread()
             yield from self.jobs.regroup()
-        self._clock_versions = versions
+        elif versions != self._shown_versions:
+            self.reading_version += 1  # A new host has no jobs to build again, but its events may be on the screen.
+        self._clock_versions, self._shown_versions = versions, dict(versions)
         yield from self.jobs.rebuild()
         yield from self._sight_slots()
         self.names.refresh()

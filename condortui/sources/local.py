@@ -46,7 +46,7 @@ class _Host:
         folders = [member.path.parent for member in members]
         main_folder = max(sorted(set(folders)), key=folders.count)
         self.path = root / main_folder
-        self.report = HostReport(files.name, Link.LOADING, named=files.named)
+        self.report = HostReport(files.name, Link.LOADING, named=files.named, is_folder=True)
         self._files = files
         self._once = replace(files, logs={})
         self._skipped_logs: set[str] = set()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual import events
 
-from condortui.model.words import counted
+from condortui.model.words import counted, duration
 from condortui.pool.host import HostStatus
 from condortui.pool.slot import STATES
 from condortui.ui.canvas import Canvas, Painted
@@ -16,6 +16,7 @@ from condortui.ui.lines import Line, Span, Spans, one_row, styled, width_of
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.board import GLYPHS
+from condortui.views.freshness import all_old_since, old_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, history_from
 from condortui.views.problems import is_wrong_now, mark_of
 from condortui.views.times import time_of_day
@@ -79,11 +80,17 @@ def _coverage(state: State) -> Span:
     seen = len([host for host in hosts if host.status is HostStatus.OK])
     arriving = Counter(host.report.link for host in hosts if host.report.link in ARRIVING)
     unseen = len(hosts) - seen - arriving.total()
-    if state.engine.intake.mode == "live":
-        parts = [f"{seen:,}/{len(hosts):,} live"]
+    now = state.engine.now
+    old = {} if state.engine.awaits_zones else old_hosts(state.pool, now)
+    live = len([host for host in hosts if host.status is HostStatus.OK and host.name not in old])
+    if state.engine.intake.mode == "live" and (live or not old):
+        parts = [f"{live:,}/{len(hosts):,} live"]
     else:
         noun = state.labels.noun_for(host.name for host in hosts)
         parts = [f"{seen:,}/{counted(len(hosts), noun)}"]
+    if old:
+        age = duration(now - max(old.values()))
+        parts.append(f"{len(old):,} quiet for {age}" if live else f"{age} old")
     parts += [f"{count:,} {link}" for link, count in arriving.items()]
     if away:
         parts.append(f"{len(away):,} away")
@@ -92,6 +99,8 @@ def _coverage(state: State) -> Span:
         return Span(f"✖ {words}, {unseen:,} not seen", "error")
     if arriving or not hosts:
         return Span(f"◌ {words}", "warning")
+    if old:
+        return Span(f"○ {words}", "warning")
     return Span(f"● {words}", "good")
 
 
@@ -100,12 +109,17 @@ def _clock(state: State, return_key: str) -> Spans:
     mode = state.engine.intake.mode
     if state.at is not None:
         return styled(f" PAST {moment:%m-%d %H:%M:%S %Z} · {return_key} returns ", "badge")
+    if state.engine.awaits_zones:
+        return ()
+    if since := all_old_since(state.pool, state.moment):
+        last_line = datetime.fromtimestamp(since).astimezone()
+        return Span(f" {duration(state.moment - since)} OLD ", "badge"), Span(f" {last_line:%m-%d %H:%M:%S %Z}")
     if mode == "live":
         time = Span(f"{moment:%H:%M:%S %Z}")
         sees_any_host = any(host.status is HostStatus.OK for host in state.pool.hosts.values())
         return (Span("LIVE ", "good"), time) if sees_any_host else (time,)
     if mode == "recording":
-        return Span(" RECORDING ", "badge"), Span(f" {moment:%H:%M:%S %Z}")
+        return Span(" REPLAY ", "badge"), Span(f" {moment:%H:%M:%S %Z}")
     return Span("SAVED ", "accent"), Span(f"{moment:%Y-%m-%d %H:%M:%S %Z}")
 
 
@@ -140,7 +154,7 @@ def _history(state: State) -> Spans:
     starts = [history_from(host) for host in cut_hosts[:_MOST_CUT_HOSTS]]
     starts.append(state.pool.store.horizon)
     since = max(filter(None, starts), default=None)
-    if since is None:
+    if since is None or state.engine.awaits_zones:
         return ()
     when = time_of_day(since)
     if state.engine.now - since > _NEEDS_A_DATE:

@@ -1,6 +1,6 @@
 """The event pane: follows the newest event until the user scrolls up."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 
 from condortui.ui.drawing import event_line
 from condortui.ui.lines import Line
@@ -21,7 +21,7 @@ class EventPane(RowList[FeedRow]):
         self._state = state
         self._filter = state.filter
         self._drawn: dict[Hashable, list[Line]] = {}
-        self.feed = Feed(state.pool, Scope(), state.filter, state.window)
+        self.feed = Feed(state.pool, Scope(), state.filter, state.window, state.shows_main_events)
         self.on_move = self._moved
 
     @property
@@ -32,13 +32,25 @@ class EventPane(RowList[FeedRow]):
     def update(self, scope: Scope, budget: float = 0.006) -> None:
         state = self._state
         if self.feed.scope != scope or self.feed.window != state.window or self._filter is not state.filter:
-            self.feed = Feed(state.pool, scope, state.filter, state.window)
             self._filter = state.filter
+            self.feed = self._new_feed(scope)
         feed = self.feed
-        feed.update(budget)
+        if not state.engine.awaits_zones:
+            feed.update(budget)
         self.titled(self._heading(), self._progress())
-        self.empty = "Nothing matches the filter. Esc clears it." if state.filter else "No events yet."
+        self.empty = self._why_empty()
         self.show(feed.rows, None if feed.held else len(feed.rows) - 1)
+
+    def change_view(self) -> None:
+        """Takes up the state's choice of main or all events. A paused pane keeps its place."""
+        was_held, row = self.feed.held, self.current
+        feed = self.feed = self._new_feed(self.feed.scope)
+        if was_held and row:
+            moment = self._state.pool.time(row.event)
+            feed.hold_at(moment)
+            self.show(feed.rows, feed.index_near(row.event, moment))
+            self.centre()
+        self.update(feed.scope)
 
     def seek(self, test: Callable[[EventRow], bool], forward: bool) -> bool:
         """While the pane follows the newest event nothing is later, so the search goes back, starting there."""
@@ -50,6 +62,11 @@ class EventPane(RowList[FeedRow]):
         if found:
             self.feed.hold()
         return found
+
+    def index_in(self, rows: Sequence[FeedRow]) -> int:
+        """A more telling line may have taken the place of the cursor's row. The cursor then keeps its time."""
+        row = self.current
+        return self.feed.index_near(row.event, row.time) if row else 0
 
     def do_bottom(self) -> None:
         console_of(self).travel(None)
@@ -63,12 +80,28 @@ class EventPane(RowList[FeedRow]):
         event = self.feed.seek(test, self.current.time, forward)
         if event is None:
             return False
-        rows = self.feed.rows
-        self.show(rows, next((index for index, row in enumerate(rows) if row.event is event), len(rows) - 1))
+        self.show(self.feed.rows, self.feed.index_near(event, self._state.pool.time(event)))
         return True
 
+    def _new_feed(self, scope: Scope) -> Feed:
+        state = self._state
+        return Feed(state.pool, scope, state.filter, state.window, state.shows_main_events)
+
+    def _why_empty(self) -> str:
+        state = self._state
+        if state.engine.awaits_zones:
+            return "Reading logs, and working out each host's time zone…"
+        if self.feed.main_only and state.pool.store.size and not self.feed.is_searching:
+            found = "No main event matches the filter" if state.filter else "No main events"
+            return f"{found}. {self._view_key} shows all events."
+        return "Nothing matches the filter. Esc clears it." if state.filter else "No events yet."
+
+    @property
+    def _view_key(self) -> str:
+        return console_of(self).keymap.shown("all_events")
+
     def _heading(self) -> str:
-        parts = ["Events"]
+        parts = ["Main events" if self.feed.main_only else "All events"]
         if self.feed.scope.title:
             parts.append(self.feed.scope.title)
         if self._filter:
@@ -76,11 +109,15 @@ class EventPane(RowList[FeedRow]):
         return " · ".join(parts)
 
     def _progress(self) -> str:
+        if self._state.engine.awaits_zones:
+            return "reading…"
         if self.feed.is_searching:
             return "searching…"
         if self.feed.held:
             return f"paused · {self.feed.waiting:,} new · {console_of(self).keymap.shown('bottom')} resumes"
-        return ""
+        if self._filter.asks_for_lines:
+            return ""
+        return f"{self._view_key} shows all" if self.feed.main_only else f"{self._view_key} shows main events"
 
     def _moved(self) -> None:
         feed = self.feed

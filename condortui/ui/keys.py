@@ -39,6 +39,7 @@ KEYS = (
     Key("next_error", "e", "next error", "Next error"),
     Key("previous_error", "E", "previous error", "Previous error"),
     Key("silence", "z", "silence", "Silence this problem for a time, or lift its silence"),
+    Key("all_events", "v", "all events", "Show all events, or only the main ones"),
     Key("go_to", "colon", "go to", "Go to a job, slot or host by name"),
     Key("jobs", "J", "jobs", "All jobs"),
     Key("hosts", "H", "hosts", "All hosts, and how well we see them"),

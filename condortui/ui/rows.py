@@ -58,7 +58,7 @@ class RowList(Canvas, Generic[Row], can_focus=True):
     def show(self, rows: Sequence[Row], cursor: int | None = None) -> None:
         """Unless told otherwise the cursor stays on its row, and that row stays where it is on the screen."""
         if cursor is None:
-            cursor = self._index_in(rows) if rows is not self.rows else self.cursor
+            cursor = self.index_in(rows) if rows is not self.rows else self.cursor
             self._top += cursor - self.cursor
         self.rows = rows
         self.cursor = self._clamped(cursor)
@@ -88,6 +88,17 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         """Puts the cursor's row a third of the way down."""
         self._top = self.cursor - self.row_height // 3
         self.redraw()
+
+    def index_in(self, rows: Sequence[Row]) -> int:
+        """Where the row under the cursor is among new rows. If it has gone, the cursor stays where it was."""
+        if self.current is None:
+            return 0
+        wanted = self._key(self.current)
+        nearby = range(max(0, self.cursor - _NEARBY), min(len(rows), self.cursor + _NEARBY))
+        for index in chain(nearby, range(len(rows))):
+            if self._key(rows[index]) == wanted:
+                return index
+        return self.cursor
 
     def lines_of(self, index: int, width: int) -> list[Spans]:
         wrap = console_of(self).wrap
@@ -204,14 +215,3 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         if not self.rows:
             return range(0)
         return range(index, len(self.rows)) if forward else range(index, -1, -1)
-
-    def _index_in(self, rows: Sequence[Row]) -> int:
-        """Where the row under the cursor is among new rows. If it has gone, the cursor stays where it was."""
-        if self.current is None:
-            return 0
-        wanted = self._key(self.current)
-        nearby = range(max(0, self.cursor - _NEARBY), min(len(rows), self.cursor + _NEARBY))
-        for index in chain(nearby, range(len(rows))):
-            if self._key(rows[index]) == wanted:
-                return index
-        return self.cursor

@@ -55,6 +55,7 @@ class State:
     search: Filter = field(default_factory=Filter)  # The last filter, which n and N still look for.
     at: float | None = None  # Set while the board shows the past.
     columns: Columns = field(default_factory=Columns)
+    wants_all_events: bool = False
 
     def __post_init__(self) -> None:
         self.pool = self.engine.pool
@@ -75,7 +76,14 @@ class State:
         return limits if self.at is None else limits._replace(until=self.at)
 
     @property
+    def shows_main_events(self) -> bool:
+        """A filter for what lines say looks through all of them."""
+        return not self.wants_all_events and not self.filter.asks_for_lines
+
+    @property
     def is_loading(self) -> bool:
+        if self.engine.awaits_zones:
+            return True
         if not self.pool.hosts:
             return not self.engine.intake.finished()
         return any(host.report.link in ARRIVING for host in self.pool.hosts.values())
@@ -89,7 +97,8 @@ class State:
         return self._filtered.rows(self.board)
 
     def update(self) -> None:
-        self.board.update(self.engine.now, self.at)
+        if not self.engine.awaits_zones:
+            self.board.update(self.engine.now, self.at)
         self.update_problems()
         # Columns are measured again only when they may have changed, or when the board has doubled or halved.
         board_magnitude = len(self.board.rows).bit_length()

@@ -8,6 +8,7 @@ from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.lines import Span
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
+from condortui.views.freshness import all_old_since
 from condortui.views.histogram import JUST_BEFORE, Bar, Histogram
 from condortui.views.times import time_of_day
 
@@ -22,10 +23,14 @@ class TimeBar(Canvas, can_focus=True):
         self.histogram = Histogram(state.pool)
         self._bars: list[Bar] = []
         self._drawn_for: object = None
+        self._reading_version = state.pool.reading_version
 
     def update(self, budget: float = 0.003) -> None:
         state = self._state
-        was_behind = self.histogram.is_behind
+        if state.engine.awaits_zones:
+            return
+        was_behind = self.histogram.is_behind or self._reading_version != state.pool.reading_version
+        self._reading_version = state.pool.reading_version
         self.histogram.update(budget)
         # A live pool is redrawn once a second, and sooner only if its events have doubled.
         events_magnitude = state.pool.store.added.bit_length()
@@ -34,9 +39,11 @@ class TimeBar(Canvas, can_focus=True):
             return
         self._drawn_for = inputs
         width = self.size.width - 2 * _MARGIN
-        if state.at is None or len(self._bars) != width:  # The bars stay still while the user steps through them.
-            limits = state.limits()
-            self._bars = self.histogram.bars(width, limits.since, min(limits.until, state.engine.now))
+        # The bars stay still while the user steps through them, unless they were wrong.
+        if state.at is None or len(self._bars) != width or was_behind:
+            limits, now = state.limits(), state.engine.now
+            end = all_old_since(state.pool, now) or now  # Hours of silence would squeeze all events into one bar.
+            self._bars = self.histogram.bars(width, limits.since, min(limits.until, end))
         if not self._bars:
             self.paint([])
         elif self.size.height > 1:

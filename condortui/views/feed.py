@@ -1,21 +1,26 @@
 """The event pane's rows: a window on the store, found a few milliseconds at a time."""
 
 import time
+from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from condortui.model.event import Event
 from condortui.model.job import Entry
+from condortui.model.kinds import Kind
+from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
 from condortui.views.events import EventRow, event_row, says
 from condortui.views.filters import Filter
+from condortui.views.main_events import happenings, matters
 from condortui.views.scopes import Scope
 from condortui.views.times import Window
 
 PAGE = 250
 
+_PAGE_OF_MAIN_EVENTS = 400  # Entries. About five of them make one row.
 _BATCH = 50  # Entries examined between looks at the clock.
 _SPARE = PAGE // 4  # The window may outgrow its size by this much, so that trimming is rare.
 _STEP_FORWARD = PAGE // 2
@@ -42,12 +47,16 @@ class Feed:
 
     _older: Iterator[Entry] | None  # The search for older entries, once it has begun.
 
-    def __init__(self, pool: Pool, scope: Scope, wanted: Filter, window: Window) -> None:
-        self.pool, self.scope, self.window = pool, scope, window
+    def __init__(self, pool: Pool, scope: Scope, wanted: Filter, window: Window, main_only: bool = False) -> None:
+        """With `main_only`, routine steps are left out and each happening has one row."""
+        self.pool, self.scope, self.window, self.main_only = pool, scope, window, main_only
         self.rows: list[FeedRow] = []
         self.held = False  # While true, arrivals are counted but not shown.
         self.waiting = 0  # New since the view was held.
         self._filter = wanted
+        self._rows_jobs_version = pool.jobs.version
+        self._page = _PAGE_OF_MAIN_EVENTS if main_only else PAGE
+        self._counted: list[Entry] = []  # The latest arrivals that `waiting` takes in.
         self._restart(window.until)
 
     @property
@@ -70,9 +79,23 @@ class Feed:
         self.held, self.waiting = False, 0
         self._restart(self.window.until)
 
+    def hold_at(self, moment: float) -> None:
+        """Holds the view, with the window around that moment."""
+        self.held = True
+        self._until = min(moment, self.window.until)
+        self.reach_forward()
+        self.update(_SEEK_BUDGET)
+
+    def index_near(self, event: Event, moment: float) -> int:
+        """The event's row or, if it has none, the last row up to that moment."""
+        for index, row in enumerate(self.rows):
+            if row.event is event:
+                return index
+        return max(0, bisect_right(self.rows, moment, key=lambda row: row.time) - 1)
+
     def reach_back(self) -> None:
         if not self.is_searching:
-            self._target_size = len(self._entries) + PAGE
+            self._target_size = len(self._entries) + self._page
 
     def reach_forward(self) -> None:
         """Moves the window half a page later, or to the end if that is nearer."""
@@ -85,11 +108,14 @@ class Feed:
 
     def update(self, budget: float) -> bool:
         """Returns whether the rows changed."""
-        changed = self._take_arrivals()
+        changed = self._take_new_reading() or self._take_arrivals()
         deadline = time.monotonic() + budget
         while self.is_searching and time.monotonic() < deadline:
             if self._search_one_batch():
                 changed = True
+        # Which lines tell of one run is known only once the jobs have been joined.
+        if self.main_only and not self.held and self._rows_jobs_version != self.pool.jobs.version and self._entries:
+            changed = True
         if changed:
             self._make_rows()
         return changed
@@ -119,9 +145,16 @@ class Feed:
         """Whether a newly learned zone or name has changed events that we already have."""
         return self._reading_version != self.pool.reading_version
 
+    @property
+    def _has_new_own_kinds(self) -> bool:
+        """The first log that tells of runs makes the negotiator's lines routine."""
+        return self.main_only and self.scope == _WHOLE_POOL and self._own_kinds != self.scope.own_kinds(self.pool)
+
     def _restart(self, until: float) -> None:
         self._until = until
-        self._target_size = PAGE
+        self._target_size = self._page
+        self._own_kinds = self.scope.own_kinds(self.pool)
+        self._counted = []
         self._exhausted = False
         self._entries: dict[int, Entry] = {}
         self._older = None
@@ -144,11 +177,26 @@ class Feed:
         self._exhausted = len(batch) < _BATCH or self._time(batch[-1]) < self.window.since
         return bool(found) or self._exhausted
 
+    def _take_new_reading(self) -> bool:
+        """Follows a newly learned zone or name at once. Returns whether the rows must be made again."""
+        if not self.held:
+            if self._was_reread or self._has_new_own_kinds:
+                self._restart(self.window.until)
+            return False
+        if not self._was_reread:
+            return False
+        # The entries stay, so that the cursor keeps its row. Those that have moved in among them are looked for.
+        self._reading_version = self.pool.reading_version
+        newest = max(map(self._time, self._entries.values()), default=self._until)
+        self._older, self._exhausted = self.scope.newest_first(self.pool, newest), False
+        self._target_size = len(self._entries) + self._page
+        return True
+
     def _take_arrivals(self) -> bool:
         """Returns whether the rows must be made again."""
         store = self.pool.store
         # What belongs to a slot or a problem depends on how jobs were joined, so only a new search can tell.
-        can_append = self.scope == _WHOLE_POOL and not self._was_reread
+        can_append = self.scope == _WHOLE_POOL
         arrivals = store.arrivals_since(self._bookmark) if can_append else None
         if arrivals is None:
             self._search_again_if_due()
@@ -156,12 +204,22 @@ class Feed:
         self._bookmark = store.added
         fresh = list(filter(self._admits, arrivals))
         if self.held:
-            self.waiting += len(fresh)
+            self._count(fresh)
             return False
         self._keep(fresh)
         if len(self._entries) > self._target_size + _SPARE:
             self._drop_oldest()
         return bool(fresh)
+
+    def _count(self, fresh: list[Entry]) -> None:
+        """A line that retells a happening which is already shown or counted is nothing new."""
+        if not self.main_only or not fresh:
+            self.waiting += len(fresh)
+            return
+        before = self._counted or sorted(self._entries.values(), key=self._time)[-self._page :]
+        after = [*before, *reversed(fresh)]
+        self.waiting = max(0, self.waiting + len(self._lines(after)) - len(self._lines(before)))
+        self._counted = after[-self._page :]
 
     def _keep(self, entries: list[Entry]) -> None:
         self._entries |= {_identity(entry): entry for entry in entries}
@@ -173,14 +231,14 @@ class Feed:
 
     def _search_again_if_due(self) -> None:
         arrived = self.pool.store.added - self._bookmark
-        is_outdated = arrived > 0 or self._was_reread or self._jobs_version != self.pool.jobs.version
+        is_outdated = arrived > 0 or self._jobs_version != self.pool.jobs.version
         if not is_outdated or time.monotonic() - self._caught_up_at <= _REST_BETWEEN_RESTARTS:
             return
         if not self.held:
             self._restart(self.window.until)
             return
-        if self.scope != _WHOLE_POOL:
-            self.waiting = self._count_unshown() or self.waiting
+        if self.scope != _WHOLE_POOL or (self.main_only and not self._filter):
+            self.waiting = max(self.waiting, self._count_unshown())
         elif not self._filter:
             self.waiting += arrived
         self._mark_caught_up()
@@ -188,7 +246,11 @@ class Feed:
     def _count_unshown(self) -> int:
         newest_shown = self.rows[-1].time if self.rows else 0.0
         newer = islice(self._matching_since(newest_shown), _MOST_COUNTED)
-        return len([entry for entry in newer if _identity(entry) not in self._entries])
+        unshown = [entry for entry in newer if _identity(entry) not in self._entries]
+        if not self.main_only:
+            return len(unshown)
+        shown = list(self._entries.values())
+        return len(self._lines([*shown, *unshown])) - len(self._lines(shown))
 
     def _matching(self, until: float) -> Iterator[Entry]:
         """Newest first."""
@@ -199,6 +261,9 @@ class Feed:
         return takewhile(lambda entry: self._time(entry) >= since, self._matching(self.window.until))
 
     def _admits(self, entry: Entry) -> bool:
+        event, _ = entry
+        if self.main_only and not (matters(entry) or event.kind in self._own_kinds):
+            return False
         if not self.window.since <= self._time(entry) <= self.window.until:
             return False
         return not self._filter or self._filter.admits(event_row(self.pool, entry))
@@ -207,18 +272,25 @@ class Feed:
         event, _ = entry
         return self.pool.time(event)
 
+    def _lines(self, entries: Iterable[Entry]) -> list[Timed]:
+        lines = self.pool.ordered(entries)
+        return happenings(self.pool, lines) if self.main_only else lines
+
     def _make_rows(self) -> None:
         """An event that repeats the one before it is counted in that one's row."""
         rows: list[FeedRow] = []
-        for moment, entry in self.pool.ordered(self._entries.values()):
+        for moment, entry in self._lines(self._entries.values()):
             event, _ = entry
-            if rows and _is_repeat(rows[-1].event, event):
+            if rows and self._shares_a_row(rows[-1].event, event):
                 last = rows[-1]
                 may_go_further_back = len(rows) == 1 and not self._exhausted
                 rows[-1] = FeedRow(last.entry, moment, last.repeats + 1, may_go_further_back)
             else:
                 rows.append(FeedRow(entry, moment, repeats=1))
-        self.rows = rows
+        self.rows, self._rows_jobs_version = rows, self.pool.jobs.version
+
+    def _shares_a_row(self, one: Event, other: Event) -> bool:
+        return _is_repeat(one, other) or (self.main_only and _is_one_submission(one, other))
 
 
 def _identity(entry: Entry) -> int:
@@ -233,3 +305,11 @@ def _is_repeat(one: Event, other: Event) -> bool:
     if one.job != other.job or one.slot != other.slot:
         return False
     return one.fields is other.fields or says(one) == says(other)
+
+
+def _is_one_submission(one: Event, other: Event) -> bool:
+    """An event log has a line for each job of a cluster."""
+    if one.kind is not Kind.JOB_SUBMITTED or other.kind is not Kind.JOB_SUBMITTED or one.log is not other.log:
+        return False
+    cluster, _, _ = (one.job or "").partition(".")
+    return (other.job or "").startswith(f"{cluster}.")

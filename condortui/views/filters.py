@@ -14,6 +14,7 @@ from condortui.views.jobs import JobName
 
 FIELDS = ("host", "job", "slot", "user", "daemon", "kind", "state", "severity", "scope")
 
+_ABOUT_WHOM = ("host", "job", "slot", "user", "severity", "scope")  # These leave the choice of events alone.
 _TERM = re.compile(
     r"""
     \s*
@@ -61,6 +62,11 @@ class Filter:
 
     def __bool__(self) -> bool:
         return bool(self._terms)
+
+    @property
+    def asks_for_lines(self) -> bool:
+        """Whether it looks for what a line says or who wrote it, and not only for whom it is about."""
+        return any(term.wanted and term.field not in _ABOUT_WHOM for term in self._terms)
 
     def admits(self, row: Row) -> bool:
         """A term about something that the row cannot have, such as a slot's severity, lets it through."""

@@ -6,6 +6,7 @@ from condortui.model.intake import Link
 from condortui.model.words import counted, natural
 from condortui.pool.host import DaemonState, Host, HostStatus
 from condortui.pool.pool import Pool
+from condortui.views.freshness import old_since
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
 from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, is_suspended, never_asked
@@ -36,6 +37,7 @@ class HostRow(NamedTuple):
     not_asked: Unchecked | None = None
     suspended: tuple[str, ...] = ()  # Daemons whose process is there, but does no work.
     is_away: bool = False  # It cannot be reached, and nobody should expect it to be.
+    old_since: float | None = None  # Set for a folder that has not changed for a long time.
 
     @property
     def is_seen(self) -> bool:
@@ -106,6 +108,7 @@ def host_row(host: Host, now: float, is_away: bool = False) -> HostRow:
         not_asked=never_asked(host),
         suspended=tuple(daemon for daemon in daemons if is_suspended(host, daemon)),
         is_away=is_away,
+        old_since=old_since(host, now),
     )
 
 

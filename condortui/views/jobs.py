@@ -10,8 +10,10 @@ from condortui.model.kinds import Kind
 from condortui.model.log_type import Lifetime
 from condortui.model.registry import log_type_of
 from condortui.model.words import one_line
+from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
 from condortui.views.events import EventRow, entry_time, event_row
+from condortui.views.retellings import told_once
 
 _NAME = re.compile(
     r"""
@@ -24,6 +26,7 @@ _NAME = re.compile(
     """,
     re.ASCII | re.VERBOSE,
 )
+_QUEUE_CHANGES = (Kind.JOB_HELD, Kind.JOB_RELEASED, Kind.JOB_REMOVED)
 
 
 class JobName:
@@ -56,6 +59,19 @@ def _is_same_host(one: str, other: str) -> bool:
 
 def timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> list[EventRow]:
     """The job's events from every host, and the lines that explain its trouble without naming it."""
+    return [event_row(pool, entry, time) for time, entry in _lines(pool, job, run, most)]
+
+
+def brief_timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> list[EventRow]:
+    """The timeline for people to read. Up to three logs tell of each hold, release and removal; it keeps one."""
+    lines = _lines(pool, job, run, most)
+    changes = [(time, (event, account)) for time, (event, account) in lines if event.kind in _QUEUE_CHANGES]
+    kept = {id(event) for _, (event, _) in told_once(pool, changes)}
+    rows = [event_row(pool, entry, time) for time, entry in lines]
+    return [row for row in rows if row.event.kind not in _QUEUE_CHANGES or id(row.event) in kept]
+
+
+def _lines(pool: Pool, job: Job, run: int | None, most: int) -> list[Timed]:
     entries: dict[tuple[Log, int], Entry] = {}  # By place in a log, so that no line comes twice.
     if run is None:
         for event in _causes(pool, job):
@@ -66,7 +82,7 @@ def timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> 
             entries[event.log, event.seq] = (event, account)
     latest = sorted(entries.values(), key=entry_time(pool))[-most:]
     shown = [(event, account) for event, account in latest if event.kind is not Kind.JOB_LISTED]
-    return [event_row(pool, entry, time) for time, entry in pool.ordered(shown)]
+    return pool.ordered(shown)
 
 
 def _causes(pool: Pool, job: Job) -> list[Event]:

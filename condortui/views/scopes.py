@@ -12,6 +12,7 @@ from condortui.model.kinds import Kind, Severity
 from condortui.pool.pool import Pool
 from condortui.pool.store import time_key
 from condortui.views.events import entry_time
+from condortui.views.main_events import OFFERS, stand_ins
 
 # A scope is gathered again whenever the cursor moves, so it takes only the latest of each.
 _MOST_JOBS = 30
@@ -36,6 +37,14 @@ class Scope(NamedTuple):
             return _merged(pool, until, _of_finding(pool, self.finding), in_order=())
         each_host = [_of_host(pool, name, until) for name in pool.hosts]
         return merge(*each_host, key=entry_time(pool), reverse=True)
+
+    def own_kinds(self, pool: Pool) -> frozenset[Kind]:
+        """Kinds that are among its main events even if they are routine, because they are what it is about."""
+        if self.slot:
+            return OFFERS | {Kind.SLOT_CHANGED}
+        if self.finding:
+            return frozenset(event.kind for finding in _with_symptoms(pool, self.finding) for event in finding.evidence)
+        return stand_ins(pool)
 
 
 def _of_host(pool: Pool, name: str, until: float) -> Iterator[Entry]:

@@ -28,6 +28,8 @@ class Driver:
         if not keys:
             await self._paint()
         while isinstance(self.app.screen, Overview) and self.app.screen.events.feed.is_searching:
+            if self.app.state.engine.awaits_zones:
+                break
             self.app.repaint()
         await self.pilot.pause()
         self.app.repaint()

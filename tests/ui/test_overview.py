@@ -20,7 +20,7 @@ async def test_the_cursor_on_a_slot_narrows_the_events_and_leads_to_its_job(inci
     async with console(incident) as ui:
         await ui.press("tab", "g", "j")
         pane = ui.app.screen.events
-        assert ui.shows("Events · slot1_1@ep1")
+        assert ui.shows("Main events · slot1_1@ep1")
         assert {incident.pool.job_id(row.entry) for row in pane.rows} == {"ap1#1.0", None}
         assert {row.entry[0].log.host for row in pane.rows} == {"cm", "ap1", "ep1"}
         await ui.press("enter")
@@ -28,7 +28,7 @@ async def test_the_cursor_on_a_slot_narrows_the_events_and_leads_to_its_job(inci
         await ui.press("enter")
         assert ui.shows("slot1_1@ep1 › job ap1#1.0", "SIGSEGV")
         await ui.press("escape", "escape", "escape")
-        assert not ui.shows("Events ·")
+        assert not ui.shows("events ·")
 
 
 async def test_the_filter_narrows_board_and_events_and_explains_a_mistake(incident):

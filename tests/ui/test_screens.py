@@ -70,7 +70,7 @@ async def test_the_top_of_a_raw_log_asks_once_for_older_lines(monkeypatch):
     engine, requests = engine_of({"ep1/StartLog": changes(0, 100)}, raw_cap=1e9), []
     monkeypatch.setattr(engine.intake, "request", requests.append)
     async with console(engine) as ui:
-        await ui.press("shift+tab", "shift+tab", "r")
+        await ui.press("v", "shift+tab", "shift+tab", "r")
         assert "slot100" in ui.cursor_line() and requests == []
         await ui.press("g", "j")
         assert requests == [FetchOlder("ep1", "StartLog")]

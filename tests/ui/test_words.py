@@ -15,7 +15,7 @@ async def test_log_text_and_names_stay_text():
         await ui.press("enter")
         assert ui.shows("[/x]", "[slot1]", "␛[2J")
         await ui.press("escape", "tab")
-        assert ui.shows("Events · slot1@[b]ep")
+        assert ui.shows("Main events · slot1@[b]ep")
 
 
 @pytest.mark.parametrize("width", [80, 100, 140])

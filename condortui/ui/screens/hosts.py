@@ -43,6 +43,8 @@ def _severity(host: HostRow) -> Severity:
 def link_span(host: HostRow, now: float) -> Span:
     if host.link in ARRIVING:
         return Span(f"◌ {host.link}", "warning")
+    if host.is_seen and host.old_since:
+        return Span(f"○ {duration(now - host.old_since)} old", "warning")
     if host.is_seen:
         return Span(f"● {host.link}", "good")
     if host.is_away:

@@ -18,7 +18,7 @@ from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.evidence import excerpt_row
 from condortui.views.job_facts import DAG, dag_node, described
-from condortui.views.jobs import timeline
+from condortui.views.jobs import brief_timeline
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
 
@@ -102,7 +102,7 @@ class JobView(Page):
             yield from heading("Its schedd says")
             yield excerpt_item(excerpt_row(job.listing.excerpt), labels)
         yield from heading("Timeline")
-        yield from timeline_items(timeline(pool, job, run_index, _MOST_EVENTS), width, self.state.columns, labels)
+        yield from timeline_items(brief_timeline(pool, job, run_index, _MOST_EVENTS), width, self.state.columns, labels)
 
     def do_attach(self) -> None:
         if host := self._unwatched_host():

@@ -118,6 +118,21 @@ class Overview(View):
         else:
             super().do_open()
 
+    def do_all_events(self) -> None:
+        if self.state.filter.asks_for_lines:
+            self.notify("This filter looks through all events. Esc clears it.")
+            return
+        self.state.wants_all_events = not self.state.wants_all_events
+        self.events.change_view()
+
+    def do_next_match(self) -> None:
+        self._show_all_that_may_match()
+        super().do_next_match()
+
+    def do_previous_match(self) -> None:
+        self._show_all_that_may_match()
+        super().do_previous_match()
+
     def do_earlier(self) -> None:
         self.time_bar.do_left()
 
@@ -137,6 +152,11 @@ class Overview(View):
     def do_previous_pane(self) -> None:
         if self.focus_previous() is self.slots:
             self._show_slots_events()
+
+    def _show_all_that_may_match(self) -> None:
+        """A search finds what its filter found, and that may be no main event."""
+        if self.state.search.asks_for_lines and self.state.shows_main_events:
+            self.do_all_events()
 
     def _show_problems_events(self) -> None:
         if self.problems.root or self.problems.cursor:  # With nothing to choose from, a key is no choice.

@@ -13,7 +13,7 @@ from condortui.ui.state import State
 from condortui.views.board import GLYPHS, SlotRow
 from condortui.views.events import event_row
 from condortui.views.job_facts import resources_in_words
-from condortui.views.jobs import timeline
+from condortui.views.jobs import brief_timeline
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
 
@@ -66,7 +66,7 @@ class SlotView(Page):
         if job := pool.jobs.by_id.get(job_id):
             yield from heading("Job")
             yield job_item(job, blames(pool).get(job_id), state.columns, state.labels)
-            latest = timeline(pool, job, most=_JOB_EVENTS_READ)[-_JOB_EVENTS_SHOWN:]
+            latest = brief_timeline(pool, job, most=_JOB_EVENTS_READ)[-_JOB_EVENTS_SHOWN:]
             yield from timeline_items(latest, width, state.columns, state.labels)
         elif job_id:
             yield from heading("Job")
