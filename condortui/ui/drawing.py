@@ -187,6 +187,8 @@ def event_body(row: EventRow, subject: bool = True, labels: Labels = SHORT_NAMES
     words = Span(row.summary, "alert" if event.kind in _LOUD else SEVERITY_ROLES[severity])
     if severity is not Severity.INFO:
         return _severity_span(severity), words, Span(f" {about}", "accent")
+    if about and row.job:  # The subject has named the job, and a narrow pane needs the room for what it did.
+        words = words._replace(text=words.text.removeprefix("the job is ").removeprefix("the job "))
     if about:
         return Span(f"{about} ", "accent"), words
     return (words,)

@@ -109,3 +109,8 @@ async def test_a_jobs_screen_says_its_hold_once(recorded):
     async with console(read(recorded("job-held")), (160, 60)) as ui:
         await ui.press(":", *"2.0", "enter")
         assert ui.text().count("✖ put on hold") == 1 and ui.shows("✖ put on hold: the lab is closed")
+
+
+async def test_a_narrow_pane_has_room_for_what_a_job_did(recorded):
+    async with console(read(recorded("busy")), (80, 24)) as ui:
+        assert ui.shows("slot4 ap1#2.3 running", "ap2#1.199 exited")
