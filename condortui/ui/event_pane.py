@@ -37,6 +37,7 @@ class EventPane(RowList[FeedRow]):
         feed = self.feed
         if not state.engine.awaits_zones:
             feed.update(budget)
+            feed.fill(self.row_height)
         self.titled(self._heading(), self._progress())
         self.empty = self._why_empty()
         self.show(feed.rows, None if feed.held else len(feed.rows) - 1)

@@ -3,14 +3,14 @@
 import time
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from condortui.model.event import Event
 from condortui.model.job import Entry
 from condortui.model.kinds import Kind
-from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
 from condortui.views.events import EventRow, event_row, says
 from condortui.views.filters import Filter
@@ -20,7 +20,7 @@ from condortui.views.times import Window
 
 PAGE = 250
 
-_PAGE_OF_MAIN_EVENTS = 400  # Entries. About five of them make one row.
+_MOST_TO_FILL = 4 * PAGE  # Entries. A storm that folds into one row could otherwise pull in the whole store.
 _BATCH = 50  # Entries examined between looks at the clock.
 _SPARE = PAGE // 4  # The window may outgrow its size by this much, so that trimming is rare.
 _STEP_FORWARD = PAGE // 2
@@ -55,7 +55,6 @@ class Feed:
         self.waiting = 0  # New since the view was held.
         self._filter = wanted
         self._rows_jobs_version = pool.jobs.version
-        self._page = _PAGE_OF_MAIN_EVENTS if main_only else PAGE
         self._counted: list[Entry] = []  # The latest arrivals that `waiting` takes in.
         self._restart(window.until)
 
@@ -95,7 +94,12 @@ class Feed:
 
     def reach_back(self) -> None:
         if not self.is_searching:
-            self._target_size = len(self._entries) + self._page
+            self._target_size = len(self._entries) + PAGE
+
+    def fill(self, rows: int) -> None:
+        """Several entries make one main event, so a page of them may not be enough for a tall pane."""
+        if self.main_only and len(self.rows) < rows and self._target_size < _MOST_TO_FILL and not self._exhausted:
+            self.reach_back()
 
     def reach_forward(self) -> None:
         """Moves the window half a page later, or to the end if that is nearer."""
@@ -152,7 +156,7 @@ class Feed:
 
     def _restart(self, until: float) -> None:
         self._until = until
-        self._target_size = self._page
+        self._target_size = PAGE
         self._own_kinds = self.scope.own_kinds(self.pool)
         self._counted = []
         self._exhausted = False
@@ -189,7 +193,7 @@ class Feed:
         self._reading_version = self.pool.reading_version
         newest = max(map(self._time, self._entries.values()), default=self._until)
         self._older, self._exhausted = self.scope.newest_first(self.pool, newest), False
-        self._target_size = len(self._entries) + self._page
+        self._target_size = len(self._entries) + PAGE
         return True
 
     def _take_arrivals(self) -> bool:
@@ -216,10 +220,10 @@ class Feed:
         if not self.main_only or not fresh:
             self.waiting += len(fresh)
             return
-        before = self._counted or sorted(self._entries.values(), key=self._time)[-self._page :]
+        before = self._counted or sorted(self._entries.values(), key=self._time)[-PAGE:]
         after = [*before, *reversed(fresh)]
-        self.waiting = max(0, self.waiting + len(self._lines(after)) - len(self._lines(before)))
-        self._counted = after[-self._page :]
+        self.waiting = max(0, self.waiting + self._happenings_in(after) - self._happenings_in(before))
+        self._counted = after[-PAGE:]
 
     def _keep(self, entries: list[Entry]) -> None:
         self._entries |= {_identity(entry): entry for entry in entries}
@@ -250,7 +254,7 @@ class Feed:
         if not self.main_only:
             return len(unshown)
         shown = list(self._entries.values())
-        return len(self._lines([*shown, *unshown])) - len(self._lines(shown))
+        return self._happenings_in([*shown, *unshown]) - self._happenings_in(shown)
 
     def _matching(self, until: float) -> Iterator[Entry]:
         """Newest first."""
@@ -272,14 +276,16 @@ class Feed:
         event, _ = entry
         return self.pool.time(event)
 
-    def _lines(self, entries: Iterable[Entry]) -> list[Timed]:
-        lines = self.pool.ordered(entries)
-        return happenings(self.pool, lines) if self.main_only else lines
+    def _happenings_in(self, entries: list[Entry]) -> int:
+        """For a count, the order of time is enough, and much cheaper than the order of causes."""
+        lines = sorted(((self._time(entry), entry) for entry in entries), key=itemgetter(0))
+        return len(happenings(self.pool, lines))
 
     def _make_rows(self) -> None:
         """An event that repeats the one before it is counted in that one's row."""
         rows: list[FeedRow] = []
-        for moment, entry in self._lines(self._entries.values()):
+        lines = self.pool.ordered(self._entries.values())
+        for moment, entry in happenings(self.pool, lines) if self.main_only else lines:
             event, _ = entry
             if rows and self._shares_a_row(rows[-1].event, event):
                 last = rows[-1]

@@ -114,3 +114,9 @@ async def test_a_jobs_screen_says_its_hold_once(recorded):
 async def test_a_narrow_pane_has_room_for_what_a_job_did(recorded):
     async with console(read(recorded("busy")), (80, 24)) as ui:
         assert ui.shows("slot4 ap1#2.3 running", "ap2#1.199 exited")
+
+
+async def test_main_events_fill_a_tall_pane(recorded):
+    async with console(read(recorded("busy")), (160, 110)) as ui:
+        pane = ui.app.screen.events
+        assert len(pane.rows) >= pane.row_height > 90
