@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from condortui import export
+from condortui.cli.baseline import baseline_for, with_changes
 from condortui.cli.options import Options, with_sources
 from condortui.cli.reading import read_once, require_something, silences_of
 from condortui.cli.tuning import no_garbage_collection
@@ -61,6 +62,12 @@ class _Snapshot(click.Command):
     "--anonymize", is_flag=True, help="Hide the names of users, hosts and domains, addresses, and home folders."
 )
 @click.option("--check", is_flag=True, help="Print one line, and exit with the status of a monitoring plugin (0 to 3).")
+@click.option(
+    "--compare",
+    metavar="OLD",
+    type=click.Path(readable=False, path_type=Path),
+    help="Also say what has changed since this JSON snapshot or bundle.",
+)
 def snapshot(
     options: Options,
     form: str | None,
@@ -69,6 +76,7 @@ def snapshot(
     only: str | None,
     anonymize: bool,
     check: bool,
+    compare: Path | None,
 ) -> None:
     """Read the logs once and print a report."""
     if output == Path("-"):
@@ -79,9 +87,12 @@ def snapshot(
         if form == "bundle" and not output and sys.stdout.isatty():
             raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
         with no_garbage_collection():
+            baseline = baseline_for(compare, options, form, anonymize) if compare else None
             engine, result = _report(options, job, anonymize, keep_text=form == "bundle")
             if only:
                 result = result.narrowed(Scope(only))
+            if baseline:
+                result = with_changes(result, baseline)
             if output or not check:
                 _write(_render(engine, result, form), output)
     except InputError as error:

@@ -5,7 +5,7 @@ from html import escape
 from importlib.resources import files
 from typing import NamedTuple
 
-from condortui.export import outline
+from condortui.export import changes, outline
 from condortui.model.advice import Command, parts_of
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Run, Status
@@ -61,6 +61,10 @@ def _body(report: Report) -> Iterator[str]:
     for host in report.unseen:
         yield f'<p class="unseen">Not seen: {escape(outline.why_unseen(host, labels))}</p>'
     yield _small_print([*outline.totals(report), *report.notes])
+
+    if report.changes:
+        items = "".join(f"<li>{escape(line)}</li>" for line in changes.lines(report.changes, labels))
+        yield f"<h2>{changes.heading(report.changes)}</h2><ul>{items}</ul>"
 
     yield "<h2>Problems</h2>"
     if not report.problems:

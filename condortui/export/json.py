@@ -3,8 +3,10 @@
 import json
 from typing import Any
 
+from condortui.export import changes
 from condortui.model.finding import Finding
 from condortui.model.job import Job
+from condortui.pool.pool import Pool
 from condortui.views import job_facts
 from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
@@ -22,15 +24,17 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 def render(report: Report) -> str:
     """One item a line: readable, good for grep and diff, and several times faster than indenting."""
-    head = {
+    head: Json = {
         "schema_version": SCHEMA_VERSION,
         "pool": report.label or None,
         "mode": report.mode,
         "as_of": iso(report.now),
     }
+    if report.changes:
+        head["changes"] = changes.as_json(report.changes)
     lists = {
         "notes": report.notes,
-        "findings": (_finding(report, finding) for finding in report.findings),
+        "findings": (finding_as_json(report.pool, finding) for finding in report.findings),
         "hosts": map(_host, report.hosts),
         "slots": map(_slot, report.slots),
         "jobs": (_job(report, job) for job in report.jobs),
@@ -130,7 +134,7 @@ def _requests(requests: job_facts.Requests) -> Json:
     return {"cpus": requests.cpus, "memory_mb": requests.memory_mb, "disk_kb": requests.disk_kb, "gpus": requests.gpus}
 
 
-def _finding(report: Report, finding: Finding) -> Json:
+def finding_as_json(pool: Pool, finding: Finding) -> Json:
     return {
         "id": finding.id,
         "kind": finding.kind,
@@ -151,7 +155,7 @@ def _finding(report: Report, finding: Finding) -> Json:
         "jobs": finding.jobs,
         "evidence": [
             {"host": row.host, "file": row.source, "time": iso(row.time), "text": row.text}
-            for row in evidence_rows(report.pool, finding)
+            for row in evidence_rows(pool, finding)
         ],
         "config": [
             {"host": host, "knob": setting.knob, "value": setting.value, "file": setting.file, "line": setting.line}

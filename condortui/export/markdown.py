@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from condortui.export import outline
+from condortui.export import changes, outline
 from condortui.export.text import event_line
 from condortui.model.advice import Command, parts_of
 from condortui.model.job import Job
@@ -35,6 +35,9 @@ def _blocks(report: Report) -> Iterator[str]:
     if report.one_job:
         for job in report.jobs:
             yield from _job(report, job)
+    if report.changes:
+        yield f"## {changes.heading(report.changes)}"
+        yield _bullets(changes.lines(report.changes, labels))
     problems = report.problems
     yield "## Problems" if problems else outline.all_clear(report)
     for problem in problems[: outline.MOST_PROBLEMS]:

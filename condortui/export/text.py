@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from textwrap import fill
 
-from condortui.export import outline
+from condortui.export import changes, outline
 from condortui.model.advice import Command, Part, parts_of
 from condortui.model.job import Job
 from condortui.views.events import GLYPHS, EventRow
@@ -46,6 +46,10 @@ def _lines(report: Report) -> Iterator[str]:
     if report.one_job:
         for job in report.jobs:
             yield from _job(report, job)
+    if report.changes:
+        yield ""
+        yield changes.heading(report.changes)
+        yield from (f"  {line}" for line in changes.lines(report.changes, labels))
     problems = report.problems
     yield ""
     yield "Problems" if problems else outline.all_clear(report)

@@ -8,6 +8,7 @@ from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.pool.pool import Pool
 from condortui.views.board import Board, SlotRow
+from condortui.views.comparison import Comparison
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
@@ -31,6 +32,7 @@ class Report:
     one_job: bool
     blames: dict[str, Finding]
     only: Scope | None = None  # Problems of the other scope are left out.
+    changes: Comparison | None = None  # With --compare.
 
     @property
     def labels(self) -> Labels:

@@ -1,0 +1,119 @@
+"""What has changed between an earlier snapshot and the pool now."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from condortui.model.finding import Finding
+from condortui.model.kinds import Severity
+from condortui.model.words import natural
+from condortui.pool.host import HostStatus
+from condortui.pool.pool import Pool
+from condortui.views.hosts import shown_hosts
+from condortui.views.problems import Problem, problems
+from condortui.views.traces import Trace
+
+
+class OldProblem(NamedTuple):
+    id: str
+    summary: str
+    scope: str | None  # The first release had no scopes.
+    trace: Trace
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """An earlier snapshot."""
+
+    as_of: float | None
+    problems: list[OldProblem]  # Those that were open.
+    hosts: dict[str, HostStatus]
+
+    @classmethod
+    def of(cls, pool: Pool, now: float) -> "Baseline":
+        roots = [problem.root for problem in open_problems(pool.findings)]
+        old = [OldProblem(root.id, root.summary, root.scope, Trace.of(root)) for root in roots]
+        return cls(now, old, _statuses(pool))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    since: float | None
+    opened: list[Finding]
+    resolved: list[OldProblem]
+    unknown: list[OldProblem]  # No longer found, but a host that told of them is no longer seen.
+    hosts_gone: list[str]
+    hosts_new: list[str]
+
+
+def open_problems(findings: list[Finding]) -> list[Problem]:
+    """Those that need someone to act."""
+    return [one for one in problems(findings) if one.root.active and one.root.severity is not Severity.INFO]
+
+
+def compare(baseline: Baseline, pool: Pool) -> Comparison:
+    baseline = _with_todays_names(baseline, pool)
+    now_open = open_problems(pool.findings)
+    old_ids = {old.id for old in baseline.problems}
+    known_ids = {finding.id for finding in pool.findings}
+    open_ids = {problem.root.id for problem in now_open}
+    new_roots = {problem.root.id: Trace.of(problem.root) for problem in now_open if problem.root.id not in old_ids}
+    symptoms = [Trace.of(symptom) for problem in now_open for symptom in problem.symptoms]
+    statuses = _statuses(pool)
+    out_of_sight = {name for name, before in baseline.hosts.items() if _is_seen_less(before, statuses.get(name))}
+
+    renamed: set[str] = set()
+    resolved, unknown = [], []
+    for old in baseline.problems:
+        if old.id in open_ids:
+            continue
+        if old.id not in known_ids and (twins := {key for key, new in new_roots.items() if old.trace.is_like(new)}):
+            renamed |= twins
+        elif any(map(old.trace.is_like, symptoms)):
+            continue  # It goes on, beneath a cause.
+        elif old.trace.witnesses & out_of_sight:
+            unknown.append(old)
+        else:
+            resolved.append(old)
+
+    were_read, are_read = _read(baseline.hosts), _read(statuses)
+    return Comparison(
+        since=baseline.as_of,
+        opened=[problem.root for problem in now_open if problem.root.id in new_roots.keys() - renamed],
+        resolved=resolved,
+        unknown=unknown,
+        hosts_gone=sorted(were_read - are_read, key=natural),
+        hosts_new=sorted(are_read - were_read, key=natural),
+    )
+
+
+def _statuses(pool: Pool) -> dict[str, HostStatus]:
+    return {host.name: host.status for host in shown_hosts(pool)}
+
+
+def _read(statuses: dict[str, HostStatus]) -> set[str]:
+    return {name for name, status in statuses.items() if status is not HostStatus.FAILED}
+
+
+def _is_seen_less(before: HostStatus, now: HostStatus | None) -> bool:
+    return before is not HostStatus.FAILED and now is not HostStatus.OK
+
+
+def _with_todays_names(baseline: Baseline, pool: Pool) -> Baseline:
+    """One snapshot may say ep2 where the other, made with --discover, says ep2.example.org."""
+
+    def host(name: str) -> str:
+        return name if name in pool.hosts else pool.resolve(name)
+
+    def job(job_id: str) -> str:
+        schedd, _, number = job_id.rpartition("#")
+        return f"{host(schedd)}#{number}" if schedd else number
+
+    def trace(old: Trace) -> Trace:
+        lines = frozenset((host(name), text) for name, text in old.lines)
+        return Trace(old.kind, tuple(map(host, old.hosts)), frozenset(map(job, old.jobs)), lines)
+
+    return replace(
+        baseline,
+        problems=[old._replace(trace=trace(old.trace)) for old in baseline.problems],
+        hosts={host(name): status for name, status in baseline.hosts.items()},
+    )
