@@ -36,6 +36,8 @@ _TOP_LEVEL_TYPES: dict[str, type] = {
     "theme": str,
     "transient": list,
     "harmless": list,
+    "on_problem": list,
+    "on_problem_timeout": float,
     "ssh": dict,
     "caps": dict,
     "thresholds": dict,
@@ -99,6 +101,8 @@ def _config(table: Table) -> Config:
             site_pattern(table["time_format"])
         except ValueError as error:
             raise InputError(f"time_format: {error}") from None
+    if "on_problem_timeout" in table:
+        _check_values({"on_problem_timeout": table["on_problem_timeout"]}, prefix="")
     keys = _table_of(str, table, "keys", prefix="")
     pools = _table_of(dict, table, "pools", prefix="")
     default_pool = _default_pool(table.get("default_pool"), list(pools))
@@ -111,8 +115,18 @@ def _config(table: Table) -> Config:
         keys=keys,
         harmless=tuple(table.get("harmless", ())),
         transient=tuple(table.get("transient", ())),
+        on_problem=_on_problem(table.get("on_problem", [])),
+        on_problem_timeout=table.get("on_problem_timeout", Settings().on_problem_timeout),
     )
     return Config(settings, {name: _pool(pool, f"pools.{name}.") for name, pool in pools.items()}, default_pool)
+
+
+def _on_problem(command: list[str]) -> tuple[str, ...]:
+    if command and not command[0]:
+        raise InputError("on_problem: the first item must be a program")
+    if any("\0" in word for word in command):
+        raise InputError("on_problem: a command cannot hold the character \\u0000")
+    return tuple(command)
 
 
 def _default_pool(chosen: str | None, names: list[str]) -> str | None:
@@ -153,12 +167,16 @@ def _table_of(value_type: type, parent: Table, key: str, prefix: str) -> Table:
 
 def _section(defaults: Section, table: Table, prefix: str) -> Section:
     _check_types(table, _types_of(defaults), prefix)
+    _check_values(table, prefix)
+    return replace(defaults, **table)
+
+
+def _check_values(table: Table, prefix: str) -> None:
     for key, value in table.items():
         try:
             _check_value(key, value)
         except InputError as error:
             raise InputError(f"{prefix}{key}: {error}") from None
-    return replace(defaults, **table)
 
 
 def _check_value(key: str, value: Any) -> None:

@@ -24,6 +24,10 @@ ROOT = Path(condortui.__file__).parent.parent
         ("[pools.lab]\nhosts = ['cm']\nhost.cm.timezone = 'Nowhere'", "pools.lab.host.cm.timezone: unknown time zone"),
         ("default_pool = 'x'", "default_pool: there is no [pools.x]"),
         ("time_format = '%H:%M'", "time_format: it needs a month"),
+        ("on_problem = 'page me'", "on_problem: must be a list of strings"),
+        ("on_problem = ['']", "on_problem: the first item must be a program"),
+        ('on_problem = ["page", "\\u0000"]', "on_problem: a command cannot hold"),
+        ("on_problem_timeout = 0", "on_problem_timeout: must be above 0"),
         ("theme = ", "config.toml: Invalid value"),
     ],
 )

@@ -15,6 +15,7 @@ from condortui.cli.exits import Exit
 from condortui.cli.silence import silence
 from condortui.cli.snapshot import snapshot
 from condortui.cli.tuning import skip_collection_at_exit
+from condortui.cli.watch import watch
 from condortui.model.intake import InputError
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
@@ -87,5 +88,5 @@ def main() -> None:
     """
 
 
-for command in (console, snapshot, events, silence, doctor):
+for command in (console, snapshot, watch, events, silence, doctor):
     main.add_command(command)

@@ -9,7 +9,7 @@ import click
 from platformdirs import user_state_path
 
 from condortui.cli.options import Options, with_sources
-from condortui.cli.reading import silences_of
+from condortui.cli.reading import complain, silences_of
 from condortui.cli.tuning import quick_answers_to_keys
 from condortui.config import config_folder
 from condortui.engine import Engine
@@ -46,6 +46,7 @@ def console(options: Options) -> None:
         app = Console(engine, themes, lambda: options.window(began, engine.pool.latest, check_order=False))
         with quick_answers_to_keys():
             app.run()
+        complain(app.alerts.close())
     sys.exit(app.return_code)
 
 

@@ -1,6 +1,5 @@
 """`condortui events`."""
 
-import select
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -10,7 +9,7 @@ from dataclasses import replace
 import click
 
 from condortui.cli.options import Options, with_sources
-from condortui.cli.reading import answer, complaints, has_terminal, read_once, require_something
+from condortui.cli.reading import answer, complaints, has_terminal, read_once, reader_has_gone, require_something
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import json, text
@@ -84,7 +83,7 @@ def _follow(engine: Engine, show: Printer) -> None:
     complained: set[str] = set()
     complaints_due = 0.0
     while not engine.intake.finished():
-        if _reader_has_gone():
+        if reader_has_gone():
             return
         is_busy = engine.advance(_WORK_SLICE, wait=_WORK_SLICE)
         while engine.prompts:
@@ -121,10 +120,3 @@ def _print_new_complaints(engine: Engine, already_printed: set[str]) -> set[str]
         if complaint not in already_printed:
             click.echo(f"condortui: {complaint}", err=True)
     return set(current)
-
-
-def _reader_has_gone() -> bool:
-    """With `| head`, we must stop when head does, even if no new line is being written."""
-    poller = select.poll()
-    poller.register(sys.stdout, select.POLLERR)
-    return any(flags & (select.POLLERR | select.POLLHUP) for _, flags in poller.poll(0))

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import select
 import sys
 import time
 from contextlib import closing
@@ -108,5 +109,16 @@ def require_something(engine: Engine) -> None:
     if not any(host.has_lines or host.status == HostStatus.OK for host in hosts):
         reasons = [f"{host.name}: {host.report.error or 'nothing was read'}" for host in hosts]
         raise InputError("\ncondortui: ".join(reasons))
-    for complaint in complaints(engine):
-        click.echo(f"condortui: {complaint}", err=True)
+    complain(complaints(engine))
+
+
+def complain(lines: list[str]) -> None:
+    for line in lines:
+        click.echo(f"condortui: {line}", err=True)
+
+
+def reader_has_gone() -> bool:
+    """With `| head`, we must stop when head does, even if no new line is being written."""
+    poller = select.poll()
+    poller.register(sys.stdout, select.POLLERR)
+    return any(flags & (select.POLLERR | select.POLLHUP) for _, flags in poller.poll(0))

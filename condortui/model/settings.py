@@ -58,6 +58,8 @@ class Settings:
     keys: dict[str, str] = field(default_factory=dict)
     harmless: tuple[str, ...] = ()  # Lines that look like errors, and that the site knows to be harmless.
     transient: tuple[str, ...] = ()  # Patterns for hosts that come and go by design.
+    on_problem: tuple[str, ...] = ()  # A program and its arguments.
+    on_problem_timeout: float = 30.0
 
     def is_transient(self, host: str) -> bool:
         return any(fnmatchcase(name, glob) for glob in self.transient for name in (host, short_name(host)))

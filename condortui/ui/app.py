@@ -20,6 +20,7 @@ from condortui.model.finding import Finding
 from condortui.model.intake import InputError
 from condortui.silences.pool_silences import PoolSilences
 from condortui.ui import screens
+from condortui.ui.alerts import Alerts
 from condortui.ui.keys import KEYS, Keymap
 from condortui.ui.notices import Notices
 from condortui.ui.pacer import Pacer
@@ -41,6 +42,8 @@ _FRAME = 0.1
 _SLOWEST_FRAME = 0.4
 _ANSWER = 0.04  # After a key, everything else waits this long, so that the key is answered first.
 _FIRST_PAINT_POLL = 0.005
+_ALERT_EVERY = 0.5
+_FAILURE_SHOWN = 60
 _COLLECT_EVERY = 600
 _IDLE_BEFORE_COLLECTING = 120
 
@@ -60,6 +63,7 @@ class Console(App[None], inherit_bindings=False):
         self.keymap = Keymap(engine.pool.settings.keys)
         self.themes = themes
         self.wrap = False
+        self.alerts = Alerts(engine)
         self._notices = Notices(self.state)
         self._last_key = self._answering_until = time.monotonic()
         self._frames = Pacer(_PAINTING_SHARE, longest=_SLOWEST_FRAME)
@@ -79,6 +83,7 @@ class Console(App[None], inherit_bindings=False):
             self.notify(warning, severity="warning", markup=False)
         self.call_after_refresh(lambda: self.run_worker(self._pump()))
         self.set_interval(_FRAME, self._tick)
+        self.set_interval(_ALERT_EVERY, self._alert)
         self.set_interval(_COLLECT_EVERY, self._collect_garbage)
 
     async def _pump(self) -> None:
@@ -105,6 +110,10 @@ class Console(App[None], inherit_bindings=False):
             with self._frames.working():
                 engine.intake.give_way(_ANSWER)
                 self.repaint()
+
+    def _alert(self) -> None:
+        for failure in self.alerts.update():
+            self.notify(failure, severity="warning", timeout=_FAILURE_SHOWN, markup=False)
 
     def _top_view(self) -> View | None:
         """None while a dialog is open, and while the app shuts down."""

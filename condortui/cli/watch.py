@@ -1,0 +1,107 @@
+"""`condortui watch`."""
+
+import json
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+import click
+
+from condortui.alerts.change import Change, as_json, as_text
+from condortui.alerts.on_problem import OnProblem
+from condortui.alerts.tracker import Tracker
+from condortui.cli.exits import Exit
+from condortui.cli.options import Options, with_sources
+from condortui.cli.reading import answer, complain, has_terminal, reader_has_gone, require_something, silences_of
+from condortui.engine import Engine
+from condortui.model.finding import Scope
+from condortui.model.intake import Attach, InputError, Link
+from condortui.sources.plan import Plan, start
+from condortui.views.problems import Problem
+
+# All in seconds.
+_WORK_SLICE = 0.05
+_LOOK_EVERY = 0.25
+_RETRY_LOGINS_EVERY = 900  # Seldom, because a host may lock out an account that keeps failing.
+
+
+@click.command()
+@with_sources
+@click.option(
+    "--format", "form", type=click.Choice(("text", "json")), default="text", help="json prints one object on each line."
+)
+@click.option(
+    "--only",
+    type=click.Choice([scope.value for scope in Scope]),
+    help="Only the problems that the admin (pool) or a job's owner (job) must act on.",
+)
+def watch(options: Options, form: str, only: str | None) -> None:
+    """Print a line when a problem opens or is resolved."""
+    plan, settings = options.resolve()
+    began = time.time()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.OK))
+    with closing(start(plan, settings, follow=True, interactive=has_terminal())) as hub:
+        engine = Engine(hub, settings, silences=silences_of(plan, settings))
+
+        def is_wanted(problem: Problem) -> bool:
+            window = options.window(began, engine.pool.latest, check_order=False)
+            is_in_window = any(window.meets(finding.first_seen, finding.last_seen) for finding in problem.findings)
+            return is_in_window and only in (None, problem.root.scope)
+
+        def show(change: Change) -> None:
+            line = json.dumps(as_json(change, engine.pool), ensure_ascii=False) if form == "json" else as_text(change)
+            sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
+            sys.stdout.buffer.flush()
+
+        on_problem = OnProblem(engine)
+        try:
+            _follow(engine, plan, Tracker(engine, is_wanted), on_problem, show)
+        finally:
+            complain(on_problem.close())
+
+
+def _follow(
+    engine: Engine, plan: Plan, tracker: Tracker, on_problem: OnProblem, show: Callable[[Change], None]
+) -> None:
+    def tell(changes: list[Change]) -> None:
+        complain(on_problem.update(changes, time.monotonic()))
+        for change in changes:
+            show(change)
+
+    look_due, retry_due = 0.0, time.monotonic() + _RETRY_LOGINS_EVERY
+    silence_fault: str | None = None
+    while not engine.intake.finished():
+        engine.advance(_WORK_SLICE, wait=_LOOK_EVERY)
+        while engine.prompts:
+            answer(engine.prompts.popleft())
+        clock = time.monotonic()
+        if clock >= look_due:
+            look_due = clock + _LOOK_EVERY
+            if reader_has_gone():
+                return
+            tell(tracker.update(clock))
+        if engine.pool.silence_fault != silence_fault:
+            silence_fault = engine.pool.silence_fault
+            complain([silence_fault] if silence_fault else [])
+        if clock >= retry_due:
+            retry_due = clock + _RETRY_LOGINS_EVERY
+            _retry_logins(engine, plan)
+
+    engine.settle()
+    if engine.intake.mode != "live":
+        require_something(engine)
+    tell(tracker.update(time.monotonic(), is_last=True))
+    if engine.intake.mode == "live":
+        require_something(engine)
+        raise InputError("no host is left to watch")
+
+
+def _retry_logins(engine: Engine, plan: Plan) -> None:
+    """A host that refuses a login is not tried again unless someone asks, and here nobody is at the keys."""
+    named = {target.name for target in plan.targets}
+    has_only_hosts = not (plan.paths or plan.stdin)
+    for host in engine.pool.hosts.values():
+        if host.report.link in (Link.FAILED, Link.LOST) and (has_only_hosts or host.name in named):
+            engine.intake.request(Attach(host.name))
