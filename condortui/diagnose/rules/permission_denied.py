@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from math import inf
 
 from condortui.diagnose.denials import Denial, Grounds, Refusal, denial_story, grounds_of, identity_of, level_of
 from condortui.diagnose.scene import Scene
@@ -50,7 +51,11 @@ class PermissionDenied(Rule[Refusal]):
     def mended(self, sign: Refusal, scene: Scene) -> bool:
         if sign.command == "MATCH_INFO":
             return scene.ran_well(sign.host, sign.last)
-        return any(scene.talked_since(sign.host, peer, sign.last, _success_for(sign)) for peer in sign.peers)
+        success, since = _success_for(sign), sign.last
+        if success == Contact.MASTER and (reconfig := scene.next_reading_of_config(sign.evidence[-1])) < inf:
+            # A master reports only every five minutes. After a reconfig, its host's other ads are proof enough.
+            success, since = "", reconfig
+        return any(scene.talked_since(sign.host, peer, since, success) for peer in sign.peers)
 
 
 def _is_a_probe(burst: Burst) -> bool:

@@ -102,6 +102,8 @@ _CONNECTIONS = (
         "the daemon behind the CCB server could not be reached"),
     echo(r"Collector update failed; will try to get a token request", "Collector update failed; will try to get a token request for trust domain pool.test, identity (default).",
         "the daemon asks for a token because it could not authenticate"),
+    echo(r"Failed to retrieve a new token: ", "Failed to retrieve a new token: DAEMON:4:Request failed.",
+        "the collector dropped a token request that followed a refused update"),
     echo(r"Failed to request a new token: .{0,1500}?(?:failed to start command|[Ff]ailed to connect)", "Failed to request a new token: DAEMON:1:failed to start command for token request with remote daemon at '<192.0.2.10:9618>'.",
         "the token request failed as the update before it did"),
 )

@@ -95,7 +95,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_token_request_list"),
             " on the central manager. Only if request {request} comes from the address of {host}, and asks for an identity and rights that you expect, approve it with condor_token_request_approve -reqid {request}.",
         ),
-        effect=Effect.DAEMON_CANNOT_WORK,
+        is_common=True,  # A daemon asks for a token whenever its update is refused, for whatever reason.
     ),
     Notice(
         pattern=r"ERROR: read_secure_file\((?P<path>[^)\n]*)\): file must (?:be owned by|not be readable by others)",
