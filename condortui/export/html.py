@@ -5,13 +5,14 @@ from html import escape
 from importlib.resources import files
 from typing import NamedTuple
 
-from condortui.export import changes, outline
+from condortui.export import changes, outline, tables
 from condortui.model.advice import Command, parts_of
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Run, Status
 from condortui.model.words import brief
 from condortui.model.zones import offset_text
 from condortui.views import board, events
+from condortui.views.figures import HOST_HEADINGS, HostFigures
 from condortui.views.hosts import HostRow
 from condortui.views.job_facts import short_command, shown_status
 from condortui.views.jobs import brief_timeline
@@ -19,6 +20,8 @@ from condortui.views.labels import Labels
 from condortui.views.problems import Problem, mark_of
 from condortui.views.report import Report
 from condortui.views.silences import silence_note
+from condortui.views.slot_row import ROOM_GLYPHS
+from condortui.views.slot_words import drain_words
 from condortui.views.times import time_of_day
 
 _MOST_JOBS = 200
@@ -72,6 +75,8 @@ def _body(report: Report) -> Iterator[str]:
     for problem in report.problems:
         yield _problem(report, problem, anchors)
 
+    yield from _users(report)
+
     yield "<h2>Slots</h2>"
     yield from _slots(report.slots, labels)
 
@@ -82,7 +87,8 @@ def _body(report: Report) -> Iterator[str]:
         yield f"<p>{outline.more(len(jobs) - _MOST_JOBS, 'job')}</p>"
 
     yield "<h2>Hosts</h2>"
-    yield _table(("Host", "Logs", "Version", "Zone", "Daemons"), (_host(host, labels) for host in report.hosts))
+    hosts = (_host(host, report.host_figures[host.name], labels) for host in report.hosts)
+    yield _table(("Host", "Logs", *HOST_HEADINGS, "Version", "Zone", "Daemons"), hosts)
 
 
 def _problem(report: Report, problem: Problem, anchors: _Anchors) -> str:
@@ -119,26 +125,39 @@ def _advice(advice: str) -> str:
     )
 
 
+def _users(report: Report) -> Iterator[str]:
+    shown = tables.user_tables(report)
+    if shown:
+        yield "<h2>Users</h2>"
+    for table in shown:
+        yield _table(table.headings, (_TableRow("", row) for row in table.rows))
+    if legend := tables.legend_of(shown):
+        yield _small_print([legend])
+
+
 def _slots(slots: list[board.SlotRow], labels: Labels) -> Iterator[str]:
     """If some must be left out, the stuck slots come first."""
     left_out = len(slots) - _MOST_SLOTS
     if left_out > 0:
         slots = sorted(slots, key=lambda slot: not slot.is_stuck)[:_MOST_SLOTS]
-    yield _table(("Slot", "State", "Job", "Owner", "Since", ""), (_slot(slot, labels) for slot in slots))
+    yield _table(("Slot", "State", "Size", "Job", "Owner", "Since", ""), (_slot(slot, labels) for slot in slots))
     if left_out > 0:
         yield f"<p>{outline.more(left_out, 'slot')}</p>"
 
 
 def _slot(slot: board.SlotRow, labels: Labels) -> _TableRow:
-    cells = outline.slot_cells(slot, labels)
-    cells = cells._replace(state=f"{board.GLYPHS.get(slot.state, '?')} {cells.state}")
+    named = outline.slot_cells(slot, labels)
+    glyph = ROOM_GLYPHS[slot.room] if slot.room else board.GLYPHS.get(slot.state, "?")
+    cells = named._replace(state=f"{glyph} {named.state}").in_order
     if slot.stale:
         return _TableRow("muted", cells)
     return _TableRow("warning" if slot.is_stuck else "", cells)
 
 
-def _host(host: HostRow, labels: Labels) -> _TableRow:
-    cells = (labels.host(host.name), host.status, host.version or "", offset_text(host.utc_offset), host.daemon_states)
+def _host(host: HostRow, figures: HostFigures, labels: Labels) -> _TableRow:
+    daemons = "; ".join(filter(None, (host.daemon_states, drain_words(figures.drain_reason))))
+    zone = offset_text(host.utc_offset)
+    cells = (labels.host(host.name), host.status, *figures.cells, host.version or "", zone, daemons)
     if host.is_away:
         return _TableRow("muted", cells)
     return _TableRow("" if host.is_seen else "error", cells)

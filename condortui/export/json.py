@@ -11,10 +11,12 @@ from condortui.views import job_facts
 from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
 from condortui.views.evidence import evidence_rows
+from condortui.views.figures import HostFigures, Totals, UserRow
 from condortui.views.hosts import HostRow
 from condortui.views.jobs import timeline
 from condortui.views.report import Report
 from condortui.views.times import iso
+from condortui.views.usage import Share
 
 SCHEMA_VERSION = 1
 
@@ -29,13 +31,16 @@ def render(report: Report) -> str:
         "pool": report.label or None,
         "mode": report.mode,
         "as_of": iso(report.now),
+        "totals": _totals(report.capacity.totals),
     }
     if report.changes:
         head["changes"] = changes.as_json(report.changes)
     lists = {
         "notes": report.notes,
         "findings": (finding_as_json(report.pool, finding) for finding in report.findings),
-        "hosts": map(_host, report.hosts),
+        "hosts": (_host(host) | _figures(report.host_figures[host.name]) for host in report.hosts),
+        "users": map(_user, report.capacity.users()),
+        "schedds": map(_user, report.capacity.schedds()),
         "slots": map(_slot, report.slots),
         "jobs": (_job(report, job) for job in report.jobs),
     }
@@ -87,6 +92,49 @@ def _host(host: HostRow) -> Json:
     }
 
 
+def _figures(figures: HostFigures) -> Json:
+    return {
+        "cpus": _share(figures.cores),
+        "load": figures.load,
+        "ended_runs": figures.ended_runs,
+        "failed_runs": figures.failed_runs,
+        "failure_rate": figures.failure_rate,
+        "wasted_seconds": figures.wasted,
+        "drain_reason": figures.drain_reason,
+    }
+
+
+def _share(share: Share | None) -> Json | None:
+    return {"in_use": share.in_use, "total": share.total} if share else None
+
+
+def _totals(totals: Totals) -> Json:
+    resources = totals.resources
+    return {
+        "idle": totals.idle.value,
+        "running": totals.running.value,
+        "held": totals.held.value,
+        "jobs_exact": totals.idle.is_exact,
+        "cpus": _share(resources.cores if resources else None),
+        "memory_mb": _share(resources.memory_mb if resources else None),
+        "gpus": _share(resources.gpus if resources else None),
+        "cpus_exact": resources is not None and resources.is_exact,
+    }
+
+
+def _user(user: UserRow) -> Json:
+    return {
+        "name": user.name,
+        "idle": user.idle.value,
+        "running": user.running.value,
+        "held": user.held.value,
+        "cpus": user.cores.value,
+        "wasted_seconds": user.wasted,
+        "jobs_exact": user.idle.is_exact,
+        "cpus_exact": user.cores.is_exact,
+    }
+
+
 def _slot(slot: SlotRow) -> Json:
     return {
         "name": slot.name,
@@ -102,6 +150,8 @@ def _slot(slot: SlotRow) -> Json:
         "cpus": slot.cpus,
         "memory_mb": slot.memory_mb,
         "gpus": slot.gpus,
+        "whole": slot.whole._asdict() if slot.whole else None,
+        "drain_reason": slot.drain_reason,
     }
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from condortui.export import changes, outline
+from condortui.export import changes, outline, tables
 from condortui.export.text import event_line
 from condortui.model.advice import Command, parts_of
 from condortui.model.job import Job
@@ -46,6 +46,9 @@ def _blocks(report: Report) -> Iterator[str]:
         yield outline.more(len(problems) - outline.MOST_PROBLEMS, "problem")
     yield "## Pool"
     yield _bullets([*outline.totals(report), *(f"Note: {note}" for note in report.notes)])
+    lines = list(tables.table_lines(report))
+    if lines and not report.one_job:
+        yield _fenced(lines[1:])
 
 
 def _job(report: Report, job: Job) -> Iterator[str]:

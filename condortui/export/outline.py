@@ -15,6 +15,8 @@ from condortui.views.hosts import HostRow
 from condortui.views.job_facts import described, shown_status
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.report import Report
+from condortui.views.slot_row import FULL, SPLIT
+from condortui.views.slot_words import drain_words, size_words
 from condortui.views.times import full_time, time_of_day
 from condortui.views.unchecked import has_answers
 
@@ -26,6 +28,7 @@ _MOST_JOBS_NAMED = 5
 _MOST_DAEMONS_NAMED = 8
 _MOST_HOSTS_NAMED = 6
 _LONGEST_EVIDENCE = 400
+_PARTITIONED = {FULL: "partitionable and full", SPLIT: "partitionable"}
 
 
 class SlotCells(NamedTuple):
@@ -35,6 +38,11 @@ class SlotCells(NamedTuple):
     owner: str
     since: str
     remark: str
+    size: str = ""
+
+    @property
+    def in_order(self) -> tuple[str, ...]:
+        return self.name, self.state, self.size, self.job, self.owner, self.since, self.remark
 
 
 def headline(report: Report) -> str:
@@ -109,7 +117,9 @@ def _quoted(row: EvidenceRow, labels: Labels) -> str:
 
 
 def totals(report: Report) -> list[str]:
+    resources = report.capacity.totals.resources
     lines = {
+        "In use": resources.words if resources else "",
         "Slots": _slot_totals(report),
         "Jobs": _job_totals(report),
         "Down": _daemons_down(report),
@@ -119,13 +129,14 @@ def totals(report: Report) -> list[str]:
 
 
 def slot_cells(slot: SlotRow, labels: Labels = WHOLE_NAMES) -> SlotCells:
-    remark = "host not seen" if slot.stale else slot.offer
+    remark = "host not seen" if slot.stale else slot.offer or drain_words(slot.drain_reason)
     return SlotCells(
-        name=labels.slot(slot.name, slot.host),
-        state=f"{slot.state}/{slot.activity}",
+        name=("└ " if slot.is_child else "") + labels.slot(slot.name, slot.host),
+        state=slot.shown_state,
+        size=size_words(slot),
         job=labels.job(slot.job),
         owner=slot.owner or "",
-        since=time_of_day(slot.since),
+        since="" if slot.room else time_of_day(slot.since),
         remark=remark or "",
     )
 
@@ -144,9 +155,11 @@ def more(count: int, noun: str) -> str:
 
 
 def _slot_totals(report: Report) -> str:
-    counts = Counter(slot.state for slot in report.slots)
-    unfamiliar = sorted(counts.keys() - STATES)
-    return ", ".join(f"{counts[state]:,} {state}" for state in (*STATES, *unfamiliar) if counts[state])
+    counts = Counter(slot.counted_state for slot in report.slots)
+    others = sorted(counts.keys() - STATES)
+    return ", ".join(
+        f"{counts[state]:,} {_PARTITIONED.get(state, state)}" for state in (*STATES, *others) if counts[state]
+    )
 
 
 def _job_totals(report: Report) -> str:

@@ -1,16 +1,21 @@
 """For node_exporter's textfile collector. No label is a job id: they would grow without bound."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from condortui.model.job import Status
 from condortui.model.kinds import Severity
 from condortui.pool.host import HostStatus
 from condortui.pool.slot import STATES
+from condortui.views.figures import HostFigures, Resources, UserRow
 from condortui.views.report import Report
 
-Samples = Mapping[tuple[str, ...], float]
+Samples = Mapping[tuple[str, ...], float | None]
+"""A figure that is None is not known, and gets no line."""
+
+_BYTES_IN_A_MB = 1024 * 1024
+_WASTED = "Time of the runs that were lost, in the logs that were read."
 
 
 class _Gauge(NamedTuple):
@@ -18,6 +23,7 @@ class _Gauge(NamedTuple):
     meaning: str
     labels: tuple[str, ...]
     samples: Samples  # By the values of the labels.
+    decimals: int = 0
 
 
 def render(report: Report) -> str:
@@ -61,10 +67,55 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     last_event = {host.name: host.last_line for host in report.hosts if host.last_line}
     yield _by_one_label("host_last_event_timestamp_seconds", "When the host last logged an event.", "host", last_event)
 
+    yield from _pool_gauges(report.capacity.totals.resources)
+    yield from _user_gauges("user", report.capacity.users())
+    yield from _user_gauges("schedd", report.capacity.schedds())
+    yield from _host_gauges(report.host_figures)
+
     yield _Gauge("snapshot_timestamp_seconds", "The moment that this file describes.", (), {(): report.now})
 
 
-def _by_one_label(name: str, meaning: str, label: str, numbers: Mapping[str, float]) -> _Gauge:
+def _pool_gauges(resources: Resources | None) -> Iterator[_Gauge]:
+    if resources is None:
+        return
+    for name, noun, share, unit in (
+        ("cores", "Cores", resources.cores, 1),
+        ("memory_bytes", "Memory", resources.memory_mb, _BYTES_IN_A_MB),
+        ("gpus", "GPUs", resources.gpus, 1),
+    ):
+        yield _Gauge(name, f"{noun} of the slots whose size is known.", (), {(): share.total * unit})
+        yield _Gauge(f"claimed_{name}", f"{noun} of the slots that are claimed.", (), {(): share.in_use * unit})
+
+
+def _user_gauges(label: str, rows: list[UserRow]) -> Iterator[_Gauge]:
+    jobs: Samples = {
+        (row.name, status): count.value
+        for row in rows
+        for status, count in (("idle", row.idle), ("running", row.running), ("held", row.held))
+    }
+    yield _Gauge(f"{label}_jobs", f"Jobs in the queue, by {label} and status.", (label, "status"), jobs)
+    exact = {row.name: int(row.idle.is_exact) for row in rows}
+    yield _by_one_label(f"{label}_jobs_exact", "0 if there may be jobs that were not counted.", label, exact)
+    cores = {row.name: row.cores.value for row in rows}
+    yield _by_one_label(f"{label}_cores", f"Cores in use, by {label}.", label, cores)
+    wasted = {row.name: row.wasted for row in rows}
+    yield _by_one_label(f"{label}_wasted_seconds", _WASTED, label, wasted)
+
+
+def _host_gauges(hosts: Mapping[str, HostFigures]) -> Iterator[_Gauge]:
+    def by_host(name: str, meaning: str, figure: Callable[[HostFigures], float | None]) -> _Gauge:
+        return _by_one_label(f"host_{name}", meaning, "host", {host: figure(hosts[host]) for host in hosts})
+
+    yield by_host("cores", "Cores of the host's slots.", lambda host: host.cores.total if host.cores else None)
+    yield by_host("claimed_cores", "Those that are claimed.", lambda host: host.cores.in_use if host.cores else None)
+    yield by_host("load", "The host's load average.", lambda host: host.load)._replace(decimals=2)
+    yield by_host("ended_runs", "Runs that ended, in the logs that were read.", lambda host: host.ended_runs)
+    yield by_host("failed_runs", "Those of them that failed.", lambda host: host.failed_runs)
+    yield by_host("failure_ratio", "Failed runs over ended runs.", lambda host: host.failure_rate)._replace(decimals=3)
+    yield by_host("wasted_seconds", _WASTED, lambda host: host.wasted)
+
+
+def _by_one_label(name: str, meaning: str, label: str, numbers: Mapping[str, float | None]) -> _Gauge:
     return _Gauge(name, meaning, (label,), {(value,): number for value, number in numbers.items()})
 
 
@@ -73,9 +124,11 @@ def _lines(gauge: _Gauge) -> Iterator[str]:
     yield f"# HELP {name} {gauge.meaning}\n"
     yield f"# TYPE {name} gauge\n"
     for values, number in gauge.samples.items():
+        if number is None:
+            continue
         pairs = [f'{label}="{_escaped(value)}"' for label, value in zip(gauge.labels, values, strict=True)]
         selector = "{" + ",".join(pairs) + "}" if pairs else ""
-        yield f"{name}{selector} {number:.0f}\n"
+        yield f"{name}{selector} {number:.{gauge.decimals}f}\n"
 
 
 def _escaped(text: str) -> str:

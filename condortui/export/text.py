@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from textwrap import fill
 
-from condortui.export import changes, outline
+from condortui.export import changes, outline, tables
 from condortui.model.advice import Command, Part, parts_of
 from condortui.model.job import Job
 from condortui.views.events import GLYPHS, EventRow
@@ -60,6 +60,7 @@ def _lines(report: Report) -> Iterator[str]:
     if not report.one_job:
         yield ""
         yield from outline.totals(report)
+        yield from (f"  {line}".rstrip() for line in tables.table_lines(report))
         yield from _board(report)
     for note in report.notes:
         yield f"Note: {note}"
@@ -118,12 +119,12 @@ def _board(report: Report) -> Iterator[str]:
     slots = report.slots
     if len(slots) > _MOST_SLOTS:
         slots = [slot for slot in slots if slot.is_stuck][:_MOST_SLOTS]
-    rows = [outline.slot_cells(slot, report.labels) for slot in slots]
+    rows = [outline.slot_cells(slot, report.labels).in_order for slot in slots]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     if rows:
         yield ""
     for row in rows:
-        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width]
         yield "  " + "  ".join(cells).rstrip()
     if len(slots) < len(report.slots):
         yield outline.more(len(report.slots) - len(slots), "slot")

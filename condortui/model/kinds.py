@@ -161,6 +161,8 @@ class Kind(StrEnum):
     LEASE_EXPIRED = "lease-expired", Trait.NONE, Step.PROCESS_END
 
     SLOT_CREATED = "slot-created", Trait.ROUTINE
+    SLOT_SIZED = "slot-sized", Trait.BOOKKEEPING
+    DRAIN_REQUESTED = "drain-requested", Trait.BOOKKEEPING
     SLOT_NOT_MADE = "slot-not-made", Trait.HOST_FAULT
     SLOT_CHANGED = "slot-changed", Trait.ROUTINE
     SLOT_DELETED = "slot-deleted", Trait.ROUTINE

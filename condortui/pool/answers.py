@@ -53,6 +53,9 @@ class Answers:
     def to(self, question: Question, subject: str = "") -> Answer[Any] | None:
         return self._latest.get((question, subject))
 
+    def was_asked(self, question: Question) -> bool:
+        return (question, "") in self._latest or (question, "") in self.failures
+
     @property
     def processes(self) -> Answer[Processes] | None:
         return self.to(Question.PROCESSES)

@@ -7,6 +7,8 @@ from enum import StrEnum
 from math import floor
 from typing import NamedTuple
 
+from condortui.model.ads import SlotAd
+from condortui.model.answer import Question
 from condortui.model.event import LOCAL, REPEATED, UNDATED, UTC, Event, Log
 from condortui.model.intake import HostReport, Link
 from condortui.model.job import Account, Entry
@@ -73,6 +75,8 @@ class Host:
         self.reconfigs: deque[Event] = deque(maxlen=_MARKS)
         self.answers = Answers()
         self.sighted_by: str | None = None  # The host whose answer gave this one's slots.
+        self.newest_sighting: Sighting | None = None
+        self.drain_request: Event | None = None
         self.cycles: deque[Event] = deque(maxlen=4)  # Its negotiator's latest starts and ends of cycles.
 
     @property
@@ -181,6 +185,12 @@ class Host:
         processes = self.processes_of(daemon)
         return self.ended(daemon) is not None if processes is None else not processes
 
+    def answers_now(self, question: Question) -> bool:
+        """Whether its last answer still stands: we see the host, the daemon runs, and no later try has failed."""
+        if self.answers.to(question) is None or (question, "") in self.answers.failures:
+            return False
+        return self.status is HostStatus.OK and not (question.daemon and self.is_down(question.daemon))
+
     def expected_daemons(self) -> list[str]:
         """Those that its config says should run. A daemon under a name of the site's own has no known process."""
         config = self.answers.config
@@ -191,6 +201,7 @@ class Host:
 
     def take_sightings(self, sightings: dict[str, Sighting], teller: str) -> None:
         self.sighted_by = teller if sightings else None
+        self.newest_sighting = max(sightings.values(), key=lambda sighting: sighting.at, default=None)
         for name in sightings:
             self.slot(name)
         for name, slot in self.slots.items():
@@ -238,6 +249,12 @@ class Host:
         agree = (answered.state, answered.activity) == (logged.state, logged.activity)
         lacks_the_job = logged.account is None and logged.activity != "Idle"
         return answered if is_newer and (not agree or lacks_the_job) else logged
+
+    def ad_since(self, slot: Slot, line: Event | None) -> SlotAd | None:
+        """The slot's ad, unless it may be older than that line."""
+        if slot.sighting is None or (line and slot.sighting.at <= self.clock.utc(line) + _SAME_MOMENT):
+            return None
+        return slot.sighting.ad
 
     def since(self, transition: Transition | Sighting) -> float:
         """When the slot entered that state. An answer says so; a log line is written at the time."""

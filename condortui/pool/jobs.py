@@ -21,6 +21,7 @@ from condortui.pool.queue import Ads, Queue
 from condortui.pool.runs import EXECUTE_SIDE, Joiner
 from condortui.pool.slot import ONLY_SLOT
 from condortui.pool.status import STATUS_OF_CODE, status_and_time
+from condortui.pool.tally import Tallies
 
 Schedds = dict[str | None, str | None]
 """From each mention of a schedd to the schedd's name in the job's id."""
@@ -43,6 +44,7 @@ class Jobs:
         self.runs_on: defaultdict[str, dict[str, list[Run]]] = defaultdict(dict)
         self.changed: set[str] = set()  # Ids of the jobs that the diagnosis has yet to look at again.
         self.queues: dict[str, Queue] = {}  # By schedd.
+        self.tallies = Tallies()
         self.version = 0
         self.dropped = 0
         self._ledger, self._hosts, self._time = ledger, hosts, time
@@ -189,10 +191,12 @@ class Jobs:
 
     def _put(self, job_id: str, job: Job | None) -> None:
         if before := self.by_id.pop(job_id, None):
+            self.tallies.remove(before)
             for run in before.runs:
                 self.runs_on[run.host or ""].pop(job_id, None)
         if job:
             self.by_id[job_id] = job
+            self.tallies.add(job)
             for run in job.runs:
                 self.runs_on[run.host or ""].setdefault(job_id, []).append(run)
         self.changed.add(job_id)

@@ -23,7 +23,10 @@ def sight_slots(answer: Answer[PoolAds], hosts: Mapping[str, Host], resolve: Cal
 def _sighting(ad: SlotAd, asked_at: float, teller: Host, host: Host, resolve: Callable[[str], str]) -> Sighting:
     """The collector may keep an ad for a quarter of an hour, so the ad is only as new as its last update."""
     at = min(asked_at, ad.last_heard - teller.clock.skew) if ad.last_heard else asked_at
+    return Sighting(ad, at, since=ad.since - host.clock.skew if ad.since else at, job_id=job_id_in(ad, resolve))
+
+
+def job_id_in(ad: SlotAd, resolve: Callable[[str], str]) -> str | None:
     schedd, _, rest = (ad.global_job_id or "").partition("#")
     number = rest.partition("#")[0]
-    job_id = f"{resolve(schedd.rpartition('@')[2])}#{number}" if number else None
-    return Sighting(ad, at, since=ad.since - host.clock.skew if ad.since else at, job_id=job_id)
+    return f"{resolve(schedd.rpartition('@')[2])}#{number}" if number else None

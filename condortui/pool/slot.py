@@ -7,6 +7,7 @@ from typing import NamedTuple
 from condortui.model.ads import SlotAd
 from condortui.model.event import Event
 from condortui.model.job import Account
+from condortui.model.size import Size
 
 
 class State(StrEnum):
@@ -45,6 +46,7 @@ class Transition(NamedTuple):
     activity: str
     account: Account | None
     owner: str | None
+    size: Size | None = None  # As it was made. For a partitionable slot, that is the whole.
 
 
 class Sighting(NamedTuple):
@@ -78,6 +80,7 @@ class Slot:
     partitionable: bool = False
     trimmed: bool = False
     sighting: Sighting | None = None
+    resized: Event | None = None  # The line that made it or, if it is partitionable, last made or deleted a child.
 
     @property
     def parent(self) -> str:

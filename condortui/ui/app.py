@@ -196,6 +196,9 @@ class Console(App[None], inherit_bindings=False):
     def do_jobs(self) -> None:
         self._switch_to(screens.JobsView, lambda: screens.JobsView(self.state, AtJobs()))
 
+    def do_users(self) -> None:
+        self._switch_to(screens.UsersView, lambda: screens.UsersView(self.state))
+
     def do_hosts(self) -> None:
         self._switch_to(screens.HostsView, lambda: screens.HostsView(self.state))
 

@@ -8,14 +8,13 @@ from textual import events
 
 from condortui.model.words import counted, duration
 from condortui.pool.host import HostStatus
-from condortui.pool.slot import STATES
 from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.drawing import SEVERITY_ROLES
 from condortui.ui.keys import KEYS
 from condortui.ui.lines import Line, Span, Spans, one_row, styled, width_of
 from condortui.ui.state import State
+from condortui.ui.summary import summary
 from condortui.ui.wiring import console_of
-from condortui.views.board import GLYPHS
 from condortui.views.freshness import all_old_since, old_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, history_from
 from condortui.views.problems import is_wrong_now, mark_of
@@ -24,7 +23,6 @@ from condortui.views.times import time_of_day
 _LABELS = {key.id: key.label for key in KEYS}
 _SEPARATOR = " › "
 _CRUMB_MARGIN = 4
-_WIDTH_FOR_EVERY_STATE = 120  # Narrower screens leave out the states that no slot is in.
 _WIDTH_FOR_HISTORY = 80  # Narrower screens say where history starts only if there is room.
 _MOST_CUT_HOSTS = 20  # Looking at every host of a big pool would slow each frame.
 _NEEDS_A_DATE = 12 * 3600  # Seconds of age.
@@ -132,20 +130,11 @@ def _breadcrumbs(crumbs: list[str], width: int) -> Line:
 
 
 def _summary(state: State, width: int) -> Line:
-    totals = _totals(state, every_state=width >= _WIDTH_FOR_EVERY_STATE)
     history = _history(state)
+    totals = summary(state.capacity.totals, state.board.totals, width - width_of(history))
     if width >= _WIDTH_FOR_HISTORY or width_of(totals + history) <= width:
         return Line(totals, tail=history)
     return Line(totals)
-
-
-def _totals(state: State, every_state: bool) -> Spans:
-    spans = []
-    for name in STATES:
-        count = state.board.totals[name]
-        if count or every_state:
-            spans.append(Span(f" {GLYPHS[name]} {count:,} {name} ", name.lower() if count else "muted"))
-    return tuple(spans)
 
 
 def _history(state: State) -> Spans:

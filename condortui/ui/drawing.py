@@ -1,15 +1,15 @@
 """How problems, jobs, slots and events look as rows. State is always a glyph and a word as well as a colour."""
 
-from typing import NamedTuple
-
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event
 from condortui.model.finding import Finding
 from condortui.model.job import Job, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
-from condortui.pool.slot import State
+from condortui.pool.slot import Activity, State
 from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of
+from condortui.ui.slot_columns import Columns as Columns
+from condortui.ui.slot_columns import SlotLayout, short_size, size_cells, slot_layout
 from condortui.views import board, events
 from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
@@ -18,6 +18,7 @@ from condortui.views.job_facts import exit_failed
 from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.problems import Problem, mark_of
 from condortui.views.silences import silence_note
+from condortui.views.slot_row import FREE, FULL, ROOM_GLYPHS, SPLIT
 from condortui.views.times import time_of_day
 
 SEVERITY_ROLES = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: ""}
@@ -37,6 +38,7 @@ NEW_BADGE = (Span(" new ", "badge"), Span(" "))
 """It marks a problem until the user has seen it."""
 
 _STATE_MARKS = {state: Span(glyph, state.lower()) for state, glyph in board.GLYPHS.items()}
+_ROOM_ROLES = {FREE: "unclaimed", FULL: "claimed", SPLIT: "muted"}
 _UNSEEN_MARK = Span("?", "muted")
 _UNFAMILIAR_MARK = Span("?")
 _LOUD = (Kind.PERMISSION_DENIED, Kind.SHADOW_EXCEPTION)
@@ -47,22 +49,9 @@ _FIX_ROWS = 3
 _WIDE_PROBLEM = 100
 _WIDE_EVENT = 64
 _DAEMON_COLUMN = len("shared_port")
-_USUAL_STATE = len("Unclaimed")
-_USUAL_STATE_AND_ACTIVITY = len("Unclaimed/Idle")
-_OWNER_AND_AGE = 14  # With the state's glyph and the gaps between columns.
 
 _SHORT_OFFERS = {board.AWAITING: "awaiting claim", board.CLAIM_FAILED: "claim failed"}
 _SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
-
-
-class Columns(NamedTuple):
-    """Widths that follow the pool's names, and the states that its slots have been in."""
-
-    host: int = 3
-    slot: int = 9
-    job: int = 7
-    state: int = _USUAL_STATE
-    state_and_activity: int = _USUAL_STATE_AND_ACTIVITY
 
 
 def short_job(job_id: str | None) -> str:
@@ -138,6 +127,8 @@ def _proof_line(proof: Event | Excerpt, labels: Labels) -> Line:
 def slot_mark(slot: SlotRow) -> Span:
     if slot.stale:
         return _UNSEEN_MARK
+    if room := slot.room:
+        return Span(ROOM_GLYPHS[room], _ROOM_ROLES[room])
     return _STATE_MARKS.get(State.MATCHED if slot.offer else slot.state, _UNFAMILIAR_MARK)
 
 
@@ -150,26 +141,62 @@ def state_span(slot: SlotRow, words: str) -> Span:
 def slot_line(
     slot: SlotRow, width: int, columns: Columns, now: float, unseen_for: float | None, labels: Labels = SHORT_NAMES
 ) -> Line:
-    name = fit(labels.slot(slot.name, slot.host), min(columns.slot, width // 2 - 4))
-    room_for_state = width - columns.slot - columns.job - _OWNER_AND_AGE
-    is_wide = room_for_state >= _USUAL_STATE_AND_ACTIVITY
-    if is_wide:
-        state = fit(f"{slot.state}/{slot.activity}", min(columns.state_and_activity, room_for_state))
-    else:
-        state = fit(slot.state, columns.state)
-    lead = (Span(f"{name} ", "muted" if slot.stale else ""), state_span(slot, f"{state} "))
-    age = styled(f" {duration(now - slot.since):>3}", "muted")
-
+    layout = slot_layout(width, columns)
+    indent = layout.indent if slot.is_child else ""
+    name = fit(labels.slot(slot.name, slot.host), layout.name - len(indent))
+    named = Span(indent, "muted"), Span(f"{name} ", "muted" if slot.stale else "")
+    lead: Spans = (*named, state_span(slot, f"{fit(_state_words(slot, layout.state), layout.state)} "))
+    age = styled(f" {duration(now - slot.since):>3}", "muted") if layout.shows_age else ()
     if slot.stale:
-        body = styled(f"not seen for {duration(unseen_for)}" if unseen_for else "not fully seen", "muted")
-    elif slot.offer:
-        body = styled(_offer_words(slot.offer, width - width_of(lead + age)), "warning")
-    elif is_wide:
-        body = (Span(labels.job(slot.job)), Span(f" {slot.owner or ''}", "muted"))
-    else:
-        _, _, number = (slot.job or "").rpartition("#")
-        body = styled(number)
-    return Line(body, lead, tail=age)
+        words = f"not seen for {duration(unseen_for)}" if unseen_for else "not fully seen"
+        return Line(styled(words, "muted"), lead, age)
+    if layout.shows_size:
+        lead += styled(f"{size_cells(slot.size, columns)} ", "" if slot.partitionable else "muted")
+    if slot.offer:
+        words = _offer_words(slot.offer, width - width_of(lead + age))
+        return _with_age_if_it_fits(styled(words, "warning"), lead, age, width)
+    if slot.job or slot.owner:
+        return Line(_job_cells(slot, layout, labels), lead, age)
+    if slot.drain_reason:
+        return Line(styled(slot.drain_reason, "drained"), lead)
+    body = _spare_words(slot, layout)
+    if not slot.room:
+        return _with_age_if_it_fits(body, lead, age, width)
+    # A partitionable slot's age is left out, because it does not change as jobs come and go.
+    if layout.shows_size or width_of(lead + body) <= width:
+        return Line(body, lead)
+    return Line(body, lead=(*named, state_span(slot, f"{slot.room} ")))
+
+
+def _with_age_if_it_fits(body: Spans, lead: Spans, age: Spans, width: int) -> Line:
+    return Line(body, lead, tail=age if width_of(lead + body + age) <= width else ())
+
+
+def _state_words(slot: SlotRow, room: int) -> str:
+    """Where only one word fits, the one that says more."""
+    if len(slot.shown_state) <= room:
+        return slot.shown_state
+    if slot.state == State.CLAIMED and slot.activity in (Activity.RETIRING, Activity.SUSPENDED):
+        return slot.activity
+    return slot.state
+
+
+def _job_cells(slot: SlotRow, layout: SlotLayout, labels: Labels) -> Spans:
+    _, _, number = (slot.job or "").rpartition("#")
+    job = labels.job(slot.job) if layout.shows_schedd else number
+    if layout.shows_owner:
+        return Span(fit(job, layout.job)), Span(f" {slot.owner or ''}", "muted")
+    return styled(job)
+
+
+def _spare_words(slot: SlotRow, layout: SlotLayout) -> Spans:
+    """A slot with no job has room for its size even on a narrow board."""
+    if not layout.shows_size:
+        return styled(short_size(slot.size), "" if slot.partitionable else "muted") if slot.size else ()
+    if slot.whole and slot.size:
+        words = f"of {short_size(slot.whole)}"
+        return styled(f"free {words}" if layout.shows_owner else words, "muted")
+    return ()
 
 
 def _offer_words(offer: str, room: int) -> str:

@@ -8,6 +8,7 @@ from condortui.engine import Engine
 from condortui.ui.drawing import Columns
 from condortui.ui.news import News
 from condortui.views.board import Board, SlotRow
+from condortui.views.capacity import Capacity
 from condortui.views.filters import Filter
 from condortui.views.hosts import ARRIVING
 from condortui.views.labels import PoolLabels
@@ -60,6 +61,7 @@ class State:
     def __post_init__(self) -> None:
         self.pool = self.engine.pool
         self.board = Board(self.pool)
+        self.capacity = Capacity(self.pool, self.board)
         self.labels = PoolLabels(self.pool)
         self.news = News(self.engine)
         self.problems: list[Problem] = []  # Those within --since and --until.
@@ -99,10 +101,12 @@ class State:
     def update(self) -> None:
         if not self.engine.awaits_zones:
             self.board.update(self.engine.now, self.at)
+            self.capacity.update(is_past=self.at is not None)
         self.update_problems()
         # Columns are measured again only when they may have changed, or when the board has doubled or halved.
         board_magnitude = len(self.board.rows).bit_length()
-        sizes = (len(self.pool.hosts), self.pool.reading_version, len(self.board.states_seen), board_magnitude)
+        widest = len(self.board.states_seen), self.board.extremes
+        sizes = (len(self.pool.hosts), self.pool.reading_version, widest, board_magnitude)
         if sizes != self._measured_for:
             self._measured_for = sizes
             self.columns = self._measure()
@@ -117,7 +121,7 @@ class State:
         self.news.update([problem.root for problem in self.problems])
 
     def _measure(self) -> Columns:
-        usual, rows = Columns(), self.board.rows
+        usual, rows, most = Columns(), self.board.rows, self.board.extremes
         host = max((len(self.labels.host(name)) for name in self.pool.hosts), default=usual.host)
         sample = rows[:: len(rows) // _MEASURED_ROWS + 1]
         slots = [len(self.labels.slot(row.name, row.host)) for row in sample]
@@ -129,4 +133,8 @@ class State:
             job=min(host, _WIDEST_SCHEDD) + len("#12.0"),
             state=max([usual.state, *states]),
             state_and_activity=max([usual.state_and_activity, *with_activities]),
+            job_number=max(usual.job_number, most.job_number),
+            cpus=0 if most.cpus is None else len(str(most.cpus)),
+            gpus=len(str(most.gpus)) if most.gpus else 0,
+            has_children=most.has_children,
         )

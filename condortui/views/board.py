@@ -1,16 +1,19 @@
 """The slot board."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.ads import SlotAd
 from condortui.model.job import Entry
+from condortui.model.size import Size
 from condortui.model.words import natural
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
-from condortui.pool.slot import Sighting, Slot, State, Transition
-from condortui.views import offers
+from condortui.pool.slot import Activity, Sighting, Slot, State, Transition
+from condortui.views import offers, slot_sizes
+from condortui.views.slot_row import Extremes
+from condortui.views.slot_row import SlotRow as SlotRow
+from condortui.views.usage import Usage
 
 GLYPHS: dict[str, str] = {
     State.UNCLAIMED: "○",
@@ -27,55 +30,8 @@ CLAIM_FAILED = offers.CLAIM_FAILED
 _OFFER_TICK = 5  # Seconds between checks for offers that have timed out.
 _LATEST_OFFER_LINES = 6  # Enough to judge the present. The past needs them all.
 _OPEN_TO_OFFERS = (State.UNCLAIMED, State.MATCHED, State.OWNER, State.BACKFILL)
+_NO_SIZE = (None, None, None)
 _natural = lru_cache(100_000)(natural)
-
-
-class SlotRow(NamedTuple):
-    host: str
-    name: str
-    state: str
-    activity: str
-    job: str | None
-    owner: str | None
-    since: float
-    partitionable: bool
-    stale: bool
-    offer: str | None = None  # What the negotiator and schedd say, where the startd skips Matched.
-    offered_job: str | None = None
-    cpus: int | None = None  # For a partitionable slot, these three are what is still free.
-    memory_mb: int | None = None
-    gpus: int | None = None
-
-    @property
-    def full_name(self) -> str:
-        return f"{self.name}@{self.host}"
-
-    @property
-    def is_stuck(self) -> bool:
-        """A partitionable slot may sit in Matched on a healthy pool."""
-        return self.offer == CLAIM_FAILED or (self.state == State.MATCHED and not self.partitionable)
-
-    @property
-    def text(self) -> str:
-        return (
-            f"{self.name}@{self.host} {self.state}/{self.activity} {self.job or ''} {self.owner or ''} "
-            f"{self.offer or ''}"
-        )
-
-    def facet(self, name: str) -> tuple[str | None, ...] | None:
-        """The values that a filter term such as `host:` tests. None for a term that only events have."""
-        match name:
-            case "host":
-                return (self.host,)
-            case "slot":
-                return (self.full_name,)
-            case "job":
-                return self.job, self.offered_job
-            case "user":
-                return (self.owner,)
-            case "state":
-                return self.state, self.activity, State.MATCHED if self.offer else None
-        return None
 
 
 class _HostRows(NamedTuple):
@@ -86,12 +42,27 @@ class _HostRows(NamedTuple):
     totals: Counter[str]
     has_offers: bool
     stuck: list[SlotRow]
+    usage: Usage
+    stale_slots: int
+    drain_reason: str | None
+
+
+class _Facts(NamedTuple):
+    """What a row depends on besides its step."""
+
+    size: Size | None
+    drain_reason: str | None
+    stale: bool
 
 
 class _CachedRow(NamedTuple):
     made_from: Transition | Sighting
-    ad: SlotAd | None
+    facts: _Facts
     row: SlotRow
+    parent: str
+
+
+_Steps = dict[Slot, Transition | Sighting]
 
 
 class _Inputs(NamedTuple):
@@ -117,11 +88,21 @@ class Board:
         self._offer_counts: dict[str, int] = {}
         self._targets: dict[str, list[str]] = {}  # The names that each host goes by in offers.
         self.rows: list[SlotRow] = []
-        self.totals: Counter[str] = Counter()
+        self.version = 0
+        self.totals: Counter[str] = Counter()  # By `SlotRow.counted_state`.
+        self.usage = Usage()  # Of the hosts that we can see.
+        self.stale_slots = 0
+        self.extremes = Extremes()
         self.states_seen: set[tuple[str, str]] = set()  # Each state and activity that a row has ever had.
 
     def of(self, host: str) -> list[SlotRow]:
         return self._hosts[host].rows if host in self._hosts else []
+
+    def usage_of(self, host: str) -> Usage:
+        return self._hosts[host].usage if host in self._hosts else Usage()
+
+    def drain_reason_of(self, host: str) -> str | None:
+        return self._hosts[host].drain_reason if host in self._hosts else None
 
     def by_host(self) -> list[tuple[str, list[SlotRow]]]:
         return [(name, part.rows) for name, part in self._hosts.items()]
@@ -150,6 +131,7 @@ class Board:
         if len(self._hosts) != host_count:
             self._hosts = {name: self._hosts[name] for name in sorted(self._hosts, key=_natural)}
         if outdated:
+            self.version += 1
             self.rows = []
             for part in self._hosts.values():
                 self.rows += part.rows
@@ -183,29 +165,36 @@ class Board:
 
     def _rebuild(self, host: Host, now: float, at: float | None) -> None:
         rows = self._rows(host, now if at is None else at, at)
+        old = self._hosts.get(host.name)
+        if old and old.rows == rows:  # As after most answers of the collector.
+            self._hosts[host.name] = old._replace(version=_version(host))
+            return
         part = _HostRows(
             version=_version(host),
             rows=rows,
-            totals=Counter(row.state for row in rows),
+            totals=Counter(row.counted_state for row in rows),
             has_offers=any(row.offer for row in rows),
             stuck=[row for row in rows if row.is_stuck],
+            usage=_usage(rows),
+            stale_slots=sum(row.stale for row in rows),
+            drain_reason=next((row.drain_reason for row in rows if row.drain_reason), None),
         )
-        if old := self._hosts.get(host.name):
+        if old:
             self.totals.subtract(old.totals)
+            self.usage.remove(old.usage)
+            self.stale_slots -= old.stale_slots
         self.totals.update(part.totals)
+        self.extremes = self.extremes.with_rows(rows)
+        self.usage.add(part.usage)
+        self.stale_slots += part.stale_slots
         self._hosts[host.name] = part
 
     def _rows(self, host: Host, moment: float, at: float | None) -> list[SlotRow]:
         stale = host.status is not HostStatus.OK
         offers_by_slot = [self._pool.ledger.offers[target] for target in self._targets.get(host.name, [])]
+        steps = dict(host.board(at))
         rows = []
-        for slot, step in host.board(at):
-            cached = self._cached.get(slot)
-            ad = slot.sighting.ad if slot.sighting and at is None else None  # An ad does not tell of the past.
-            if cached is None or cached.made_from is not step or cached.ad is not ad or cached.row.stale != stale:
-                cached = self._cached[slot] = _CachedRow(step, ad, self._row(host, slot, step, ad, stale))
-                self.states_seen.add((step.state, step.activity))
-            row = cached.row
+        for slot, row in self._plain_rows(host, steps, stale, is_past=at is not None).items():
             if row.state in _OPEN_TO_OFFERS:
                 for by_slot in offers_by_slot:
                     if slot.name in by_slot:
@@ -214,12 +203,38 @@ class Board:
         rows.sort(key=lambda row: _natural(row.name))
         return rows
 
-    def _row(self, host: Host, slot: Slot, step: Transition | Sighting, ad: SlotAd | None, stale: bool) -> SlotRow:
+    def _plain_rows(self, host: Host, steps: _Steps, stale: bool, is_past: bool) -> dict[Slot, SlotRow]:
+        rows = {}
+        children: defaultdict[str, list[Size | None]] = defaultdict(list)  # By the name of their parent.
+        parents = []
+        for slot, step in steps.items():
+            size = slot_sizes.own_size(host, slot, step, is_past)
+            facts = _Facts(size, None if is_past else _drain_reason(host, slot, step), stale)
+            cached = self._cached.get(slot)
+            if cached is None or cached.facts != facts or not _says_the_same(cached.made_from, step):
+                cached = _CachedRow(step, facts, self._row(host, slot, step, facts), slot.parent)
+                self._cached[slot] = cached
+            rows[slot] = cached.row
+            if cached.parent != slot.name:
+                children[cached.parent].append(size)
+            elif host.is_partitionable(slot):
+                parents.append(slot)
+        for slot in parents:
+            whole, taken = slot_sizes.whole_size(slot, steps[slot]), children[slot.name]
+            cpus, memory_mb, gpus = slot_sizes.free_size(host, slot, whole, taken, is_past) or _NO_SIZE
+            rows[slot] = rows[slot]._replace(
+                partitionable=True, cpus=cpus, memory_mb=memory_mb, gpus=gpus, whole=whole, children=len(taken)
+            )
+        return rows
+
+    def _row(self, host: Host, slot: Slot, step: Transition | Sighting, facts: _Facts) -> SlotRow:
         job_id = step.job_id if isinstance(step, Sighting) else self._pool.jobs.id_of(step.account)
         job = self._pool.jobs.by_id.get(job_id or "")
         owner, _, _ = (step.owner or "").partition("@")
         if job and job.owner and owner in ("", "DedicatedScheduler"):
             owner = job.owner
+        self.states_seen.add((step.state, step.activity))
+        cpus, memory_mb, gpus = facts.size or _NO_SIZE
         return SlotRow(
             host=host.name,
             name=slot.name,
@@ -228,11 +243,12 @@ class Board:
             job=job_id,
             owner=owner or None,
             since=host.since(step),
-            partitionable=host.is_partitionable(slot),
-            stale=stale,
-            cpus=ad.cpus if ad else None,
-            memory_mb=ad.memory_mb if ad else None,
-            gpus=ad.gpus if ad else None,
+            partitionable=False,  # That can change while the step stays, so the caller decides it.
+            stale=facts.stale,
+            cpus=cpus,
+            memory_mb=memory_mb,
+            gpus=gpus,
+            drain_reason=facts.drain_reason,
         )
 
     def _with_offer(self, row: SlotRow, host: Host, entries: list[Entry], moment: float) -> SlotRow:
@@ -243,6 +259,34 @@ class Board:
             return row
         has_moved_on = row.state != State.MATCHED and row.since > offer.time + offers.CLOCK_SLACK
         return row if has_moved_on else row._replace(offer=offer.words, offered_job=offer.job)
+
+
+def _says_the_same(before: Transition | Sighting, now: Transition | Sighting) -> bool:
+    """Each answer of the collector gives every slot a new sighting, though few slots have changed."""
+    if isinstance(before, Sighting) and isinstance(now, Sighting):
+        old, new = before.ad, now.ad
+        is_same_claim = before.since == now.since and before.job_id == now.job_id and old.owner == new.owner
+        return is_same_claim and old.state == new.state and old.activity == new.activity
+    return before is now
+
+
+def _usage(rows: list[SlotRow]) -> Usage:
+    usage = Usage()
+    for row in rows:
+        if not row.stale:
+            usage.count(row.size, row.state, row.owner, row.job)
+    return usage
+
+
+def _drain_reason(host: Host, slot: Slot, step: Transition | Sighting) -> str | None:
+    """A busy slot also retires when it is preempted. Only an ad can tell that this is because of a drain."""
+    if step.state != State.DRAINED and step.activity != Activity.RETIRING:
+        return None
+    request, ad = host.drain_request, host.ad_since(slot, host.drain_request)
+    reason = ad.drain_reason if ad else None
+    if reason is None and request and step.state == State.DRAINED:
+        reason = request.fields.get("why")
+    return reason
 
 
 def _version(host: Host) -> int:

@@ -53,6 +53,7 @@ class EventRow(NamedTuple):
         values = {
             "job": self.job,
             "user": self.owner,
+            "schedd": (self.job or "").rpartition("#")[0],
             "daemon": event.log.daemon,
             "kind": event.kind,
             "severity": self.severity,

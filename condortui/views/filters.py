@@ -12,7 +12,7 @@ from condortui.model.kinds import Kind, Severity
 from condortui.model.words import one_line
 from condortui.views.jobs import JobName
 
-FIELDS = ("host", "job", "slot", "user", "daemon", "kind", "state", "severity", "scope")
+FIELDS = ("host", "job", "slot", "user", "schedd", "daemon", "kind", "state", "severity", "scope")
 
 _ABOUT_WHOM = ("host", "job", "slot", "user", "severity", "scope")  # These leave the choice of events alone.
 _TERM = re.compile(
@@ -28,6 +28,7 @@ _TERM = re.compile(
     """,
     re.VERBOSE,
 )
+_PLAIN_NAME = re.compile(r"[\w.@-]+")
 _MOST_SUGGESTIONS = 4
 _LETTERS_COMPARED = 4  # A suggestion contains this many of the first letters of what was typed.
 
@@ -77,6 +78,14 @@ class Filter:
         return True
 
 
+def exactly(field: str, name: str) -> str:
+    """The term for one name, whatever characters it has."""
+    if _PLAIN_NAME.fullmatch(name):
+        return f"{field}:{name}"
+    pattern = re.escape(name).replace("/", "\\/")
+    return f"{field}:/^{pattern}$/"
+
+
 def _term(found: re.Match[str], choices: _Choices) -> _Term:
     field = found["field"]
     if field and field not in FIELDS:
@@ -113,7 +122,7 @@ def _value_test(field: str, wanted: str, choices: _Choices) -> Test:
     match field:
         case "job":
             return JobName(wanted).matches
-        case "host":
+        case "host" | "schedd":
             return _host_test(wanted)
         case "slot":
             return _slot_test(wanted)

@@ -50,6 +50,8 @@ class FilterableProblem(NamedTuple):
                 return tuple(host for finding in findings for host in finding.hosts)
             case "job":
                 return root.jobs
+            case "schedd":
+                return tuple({job_id.rpartition("#")[0] for job_id in root.jobs})
             case "user":
                 jobs = self.pool.jobs.by_id
                 return tuple({jobs[job_id].owner for job_id in root.jobs if job_id in jobs})

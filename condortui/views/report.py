@@ -1,6 +1,7 @@
 """The pool at one moment, which every export format renders."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from condortui.model.finding import Finding, Scope
 from condortui.model.job import Job, Status, job_order
@@ -8,7 +9,9 @@ from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.pool.pool import Pool
 from condortui.views.board import Board, SlotRow
+from condortui.views.capacity import Capacity
 from condortui.views.comparison import Comparison
+from condortui.views.figures import HostFigures
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
@@ -33,6 +36,20 @@ class Report:
     blames: dict[str, Finding]
     only: Scope | None = None  # Problems of the other scope are left out.
     changes: Comparison | None = None  # With --compare.
+    board: Board | None = None
+
+    @cached_property
+    def capacity(self) -> Capacity:
+        """Like the board, it is of all that was read."""
+        board = self.board or Board(self.pool)
+        board.update(self.now)
+        capacity = Capacity(self.pool, board)
+        capacity.update()
+        return capacity
+
+    @cached_property
+    def host_figures(self) -> dict[str, HostFigures]:
+        return {host.name: self.capacity.host(host.name, self.now) for host in self.hosts}
 
     @property
     def labels(self) -> Labels:
@@ -111,6 +128,7 @@ def report(
         notes=notes,
         one_job=job is not None,
         blames=blames(pool),
+        board=board,
     )
 
 

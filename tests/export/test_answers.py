@@ -73,7 +73,7 @@ def test_a_slots_size_comes_from_its_ad_even_where_its_state_comes_from_its_log(
     slots = as_json(listed_jobs())["slots"]
     assert [(slot["job"], slot["cpus"], slot["memory_mb"], slot["gpus"]) for slot in slots] == [
         (None, 7, 3072, 0),
-        ("ap1#2.0", 1, 1024, None),
+        ("ap1#2.0", 1, 1024, 0),
     ]
 
 

@@ -44,6 +44,6 @@ def test_svg_is_the_first_screen(hostile):
 
 def test_prometheus(hostile):
     text = exported(hostile, "prometheus")
-    sample = r'condortui_\w+(\{(\w+="([^"\\\n]|\\["\\n])*",?)+\})? \d+'
+    sample = r'condortui_\w+(\{(\w+="([^"\\\n]|\\["\\n])*",?)+\})? \d+(\.\d+)?'
     assert all(re.fullmatch(sample, line) for line in text.splitlines() if not line.startswith("# "))
     assert 'condortui_slots{state="Matched"} 2' in text and 'kind="permission-denied"' in text and "#1.0" not in text

@@ -48,9 +48,9 @@ async def test_time_travel(incident):
         await ui.press("/", *"kind:starter-crash", "enter", "shift+tab", "shift+tab", "t", "escape")
         assert ui.shows("PAST 12-25 12:47:30", "Slots as they were")
         await ui.press(*"[" * 12)
-        assert ui.app.state.at < incident.pool.latest - 60 and not ui.shows("Matched/Idle")
+        assert ui.app.state.at < incident.pool.latest - 60 and not ui.shows("◐ Matched")
         await ui.press("G")
-        assert not ui.shows("PAST") and ui.shows("Matched/Idle")
+        assert not ui.shows("PAST") and ui.shows("◐ Matched")
 
 
 async def test_the_cursor_stays_on_its_slot_as_rows_come():

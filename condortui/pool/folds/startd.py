@@ -7,6 +7,7 @@ from condortui.model.address import parse_address
 from condortui.model.event import Event, Log
 from condortui.model.job import DEDICATED_SCHEDULER, Account
 from condortui.model.kinds import Kind
+from condortui.model.size import Size
 from condortui.pool.clock import QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold
@@ -41,6 +42,8 @@ class StartdFold(Fold):
         self.handlers |= {
             Kind.DAEMON_STARTED: self._restarted,
             Kind.SLOT_CREATED: self._created,
+            Kind.SLOT_SIZED: self._sized,
+            Kind.DRAIN_REQUESTED: self._asked_to_drain,
             Kind.SLOT_CHANGED: self._changed,
             Kind.SLOT_DELETED: self._deleted,
             Kind.MATCH_RECEIVED: self._matched,
@@ -72,12 +75,26 @@ class StartdFold(Fold):
         slot.partitionable = "partitionable" in event.fields
         self._owners.pop(slot.name, None)
         _reset(slot, State.OWNER, event)
+        slot.resized = event
         self._note_parent(slot, event)
+        self.host.board_version += 1
+
+    def _sized(self, event: Event) -> None:
+        """This line follows the one that creates the slot."""
+        slot, fields = self.host.slots.get(event.slot or ONLY_SLOT), event.fields
+        if slot and slot.current:
+            size = Size(int(fields["cpus"]), int(fields["memory"]), int(fields.get("gpus", 0)))
+            slot.history[-1] = slot.current._replace(size=size)
+            self.host.board_version += 1
+
+    def _asked_to_drain(self, event: Event) -> None:
+        self.host.drain_request = event
         self.host.board_version += 1
 
     def _note_parent(self, slot: Slot, event: Event) -> None:
         """A partitionable slot logs little. Once its first lines have rotated away, only its dynamic slots show it."""
         parent = self.host.slot(slot.parent)
+        parent.resized = event
         if not parent.history:
             parent.partitionable = True
             _reset(parent, State.UNCLAIMED, event)
@@ -94,7 +111,8 @@ class StartdFold(Fold):
     def _changed(self, event: Event) -> Account | None:
         name, fields = event.slot or ONLY_SLOT, event.fields
         slot = self.host.slot(name)
-        state, activity = _state_and_activity(fields, slot.current)
+        before = slot.current
+        state, activity = _state_and_activity(fields, before)
         account = self._running.get(name)
         if account:
             self.add(account, event)
@@ -102,7 +120,8 @@ class StartdFold(Fold):
                 self._end(name, account, event)
         if state not in _HOLDS_A_CLAIM:
             self._owners.pop(name, None)
-        slot.history.append(Transition(event, state, activity, self._running.get(name), self._owners.get(name)))
+        size = before.size if before else None
+        slot.history.append(Transition(event, state, activity, self._running.get(name), self._owners.get(name), size))
         self.host.board_version += 1
         return account
 

@@ -11,10 +11,11 @@ from condortui.ui.screens.overview import Overview
 from condortui.ui.screens.problem import ProblemView
 from condortui.ui.screens.raw import RawView
 from condortui.ui.screens.slot import SlotView
+from condortui.ui.screens.users import UsersView
 from condortui.ui.screens.view import View
 from condortui.ui.state import State
 
-__all__ = ["HelpView", "HostsView", "JobsView", "MapView", "Overview", "screen_for"]
+__all__ = ["HelpView", "HostsView", "JobsView", "MapView", "Overview", "UsersView", "screen_for"]
 
 
 def screen_for(place: Place, state: State) -> View:

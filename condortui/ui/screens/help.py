@@ -15,13 +15,16 @@ _FILTERS = (
     ("denied ep2", "Rows with all these words"),
     ("/status (4|108)/", "A regular expression"),
     ("!kind:slot", "Leave out what matches"),
-    ("host:ep* job:35.2", "Also slot: user: daemon: kind: state: severity: scope:"),
+    ("host:ep* job:35.2", "Also slot: user: schedd: daemon: kind: state: severity: scope:"),
     ("state:matched,owner", "Either value"),
 )
 _MARKS = (
     ("✖ ▲ ✔ ⊖", "An error, a warning, a problem that is resolved, and one that is silenced"),
     ("new", "A problem that came after the console opened, and that you have not looked at"),
     (" ".join(GLYPHS.values()), f"A slot: {', '.join(GLYPHS)}"),
+    ("Free Full ◌ Split", "A partitionable slot: has room, has none, or it is not known. └ marks its children"),
+    ("2c 4G 1gpu", "A slot's cores, memory and GPUs; for a partitionable slot, what is free"),
+    ("3+ -", "A count that may be higher, and a figure that is not known"),
     ("?", "A slot on a host that we cannot see now"),
     (" ".join(mark.text for mark in STATUSES.values()), f"A job: {', '.join(STATUSES)}"),
     (FAILED_EXIT.text, "A job that ended with a status other than 0, or on a signal"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from condortui.model.words import natural
+from condortui.model.words import length_of_time, natural
 from condortui.model.zones import offset_text
 from condortui.pool.clock import ZoneSource
 from condortui.ui.drawing import slot_line
@@ -12,10 +12,11 @@ from condortui.ui.screens.host_config import difference_items, fault_items, sett
 from condortui.ui.screens.hosts import link_span
 from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
+from condortui.views.figures import HostFigures
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
 from condortui.views.times import full_time
 
-_WIDEST_SLOT_LINE = 80
+_WIDEST_SLOT_LINE = 90
 _ITEMS_IN_VIEW = 14
 _ROWS_FOR_A_FAILURE = 4
 _ZONE_SOURCES: dict[str, str] = {
@@ -46,7 +47,8 @@ class HostView(Page):
         yield paragraph("State", link.text, link.role)
         if host.daemons:
             yield paragraph("Daemons", host.daemon_states, "" if host.all_daemons_run else "error")
-        for label, text in _facts(host).items():
+        figures = self.state.capacity.host(host.name, now)
+        for label, text in (_work(figures) | _facts(host)).items():
             if text:
                 yield paragraph(label, text)
         yield from _unchecked(host)
@@ -77,6 +79,18 @@ def _unchecked(host: HostRow) -> Iterator[Item]:
         yield Item(Line(styled(failure.words, "warning"), height=_ROWS_FOR_A_FAILURE), key=failure)
     if host.not_asked:
         yield Item(Line(styled(host.not_asked.words, "muted"), height=_ROWS_FOR_A_FAILURE), key=host.not_asked)
+
+
+def _work(figures: HostFigures) -> dict[str, str | None]:
+    facts = {"Drain": figures.drain_reason}
+    if figures.cores:
+        facts["Cores"] = f"{figures.cores.in_use:,} of {figures.cores.total:,} in use"
+    if figures.load is not None:
+        facts["Load"] = f"{figures.load:.2f}"
+    if figures.ended_runs:
+        wasted = length_of_time(figures.wasted or 0)
+        facts["Runs"] = f"{figures.ended_runs:,} ended, {figures.failed_runs:,} failed, {wasted} wasted"
+    return facts
 
 
 def _facts(host: HostRow) -> dict[str, str | None]:

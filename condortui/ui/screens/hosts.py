@@ -1,22 +1,38 @@
-"""Every host, and how well we see it. Those that we cannot see come first, then those with other trouble."""
+"""Every host: how well we see it, how busy it is, and how its runs end. At first, those with trouble are on top."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from condortui.model.intake import Attach, Link
 from condortui.model.kinds import Severity
-from condortui.model.words import counted, duration
+from condortui.model.words import counted, duration, natural
 from condortui.model.zones import offset_text
 from condortui.pool.host import DaemonState
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost
-from condortui.ui.screens.page import BLANK, Item, Page
+from condortui.ui.screens.page import BLANK, Item
+from condortui.ui.screens.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
+from condortui.ui.state import State
+from condortui.views.figures import HOST_HEADINGS, UNKNOWN, HostFigures
 from condortui.views.hosts import ARRIVING, HostRow, host_rows
+from condortui.views.slot_words import drain_words
 from condortui.views.unchecked import failure_notes, never_asked_notes
 
 _WIDEST_NAME = 28
 _ROWS_FOR_TROUBLE = 4
 _MOST_FAILURES = 6
+_WIDTH_FOR_CLOCKS = 110  # On a narrower screen the figures take their place. A host's own page has both.
+_CLOCK_HEADINGS = f"{'Zone':<6} {'Skew':>5}  "
+
+
+class _Entry(NamedTuple):
+    host: HostRow
+    figures: HostFigures
+
+
+class _Layout(NamedTuple):
+    figures: list[int]  # The width of each. There are none if no host has any.
+    shows_clock: bool
 
 
 class _Filterable(NamedTuple):
@@ -56,21 +72,36 @@ def link_span(host: HostRow, now: float) -> Span:
     return Span("✖ partial", "error")
 
 
-class HostsView(Page):
-    ACTIONS = ("open", "back", "filter", "attach", "copy")
+_ORDERS: dict[str, Order[_Entry]] = {
+    "trouble": lambda entry: _severity(entry.host).rank,
+    "load": lambda entry: most_first(entry.figures.load),
+    "failure rate": lambda entry: most_first(entry.figures.failure_rate),
+    "wasted time": lambda entry: most_first(entry.figures.wasted),
+    "cores in use": lambda entry: most_first(entry.figures.cores.in_use) if entry.figures.cores else None,
+    "name": lambda entry: natural(entry.host.name),
+}
+
+
+class HostsView(SortedPage[_Entry]):
+    ACTIONS = ("open", "back", "filter", "sort", "reverse", "attach", "copy")
 
     crumb = "Hosts"
 
+    def __init__(self, state: State) -> None:
+        super().__init__(state, _ORDERS)
+
     def items(self, width: int) -> Iterator[Item]:
-        now, labels = self.state.engine.now, self.state.labels
-        hosts = sorted(host_rows(self.state.pool, now), key=lambda host: _severity(host).rank)
-        longest = max([len("Host"), *(len(labels.host(host.name)) for host in hosts)])
+        state, now, labels = self.state, self.state.engine.now, self.state.labels
+        entries = [_Entry(host, state.capacity.host(host.name, now)) for host in host_rows(state.pool, now)]
+        longest = max([len("Host"), *(len(labels.host(host.name)) for host, _ in entries)])
         name_width = min(longest, _WIDEST_NAME)
-        headings = f"{'Host':<{name_width}} {'State':<12} {'Version':<8} {'Zone':<6} {'Skew':>5}  Daemons"
+        known = [figures.cells for _, figures in entries if figures.is_known]
+        widths = column_widths([HOST_HEADINGS, *known]) if known else []
+        layout = _Layout(widths, shows_clock=not known or width >= _WIDTH_FOR_CLOCKS)
         yield from self._unchecked()
-        yield Item(Line(styled(headings, "muted")))
-        for host in hosts:
-            line = _line(host, fit(labels.host(host.name), name_width), now)
+        yield Item(Line(styled(_headings(name_width, layout), "muted")))
+        for host, figures in self.in_order(entries):
+            line = _line(host, figures, fit(labels.host(host.name), name_width), layout, now)
             row = _Filterable(host, f"{host.name} {line.text}")
             yield Item(line, key=host.name, place=AtHost(host.name), row=row)
 
@@ -95,12 +126,26 @@ class HostsView(Page):
             self.notify(f"Trying {self.state.labels.host(place.host)} again", markup=False, timeout=2)
 
 
-def _line(host: HostRow, name: str, now: float) -> Line:
+def _headings(name_width: int, layout: _Layout) -> str:
+    figures = "".join(right_aligned(HOST_HEADINGS, layout.figures)) if layout.figures else ""
+    clock = _CLOCK_HEADINGS if layout.shows_clock else ""
+    return f"{'Host':<{name_width}} {'State':<12} {figures}{'Version':<8} {clock}Daemons"
+
+
+def _figure_spans(figures: HostFigures, widths: list[int]) -> list[Span]:
+    if not widths:
+        return []
+    return [Span(cell, "muted" if cell.strip() == UNKNOWN else "") for cell in right_aligned(figures.cells, widths)]
+
+
+def _line(host: HostRow, figures: HostFigures, name: str, layout: _Layout, now: float) -> Line:
     link = link_span(host, now)
     lead = [Span(f"{name} ", "strong"), Span(f"{link.text:<12} ", link.role)]
-    if host.last_line is not None:
-        clock = f"{offset_text(host.utc_offset)} {host.skew:>+4.0f}s"
-        lead.append(Span(f"{host.version or '':<8} {clock:<12}  "))
+    if host.is_seen or host.last_line is not None or figures.is_known:  # Otherwise the reason gets all the room.
+        lead += [*_figure_spans(figures, layout.figures), Span(f"{host.version or '':<8} ")]
+        if layout.shows_clock:
+            clock = "" if host.last_line is None else f"{offset_text(host.utc_offset)} {host.skew:>+4.0f}s"
+            lead.append(Span(clock.ljust(len(_CLOCK_HEADINGS))))
     trouble = []
     if host.error:
         trouble.append(Span(f"{host.error} ", "muted" if host.is_away else "error"))
@@ -108,6 +153,8 @@ def _line(host: HostRow, name: str, now: float) -> Line:
         trouble.append(Span(f"{counted(len(host.unreadable), 'unreadable file')} ", "error"))
     if host.unchecked:
         trouble.append(Span(f"{counted(len(host.unchecked), 'failed check')} ", "warning"))
+    if figures.drain_reason:
+        trouble.append(Span(drain_words(figures.drain_reason) + ("; " if host.daemons else ""), "drained"))
     daemons = [_daemon_span(host, daemon) for daemon in host.daemons]
     is_troubled = trouble or not host.all_daemons_run
     return Line((*trouble, *daemons), tuple(lead), height=_ROWS_FOR_TROUBLE if is_troubled else 1)

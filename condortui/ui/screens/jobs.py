@@ -51,6 +51,8 @@ class _Filterable(NamedTuple):
                 return (job.id,)
             case "user":
                 return (job.owner,)
+            case "schedd":
+                return (job.schedd,)
             case "state":
                 return job.status, shown_status(job)
             case "host":

@@ -126,7 +126,7 @@ class MapView(View):
             self.list.titled(_LEGEND)
             return
         name = labels.slot(slot.name, slot.host)
-        words = [name, f"{slot.state}/{slot.activity}", labels.job(slot.job), slot.owner, slot.offer]
+        words = [name, slot.shown_state, labels.job(slot.job), slot.owner, slot.offer]
         self.list.titled(_LEGEND, " ".join(filter(None, words)))
 
     def _strips(self, width: int) -> Iterator[_Strip]:

@@ -20,6 +20,7 @@ from condortui.ui.wiring import console_of
 from condortui.views.board import SlotRow
 from condortui.views.filters import Filter, Row
 from condortui.views.scopes import Scope
+from condortui.views.slot_words import slot_details
 
 _SETTLING = 1.0  # Seconds for which the screen keeps repainting after its panes change size.
 
@@ -29,6 +30,7 @@ class Overview(View):
         "open",
         "filter",
         "jobs",
+        "users",
         "hosts",
         "map",
         "silence",
@@ -185,7 +187,9 @@ class Overview(View):
         else:
             pane.show(rows, state.board.first_stuck(rows))  # Until the user chooses, a stuck slot is in view.
         title = "Slots" if state.at is None else "Slots as they were"
-        pane.titled(title, f"{len(rows):,} in all" if len(rows) > pane.size.height else "")
+        count = f"{len(rows):,} in all" if len(rows) > pane.size.height else ""
+        chosen = pane.current if pane.has_focus else None
+        pane.titled(title, (chosen and slot_details(chosen)) or count)  # A narrow row has no room for these.
 
     def _why_no_slots(self) -> str:
         if self.state.filter and self.state.board.rows:

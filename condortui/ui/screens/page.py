@@ -56,6 +56,17 @@ class Page(View):
         """Where the cursor starts."""
         return next((index for index, item in enumerate(items) if item.place), 0)
 
+    def start_afresh(self) -> None:
+        """Builds the page again now, with the cursor where it starts."""
+        self.list.move_to(0, direction=-1)
+        self._built_for = None
+        self._pacer.hurry()
+        self.repaint()
+
+    @property
+    def caption(self) -> str:
+        return self.crumb
+
     @property
     def filter(self) -> Filter:
         return self._filter
@@ -76,7 +87,7 @@ class Page(View):
         with self._pacer.working():
             items = [item for item in self.items(width) if item.row is None or self._filter.admits(item.row)]
             self.list.show(items, self.first_choice(items) if self._built_for is None else None)
-            self.list.titled(f"{self.crumb} · /{self._filter.expression}" if self._filter else self.crumb)
+            self.list.titled(f"{self.caption} · /{self._filter.expression}" if self._filter else self.caption)
         self._built_for = inputs
 
     def selection(self) -> Selection:

@@ -8,7 +8,7 @@ from condortui.ui.drawing import state_span
 from condortui.ui.lines import Line, Span, styled
 from condortui.ui.places import AtJob, AtSlot, Place, line_of
 from condortui.ui.screens.items import job_item, timeline_items
-from condortui.ui.screens.page import Item, Page, heading
+from condortui.ui.screens.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
 from condortui.views.board import GLYPHS, SlotRow
 from condortui.views.events import event_row
@@ -40,6 +40,10 @@ class SlotView(Page):
             yield Item(self._state_line(row), key="now")
             if size := resources_in_words(row.cpus, row.memory_mb, row.gpus):
                 yield Item(Line(styled(f"Free: {size}" if row.partitionable else size, "muted"), lead=styled("  ")))
+            if row.whole:
+                yield Item(Line(styled(f"In all: {resources_in_words(*row.whole)}", "muted"), lead=styled("  ")))
+            if row.drain_reason:
+                yield paragraph("Drain", row.drain_reason, "drained")
             yield from self._job(row, width)
         slot = self.state.pool.hosts[place.host].slots[place.slot]
         title = "History, newest first"
@@ -52,13 +56,15 @@ class SlotView(Page):
 
     def _state_line(self, row: SlotRow) -> Line:
         remarks = [f"for {duration(self.state.moment - row.since)}"]
+        if row.room:
+            remarks = [f"partitionable; HTCondor says {row.state}/{row.activity}"]
         if row.owner:
             remarks.append(row.owner)
         if row.offer:
             remarks.append(row.offer)
         if row.stale:
             remarks.append("host not seen")
-        return Line((state_span(row, f"{row.state}/{row.activity} "), Span(", ".join(remarks))))
+        return Line((state_span(row, f"{row.shown_state} "), Span(", ".join(remarks))))
 
     def _job(self, row: SlotRow, width: int) -> Iterator[Item]:
         state, pool = self.state, self.state.pool

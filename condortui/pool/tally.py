@@ -1,0 +1,93 @@
+"""Running sums over every job, so that nothing has to go through all the jobs to count them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+from condortui.model.codes import Universe
+from condortui.model.job import Ending, Job, Run, Status
+
+_CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)
+_NEEDS_NO_SLOT = (Universe.SCHEDULER, Universe.LOCAL, Universe.GRID)
+
+
+class Submitter(NamedTuple):
+    """One user at one schedd. Logs may name neither."""
+
+    owner: str | None
+    schedd: str | None
+
+
+@dataclass(slots=True)
+class Tally:
+    jobs: int = 0
+    idle: int = 0
+    running: int = 0
+    held: int = 0
+    requested_cpus: int = 0  # By the jobs that are in a slot now.
+    runs: int = 0
+    ended_runs: int = 0  # Those of which we know how they ended.
+    failed_runs: int = 0
+    wasted: int = 0  # Seconds. They are whole, so that taking a job out undoes putting it in exactly.
+
+    def add(self, other: "Tally") -> None:
+        for name in _COUNTS:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+
+_COUNTS = [field.name for field in fields(Tally)]
+
+
+class Tallies:
+    def __init__(self) -> None:
+        self.by_submitter: defaultdict[Submitter, Tally] = defaultdict(Tally)
+        self.by_host: defaultdict[str | None, Tally] = defaultdict(Tally)  # These count only runs.
+
+    def add(self, job: Job) -> None:
+        self._count(job, 1)
+
+    def remove(self, job: Job) -> None:
+        self._count(job, -1)
+
+    def _count(self, job: Job, step: int) -> None:
+        submitter = Submitter(job.owner, job.schedd)
+        tally = self.by_submitter[submitter]
+        tally.jobs += step
+        if job.status is Status.IDLE:
+            tally.idle += step
+        elif job.status is Status.HELD:
+            tally.held += step
+        elif job.status is Status.RUNNING:
+            tally.running += step
+            tally.requested_cpus += step * _requested_cpus(job)
+        elif job.status is Status.SUSPENDED:
+            tally.requested_cpus += step * _requested_cpus(job)
+        for run in job.runs:
+            wasted = _wasted(run, was_repeated=run is not job.runs[-1])
+            _count_run(tally, run, wasted, step)
+            _count_run(self.by_host[run.host], run, wasted, step)
+        if not tally.jobs:
+            del self.by_submitter[submitter]
+
+
+def _count_run(tally: Tally, run: Run, wasted: int, step: int) -> None:
+    tally.runs += step
+    tally.wasted += step * wasted
+    if run.ending is not None and run.ending is not Ending.UNKNOWN:
+        tally.ended_runs += step
+    if run.ending is Ending.FAILED:
+        tally.failed_runs += step
+
+
+def _wasted(run: Run, was_repeated: bool) -> int:
+    """A run is lost if its job has to start again. Where no log says how it ended, a later run shows that."""
+    is_lost = run.ending in _CUT_SHORT or (was_repeated and run.ending is Ending.UNKNOWN)
+    if not is_lost or run.end is None:
+        return 0
+    return max(0, round(run.end - run.start))
+
+
+def _requested_cpus(job: Job) -> int:
+    if job.listing is None or job.listing.ad.universe in _NEEDS_NO_SLOT:
+        return 0
+    return job.listing.ad.request_cpus or 0

@@ -1,0 +1,52 @@
+"""A page with a table that the user can sort."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from condortui.ui.screens.page import Page
+from condortui.ui.state import State
+
+Row = TypeVar("Row")
+
+Order = Callable[[Row], Any]
+"""A row's sort key, or None if the figure is not known."""
+
+
+def most_first(figure: float | None) -> float | None:
+    return None if figure is None else -figure
+
+
+class SortedPage(Page, Generic[Row]):
+    def __init__(self, state: State, orders: Mapping[str, Order[Row]]) -> None:
+        super().__init__(state)
+        self._orders = orders
+        self._order, self._reversed = next(iter(orders)), False
+
+    @property
+    def caption(self) -> str:
+        caption = f"{self.crumb} · by {self._order}"
+        return f"{caption}, reversed" if self._reversed else caption
+
+    def in_order(self, rows: Sequence[Row]) -> list[Row]:
+        """Rows without the figure come last either way, because unknown is neither the least nor the most."""
+        key = self._orders[self._order]
+        known = sorted((row for row in rows if key(row) is not None), key=key, reverse=self._reversed)
+        return known + [row for row in rows if key(row) is None]
+
+    def do_sort(self) -> None:
+        names = list(self._orders)
+        self._order = names[(names.index(self._order) + 1) % len(names)]
+        self.start_afresh()
+
+    def do_reverse(self) -> None:
+        self._reversed = not self._reversed
+        self.start_afresh()
+
+
+def column_widths(rows: Iterable[Sequence[str]]) -> list[int]:
+    return [max(map(len, column)) for column in zip(*rows, strict=True)]
+
+
+def right_aligned(cells: Sequence[str], widths: Sequence[int]) -> list[str]:
+    """Each cell with the gap that follows it."""
+    return [f"{cell:>{width}}  " for cell, width in zip(cells, widths, strict=True)]

@@ -1,0 +1,141 @@
+"""How much of the pool is in use, by whom, and how much work is lost. Screens and exports both read it from here.
+
+It adds up sums that are kept elsewhere as jobs and slots change, so its cost does not grow with their number.
+"""
+
+from collections import defaultdict
+from copy import copy
+
+from condortui.model.answer import Question
+from condortui.model.words import natural
+from condortui.pool.host import Host, HostStatus
+from condortui.pool.pool import Pool
+from condortui.pool.tally import Tally
+from condortui.views.board import Board
+from condortui.views.figures import Count, HostFigures, Resources, Totals, UserRow
+from condortui.views.unseen_slots import UnseenSlots
+from condortui.views.usage import Usage
+
+_LOAD_LASTS = 1200  # Seconds. A collector drops an ad sooner than this, so an older one is not being renewed.
+
+
+class Capacity:
+    def __init__(self, pool: Pool, board: Board) -> None:
+        self._pool, self._board = pool, board
+        self._unseen = UnseenSlots(pool)
+        self._built_for: object = None
+        self._usage = Usage()
+        self._knows_every_slot = False
+        self._listed: set[str | None] = set()  # The schedds whose queue we know in full.
+        self._unlisted: set[str] = set()  # The other schedds that we follow.
+        self.totals = Totals()
+
+    def update(self, is_past: bool = False) -> None:
+        """The board must be up to date. Of the past, only its slots are known."""
+        inputs = (self._pool.version, self._pool.jobs.version, self._board.version, is_past)
+        if inputs == self._built_for:
+            return
+        self._built_for = inputs
+        self._find_schedds()
+        self._add_up_slots(is_past)
+        self.totals = Totals(resources=self._resources()) if is_past else self._totals()
+
+    def users(self) -> list[UserRow]:
+        """Those who hold the most come first."""
+        tallies = defaultdict(Tally, {name: Tally() for name in self._usage.cores_by_user})
+        partly_seen = set()
+        for (owner, schedd), tally in self._pool.jobs.tallies.by_submitter.items():
+            if owner:
+                tallies[owner].add(tally)
+                if schedd not in self._listed and _has_queued_jobs(tally):
+                    partly_seen.add(owner)
+        rows = []
+        for name, tally in tallies.items():
+            is_listed = bool(self._listed) and not self._unlisted and name not in partly_seen
+            rows.append(self._row(name, tally, is_listed, self._usage.cores_by_user[name]))
+        return sorted(rows, key=_most_first)
+
+    def schedds(self) -> list[UserRow]:
+        names = {*self._listed, *self._unlisted, *self._unseen.schedds, *self._usage.cores_by_schedd}
+        tallies = defaultdict(Tally, {name: Tally() for name in names if name})
+        for (_, schedd), tally in self._pool.jobs.tallies.by_submitter.items():
+            if schedd:
+                tallies[schedd].add(tally)
+        cores = self._usage.cores_by_schedd
+        rows = [self._row(name, tally, name in self._listed, cores[name]) for name, tally in tallies.items()]
+        return sorted(rows, key=_most_first)
+
+    def host(self, name: str, now: float) -> HostFigures:
+        host, usage = self._pool.hosts[name], self._board.usage_of(name)
+        figures = HostFigures(load=_load(host, now), drain_reason=self._board.drain_reason_of(name))
+        if usage.cores.total and not usage.unsized:
+            figures = figures._replace(cores=usage.cores)
+        tally = self._pool.jobs.tallies.by_host.get(name)
+        if tally and tally.runs:
+            figures = figures._replace(ended_runs=tally.ended_runs, failed_runs=tally.failed_runs, wasted=tally.wasted)
+        return figures
+
+    def _find_schedds(self) -> None:
+        self._listed, self._unlisted = set(), set()
+        for host in self._pool.hosts.values():
+            if host.answers_now(Question.QUEUE):
+                self._listed.add(host.name)
+            elif host.writes("schedd", "shadow") or host.answers.was_asked(Question.QUEUE):
+                self._unlisted.add(host.name)
+
+    def _add_up_slots(self, is_past: bool) -> None:
+        self._unseen.update()
+        self._usage = Usage()
+        self._usage.add(self._board.usage)
+        if self._unseen.is_known and not is_past:
+            self._usage.add(self._unseen.usage)
+            self._knows_every_slot = not self._usage.unsized
+        else:
+            self._knows_every_slot = not self._usage.unsized and not self._board.stale_slots
+
+    def _resources(self) -> Resources | None:
+        usage = self._usage
+        if not usage.cores.total:
+            return None
+        return Resources(copy(usage.cores), copy(usage.memory_mb), copy(usage.gpus), self._knows_every_slot)
+
+    def _totals(self) -> Totals:
+        is_listed = bool(self._listed) and not self._unlisted and self._unseen.schedds <= self._listed
+        idle = running = held = 0
+        for (_, schedd), tally in self._pool.jobs.tallies.by_submitter.items():
+            idle += tally.idle
+            running += tally.running
+            held += tally.held
+            if schedd not in self._listed and _has_queued_jobs(tally):
+                is_listed = False
+        return Totals(Count(idle, is_listed), Count(running, is_listed), Count(held, is_listed), self._resources())
+
+    def _row(self, name: str, tally: Tally, is_listed: bool, claimed_cores: int) -> UserRow:
+        if self._usage.cores.total:
+            # Without a collector, a job may be running on a host that we know nothing of.
+            cores = Count(claimed_cores, self._knows_every_slot and self._unseen.is_known)
+        else:
+            cores = Count(tally.requested_cpus, is_listed)
+        return UserRow(
+            name=name,
+            idle=Count(tally.idle, is_listed),
+            running=Count(tally.running, is_listed),
+            held=Count(tally.held, is_listed),
+            cores=cores,
+            wasted=tally.wasted if tally.runs else None,
+        )
+
+
+def _has_queued_jobs(tally: Tally) -> bool:
+    return bool(tally.idle or tally.running or tally.held)
+
+
+def _most_first(row: UserRow) -> tuple[int, int, int, int, tuple[str, ...]]:
+    return -row.cores.seen, -row.running.seen, -row.idle.seen, -row.held.seen, natural(row.name)
+
+
+def _load(host: Host, now: float) -> float | None:
+    sighting = host.newest_sighting
+    if sighting is None or host.status is not HostStatus.OK or now - sighting.at > _LOAD_LASTS:
+        return None
+    return sighting.ad.load

@@ -1,0 +1,132 @@
+"""The figures of a user, a schedd, a host and the whole pool, and how they read. None always means unknown."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from condortui.model.words import counted, duration, size_in_words
+from condortui.views.usage import Share
+
+UNKNOWN = "-"
+
+_KB_IN_A_MB = 1024
+
+
+class Count(NamedTuple):
+    seen: int = 0
+    is_exact: bool = False  # If not, there may be more where we cannot look.
+
+    @property
+    def value(self) -> int | None:
+        """To have seen none is no proof that there are none."""
+        return self.seen if self.seen or self.is_exact else None
+
+    @property
+    def text(self) -> str:
+        if self.value is None:
+            return UNKNOWN
+        return f"{self.seen:,}" if self.is_exact else f"{self.seen:,}+"
+
+
+class UserRow(NamedTuple):
+    """A user's jobs at every schedd, or every user's jobs at one schedd."""
+
+    name: str
+    idle: Count
+    running: Count
+    held: Count
+    cores: Count
+    wasted: int | None  # Seconds.
+
+    @property
+    def counts(self) -> tuple[Count, ...]:
+        return self.idle, self.running, self.held, self.cores
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        """One for each of `USER_HEADINGS`."""
+        return (*(count.text for count in self.counts), _wasted_text(self.wasted))
+
+
+USER_HEADINGS = ("Idle", "Running", "Held", "Cores", "Wasted")
+
+
+class HostFigures(NamedTuple):
+    cores: Share | None = None
+    load: float | None = None
+    ended_runs: int | None = None
+    failed_runs: int | None = None
+    wasted: int | None = None  # Seconds.
+    drain_reason: str | None = None
+
+    @property
+    def is_known(self) -> bool:
+        return any(cell != UNKNOWN for cell in self.cells)
+
+    @property
+    def failure_rate(self) -> float | None:
+        return (self.failed_runs or 0) / self.ended_runs if self.ended_runs else None
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        """One for each of `HOST_HEADINGS`."""
+        return (
+            UNKNOWN if self.cores is None else f"{self.cores.in_use:,}/{self.cores.total:,}",
+            UNKNOWN if self.load is None else f"{self.load:.1f}",
+            _percent(self.failure_rate),
+            _wasted_text(self.wasted),
+        )
+
+
+HOST_HEADINGS = ("Cores", "Load", "Failed", "Wasted")
+
+
+class Resources(NamedTuple):
+    """Of all the slots whose size is known."""
+
+    cores: Share
+    memory_mb: Share
+    gpus: Share
+    is_exact: bool
+
+    @property
+    def words(self) -> str:
+        """`12 of 14 cores, 3 GB of 12 GB memory, 1 of 2 GPUs`."""
+        memory = f"{memory_in_words(self.memory_mb.in_use)} of {memory_in_words(self.memory_mb.total)} memory"
+        parts = [f"{self.cores.in_use:,} of {counted(self.cores.total, 'core')}", memory]
+        if self.gpus.total:
+            parts.append(f"{self.gpus.in_use:,} of {counted(self.gpus.total, 'GPU')}")
+        words = ", ".join(parts)
+        return words if self.is_exact else f"{words}, not counting slots that are unseen or of unknown size"
+
+
+class Totals(NamedTuple):
+    idle: Count = Count()
+    running: Count = Count()
+    held: Count = Count()
+    resources: Resources | None = None
+
+
+def legend(cells: Iterable[str]) -> str:
+    """It explains only the marks that these cells have."""
+    shown = set(cells)
+    sentences = []
+    if any(cell.endswith("+") for cell in shown):
+        sentences.append("A + means that there may be more than could be seen.")
+    if UNKNOWN in shown:
+        sentences.append(f"A {UNKNOWN} means not known.")
+    return " ".join(sentences)
+
+
+def memory_in_words(megabytes: int) -> str:
+    return size_in_words(megabytes * _KB_IN_A_MB) if megabytes else "0 MB"
+
+
+def _wasted_text(seconds: int | None) -> str:
+    return UNKNOWN if seconds is None else duration(seconds)
+
+
+def _percent(rate: float | None) -> str:
+    """One failure in a thousand runs must not read as none."""
+    if rate is None:
+        return UNKNOWN
+    return "<1%" if 0 < rate < 0.01 else f"{rate:.0%}"

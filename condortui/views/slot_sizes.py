@@ -1,0 +1,40 @@
+"""The size of each slot, and what is free in a partitionable one. Of its ad and its log, the newer is believed."""
+
+from condortui.model.ads import SlotAd
+from condortui.model.size import Size, total_size
+from condortui.pool.host import Host
+from condortui.pool.slot import Sighting, Slot, Transition
+
+
+def size_in(ad: SlotAd) -> Size | None:
+    """For a partitionable slot, what was free. A startd that has no GPUs to give may not mention them."""
+    if ad.cpus is None or ad.memory_mb is None:
+        return None
+    return Size(ad.cpus, ad.memory_mb, ad.gpus or 0)
+
+
+def whole_size(slot: Slot, step: Transition | Sighting) -> Size | None:
+    """Of a partitionable slot, with all that its children have taken."""
+    if isinstance(step, Transition) and step.size:
+        return step.size
+    ad = slot.sighting.ad if slot.sighting else None
+    if ad is None or ad.total_cpus is None or ad.total_memory_mb is None:
+        return None
+    return Size(ad.total_cpus, ad.total_memory_mb, ad.total_gpus or 0)
+
+
+def own_size(host: Host, slot: Slot, step: Transition | Sighting, is_past: bool) -> Size | None:
+    """A dynamic slot's name is used again, so an ad from before it was made tells of another slot."""
+    if not is_past and (ad := host.ad_since(slot, slot.resized)) and (advertised := size_in(ad)):
+        return advertised
+    return step.size if isinstance(step, Transition) else size_in(step.ad)
+
+
+def free_size(host: Host, slot: Slot, whole: Size | None, children: list[Size | None], is_past: bool) -> Size | None:
+    """Its ad is out of date as soon as a child comes or goes. Then the children tell what is left."""
+    if not is_past and (ad := host.ad_since(slot, slot.resized)) and (advertised := size_in(ad)):
+        return advertised
+    known = [size for size in children if size]
+    if whole is None or len(known) < len(children):
+        return None
+    return whole.without(total_size(known))
