@@ -40,6 +40,8 @@ class ProblemPane(RowList[_Row]):
         self._state = state
         self._is_unfolded = False
         self._sized_for: object = None
+        self._filtered_for: object = None
+        self._filtered: list[Problem] = []
 
     @property
     def root(self) -> Finding | None:
@@ -55,8 +57,7 @@ class ProblemPane(RowList[_Row]):
 
     def update(self, screen_height: int) -> bool:
         """Returns whether its height may have changed."""
-        state = self._state
-        shown = [problem for problem in state.problems if state.filter.admits(FilterableProblem(problem, state.pool))]
+        shown = self._admitted()
         rows: list[_Row] = [problem for problem in shown if problem.root.active]
         if resolved := [problem for problem in shown if not problem.root.active]:
             rows.append(_Fold(resolved))
@@ -66,6 +67,15 @@ class ProblemPane(RowList[_Row]):
         self.show(rows, 0 if self.follows_the_worst else None)
         self.titled(self._title(shown), f"{self.cursor + 1}/{len(rows)}" if len(rows) > 1 else "")
         return self._fit(screen_height)
+
+    def _admitted(self) -> list[Problem]:
+        """A problem may have thousands of jobs, so they are not filtered again for every frame."""
+        state = self._state
+        inputs = (state.filter, state.problems)
+        if inputs != self._filtered_for:
+            self._filtered_for = inputs
+            self._filtered = [one for one in state.problems if state.filter.admits(FilterableProblem(one, state.pool))]
+        return self._filtered
 
     def _lines(self, row: _Row, width: int, expanded: bool) -> list[Line]:
         state = self._state
