@@ -20,6 +20,7 @@ class Reason(StrEnum):
 
     ALREADY_OPEN = "already-open"
     WORSE = "worse"
+    SPREAD = "spread"
     SILENCE_ENDED = "silence-ended"
     WITH_ITS_CAUSE = "with-its-cause"
     HOST_LEFT = "host-left"
@@ -28,6 +29,7 @@ class Reason(StrEnum):
 _REMARKS = {
     Reason.ALREADY_OPEN: "open at the start",
     Reason.WORSE: "was a warning",
+    Reason.SPREAD: "on more hosts",
     Reason.SILENCE_ENDED: "no longer silenced",
     Reason.WITH_ITS_CAUSE: "with its cause",
     Reason.HOST_LEFT: "not repaired: its host left the pool",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from condortui.alerts.change import Change, What
+from condortui.model.finding import Finding, Scope
 
 BURST = 10  # Runs that may follow each other at once.
 SECONDS_PER_RUN = 60.0  # After a burst.
@@ -39,10 +40,10 @@ class Throttle:
             self._ready.append(change)
         elif change.what is What.RESOLVED:
             flapping.resolution, flapping.resolved_at = change, clock
-        elif flapping.resolution and change.finding.severity.rank >= flapping.told.finding.severity.rank:
+        elif flapping.resolution and _is_nothing_new(change.finding, flapping.told.finding):
             flapping.resolution = None
             flapping.spared += 2  # That resolution, and this opening.
-        else:  # It has got worse, or its silence has ended.
+        else:  # It has got worse or spread, or its silence has ended.
             if flapping.resolution:
                 flapping.spared += 1
             flapping.told, flapping.resolution = change, None
@@ -84,3 +85,8 @@ class Throttle:
         flapping = self._flapping.pop(key)
         if flapping.resolution:
             self._ready.append(replace(flapping.resolution, held_back=flapping.spared))
+
+
+def _is_nothing_new(finding: Finding, told: Finding) -> bool:
+    has_spread = finding.scope is Scope.POOL and not set(told.hosts).issuperset(finding.hosts)
+    return finding.severity.rank >= told.severity.rank and not has_spread

@@ -4,13 +4,13 @@ Every problem that is told as opened is later told as resolved, under the same i
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from condortui.alerts.blind_spots import BLIND_KINDS, NOT_SEEN, blind_spots
 from condortui.alerts.change import Change, Reason, What
 from condortui.engine import Engine
-from condortui.model.finding import Finding
+from condortui.model.finding import Finding, Scope
 from condortui.model.kinds import Severity
 from condortui.pool.host import HostStatus
 from condortui.views.comparison import open_problems
@@ -41,6 +41,9 @@ class _Told:
     finding: Finding  # As it last was while it was a root.
     worst: Severity
     carrier: Finding  # The root that it is now part of: itself, its cause, or a better telling of it.
+    hosts: set[str]  # All that it has been told with. The same fault on another host may have the same id.
+    witnesses: set[str] = field(default_factory=set)
+    spread_since: float | None = None
     quiet_since: float | None = None
     away_since: float | None = None
 
@@ -87,7 +90,9 @@ class Tracker:
             if key in self._told and root.kind in BLIND_KINDS:
                 continue  # It keeps its first words. Its last would be that the host is loading.
             if told := self._told.get(key):
-                if reason := _reason_to_repeat(told, root):
+                if reason := _reason_to_repeat(told, root, clock):
+                    told.hosts.update(root.hosts)
+                    told.spread_since = None
                     yield Change(What.OPENED, root, self._engine.now, reason)
                 told.finding = root
                 told.worst = min(told.worst, root.severity, key=lambda severity: severity.rank)
@@ -99,7 +104,7 @@ class Tracker:
                 self._waiting[key] = waiting
                 continue
             explains = tuple(other for other, told in self._told.items() if told.carrier.id == key)
-            self._told[key] = _Told(root, root.severity, carrier=root)
+            self._told[key] = _Told(root, root.severity, root, set(root.hosts), Trace.of(root).witnesses)
             reason = Reason.ALREADY_OPEN if waiting.was_there_at_start else None
             yield Change(What.OPENED, root, self._engine.now, reason, explains)
 
@@ -115,6 +120,8 @@ class Tracker:
                 carrier = self._heir(told, problems, has_vanished=told.carrier.id not in findings)
             if carrier:
                 told.carrier, told.quiet_since, told.away_since = carrier, None, None
+                # A lost host drops out of a problem that goes on elsewhere, but nobody knows that it is well.
+                told.witnesses = self._lost(told.witnesses) | Trace.of(carrier).witnesses
                 continue
             reason: Reason | None
             if unseen := self._unseen_witnesses(told, away):
@@ -145,10 +152,12 @@ class Tracker:
         return None
 
     def _unseen_witnesses(self, told: _Told, away: set[str]) -> set[str]:
-        """Rules pass over a host that is lost, so its problems vanish. A host that was never read took none along."""
         if told.finding.kind == NOT_SEEN:
             return away.intersection(told.finding.hosts)
-        names = Trace.of(told.finding).witnesses | Trace.of(told.carrier).witnesses
+        return self._lost(told.witnesses | Trace.of(told.finding).witnesses)
+
+    def _lost(self, names: set[str]) -> set[str]:
+        """Rules pass over a host that is lost, so its problems vanish. A host that was never read took none along."""
         hosts = self._pool.hosts
         return {name for name in names if name in hosts and hosts[name].status is HostStatus.STALE}
 
@@ -168,10 +177,17 @@ def has_read_history(engine: Engine) -> bool:
     return bool(hosts) and not any(host.report.link in ARRIVING for host in hosts) and engine.has_reviewed_all_hosts
 
 
-def _reason_to_repeat(told: _Told, root: Finding) -> Reason | None:
-    """A reader who passed over the opening, as a warning or as silenced, has to hear of it again."""
+def _reason_to_repeat(told: _Told, root: Finding, clock: float) -> Reason | None:
+    """A reader who passed over the opening, as a warning, as silenced or as one host's, has to hear of it again."""
+    # A job takes its problem to each host that it tries, which is no news.
+    if root.scope is Scope.JOB or told.hosts.issuperset(root.hosts):
+        told.spread_since = None
+    elif told.spread_since is None:
+        told.spread_since = clock
     if root.severity.rank < told.worst.rank:
         return Reason.WORSE
     if told.finding.silenced and not root.silenced:
         return Reason.SILENCE_ENDED
+    if told.spread_since is not None and clock - told.spread_since >= SETTLE:
+        return Reason.SPREAD
     return None

@@ -52,6 +52,7 @@ def with_changes(report: Report, baseline: Baseline) -> Report:
     changes = replace(
         changes,
         opened=[finding for finding in changes.opened if finding.id in shown],
+        spread=[finding for finding in changes.spread if finding.id in shown],
         resolved=list(filter(is_wanted, changes.resolved)),
         unknown=list(filter(is_wanted, changes.unknown)),
     )

@@ -17,6 +17,7 @@ def heading(changes: Comparison) -> str:
 def lines(changes: Comparison, labels: Labels) -> list[str]:
     told = [
         *_some("Opened", [finding.summary for finding in changes.opened]),
+        *_some("On more hosts", [finding.summary for finding in changes.spread]),
         *_some("Resolved", [old.summary for old in changes.resolved]),
         *_some("Unknown, because its host is not seen", [old.summary for old in changes.unknown]),
     ]
@@ -30,6 +31,7 @@ def as_json(changes: Comparison) -> dict[str, Any]:
     return {
         "since": iso(changes.since),
         "opened": [finding.id for finding in changes.opened],
+        "spread": [finding.id for finding in changes.spread],
         "resolved": [old.id for old in changes.resolved],
         "unknown": [old.id for old in changes.unknown],
         "hosts_gone": changes.hosts_gone,

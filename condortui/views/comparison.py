@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from condortui.model.finding import Finding
+from condortui.model.finding import Finding, Scope
 from condortui.model.kinds import Severity
 from condortui.model.words import natural
 from condortui.pool.host import HostStatus
@@ -39,6 +39,7 @@ class Baseline:
 class Comparison:
     since: float | None
     opened: list[Finding]
+    spread: list[Finding]  # Open both times, but now on more hosts.
     resolved: list[OldProblem]
     unknown: list[OldProblem]  # No longer found, but a host that told of them is no longer seen.
     hosts_gone: list[str]
@@ -53,10 +54,11 @@ def open_problems(findings: list[Finding]) -> list[Problem]:
 def compare(baseline: Baseline, pool: Pool) -> Comparison:
     baseline = _with_todays_names(baseline, pool)
     now_open = open_problems(pool.findings)
-    old_ids = {old.id for old in baseline.problems}
+    roots = [problem.root for problem in now_open]
+    by_id = {old.id: old for old in baseline.problems}
+    kept = {root.id: root for root in roots if root.id in by_id and not _has_moved(by_id[root.id], root)}
+    new_roots = {root.id: Trace.of(root) for root in roots if root.id not in kept}
     known_ids = {finding.id for finding in pool.findings}
-    open_ids = {problem.root.id for problem in now_open}
-    new_roots = {problem.root.id: Trace.of(problem.root) for problem in now_open if problem.root.id not in old_ids}
     symptoms = [Trace.of(symptom) for problem in now_open for symptom in problem.symptoms]
     statuses = _statuses(pool)
     out_of_sight = {name for name, before in baseline.hosts.items() if _is_seen_less(before, statuses.get(name))}
@@ -64,7 +66,7 @@ def compare(baseline: Baseline, pool: Pool) -> Comparison:
     renamed: set[str] = set()
     resolved, unknown = [], []
     for old in baseline.problems:
-        if old.id in open_ids:
+        if old.id in kept:
             continue
         if old.id not in known_ids and (twins := {key for key, new in new_roots.items() if old.trace.is_like(new)}):
             renamed |= twins
@@ -78,12 +80,22 @@ def compare(baseline: Baseline, pool: Pool) -> Comparison:
     were_read, are_read = _read(baseline.hosts), _read(statuses)
     return Comparison(
         since=baseline.as_of,
-        opened=[problem.root for problem in now_open if problem.root.id in new_roots.keys() - renamed],
+        opened=[root for root in roots if root.id in new_roots and root.id not in renamed],
+        spread=[root for root in kept.values() if _has_spread(by_id[root.id], root)],
         resolved=resolved,
         unknown=unknown,
         hosts_gone=sorted(were_read - are_read, key=natural),
         hosts_new=sorted(are_read - were_read, key=natural),
     )
+
+
+def _has_spread(old: OldProblem, root: Finding) -> bool:
+    """The same fault on another host may have the same id. A job's problem goes where the job goes."""
+    return root.scope is Scope.POOL and not set(old.trace.hosts).issuperset(root.hosts)
+
+
+def _has_moved(old: OldProblem, root: Finding) -> bool:
+    return bool(old.trace.hosts) and _has_spread(old, root) and old.trace.hosts[0] not in root.hosts
 
 
 def _statuses(pool: Pool) -> dict[str, HostStatus]:

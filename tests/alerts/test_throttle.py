@@ -40,12 +40,13 @@ def test_a_flapping_problem_stays_open_until_it_is_calm():
     assert (throttle._flapping, throttle._resolved_at) == ({}, {})
 
 
-def test_a_flapping_warning_that_comes_back_as_an_error_is_told():
+@pytest.mark.parametrize("news", [{"severity": Severity.ERROR}, {"severity": Severity.WARNING, "host": "ep3"}])
+def test_a_flapping_warning_that_comes_back_as_an_error_or_elsewhere_is_told(news):
     throttle = Throttle()
     for change in [opened, resolved] * 2:
         throttle.add(change("A", severity=Severity.WARNING), 0)
     runs(throttle, 0)
-    throttle.add(opened("A"), 1)
+    throttle.add(opened("A", **news), 1)
     assert words(runs(throttle, 1)) == ["opened A"]
 
 

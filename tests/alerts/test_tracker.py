@@ -155,6 +155,27 @@ def test_a_warning_that_becomes_an_error_is_told_again_but_only_once():
     assert told == ["opened A worse"]
 
 
+def test_a_problem_is_told_again_once_for_the_hosts_that_it_spreads_to(stage):
+    stage.show(found("A", hosts=("ep2", "ep3")))
+    assert stage.told(2) == []
+    stage.show(found("A", hosts=("ep2", "ep3", "ep4")))
+    assert stage.told(60) == ["opened A spread"]
+    stage.show(found("A", hosts=("ep3",)))
+    assert stage.told(60) == []
+
+
+def test_a_problem_of_two_hosts_is_not_resolved_while_one_is_lost():
+    stage = Stage(found("A", hosts=("ap1", "ep2")))
+    stage.told()
+    stage.lose("ep2")
+    stage.show(found("A", hosts=("ap1",)))
+    assert stage.told() == ["opened host-not-seen"]
+    stage.show()
+    assert stage.told(60) == []
+    stage.regain("ep2")
+    assert stage.told() == ["resolved A", "resolved host-not-seen"]
+
+
 def test_a_problem_is_told_again_when_its_silence_ends(stage):
     stage.show(found("A", silenced=True))
     assert stage.told() == []

@@ -7,13 +7,15 @@ import jsonschema
 import pytest
 
 from condortui.cli import reading
+from condortui.views.comparison import Baseline, compare
+from tests import replies
 from tests.conftest import RECORDINGS
 from tests.export.test_json import SCHEMA
-from tests.helpers import dated, finding, problems, run, snapshot
+from tests.helpers import dated, engine_of, finding, problems, run, snapshot
 from tests.samples import DENIAL
 
 FIRST_RELEASE = Path(__file__).parent.parent / "fixtures/incident-first-release.json"
-NOTHING = {"opened": [], "resolved": [], "unknown": [], "hosts_gone": [], "hosts_new": []}
+NOTHING = {"opened": [], "spread": [], "resolved": [], "unknown": [], "hosts_gone": [], "hosts_new": []}
 
 
 def saved(path, *args):
@@ -84,6 +86,22 @@ def test_the_problem_of_a_host_that_has_gone_is_not_resolved(tmp_path):
     assert changes(old, logs) == NOTHING | {"unknown": [denial], "hosts_gone": ["ep2"], "hosts_new": ["ep3"]}
     report = run("snapshot", logs, "--compare", old).stdout
     assert "  Unknown, because its host is not seen: " in report and "  Hosts gone: ep2\n  New hosts: ep3\n" in report
+
+
+def test_the_same_fault_on_another_host_is_a_change_though_its_id_is_the_same():
+    def pool_without_a_startd_on(*hosts):
+        answers = []
+        for host in ("ep1", "ep2"):
+            running = ["master"] if host in hosts else ["master", "startd"]
+            answers += [replies.processes(host, "10:00:00", *running), replies.config(host, "10:00:00")]
+        return engine_of({"answers": answers}).pool
+
+    old = Baseline.of(pool_without_a_startd_on("ep1"), now=0)
+    (problem,) = old.problems
+    moved = compare(old, pool_without_a_startd_on("ep2"))
+    assert ([found.id for found in moved.opened], moved.spread, moved.resolved) == ([problem.id], [], [problem])
+    spread = compare(old, pool_without_a_startd_on("ep1", "ep2"))
+    assert (spread.opened, [found.id for found in spread.spread], spread.resolved) == ([], [problem.id], [])
 
 
 def test_a_problem_whose_cause_has_been_found_is_not_resolved(recorded, tmp_path):
