@@ -7,6 +7,14 @@ import pytest
 RECORDINGS = Path(__file__).with_name("recorded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_state_folder(tmp_path_factory):
+    """Fixtures that tests share are made before `own_world`, and a report reads and writes the state folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def own_world(monkeypatch, tmp_path_factory):
     """No test sees the developer's zone, config or agent."""
