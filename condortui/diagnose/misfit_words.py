@@ -6,10 +6,9 @@ from condortui.diagnose.misfits import Conflict, Lack, Misfit, NoSuchAttribute, 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.words import brief, counted, listed, size_in_words
+from condortui.model.words import brief, counted, listed, memory_in_words, size_in_words
 
 _LONGEST_CLAUSE = 150
-_KB_IN_A_MB = 1024
 _REQUESTS = {"cpus": "RequestCpus", "memory": "RequestMemory", "gpus": "RequestGPUs", "disk": "RequestDisk"}
 _SUBMIT_AGAIN = "Correct requirements in the submit file, remove the job and submit it again."
 
@@ -73,7 +72,7 @@ def _lack(lack: Lack, it: str, there: str) -> str:
 def _amount(resource: str, number: float) -> str:
     match resource:
         case "memory":
-            return size_in_words(number * _KB_IN_A_MB)
+            return memory_in_words(number)
         case "disk":
             return size_in_words(number)
         case "cpus":

@@ -77,7 +77,9 @@ def refusing(analysis: Analysis) -> list[SlotFit]:
     return [
         slot
         for slot in analysis.suitable
-        if not slot.accepts and (slot.state not in _NOT_FOR_JOBS_NOW or slot.start.lower() == "false")
+        if not slot.accepts
+        and not slot.withholds_its_start
+        and (slot.state not in _NOT_FOR_JOBS_NOW or slot.start.lower() == "false")
     ]
 
 

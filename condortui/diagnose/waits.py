@@ -9,9 +9,10 @@ from condortui.diagnose.phrases import clock_time
 from condortui.diagnose.scene import Scene
 from condortui.model.ads import JobAd, SlotAd
 from condortui.model.codes import Universe
-from condortui.model.words import brief, counted, length_of_time, listed, size_in_words
+from condortui.model.words import brief, counted, length_of_time, listed, memory_in_words
 
 _ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")
+_BETWEEN_JOBS = ("Matched", "Preempting")
 _OWNERS_NAMED = 2
 
 
@@ -47,6 +48,8 @@ def _why(group: IdleGroup, scene: Scene) -> str:
     if ad.last_rejection and any(words in ad.last_rejection for words in _ITS_OWN_LIMITS):
         return brief(ad.last_rejection).rstrip(". ")
     if analysis and analysis.suitable and not any(slot.accepts for slot in analysis.suitable):
+        if any(slot.state in _BETWEEN_JOBS for slot in analysis.suitable):
+            return ""
         return "the slots that suit it are drained, or in use by their owners"
     slots = _slots_that_would_do(group, scene)
     if has_a_free_slot(group, scene) or not any(slot.owner for slot in slots):
@@ -100,7 +103,7 @@ def _lacking_beside_free_cores(slots: list[SlotAd], ad: JobAd) -> str:
         return ""
     if any(_is_enough(slot.memory_mb, ad.request_memory_mb) for slot in with_cores):
         return counted(ad.request_gpus or 0, "GPU")
-    return f"{size_in_words((ad.request_memory_mb or 0) * 1024)} of memory"
+    return f"{memory_in_words(ad.request_memory_mb or 0)} of memory"
 
 
 def _holders(slots: list[SlotAd]) -> str:

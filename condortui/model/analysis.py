@@ -21,6 +21,11 @@ class SlotFit(NamedTuple):
     refusals: tuple[str, ...]  # The clauses of its START that are not true for the job, if they were asked about.
     values: Mapping[str, Value]  # Of the attributes that the job's clauses name. The keys are in lower case.
 
+    @property
+    def withholds_its_start(self) -> bool:
+        """A slot's ad has no START while it is matched, preempting or draining. That says nothing of any job."""
+        return self.start == "undefined" and self.state != "Unclaimed"
+
 
 class Analysis(NamedTuple):
     clauses: tuple[str, ...]  # Of the job's Requirements.

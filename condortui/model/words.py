@@ -87,3 +87,7 @@ def size_in_words(kilobytes: float) -> str:
             amount, unit = amount / 1024, larger
     number = f"{amount:.1f}".removesuffix(".0")
     return f"{number} {unit}"
+
+
+def memory_in_words(megabytes: float) -> str:
+    return size_in_words(megabytes * 1024) if megabytes else "0 MB"

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from condortui.model.words import counted, duration, size_in_words
+from condortui.model.words import counted, duration, memory_in_words
 from condortui.views.usage import Share
 
 UNKNOWN = "-"
-
-_KB_IN_A_MB = 1024
 
 
 class Count(NamedTuple):
@@ -115,10 +113,6 @@ def legend(cells: Iterable[str]) -> str:
     if UNKNOWN in shown:
         sentences.append(f"A {UNKNOWN} means not known.")
     return " ".join(sentences)
-
-
-def memory_in_words(megabytes: int) -> str:
-    return size_in_words(megabytes * _KB_IN_A_MB) if megabytes else "0 MB"
 
 
 def _wasted_text(seconds: int | None) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from condortui.model.codes import Universe
 from condortui.model.job import Ending, Job, Status
 from condortui.model.kinds import Kind
-from condortui.model.words import counted, size_in_words
+from condortui.model.words import counted, memory_in_words, size_in_words
 from condortui.pool.pool import Pool
 from condortui.views.labels import Labels
 from condortui.views.times import day_and_time
@@ -20,7 +20,6 @@ FAILED = "failed"
 _UNIVERSES = {universe.value: universe.name.lower() for universe in Universe}
 _DAG_NODE = re.compile(r'DAG Node: (?P<node>[^\s<"]+)')  # In a text, XML or JSON event.
 _YET_TO_EXIT = (Status.IDLE, Status.RUNNING, Status.SUSPENDED)
-_UNIT_STEP = 1024
 
 
 class Requests(NamedTuple):
@@ -138,7 +137,7 @@ def resources_in_words(cpus: int | None, memory_mb: int | None, gpus: int | None
     if cpus is not None:
         parts.append(counted(cpus, "CPU"))
     if memory_mb is not None:
-        memory = size_in_words(memory_mb * _UNIT_STEP)
+        memory = memory_in_words(memory_mb)
         parts.append(memory if is_brief else f"{memory} memory")
     if gpus:
         parts.append(counted(gpus, "GPU"))

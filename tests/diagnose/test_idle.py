@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 
 from condortui.answers.reading import answer_to
+from condortui.diagnose.misfits import Refusal, misfit_of
+from condortui.model.analysis import Analysis, SlotFit
 from condortui.model.answer import Question
 from tests import replies
 from tests.conftest import RECORDINGS
@@ -103,3 +105,11 @@ def test_only_the_jobs_that_a_dead_host_could_run_hang_beneath_it():
 def test_a_pool_with_free_cores_is_not_called_full():
     verdicts = {job["id"]: job["verdict"] for job in as_json(listed_jobs())["jobs"]}
     assert verdicts["ap1#4.0"] == "Idle: no slot with free cores has 4 GB of memory free."
+
+
+@pytest.mark.parametrize("state", ["Matched", "Preempting", "Claimed"])
+def test_a_slot_whose_ad_has_no_start_for_now_refuses_nobody(state):
+    slot = SlotFit("ep2", state, "undefined", accepts=False, unmet=frozenset(), refusals=(), values={})
+    analysis = Analysis(("true",), (slot,), {}, (), ())
+    assert misfit_of(analysis) is None
+    assert misfit_of(analysis._replace(slots=(slot._replace(state="Unclaimed"),))) == Refusal("undefined", None)

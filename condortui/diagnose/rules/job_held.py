@@ -82,7 +82,7 @@ class JobHeld(Rule[Hold]):
     def story(self, signs: list[Hold], scene: Scene) -> Story:
         who, reason = Who(signs, scene), signs[-1].reason
         held = f"{sentence(who.jobs)} {who.by_jobs('was', 'were')} held"
-        if reason is None:
+        if reason is None or not why_held(reason):
             return Story(
                 held,
                 "The schedd does not log why. The reason is in the queue, and in the job's own log.",
