@@ -28,6 +28,7 @@ PICTURES = {
     "problem": Recipe(110, 26, keys="enter"),
     "job": Recipe(132, 34, keys="j enter enter"),
     "raw": Recipe(110, 18, keys="j enter enter enter enter"),
+    "dag": Recipe(110, 20, keys="j j j enter enter"),
     "map": Recipe(110, 10, keys="m", theme="light"),
 }
 
