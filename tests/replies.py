@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from condortui.answers import questions
 from condortui.answers.ads import KNOWN_HOST_COLUMNS
+from condortui.answers.analysis import analysis
 from condortui.answers.reading import answer_to
 from condortui.model.answer import Question, Reply
 
@@ -107,3 +108,20 @@ def central_manager(time, *ads):
         config("cm", time, "MASTER COLLECTOR NEGOTIATOR"),
         collector("cm", time, *ads),
     ]
+
+
+def refused_while_others_are_full(start):
+    """A job has waited an hour. ep2 is busy, and ep3 is idle with this START, which is not true for the job."""
+    time, job = "10:00:00", {"Requirements": "true", "RequestCpus": "1", "RequestMemory": "64"}
+    busy = {"State": "Claimed", "Activity": "Busy", "RemoteOwner": "bob@pool", "Cpus": 1}
+    slots = [
+        {"Machine": "ep2", "State": "Claimed", "Start": "true", "Accepts": True},
+        {"Machine": "ep3", "State": "Unclaimed", "Start": start, "Accepts": False},
+    ]
+    rows = [slot | {"clause true": True, "JobNames": " ".join(job)} for slot in slots]
+    answers = [
+        queue("ap1", time, job_ad("1.0", IDLE, "09:00:00", Requirements="true")),
+        *central_manager(time, slot_ad("ep2", time) | busy, slot_ad("ep3", time, Cpus=1)),
+        _ads("cm", analysis("ap1#1.0", job), time, rows),
+    ]
+    return {"answers": answers}

@@ -55,6 +55,11 @@ class Refusal:
     clause: str
     missing: NoSuchAttribute | None  # The clause names this, and the job does not have it.
 
+    @property
+    def looks_unintended(self) -> bool:
+        """Whether it would refuse any job, rather than keep the host for some."""
+        return self.clause.lower() == "false" or bool(self.missing and self.missing.nearest)
+
 
 Misfit = Lack | Conflict | Refusal
 
@@ -64,7 +69,7 @@ def misfit_of(analysis: Analysis) -> Misfit | None:
     if not analysis.slots or not analysis.is_complete:
         return None
     if suitable := analysis.suitable:
-        return _refusal(suitable, analysis) if len(refusing(analysis)) == len(suitable) else None
+        return refusal_by(suitable[0], analysis) if len(refusing(analysis)) == len(suitable) else None
     slots = list(analysis.slots)
     for clause in analysis.clauses:
         if all(clause in slot.unmet for slot in slots):
@@ -116,9 +121,8 @@ def _conflict(slots: list[SlotFit], analysis: Analysis) -> Conflict:
     return Conflict(tuple(others), _lack(last, meeting, analysis), machines)
 
 
-def _refusal(suitable: list[SlotFit], analysis: Analysis) -> Refusal:
-    first = suitable[0]
-    clause = first.refusals[0] if first.refusals else " && ".join(clauses_of(first.start))
+def refusal_by(slot: SlotFit, analysis: Analysis) -> Refusal:
+    clause = slot.refusals[0] if slot.refusals else " && ".join(clauses_of(slot.start))
     own = {name.lower() for name in analysis.job_attributes}
     for reference in references_in(clause):
         if reference.scope == "TARGET" and reference.name.lower() not in own:
@@ -127,9 +131,11 @@ def _refusal(suitable: list[SlotFit], analysis: Analysis) -> Refusal:
 
 
 def _nearest(name: str, names: tuple[str, ...]) -> str | None:
-    by_lower_case = {other.lower(): other for other in names}
-    found = get_close_matches(name.lower(), by_lower_case, 1, _ALIKE)
-    return by_lower_case[found[0]] if found else None
+    """Only what follows "Request" is compared, or RequestGPUs would pass for a misspelling of RequestCpus."""
+    prefix = "request" if name.lower().startswith("request") else ""
+    by_rest = {other.lower().removeprefix(prefix): other for other in names if other.lower().startswith(prefix)}
+    found = get_close_matches(name.lower().removeprefix(prefix), by_rest, 1, _ALIKE)
+    return by_rest[found[0]] if found else None
 
 
 def _number(value: Value) -> float:

@@ -14,6 +14,7 @@ from condortui.model.words import brief, counted, length_of_time, listed, memory
 _ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")
 _BETWEEN_JOBS = ("Matched", "Preempting")
 _OWNERS_NAMED = 2
+_USUAL_CYCLE = 60  # Seconds.
 
 
 def waits(scene: Scene) -> dict[str, str]:
@@ -37,16 +38,34 @@ def has_a_free_slot(group: IdleGroup, scene: Scene) -> bool:
     return any(_is_free_for(slot, group.listing.ad) for slot in _slots_that_would_do(group, scene))
 
 
+def wants_only_a_slot(group: IdleGroup, scene: Scene) -> bool:
+    return not (_its_own_reason(group.listing.ad, scene) or _its_own_limit(group.listing.ad))
+
+
+def has_waited_long(group: IdleGroup, scene: Scene) -> bool:
+    """Whether the negotiator has had enough cycles in which to match them."""
+    configs = filter(None, map(scene.config, scene.collectors))
+    intervals = (config.value("NEGOTIATOR_INTERVAL") or "" for config in configs)
+    cycle = next((int(interval) for interval in intervals if interval.isdecimal()), _USUAL_CYCLE)
+    return scene.now - group.listing.since >= scene.thresholds.no_match_cycles * cycle
+
+
 def _why(group: IdleGroup, scene: Scene) -> str:
-    ad, analysis = group.listing.ad, group.analysis
+    ad = group.listing.ad
     if own := _its_own_reason(ad, scene):
         return own
+    hosts = listed(scene.name(host, "its hosts") for host in refusers(group, scene))
     if group.misfit:
-        hosts = listed(scene.name(host, "its hosts") for host in refusers(group, scene))
         elsewhere = ". It may still run in another pool, or on a glidein" if may_run_elsewhere(group, scene) else ""
         return reason(group.misfit, hosts, scene) + elsewhere
-    if ad.last_rejection and any(words in ad.last_rejection for words in _ITS_OWN_LIMITS):
-        return brief(ad.last_rejection).rstrip(". ")
+    if limit := _its_own_limit(ad):
+        return limit
+    others = _why_no_slot_is_free(group, scene)
+    return f"START on {hosts} refuses it; otherwise {others}" if hosts and others else others
+
+
+def _why_no_slot_is_free(group: IdleGroup, scene: Scene) -> str:
+    ad, analysis = group.listing.ad, group.analysis
     if analysis and analysis.suitable and not any(slot.accepts for slot in analysis.suitable):
         if any(slot.state in _BETWEEN_JOBS for slot in analysis.suitable):
             return ""
@@ -58,6 +77,11 @@ def _why(group: IdleGroup, scene: Scene) -> str:
         return f"no slot with free cores has {lacking} free"
     full = "the pool is full" if len(slots) == len(scene.listed_slots) else "the slots that suit it are full"
     return f"{full}: {_holders(slots)}"
+
+
+def _its_own_limit(ad: JobAd) -> str:
+    rejection = ad.last_rejection or ""
+    return brief(rejection).rstrip(". ") if any(words in rejection for words in _ITS_OWN_LIMITS) else ""
 
 
 def _its_own_reason(ad: JobAd, scene: Scene) -> str:

@@ -44,6 +44,7 @@ _UNFAMILIAR_MARK = Span("?")
 _LOUD = (Kind.PERMISSION_DENIED, Kind.SHADOW_EXCEPTION)
 _LONGEST_PROOF = 400
 _FIX_ROWS = 3
+_STILL_NOW = 30  # Seconds after which an answer is shown with its age.
 
 # Widths in cells. A row shows more as it gets more room.
 _WIDE_PROBLEM = 100
@@ -95,7 +96,7 @@ def problem_lines(
         lines.append(Line(styled(problem.beneath, "muted"), lead=styled("  └ ", "muted")))
     if expanded and root.active:
         if proof := most_telling(root):
-            lines.append(_proof_line(proof, labels))
+            lines.append(_proof_line(proof, now, labels))
         lines.append(Line(prose(root.advice), lead=styled("  Fix ", "heading"), height=_FIX_ROWS))
     return lines
 
@@ -115,9 +116,11 @@ def _problem_facts(finding: Finding, now: float, is_wide: bool) -> str:
     return "  ".join(facts)
 
 
-def _proof_line(proof: Event | Excerpt, labels: Labels) -> Line:
+def _proof_line(proof: Event | Excerpt, now: float, labels: Labels) -> Line:
     if isinstance(proof, Excerpt):
         label, source, text = "Now", f"{labels.host(proof.host)} $ {proof.command}", proof.text
+        if now - proof.at > _STILL_NOW:
+            label, source = "Saw", f"{duration(now - proof.at)} ago, {source}"
     else:
         label, source, text = "Log", f"{labels.host(proof.log.host)} {proof.log.file}", proof.body
     body = Span(f"{source}: ", "muted"), Span(brief(text, _LONGEST_PROOF))

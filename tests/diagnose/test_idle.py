@@ -10,7 +10,7 @@ from condortui.model.analysis import Analysis, SlotFit
 from condortui.model.answer import Question
 from tests import replies
 from tests.conftest import RECORDINGS
-from tests.helpers import as_json, problems, read, run, snapshot
+from tests.helpers import as_json, diagnose, problems, read, run, snapshot
 from tests.views.answered import listed_jobs
 
 BUNDLES = {version: RECORDINGS.parent / f"fixtures/idle-{version}.tar.gz" for version in ("23", "25")}
@@ -113,3 +113,11 @@ def test_a_slot_whose_ad_has_no_start_for_now_refuses_nobody(state):
     analysis = Analysis(("true",), (slot,), {}, (), ())
     assert misfit_of(analysis) is None
     assert misfit_of(analysis._replace(slots=(slot._replace(state="Unclaimed"),))) == Refusal("undefined", None)
+
+
+def test_a_host_that_is_kept_for_other_jobs_is_named_in_the_verdict_and_is_no_problem():
+    told = diagnose(replies.refused_while_others_are_full('TARGET.Owner == "carol"'))
+    assert problems(told) == []
+    assert verdicts(told)["1.0"] == (
+        "Idle: START on ep3 refuses it; otherwise the slots that suit it are full: bob holds 1 of 1 cores."
+    )

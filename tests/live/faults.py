@@ -5,6 +5,7 @@ import time
 from tests.live.hosts import EXECUTE_HOSTS, HOSTS
 from tests.live.stage import (
     NODE,
+    SITE_FILE,
     alice,
     configure,
     drained,
@@ -333,3 +334,14 @@ def grid_resource_down():
     until("ap1", "condor_q -all -af GridResourceUnavailableTime | grep '[0-9]'", 150)
     yield
     alice("condor_rm 1; condor_rm -forcex 1")
+
+
+@fault("START", "RequestMemroy", "50-drill.conf", host="ep3", is_warning=True)
+def start_typo_in_a_full_pool():
+    """ep3 refuses every job, but the jobs also suit the other hosts, which are full."""
+    configure("ep3", "START = TARGET.RequestMemroy < 4000")
+    submit(16, arguments=3600)
+    running(12)
+    yield
+    on("ep3", f"rm {SITE_FILE}; condor_reconfig")
+    running(14)

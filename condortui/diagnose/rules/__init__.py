@@ -41,6 +41,7 @@ from condortui.diagnose.rules.preemption import Preemption
 from condortui.diagnose.rules.restart_loop import RestartLoop
 from condortui.diagnose.rules.shadow_exception import ShadowException
 from condortui.diagnose.rules.slots_missing import SlotsMissing
+from condortui.diagnose.rules.start_refuses import StartRefuses
 from condortui.diagnose.rules.starter_crash import StarterCrash
 from condortui.diagnose.rules.transfer_failed import TransferFailed
 from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
@@ -85,6 +86,7 @@ RULES: tuple[Rule[Any], ...] = (
     BlackHole(),
     RestartLoop(),
     NoMatch(),
+    StartRefuses(),
     JobWaiting(),
     DagFailed(),
     DaemonWarning(),

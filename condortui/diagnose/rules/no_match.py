@@ -12,7 +12,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, JobWaits, NoMatchmaking, PoolIsShort, TooFewSlots
 from condortui.diagnose.waiting import what_it_waits_for
-from condortui.diagnose.waits import has_a_free_slot, may_run_elsewhere, refusers
+from condortui.diagnose.waits import has_a_free_slot, has_waited_long, may_run_elsewhere, refusers
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.event import Event
@@ -22,7 +22,6 @@ from condortui.model.kinds import Kind, Severity
 from condortui.model.words import counted, listed
 
 _CLOCK_SLACK = 2
-_USUAL_CYCLE = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,8 +147,7 @@ def _is_innocent(group: IdleGroup, scene: Scene) -> bool:
 def _misfitting(group: IdleGroup, scene: Scene) -> Iterator[Rejections]:
     first, *others = group.jobs
     streak = _rejections(first, scene)
-    long_enough = scene.thresholds.no_match_cycles * _cycle_length(scene)
-    if not (group.answer and group.analysis) or not (streak or scene.now - group.listing.since >= long_enough):
+    if not (group.answer and group.analysis) or not (streak or has_waited_long(group, scene)):
         return
     hosts: Sequence[str | None] = refusers(group, scene) if isinstance(group.misfit, Refusal) else [None]
     slots, suitable = counted(len(group.analysis.slots), "slot"), len(group.analysis.suitable)
@@ -173,12 +171,6 @@ def _misfitting(group: IdleGroup, scene: Scene) -> Iterator[Rejections]:
             is_current=True,
             absent=absent,
         )
-
-
-def _cycle_length(scene: Scene) -> int:
-    configs = filter(None, map(scene.config, scene.collectors))
-    lengths = (config.value("NEGOTIATOR_INTERVAL") or "" for config in configs)
-    return next((int(length) for length in lengths if length.isdecimal()), _USUAL_CYCLE)
 
 
 def _may_be_a_missing_host(misfit: Misfit, absent: Sequence[str], scene: Scene) -> bool:

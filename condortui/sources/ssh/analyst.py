@@ -19,7 +19,7 @@ from condortui.sources.ssh.session import Session
 
 _EVERY = 60  # Seconds, as are the next two.
 _REST_FACTOR = 20
-_SETTLED = 20  # Most jobs have started by then, so a console does not analyse them sooner.
+_SETTLED = 20  # Most jobs have started by then, so a console analyses sooner only those that were rejected.
 _MOST_KINDS = 20  # For each access point.
 
 
@@ -58,7 +58,7 @@ class Analyst:
         for kind, ad in kinds_to_analyse(queue.value or (), _MOST_KINDS).items():
             if sample := known.get((ad.number, kind)):
                 samples[ad.number, kind] = sample
-            elif not self._follow or host_time - ad.since >= _SETTLED:
+            elif not self._follow or ad.last_rejection or host_time - ad.since >= _SETTLED:
                 whole = self._ask(queue.host, job_ad(ad.number), session)
                 if whole.value and "Requirements" in whole.value:  # Otherwise it has just left the queue.
                     samples[ad.number, kind] = _Sample(f"{queue.host}#{ad.number}", whole.value)
