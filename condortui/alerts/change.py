@@ -13,6 +13,7 @@ from condortui.views.times import day_and_time, iso
 class What(StrEnum):
     OPENED = "opened"
     RESOLVED = "resolved"
+    SILENCED = "silenced"  # Only for people to read. Programs were promised the other two.
 
 
 class Reason(StrEnum):
@@ -53,7 +54,9 @@ def as_text(change: Change) -> str:
         remarks.append(_REMARKS[change.reason])
     if change.explains:
         remarks.append(f"explains {listed(change.explains)}")
-    if finding.silenced:
+    if change.what is What.SILENCED and finding.silence:
+        remarks.append(f"until {day_and_time(finding.silence.until)}: {finding.silence.reason}")
+    elif finding.silenced:
         remarks.append("silenced")
     line = f"{day_and_time(change.time)} {change.what:<8} {finding.severity:<7} {finding.id} {finding.summary}"
     return one_line(f"{line} ({'; '.join(remarks)})" if remarks else line)

@@ -5,7 +5,7 @@ import os
 import time
 from typing import NamedTuple
 
-from condortui.alerts.change import Change, as_input
+from condortui.alerts.change import Change, What, as_input
 from condortui.alerts.run import Run
 from condortui.alerts.throttle import Throttle
 from condortui.alerts.tracker import has_read_history
@@ -46,6 +46,8 @@ class OnProblem:
         if not self.is_wanted:
             return []
         for change in changes:
+            if change.what is What.SILENCED:
+                continue
             if change.finding.silenced:
                 self._throttle.forget(change.finding.id)
             elif not self._is_from_saved_logs(change):

@@ -94,6 +94,8 @@ class Tracker:
                     told.hosts.update(root.hosts)
                     told.spread_since = None
                     yield Change(What.OPENED, root, self._engine.now, reason)
+                elif root.silenced and not told.finding.silenced:
+                    yield Change(What.SILENCED, root, self._engine.now)
                 told.finding = root
                 told.worst = min(told.worst, root.severity, key=lambda severity: severity.rank)
                 continue

@@ -15,6 +15,7 @@ from condortui.model.kinds import Severity
 from condortui.model.settings import Settings
 from condortui.model.words import brief, one_line, visible
 from condortui.pool.host import HostStatus
+from condortui.pool.slot import State
 from condortui.sources.bundle import is_bundle, read_bundle
 from condortui.sources.hub import Hub
 from condortui.sources.members import DAMAGE, Member, of_file, why
@@ -53,6 +54,7 @@ def with_changes(report: Report, baseline: Baseline) -> Report:
         changes,
         opened=[finding for finding in changes.opened if finding.id in shown],
         spread=[finding for finding in changes.spread if finding.id in shown],
+        came_and_went=[part for part in changes.came_and_went if part.finding.id in shown],
         resolved=list(filter(is_wanted, changes.resolved)),
         unknown=list(filter(is_wanted, changes.unknown)),
     )
@@ -98,6 +100,7 @@ def _of_json(member: Member) -> Baseline:
             as_of=_instant(snapshot["as_of"]) if snapshot["as_of"] else None,
             problems=[_old_problem(finding) for finding in snapshot["findings"] if _is_open(finding)],
             hosts={one_line(host["name"]): HostStatus(host["status"]) for host in snapshot["hosts"]},
+            drained=frozenset(one_line(slot["host"]) for slot in snapshot.get("slots", ()) if _is_drained(slot)),
         )
     except json.JSONDecodeError as error:
         raise InputError(f"this is not one whole JSON document ({error}). {_WHAT_IT_TAKES}") from None
@@ -109,6 +112,10 @@ def _instant(text: str) -> float:
     instant = datetime.fromisoformat(text).timestamp()
     full_time(instant)  # It raises if the report could not show this time.
     return instant
+
+
+def _is_drained(slot: dict[str, Any]) -> bool:
+    return bool(slot.get("drain_reason")) or slot["state"] == State.DRAINED
 
 
 def _is_open(finding: dict[str, Any]) -> bool:

@@ -68,7 +68,8 @@ def silences_of(plan: Plan, settings: Settings) -> PoolSilences:
     if plan.demo:
         return PoolSilences("demo")
     if not plan.label and plan.targets and settings.ssh.config not in (None, "none"):
-        return PoolSilences(one_line(os.path.abspath(str(settings.ssh.config))))
+        manager = next((target.name for target in plan.targets if target.discover), None)
+        return PoolSilences(one_line(os.path.abspath(str(settings.ssh.config))), central_manager=manager)
     return PoolSilences(plan.label)
 
 

@@ -1,5 +1,6 @@
 """`condortui silence`."""
 
+import os
 import re
 import shlex
 import time
@@ -65,7 +66,7 @@ def _add(problem_id: str, seconds: float, reason: str, pool: str | None) -> None
 
 
 def _reported(problem_id: str, pool: str | None, now: float) -> Reported | None:
-    problems = [problem for problem in recall(problem_id, now) if pool in (None, problem.pool)]
+    problems = [problem for problem in recall(problem_id, now) if _is_in(pool, problem)]
     if len(problems) > 1:
         choices = " or ".join(f"--pool {shlex.quote(problem.pool)}" for problem in problems)
         raise InputError(f"more than one pool has a problem {problem_id}. Add {choices}")
@@ -78,7 +79,7 @@ def _reported(problem_id: str, pool: str | None, now: float) -> Reported | None:
 
 
 def _remove(problem_id: str, pool: str | None) -> None:
-    removed = SilenceFile().remove(lambda one: one.id == problem_id and pool in (None, one.pool), time.time())
+    removed = SilenceFile().remove(lambda one: one.id == problem_id and _is_in(pool, one), time.time())
     if not removed:
         raise InputError(f"{problem_id} is not silenced. `condortui silence --list` shows what is")
     for one in removed:
@@ -86,11 +87,15 @@ def _remove(problem_id: str, pool: str | None) -> None:
 
 
 def _list(pool: str | None) -> None:
-    silences = [one for one in SilenceFile().load(time.time()) if pool in (None, one.pool)]
+    silences = [one for one in SilenceFile().load(time.time()) if _is_in(pool, one)]
     for one in sorted(silences, key=lambda one: one.until):
         click.echo(_described(one))
     if not silences:
         click.echo("Nothing is silenced.")
+
+
+def _is_in(pool: str | None, one: Silence | Reported) -> bool:
+    return pool in (None, one.pool, one.central_manager)
 
 
 def _checked(problem_id: str) -> str:
@@ -103,7 +108,11 @@ def _checked(problem_id: str) -> str:
 
 def _described(one: Silence) -> str:
     where = []
-    if one.pool:
+    if one.central_manager:
+        where.append(f"pool {one.central_manager}")
+    elif one.pool and os.path.isabs(one.pool):
+        where.append(f"read with -F {one.pool}")
+    elif one.pool:
         where.append(f"pool {one.pool}")
     if one.hosts:
         where.append(f"on {listed(one.hosts, _MOST_HOSTS_NAMED)}")

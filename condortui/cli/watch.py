@@ -9,7 +9,7 @@ from contextlib import closing
 
 import click
 
-from condortui.alerts.change import Change, as_json, as_text
+from condortui.alerts.change import Change, What, as_json, as_text
 from condortui.alerts.on_problem import OnProblem
 from condortui.alerts.tracker import Tracker
 from condortui.cli.exits import Exit
@@ -51,6 +51,8 @@ def watch(options: Options, form: str, only: str | None) -> None:
             return is_in_window and only in (None, problem.root.scope)
 
         def show(change: Change) -> None:
+            if form == "json" and change.what is What.SILENCED:
+                return
             line = json.dumps(as_json(change, engine.pool), ensure_ascii=False) if form == "json" else as_text(change)
             sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
             sys.stdout.buffer.flush()

@@ -76,6 +76,7 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
         answers=tuple(dict.fromkeys(excerpt for sign in signs[-_ANSWERS:] for excerpt in sign.answers))[-_ANSWERS:],
         config=config,
         scope=rule.scope(signs),
+        downtimes=tuple(dict.fromkeys(sign.downtime for sign in signs if sign.downtime)),
     )
     return [finding, *beneath]
 

@@ -47,6 +47,12 @@ class Stop(NamedTuple):
     line: Event
     began: float
     back: float  # Infinity if it has not started again.
+    last_line: Event
+    start_line: Event | None = None
+
+    @property
+    def lines(self) -> list[Event]:
+        return [self.line, self.start_line] if self.start_line else [self.line]
 
 
 class Restart(NamedTuple):
@@ -185,17 +191,17 @@ class Lives:
 
     def _stops_of(self, daemon: str, marks: list[Event]) -> Iterator[Stop]:
         first: Event | None = None  # The first line of the stop that is under way.
-        for mark in marks:
+        for index, mark in enumerate(marks):
             if mark.kind in _STARTS:
                 if first:
-                    yield Stop(daemon, first, self._time(first), self._time(mark))
+                    yield Stop(daemon, first, self._time(first), self._time(mark), marks[index - 1], mark)
                 first = None
             elif _is_orderly(mark):
                 first = first or mark
             elif mark.fields.get("signal") not in (Signal.TERM, Signal.QUIT, Signal.KILL):
                 first = None
         if first:
-            yield Stop(daemon, first, self._time(first), inf)
+            yield Stop(daemon, first, self._time(first), inf, marks[-1])
 
     def _restart(self, start: Event) -> Restart | None:
         at, last_marks = self._time(start), {}

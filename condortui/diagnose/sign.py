@@ -9,7 +9,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.topics import SameRun
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event
-from condortui.model.finding import Scope
+from condortui.model.finding import Downtime, Scope
 from condortui.model.job import Job, Run
 from condortui.model.kinds import Severity
 from condortui.model.words import counted
@@ -64,6 +64,7 @@ class Sign(Generic[Key]):
         False  # Someone meant it. Whatever happens wholly within its time and follows from it is no fault.
     )
     standing: Standing = Standing.ALONE
+    downtime: Downtime | None = None  # Set if it belongs to an orderly stop that is over.
 
     @property
     def all_evidence(self) -> list[Event | Excerpt]:

@@ -70,6 +70,8 @@ def _blind_spots(report: Report) -> list[str]:
 def _all_clear(report: Report, silenced: int) -> str:
     state = "unsilenced" if silenced else "active"
     problems = f"{state} {report.only} problems" if report.only else f"{state} problems"
+    if report.one_job:
+        problems += f" of {report.the_job}"
     if report.is_fully_checked:
         seen = [host for host in report.hosts if host.is_seen]
         return f"no {problems} on {counted(len(seen), 'host')}"

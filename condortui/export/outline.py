@@ -63,7 +63,16 @@ def why_unseen(host: HostRow, labels: Labels) -> str:
 
 
 def all_clear(report: Report) -> str:
+    if not report.other_problems:
+        return _none_found(report)
+    others = counted(report.other_problems, "other open problem")
+    return f"{_none_found(report)} The pool has {others}: run without --job to see the whole report."
+
+
+def _none_found(report: Report) -> str:
     problems = f"{report.only} problems" if report.only else "problems"
+    if report.one_job:
+        problems += f" concern {report.the_job}"
     if report.is_fully_checked:
         return f"No {problems}."
     if has_answers(report.pool):
@@ -106,7 +115,7 @@ def job_lines(report: Report, job: Job) -> list[str]:
     """What the job is, and what its schedd last said of it."""
     lines = [f"{label}: {words}" for label, words in described(report.pool, job, report.labels).items()]
     if job.listing:
-        lines.append(f"Answer: {_quoted(excerpt_row(job.listing.excerpt), report.labels)}")
+        lines.append(f"Its schedd says: {_quoted(excerpt_row(job.listing.excerpt), report.labels)}")
     return lines
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event
@@ -15,6 +16,18 @@ class Scope(StrEnum):
 
     POOL = "pool"  # The admin.
     JOB = "job"  # The job's owner.
+
+
+class Downtime(NamedTuple):
+    """From a daemon's exit to its next start."""
+
+    host: str
+    began: float
+    ended: float
+
+    @property
+    def seconds(self) -> float:
+        return self.ended - self.began
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +55,7 @@ class Finding:
     scope: Scope = Scope.POOL
     silenced: bool = False  # A silence covers it, or the problem that it hangs beneath.
     silence: Silence | None = None  # It stays set, with `silenced` false, on a problem that has spread beyond it.
+    downtimes: tuple[Downtime, ...] = ()  # Those that are over.
 
 
 def families(findings: list[Finding]) -> list[list[Finding]]:

@@ -14,6 +14,7 @@ class Silence:
     pool: str | None = None  # None stands for the first pool that has the problem.
     hosts: tuple[str, ...] | None = None  # Those that the problem had when it was silenced. None until it is met.
     summary: str = ""
+    central_manager: str | None = None  # What people call a pool that only the path of an SSH config file names.
 
     def new_hosts(self, hosts: Iterable[str]) -> list[str]:
         """Those to which the problem has spread."""

@@ -107,11 +107,12 @@ def _silence(entry: dict[str, Any]) -> Silence:
         pool=None if entry["pool"] is None else text(entry["pool"]),
         hosts=None if entry["hosts"] is None else names(entry["hosts"]),
         summary=text(entry["summary"]),
+        central_manager=text(entry.get("central_manager") or "") or None,
     )
 
 
 def _entry(silence: Silence) -> dict[str, Any]:
-    return {
+    entry: dict[str, Any] = {
         "id": silence.id,
         "until": datetime.fromtimestamp(silence.until, UTC).isoformat(),
         "reason": silence.reason,
@@ -119,3 +120,6 @@ def _entry(silence: Silence) -> dict[str, Any]:
         "hosts": silence.hosts,
         "summary": silence.summary,
     }
+    if silence.central_manager:
+        entry["central_manager"] = silence.central_manager
+    return entry

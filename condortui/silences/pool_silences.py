@@ -16,10 +16,11 @@ _REMEMBER_AGAIN = 600  # Seconds after which problems that have not changed are 
 class PoolSilences:
     """A silence ends by the real clock, even when the logs are old."""
 
-    def __init__(self, pool: str, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, pool: str, clock: Callable[[], float] = time.time, central_manager: str | None = None) -> None:
         self.current: list[Silence] = []
         self.fault: str | None = None  # Why the file cannot be used.
         self._pool = pool
+        self._central_manager = central_manager
         self._clock = clock
         self._file = SilenceFile()
         self._remembered_for: object = None
@@ -41,16 +42,21 @@ class PoolSilences:
 
     def add(self, root: Finding, seconds: float, reason: str) -> None:
         now = self._clock()
-        self._file.add(Silence(root.id, round(now + seconds), reason, self._pool, root.hosts, root.summary), now)
+        self._file.add(self._placed(Silence(root.id, round(now + seconds), reason), root), now)
 
     def lift(self, root: Finding) -> None:
         self._file.remove(lambda silence: silence.is_about(root.id, self._pool, root.hosts), self._clock())
+
+    def _placed(self, silence: Silence, root: Finding) -> Silence:
+        return replace(
+            silence, pool=self._pool, hosts=root.hosts, summary=root.summary, central_manager=self._central_manager
+        )
 
     def _remember(self, findings: list[Finding], now: float) -> None:
         inputs = ({finding.id: finding.hosts for finding in findings}, now // _REMEMBER_AGAIN)
         if findings and inputs != self._remembered_for:
             self._remembered_for = inputs
-            reported.remember(self._pool, findings, now)
+            reported.remember(self._pool, findings, now, self._central_manager)
 
     def _meet(self, silences: list[Silence], findings: list[Finding], now: float) -> list[Silence]:
         """A silence that was made before its problem was reported takes the hosts that the problem first has."""
@@ -60,7 +66,7 @@ class PoolSilences:
             root = roots.get(silence.id)
             if root is None or silence.hosts is not None or silence.pool not in (None, self._pool):
                 return silence
-            return replace(silence, pool=self._pool, hosts=root.hosts, summary=root.summary)
+            return self._placed(silence, root)
 
         def all_met(unmet: list[Silence]) -> list[Silence]:
             return [met(silence) for silence in unmet]

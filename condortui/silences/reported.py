@@ -31,14 +31,15 @@ class Reported(NamedTuple):
     summary: str
     symptoms: tuple[str, ...]  # Their ids.
     at: float
+    central_manager: str | None = None
 
     def silence(self, until: float, reason: str) -> Silence:
-        return Silence(self.id, until, reason, self.pool, self.hosts, self.summary)
+        return Silence(self.id, until, reason, self.pool, self.hosts, self.summary, self.central_manager)
 
 
-def remember(pool: str, findings: list[Finding], now: float) -> None:
+def remember(pool: str, findings: list[Finding], now: float, central_manager: str | None = None) -> None:
     """Earlier problems are kept too, because this run may have read only some of the pool's hosts."""
-    current = {problem.id: problem for problem in _problems(pool, findings, now)}
+    current = {problem.id: problem for problem in _problems(pool, findings, now, central_manager)}
     path = _folder() / f"{hashlib.sha256(os.fsencode(pool)).hexdigest()[:_DIGEST_LENGTH]}.json"
     earlier = [problem for problem in _load(path, now) if problem.id not in current]
     problems = [*current.values(), *earlier][:_MOST_PROBLEMS]
@@ -62,9 +63,10 @@ def _folder() -> Path:
     return user_state_path("condortui") / "problems"
 
 
-def _problems(pool: str, findings: list[Finding], now: float) -> Iterator[Reported]:
+def _problems(pool: str, findings: list[Finding], now: float, central_manager: str | None) -> Iterator[Reported]:
     for root, *symptoms in families(findings):
-        yield Reported(root.id, pool, root.hosts, root.summary, tuple(symptom.id for symptom in symptoms), now)
+        symptom_ids = tuple(symptom.id for symptom in symptoms)
+        yield Reported(root.id, pool, root.hosts, root.summary, symptom_ids, now, central_manager)
 
 
 def _load(path: Path, now: float) -> list[Reported]:
@@ -84,4 +86,5 @@ def _reported(entry: dict[str, Any]) -> Reported:
         summary=text(entry["summary"]),
         symptoms=names(entry["symptoms"]),
         at=float(entry["at"]),
+        central_manager=text(entry.get("central_manager") or "") or None,
     )

@@ -1,6 +1,6 @@
 """What has changed between an earlier snapshot and the pool now."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from condortui.model.finding import Finding, Scope
@@ -9,6 +9,7 @@ from condortui.model.words import natural
 from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.hosts import shown_hosts
+from condortui.views.meanwhile import Drain, Passed, drained_hosts, new_drains, passed
 from condortui.views.problems import Problem, problems
 from condortui.views.traces import Trace
 
@@ -27,12 +28,13 @@ class Baseline:
     as_of: float | None
     problems: list[OldProblem]  # Those that were open.
     hosts: dict[str, HostStatus]
+    drained: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, pool: Pool, now: float) -> "Baseline":
         roots = [problem.root for problem in open_problems(pool.findings)]
         old = [OldProblem(root.id, root.summary, root.scope, Trace.of(root)) for root in roots]
-        return cls(now, old, _statuses(pool))
+        return cls(now, old, _statuses(pool), frozenset(drained_hosts(pool, now)))
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Comparison:
     unknown: list[OldProblem]  # No longer found, but a host that told of them is no longer seen.
     hosts_gone: list[str]
     hosts_new: list[str]
+    came_and_went: list[Passed] = field(default_factory=list)
+    drained: list[Drain] = field(default_factory=list)
+    no_longer_drained: list[str] = field(default_factory=list)
 
 
 def open_problems(findings: list[Finding]) -> list[Problem]:
@@ -78,6 +83,7 @@ def compare(baseline: Baseline, pool: Pool) -> Comparison:
             resolved.append(old)
 
     were_read, are_read = _read(baseline.hosts), _read(statuses)
+    drained = drained_hosts(pool, pool.now)
     return Comparison(
         since=baseline.as_of,
         opened=[root for root in roots if root.id in new_roots and root.id not in renamed],
@@ -86,7 +92,24 @@ def compare(baseline: Baseline, pool: Pool) -> Comparison:
         unknown=unknown,
         hosts_gone=sorted(were_read - are_read, key=natural),
         hosts_new=sorted(are_read - were_read, key=natural),
+        came_and_went=_came_and_went(baseline, pool),
+        drained=new_drains(pool, baseline.as_of, baseline.drained, drained),
+        no_longer_drained=sorted((baseline.drained & are_read) - drained.keys() - out_of_sight, key=natural),
     )
+
+
+def _came_and_went(baseline: Baseline, pool: Pool) -> list[Passed]:
+    if baseline.as_of is None:
+        return []
+    found = []
+    for problem in problems(pool.findings):
+        root, trace = problem.root, Trace.of(problem.root)
+        if root.active or root.severity is Severity.INFO:
+            continue
+        was_open = any(old.id == root.id or old.trace.is_like(trace) for old in baseline.problems)
+        if not was_open and (part := passed(root, baseline.as_of)):
+            found.append(part)
+    return sorted(found, key=lambda part: part.ended)
 
 
 def _has_spread(old: OldProblem, root: Finding) -> bool:
@@ -128,4 +151,5 @@ def _with_todays_names(baseline: Baseline, pool: Pool) -> Baseline:
         baseline,
         problems=[old._replace(trace=trace(old.trace)) for old in baseline.problems],
         hosts={host(name): status for name, status in baseline.hosts.items()},
+        drained=frozenset(map(host, baseline.drained)),
     )

@@ -25,6 +25,7 @@ class EventRow(NamedTuple):
     slot: str | None
     slot_host: str | None  # The schedd and the negotiator speak of other hosts' slots.
     owner: str | None
+    remark: str = ""  # What other lines add to this one's summary.
 
     @property
     def severity(self) -> Severity:
@@ -32,7 +33,7 @@ class EventRow(NamedTuple):
 
     @property
     def summary(self) -> str:
-        return says(self.event)
+        return f"{says(self.event)} ({self.remark})" if self.remark else says(self.event)
 
     @property
     def text(self) -> str:

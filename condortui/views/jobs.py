@@ -13,6 +13,7 @@ from condortui.model.words import one_line
 from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
 from condortui.views.events import EventRow, entry_time, event_row
+from condortui.views.own_matches import sort_matches
 from condortui.views.retellings import told_once
 
 _NAME = re.compile(
@@ -59,16 +60,26 @@ def _is_same_host(one: str, other: str) -> bool:
 
 def timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> list[EventRow]:
     """The job's events from every host, and the lines that explain its trouble without naming it."""
-    return [event_row(pool, entry, time) for time, entry in _lines(pool, job, run, most)]
+    return [row for _, row in _rows(pool, job, run, most)]
 
 
 def brief_timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> list[EventRow]:
     """The timeline for people to read. Up to three logs tell of each hold, release and removal; it keeps one."""
-    lines = _lines(pool, job, run, most)
-    changes = [(time, (event, account)) for time, (event, account) in lines if event.kind in _QUEUE_CHANGES]
+    rows = _rows(pool, job, run, most)
+    changes = [line for line, row in rows if row.event.kind in _QUEUE_CHANGES]
     kept = {id(event) for _, (event, _) in told_once(pool, changes)}
-    rows = [event_row(pool, entry, time) for time, entry in lines]
-    return [row for row in rows if row.event.kind not in _QUEUE_CHANGES or id(row.event) in kept]
+    return [row for _, row in rows if row.event.kind not in _QUEUE_CHANGES or id(row.event) in kept]
+
+
+def _rows(pool: Pool, job: Job, run: int | None, most: int) -> list[tuple[Timed, EventRow]]:
+    matches = sort_matches(pool, job)
+    rows = []
+    for time, (event, account) in _lines(pool, job, run, most):
+        if account not in matches.of_others:
+            row = event_row(pool, (event, account), time)
+            remark = "this job, or one like it" if account in matches.unsure else ""
+            rows.append(((time, (event, account)), row._replace(remark=remark)))
+    return rows
 
 
 def _lines(pool: Pool, job: Job, run: int | None, most: int) -> list[Timed]:

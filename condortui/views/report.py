@@ -10,7 +10,7 @@ from condortui.model.words import counted, listed
 from condortui.pool.pool import Pool
 from condortui.views.board import Board, SlotRow
 from condortui.views.capacity import Capacity
-from condortui.views.comparison import Comparison
+from condortui.views.comparison import Comparison, open_problems
 from condortui.views.figures import HostFigures
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
@@ -58,6 +58,18 @@ class Report:
     @property
     def problems(self) -> list[Problem]:
         return problems(self.findings)
+
+    @property
+    def the_job(self) -> str:
+        return "this job" if len(self.jobs) == 1 else "these jobs"
+
+    @property
+    def other_problems(self) -> int:
+        """With --job, how many open problems concern none of its jobs."""
+        if not self.one_job:
+            return 0
+        ids = {job.id for job in self.jobs}
+        return sum(ids.isdisjoint(problem.root.jobs) for problem in open_problems(self.pool.findings))
 
     @property
     def unseen(self) -> list[HostRow]:

@@ -1,5 +1,6 @@
 import pytest
 
+from condortui.alerts.change import as_text
 from condortui.alerts.tracker import PATIENCE, WAIT_FOR_HISTORY
 from condortui.answers import questions
 from condortui.model.answer import Excerpt
@@ -7,6 +8,7 @@ from condortui.model.finding import Scope
 from condortui.model.intake import HostReport, Link
 from condortui.model.kinds import Severity
 from condortui.model.settings import Settings, Thresholds
+from condortui.model.silence import Silence
 from tests import replies
 from tests.alerts.stage import Stage, found
 from tests.helpers import NOW
@@ -177,8 +179,12 @@ def test_a_problem_of_two_hosts_is_not_resolved_while_one_is_lost():
 
 
 def test_a_problem_is_told_again_when_its_silence_ends(stage):
-    stage.show(found("A", silenced=True))
-    assert stage.told() == []
+    stage.show(found("A", silenced=True, silence=Silence("A", NOW + 3600, "ticket 7")))
+    (change,) = stage.changes()
+    assert (
+        as_text(change)
+        == "2026-12-25 13:06:40 silenced error   A daemon-down on ep2 (until 2026-12-25 14:06:40: ticket 7)"
+    )
     stage.show(found("A"))
     assert stage.told() == ["opened A silence-ended"]
 

@@ -16,6 +16,7 @@ from tests.samples import DENIAL
 
 FIRST_RELEASE = Path(__file__).parent.parent / "fixtures/incident-first-release.json"
 NOTHING = {"opened": [], "spread": [], "resolved": [], "unknown": [], "hosts_gone": [], "hosts_new": []}
+NOTHING |= {"came_and_went": [], "hosts_drained": [], "hosts_no_longer_drained": []}
 
 
 def saved(path, *args):
@@ -38,7 +39,10 @@ def test_problems_open_and_are_resolved(recorded, tmp_path, name):
     healthy, incident = recorded("healthy"), recorded("incident")
     broken = ids(snapshot(incident))
     assert len(broken) == 3
-    assert changes(saved(tmp_path / name, healthy), incident) == NOTHING | {"opened": broken}
+    over = [found for found in snapshot(incident)["findings"] if not found["active"] and not found["caused_by"]]
+    passed = [found["id"] for kind in ("claim-failed", "starter-crash") for found in over if found["kind"] == kind]
+    told = changes(saved(tmp_path / name, healthy), incident)
+    assert told == NOTHING | {"opened": broken, "came_and_went": passed}
     old = saved(tmp_path / name, incident)
     assert changes(old, healthy) == NOTHING | {"resolved": broken}
     assert changes(old, incident) == NOTHING

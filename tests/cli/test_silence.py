@@ -9,7 +9,7 @@ from condortui.cli.reading import silences_of
 from condortui.model.settings import Settings, Ssh
 from condortui.silences.file import SilenceFile
 from condortui.sources.plan import Plan
-from tests.helpers import dated, finding, run, snapshot
+from tests.helpers import dated, finding, read, run, snapshot
 from tests.samples import DENIAL
 
 SCHEMA = Path(__file__).parents[2] / "docs" / "snapshot.schema.json"
@@ -182,3 +182,15 @@ def test_bad_usage(args, words):
     result = run("silence", *args)
     assert result.exit_code == 2 and words in result.stderr
     assert not SilenceFile().path.exists()
+
+
+def test_a_discovered_pool_goes_by_its_central_manager(logs):
+    plan = Plan()
+    plan.discover("cm")
+    findings = read(logs).pool.findings
+    silences_of(plan, Settings(ssh=Ssh(config="/etc/east"))).refresh(findings, is_whole=True)
+    silence(findings[0].id)
+    for narrowed in ([], ["--pool", "cm"], ["--pool", "/etc/east"]):
+        assert "(pool cm, on ep1" in run("silence", "--list", *narrowed).stdout
+    silence("f0000000a", "--pool", "/etc/west")
+    assert "(read with -F /etc/west)" in run("silence", "--list").stdout

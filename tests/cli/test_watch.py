@@ -3,15 +3,18 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import jsonschema
 import pytest
 
+from condortui.alerts.change import Change, What
+from condortui.alerts.tracker import Tracker
 from condortui.cli.watch import _retry_logins
 from condortui.model.intake import Attach, HostReport, Link
 from condortui.sources.plan import Plan
-from tests.alerts.stage import live_engine
+from tests.alerts.stage import found, live_engine
 from tests.conftest import RECORDINGS
 from tests.export.test_json import SCHEMA
 from tests.helpers import CONDORTUI, problems, run, snapshot, until
@@ -109,3 +112,13 @@ def test_a_refused_login_is_tried_again_but_no_host_that_only_a_file_names():
     plan.add("ep[2-3]")
     _retry_logins(engine, plan)
     assert tried == [Attach("ep3")]
+
+
+@pytest.mark.parametrize(("form", "count"), [("text", 1), ("json", 0)])
+def test_only_the_text_format_tells_of_a_new_silence(monkeypatch, form, count):
+    silenced = Change(What.SILENCED, found("A", silenced=True), 0)
+    monkeypatch.setattr(Tracker, "update", lambda *_, is_last=False: [silenced] if is_last else [])
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(sys.modules["condortui.cli.watch"], "reader_has_gone", lambda: False)
+    result = run("watch", INCIDENT, "--format", form)
+    assert (result.exit_code, len(result.stdout.splitlines())) == (0, count)

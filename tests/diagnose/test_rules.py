@@ -139,7 +139,7 @@ CASES = {
     "slots-missing": ({"ep1/StartLog": "10:00:00 ERROR: Can't allocate 3rd slot of type 1"}, {"ep1/StartLog": "10:00:00 slot1: New Slot of type 1 allocated"}),
     "daemon-stopped": (
         {"ep1/MasterLog": master("startd") + stopped("startd", "10:00:00") + "10:05:00 Got SIGHUP."},
-        {"ep1/MasterLog": master("startd") + stopped("startd", "10:00:00") + spawned("startd", "10:05:00")},
+        {"ep1/MasterLog": master("startd") + stopped("startd", "10:00:00") + spawned("startd", "10:00:05")},
     ),
     "daemon-down": (
         {"ep1/MasterLog": master("startd"), "answers": [replies.processes("ep1", "10:00:00")]},

@@ -3,11 +3,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
+from condortui.diagnose.downtime import GRACE, are_past, past_stops, past_story, set_the_past_apart, was_down
 from condortui.diagnose.knobs import source_of, where_set
 from condortui.diagnose.lives import How
 from condortui.diagnose.phrases import opening, sentences
 from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, apply_daemon_list, start_command
-from condortui.diagnose.rules.daemon_stopped import GRACE
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import (
@@ -70,11 +70,13 @@ class CollectorUnreachable(Rule[FailedUpdate]):
     kind = "collector-unreachable"
     symptom = "failed update", "failed updates"
 
-    def of_pool(self, scene: Scene) -> Iterator[FailedUpdate]:
+    def of_pool(self, scene: Scene) -> list[FailedUpdate]:
         down = {name: sign for name in _meant_to_collect(scene) if (sign := _down(scene.pool.hosts[name], scene))}
-        yield from down.values()
-        for burst in scene.faults.of(Kind.COLLECTOR_UNREACHABLE):
-            yield _failed_update(burst, down, scene)
+        past = [sign for host in scene.watched() for sign in _was_stopped(host, scene)]
+        failures = [_failed_update(burst, down, past, scene) for burst in scene.faults.of(Kind.COLLECTOR_UNREACHABLE)]
+        signs = [*down.values(), *past, *failures]
+        set_the_past_apart(signs)
+        return signs
 
     def explains(self, sign: FailedUpdate, scene: Scene) -> Iterator[Unreachable | CannotUpdate | NoMatchmaking]:
         yield Unreachable(sign.server)
@@ -104,6 +106,9 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         complaints = [sign for sign in signs if sign.client]
         clients = scene.names((sign.client for sign in complaints), "this host")
         failed = f"Updates or queries from {clients} failed{who.times}." if complaints else ""
+        if are_past(signs):
+            effect = sentences(failed, "No new job could be matched through it.")
+            return past_story(f"The collector on {where} was stopped on purpose", signs, scene, effect)
         if outage is Outage.RESTART:
             return Story(
                 f"The collector on {where} was restarting",
@@ -152,6 +157,8 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         )
 
     def mended(self, sign: FailedUpdate, scene: Scene) -> bool:
+        if sign.downtime:
+            return True
         if sign.client is None:
             return False  # Once the collector is up, there is no such sign.
         if sign.key is Outage.RESTART or scene.was_restarted(sign.client, sign.last):
@@ -202,12 +209,34 @@ def _down(host: Host, scene: Scene) -> FailedUpdate | None:
     )
 
 
-def _failed_update(burst: Burst, down: dict[str, FailedUpdate], scene: Scene) -> FailedUpdate:
+def _was_stopped(host: Host, scene: Scene) -> Iterator[FailedUpdate]:
+    for stop, downtime in past_stops(host, "collector", scene):
+        yield FailedUpdate(
+            key=Outage.STOPPED_WITH_ITS_MASTER if was_down(host, "master", downtime, scene) else Outage.STOPPED,
+            evidence=stop.lines,
+            host=host.name,
+            count=0,
+            downtime=downtime,
+            server=host.name,
+        )
+
+
+def _stop_behind(burst: Burst, server: str | None, past: list[FailedUpdate], scene: Scene) -> FailedUpdate | None:
+    first, last = scene.time(burst.first), scene.time(burst.last)
+    for sign in past:
+        down = sign.downtime
+        if down and down.host == server and down.began - GRACE <= first and last <= down.ended + _SETTLING:
+            return sign
+    return None
+
+
+def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[FailedUpdate], scene: Scene) -> FailedUpdate:
     event, client = burst.first, burst.first.log.host
     server = scene.peer(event, "server") or next(iter(scene.collectors), None)
     success = _UPDATES.get(event.log.daemon, "")
     connects = burst.near(Kind.CONNECT_FAILED)
-    outage = _outage(burst, server, success, down, scene)
+    stop = _stop_behind(burst, server, past, scene)
+    outage = stop.key if stop else _outage(burst, server, success, down, scene)
     at_fault, other = (client, server) if outage in _AT_THE_CLIENT else (server, client)
     return FailedUpdate(
         key=outage,
@@ -218,6 +247,7 @@ def _failed_update(burst: Burst, down: dict[str, FailedUpdate], scene: Scene) ->
         peers=[other] if other else [],
         count=burst.count,
         detail=connects[0].reason if connects else "",
+        downtime=stop.downtime if stop else None,
         server=server,
         client=client,
         success=success,

@@ -3,8 +3,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
+from condortui.diagnose.downtime import GRACE, are_past, downtime_of, past_story, set_the_past_apart, was_down
 from condortui.diagnose.lives import How, Outage, Stop
-from condortui.diagnose.phrases import clock_time
+from condortui.diagnose.phrases import clock_time, sentences
 from condortui.diagnose.remedies import START_HTCONDOR, turn_on
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import PLANNED_AFTERMATH, Rule, Sign, Standing, Story
@@ -12,18 +13,19 @@ from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import DaemonStatus
+from condortui.model.event import Event
+from condortui.model.job import Ending, Job
 from condortui.model.kinds import Severity
 from condortui.model.words import listed
 from condortui.pool.host import Host
-
-GRACE = 10
-"""Seconds for which a daemon that has stopped is taken to be restarting."""
 
 CENTRE = ("collector", "negotiator")
 """Their own rules report that these are down, because then the whole pool stops."""
 
 _FELT_BEFORE = 10
 _SERVE_JOBS = ("master", "shared_port", "schedd", "startd")
+_RUN_JOBS = ("master", "startd")
+_CUT_SHORT = (Ending.VACATED, Ending.FAILED, Ending.UNKNOWN)
 
 
 class State(Enum):
@@ -35,32 +37,36 @@ class State(Enum):
 @dataclass(frozen=True, slots=True)
 class Stopped:
     state: State
-    daemon: str = ""  # Set if it stays down.
+    daemon: str = ""  # Set if it stays down, or did for a time.
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
 class OrderlyStop(Sign[Stopped]):
     daemon: str
+    with_it: tuple[str, ...] = ()  # The daemons that were down because their master was.
 
 
 class DaemonStopped(Rule[OrderlyStop]):
     """A daemon was stopped on purpose: a warning while it stays down. What follows from it is information.
 
-    A restart is reported only if something followed from it.
+    It keeps its id when the daemon runs again. A restart of up to 10 s is reported only if something followed from it.
     """
 
     kind = "daemon-stopped"
     symptom = "orderly stop", "orderly stops"
 
-    def of_pool(self, scene: Scene) -> Iterator[OrderlyStop]:
-        for host in scene.pool.hosts.values():
-            for stop in scene.lives(host.name).stops:
-                if stop.daemon not in CENTRE or stop.back < inf:
-                    yield _orderly_stop(host, stop, scene)
+    def of_pool(self, scene: Scene) -> list[OrderlyStop]:
+        signs = [
+            _orderly_stop(host, stop, scene)
+            for host in scene.pool.hosts.values()
+            for stop in scene.lives(host.name).stops
+            if (stop.daemon not in CENTRE or stop.back < inf) and not _is_told_with_its_master(host, stop, scene)
+        ]
+        set_the_past_apart(signs)
+        return signs
 
     def explains(self, sign: OrderlyStop, scene: Scene) -> Iterator[DaemonDown | HostDown]:
-        if sign.daemon not in CENTRE:
-            yield DaemonDown(sign.host, sign.daemon)
+        yield from (DaemonDown(sign.host, daemon) for daemon in (sign.daemon, *sign.with_it) if daemon not in CENTRE)
         if sign.daemon in _SERVE_JOBS:
             yield HostDown(sign.host)
 
@@ -71,15 +77,23 @@ class DaemonStopped(Rule[OrderlyStop]):
     def story(self, signs: list[OrderlyStop], scene: Scene) -> Story:
         who, stopped = Who(signs, scene), signs[0].key
         host = who.hosts("this host")
+        evicted = f"The stop evicted {who.jobs}." if any(sign.like_jobs for sign in signs) else ""
         if stopped.state is State.RESTARTED:
             daemons = {sign.daemon for sign in signs}
             what = "HTCondor" if daemons & {"master", "shared_port"} else f"The {listed(sorted(daemons))}"
             return Story(
                 f"{what} on {host} was stopped or restarted on purpose",
-                "What is listed beneath follows from that, and is no fault.",
+                sentences(
+                    f"It was told to stop at {clock_time(signs[-1].first)}.",
+                    evicted,
+                    "The errors logged at that time come from the stop, and do not mean that anything is broken.",
+                ),
                 "There is nothing to do.",
             )
         subject = "HTCondor" if stopped.daemon == "master" else f"The {stopped.daemon}"
+        if are_past(signs):
+            how = "shut itself down" if stopped.state is State.CHOSE_TO_EXIT else "was stopped on purpose"
+            return past_story(f"{subject} on {host} {how}", signs, scene, evicted)
         when = f"{'last ' if len(signs) > 1 else ''}at {clock_time(signs[-1].first)}"
         start = START_HTCONDOR if stopped.daemon == "master" else turn_on(stopped.daemon)
         advice = Advice("If it should run, run ", start, f" on {host}.")
@@ -92,12 +106,12 @@ class DaemonStopped(Rule[OrderlyStop]):
             )
         return Story(
             f"{subject} on {host} was stopped on purpose, and is still down",
-            f"It was shut down in an orderly way {when}, as by condor_off or systemctl.",
+            sentences(f"It was shut down in an orderly way {when}, as by condor_off or systemctl.", evicted),
             advice,
         )
 
     def mended(self, sign: OrderlyStop, scene: Scene) -> bool:
-        return sign.key.state is State.RESTARTED
+        return sign.key.state is State.RESTARTED or sign.downtime is not None
 
 
 def _orderly_stop(host: Host, stop: Stop, scene: Scene) -> OrderlyStop:
@@ -105,19 +119,23 @@ def _orderly_stop(host: Host, stop: Stop, scene: Scene) -> OrderlyStop:
     sign = OrderlyStop(
         key=Stopped(State.RESTARTED),
         incident=host.name,
-        evidence=[stop.line],
+        evidence=stop.lines,
         severity=Severity.INFO,
         host=host.name,
         before=_FELT_BEFORE,
-        after=stop.back - stop.began + PLANNED_AFTERMATH,
+        after=PLANNED_AFTERMATH if stop.start_line else inf,
+        like_jobs=_evicted(host, stop, scene),
         is_planned=True,
         standing=Standing.ONLY_AS_CAUSE,
         daemon=stop.daemon,
     )
-    if outage:
-        chose = outage.lines[-1].fields.get("status") == DaemonStatus.NO_RESTART and stop.daemon != "master"
-        sign.key = Stopped(State.CHOSE_TO_EXIT if chose else State.STAYS_DOWN, stop.daemon)
-        sign.incident, sign.severity, sign.standing = None, Severity.WARNING, Standing.ALONE
+    downtime = downtime_of(host, stop, scene)
+    if downtime and _is_ours_to_report(stop.daemon, host, scene) and not _went_with_its_master(host, stop, scene):
+        _make_a_problem(sign, stop.last_line)
+        sign.downtime = downtime
+        sign.with_it = tuple(scene.lives(host.name).should_run) if stop.daemon == "master" else ()
+    elif outage:
+        _make_a_problem(sign, outage.lines[-1])
         sign.evidence, sign.answers = [stop.line, *outage.lines], outage.answers
         sign.is_current = bool(outage.answers)
     elif stop.back == inf:
@@ -127,14 +145,46 @@ def _orderly_stop(host: Host, stop: Stop, scene: Scene) -> OrderlyStop:
     return sign
 
 
+def _make_a_problem(sign: OrderlyStop, exit_line: Event) -> None:
+    chose = exit_line.fields.get("status") == DaemonStatus.NO_RESTART and sign.daemon != "master"
+    sign.key = Stopped(State.CHOSE_TO_EXIT if chose else State.STAYS_DOWN, sign.daemon)
+    sign.incident, sign.severity, sign.standing = None, Severity.WARNING, Standing.ALONE
+
+
+def _is_ours_to_report(daemon: str, host: Host, scene: Scene) -> bool:
+    if daemon == "master":
+        return "collector" not in scene.lives(host.name).should_run
+    return daemon not in (*CENTRE, "shared_port")
+
+
+def _went_with_its_master(host: Host, stop: Stop, scene: Scene) -> bool:
+    downtime = downtime_of(host, stop, scene)
+    return downtime is not None and stop.daemon != "master" and was_down(host, "master", downtime, scene)
+
+
+def _is_told_with_its_master(host: Host, stop: Stop, scene: Scene) -> bool:
+    return _went_with_its_master(host, stop, scene) and _is_ours_to_report("master", host, scene)
+
+
+def _evicted(host: Host, stop: Stop, scene: Scene) -> list[Job]:
+    """The jobs whose runs on this host were cut short while it stopped."""
+    if stop.daemon not in _RUN_JOBS:
+        return []
+    jobs = scene.pool.jobs
+    first, last = stop.began - _FELT_BEFORE, min(scene.time(stop.last_line) + GRACE, stop.back)
+    return [
+        jobs.by_id[job_id]
+        for job_id, runs in jobs.runs_on.get(host.name, {}).items()
+        if any(run.began and run.ending in _CUT_SHORT and first <= (run.end or inf) <= last for run in runs)
+    ]
+
+
 def _lasting_outage(host: Host, stop: Stop, scene: Scene) -> Outage | None:
     """Set if this stop is the one to report: the master's if it is down, else the daemon's own."""
     lives = scene.lives(host.name)
     if stop.back < inf or stop.daemon not in lives.should_run or host not in scene.watched():
         return None
-    if stop.daemon != "master" and (stop.daemon == "shared_port" or host.is_down("master")):
-        return None
-    if stop.daemon == "master" and "collector" in lives.should_run:
+    if not _is_ours_to_report(stop.daemon, host, scene) or (stop.daemon != "master" and host.is_down("master")):
         return None
     outage = lives.outage(stop.daemon)
     return outage if outage and outage.how is How.STOPPED and scene.now - outage.since >= GRACE else None

@@ -101,7 +101,8 @@ class NoMatch(Rule[Rejections]):
         if sign.job:
             yield JobWaits(sign.job.id)
             yield from what_it_waits_for(sign.job, scene)
-            yield from (HostDown(run.host) for run in sign.job.runs[-1:])
+            runs_before = [run for run in sign.job.runs if run.start <= sign.first]
+            yield from (HostDown(run.host) for run in runs_before[-1:])
         yield PoolIsShort()
 
     def scope(self, signs: list[Rejections]) -> Scope:

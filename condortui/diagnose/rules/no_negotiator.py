@@ -3,11 +3,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
+from condortui.diagnose.downtime import GRACE, are_past, past_stops, past_story, set_the_past_apart, was_down
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import How
 from condortui.diagnose.phrases import clock_time
 from condortui.diagnose.remedies import apply_daemon_list, start_command, turn_on
-from condortui.diagnose.rules.daemon_stopped import GRACE
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import DaemonDown, Misconfigured, NoMatchmaking, Unreachable
@@ -47,7 +47,12 @@ class NoNegotiator(Rule[Missing]):
     kind = "no-negotiator"
     symptom = "negotiator down", "negotiators down"
 
-    def of_pool(self, scene: Scene) -> Iterator[Missing]:
+    def of_pool(self, scene: Scene) -> list[Missing]:
+        signs = [*self._missing_now(scene), *(sign for host in scene.watched() for sign in _was_stopped(host, scene))]
+        set_the_past_apart(signs)
+        return signs
+
+    def _missing_now(self, scene: Scene) -> Iterator[Missing]:
         managers = [host for host in scene.watched() if host.name in scene.collectors or "negotiator" in host.daemons()]
         signs = [sign for host in managers if (sign := _missing(host, scene))]
         lacking = {sign.host for sign in signs}
@@ -77,6 +82,8 @@ class NoNegotiator(Rule[Missing]):
     def story(self, signs: list[Missing], scene: Scene) -> Story:
         who, latest = Who(signs, scene), signs[-1]
         host = who.hosts(CENTRAL_MANAGER)
+        if are_past(signs):
+            return past_story(f"The negotiator on {host} was stopped", signs, scene, "It matched no job in that time.")
         effect = _NOTHING_MATCHES if latest.severity is Severity.ERROR else "Another host's negotiator is at work."
         daemon_list = where_set("DAEMON_LIST", latest.host, scene)
         start, apply = start_command("negotiator", latest.host, scene), apply_daemon_list(latest.host, scene)
@@ -127,7 +134,7 @@ class NoNegotiator(Rule[Missing]):
                 )
 
     def mended(self, sign: Missing, scene: Scene) -> bool:
-        return False  # Once a negotiator is at work, there is no sign.
+        return sign.downtime is not None  # Once a negotiator is at work, there is no other sign.
 
 
 def _missing(host: Host, scene: Scene) -> Missing | None:
@@ -162,6 +169,12 @@ def _missing(host: Host, scene: Scene) -> Missing | None:
         is_current=True,
         since=since,
     )
+
+
+def _was_stopped(host: Host, scene: Scene) -> Iterator[Missing]:
+    for stop, downtime in past_stops(host, "negotiator", scene):
+        if not was_down(host, "collector", downtime, scene):  # Or else the collector's stop was the problem.
+            yield Missing(key=Lack.STOPPED, evidence=stop.lines, host=host.name, downtime=downtime, since=stop.began)
 
 
 def _stalled(host: Host, scene: Scene) -> Missing | None:
