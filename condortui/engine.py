@@ -187,7 +187,7 @@ class Engine:
             parser = self._parsers.parser(tidy.host, tidy.file)
             if host.report.link is Link.LIVE and (hour := _repeated_hour(host, tidy.written)):
                 parser.stamps.repeated = hour
-            self.pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written)
+            self.pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written, self._parsers.start)
             events = parser.feed(tidy)
             self.pool.add(events)
             if not host.has_lines and (events or parser.stamps.last is not None):
@@ -263,6 +263,8 @@ class Engine:
         if new_events >= min(_TRIM_AFTER_EVENTS, pool.store.cap // _LEAST_TRIMS_PER_FULL_STORE):
             self._events_at_last_trim = pool.store.added
             yield from pool.trim()
+            for log in pool.forget_quiet_logs():
+                self._parsers.forget(log, self.characters)
         self.version += 1
         self._review_due = time.monotonic() + _REVIEW_EVERY
 

@@ -27,6 +27,8 @@ class Caps:
     slot_history: int = 200
     raw_text_mib: int = 64
     backfill_mib: int = 16
+    quiet_logs: int = 5000
+    peers: int = 10_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,7 @@ class _Stray(NamedTuple):
 class DaemonLogParser:
     """Makes objects only for records that the catalogue knows, unless asked for `everything`."""
 
-    def __init__(self, log: Log, time_format: str | None = None, everything: bool = False) -> None:
+    def __init__(self, log: Log, time_format: str | None = None, everything: bool = False, start: int = 0) -> None:
         self.log = log
         self.stamps = Stamps(time_format)
         self._time_format = time_format
@@ -52,7 +52,7 @@ class DaemonLogParser:
         named_for_slot = _STARTER_SLOT.match(log.file)
         self._slot = named_for_slot["slot"] if named_for_slot else None
         self._held = "\n"  # Text that is not parsed yet.
-        self._seq = 0  # Where `_held` starts in the log.
+        self._seq = start  # Where `_held` starts in the log.
 
     def use_time_format(self, time_format: str) -> None:
         """For a host whose DEBUG_TIME_FORMAT changes while it is followed. The usual forms are still read."""

@@ -33,12 +33,12 @@ _HELD_AT_MOST = 1 << 20  # Characters of an unfinished event to keep while waiti
 
 
 class EventLogParser:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, start: int = 0) -> None:
         self.log = log
         self.stamps = Stamps()
         self._lexicon = lexicon((*HEADERLESS, *messages_of(log.daemon)))
         self._held = ""  # An event whose end has not come yet.
-        self._seq = 0  # Where `_held` starts in the log.
+        self._seq = start  # Where `_held` starts in the log.
 
     def feed(self, chunk: Chunk) -> list[Event]:
         self.stamps.written = chunk.written

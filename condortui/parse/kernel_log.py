@@ -15,10 +15,10 @@ _TIME = re.compile(rf"\[?(?P<time>{_SYSLOG_TIME}|{_ISO_TIME}|{_EPOCH_TIME})")
 
 
 class KernelLogParser:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, start: int = 0) -> None:
         self.log = log
         self.stamps = Stamps()
-        self._seq = 0
+        self._seq = start
 
     def feed(self, chunk: Chunk) -> list[Event]:
         self.stamps.written = chunk.written

@@ -24,6 +24,7 @@ class Parsers:
         self._time_format = time_format
         self._host_formats: dict[str, str] = {}
         self._everything = everything
+        self.start = 0  # The `seq` at which a new log begins.
         self._parsers: dict[tuple[str, str], Parser] = {}
         self._repairs: dict[tuple[str, str], Repair | None] = {}
 
@@ -75,15 +76,22 @@ class Parsers:
             self._parsers[host, file] = self._new_parser(Log(host, file, daemon_of(file) or EVENT_LOG))
         return self._parsers[host, file]
 
+    def forget(self, log: Log, characters_read: int) -> None:
+        """If its name is used again, the new lines must not take the places that the old events point to."""
+        self._parsers.pop((log.host, log.file), None)
+        self._repairs.pop((log.host, log.file), None)
+        self.start = characters_read
+
     def _new_parser(self, log: Log) -> Parser:
         log_format = log_type_of(log.daemon).format
         match log_format:
             case Format.DAEMON_LOG | Format.CENSUS:
-                return DaemonLogParser(log, self._time_format or self._host_formats.get(log.host), self._everything)
+                time_format = self._time_format or self._host_formats.get(log.host)
+                return DaemonLogParser(log, time_format, self._everything, self.start)
             case Format.JOB_EVENTS:
-                return EventLogParser(log)
+                return EventLogParser(log, self.start)
             case Format.KERNEL_LOG:
-                return KernelLogParser(log)
+                return KernelLogParser(log, self.start)
             case _:
                 assert_never(log_format)
 

@@ -18,6 +18,8 @@ DAY: Final = 24 * HOUR
 _STAMP_ZERO = datetime(1970, 1, 1)
 _BASES: Final = UNDATED + 1  # How many values `Event.basis` has.
 
+_CORRECTIONS_KEPT = 1000  # There is one for each half hour.
+
 
 class ZoneSource(StrEnum):
     """How a host's zone is known."""
@@ -61,6 +63,8 @@ class Clock:
             return stamp - self._corrections[key]
         except KeyError:
             correction = 0.0 if event.basis == UNDATED else self.offset(event) + self.skew
+            if len(self._corrections) >= _CORRECTIONS_KEPT:
+                self._corrections.clear()
             self._corrections[key] = correction
             return stamp - correction
 

@@ -62,6 +62,17 @@ class Directory:
         self._answers = {name: self._look_up(name) for name in before}
         return self._answers != before
 
+    @property
+    def size(self) -> int:
+        return max(len(self._answers), len(self._heard))
+
+    def keep_only(self, hosts: set[str]) -> None:
+        """Forgets every other peer. If one comes back, its next line teaches its address again."""
+        aliases = {ip: names for ip, names in self._aliases.items() if hosts & {ip, *map(self.resolve, names)}}
+        self._aliases = defaultdict(set, aliases)
+        self._answers = {name: answer for name, answer in self._answers.items() if answer in hosts}
+        self._heard.clear()
+
     def _add(self, table: defaultdict[str, set[str]], key: str, value: str) -> None:
         if value not in table[key]:
             table[key].add(value)

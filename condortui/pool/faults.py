@@ -73,6 +73,10 @@ class Faults:
         """The bursts as they are now, so that more may be added while the caller works through them."""
         return iter([burst for kind in kinds for bursts in self._bursts[kind].values() for burst in bursts])
 
+    def forget(self, log: Log) -> None:
+        """Its bursts stay, because findings rest on them."""
+        self._lately.pop(log, None)
+
     def _burst(self, event: Event) -> Burst:
         key = _what_it_says(event)
         sorts = self._bursts[event.kind]

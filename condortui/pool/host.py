@@ -126,6 +126,12 @@ class Host:
         if last.stamp >= self.newest.get(last.basis, last).stamp:
             self.newest[last.basis] = last
 
+    def forget(self, log: Log) -> None:
+        for table in (self.first, self.last, self.recent_runs):
+            table.pop(log, None)
+        if len(self.epochs) > 1:  # The last one may be all that shows the host's zone.
+            self.epochs.pop(log, None)
+
     def writes(self, *daemons: str) -> bool:
         return not self.writers.isdisjoint(daemons)
 

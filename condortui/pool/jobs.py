@@ -193,7 +193,10 @@ class Jobs:
         if before := self.by_id.pop(job_id, None):
             self.tallies.remove(before)
             for run in before.runs:
-                self.runs_on[run.host or ""].pop(job_id, None)
+                on_host = self.runs_on[run.host or ""]
+                on_host.pop(job_id, None)
+                if not on_host:
+                    del self.runs_on[run.host or ""]
         if job:
             self.by_id[job_id] = job
             self.tallies.add(job)

@@ -66,3 +66,19 @@ class Ledger:
                 slots[account.slot] = deque(maxlen=_OFFERS_KEPT)
             slots[account.slot].append(entry)
             self.offer_counts[account.target] += 1
+
+    @property
+    def peer_count(self) -> int:
+        return max(self.directory.size, len(self.offers), len(self.contacts))
+
+    def keep_only(self, hosts: set[str]) -> None:
+        """Forgets the contacts, offers and addresses of every other host."""
+        resolve = self.directory.resolve
+        for logger, peer, what in list(self.contacts):
+            if resolve(peer) not in hosts:
+                del self.contacts[logger, peer, what]
+        for target in list(self.offers):
+            if resolve(target) not in hosts:
+                del self.offers[target]
+                del self.offer_counts[target]
+        self.directory.keep_only(hosts)

@@ -14,6 +14,7 @@ from condortui.model.job import Entry
 from condortui.model.kinds import BOOKKEEPING
 from condortui.model.settings import Settings
 from condortui.pool.clock import ZoneSource
+from condortui.pool.departed import SLACK, peers_in_use, quiet_logs
 from condortui.pool.folds import FOLDS, Fold
 from condortui.pool.handshakes import Handshakes
 from condortui.pool.host import Host
@@ -48,6 +49,7 @@ class Pool:
         self.not_before = 0.0  # The engine moves this along with the clock.
         self.version = 0
         self.reading_version = 0  # Goes up when old events must be read differently: a new zone or name.
+        self._logs_kept = self._peers_kept = 0  # How many were left after each was last searched.
         self._unshown = frozenset() if everything else BOOKKEEPING
         self._folds: dict[Log, Fold] = {}
         self._match_logs: defaultdict[str, MatchLog] = defaultdict(MatchLog)  # By host.
@@ -164,6 +166,7 @@ class Pool:
         caps = self.settings.caps
         yield from self.evict_events()
         yield from self.jobs.trim(caps.finished_jobs)
+        self._forget_departed_peers()
         for host in list(self.hosts.values()):
             self.store.of(host)  # This sorts one host's events now, so that the screen need not sort them all at once.
             for slot in host.slots.values():
@@ -171,6 +174,26 @@ class Pool:
                     del slot.history[: -caps.slot_history]
                     slot.trimmed = True
             yield
+
+    def forget_quiet_logs(self) -> list[Log]:
+        """Returns them, so that their parsers can go too. Their events and jobs stay."""
+        cap = self.settings.caps.quiet_logs
+        if len(self._folds) <= max(cap, self._logs_kept) * SLACK:
+            return []
+        logs = quiet_logs(self._folds, self.jobs, self.time, cap)
+        for log in logs:
+            self._folds.pop(log).host.forget(log)
+            self.ledger.faults.forget(log)
+            self.raw.forget(log.host, log.file)
+        self._logs_kept = len(self._folds)
+        return logs
+
+    def _forget_departed_peers(self) -> None:
+        if self.ledger.peer_count > max(self.settings.caps.peers, self._peers_kept) * SLACK:
+            # A contact can be what resolves a finding, so it must stay until that finding has lapsed.
+            since = self.now - self.settings.thresholds.linger_seconds
+            self.ledger.keep_only(peers_in_use(self.hosts, self.ledger, self.jobs, self.time, since))
+            self._peers_kept = self.ledger.peer_count
 
     def _sight_slots(self) -> Iterator[None]:
         while self._unsighted:

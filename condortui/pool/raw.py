@@ -43,9 +43,10 @@ class RawLogs:
         self.logs: dict[tuple[str, str], RawLog] = {}
         self._size = 0
 
-    def add(self, host: str, file: str, text: str, written: float) -> None:
+    def add(self, host: str, file: str, text: str, written: float, start: int = 0) -> None:
+        """`start` is the `seq` at which the log begins."""
         if self.cap and text:
-            log = self.logs.setdefault((host, file), RawLog(written))
+            log = self.logs.setdefault((host, file), RawLog(written, start=start))
             if log.blocks and len(log.blocks[-1]) < _SMALL_BLOCK:
                 log.blocks[-1] += text
             else:
@@ -59,6 +60,10 @@ class RawLogs:
             log.start -= len(text)
             log.size += len(text)
             self._size += len(text)
+
+    def forget(self, host: str, file: str) -> None:
+        if log := self.logs.pop((host, file), None):
+            self._size -= log.size
 
     def _grew(self, log: RawLog, size: int) -> None:
         log.size += size

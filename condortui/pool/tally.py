@@ -66,6 +66,8 @@ class Tallies:
             wasted = _wasted(run, was_repeated=run is not job.runs[-1])
             _count_run(tally, run, wasted, step)
             _count_run(self.by_host[run.host], run, wasted, step)
+            if not self.by_host[run.host].runs:
+                del self.by_host[run.host]
         if not tally.jobs:
             del self.by_submitter[submitter]
 

@@ -27,6 +27,7 @@ PACKED = (".gz", ".bz2", ".xz")
 CANNOT_LOG = "dprintf() had a fatal error, and left this empty file\n"
 
 _MOST_BYTES_PER_ROUND = 16 * BLOCK_SIZE
+_DELETED_LOGS_KEPT = 100
 _MOST_ROUNDS_PER_POLL = 10_000  # A poll must end even if the files never stop changing.
 
 Chain = list[LogFile]
@@ -136,10 +137,18 @@ class Follower:
                 # File times have whole seconds, so a second change in the same second might not show in a listing.
                 log.check_again = True
                 self._pending[base] = log
+        self._forget_deleted_logs()
         self._pending = dict(sorted(self._pending.items()))
         self.unreadable = {name: reason for name, reason in self.unreadable.items() if name in listing}
         for log in empty_failure_files:
             yield self._chunk(log, CANNOT_LOG)
+
+    def _forget_deleted_logs(self) -> None:
+        """The latest keep their cursors, so that a file that was away for a moment is not read twice."""
+        deleted = [base for base, log in self._logs.items() if not log.files and base not in self._pending]
+        for base in deleted[:-_DELETED_LOGS_KEPT]:
+            del self._logs[base]
+            self.partial.discard(base)
 
     def _add_new_logs(self, chains: dict[str, Chain]) -> list[FollowedLog]:
         """Returns those that are empty failure files. Only the logs of the first listing lose any history."""

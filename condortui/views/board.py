@@ -154,6 +154,8 @@ class Board:
     def _take_offers(self) -> set[str]:
         """The hosts that the negotiator or a schedd has spoken of since the last call."""
         counts = self._pool.ledger.offer_counts
+        if not self._offer_counts.keys() <= counts.keys():  # The pool has forgotten some peers.
+            self._offer_counts, self._targets = {}, {}
         hosts = set()
         for target, _ in counts.items() - self._offer_counts.items():
             host = self._pool.resolve(target)

@@ -201,3 +201,14 @@ def test_an_unreadable_log_is_named_and_read_once_it_opens():
     assert follower.unreadable == {"StartLog": "Permission denied"}
     disk.closed.clear()
     assert (polled(follower), follower.unreadable) == (numbered(0, 3), {})
+
+
+def test_logs_that_were_deleted_long_ago_are_forgotten_and_a_recent_one_is_not_read_twice():
+    disk = Disk()
+    follower = Follower("ep1", disk)
+    for number in range(400):
+        disk.files = {f"StarterLog.{number}.0": b"a line\n"}
+        assert "".join(chunk.text for chunk in follower.poll()) == "a line\n"
+    assert len(follower._logs) < 110
+    disk.files["StarterLog.390.0"] = b"a line\nand another\n"
+    assert "".join(chunk.text for chunk in follower.poll()) == "and another\n"

@@ -105,6 +105,10 @@ class Fold:
         """The run that a line is part of, where its log can tell without the line's help."""
         return None
 
+    def is_at_rest(self, is_running: Callable[[Account], bool]) -> bool:
+        """Whether the log may never grow again, and nothing would be lost by reading it afresh if it did."""
+        return False
+
     def _aside(self, event: Event) -> Account | None:
         account = self.run_in_progress(event)
         return self.add(account, event) if account else None

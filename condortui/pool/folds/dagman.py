@@ -1,5 +1,7 @@
 """A DAG's `dagman.out`. DAGMan is a user's job, so its starts, exits and errors are not its host's."""
 
+from collections.abc import Callable
+
 from condortui.model.dag import DagLog
 from condortui.model.event import UTC, Event, Log, job_number
 from condortui.model.job import Account
@@ -39,6 +41,9 @@ class DagmanFold(Fold):
         if dag.account and event.kind is Kind.DAG_ABORTING:
             return self.add(dag.account, event)
         return self._of_a_held_job(event)
+
+    def is_at_rest(self, is_running: Callable[[Account], bool]) -> bool:
+        return self._dag is None or self._dag.told.has_left_the_queue
 
     def _of_a_held_job(self, event: Event) -> Account | None:
         """The nodes' own log may not be at hand. This one tells of a job only while a hold is what became of it."""

@@ -1,5 +1,6 @@
 """A job event log: a user's, or the schedd's global one."""
 
+from collections.abc import Callable
 from math import remainder
 
 from condortui.model.event import Event, Log
@@ -47,6 +48,9 @@ class EventLogFold(Fold):
             self._ended[number] = self._running.pop(number)
             forget_oldest(self._ended, _ENDED_KEPT)
         return self.add(account, event)
+
+    def is_at_rest(self, is_running: Callable[[Account], bool]) -> bool:
+        return not any(map(is_running, self._running.values()))
 
     def _run_of(self, event: Event) -> Account | None:
         """The run that this event carries on, if it does not begin one."""

@@ -1,5 +1,7 @@
 """StarterLog: one starter after another. Each names its job only once the input has arrived."""
 
+from collections.abc import Callable
+
 from condortui.model.address import parse_address
 from condortui.model.event import Event, Log
 from condortui.model.job import Account
@@ -44,6 +46,9 @@ class StarterFold(Fold):
         account = self._account
         is_long_over = account and account.end and event.stamp - account.end.stamp > _CLEANING_UP
         return None if is_long_over else account
+
+    def is_at_rest(self, is_running: Callable[[Account], bool]) -> bool:
+        return self._account is None or self._account.end is not None or not is_running(self._account)
 
     def _begin(self, event: Event, schedd: str | None) -> Account:
         account = self._account = self.open(schedd, None)
