@@ -37,7 +37,7 @@ def silence(
     """Silence a known problem for a time.
 
     ID is in the report of `condortui snapshot`, and on the problem's screen. The problem stays in view, but --check
-    ignores it. It comes back when the time ends, or when it spreads to a new host.
+    ignores it. It comes back when the time ends, when it gets more severe, or when it spreads to a new host.
     """
     if [problem_id is not None, wants_list, unwanted_id is not None].count(True) != 1:
         raise click.UsageError("give one of ID, --list and --remove ID")

@@ -54,7 +54,7 @@ class Finding:
     config: tuple[HostSetting, ...] = ()  # The knobs that the story names, where we know how they are set.
     scope: Scope = Scope.POOL
     silenced: bool = False  # A silence covers it, or the problem that it hangs beneath.
-    silence: Silence | None = None  # It stays set, with `silenced` false, on a problem that has spread beyond it.
+    silence: Silence | None = None  # It stays set, with `silenced` false, on a problem that has outgrown it.
     downtimes: tuple[Downtime, ...] = ()  # Those that are over.
 
 

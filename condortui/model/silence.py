@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from condortui.model.kinds import Severity
+
 
 @dataclass(frozen=True, slots=True)
 class Silence:
@@ -15,6 +17,11 @@ class Silence:
     hosts: tuple[str, ...] | None = None  # Those that the problem had when it was silenced. None until it is met.
     summary: str = ""
     central_manager: str | None = None  # What people call a pool that only the path of an SSH config file names.
+    severity: Severity | None = None  # That of the problem when it was silenced. None until it is met.
+
+    def is_outgrown_by(self, severity: Severity) -> bool:
+        """To know of a warning is not to know of the error that it becomes."""
+        return self.severity is not None and severity.rank < self.severity.rank
 
     def new_hosts(self, hosts: Iterable[str]) -> list[str]:
         """Those to which the problem has spread."""

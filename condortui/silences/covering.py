@@ -22,7 +22,7 @@ def _marked(family: list[Finding], silences: Sequence[Silence]) -> list[Finding]
     for silence in silences:
         if silence.hosts is None or not silence.is_about(root.id, silence.pool, root.hosts):
             continue
-        if silence.new_hosts(root.hosts):
+        if silence.new_hosts(root.hosts) or silence.is_outgrown_by(root.severity):
             return [replace(root, silence=silence), *symptoms]
         return [replace(finding, silenced=True, silence=silence) for finding in family]
     return family

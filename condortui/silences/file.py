@@ -13,6 +13,7 @@ from platformdirs import user_state_path
 
 from condortui.atomic import write_atomically
 from condortui.model.intake import InputError
+from condortui.model.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.model.words import one_line
 from condortui.silences.values import names, text
@@ -108,6 +109,7 @@ def _silence(entry: dict[str, Any]) -> Silence:
         hosts=None if entry["hosts"] is None else names(entry["hosts"]),
         summary=text(entry["summary"]),
         central_manager=text(entry.get("central_manager") or "") or None,
+        severity=None if entry.get("severity") is None else Severity(entry["severity"]),
     )
 
 
@@ -119,6 +121,7 @@ def _entry(silence: Silence) -> dict[str, Any]:
         "pool": silence.pool,
         "hosts": silence.hosts,
         "summary": silence.summary,
+        "severity": silence.severity,
     }
     if silence.central_manager:
         entry["central_manager"] = silence.central_manager

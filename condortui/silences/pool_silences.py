@@ -49,11 +49,16 @@ class PoolSilences:
 
     def _placed(self, silence: Silence, root: Finding) -> Silence:
         return replace(
-            silence, pool=self._pool, hosts=root.hosts, summary=root.summary, central_manager=self._central_manager
+            silence,
+            pool=self._pool,
+            hosts=root.hosts,
+            summary=root.summary,
+            severity=root.severity,
+            central_manager=self._central_manager,
         )
 
     def _remember(self, findings: list[Finding], now: float) -> None:
-        inputs = ({finding.id: finding.hosts for finding in findings}, now // _REMEMBER_AGAIN)
+        inputs = ({finding.id: (finding.hosts, finding.severity) for finding in findings}, now // _REMEMBER_AGAIN)
         if findings and inputs != self._remembered_for:
             self._remembered_for = inputs
             reported.remember(self._pool, findings, now, self._central_manager)

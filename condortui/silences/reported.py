@@ -15,6 +15,7 @@ from platformdirs import user_state_path
 
 from condortui.atomic import write_atomically
 from condortui.model.finding import Finding, families
+from condortui.model.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.silences.values import names, text
 
@@ -31,10 +32,11 @@ class Reported(NamedTuple):
     summary: str
     symptoms: tuple[str, ...]  # Their ids.
     at: float
+    severity: Severity
     central_manager: str | None = None
 
     def silence(self, until: float, reason: str) -> Silence:
-        return Silence(self.id, until, reason, self.pool, self.hosts, self.summary, self.central_manager)
+        return Silence(self.id, until, reason, self.pool, self.hosts, self.summary, self.central_manager, self.severity)
 
 
 def remember(pool: str, findings: list[Finding], now: float, central_manager: str | None = None) -> None:
@@ -66,7 +68,7 @@ def _folder() -> Path:
 def _problems(pool: str, findings: list[Finding], now: float, central_manager: str | None) -> Iterator[Reported]:
     for root, *symptoms in families(findings):
         symptom_ids = tuple(symptom.id for symptom in symptoms)
-        yield Reported(root.id, pool, root.hosts, root.summary, symptom_ids, now, central_manager)
+        yield Reported(root.id, pool, root.hosts, root.summary, symptom_ids, now, root.severity, central_manager)
 
 
 def _load(path: Path, now: float) -> list[Reported]:
@@ -87,4 +89,5 @@ def _reported(entry: dict[str, Any]) -> Reported:
         symptoms=names(entry["symptoms"]),
         at=float(entry["at"]),
         central_manager=text(entry.get("central_manager") or "") or None,
+        severity=Severity(entry["severity"]),
     )

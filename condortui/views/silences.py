@@ -2,6 +2,7 @@
 
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
+from condortui.model.kinds import Severity
 from condortui.model.words import listed, one_line
 from condortui.views.labels import Labels
 from condortui.views.times import full_time, parse_duration
@@ -35,5 +36,8 @@ def silence_note(finding: Finding, labels: Labels) -> str:
         return ""
     if finding.silenced:
         return f"Silenced until {full_time(silence.until)}: {silence.reason}"
+    if silence.is_outgrown_by(finding.severity):
+        grown = "an error" if finding.severity is Severity.ERROR else "a warning"
+        return f"No longer silenced: it has become {grown}. The reason was: {silence.reason}"
     spread_to = listed(map(labels.host, silence.new_hosts(finding.hosts)))
     return f"No longer silenced: it has spread to {spread_to}. The reason was: {silence.reason}"

@@ -14,7 +14,7 @@ from condortui.silences.pool_silences import PoolSilences
 from condortui.views.silences import parse_length, parse_reason
 
 _USUAL_LENGTH = "2h"
-_REMARK = "It comes back when the time ends, or when it spreads to a new host."
+_REMARK = "It comes back when the time ends, it worsens, or it reaches a new host."
 
 
 class SilenceDialog(ModalScreen[bool]):
