@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from condortui.diagnose import tuple_topics
 from condortui.diagnose.findings import findings_of, rank
 from condortui.diagnose.groups import Groups
+from condortui.diagnose.own_faults import own_faults
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
@@ -54,6 +55,7 @@ class Diagnosis:
             trees.append(findings_of(root, scene))
             yield
         trees.sort(key=lambda tree: rank(tree[0]))
+        pool.own_faults = own_faults(groups.roots, pool)
         pool.waits = waits(scene)
         pool.findings = [finding for tree in trees for finding in tree]
 

@@ -16,7 +16,7 @@ from condortui.views.hosts import HostRow
 from condortui.views.jobs import timeline
 from condortui.views.report import Report
 from condortui.views.times import iso
-from condortui.views.usage import Share
+from condortui.views.usage import Share, Unusable
 
 SCHEMA_VERSION = 1
 
@@ -98,6 +98,7 @@ def _figures(figures: HostFigures) -> Json:
         "load": figures.load,
         "ended_runs": figures.ended_runs,
         "failed_runs": figures.failed_runs,
+        "job_fault_runs": figures.job_fault_runs,
         "failure_rate": figures.failure_rate,
         "wasted_seconds": figures.wasted,
         "drain_reason": figures.drain_reason,
@@ -105,7 +106,10 @@ def _figures(figures: HostFigures) -> Json:
 
 
 def _share(share: Share | None) -> Json | None:
-    return {"in_use": share.in_use, "total": share.total} if share else None
+    if share is None:
+        return None
+    unusable = {why.name.lower(): share.unusable[why] for why in Unusable if share.unusable[why]}
+    return {"in_use": share.in_use, "free": share.free, "unusable": unusable, "total": share.total}
 
 
 def _totals(totals: Totals) -> Json:
@@ -119,6 +123,7 @@ def _totals(totals: Totals) -> Json:
         "memory_mb": _share(resources.memory_mb if resources else None),
         "gpus": _share(resources.gpus if resources else None),
         "cpus_exact": resources is not None and resources.is_exact,
+        "hosts_down": list(resources.hosts_down) if resources else [],
     }
 
 

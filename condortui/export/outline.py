@@ -15,7 +15,7 @@ from condortui.views.hosts import HostRow
 from condortui.views.job_facts import described, shown_status
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.report import Report
-from condortui.views.slot_row import FULL, SPLIT
+from condortui.views.slot_row import FREE, FULL, SPLIT
 from condortui.views.slot_words import drain_words, size_words
 from condortui.views.times import full_time, time_of_day
 from condortui.views.unchecked import has_answers
@@ -28,7 +28,7 @@ _MOST_JOBS_NAMED = 5
 _MOST_DAEMONS_NAMED = 8
 _MOST_HOSTS_NAMED = 6
 _LONGEST_EVIDENCE = 400
-_PARTITIONED = {FULL: "partitionable and full", SPLIT: "partitionable"}
+_PARTITIONED = {FREE: "partitionable with room", FULL: "partitionable and full", SPLIT: "partitionable"}
 
 
 class SlotCells(NamedTuple):
@@ -129,6 +129,7 @@ def totals(report: Report) -> list[str]:
     resources = report.capacity.totals.resources
     lines = {
         "In use": resources.words if resources else "",
+        "Free": resources.free_words if resources else "",
         "Slots": _slot_totals(report),
         "Jobs": _job_totals(report),
         "Down": _daemons_down(report),

@@ -85,6 +85,7 @@ def _pool_gauges(resources: Resources | None) -> Iterator[_Gauge]:
     ):
         yield _Gauge(name, f"{noun} of the slots whose size is known.", (), {(): share.total * unit})
         yield _Gauge(f"claimed_{name}", f"{noun} of the slots that are claimed.", (), {(): share.in_use * unit})
+        yield _Gauge(f"free_{name}", f"{noun} that a job could be given now.", (), {(): share.free * unit})
 
 
 def _user_gauges(label: str, rows: list[UserRow]) -> Iterator[_Gauge]:
@@ -108,10 +109,13 @@ def _host_gauges(hosts: Mapping[str, HostFigures]) -> Iterator[_Gauge]:
 
     yield by_host("cores", "Cores of the host's slots.", lambda host: host.cores.total if host.cores else None)
     yield by_host("claimed_cores", "Those that are claimed.", lambda host: host.cores.in_use if host.cores else None)
+    yield by_host("free_cores", "Those that a job could get.", lambda host: host.cores.free if host.cores else None)
     yield by_host("load", "The host's load average.", lambda host: host.load)._replace(decimals=2)
     yield by_host("ended_runs", "Runs that ended, in the logs that were read.", lambda host: host.ended_runs)
-    yield by_host("failed_runs", "Those of them that failed.", lambda host: host.failed_runs)
-    yield by_host("failure_ratio", "Failed runs over ended runs.", lambda host: host.failure_rate)._replace(decimals=3)
+    yield by_host("failed_runs", "Those that failed, not by the job's fault.", lambda host: host.failed_runs)
+    yield by_host("failure_ratio", "The share of runs that failed.", lambda host: host.failure_rate)._replace(
+        decimals=3
+    )
     yield by_host("wasted_seconds", _WASTED, lambda host: host.wasted)
 
 

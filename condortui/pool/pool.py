@@ -44,6 +44,7 @@ class Pool:
         self.findings: list[Finding] = []
         self.silence_fault: str | None = None  # Why the file of silences cannot be used. The engine sets it.
         self.waits: dict[str, str] = {}  # By job id, why an idle job waits. The diagnosis sets it with the findings.
+        self.own_faults: dict[str, int] = {}  # By host, runs that failed through the job's own fault. Set likewise.
         self.latest = 0.0  # The newest event's time, as of the last settling.
         self.now = 0.0  # The present, for rules: the newest event or answer, or later if a live pool is silent.
         self.not_before = 0.0  # The engine moves this along with the clock.

@@ -131,7 +131,8 @@ class Console(App[None], inherit_bindings=False):
         if self.state.engine.prompts and not isinstance(self.screen, LoginDialog):
             prompt = self.state.engine.prompts.popleft()
             self.push_screen(LoginDialog(prompt), prompt.answer)
-        if notice := self._notices.next():
+        # Help fills a small screen, so a notice waits until it is closed. The header counts the problem at once.
+        if not isinstance(self.screen, screens.HelpView) and (notice := self._notices.next()):
             self.notify(notice, title="New problem", severity="error", markup=False)
         if fault := self._notices.new_silence_fault():
             self.notify(fault, title="Silences", severity="warning", markup=False)
@@ -206,6 +207,7 @@ class Console(App[None], inherit_bindings=False):
         self._switch_to(screens.MapView, lambda: screens.MapView(self.state))
 
     def do_help(self) -> None:
+        self.clear_notifications()
         self._switch_to(screens.HelpView, lambda: screens.HelpView(self.state))
 
     def do_silence(self) -> None:
@@ -221,8 +223,8 @@ class Console(App[None], inherit_bindings=False):
     def _show_silence(self, was_made: bool | None) -> None:
         overview = self.screen_stack[0]
         if was_made and isinstance(overview, screens.Overview):
+            overview.stay_on_this_problem()
             self.state.engine.refresh_silences()
-            overview.return_to_the_worst()
 
     def _lift_silence(self, silences: PoolSilences, root: Finding) -> None:
         try:

@@ -23,6 +23,7 @@ from condortui.views.times import time_of_day
 _LABELS = {key.id: key.label for key in KEYS}
 _SEPARATOR = " › "
 _CRUMB_MARGIN = 4
+_FOOTER_MARGINS = 2  # A space at each end. They give way before a key does.
 _WIDTH_FOR_HISTORY = 80  # Narrower screens say where history starts only if there is room.
 _MOST_CUT_HOSTS = 20  # Looking at every host of a big pool would slow each frame.
 _NEEDS_A_DATE = 12 * 3600  # Seconds of age.
@@ -168,11 +169,12 @@ class Footer(Canvas):
             return
         hints = {action: self._hint(action) for action in (*actions, "help", "quit")}
         for action in reversed(actions):
-            if sum(map(width_of, hints.values())) > width:
+            if sum(map(width_of, hints.values())) - _FOOTER_MARGINS > width:
                 del hints[action]
+        has_margins = sum(map(width_of, hints.values())) <= width
         spans: Spans = ()
-        for action, hint in hints.items():
-            spans += hint
+        for action, (key, label) in hints.items():
+            spans += (key if spans or has_margins else key._replace(text=key.text.lstrip()), label)
             self._buttons.append(_Button(action, end=width_of(spans)))
         self.paint([Painted(spans)])
 

@@ -159,7 +159,8 @@ def slot_line(
         words = _offer_words(slot.offer, width - width_of(lead + age))
         return _with_age_if_it_fits(styled(words, "warning"), lead, age, width)
     if slot.job or slot.owner:
-        return Line(_job_cells(slot, layout, labels), lead, age)
+        tail = age if layout.shows_age_of_job else ()
+        return Line(_job_cells(slot, layout, labels, room=width - width_of(lead + tail)), lead, tail)
     if slot.drain_reason:
         return Line(styled(slot.drain_reason, "drained"), lead)
     body = _spare_words(slot, layout)
@@ -184,12 +185,12 @@ def _state_words(slot: SlotRow, room: int) -> str:
     return slot.state
 
 
-def _job_cells(slot: SlotRow, layout: SlotLayout, labels: Labels) -> Spans:
+def _job_cells(slot: SlotRow, layout: SlotLayout, labels: Labels, room: int) -> Spans:
     _, _, number = (slot.job or "").rpartition("#")
     job = labels.job(slot.job) if layout.shows_schedd else number
     if layout.shows_owner:
         return Span(fit(job, layout.job)), Span(f" {slot.owner or ''}", "muted")
-    return styled(job)
+    return styled(job if len(job) <= room else number)  # A number that is cut would read as another job's.
 
 
 def _spare_words(slot: SlotRow, layout: SlotLayout) -> Spans:

@@ -1,7 +1,8 @@
 """Lines of styled text. Nothing here parses markup, so log text is only ever text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -17,6 +18,7 @@ COMMAND = "command"
 _LONGEST_SPAN = 6000
 _MOST_WRAPPED_ROWS = 60
 _NARROWEST_BODY = 3  # The tail is dropped if it would leave the body less room than this.
+_CLOSING = ".,;:!?) "
 _WORD = re.compile(r"\S+ *| +")
 
 
@@ -95,35 +97,69 @@ def _wrapped(spans: Spans, room: int, most_rows: int) -> Iterator[Spans]:
     if most_rows == 1 or width_of(spans) <= room:
         yield _clipped(spans, room)
         return
-    words = [word for span in spans for word in _words(span, room)]
-    rows_left = most_rows - 1
-    start = used = 0
-    for index, word in enumerate(words):
-        if used and used + cell_len(word.text.rstrip()) > room:
-            if not rows_left:
-                break
-            yield _trimmed(words[start:index])
+    row: list[Span] = []
+    rows_left, used = most_rows - 1, 0
+    for piece in _pieces(spans, room):
+        if rows_left and used and used + _inked_width(piece) > room:
+            yield _trimmed(row)
             rows_left -= 1
-            start, used = index, 0
-        used += cell_len(word.text)
-    yield _clipped(tuple(words[start:]), room)
+            row, used = [], 0
+        row += piece
+        used += width_of(piece)
+    yield _clipped(_trimmed(row), room)
 
 
-def _words(span: Span, room: int) -> Iterator[Span]:
-    """The pieces between which a row may break. None is wider than the room."""
-    if span.role == COMMAND and cell_len(span.text) <= room:
-        yield span
-        return
-    for word in _WORD.findall(span.text):
-        if cell_len(word) <= room:
-            yield Span(word, span.role)
-        else:
-            yield from (Span(piece, span.role) for piece in chop_cells(word, room))
+def _pieces(spans: Spans, room: int) -> Iterator[Spans]:
+    """The pieces between which a row may break. None is wider than the room.
+
+    A change of style is no place to break: the full stop after a command stays with it.
+    """
+    words = (word for span in spans for word in ([span] if span.role == COMMAND else _words(span)))
+    for piece in _touching(words):
+        if _inked_width(piece) <= room:
+            yield piece
+            continue
+        for smaller in _touching(word for span in piece for word in _words(span)):
+            yield from [smaller] if _inked_width(smaller) <= room else _chopped(smaller, room)
+
+
+def _words(span: Span) -> list[Span]:
+    return [Span(word, span.role) for word in _WORD.findall(span.text)]
+
+
+def _touching(words: Iterable[Span]) -> Iterator[Spans]:
+    """Joins the words that have no space between them."""
+    piece: list[Span] = []
+    for word in words:
+        piece.append(word)
+        if word.text.endswith(" "):
+            yield tuple(piece)
+            piece = []
+    if piece:
+        yield tuple(piece)
+
+
+def _chopped(piece: Spans, room: int) -> Iterator[Spans]:
+    """A word that is wider than the room. Its last letter stays with the punctuation that follows."""
+    letters = [Span(letter, role) for text, role in piece for letter in text]
+    ending = len("".join(text for text, _ in piece).rstrip(_CLOSING)) - 1
+    if ending < 0 or _inked_width(tuple(letters[ending:])) > room:
+        ending = len(letters)
+    for role, alike in groupby(letters[:ending], lambda letter: letter.role):
+        yield from (styled(part, role) for part in chop_cells("".join(text for text, _ in alike), room))
+    yield tuple(letters[ending:])
+
+
+def _inked_width(piece: Spans) -> int:
+    """Spaces at the end of a row take no room."""
+    return cell_len("".join(text for text, _ in piece).rstrip())
 
 
 def _trimmed(words: list[Span]) -> Spans:
-    *others, last = words
-    return (*others, Span(last.text.rstrip(), last.role))
+    kept = list(words)
+    while kept and not kept[-1].text.strip():
+        kept.pop()
+    return (*kept[:-1], *(Span(text.rstrip(), role) for text, role in kept[-1:]))
 
 
 def _clipped(spans: Spans, room: int) -> Spans:

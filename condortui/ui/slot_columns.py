@@ -9,7 +9,8 @@ USUAL_STATE = len("Unclaimed")
 USUAL_STATE_AND_ACTIVITY = len("Unclaimed/Idle")
 
 _MEMORY = len("384M")
-_MARK_AGE_AND_GAPS = len(" ○ ") + len("  12m")
+_AGE = len(" 12m")
+_MARK_AGE_AND_GAPS = len(" ○ ") + len(" ") + _AGE
 _OWNER = len(" alice ")
 _WIDTH_FOR_A_WIDE_INDENT = 60
 _UNIT_STEP = 1024
@@ -27,6 +28,7 @@ class Columns(NamedTuple):
     cpus: int = 0  # Digits. 0 if no slot's size is known.
     gpus: int = 0  # Digits. 0 if no slot has any.
     has_children: bool = False
+    has_several_schedds: bool = False  # Then a job's number alone does not say which job it is.
 
     @property
     def size(self) -> int:
@@ -42,21 +44,29 @@ class SlotLayout(NamedTuple):
     shows_size: bool
     shows_schedd: bool
     shows_owner: bool
+    shows_age_of_job: bool
 
 
 @lru_cache(16)
 def slot_layout(width: int, columns: Columns) -> SlotLayout:
-    """As the board gets wider it adds the age, the size, then the job's schedd, its owner, and the activity."""
+    """As the board gets wider it adds the age, the size, then the job's schedd, its owner, and the activity.
+
+    Where jobs come from several schedds, the schedd is added first.
+    """
     indent = "└ " if width >= _WIDTH_FOR_A_WIDE_INDENT else "└"
     name = min(columns.slot + (len(indent) if columns.has_children else 0), width // 2 - 4)
     spare = width - name - columns.state - columns.job_number - _MARK_AGE_AND_GAPS
     shows_age = spare >= 0
+    schedd = columns.job - len("12.0")
+    needs_schedd = columns.has_several_schedds and spare + _AGE + columns.job_number >= columns.job
+    if needs_schedd:
+        spare -= schedd
+    shows_age_of_job = spare >= 0
     shows_size = columns.cpus > 0 and spare > columns.size
     if shows_size:
         spare -= columns.size + 1
-    schedd = columns.job - len("12.0")
-    shows_schedd = spare >= schedd
-    if shows_schedd:
+    shows_schedd = needs_schedd or spare >= schedd
+    if shows_schedd and not needs_schedd:
         spare -= schedd
     shows_owner = spare >= _OWNER - 1
     spare -= _OWNER
@@ -64,7 +74,7 @@ def slot_layout(width: int, columns: Columns) -> SlotLayout:
     if state + spare >= USUAL_STATE_AND_ACTIVITY:
         state = min(columns.state_and_activity, state + spare)
     job = columns.job_number + (schedd if shows_schedd else 0)
-    return SlotLayout(indent, name, state, job, shows_age, shows_size, shows_schedd, shows_owner)
+    return SlotLayout(indent, name, state, job, shows_age, shows_size, shows_schedd, shows_owner, shows_age_of_job)
 
 
 def size_cells(size: Size | None, columns: Columns) -> str:

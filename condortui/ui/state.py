@@ -137,4 +137,5 @@ class State:
             cpus=0 if most.cpus is None else len(str(most.cpus)),
             gpus=len(str(most.gpus)) if most.gpus else 0,
             has_children=most.has_children,
+            has_several_schedds=len(most.schedds) > 1,
         )

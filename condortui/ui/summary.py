@@ -2,23 +2,30 @@
 
 from collections import Counter
 
+from condortui.model.words import counted
 from condortui.pool.slot import STATES, State
 from condortui.ui.lines import Span, Spans, width_of
 from condortui.views.board import GLYPHS
 from condortui.views.figures import Resources, Totals
+from condortui.views.usage import Share
 
 _USUAL_STATES = (State.UNCLAIMED, State.CLAIMED)
 _SEPARATOR = Span(" · ", "muted")
 
 
 def summary(totals: Totals, slots: Counter[str], width: int) -> Spans:
-    """The fullest wording that fits. Where the cores are known, they already tell how many slots are claimed."""
-    cores, jobs = _cores(totals.resources), _jobs(totals)
+    """The fullest wording that fits.
+
+    Where the cores are known they stand in for the usual states, since one Unclaimed slot may have 1 core or 100.
+    """
+    resources, jobs = totals.resources, _jobs(totals)
     unusual = [state for state in STATES if state not in _USUAL_STATES]
+    cores, gpus, down = _cores(resources, with_use=True), _gpus(resources), _down(resources)
     wordings = [
-        _joined(cores, jobs, _slots(slots, list(STATES))),
-        _joined(cores, jobs, _slots(slots, unusual)),
-        _joined(cores, jobs),
+        _joined(cores, gpus, down, jobs, _slots(slots, unusual if resources else list(STATES))),
+        _joined(cores, gpus, down, jobs, _slots(slots, unusual)),
+        _joined(cores, gpus, down, jobs),
+        _joined(_cores(resources, with_use=False), gpus, down, jobs),
     ]
     return next((spans for spans in wordings if width_of(spans) <= width), wordings[-1])
 
@@ -34,14 +41,29 @@ def _spaced(spans: list[Span], gap: str) -> Spans:
     return tuple(part for span in spans for part in (Span(gap), span))[1:]
 
 
-def _cores(resources: Resources | None) -> Spans:
+def _cores(resources: Resources | None, with_use: bool) -> Spans:
+    """`0/10 cores free, 2 in use, 8 drained`."""
     if resources is None:
         return ()
-    more = "" if resources.is_exact else "+"
-    words = f"{resources.cores.in_use:,}/{resources.cores.total:,}{more} cores"
-    if resources.gpus.total:
-        words += f", {resources.gpus.in_use:,}/{resources.gpus.total:,}{more} GPUs"
-    return (Span(f"{words} in use"),)
+    cores = resources.cores
+    spans = [Span(_free(cores, "cores", resources.is_exact))]
+    if with_use and cores.in_use:
+        spans.append(Span(f"{cores.in_use:,} in use"))
+    return _spaced([*spans, *(Span(words, "warning") for words in cores.unusable_words)], ", ")
+
+
+def _gpus(resources: Resources | None) -> Spans:
+    return (Span(_free(resources.gpus, "GPUs", resources.is_exact)),) if resources and resources.gpus.total else ()
+
+
+def _free(share: Share, noun: str, is_exact: bool) -> str:
+    return f"{share.free:,}/{share.total:,}{'' if is_exact else '+'} {noun} free"
+
+
+def _down(resources: Resources | None) -> Spans:
+    if resources is None or not resources.hosts_down:
+        return ()
+    return (Span(f"{counted(len(resources.hosts_down), 'host')} down", "error"),)
 
 
 def _jobs(totals: Totals) -> Spans:

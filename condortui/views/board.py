@@ -276,7 +276,13 @@ def _usage(rows: list[SlotRow]) -> Usage:
     usage = Usage()
     for row in rows:
         if not row.stale:
-            usage.count(row.size, row.state, row.owner, row.job)
+            # A partitionable slot may sit in Matched while it is open to jobs.
+            usage.count(
+                row.size,
+                State.UNCLAIMED if row.partitionable and row.state == State.MATCHED else row.state,
+                row.owner,
+                row.job,
+            )
     return usage
 
 

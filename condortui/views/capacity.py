@@ -4,7 +4,6 @@ It adds up sums that are kept elsewhere as jobs and slots change, so its cost do
 """
 
 from collections import defaultdict
-from copy import copy
 
 from condortui.model.answer import Question
 from condortui.model.words import natural
@@ -38,7 +37,7 @@ class Capacity:
         self._built_for = inputs
         self._find_schedds()
         self._add_up_slots(is_past)
-        self.totals = Totals(resources=self._resources()) if is_past else self._totals()
+        self.totals = Totals(resources=self._resources(is_past)) if is_past else self._totals()
 
     def users(self) -> list[UserRow]:
         """Those who hold the most come first."""
@@ -72,7 +71,14 @@ class Capacity:
             figures = figures._replace(cores=usage.cores)
         tally = self._pool.jobs.tallies.by_host.get(name)
         if tally and tally.runs:
-            figures = figures._replace(ended_runs=tally.ended_runs, failed_runs=tally.failed_runs, wasted=tally.wasted)
+            # The diagnosis may still count a job that has just been evicted.
+            own_faults = min(self._pool.own_faults.get(name, 0), tally.failed_runs)
+            figures = figures._replace(
+                ended_runs=tally.ended_runs,
+                failed_runs=tally.failed_runs - own_faults,
+                job_fault_runs=own_faults,
+                wasted=tally.wasted,
+            )
         return figures
 
     def _find_schedds(self) -> None:
@@ -93,11 +99,21 @@ class Capacity:
         else:
             self._knows_every_slot = not self._usage.unsized and not self._board.stale_slots
 
-    def _resources(self) -> Resources | None:
+    def _resources(self, is_past: bool = False) -> Resources | None:
         usage = self._usage
         if not usage.cores.total:
             return None
-        return Resources(copy(usage.cores), copy(usage.memory_mb), copy(usage.gpus), self._knows_every_slot)
+        down = () if is_past else self._hosts_down()
+        return Resources(usage.cores.copy(), usage.memory_mb.copy(), usage.gpus.copy(), self._knows_every_slot, down)
+
+    def _hosts_down(self) -> tuple[str, ...]:
+        """A startd that is down has no slots, so its cores would leave the totals with no word."""
+        bare = (host for host in self._pool.hosts.values() if not self._board.of(host.name))
+        execute_hosts = (
+            host for host in bare if host.slots or host.writes("startd") or "startd" in host.expected_daemons()
+        )
+        down = (host.name for host in execute_hosts if host.status is HostStatus.OK and host.is_down("startd"))
+        return tuple(sorted(down, key=natural))
 
     def _totals(self) -> Totals:
         is_listed = bool(self._listed) and not self._unlisted and self._unseen.schedds <= self._listed

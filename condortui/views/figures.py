@@ -8,6 +8,8 @@ from condortui.views.usage import Share
 
 UNKNOWN = "-"
 
+_FEWEST_RUNS_FOR_A_RATE = 2
+
 
 class Count(NamedTuple):
     seen: int = 0
@@ -55,6 +57,7 @@ class HostFigures(NamedTuple):
     failed_runs: int | None = None
     wasted: int | None = None  # Seconds.
     drain_reason: str | None = None
+    job_fault_runs: int | None = None  # They failed through the job's own fault, and are not among `failed_runs`.
 
     @property
     def is_known(self) -> bool:
@@ -62,7 +65,9 @@ class HostFigures(NamedTuple):
 
     @property
     def failure_rate(self) -> float | None:
-        return (self.failed_runs or 0) / self.ended_runs if self.ended_runs else None
+        """A run that its own job spoilt counts neither for the host nor against it."""
+        runs = (self.ended_runs or 0) - (self.job_fault_runs or 0)
+        return (self.failed_runs or 0) / runs if runs >= _FEWEST_RUNS_FOR_A_RATE else None
 
     @property
     def cells(self) -> tuple[str, ...]:
@@ -85,6 +90,16 @@ class Resources(NamedTuple):
     memory_mb: Share
     gpus: Share
     is_exact: bool
+    hosts_down: tuple[str, ...] = ()  # Their startd is down, so they are in none of these sums.
+
+    @property
+    def free_words(self) -> str:
+        """`2 cores (not counting 4 drained), 3 GB memory, 1 GPU`."""
+        parts = [_free(self.cores, "core"), f"{memory_in_words(self.memory_mb.free)} memory"]
+        if self.gpus.total:
+            parts.append(_free(self.gpus, "GPU"))
+        words = ", ".join(parts)
+        return f"{words}; {counted(len(self.hosts_down), 'execute host')} down" if self.hosts_down else words
 
     @property
     def words(self) -> str:
@@ -113,6 +128,11 @@ def legend(cells: Iterable[str]) -> str:
     if UNKNOWN in shown:
         sentences.append(f"A {UNKNOWN} means not known.")
     return " ".join(sentences)
+
+
+def _free(share: Share, noun: str) -> str:
+    free, others = counted(share.free, noun), ", ".join(share.unusable_words)
+    return f"{free} (not counting {others})" if others else free
 
 
 def _wasted_text(seconds: int | None) -> str:

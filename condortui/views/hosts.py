@@ -49,9 +49,16 @@ class HostRow(NamedTuple):
         return not self.suspended and DaemonState.DOWN not in self.daemons.values()
 
     @property
+    def stopped_daemons(self) -> dict[str, str]:
+        """Those that do no work, each with its state."""
+        down = {daemon: state for daemon, state in self.daemons.items() if state == DaemonState.DOWN}
+        return down | dict.fromkeys(self.suspended, "suspended")
+
+    @property
     def daemon_states(self) -> str:
-        """`master up, startd down`."""
-        states = self.daemons | dict.fromkeys(self.suspended, "suspended")
+        """`startd down, master up`: those that do no work come first."""
+        stopped = self.stopped_daemons
+        states = stopped | {daemon: state for daemon, state in self.daemons.items() if daemon not in stopped}
         return ", ".join(f"{daemon} {state}" for daemon, state in states.items())
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from condortui.model.finding import Finding, families
+from condortui.model.finding import Finding, Scope, families
 from condortui.model.kinds import Severity
 from condortui.pool.pool import Pool
 from condortui.views.events import GLYPHS
@@ -78,3 +78,16 @@ def mark_of(finding: Finding) -> str:
     if finding.silenced:
         return SILENCED_MARK
     return _INFO_MARK if finding.severity is Severity.INFO else GLYPHS[finding.severity]
+
+
+def troubled_hosts(findings: list[Finding]) -> dict[str, Finding]:
+    """For each host that a problem of the pool names, the worst such problem. Those that are silenced come last.
+
+    A user's mistake is no fault of the host that met it.
+    """
+    hosts: dict[str, Finding] = {}
+    for finding in findings:
+        if finding.caused_by is None and is_wrong_now(finding) and finding.scope is Scope.POOL:
+            for host in finding.hosts:
+                hosts.setdefault(host, finding)
+    return hosts

@@ -51,9 +51,8 @@ class SlotRow(NamedTuple):
 
     @property
     def counted_state(self) -> str:
-        """A partitionable slot that may have nothing to give is not counted among the Unclaimed."""
-        room = self.room
-        return State.UNCLAIMED if room == FREE else room or self.state
+        """A partitionable slot may have room for no job or for a hundred, so it is not one of the Unclaimed."""
+        return self.room or self.state
 
     @property
     def shown_state(self) -> str:
@@ -100,6 +99,7 @@ class Extremes(NamedTuple):
     cpus: int | None = None
     gpus: int = 0
     has_children: bool = False
+    schedds: frozenset[str] = frozenset()
 
     def with_rows(self, rows: list[SlotRow]) -> "Extremes":
         numbers = [len(row.job.rpartition("#")[2]) for row in rows if row.job]
@@ -109,4 +109,5 @@ class Extremes(NamedTuple):
             cpus=max([self.cpus or 0, *cpus]) if cpus else self.cpus,
             gpus=max([self.gpus, *(row.gpus for row in rows if row.gpus)]),
             has_children=self.has_children or any(row.is_child for row in rows),
+            schedds=self.schedds.union(row.job.rpartition("#")[0] for row in rows if row.job),
         )

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from condortui.model.ads import AdType, PoolAds, SlotAd
 from condortui.model.answer import Answer, Question
+from condortui.model.intake import Link
 from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.pool.sightings import job_id_in
@@ -31,12 +32,13 @@ class UnseenSlots:
             answer for host in seen if (answer := host.answers.collector) and host.answers_now(Question.COLLECTOR)
         ]
         names = {host.name for host in seen}
-        inputs = (list(map(id, answers)), names, self._pool.reading_version)
+        lost = {host.name for host in self._pool.hosts.values() if host.report.link is Link.LOST}
+        inputs = (list(map(id, answers)), names, lost, self._pool.reading_version)
         if inputs != self._built_for:
             self._answers, self._built_for = answers, inputs
-            self._count(names)
+            self._count(names, lost)
 
-    def _count(self, seen: set[str]) -> None:
+    def _count(self, seen: set[str], lost: set[str]) -> None:
         resolve = self._pool.resolve
         self.usage, self.schedds = Usage(), set()
         by_machine: dict[str, list[SlotAd]] = {}
@@ -48,7 +50,7 @@ class UnseenSlots:
             if resolve(machine) not in seen:
                 for ad in slots:
                     owner, _, _ = (ad.owner or "").partition("@")
-                    self.usage.count(size_in(ad), ad.state, owner, job_id_in(ad, resolve))
+                    self.usage.count(size_in(ad), ad.state, owner, job_id_in(ad, resolve), resolve(machine) in lost)
 
 
 def _by_machine(ads: PoolAds) -> dict[str, list[SlotAd]]:

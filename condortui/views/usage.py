@@ -1,24 +1,57 @@
 """Who holds the slots: sums over slots, which can be added up host by host."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TypeVar
 
 from condortui.model.size import Size
 from condortui.pool.slot import State
 
 _IN_USE = (State.CLAIMED, State.PREEMPTING)
 
+_Name = TypeVar("_Name", bound=str)
+
+
+class Unusable(StrEnum):
+    """Why no job can be given something that is not in use. Each reads well after a number."""
+
+    DRAINED = "drained"
+    OWNER = "in Owner state"
+    MATCHED = "matched"
+    FULL = "on full slots"  # Cores with no memory left beside them, or the reverse.
+    UNSEEN = "not seen"  # We have lost the host. The collector keeps the ads of a dead host for a while.
+
+
+_UNUSABLE_STATES: dict[str, Unusable] = {
+    State.DRAINED: Unusable.DRAINED,
+    State.OWNER: Unusable.OWNER,
+    State.MATCHED: Unusable.MATCHED,
+}
+
 
 @dataclass(slots=True)
 class Share:
-    """How much of one resource there is, and how much of that is claimed."""
+    """How much of one resource there is. All of it is in use, unusable or free."""
 
     in_use: int = 0
     total: int = 0
+    unusable: Counter[Unusable] = field(default_factory=Counter)
+
+    @property
+    def free(self) -> int:
+        return self.total - self.in_use - self.unusable.total()
+
+    @property
+    def unusable_words(self) -> list[str]:
+        return [f"{self.unusable[why]:,} {why}" for why in Unusable if self.unusable[why]]
 
     def add(self, in_use: int, total: int) -> None:
         self.in_use += in_use
         self.total += total
+
+    def copy(self) -> "Share":
+        return replace(self, unusable=self.unusable.copy())
 
 
 @dataclass(slots=True)
@@ -30,7 +63,9 @@ class Usage:
     cores_by_schedd: Counter[str] = field(default_factory=Counter)
     unsized: int = 0  # Slots that are in none of these sums, because their size is not known.
 
-    def count(self, size: Size | None, state: str, owner: str | None, job_id: str | None) -> None:
+    def count(
+        self, size: Size | None, state: str, owner: str | None, job_id: str | None, is_lost: bool = False
+    ) -> None:
         """A partitionable slot counts with what it has free, so that it and its children add up to the whole."""
         if size is None:
             self.unsized += 1
@@ -39,6 +74,9 @@ class Usage:
         self.cores.add(taken.cpus, size.cpus)
         self.memory_mb.add(taken.memory_mb, size.memory_mb)
         self.gpus.add(taken.gpus, size.gpus)
+        if why := _why_unusable(size, state, is_lost):
+            for share, amount in zip((self.cores, self.memory_mb, self.gpus), size, strict=True):
+                share.unusable[why] += amount
         schedd, _, _ = (job_id or "").rpartition("#")
         if taken.cpus and owner:
             self.cores_by_user[owner] += taken.cpus
@@ -54,12 +92,23 @@ class Usage:
     def _merge(self, other: "Usage", sign: int) -> None:
         for own, theirs in ((self.cores, other.cores), (self.memory_mb, other.memory_mb), (self.gpus, other.gpus)):
             own.add(sign * theirs.in_use, sign * theirs.total)
+            _merge_counts(own.unusable, theirs.unusable, sign)
         _merge_counts(self.cores_by_user, other.cores_by_user, sign)
         _merge_counts(self.cores_by_schedd, other.cores_by_schedd, sign)
         self.unsized += sign * other.unsized
 
 
-def _merge_counts(counts: Counter[str], others: Counter[str], sign: int) -> None:
+def _why_unusable(size: Size, state: str, is_lost: bool) -> Unusable | None:
+    if state in _IN_USE:
+        return None
+    if state in _UNUSABLE_STATES:
+        return _UNUSABLE_STATES[state]
+    if is_lost:
+        return Unusable.UNSEEN
+    return None if size.cpus and size.memory_mb else Unusable.FULL
+
+
+def _merge_counts(counts: Counter[_Name], others: Counter[_Name], sign: int) -> None:
     for name, count in others.items():
         counts[name] += sign * count
         if not counts[name]:

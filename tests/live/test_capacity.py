@@ -50,7 +50,7 @@ def assert_same_users(told):
     assert {key: rows[key[0]][key[1]] for key in wanted} == {key: expected[key] for key in wanted}
     for figure, attribute in (("cpus", "Cpus"), ("memory_mb", "Memory")):
         in_use, total = (sum(int(slot[attribute]) for slot in some) for some in (claimed, slots))
-        assert told["totals"][figure] == {"in_use": in_use, "total": total}
+        assert (told["totals"][figure]["in_use"], told["totals"][figure]["total"]) == (in_use, total)
 
 
 def assert_same_slots(told):
@@ -74,7 +74,7 @@ def test_users_and_slots_equal_condor_q_and_condor_status(transport):
         return told
 
     totals = desk.eventually(assert_same)["totals"]
-    assert totals["cpus"] == {"in_use": 14, "total": 14}
+    assert totals["cpus"] == {"in_use": 14, "free": 0, "unusable": {}, "total": 14}
     assert [totals[name] for name in (*STATUSES.values(), "jobs_exact", "cpus_exact")] == [4, 11, 2, True, True]
 
     # With no execute host followed, the collector tells of them all.
@@ -85,7 +85,12 @@ def test_users_and_slots_equal_condor_q_and_condor_status(transport):
     def assert_drained():
         told = assert_same()
         ep1 = next(host for host in told["hosts"] if desk.short(host["name"]) == "ep1")
-        assert ep1["drain_reason"] == REASON and ep1["cpus"] == {"in_use": 0, "total": 8}
-        assert ep1["load"] is not None and ep1["wasted_seconds"] > 0 and ep1["failure_rate"] == 0
+        assert ep1["drain_reason"] == REASON and ep1["cpus"] == {
+            "in_use": 0,
+            "free": 0,
+            "unusable": {"drained": 8},
+            "total": 8,
+        }
+        assert ep1["load"] is not None and ep1["wasted_seconds"] > 0 and ep1["failed_runs"] == 0
 
     desk.eventually(assert_drained)

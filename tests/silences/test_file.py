@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from condortui.model.intake import InputError
+from condortui.model.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.silences.file import SilenceFile
 from tests.helpers import NOW
 
-KNOWN = Silence("f0000000a", NOW + 60, "ticket 7", "prod", ("ep2", "ap1"), "ep2 refuses claims")
+KNOWN = Silence("f0000000a", NOW + 60, "ticket 7", "prod", ("ep2", "ap1"), "ep2 refuses claims", Severity.ERROR)
 ENTRY = {
     "id": "f0000000a",
     "until": "2026-12-25T13:07:40+00:00",
@@ -18,6 +19,7 @@ ENTRY = {
     "pool": "prod",
     "hosts": ["ep2", "ap1"],
     "summary": "ep2 refuses claims",
+    "severity": "error",
 }
 
 

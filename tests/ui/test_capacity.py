@@ -30,7 +30,9 @@ def order_of(ui, *names):
 async def test_the_header_has_cores_and_jobs_and_no_zero(size):
     engine = busy_pool()
     async with console(engine, size) as ui:
-        assert "9/28 cores, 1/2 GPUs in use · jobs 3 idle, 3 running, 1 held" in ui.text().splitlines()[1]
+        in_use = "9 in use, " if size == BIG else ""
+        wanted = f"15/28 cores free, {in_use}4 drained · 1/2 GPUs free · jobs 3 idle, 3 running, 1 held"
+        assert wanted in ui.text().splitlines()[1] and not ui.shows("Unclaimed")
         engine.accept(said.queue("ap2", "10:01:00"))
         engine.settle()
         await ui.press()

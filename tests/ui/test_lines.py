@@ -30,3 +30,18 @@ def test_no_row_is_wider_than_the_screen():
         width = rng.randrange(8, 50)
         laid_out = lay_out(Line(body, styled("> "), styled(" 5s"), height=rng.randrange(1, 5)), width, wrap=False)
         assert max(map(width_of, laid_out)) <= width
+
+
+def test_no_row_starts_with_the_punctuation_that_follows_a_span():
+    body = (
+        Span("Run "),
+        Span("condor_reconfig -all", COMMAND),
+        Span(" on "),
+        Span("ap2", "strong"),
+        Span(". If not, "),
+    )
+    body += (Span("condor_restart", COMMAND), Span(", then wait."))
+    for width in range(5, 70):
+        wrapped = rows(Line(body, height=40), width)
+        assert not any(row.startswith((".", ",")) for row in wrapped)
+        assert "".join(wrapped).replace(" ", "") == Line(body).text.replace(" ", "")

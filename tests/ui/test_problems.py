@@ -63,11 +63,11 @@ async def test_escape_or_the_wrong_pane_silences_nothing():
     assert not SilenceFile().path.exists()
 
 
-async def test_after_a_silence_the_cursor_is_on_the_next_problem(incident):
+async def test_after_a_silence_the_cursor_stays_on_the_silenced_problem(incident):
     incident.silences = PoolSilences("")
     async with console(incident) as ui:
-        await ui.press("j", "k", "z", "x", "enter")
-        assert "Shadow exception" in ui.cursor_line()
+        await ui.press("z", "x", "enter")
+        assert "⊖ ep2 refuses claims" in ui.cursor_line()
         assert ui.shows("✖ 2 problems · 1 silenced", "⊖ ep2 refuses claims")
 
 

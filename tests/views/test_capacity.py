@@ -6,6 +6,7 @@ from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.job import Status
 from condortui.pool.tally import Tallies
 from condortui.views.board import Board
+from condortui.views.figures import HostFigures
 from condortui.views.report import report
 from tests import replies as said
 from tests.helpers import NOW, POOLS, as_json, dated, engine_of, read
@@ -71,7 +72,8 @@ def test_the_collector_tells_of_the_hosts_that_we_do_not_see(followed, loses_ep1
         engine.accept(HostReport("ep1", Link.LOST, "timed out"))
         engine.settle()
     told = as_json(engine)
-    assert told["totals"]["cpus"] == {"in_use": 9, "total": 28} and told["totals"]["gpus"] == {"in_use": 1, "total": 2}
+    assert told["totals"]["cpus"] == {"in_use": 9, "free": 15, "unusable": {"drained": 4}, "total": 28}
+    assert told["totals"]["gpus"] == {"in_use": 1, "free": 1, "unusable": {}, "total": 2}
     assert figures(told["users"], "cpus") == {"alice": (7,), "bob": (2,)}
     if loses_ep1:
         assert figures(told["hosts"], "cpus", "load")["ep1"] == (None, None)
@@ -183,3 +185,48 @@ def test_tallies_that_were_kept_through_rebuilding_and_trimming_equal_a_fresh_co
     assert {host: tally for host, tally in jobs.tallies.by_host.items() if tally.runs} == fresh.by_host
     statuses = Counter(job.status for job in jobs.by_id.values())
     assert sum(tally.running for tally in jobs.tallies.by_submitter.values()) == statuses[Status.RUNNING]
+
+
+@pytest.mark.parametrize(
+    ("state", "memory", "unusable"),
+    [
+        ("Unclaimed", 512, {}),
+        ("Backfill", 512, {}),
+        ("Unclaimed", 0, {"full": 8}),
+        ("Drained", 512, {"drained": 8}),
+        ("Owner", 512, {"owner": 8}),
+        ("Matched", 512, {"matched": 8}),
+    ],
+)
+def test_only_what_a_job_could_be_given_is_free(state, memory, unusable):
+    ad = said.slot_ad("ep1", TIME, Cpus=8, Memory=memory) | {"State": state}
+    cpus = as_json(answering(*said.central_manager(TIME, ad)))["totals"]["cpus"]
+    assert cpus == {"in_use": 0, "free": 0 if unusable else 8, "unusable": unusable, "total": 8}
+
+
+@pytest.mark.parametrize(
+    ("trouble", "unusable", "down"),
+    [
+        (HostReport("ep2", Link.LOST, "timed out"), {"drained": 4, "unseen": 15}, []),
+        (said.processes("ep2", "10:01:00", "master"), {"drained": 4}, ["ep2"]),
+    ],
+)
+def test_nothing_is_free_on_a_host_that_is_lost_or_down(trouble, unusable, down):
+    engine = busy_pool()
+    engine.accept(trouble)
+    engine.settle()
+    totals = as_json(engine)["totals"]
+    assert (totals["cpus"]["free"], totals["cpus"]["unusable"], totals["hosts_down"]) == (0, unusable, down)
+
+
+@pytest.mark.parametrize(("pool", "is_the_hosts"), [("transfer-failed", False), ("starter-crash", True)])
+def test_a_jobs_own_fault_is_no_failure_of_the_host(recorded, pool, is_the_hosts):
+    hosts = as_json(read(recorded(pool)))["hosts"]
+    assert any(host["failed_runs"] for host in hosts) == is_the_hosts
+    assert any(host["job_fault_runs"] for host in hosts) != is_the_hosts
+
+
+def test_one_run_is_no_rate():
+    assert HostFigures(ended_runs=1, failed_runs=1).failure_rate is None
+    assert HostFigures(ended_runs=5, failed_runs=1, job_fault_runs=4).failure_rate is None
+    assert HostFigures(ended_runs=5, failed_runs=1, job_fault_runs=1).failure_rate == 0.25

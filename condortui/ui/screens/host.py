@@ -84,12 +84,14 @@ def _unchecked(host: HostRow) -> Iterator[Item]:
 def _work(figures: HostFigures) -> dict[str, str | None]:
     facts = {"Drain": figures.drain_reason}
     if figures.cores:
-        facts["Cores"] = f"{figures.cores.in_use:,} of {figures.cores.total:,} in use"
+        in_use = f"{figures.cores.in_use:,} of {figures.cores.total:,} in use, {figures.cores.free:,} free"
+        facts["Cores"] = ", ".join([in_use, *figures.cores.unusable_words])
     if figures.load is not None:
         facts["Load"] = f"{figures.load:.2f}"
     if figures.ended_runs:
         wasted = length_of_time(figures.wasted or 0)
-        facts["Runs"] = f"{figures.ended_runs:,} ended, {figures.failed_runs:,} failed, {wasted} wasted"
+        own = f", {figures.job_fault_runs:,} lost by the job's own fault" if figures.job_fault_runs else ""
+        facts["Runs"] = f"{figures.ended_runs:,} ended, {figures.failed_runs:,} failed{own}, {wasted} wasted"
     return facts
 
 

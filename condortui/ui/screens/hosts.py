@@ -7,7 +7,6 @@ from condortui.model.intake import Attach, Link
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, duration, natural
 from condortui.model.zones import offset_text
-from condortui.pool.host import DaemonState
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost
 from condortui.ui.screens.page import BLANK, Item
@@ -15,6 +14,7 @@ from condortui.ui.screens.sorted_page import Order, SortedPage, column_widths, m
 from condortui.ui.state import State
 from condortui.views.figures import HOST_HEADINGS, UNKNOWN, HostFigures
 from condortui.views.hosts import ARRIVING, HostRow, host_rows
+from condortui.views.problems import troubled_hosts
 from condortui.views.slot_words import drain_words
 from condortui.views.unchecked import failure_notes, never_asked_notes
 
@@ -28,6 +28,7 @@ _CLOCK_HEADINGS = f"{'Zone':<6} {'Skew':>5}  "
 class _Entry(NamedTuple):
     host: HostRow
     figures: HostFigures
+    has_problem: bool  # An active problem of the pool names it, and is not silenced.
 
 
 class _Layout(NamedTuple):
@@ -73,7 +74,7 @@ def link_span(host: HostRow, now: float) -> Span:
 
 
 _ORDERS: dict[str, Order[_Entry]] = {
-    "trouble": lambda entry: _severity(entry.host).rank,
+    "trouble": lambda entry: (not entry.has_problem, _severity(entry.host).rank),
     "load": lambda entry: most_first(entry.figures.load),
     "failure rate": lambda entry: most_first(entry.figures.failure_rate),
     "wasted time": lambda entry: most_first(entry.figures.wasted),
@@ -92,15 +93,18 @@ class HostsView(SortedPage[_Entry]):
 
     def items(self, width: int) -> Iterator[Item]:
         state, now, labels = self.state, self.state.engine.now, self.state.labels
-        entries = [_Entry(host, state.capacity.host(host.name, now)) for host in host_rows(state.pool, now)]
-        longest = max([len("Host"), *(len(labels.host(host.name)) for host, _ in entries)])
+        named = {host for host, problem in troubled_hosts(state.pool.findings).items() if not problem.silenced}
+        entries = [
+            _Entry(host, state.capacity.host(host.name, now), host.name in named) for host in host_rows(state.pool, now)
+        ]
+        longest = max([len("Host"), *(len(labels.host(entry.host.name)) for entry in entries)])
         name_width = min(longest, _WIDEST_NAME)
-        known = [figures.cells for _, figures in entries if figures.is_known]
+        known = [entry.figures.cells for entry in entries if entry.figures.is_known]
         widths = column_widths([HOST_HEADINGS, *known]) if known else []
         layout = _Layout(widths, shows_clock=not known or width >= _WIDTH_FOR_CLOCKS)
         yield from self._unchecked()
         yield Item(Line(styled(_headings(name_width, layout), "muted")))
-        for host, figures in self.in_order(entries):
+        for host, figures, _ in self.in_order(entries):
             line = _line(host, figures, fit(labels.host(host.name), name_width), layout, now)
             row = _Filterable(host, f"{host.name} {line.text}")
             yield Item(line, key=host.name, place=AtHost(host.name), row=row)
@@ -155,14 +159,15 @@ def _line(host: HostRow, figures: HostFigures, name: str, layout: _Layout, now: 
         trouble.append(Span(f"{counted(len(host.unchecked), 'failed check')} ", "warning"))
     if figures.drain_reason:
         trouble.append(Span(drain_words(figures.drain_reason) + ("; " if host.daemons else ""), "drained"))
-    daemons = [_daemon_span(host, daemon) for daemon in host.daemons]
     is_troubled = trouble or not host.all_daemons_run
-    return Line((*trouble, *daemons), tuple(lead), height=_ROWS_FOR_TROUBLE if is_troubled else 1)
+    return Line((*trouble, *_daemon_spans(host)), tuple(lead), height=_ROWS_FOR_TROUBLE if is_troubled else 1)
 
 
-def _daemon_span(host: HostRow, daemon: str) -> Span:
-    if daemon in host.suspended:
-        return Span(f"{daemon} SUSPENDED ", "error")
-    if host.daemons[daemon] == DaemonState.DOWN:
-        return Span(f"{daemon} DOWN ", "error")
-    return Span(f"{daemon} ")
+def _daemon_spans(host: HostRow) -> list[Span]:
+    """`startd DOWN; up: master shared_port`. Each state is beside its own daemon, so colour is not needed."""
+    stopped = host.stopped_daemons
+    running = " ".join(daemon for daemon in host.daemons if daemon not in stopped)
+    if not stopped:
+        return [Span(running)]
+    spans = [Span(", ".join(f"{daemon} {state.upper()}" for daemon, state in stopped.items()), "error")]
+    return [*spans, Span(f"; up: {running}")] if running else spans

@@ -1,4 +1,4 @@
-"""One cell for each slot. Hosts with trouble get a line each; the rest are folded into one block."""
+"""One cell for each slot. Hosts with trouble get a line each; so do the rest, or else they share a block."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
@@ -7,8 +7,7 @@ from typing import NamedTuple
 from textual import events
 from textual.app import ComposeResult
 
-from condortui.model.finding import Scope
-from condortui.model.kinds import Severity
+from condortui.model.finding import Finding
 from condortui.model.words import counted
 from condortui.ui.drawing import slot_mark
 from condortui.ui.lines import Line, Span, fit, styled
@@ -18,15 +17,25 @@ from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.ui.time_bar import TimeBar
-from condortui.views.board import SlotRow
+from condortui.views.board import GLYPHS, SlotRow
 from condortui.views.hosts import away_hosts, shown_hosts
+from condortui.views.problems import troubled_hosts
+from condortui.views.slot_row import ROOM_GLYPHS, SPLIT
 
 STUCK = "!"
 
-_LEGEND = f"Map · ○ Unclaimed ● Claimed ◐ Matched ◆ Preempting {STUCK} stuck in Matched ? not seen"
+_MEANINGS = {
+    STUCK: "stuck in Matched",
+    "?": "not seen",
+    ROOM_GLYPHS[SPLIT]: SPLIT,
+    **{glyph: state for state, glyph in reversed(GLYPHS.items())},
+}
+"""The unusual come first, because a narrow screen cuts the end of the legend."""
+
 _BUILDING_SHARE = 1 / 30  # Of the processor's time.
 _BUILD_EVERY = 0.3  # Seconds, at the fastest.
 _NARROWEST = 21
+_ROWS_BETWEEN = 2  # The gap and the heading below the hosts with trouble.
 _GAP = Span(" ")
 _STUCK_MARK = Span(STUCK, "alert")
 
@@ -52,6 +61,7 @@ class MapView(View):
         self.list.can_rest_on = lambda strip: bool(strip.cells or strip.host)
         self.list.on_move = self._describe
         self._column = 0
+        self._legend = self.crumb
         self._built_for: object = None
         self._pacer = Pacer(_BUILDING_SHARE, shortest=_BUILD_EVERY)
 
@@ -61,11 +71,12 @@ class MapView(View):
     def update(self) -> None:
         state = self.state
         width = self.list.row_width - 1  # A full line of cells would leave the remark no room at all.
-        inputs = (width, state.filter, state.at)
+        inputs = (width, self.list.row_height, state.filter, state.at)
         if width >= _NARROWEST and (inputs != self._built_for or self._pacer.is_due):
             with self._pacer.working():
                 self.list.empty = "Nothing matches the filter." if state.filter else "No slots yet."
                 self.list.show(list(self._strips(width)))
+                self._legend = _legend(state.slots())
                 if self._built_for is None:
                     self.list.move_to(0)
             self._built_for = inputs
@@ -123,47 +134,72 @@ class MapView(View):
     def _describe(self) -> None:
         slot, labels = self._slot(), self.state.labels
         if slot is None:
-            self.list.titled(_LEGEND)
+            self.list.titled(self._legend)
             return
         name = labels.slot(slot.name, slot.host)
         words = [name, slot.shown_state, labels.job(slot.job), slot.owner, slot.offer]
-        self.list.titled(_LEGEND, " ".join(filter(None, words)))
+        self.list.titled(self._legend, " ".join(filter(None, words)))
 
     def _strips(self, width: int) -> Iterator[_Strip]:
         by_host = {host: list(rows) for host, rows in groupby(self.state.slots(), lambda row: row.host)}
-        troubles = self._troubles(by_host)
-        for host, trouble in troubles.items():
-            yield from self._troubled_strips(host, trouble, by_host.get(host, []), width)
-        healthy = [rows for host, rows in by_host.items() if host not in troubles]
-        if troubles and healthy:
+        problems = troubled_hosts(self.state.pool.findings)
+        troubles = self._troubles(by_host, problems)
+        strips = [
+            strip
+            for host, trouble in troubles.items()
+            for strip in self._host_strips(host, by_host.get(host, []), width, trouble)
+        ]
+        yield from strips
+        others = {host: rows for host, rows in by_host.items() if host not in troubles}
+        if not others:
+            return
+        if troubles:
             yield _Strip("gap")
-        if healthy:
-            yield from _healthy_strips(healthy, width)
+        what = "no problem" if problems.keys().isdisjoint(others) else "no problem or a silenced one"
+        title = f"{counted(len(others), 'host')} with {what}, {counted(sum(map(len, others.values())), 'slot')}"
+        yield _Strip("healthy", Span(title, "heading"))
+        if len(others) <= self.list.row_height - len(strips) - _ROWS_BETWEEN:
+            for host, rows in others.items():
+                yield from self._host_strips(host, rows, width)
+        else:
+            yield from self._block(list(others.values()), width)
 
-    def _troubles(self, by_host: dict[str, list[SlotRow]]) -> dict[str, str]:
+    def _troubles(self, by_host: dict[str, list[SlotRow]], problems: dict[str, Finding]) -> dict[str, str]:
         """For each host with trouble, the worst of it."""
         pool = self.state.pool
         away = away_hosts(pool)
         unseen = [host for host in shown_hosts(pool) if host.report.error and host.name not in away]
         troubles = {host.name: f"not seen: {host.report.error}" for host in unseen}
-        for finding in pool.findings:
-            is_a_problem = finding.caused_by is None and finding.active and finding.severity is not Severity.INFO
-            if is_a_problem and finding.scope is Scope.POOL:  # A user's mistake is no fault of the host that met it.
-                for host in finding.hosts:
-                    if host in by_host:
-                        troubles.setdefault(host, finding.summary)
+        for host, problem in problems.items():
+            if host in by_host and not problem.silenced:
+                troubles.setdefault(host, problem.summary)
         for host, rows in by_host.items():
-            if any(row.is_stuck for row in rows):
+            if host not in problems and any(row.is_stuck for row in rows):
                 troubles.setdefault(host, "stuck in Matched")
         return troubles
 
-    def _troubled_strips(self, host: str, trouble: str, slots: list[SlotRow], width: int) -> Iterator[_Strip]:
-        label_width = len("✖ ") + self.state.columns.host + 1
-        room = width - label_width
-        label = Span(fit(f"✖ {self.state.labels.host(host)} ", label_width), "error")
+    def _label(self, host: str, is_troubled: bool = False) -> Span:
+        mark, role = ("✖", "error") if is_troubled else (" ", "muted")
+        return Span(f"{mark} {fit(self.state.labels.host(host), self.state.columns.host)} ", role)
+
+    def _host_strips(self, host: str, slots: list[SlotRow], width: int, trouble: str = "") -> Iterator[_Strip]:
+        label = self._label(host, is_troubled=bool(trouble))
+        room = max(1, width - len(label.text))
         yield _Strip((host, 0), label, slots[:room], trouble, host)
         for start in range(room, len(slots), room):
-            yield _Strip((host, start), Span(" " * label_width), slots[start : start + room], host=host)
+            yield _Strip((host, start), Span(" " * len(label.text)), slots[start : start + room], host=host)
+
+    def _block(self, hosts: list[list[SlotRow]], width: int) -> Iterator[_Strip]:
+        """Hosts side by side. Each line has the name of its first."""
+        cells: list[SlotRow | None] = []
+        for slots in hosts:
+            if cells:
+                cells.append(None)
+            cells += slots
+        room = max(1, width - len(self._label("").text))
+        for start in range(0, len(cells), room):
+            line = cells[start : start + room]
+            yield _Strip(start, self._label(next((slot.host for slot in line if slot), "")), line)
 
     def _lines(self, strip: _Strip, _width: int, has_cursor: bool) -> list[Line]:
         chosen = self._slot() if has_cursor else None
@@ -175,17 +211,11 @@ class MapView(View):
         return [Line(remark, tuple(lead))]
 
 
-def _healthy_strips(hosts: list[list[SlotRow]], width: int) -> Iterator[_Strip]:
-    slot_count = sum(map(len, hosts))
-    title = f"{counted(len(hosts), 'host')} with no problem, {counted(slot_count, 'slot')}"
-    yield _Strip("healthy", Span(title, "heading"))
-    cells: list[SlotRow | None] = []
-    for slots in hosts:
-        if cells:
-            cells.append(None)
-        cells += slots
-    for start in range(0, len(cells), width):
-        yield _Strip(start, cells=cells[start : start + width])
+def _legend(slots: list[SlotRow]) -> str:
+    """It explains the marks that these slots have, and no others."""
+    marks = {_cell(slot, is_chosen=False).text for slot in slots}
+    words = " ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in marks)
+    return f"Map · {words}" if words else "Map"
 
 
 def _cell(slot: SlotRow | None, is_chosen: bool) -> Span:

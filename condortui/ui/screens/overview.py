@@ -29,11 +29,11 @@ class Overview(View):
     ACTIONS = (
         "open",
         "filter",
+        "silence",
         "jobs",
         "users",
         "hosts",
         "map",
-        "silence",
         "next_pane",
         "next_error",
         "raw",
@@ -79,11 +79,9 @@ class Overview(View):
     def problem(self) -> Finding | None:
         return self.problems.root if self.focused is self.problems else None
 
-    def return_to_the_worst(self) -> None:
-        """After a problem has been dealt with, the next one is wanted."""
-        self.problems.follows_the_worst = True
-        if self.scope.finding:
-            self.scope = Scope()
+    def stay_on_this_problem(self) -> None:
+        """A silence changes the order of the problems. The cursor goes with the one that the user acted on."""
+        self.problems.follows_the_worst = False
 
     def selection(self) -> Selection:
         if root := self.problem:

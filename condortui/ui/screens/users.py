@@ -62,6 +62,7 @@ class UsersView(SortedPage[UserRow]):
         yield BLANK
         if resources := capacity.totals.resources:
             yield _note(f"In use: {resources.words}.")
+            yield _note(f"Free: {resources.free_words}.")
         yield _note("Wasted is the time of runs that failed, or were vacated or held, in the logs that were read.")
         yield _note(legend(cell for row in users + schedds for cell in row.cells))
 
