@@ -84,7 +84,7 @@ async def test_a_hosts_page_shows_its_daemons_its_differences_and_then_its_confi
     async with console(engine, BIG) as ui:
         await ui.press(":", *"ep1", "enter")
         in_order = [
-            "master up, startd suspended",
+            "startd suspended, master up",
             "Config that differs from ep2 and ep3",
             "RANK is not set",
             "START = False",

@@ -31,12 +31,12 @@ async def test_users_says_what_is_free():
 
 
 async def test_a_daemon_that_is_down_comes_first_and_apart():
-    engine = answering(
-        said.processes("ep1", TIME, "master"), logs={"ep1/StartLog": "09:00:00 x", "ep1/MasterLog": "09:00:00 x"}
-    )
+    started = "09:00:00 ** condor_{0} (CONDOR_{1}) STARTING UP"
+    logs = {"ep1/StartLog": started.format("startd", "STARTD"), "ep1/MasterLog": started.format("master", "MASTER")}
+    engine = answering(said.processes("ep1", TIME, "master"), logs=logs)
     async with console(engine, SMALL) as ui:
         await ui.press("H")
-        assert "startd DOWN; up:" in ui.line_with("startd") and ui.text().index("DOWN") < ui.text().index("master")
+        assert ui.shows("startd DOWN; up: master")
 
 
 async def test_hosts_that_a_problem_names_come_first():
