@@ -11,7 +11,9 @@ from condortui.model.silence import Silence
 from condortui.silences.file import SilenceFile
 from tests.helpers import NOW
 
-KNOWN = Silence("f0000000a", NOW + 60, "ticket 7", "prod", ("ep2", "ap1"), "ep2 refuses claims", Severity.ERROR)
+KNOWN = Silence(
+    "f0000000a", NOW + 60, "ticket 7", "prod", ("ep2", "ap1"), "ep2 refuses claims", severity=Severity.ERROR
+)
 ENTRY = {
     "id": "f0000000a",
     "until": "2026-12-25T13:07:40+00:00",
