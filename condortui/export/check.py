@@ -1,8 +1,11 @@
 """One line and an exit status, as monitoring plugins give them."""
 
+from condortui.export.outline import why_unseen
 from condortui.model.finding import Finding
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
+from condortui.views.hosts import HostRow
+from condortui.views.labels import Labels
 from condortui.views.report import Report
 from condortui.views.unchecked import failure_notes, has_answers, never_asked_notes
 
@@ -52,19 +55,26 @@ def _worst_of(findings: list[Finding]) -> str:
 
 def _blind_spots(report: Report) -> list[str]:
     labels = report.labels
-    hosts = [labels.host(host.name) for host in report.unseen if labels.is_host(host.name)]
-    files = [host.name for host in report.unseen if not labels.is_host(host.name)]
+    hosts = [host for host in report.unseen if labels.is_host(host.name)]
+    files = [host for host in report.unseen if not labels.is_host(host.name)]
     parts = []
     if hosts:
-        parts.append(f"{counted(len(hosts), 'host')} not seen: {listed(hosts)}")
+        names = listed(labels.host(host.name) for host in hosts)
+        parts.append(f"{counted(len(hosts), 'host')} not seen: {names} ({_why_unseen(hosts, labels)})")
     if files:
-        parts.append(f"could not read {listed(files)}")
+        parts.append(f"could not read {listed(file.name for file in files)} ({_why_unseen(files, labels)})")
     if any(host.report.incomplete for host in report.pool.hosts.values()):
         parts.append("the pool's hosts could not be listed")
     if failed := failure_notes(report.pool, labels):
         first, *others = failed
         parts.append(f"{first} (and {counted(len(others), 'more failed check')})" if others else first)
     return parts
+
+
+def _why_unseen(hosts: list[HostRow], labels: Labels) -> str:
+    """One line has room for the reason of the first only."""
+    first, *others = hosts
+    return why_unseen(first, labels) if others else first.error or first.link
 
 
 def _all_clear(report: Report, silenced: int) -> str:

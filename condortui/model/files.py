@@ -76,6 +76,14 @@ def daemon_of(file: str) -> str | None:
     return None
 
 
+def is_main_log(log: str) -> bool:
+    """Whether a host cannot be called well without this log. MatchLog only repeats lines of NegotiatorLog."""
+    daemon = daemon_of(log)
+    if daemon is None or log == MATCH_LOG or log.startswith(_DPRINTF_FAILURE):
+        return False
+    return log_type_of(daemon).essential
+
+
 def is_off_limits(name: str) -> bool:
     """Whether a file must never be opened. These are not logs, and some hold live secrets."""
     return _OFF_LIMITS.match(name) is not None

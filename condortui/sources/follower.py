@@ -22,6 +22,7 @@ from condortui.sources.cursor import BLOCK_SIZE, MARK_SIZE, Cursor
 from condortui.sources.folder import Folder, Span, Stat
 from condortui.sources.rotation import FollowedLog, LogFile, Position, Probe, State
 from condortui.sources.secrets import clean
+from condortui.sources.text_forms import why_not_lines
 
 PACKED = (".gz", ".bz2", ".xz")
 CANNOT_LOG = "dprintf() had a fatal error, and left this empty file\n"
@@ -58,6 +59,7 @@ class Follower:
         self.folder = folder
         self.unreadable: dict[str, str] = {}  # The reason, by file name.
         self.partial: set[str] = set()  # Logs whose beginning was left out.
+        self._not_lines: dict[str, str] = {}  # Why a file that can be opened is not lines of text, by its name.
         self._backfill = backfill
         self._wanted = wanted
         self._listing: dict[str, Stat] = {}
@@ -67,6 +69,11 @@ class Follower:
     @property
     def logs(self) -> list[str]:
         return [base for base, log in self._logs.items() if log.files]
+
+    @property
+    def not_read(self) -> dict[str, str]:
+        """The reason, by file name: the files that cannot be opened, and those that are not lines of text."""
+        return self._not_lines | self.unreadable
 
     def poll(self) -> Iterator[Chunk]:
         """Everything that is new. The caller may stop early; the rest comes with the next poll."""
@@ -140,6 +147,7 @@ class Follower:
         self._forget_deleted_logs()
         self._pending = dict(sorted(self._pending.items()))
         self.unreadable = {name: reason for name, reason in self.unreadable.items() if name in listing}
+        self._not_lines = {name: reason for name, reason in self._not_lines.items() if name in listing}
         for log in empty_failure_files:
             yield self._chunk(log, CANNOT_LOG)
 
@@ -170,6 +178,7 @@ class Follower:
             files_now = chains_now.get(log.base, [])
             for file in log.files:
                 self._note_if_unreadable(file.name, replies[_head_of(file)])
+                self._note_if_not_lines(file.name, _data_of(replies[_head_of(file)]))
             if _names(files_now) != _names(log.files):
                 # It rotated while we probed, so the replies cannot be trusted. It stays pending, to be probed again.
                 log.files = files_now
@@ -205,6 +214,8 @@ class Follower:
             if isinstance(reply, OSError) or not cursor.recognises(reply):
                 log.state = State.SEARCHING
                 continue
+            if span.offset == 0:
+                self._note_if_not_lines(span.name, reply)
             at_end = len(reply) < span.length
             text = log.take_lines(cursor, reply[len(cursor.tail) :], at_end)
             if at_end and log.is_rotated(cursor.name):
@@ -234,6 +245,12 @@ class Follower:
             self.unreadable[name] = reply.strerror or str(reply)
         else:
             self.unreadable.pop(name, None)
+
+    def _note_if_not_lines(self, name: str, head: bytes) -> None:
+        if reason := why_not_lines(head):
+            self._not_lines[name] = reason
+        else:
+            self._not_lines.pop(name, None)
 
     def _chunk(self, log: FollowedLog, text: str, caught_up: bool = True) -> Chunk:
         written = max((file.stat.mtime for file in log.files), default=0.0)

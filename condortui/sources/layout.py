@@ -14,6 +14,7 @@ from condortui.model.dag_files import LOG_SUFFIX
 from condortui.model.files import FILES, daemon_of, log_of
 from condortui.model.words import one_line
 from condortui.sources.members import Member
+from condortui.sources.text_forms import why_not_lines
 
 _LOOKS_LIKE_A_LOG = re.compile(
     rb"\b\d\d?/\d\d?(?:/\d{2,4})? +\d\d?:\d\d:\d\d"  # The time stamp of a daemon log.
@@ -58,6 +59,16 @@ class HostFiles:
     def members(self) -> list[Member]:
         return [member for chain in self.logs.values() for member in chain]
 
+    @property
+    def unreadable(self) -> dict[str, str]:
+        """The reason, by file name. Damage shows only once a file has been read."""
+        return {member.path.name: member.error for member in self.members if member.error}
+
+    @property
+    def log_names(self) -> dict[str, str]:
+        """The log that each file is part of, by file name."""
+        return {member.path.name: log for log, chain in self.logs.items() for member in chain}
+
     def written(self, member: Member) -> float:
         """About when the file was written, for placing dates that have no year."""
         return self.written_or(member.mtime)
@@ -76,7 +87,9 @@ def is_log(member: Member) -> bool:
     if _RESCUE_FILE.fullmatch(member.path.suffix):  # It has a date, but says nothing that dagman.out does not.
         return False
     if member.error:
-        return member.path.suffix == ".log"
+        return member.path.suffix == ".log" or _KNOWN_LOG_NAME.search(member.log) is not None
+    if why_not_lines(member.head) and member.log.endswith((".txt", ".log")) and _KNOWN_LOG_NAME.search(member.log):
+        return True
     is_binary = b"\0" in member.head[:_BYTES_CHECKED_FOR_BINARY]
     return not is_binary and _LOOKS_LIKE_A_LOG.search(member.head) is not None
 

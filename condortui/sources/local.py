@@ -85,7 +85,8 @@ class _Host:
             report = replace(report, link=Link.LOST, error=f"{self.path}: {why(error)}", seen=seen)
         else:
             logs = [*self.follower.logs, *self._once.logs]
-            report = covered(report, str(self.path), logs, self.follower.unreadable)
+            unreadable = self._once.unreadable | self.follower.not_read
+            report = covered(report, str(self.path), logs, unreadable, self._once.log_names)
             report = replace(report, partial=tuple(sorted(self.follower.partial | self._skipped_logs)))
         if report != self.report:
             self.report = report

@@ -59,9 +59,10 @@ class Member:
 
     def blocks(self) -> Iterator[bytes]:
         with self.open_raw() as raw:
-            file = _unpacked(raw) if self.packed else raw
-            while block := file.read(MIB):
-                yield block
+            if self.packed:
+                yield from _blocks_up_to_damage(_unpacked(raw))
+            else:
+                yield from iter(partial(raw.read, MIB), b"")
 
 
 class Contents(NamedTuple):
@@ -69,11 +70,19 @@ class Contents(NamedTuple):
 
     members: list[Member]
     is_archive: bool
+    folders: tuple[PurePosixPath, ...] = ()  # Those that the archive lists, which may be empty.
 
 
 def why(error: BaseException) -> str:
     """The error in one line, without the error number and file name that Python adds."""
     return one_line(getattr(error, "strerror", None) or str(error) or type(error).__name__)
+
+
+def why_not_read(member: Member, error: BaseException) -> str:
+    """An error with no number comes from unpacking the file, and not from the system."""
+    if not member.packed or getattr(error, "errno", None):
+        return why(error)
+    return "it is damaged: its end is missing" if isinstance(error, EOFError) else f"it is damaged: {why(error)}"
 
 
 def in_folder(root: Path) -> list[Member]:
@@ -136,14 +145,14 @@ def _contents(file: Member) -> Contents:
     if file.error:
         raise InputError(file.error)
     if file.head.startswith(_ZIP_STARTS):
-        return Contents(_in_zip(file), is_archive=True)
+        return _in_zip(file)
     if file.head.startswith(_TAR_MARK, _TAR_MARK_OFFSET):
-        return Contents(_in_tar(file), is_archive=True)
+        return _in_tar(file)
     check_size(file)
     return Contents([file], is_archive=False)
 
 
-def _in_tar(archive: Member) -> list[Member]:
+def _in_tar(archive: Member) -> Contents:
     tar = tarfile.open(fileobj=archive.open_raw())  # noqa: SIM115  It stays open while its members are read.
     budget = _UnpackingBudget(archive.size)
 
@@ -159,10 +168,11 @@ def _in_tar(archive: Member) -> list[Member]:
             member = _with_head(Member(path, entry.mtime, entry.size, partial(open_entry, entry)))
             budget.spend_on_unpacking(member)
             members.append(member)
-    return members
+    folders = tuple(PurePosixPath(entry.name.lstrip("/")) for entry in tar if entry.isdir())
+    return Contents(members, is_archive=True, folders=folders)
 
 
-def _in_zip(archive: Member) -> list[Member]:
+def _in_zip(archive: Member) -> Contents:
     zipped = zipfile.ZipFile(archive.open_raw())
     entries = zipped.infolist()
     _check_count(len(entries))
@@ -175,7 +185,8 @@ def _in_zip(archive: Member) -> list[Member]:
             member = _with_head(Member(path, _rough_time(entry), entry.file_size, partial(zipped.open, entry)))
             budget.spend_on_unpacking(member)
             members.append(member)
-    return members
+    folders = tuple(PurePosixPath(entry.filename.lstrip("/")) for entry in entries if entry.filename.endswith("/"))
+    return Contents(members, is_archive=True, folders=folders)
 
 
 def _rough_time(entry: zipfile.ZipInfo) -> float:
@@ -223,8 +234,23 @@ def _with_head(member: Member) -> Member:
             else:
                 member.head = start
     except DAMAGE as error:
-        member.error = why(error)
+        member.error = why_not_read(member, error)
     return member
+
+
+def _blocks_up_to_damage(file: io.BufferedIOBase) -> Iterator[bytes]:
+    """`read` drops all that it has unpacked when it meets damage, so a block is put together from small reads."""
+    block = bytearray()
+    try:
+        while piece := file.read1(MIB - len(block)):
+            block += piece
+            if len(block) == MIB:
+                yield bytes(block)
+                block.clear()
+    except DAMAGE:
+        yield bytes(block)
+        raise
+    yield bytes(block)
 
 
 def _unpacked(raw: IO[bytes]) -> Any:

@@ -10,6 +10,7 @@ from condortui.model.files import daemon_of
 from condortui.model.intake import Chunk, HostReport, InputError
 from condortui.model.words import one_line
 from condortui.sources.bundle import Recorded, is_bundle, read_bundle
+from condortui.sources.empty_hosts import empty_hosts, subfolders_among, subfolders_on_disk
 from condortui.sources.hub import Hub
 from condortui.sources.layout import HostFiles, is_log, lay_out, telling_name
 from condortui.sources.members import DAMAGE, Contents, Member, check_size, in_folder, of_file, of_stream
@@ -41,6 +42,10 @@ class HostNames:
         label = one_line(file.absolute().name) or "logs"
         return self._made_unique(lay_out(members, label, named=False))
 
+    def unread(self, reports: list[HostReport]) -> list[HostReport]:
+        """Leaves out the hosts that another source has given. The names stay free, for logs that come later."""
+        return [report for report in reports if report.host not in self.taken]
+
     def _made_unique(self, hosts: list[HostFiles]) -> list[HostFiles]:
         for host in hosts:
             while host.name in self.taken:
@@ -51,8 +56,11 @@ class HostNames:
 
 def read_folder(folder: Path, names: HostNames) -> Iterator[Chunk | HostReport]:
     try:
-        logs = _logs_in(folder)
-        yield from read_hosts(names.hosts_in_folder(logs, folder), logs, str(folder))
+        files = in_folder(folder)
+        logs = _logs_among(files)
+        hosts = names.hosts_in_folder(logs, folder)
+        yield from names.unread(empty_hosts(hosts, files, subfolders_on_disk(folder), folder))
+        yield from read_hosts(hosts, logs, str(folder))
     except _UNUSABLE as error:
         yield _refusal(folder, error)
 
@@ -61,11 +69,14 @@ def follow_folder(hub: Hub, folder: Path, names: HostNames, backfill: float) -> 
     from condortui.sources.local import follow_folders  # Imported late, because only following needs watchdog.
 
     try:
-        logs = _logs_in(folder)
+        files = in_folder(folder)
+        logs = _logs_among(files)
     except InputError as error:
         hub.put(_refusal(folder, error))
     else:
-        follow_folders(hub, folder.absolute(), names.hosts_in_folder(logs, folder), backfill)
+        hosts = names.hosts_in_folder(logs, folder)
+        hub.put_all(names.unread(empty_hosts(hosts, files, subfolders_on_disk(folder), folder)))
+        follow_folders(hub, folder.absolute(), hosts, backfill)
 
 
 def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Recorded]:
@@ -77,7 +88,7 @@ def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Rec
         try:
             contents = of_stream(_STDIN.name, sys.stdin.buffer) if is_stdin else _open(path)
             if contents.is_archive:
-                yield from _read_archive(path, contents.members, names)
+                yield from _read_archive(path, contents, names)
             else:
                 folder = _STDIN if is_stdin else path.absolute().parent
                 by_folder.setdefault(folder, []).extend(contents.members)
@@ -88,8 +99,8 @@ def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Rec
         yield from _read_plain_files(folder, members, names)
 
 
-def _logs_in(folder: Path) -> list[Member]:
-    logs = [member for member in in_folder(folder) if is_log(member)]
+def _logs_among(files: list[Member]) -> list[Member]:
+    logs = [member for member in files if is_log(member)]
     if not logs:
         raise InputError("no HTCondor logs in this folder")
     for member in logs:
@@ -114,14 +125,18 @@ def _read_plain_files(folder: Path, members: list[Member], names: HostNames) -> 
     return read_hosts(names.hosts_in_file(members, Path(first.path)), members, str(first.path))
 
 
-def _read_archive(path: Path, members: list[Member], names: HostNames) -> Iterator[Recorded]:
+def _read_archive(path: Path, contents: Contents, names: HostNames) -> Iterator[Recorded]:
+    members = contents.members
     if is_bundle(members):
-        return read_bundle(members)
+        yield from read_bundle(members)
+        return
     logs = [member for member in members if is_log(member)]
     if not logs:
         raise InputError("no HTCondor logs in this archive")
     name_without_endings, _, _ = path.name.partition(".")
-    return read_hosts(names.hosts_in_file(logs, Path(name_without_endings)), logs, str(path))
+    hosts = names.hosts_in_file(logs, Path(name_without_endings))
+    yield from names.unread(empty_hosts(hosts, members, subfolders_among(contents.folders), path))
+    yield from read_hosts(hosts, logs, str(path))
 
 
 def _refusal(path: Path, error: BaseException) -> HostReport:

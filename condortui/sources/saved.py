@@ -1,6 +1,5 @@
 """Reads saved logs once, from start to end."""
 
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -10,14 +9,11 @@ from condortui.sources import limits
 from condortui.sources.coverage import covered
 from condortui.sources.follower import CANNOT_LOG, is_empty_failure_file
 from condortui.sources.layout import HostFiles
-from condortui.sources.members import DAMAGE, Member, why
+from condortui.sources.members import DAMAGE, Member, why, why_not_read
 from condortui.sources.secrets import clean
+from condortui.sources.text_forms import why_not_lines
 
 _PIECE_SIZE = MIB // 4
-
-# In UTF-16, about every second byte of a log is zero. A file with far more zeros has a hole, and may still be a log.
-_UTF16_SAMPLE_SIZE = 200
-_UTF16_ZEROS_IN_SAMPLE = range(20, 150)
 
 
 class _SavedLog:
@@ -63,8 +59,8 @@ def read_hosts(hosts: list[HostFiles], order: list[Member], where: str) -> Itera
         if member in logs:
             yield from logs[member].offer(member)
     for host in hosts:
-        unreadable = {member.path.name: member.error for member in host.members if member.error}
-        yield covered(replace(reports[host.name], link=Link.SAVED), where, host.logs, unreadable)
+        report = replace(reports[host.name], link=Link.SAVED)
+        yield covered(report, where, host.logs, host.unreadable, host.log_names)
 
 
 def _blocks(member: Member) -> Iterator[bytes]:
@@ -74,13 +70,13 @@ def _blocks(member: Member) -> Iterator[bytes]:
     try:
         yield from member.blocks()
     except DAMAGE as error:
-        member.error = why(error)
+        member.error = why_not_read(member, error)
 
 
 def texts(member: Member, blocks: Iterable[bytes]) -> Iterator[str]:
     """Whole lines, in pieces small enough for the console to take between two frames."""
-    if _looks_like_utf16(member.head):
-        member.error = "this is not UTF-8 text. If it is UTF-16, save it as UTF-8"
+    if reason := why_not_lines(member.head):
+        member.error = reason
         return
     rest = b""
     for block in blocks:
@@ -103,11 +99,6 @@ def _end_of_piece(data: bytes, start: int) -> int | None:
     if line_end < 0:  # One line may be longer than a piece.
         line_end = data.find(b"\n", start, start + limits.LINE)
     return None if line_end < 0 else line_end + 1
-
-
-def _looks_like_utf16(head: bytes) -> bool:
-    zeros = head[:_UTF16_SAMPLE_SIZE].count(b"\0")
-    return head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or zeros in _UTF16_ZEROS_IN_SAMPLE
 
 
 def refuse(name: str, error: BaseException) -> HostReport:

@@ -113,5 +113,6 @@ def test_the_check_tells_a_host_from_a_file():
     engine.settle()
     assert check(report(engine.pool, "", "saved", engine.now)) == (
         UNKNOWN,
-        "CONDOR UNKNOWN - 1 host not seen: ep2; could not read mail.txt | errors=0 warnings=0 unseen=2",
+        "CONDOR UNKNOWN - 1 host not seen: ep2 (refused); could not read mail.txt (Permission denied)"
+        " | errors=0 warnings=0 unseen=2",
     )

@@ -241,7 +241,7 @@ class Watcher:
         partial_logs = tuple(sorted(follower.partial))
         report = replace(report, link=Link.LIVE, error=None, seen=None, partial=partial_logs, not_asked=not_asked)
         unlistable = {log: one_line(reason) for log, reason in reading.folder.unlistable.items()}
-        return covered(report, session.log_dir, follower.logs, follower.unreadable | unlistable)
+        return covered(report, session.log_dir, follower.logs, follower.not_read | unlistable)
 
     def _take_due_chores(self, session: Session) -> list[Callable[[], None]]:
         chores = self._asker.due_rounds(session)
