@@ -1,8 +1,10 @@
 """A folder of logs, here or on another host."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
+
+from condortui.sources.tree import Found, each_once
 
 
 class Stat(NamedTuple):
@@ -31,15 +33,17 @@ class LocalFolder:
         self.path = path
 
     def listing(self) -> dict[str, Stat]:
-        files = {}
+        files = []
         with os.scandir(self.path) as entries:
             for entry in entries:
                 try:
                     if entry.is_file():
-                        files[entry.name] = Stat(entry.stat().st_size, entry.stat().st_mtime)
-                except FileNotFoundError:
-                    continue  # The file was rotated away while the folder was being listed.
-        return files
+                        files.append(Found(PurePosixPath(entry.name), entry.stat(), entry.is_symlink()))
+                except OSError as error:
+                    # The file was rotated away while the folder was being listed, or it is a link that leads nowhere.
+                    if not isinstance(error, FileNotFoundError) and not entry.is_symlink():
+                        raise
+        return {file.path.name: Stat(file.stat.st_size, file.stat.st_mtime) for file in each_once(files)}
 
     def read(self, spans: list[Span]) -> list[bytes | OSError]:
         return [self._read(span) for span in spans]

@@ -1,5 +1,6 @@
 """Limits on input, all far above real use. Sizes are in bytes."""
 
+from condortui.model.intake import InputError
 from condortui.model.settings import MIB
 
 LINE = MIB  # One line of a log.
@@ -8,7 +9,13 @@ MEMBERS = 100_000  # The number of files in a folder or an archive.
 UNPACKED = 16_384 * MIB  # No compressed file may unpack to more than this.
 UNPACKED_FREELY = 256 * MIB  # Any compressed file may unpack to this much.
 RATIO = 400  # Between those two, a file may unpack to this many times its size. Real logs reach 10 to 60.
+BYTES_PER_LINE = 50  # It may unpack to one line for each so many bytes of that limit.
 
 
 def unpacked_limit(packed: int) -> int:
     return min(UNPACKED, max(UNPACKED_FREELY, packed * RATIO))
+
+
+def check_count(files: int) -> None:
+    if files > MEMBERS:
+        raise InputError(f"it holds more than {MEMBERS:,} files, which is the limit")

@@ -1,19 +1,15 @@
 """Saved files, wherever they sit: in a folder, in an archive, compressed, or on standard input."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import tarfile
 import time
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
@@ -22,17 +18,18 @@ from condortui.model.intake import InputError
 from condortui.model.settings import MIB
 from condortui.model.words import one_line
 from condortui.sources import limits
-
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, RuntimeError)
-"""What reading a damaged, clipped or encrypted file raises."""
+from condortui.sources.tree import Found, tree_under
+from condortui.sources.unpacking import DAMAGE as DAMAGE
+from condortui.sources.unpacking import ArchiveStream, Budget, CheckedTarInfo, check_zip_entry, opened, refusing_damage
 
 _HEAD_SIZE = 32 * 1024
-_DEEPEST_SUBFOLDER = 6
+_TAR_READ_SIZE = 64 * 1024
+_LATEST_FILE_TIME = 1e10  # A larger number of seconds would overflow the arithmetic on dates.
+_NO_NAME = "unnamed"
 _SECONDS_PER_DAY = 86400
 _DAYS_PER_MONTH = 30.5
 
 # Each kind of file is known by the bytes that it starts with, whatever its name is.
-_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _TAR_MARK = b"ustar"
 _TAR_MARK_OFFSET = 257
@@ -60,7 +57,7 @@ class Member:
     def blocks(self) -> Iterator[bytes]:
         with self.open_raw() as raw:
             if self.packed:
-                yield from _blocks_up_to_damage(_unpacked(raw))
+                yield from _blocks_up_to_damage(opened(raw)[0])
             else:
                 yield from iter(partial(raw.read, MIB), b"")
 
@@ -86,36 +83,25 @@ def why_not_read(member: Member, error: BaseException) -> str:
 
 
 def in_folder(root: Path) -> list[Member]:
-    members = []
+    try:
+        tree = tree_under(root)
+    except OSError as error:
+        raise InputError(why(error)) from None
+    # A subfolder is probably a host. Every host has a MasterLog, so an unreadable one shows it as failed.
+    errors = tree.unreadable | {folder / "MasterLog": error for folder, error in tree.unlisted.items()}
+    unreadable = [Member(path, 0, 0, io.BytesIO, error=why(error)) for path, error in errors.items()]
+    return [*(of_found(root, file) for file in tree.files), *unreadable]
 
-    def note_unreadable_folder(error: OSError) -> None:
-        folder = Path(error.filename)
-        if folder == root:
-            raise InputError(why(error))
-        # The subfolder is probably a host. Every host has a MasterLog, so an unreadable one shows it as failed.
-        path = PurePosixPath(folder.relative_to(root), "MasterLog")
-        members.append(Member(path, mtime=0, size=0, open_raw=io.BytesIO, error=why(error)))
 
-    for folder, subfolders, names in os.walk(root, onerror=note_unreadable_folder, followlinks=True):
-        here = Path(folder).relative_to(root)
-        # os.walk enters only the subfolders that are left in this list.
-        if len(here.parts) < _DEEPEST_SUBFOLDER:
-            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        else:
-            subfolders.clear()
-        for name in sorted(names):
-            path = Path(folder, name)
-            if not is_off_limits(name) and path.is_file():
-                members.append(_with_head(_on_disk(path, PurePosixPath(here, name))))
-        _check_count(len(members))
-    return members
+def of_found(root: Path, file: Found) -> Member:
+    return _with_head(_on_disk(root / file.path, file.path, file.stat))
 
 
 def of_file(path: Path) -> Contents:
     if not path.is_file():  # A pipe, as from <(ssh host cat ...), can be read only once.
         with path.open("rb") as pipe:
             return of_stream(path.name, pipe)
-    return _contents(_on_disk(path, PurePosixPath(path.name)))
+    return _contents(_on_disk(path, PurePosixPath(path.name), path.stat()))
 
 
 def of_stream(name: str, stream: IO[bytes]) -> Contents:
@@ -132,61 +118,89 @@ def of_stream(name: str, stream: IO[bytes]) -> Contents:
 
 def check_size(member: Member) -> None:
     """Raises if the file is compressed, and unpacks to too much."""
-    _UnpackingBudget(member.size).spend_on_unpacking(member)
+    if member.packed:
+        _with_head(member, Budget(member.size))
 
 
-def _on_disk(path: Path, shown_as: PurePosixPath) -> Member:
-    stat = path.stat()
-    return Member(shown_as, stat.st_mtime, stat.st_size, lambda: path.open("rb"))
+def mark_if_too_big(member: Member) -> None:
+    """In a folder, a file that unpacks to too much is left out, and the others are read."""
+    try:
+        check_size(member)
+    except InputError as error:
+        member.error = str(error)
+
+
+def _on_disk(path: Path, shown_as: PurePosixPath, stat: os.stat_result) -> Member:
+    return Member(shown_as, _file_time(stat.st_mtime), stat.st_size, lambda: path.open("rb"))
+
+
+def _file_time(seconds: float) -> float:
+    return seconds if 0 <= seconds < _LATEST_FILE_TIME else time.time()
 
 
 def _contents(file: Member) -> Contents:
     file = _with_head(file)
     if file.error:
         raise InputError(file.error)
-    if file.head.startswith(_ZIP_STARTS):
-        return _in_zip(file)
-    if file.head.startswith(_TAR_MARK, _TAR_MARK_OFFSET):
-        return _in_tar(file)
+    with refusing_damage():
+        if file.head.startswith(_ZIP_STARTS):
+            return _in_zip(file)
+        if file.head.startswith(_TAR_MARK, _TAR_MARK_OFFSET):
+            return _in_tar(file)
     check_size(file)
     return Contents([file], is_archive=False)
 
 
 def _in_tar(archive: Member) -> Contents:
-    tar = tarfile.open(fileobj=archive.open_raw())  # noqa: SIM115  It stays open while its members are read.
-    budget = _UnpackingBudget(archive.size)
+    """Goes through it once from start to end, to list and check it. Going back would mean unpacking it again."""
+    budget = Budget(archive.size)
+    kept_open = cache(lambda: tarfile.open(fileobj=archive.open_raw()))  # noqa: SIM115  The members are read later.
+    members, folders = [], []
+    with archive.open_raw() as raw:
+        stream: Any = ArchiveStream(opened(raw)[0], budget)
+        with tarfile.open(fileobj=stream, mode="r|", bufsize=_TAR_READ_SIZE, tarinfo=CheckedTarInfo) as tar:
+            for count, entry in enumerate(tar, start=1):
+                limits.check_count(count)
+                budget.require_room_for(entry.size - _TAR_READ_SIZE)  # So much of it may be paid for already.
+                if entry.issparse():  # Its holes are not in the stream.
+                    budget.spend(entry.size)
+                path = _path_of(entry.name)
+                if entry.isdir():
+                    folders.append(PurePosixPath(entry.name.lstrip("/")))
+                elif entry.isfile() and not is_off_limits(path.name):
+                    member = Member(path, _file_time(entry.mtime), entry.size, partial(_open_entry, lambda: tar, entry))
+                    members.append(replace(_with_head(member, budget), open_raw=partial(_open_entry, kept_open, entry)))
+        stream.read_to_the_end()
+    return Contents(members, is_archive=True, folders=tuple(folders))
 
-    def open_entry(entry: tarfile.TarInfo) -> IO[bytes]:
-        return tar.extractfile(entry) or io.BytesIO()
 
-    members = []
-    for count, entry in enumerate(tar, start=1):
-        _check_count(count)
-        budget.spend(entry.size)
-        path = PurePosixPath(entry.name.lstrip("/"))
-        if entry.isfile() and not is_off_limits(path.name):
-            member = _with_head(Member(path, entry.mtime, entry.size, partial(open_entry, entry)))
-            budget.spend_on_unpacking(member)
-            members.append(member)
-    folders = tuple(PurePosixPath(entry.name.lstrip("/")) for entry in tar if entry.isdir())
-    return Contents(members, is_archive=True, folders=folders)
+def _open_entry(tar: Callable[[], tarfile.TarFile], entry: tarfile.TarInfo) -> IO[bytes]:
+    return tar().extractfile(entry) or io.BytesIO()
 
 
 def _in_zip(archive: Member) -> Contents:
     zipped = zipfile.ZipFile(archive.open_raw())
     entries = zipped.infolist()
-    _check_count(len(entries))
-    budget = _UnpackingBudget(archive.size)
-    budget.spend(sum(entry.file_size for entry in entries))
-    members = []
+    limits.check_count(len(entries))
+    budget = Budget(archive.size)
+    budget.require_room_for(sum(entry.file_size for entry in entries))
+    members, folders = [], []
     for entry in entries:
-        path = PurePosixPath(entry.filename.replace("\\", "/").lstrip("/"))
-        if not entry.is_dir() and not is_off_limits(path.name):
-            member = _with_head(Member(path, _rough_time(entry), entry.file_size, partial(zipped.open, entry)))
-            budget.spend_on_unpacking(member)
-            members.append(member)
-    folders = tuple(PurePosixPath(entry.filename.lstrip("/")) for entry in entries if entry.filename.endswith("/"))
-    return Contents(members, is_archive=True, folders=folders)
+        check_zip_entry(entry)
+        name = entry.filename.replace("\\", "/")
+        with zipped.open(entry) as file:  # Opening compares the entry's name with its other copy, and reads no more.
+            if name.endswith("/"):
+                folders.append(PurePosixPath(name.lstrip("/")))
+            elif not is_off_limits(_path_of(name).name):
+                ArchiveStream(file, budget).read_to_the_end()
+                member = Member(_path_of(name), _rough_time(entry), entry.file_size, partial(zipped.open, entry))
+                members.append(_with_head(member, budget))
+    return Contents(members, is_archive=True, folders=tuple(folders))
+
+
+def _path_of(name_in_archive: str) -> PurePosixPath:
+    path = PurePosixPath(name_in_archive.lstrip("/"))
+    return path if path.name else PurePosixPath(_NO_NAME)
 
 
 def _rough_time(entry: zipfile.ZipInfo) -> float:
@@ -196,43 +210,17 @@ def _rough_time(entry: zipfile.ZipInfo) -> float:
     return datetime(year, 1, 1).timestamp() + days_into_year * _SECONDS_PER_DAY
 
 
-class _UnpackingBudget:
-    """Refuses a compression bomb before any of it is parsed."""
-
-    def __init__(self, packed_size: int) -> None:
-        self._limit = limits.unpacked_limit(packed_size)
-        self._spent = 0
-
-    def spend(self, size: int) -> None:
-        self._spent += size
-        if self._spent > self._limit:
-            raise InputError(
-                f"it unpacks to more than {self._limit // MIB:,} MiB, which is the limit for a file of its size"
-            )
-
-    def spend_on_unpacking(self, member: Member) -> None:
-        if member.packed:
-            with suppress(*DAMAGE):  # Damage is reported later, after the lines before it have been read.
-                for block in member.blocks():
-                    self.spend(len(block))
-
-
-def _check_count(count: int) -> None:
-    if count > limits.MEMBERS:
-        raise InputError(f"it holds more than {limits.MEMBERS:,} files, which is the limit")
-
-
-def _with_head(member: Member) -> Member:
-    """Fills in `head` and `packed`, or else `error`."""
+def _with_head(member: Member, budget: Budget | None = None) -> Member:
+    """Fills in `head` and `packed`, or else `error`. With a budget, a compressed file is charged to it in full."""
     try:
         with member.open_raw() as raw:
-            start = raw.read(_HEAD_SIZE)
-            member.packed = start.startswith(tuple(_UNPACKERS))
-            if member.packed:
-                raw.seek(0)
-                member.head = _unpacked(raw).read1(_HEAD_SIZE)
-            else:
-                member.head = start
+            file, member.packed = opened(raw)
+            member.head = file.read1(_HEAD_SIZE) if member.packed else file.read(_HEAD_SIZE)
+            if budget and member.packed:
+                budget.spend_on(member.head)
+                with suppress(*DAMAGE):  # Damage is reported later, after the lines before it have been read.
+                    for block in _blocks_up_to_damage(file):
+                        budget.spend_on(block)
     except DAMAGE as error:
         member.error = why_not_read(member, error)
     return member
@@ -251,10 +239,3 @@ def _blocks_up_to_damage(file: io.BufferedIOBase) -> Iterator[bytes]:
         yield bytes(block)
         raise
     yield bytes(block)
-
-
-def _unpacked(raw: IO[bytes]) -> Any:
-    start = raw.read(max(map(len, _UNPACKERS)))
-    raw.seek(0)
-    unpacker = next(unpacker for mark, unpacker in _UNPACKERS.items() if start.startswith(mark))
-    return unpacker(raw)

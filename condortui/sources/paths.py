@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from condortui.model.ce import CE_FOLDER
@@ -13,7 +14,8 @@ from condortui.sources.bundle import Recorded, is_bundle, read_bundle
 from condortui.sources.empty_hosts import empty_hosts, subfolders_among, subfolders_on_disk
 from condortui.sources.hub import Hub
 from condortui.sources.layout import HostFiles, is_log, lay_out, telling_name
-from condortui.sources.members import DAMAGE, Contents, Member, check_size, in_folder, of_file, of_stream
+from condortui.sources.members import DAMAGE, Contents, Member, in_folder, mark_if_too_big, of_file, of_stream
+from condortui.sources.new_folders import NewFolders
 from condortui.sources.saved import read_hosts, refuse
 
 _STDIN = Path("stdin")
@@ -28,19 +30,27 @@ class HostNames:
     taken: set[str] = field(default_factory=set)
 
     def hosts_in_folder(self, members: list[Member], folder: Path) -> list[HostFiles]:
+        return self._made_unique(self.suggested_in_folder(members, folder))
+
+    def suggested_in_folder(self, members: list[Member], folder: Path) -> list[HostFiles]:
         """The folder, or else its parent, may be named after the host. With several sources, we assume that it is."""
         last_two_parts = folder.absolute().parts[-2:]
         name = telling_name(reversed(last_two_parts))
         if folder.absolute().name == CE_FOLDER:
-            return self._made_unique(lay_out(members, name or CE_FOLDER, named=name is not None, in_ce_folder=True))
+            return lay_out(members, name or CE_FOLDER, named=name is not None, in_ce_folder=True)
         if name is None:
-            return self.hosts_in_file(members, folder)
-        return self._made_unique(lay_out(members, name, named=self.several_sources))
+            return lay_out(members, _label_of(folder), named=False)
+        return lay_out(members, name, named=self.several_sources)
 
     def hosts_in_file(self, members: list[Member], file: Path) -> list[HostFiles]:
-        """The file's name is only a label, for when the logs do not name their host."""
-        label = one_line(file.absolute().name) or "logs"
-        return self._made_unique(lay_out(members, label, named=False))
+        return self._made_unique(lay_out(members, _label_of(file), named=False))
+
+    def take(self, name: str) -> str:
+        """This name, or one like it that no host has."""
+        while name in self.taken:
+            name += "+"
+        self.taken.add(name)
+        return name
 
     def unread(self, reports: list[HostReport]) -> list[HostReport]:
         """Leaves out the hosts that another source has given. The names stay free, for logs that come later."""
@@ -48,10 +58,13 @@ class HostNames:
 
     def _made_unique(self, hosts: list[HostFiles]) -> list[HostFiles]:
         for host in hosts:
-            while host.name in self.taken:
-                host.name += "+"
-            self.taken.add(host.name)
+            host.name = self.take(host.name)
         return hosts
+
+
+def _label_of(path: Path) -> str:
+    """A file's name is only a label, for when the logs do not name their host."""
+    return one_line(path.absolute().name) or "logs"
 
 
 def read_folder(folder: Path, names: HostNames) -> Iterator[Chunk | HostReport]:
@@ -76,7 +89,8 @@ def follow_folder(hub: Hub, folder: Path, names: HostNames, backfill: float) -> 
     else:
         hosts = names.hosts_in_folder(logs, folder)
         hub.put_all(names.unread(empty_hosts(hosts, files, subfolders_on_disk(folder), folder)))
-        follow_folders(hub, folder.absolute(), hosts, backfill)
+        new = NewFolders(folder.absolute(), hosts, partial(names.suggested_in_folder, folder=folder), names.take)
+        follow_folders(hub, folder.absolute(), hosts, backfill, new.look)
 
 
 def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Recorded]:
@@ -104,10 +118,7 @@ def _logs_among(files: list[Member]) -> list[Member]:
     if not logs:
         raise InputError("no HTCondor logs in this folder")
     for member in logs:
-        try:
-            check_size(member)
-        except InputError as error:
-            member.error = str(error)
+        mark_if_too_big(member)
     return logs
 
 

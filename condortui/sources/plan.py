@@ -61,6 +61,7 @@ def start(plan: Plan, settings: Settings, follow: bool, interactive: bool = Fals
     """With `follow`, folders and hosts are read until the hub closes. With `interactive`, a login may ask the user."""
     if plan.demo:
         return _start_demo(plan, follow)
+    plan = replace(plan, paths=_each_once(plan.paths))
     folders = [path for path in plan.paths if os.path.isdir(path)]
     is_live = bool(plan.targets) or (follow and bool(folders))
     hub = Hub(plan.label, "live" if is_live else "saved")
@@ -70,6 +71,15 @@ def start(plan: Plan, settings: Settings, follow: bool, interactive: bool = Fals
 
         Fleet(hub, plan, settings, follow, interactive).start()
     return hub
+
+
+def _each_once(paths: list[Path]) -> list[Path]:
+    """A glob such as `logs/*` may name one folder twice, through a link. Its real name is the one that is kept."""
+    by_target: dict[str, Path] = {}
+    for path in sorted(paths, key=os.path.islink):
+        by_target.setdefault(os.path.realpath(path), path)
+    kept = set(by_target.values())
+    return [path for path in dict.fromkeys(paths) if path in kept]
 
 
 def _start_demo(plan: Plan, follow: bool) -> Hub:
