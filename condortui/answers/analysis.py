@@ -15,6 +15,8 @@ from condortui.model.analysis import MOST_SLOTS, Analysis, SlotFit, Value
 from condortui.model.answer import Question, Reply
 from condortui.model.expressions import clauses_of, references_in
 
+MASKED = '"***"'
+
 _MOST_CLAUSES = 40
 _LONGEST_ATTRIBUTE = 4000
 _MOST_ATTRIBUTES = 400
@@ -49,9 +51,22 @@ def job_ad(number: str) -> Query:
 
 
 def attributes_of(reply: Reply) -> dict[str, str]:
-    """A value that was masked may no longer parse, so it is left out."""
+    """A value that was masked may no longer parse, so `MASKED` stands in for all of it."""
     found = (_ATTRIBUTE.fullmatch(line) for line in reply.output.split("\n") if len(line) < _LONGEST_ATTRIBUTE)
-    return {one["name"]: one["expression"] for one in found if one and "***" not in one["expression"]}
+    return {one["name"]: MASKED if "***" in one["expression"] else one["expression"] for one in found if one}
+
+
+def needs_a_secret(expressions: Iterable[str], job: Mapping[str, str]) -> bool:
+    """Whether they use an attribute of the job that was masked. Their value would then be a guess."""
+    unseen = {name.lower(): expression for name, expression in job.items()}
+    waiting = list(expressions)
+    while waiting:
+        expression = waiting.pop()
+        if expression == MASKED:
+            return True
+        names = {reference.name.lower() for reference in references_in(expression)}
+        waiting += [unseen.pop(name) for name in names if name in unseen]
+    return False
 
 
 def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] = ()) -> Query:

@@ -32,16 +32,17 @@ def instant(value: float) -> float:
 
 def _reply(saved: dict[str, Any], host: str) -> Reply:
     question = Question(saved["question"])
+    columns = tuple(label(column) for column in saved["columns"])
     return Reply(
         host=host,
         question=question,
         command=label(saved["command"]),
         at=instant(saved["at"]),
-        output=clean_output(_bytes(saved["output"]), question),
+        output=clean_output(_bytes(saved["output"]), question, columns),
         error=clean(_bytes(saved["error"])),
         status=None if saved["status"] is None else int(saved["status"]),
         seconds=instant(saved["seconds"]),
-        columns=tuple(label(column) for column in saved["columns"]),
+        columns=columns,
         subject=label(saved["subject"]),
     )
 

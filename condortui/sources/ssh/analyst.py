@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from condortui.answers.analysis import analysis, job_ad
+from condortui.answers.analysis import analysis, job_ad, needs_a_secret
 from condortui.answers.questions import Query
 from condortui.answers.reading import answer_to
 from condortui.model.ads import JobAd
@@ -82,7 +82,8 @@ class Analyst:
             for sample in self._due():
                 sample.due = time.monotonic() + _EVERY
                 answer = self._analysis_of(sample, host, session)
-                self._deliver(answer)
+                if not _rests_on_a_secret(answer, sample):
+                    self._deliver(answer)
                 if answer.reply.status is None:
                     break  # The collector or the link is in trouble, and the others would only wait as long.
             self._rests_until = time.monotonic() + _REST_FACTOR * (time.monotonic() - began)
@@ -105,6 +106,14 @@ class Analyst:
     def _ask(self, host: str, query: Query, session: Session) -> Answer[Any]:
         (reply,) = run_queries(session.connection, host, [query], self._timeout)
         return answer_to(reply)
+
+
+def _rests_on_a_secret(answer: Answer[Analysis], sample: _Sample) -> bool:
+    """The slots were shown a mask in its place, so they may seem to refuse a job that they would take."""
+    if answer.value is None:
+        return False
+    starts = {slot.start for slot in answer.value.slots if not slot.accepts}
+    return needs_a_secret([sample.attributes["Requirements"], *starts], sample.attributes)
 
 
 def _refusing_clauses(found: Analysis) -> tuple[str, ...]:

@@ -57,7 +57,7 @@ def _run(connection: Connection, host: str, query: Query, timeout: float) -> Rep
             output, ending = next(pieces, b""), next(pieces, b"")
         seconds = time.monotonic() - began
         if ended := _ENDING.fullmatch(ending):
-            text, error = clean_output(output, query.question), clean(ended["error"]).strip()
+            text, error = clean_output(output, query.question, query.columns), clean(ended["error"]).strip()
             return replace(reply, output=text, error=error, status=int(ended["status"]), seconds=seconds)
         trouble = "the shell ended early"
     except TimeoutError:

@@ -12,13 +12,14 @@ from condortui.model.answer import Question
 from condortui.model.intake import HostReport, Link
 from condortui.model.settings import Settings, Ssh
 from condortui.sources.plan import Plan
+from condortui.sources.ssh.analyst import Analyst
 from condortui.sources.ssh.asker import Asker, NotAsked
 from condortui.sources.ssh.prompts import Prompter
 from condortui.sources.ssh.reporter import Reporter
 from condortui.sources.ssh.session import Sessions
 from condortui.sources.targets import Target
 from tests.helpers import as_json, dated, kinds, pump, until
-from tests.replies import HELD, IDLE, SITE_FILE, job_ad
+from tests.replies import HELD, IDLE, SITE_FILE, job_ad, queue
 from tests.samples import held
 from tests.sources.ssh.condor import DAEMONS, Condor
 from tests.sources.ssh.helpers import both_transports, following, run_on
@@ -201,6 +202,28 @@ def test_secrets_in_config_and_in_job_arguments_are_masked(condor):
     assert "hunter" not in repr(answers.replies())
     assert (answers.config.value("CRON_ARGS"), answers.config.value("API_TOKEN")) == ("-p ***", "***")
     assert [ad.arguments for ad in answers.to(Question.QUEUE).value] == ["--token ***", "password=*** x", "#..."]
+
+
+@pytest.mark.parametrize(
+    ("requirements", "start", "is_analysed"),
+    [
+        ("TARGET.Memory > 5", "MY.Memory < 0", True),
+        ("TARGET.Realm == MY.Wanted", "MY.Memory < 0", False),
+        ("TARGET.Memory > 5", "TARGET.RealmToken == MY.Realm", False),
+        ('TARGET.RealmToken == "hunter2"', "MY.Memory < 0", False),
+    ],
+)
+def test_a_job_is_not_judged_by_an_attribute_that_was_masked(condor, connect, requirements, start, is_analysed):
+    job = {"Requirements": requirements, "RealmToken": '"hunter2"', "Wanted": "toLower(RealmToken)"}
+    condor.prints("condor_q", "\n".join(f"{name} = {value}" for name, value in job.items()))
+    refusal = f'"ep1"\t"Unclaimed"\t"{start}"\tfalse'
+    more_columns = """shift 3; shift 4; for _; do printf '\\tfalse'; done; echo"""
+    condor.tool("condor_status", f"""[ "$1" = -ads ] || exit 0; cat >/dev/null; printf '{refusal}'; {more_columns}""")
+    answers, session = [], connect()
+    analyst = Analyst(answers.append, timeout=10, follow=False)
+    analyst.take_queue(queue("ap1", "10:00:00", job_ad("1.0", IDLE, "09:00:00")), session)
+    analyst.analyse("ap1", session)
+    assert [answer.failure for answer in answers] == ([None] if is_analysed else [])
 
 
 def test_a_knob_of_several_lines_is_read_as_one(condor):
