@@ -8,6 +8,7 @@ from condortui.model.codes import JobStatus
 KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
 
 _ONLY_SLOT = "slot1"
+_IDS = range(2**31)  # HTCondor keeps a cluster and a process number in 32 bits.
 
 
 def pool_ads(reply: Reply) -> PoolAds:
@@ -64,7 +65,7 @@ def _slot(row: Row, name: str, machine: str) -> SlotAd:
 
 def _job(row: Row) -> JobAd:
     cluster, proc, status = row.integer("ClusterId"), row.integer("ProcId"), JobStatus.of(row.code("JobStatus"))
-    if cluster is None or proc is None or status is None or min(cluster, proc) < 0:
+    if cluster is None or proc is None or status is None or cluster not in _IDS or proc not in _IDS:
         raise row.unexpected()
     submitted, is_held = row.instant("QDate"), status is JobStatus.HELD
     return JobAd(

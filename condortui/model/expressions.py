@@ -6,6 +6,7 @@ from typing import NamedTuple
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _PIECE = re.compile(rf"{_STRING}|&&|\|\||=\?=|[()\[\]{{}}?]")
 _ATTRIBUTE = re.compile(rf"{_STRING}|(?<![\w.])(?:(?P<scope>MY|TARGET)\.)?(?P<name>[a-z_]\w*+)(?! *\()", re.IGNORECASE)
+_DEEPEST = 100  # Any user can write an expression, so what is nested deeper than this stays one clause.
 _KEYWORDS = frozenset({"true", "false", "undefined", "error", "is", "isnt"})
 _EQUALS_TEXT = re.compile(r'(?:TARGET\.)?(?P<name>\w+) *(?:==|=\?=|\bis\b) *"(?P<text>[^"]*)"', re.IGNORECASE)
 
@@ -22,14 +23,21 @@ class Comparison(NamedTuple):
 
 def clauses_of(expression: str) -> list[str]:
     """The parts that must all be true, without their outer brackets."""
+    return _clauses(expression, depth=0)
+
+
+def _clauses(expression: str, depth: int) -> list[str]:
     expression = expression.strip()
+    if depth > _DEEPEST:
+        return [expression]
     ands, is_a_choice, first_closes_at = _top_level(expression)
     if expression.startswith("(") and first_closes_at == len(expression):
-        return clauses_of(expression[1:-1])
+        return _clauses(expression[1:-1], depth + 1)
     if is_a_choice or not ands:
         return [expression] if expression else []
     starts, ends = [0, *(at + len("&&") for at in ands)], [*ands, len(expression)]
-    return [clause for start, end in zip(starts, ends, strict=True) for clause in clauses_of(expression[start:end])]
+    parts = [expression[start:end] for start, end in zip(starts, ends, strict=True)]
+    return [clause for part in parts for clause in _clauses(part, depth + 1)]
 
 
 def references_in(expression: str) -> list[Reference]:

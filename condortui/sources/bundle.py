@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from math import copysign
 from typing import Any, NamedTuple
 
 from condortui.answers.reading import answer_to
@@ -10,13 +11,13 @@ from condortui.model.intake import BUNDLE_MANIFEST, BUNDLE_VERSION, Chunk, HostR
 from condortui.model.words import brief
 from condortui.model.zones import parse_zone
 from condortui.sources.bundled_replies import instant, label, replies_in
+from condortui.sources.coverage import covered
 from condortui.sources.members import Member
-from condortui.sources.saved import texts
+from condortui.sources.saved import blocks_until_damage, texts
 
 Recorded = Chunk | HostReport | Answer[Any]
 
 _VERSIONS = range(1, BUNDLE_VERSION + 1)
-_LARGEST_SKEW = 1e9  # A larger number of seconds would overflow the arithmetic on dates.
 _DAMAGE = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
@@ -48,9 +49,12 @@ def read_bundle(members: list[Member]) -> Iterator[Recorded]:
     yield from map(answer_to, sorted(replies, key=lambda reply: reply.at))
     for host in hosts:
         for log in host.logs:
-            for text in texts(log.member, log.member.blocks()):
+            for text in texts(log.member, blocks_until_damage(log.member)):
                 yield Chunk(host.report.host, log.file, text, log.written, caught_up=False)
             yield Chunk(host.report.host, log.file, "", log.written, final=True)
+        if unreadable := {log.file: log.member.error for log in host.logs if log.member.error}:
+            files = [log.file for log in host.logs]
+            yield covered(host.report, "this bundle", files, host.report.unreadable | unreadable)
 
 
 def _damaged(file: str, error: Exception) -> InputError:
@@ -67,6 +71,7 @@ def _read_replies(host: _Host) -> list[Reply]:
 
 
 def _read_manifest(members: dict[str, Member]) -> list[_Host]:
+    """Each member is taken out as it is used, so that none can be read twice."""
     manifest = json.loads(b"".join(members[BUNDLE_MANIFEST].blocks()))
     version = manifest["format_version"]
     if version not in _VERSIONS:
@@ -77,8 +82,8 @@ def _read_manifest(members: dict[str, Member]) -> list[_Host]:
     hosts = []
     for host in manifest["hosts"]:
         report = _report(host)
-        logs = [_Log(label(log["file"]), members[log["path"]], instant(log["written"])) for log in host["logs"]]
-        answers = members[host["answers"]] if host.get("answers") else None
+        logs = [_Log(_name(log["file"]), members.pop(log["path"]), instant(log["written"])) for log in host["logs"]]
+        answers = members.pop(host["answers"]) if host.get("answers") else None
         hosts.append(_Host(report, logs, answers))
     return hosts
 
@@ -88,14 +93,14 @@ def _report(host: dict[str, Any]) -> HostReport:
     if host["zone"]:
         parse_zone(host["zone"])  # It raises if the zone is unknown.
     return HostReport(
-        host=label(host["name"]),
+        host=_name(host["name"]),
         link=Link(host["link"]),
         error=label(host["error"]) if host["error"] else None,
         seen=instant(host["seen"]) if host["seen"] else None,
         named=bool(host["named"]),
         zone=host["zone"],
         skew=_skew(host["skew"]),
-        unreadable={label(name): label(reason) for name, reason in host["unreadable"].items()},
+        unreadable={_name(name): label(reason) for name, reason in host["unreadable"].items()},
         partial=tuple(label(log) for log in host["partial"]),
         notes=tuple(label(note) for note in host.get("notes", ())),
         incomplete=bool(host.get("incomplete")),
@@ -106,7 +111,13 @@ def _report(host: dict[str, Any]) -> HostReport:
     )
 
 
+def _name(value: object) -> str:
+    if not (name := label(value)):
+        raise ValueError("a name is empty")
+    return name
+
+
 def _skew(value: float | None) -> float | None:
     if value is None:
         return None
-    return max(-_LARGEST_SKEW, min(_LARGEST_SKEW, float(value)))
+    return copysign(instant(abs(value)), value)

@@ -27,10 +27,10 @@ class _SavedLog:
 
     def offer(self, member: Member) -> Iterator[Chunk]:
         if member is not self._unsent[0]:
-            self._read_early[member] = list(_blocks(member))
+            self._read_early[member] = list(blocks_until_damage(member))
             return
         last_sent = self._unsent.pop(0)
-        yield from self._chunks(last_sent, _blocks(last_sent))
+        yield from self._chunks(last_sent, blocks_until_damage(last_sent))
         while self._unsent and self._unsent[0] in self._read_early:
             last_sent = self._unsent.pop(0)
             yield from self._chunks(last_sent, self._read_early.pop(last_sent))
@@ -63,7 +63,7 @@ def read_hosts(hosts: list[HostFiles], order: list[Member], where: str) -> Itera
         yield covered(report, where, host.logs, host.unreadable, host.log_names)
 
 
-def _blocks(member: Member) -> Iterator[bytes]:
+def blocks_until_damage(member: Member) -> Iterator[bytes]:
     """Gives what can be read of a damaged file, and notes the damage in `member.error`."""
     if member.error:
         return

@@ -39,7 +39,7 @@ class Budget:
 
     def __init__(self, packed_size: int) -> None:
         self._most_bytes = limits.unpacked_limit(packed_size)
-        self._most_lines = self._most_bytes // limits.BYTES_PER_LINE
+        self._packed_size = packed_size
         self._bytes = 0
         self._lines = 0
 
@@ -51,8 +51,9 @@ class Budget:
         self.require_room_for(size)
         self._bytes += size
         self._lines += lines
-        if self._lines > self._most_lines:
-            raise _too_much(f"{self._most_lines:,} lines")
+        most_lines = limits.line_limit(self._packed_size, self._bytes)
+        if self._lines > most_lines:
+            raise _too_much(f"{most_lines:,} very short lines")
 
     def spend_on(self, block: bytes) -> None:
         self.spend(len(block), block.count(b"\n"))

@@ -20,6 +20,11 @@ def test_clauses(expression, clauses):
     assert clauses_of(expression) == clauses
 
 
+def test_an_expression_may_be_nested_to_any_depth():
+    deep, other = clauses_of("(" * 1500 + "A" + ")" * 1500 + " && B")
+    assert (deep.strip("()"), other) == ("A", "B")
+
+
 def test_references_leave_out_texts_functions_and_keywords():
     expression = 'regexp("Foo", target.Name) && MY.Cpus > Wanted && X isnt undefined && 1e3 > 2'
     assert references_in(expression) == [

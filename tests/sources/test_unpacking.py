@@ -80,8 +80,7 @@ def test_a_file_time_that_is_no_date(mtime):
 
 @pytest.mark.parametrize("line", [b"\n", b"x\n"])
 @pytest.mark.parametrize("form", [*COMPRESSORS, *FORMS[1:], "gz in a tar", "gz in a zip"])
-def test_too_many_lines_are_refused(monkeypatch, form, line):
-    monkeypatch.setattr(limits, "UNPACKED_FREELY", 1 << 20)
+def test_too_many_lines_are_refused(form, line):
     text = line * 200_000
     if form in COMPRESSORS:
         data = COMPRESSORS[form](text)
@@ -92,7 +91,11 @@ def test_too_many_lines_are_refused(monkeypatch, form, line):
     assert "lines, which is the limit" in refusal(data)
 
 
-def test_240_mb_of_newlines_are_refused_with_the_real_limits():
+def test_a_daemon_that_repeats_one_line_is_not_taken_for_a_bomb():
+    assert of_stream("StartLog.xz", io.BytesIO(COMPRESSORS["xz"](LINE * 200_000))).members[0].error is None
+
+
+def test_240_mb_of_newlines_are_refused():
     assert "lines, which is the limit" in refusal(bz2.compress(b"\n" * 1_000_000) * 240)
 
 
