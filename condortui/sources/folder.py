@@ -38,12 +38,16 @@ class LocalFolder:
             for entry in entries:
                 try:
                     if entry.is_file():
-                        files.append(Found(PurePosixPath(entry.name), entry.stat(), entry.is_symlink()))
+                        files.append((entry, entry.stat()))
                 except OSError as error:
                     # The file was rotated away while the folder was being listed, or it is a link that leads nowhere.
                     if not isinstance(error, FileNotFoundError) and not entry.is_symlink():
                         raise
-        return {file.path.name: Stat(file.stat.st_size, file.stat.st_mtime) for file in each_once(files)}
+        if any(entry.is_symlink() or stat.st_nlink > 1 for entry, stat in files):  # Rare, and slow to sort out.
+            found = (Found(PurePosixPath(entry.name), stat, entry.is_symlink()) for entry, stat in files)
+            kept = {file.path.name for file in each_once(found)}
+            files = [(entry, stat) for entry, stat in files if entry.name in kept]
+        return {entry.name: Stat(stat.st_size, stat.st_mtime) for entry, stat in files}
 
     def read(self, spans: list[Span]) -> list[bytes | OSError]:
         return [self._read(span) for span in spans]
