@@ -18,6 +18,7 @@ from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Older, Prompt
 from condortui.model.settings import Settings
 from condortui.parse.dag_log import dag_log
+from condortui.parse.legibility import Legibility
 from condortui.parse.logs import Parsers
 from condortui.pool.clock import ZoneSource
 from condortui.pool.host import Host
@@ -47,12 +48,6 @@ _HOUR = 3600
 _LONGEST_DELIVERY_DELAY = 120  # A line that has just arrived was written at most this long before its file's time.
 
 FINDING_KINDS = tuple(rule.kind for rule in RULES)
-
-_NO_LOG_LINES = "no HTCondor log lines were found"
-_UNKNOWN_TIME_FORMAT = (
-    f"{_NO_LOG_LINES}. If your site sets DEBUG_TIME_FORMAT, set time_format to the same value in "
-    "condortui's config file"
-)
 
 
 class Engine:
@@ -86,6 +81,7 @@ class Engine:
         self._clocks_due = 0.0
         self._clocks_stale = False  # The last review left the clocks out.
         self._zone_wait = ZoneWait()
+        self._legibility: dict[str, Legibility] = {}  # By host.
         self._containers: set[str] = set()  # "Hosts" that are really files with other hosts' logs, such as a mail.
 
     @property
@@ -193,34 +189,59 @@ class Engine:
             if not host.has_lines and (events or parser.stamps.last is not None):
                 host.has_lines = True
                 self._zone_wait.first_lines_of(host, time.monotonic())
-            if host.report.is_folder and tidy.text:
-                self._note_growth(host, tidy.file)
+            if tidy.text or tidy.final:
+                self._note_growth(host, tidy)
+            if self._parsers.has_far_stamp(tidy.host, tidy.file):
+                self._legibility_of(host).note_far_stamp(tidy.file)
+                self._amend_report(host)
             if tidy.host != chunk.host:
                 self._containers.add(chunk.host)
         if count := self._parsers.not_understood(chunk.host, chunk.file):
             self.pool.host(chunk.host).not_understood[chunk.file] = count
+        host = self.pool.host(chunk.host)
+        legibility = self._legibility_of(host)
+        legibility.note(chunk.file, self._parsers.unparsed(chunk.host, chunk.file))
+        if host.has_lines or not legibility.must_have_lines:  # Otherwise its lines may be still to come.
+            self._amend_report(host)
 
-    def _note_growth(self, host: Host, file: str) -> None:
-        if host.report.link is Link.LIVE:
+    def _note_growth(self, host: Host, chunk: Chunk) -> None:
+        if host.report.is_folder and host.report.link is Link.LIVE and chunk.text:
             host.grew_at = self._clock()
-        line = self._parsers.last_line(host.name, file)
+        line = self._parsers.last_line(host.name, chunk.file)
         if line and line.basis != UNDATED:
             host.last_line = max(line, host.last_line or line, key=host.clock.utc)
 
     def _take_report(self, report: HostReport) -> None:
         host = self.pool.host(report.host)
-        # Saved logs have a zone only in a bundle, where a host with no lines is not a mistake of the user's.
-        gave_nothing = report.link is Link.SAVED and not host.has_lines and not report.error and not report.zone
-        if gave_nothing and report.host in self._containers:
-            host.is_shown = False
-        elif gave_nothing:
-            error = _UNKNOWN_TIME_FORMAT if self._parsers.has_unknown_times(report.host) else _NO_LOG_LINES
-            report = replace(report, link=Link.FAILED, error=error)
         try:
             self._parsers.set_time_format(report.host, report.time_format)
         except ValueError as error:
             note = f"cannot read times in its DEBUG_TIME_FORMAT: {error}"
             report = replace(report, notes=tuple(dict.fromkeys([*report.notes, note])))
+        legibility = self._legibility_of(host)
+        legibility.report = report
+        if host.name in self._containers and legibility.must_have_lines and not (host.has_lines or report.error):
+            host.is_shown = False
+        self._set_report(self._amended_report(host))
+
+    def _legibility_of(self, host: Host) -> Legibility:
+        if host.name not in self._legibility:
+            self._legibility[host.name] = Legibility(host.report)
+        return self._legibility[host.name]
+
+    def _amended_report(self, host: Host) -> HostReport:
+        legibility = self._legibility_of(host)
+        if not host.is_shown:
+            return legibility.report
+        has_unknown_times = not host.has_lines and self._parsers.has_unknown_times(host.name)
+        return legibility.amended(host.has_lines, has_unknown_times)
+
+    def _amend_report(self, host: Host) -> None:
+        """A source reports only when its own view changes, but any line can change what is understood."""
+        if (report := self._amended_report(host)) != host.report:
+            self._set_report(report)
+
+    def _set_report(self, report: HostReport) -> None:
         self.pool.report(report)
         self._version_at_last_report = self.pool.version
 
@@ -265,6 +286,7 @@ class Engine:
             yield from pool.trim()
             for log in pool.forget_quiet_logs():
                 self._parsers.forget(log, self.characters)
+                self._legibility_of(pool.hosts[log.host]).forget(log.file)
         self.version += 1
         self._review_due = time.monotonic() + _REVIEW_EVERY
 

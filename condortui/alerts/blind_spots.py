@@ -1,6 +1,7 @@
 """What we cannot see, as findings. To a reader who only hears of changes, silence would mean that all is well."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 from zlib import crc32
 
@@ -10,6 +11,7 @@ from condortui.model.finding import Finding
 from condortui.model.kinds import Severity
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
+from condortui.views.freshness import stopped_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, shown_hosts
 from condortui.views.labels import PoolLabels
 from condortui.views.unchecked import failed_checks
@@ -24,14 +26,16 @@ class BlindSpot(NamedTuple):
     may_pass: bool  # The host is still being read, or one slow answer may be all that is wrong.
 
 
-def blind_spots(pool: Pool, now: float, over_ssh: bool) -> Iterator[BlindSpot]:
+def blind_spots(pool: Pool, now: float, over_ssh: bool, since: float = -inf) -> Iterator[BlindSpot]:
     """The same cases that make `snapshot --check` say UNKNOWN."""
     away, labels = away_hosts(pool), PoolLabels(pool)
+    stopped = stopped_hosts(pool, since, now)
     for host in shown_hosts(pool):
         if host.name in away:
             continue
-        if host.status is not HostStatus.OK:
-            name, why = labels.host(host.name), host.report.error or f"it is still {host.report.link}"
+        if host.status is not HostStatus.OK or host.name in stopped:
+            name = labels.host(host.name)
+            why = host.report.error or stopped.get(host.name) or f"it is still {host.report.link}"
             cause = f"Until {name} is read, new problems there may be missed, and its open ones are not resolved."
             finding = _finding(NOT_SEEN, host, f"Cannot see {name}: {why}", cause, why, now, over_ssh)
             yield BlindSpot(finding, may_pass=host.report.link in ARRIVING)

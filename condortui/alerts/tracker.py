@@ -5,6 +5,7 @@ Every problem that is told as opened is later told as resolved, under the same i
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import NamedTuple
 
 from condortui.alerts.blind_spots import BLIND_KINDS, NOT_SEEN, blind_spots
@@ -49,9 +50,15 @@ class _Told:
 
 
 class Tracker:
-    def __init__(self, engine: Engine, is_wanted: Callable[[Problem], bool] = lambda problem: True) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        is_wanted: Callable[[Problem], bool] = lambda problem: True,
+        since: Callable[[], float] = lambda: -inf,
+    ) -> None:
         self._engine, self._pool = engine, engine.pool
         self._is_wanted = is_wanted
+        self._since = since
         self._told: dict[str, _Told] = {}
         self._waiting: dict[str, _Waiting] = {}
         self._began: float | None = None
@@ -77,7 +84,7 @@ class Tracker:
     def _candidates(self, problems: list[Problem]) -> dict[str, _Candidate]:
         """Everything that is open now, in rank order, and then what we cannot see."""
         candidates = {problem.root.id: _Candidate(problem, SETTLE) for problem in problems}
-        for spot in blind_spots(self._pool, self._engine.now, over_ssh=self._engine.intake.can_attach):
+        for spot in blind_spots(self._pool, self._engine.now, self._engine.intake.can_attach, self._since()):
             candidates[spot.finding.id] = _Candidate(Problem(spot.finding, []), PATIENCE if spot.may_pass else SETTLE)
         return candidates
 

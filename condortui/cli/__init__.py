@@ -1,6 +1,5 @@
 """The command line. Slow imports wait until the command that needs them runs."""
 
-import os
 import sys
 from typing import Any
 
@@ -12,6 +11,7 @@ from condortui.cli.console import console
 from condortui.cli.doctor import doctor
 from condortui.cli.events import events
 from condortui.cli.exits import Exit
+from condortui.cli.output import give_up_on, is_write_error, remark, tell_of_write_error
 from condortui.cli.silence import silence
 from condortui.cli.snapshot import snapshot
 from condortui.cli.tuning import skip_collection_at_exit
@@ -61,12 +61,16 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"condortui: {error}", err=True)
+            remark(str(error))
             ctx.exit(Exit.BAD_INPUT)
         except BrokenPipeError:
-            # The reader has gone, as with `| head`. Python flushes the output at exit, which must not fail again.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            give_up_on(sys.stdout)  # The reader has gone, as with `| head`.
             ctx.exit(Exit.OK)
+        except OSError as error:
+            if not is_write_error(error):
+                raise
+            tell_of_write_error(error)
+            ctx.exit(Exit.BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(Exit.INTERRUPTED)
 

@@ -1,6 +1,6 @@
 """`condortui doctor`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +10,8 @@ import click
 from condortui.cli.exits import Exit
 from condortui.cli.options import Options, with_sources
 from condortui.cli.reading import answer, has_terminal, read_once
-from condortui.model.intake import Prompt
+from condortui.engine import Engine
+from condortui.model.intake import Chunk, HostReport, Prompt
 from condortui.model.settings import Settings
 from condortui.model.words import counted
 from condortui.model.zones import offset_text
@@ -18,11 +19,13 @@ from condortui.pool.host import HostStatus
 from condortui.sources.hub import Hub
 from condortui.sources.plan import Plan
 from condortui.sources.ssh.connection import Check, Step
+from condortui.sources.ssh.namesakes import new_hosts
 from condortui.sources.targets import Target
 from condortui.views.hosts import host_row, shown_hosts
 
 _HOSTS_AT_ONCE = 256
 _CHECK_FOR_PROMPTS_EVERY = 0.05  # Seconds.
+_LOOK_AT_THEM = "Look at the end of these files, and check that HTCondor writes them."
 _STEP_WIDTH = max(len(step) for step in Step) + 1
 
 
@@ -72,7 +75,8 @@ def _check_saved_logs(plan: Plan, settings: Settings) -> Iterator[_Result]:
             continue
         if row.unreadable:
             reasons = "; ".join(f"{name}: {reason}" for name, reason in row.unreadable.items())
-            files = Check(Step.READABLE_FILES, False, reasons, "Get a copy of these files that you can read.")
+            advice = "Get a copy of these files that is whole, as HTCondor wrote it, and that you can read."
+            files = Check(Step.READABLE_FILES, False, reasons, advice)
         else:
             files = Check(Step.READABLE_FILES, True, counted(len(host.last), "log"))
         clock = Check(Step.CLOCK, True, f"times are read as {offset_text(row.utc_offset)} ({row.zone_source})")
@@ -91,18 +95,33 @@ def _check_ssh_hosts(plan: Plan, settings: Settings) -> Iterator[_Result]:
     with ThreadPoolExecutor(_HOSTS_AT_ONCE) as threads, closing(Hub("", "live")) as hub:
         fleet = Fleet(hub, plan, settings, follow=False, interactive=has_terminal())
         targets = fleet.targets()
-        known: set[str] = set()
+        known: dict[str, str | None] = {}  # Each host's full name.
         while targets:
-            known.update(target.host for target in targets)
             futures = {target: threads.submit(examine, fleet, target, most_skew) for target in targets}
             while wait(futures.values(), _CHECK_FOR_PROMPTS_EVERY).not_done:
                 delivery = hub.take(0)
                 if isinstance(delivery, Prompt):
                     answer(delivery)
+            examinations = {target: future.result() for target, future in futures.items()}
+            known |= {target.host: examination.full_name for target, examination in examinations.items()}
             targets = []
-            for target, future in futures.items():
-                examination = future.result()
-                yield _Result(target.name, examination.checks)
-                for host in examination.pool_hosts:
-                    if fleet.may_discover(host) and fleet.is_new(host, known):
-                        targets.append(Target(host, host, target.user))
+            for target, examination in examinations.items():
+                yield _Result(target.name, _with_understanding(examination.checks, examination.sample, settings))
+                for host in filter(fleet.may_discover, new_hosts(examination.pool_hosts, known)):
+                    known[host] = None
+                    targets.append(Target(host, host, target.user))
+
+
+def _with_understanding(checks: list[Check], sample: Iterable[HostReport | Chunk], settings: Settings) -> list[Check]:
+    """Logs that could be opened fail their step after all, if a snapshot would not understand them."""
+    if not any(check.step == Step.READABLE_FILES and check.passed for check in checks):
+        return checks
+    engine = Engine(Hub("", "live"), settings)
+    for delivery in sample:
+        engine.accept(delivery)
+    host = next(iter(engine.pool.hosts.values()), None)
+    if host is None or not host.report.error:
+        return checks
+    step = Step.READABLE_FILES if host.has_lines else Step.LOG_FOLDER
+    failure = Check(step, False, host.report.error, _LOOK_AT_THEM)
+    return [failure if check.step == step and check.passed else check for check in checks]

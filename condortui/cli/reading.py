@@ -9,6 +9,7 @@ from contextlib import closing
 
 import click
 
+from condortui.cli.output import remark
 from condortui.cli.second_core import sifted
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
@@ -115,7 +116,7 @@ def require_something(engine: Engine) -> None:
 
 def complain(lines: list[str]) -> None:
     for line in lines:
-        click.echo(f"condortui: {line}", err=True)
+        remark(line)
 
 
 def reader_has_gone() -> bool:

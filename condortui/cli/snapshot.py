@@ -5,12 +5,14 @@ import time
 from dataclasses import replace
 from math import inf
 from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 
 from condortui import export
 from condortui.cli.baseline import baseline_for, with_changes
 from condortui.cli.options import Options, with_sources
+from condortui.cli.output import give_up_on, tell_of_write_error
 from condortui.cli.reading import read_once, require_something, silences_of
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
@@ -34,8 +36,35 @@ class _Snapshot(click.Command):
         except click.UsageError as error:
             if not checking:
                 raise
-            click.echo(plugin.line(plugin.UNKNOWN, one_line(error.format_message())))
-            ctx.exit(plugin.UNKNOWN)
+            _end_as_unknown(one_line(error.format_message()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """The same for every other failure. After an exception, Python's own status 1 would mean WARNING."""
+        if not ctx.params["check"]:
+            return super().invoke(ctx)
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            _end_as_unknown(str(error))
+        except Exception as error:
+            _end_as_unknown(f"condortui failed with {type(error).__name__}. Run it without --check to see where")
+
+
+def _end_as_unknown(why: str) -> NoReturn:
+    _end_check(plugin.UNKNOWN, plugin.line(plugin.UNKNOWN, why))
+
+
+def _end_check(status: int, line: str) -> NoReturn:
+    """A reader that has gone wants only the status. A line that was lost is a failure, which only CRITICAL outranks."""
+    try:
+        click.echo(line)
+    except BrokenPipeError:
+        give_up_on(sys.stdout)
+    except OSError as error:
+        tell_of_write_error(error)
+        if status != plugin.CRITICAL:
+            status = plugin.UNKNOWN
+    sys.exit(status)
 
 
 @click.command(cls=_Snapshot)
@@ -83,27 +112,19 @@ def snapshot(
         output = None
     if form is None:
         form = export.format_of(output) if output else "text"
-    try:
-        if form == "bundle" and not output and sys.stdout.isatty():
-            raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
-        with no_garbage_collection():
-            baseline = baseline_for(compare, options, form, anonymize) if compare else None
-            engine, result = _report(options, job, anonymize, keep_text=form == "bundle")
-            if only:
-                result = result.narrowed(Scope(only))
-            if baseline:
-                result = with_changes(result, baseline)
-            if output or not check:
-                _write(_render(engine, result, form), output)
-    except InputError as error:
-        if not check:
-            raise
-        click.echo(plugin.line(plugin.UNKNOWN, str(error)))
-        sys.exit(plugin.UNKNOWN)
+    if form == "bundle" and not output and sys.stdout.isatty():
+        raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
+    with no_garbage_collection():
+        baseline = baseline_for(compare, options, form, anonymize) if compare else None
+        engine, result = _report(options, job, anonymize, keep_text=form == "bundle")
+        if only:
+            result = result.narrowed(Scope(only))
+        if baseline:
+            result = with_changes(result, baseline)
+        if output or not check:
+            _write(_render(engine, result, form), output)
     if check:
-        status, line = plugin.check(result)
-        click.echo(line)
-        sys.exit(status)
+        _end_check(*plugin.check(result))
 
 
 def _report(options: Options, job: str | None, anonymize: bool, keep_text: bool) -> tuple[Engine, Report]:
@@ -118,8 +139,9 @@ def _report(options: Options, job: str | None, anonymize: bool, keep_text: bool)
     if anonymize:
         engine, job = _anonymized(engine, job)
         name = JobName(job) if job else None
-    window = options.window(engine.now if plan.demo else time.time(), engine.pool.latest)
-    return engine, report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, window, name)
+    today = engine.now if plan.demo else time.time()
+    window = options.window(today, engine.pool.latest)
+    return engine, report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, window, name, today)
 
 
 def _anonymized(engine: Engine, job: str | None) -> tuple[Engine, str | None]:

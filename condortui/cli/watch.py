@@ -20,6 +20,7 @@ from condortui.model.finding import Scope
 from condortui.model.intake import Attach, InputError, Link
 from condortui.sources.plan import Plan, start
 from condortui.views.problems import Problem
+from condortui.views.times import Window
 
 # All in seconds.
 _WORK_SLICE = 0.05
@@ -45,8 +46,11 @@ def watch(options: Options, form: str, only: str | None) -> None:
     with closing(start(plan, settings, follow=True, interactive=has_terminal())) as hub:
         engine = Engine(hub, settings, silences=silences_of(plan, settings))
 
+        def current_window() -> Window:
+            return options.window(began, engine.pool.latest, check_order=False)
+
         def is_wanted(problem: Problem) -> bool:
-            window = options.window(began, engine.pool.latest, check_order=False)
+            window = current_window()
             is_in_window = any(window.meets(finding.first_seen, finding.last_seen) for finding in problem.findings)
             return is_in_window and only in (None, problem.root.scope)
 
@@ -59,7 +63,7 @@ def watch(options: Options, form: str, only: str | None) -> None:
 
         on_problem = OnProblem(engine)
         try:
-            _follow(engine, plan, Tracker(engine, is_wanted), on_problem, show)
+            _follow(engine, plan, Tracker(engine, is_wanted, lambda: current_window().since), on_problem, show)
         finally:
             complain(on_problem.close())
 

@@ -59,6 +59,9 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     was_read = {host.name: 1 if host.is_seen else 0 for host in report.hosts}
     yield _by_one_label("host_up", "1 if the host's logs were read.", "host", was_read)
 
+    unseen: Samples = {(host.name, host.error or host.link): 1 for host in report.unseen}
+    yield _Gauge("host_unseen", "1 for each host that should be seen and is not, and why.", ("host", "why"), unseen)
+
     unchecked: Samples = {(host.name, failure.what): 1 for host in report.hosts for failure in host.unchecked}
     yield _Gauge(
         "host_unchecked", "1 for each thing that the host was asked and could not tell.", ("host", "what"), unchecked

@@ -16,9 +16,11 @@ from condortui.model.registry import log_type_of
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE, HEADERLESS
 from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, scanner
+from condortui.parse.horizon import Horizon
 from condortui.parse.meaning import LOOKED_AT, OTHER, Meaning, lexicon, understand
 from condortui.parse.stamps import Stamp, Stamps
 from condortui.parse.unfamiliar import suspect_lines, suspects
+from condortui.parse.unparsed import Unparsed
 
 _NOT_IN_CATALOGUE = Meaning(OTHER.kind, OTHER, fields={}, job=None, pid=None)
 _HELD_AT_MOST = 1 << 20  # Characters of an unfinished record to keep while waiting for its end.
@@ -41,6 +43,8 @@ class DaemonLogParser:
     def __init__(self, log: Log, time_format: str | None = None, everything: bool = False, start: int = 0) -> None:
         self.log = log
         self.stamps = Stamps(time_format)
+        self.unparsed = Unparsed()
+        self.horizon = Horizon()
         self._time_format = time_format
         self._everything = everything
         self._prefix = log_type_of(log.daemon).prefix
@@ -51,6 +55,7 @@ class DaemonLogParser:
         self._still_wanted = list(FIRST_ONLY.get(log.daemon, ()))
         named_for_slot = _STARTER_SLOT.match(log.file)
         self._slot = named_for_slot["slot"] if named_for_slot else None
+        self._last_as_written: Stamp | None = None  # Of the text that was parsed before, even if it was not believed.
         self._held = "\n"  # Text that is not parsed yet.
         self._seq = start  # Where `_held` starts in the log.
 
@@ -65,7 +70,7 @@ class DaemonLogParser:
         text = self._whole_records(chunk)
         strays = self._strays(text)
         events = self._events(text, self._records(text, strays), strays)
-        self._read_stamp_before(text, len(text))
+        self._note_the_end(text)
         self._seq += len(text) - 1
         return events
 
@@ -75,13 +80,15 @@ class DaemonLogParser:
         records = self._records(text, self._strays(text))
         if any(record["unheaded"] for record in records):
             return text.removeprefix("\n")  # A record with no header takes its time from the line before it.
+        last = next(self._starts_before(text, len(text)), None)
+        if last is None or not self.stamps.peek(last["stamp"] or ""):
+            return text.removeprefix("\n")  # `feed` must see that these lines are not understood.
         kept = "".join([record.group() for record in records])
         kept_up_to = records[-1].end() if records else 0
-        last = next(self._starts_before(text, len(text)), None)
-        if last and last.start() >= kept_up_to:
+        if last.start() >= kept_up_to:
             kept += "\n" + text[last.start() :]
         else:
-            kept += "\n"
+            kept += text[kept_up_to:]
         return kept.removeprefix("\n")
 
     def _whole_records(self, chunk: Chunk) -> str:
@@ -128,7 +135,7 @@ class DaemonLogParser:
         meanings, headerless_meanings = self._lexicon, lexicon(HEADERLESS)
         unknown = _NOT_IN_CATALOGUE if self._everything else None
         has_job_prefix = self._prefix is Prefix.JOB_AND_PID
-        read_stamp, new_tuple = self.stamps.read, tuple.__new__
+        read_stamp, new_tuple, horizon = self.stamps.read, tuple.__new__, self.horizon
         last_stamp_text = stamp = None
         for record in records:
             stamp_text, tags, slot, body, unheaded = record.groups()  # One call is faster than five by name.
@@ -148,6 +155,8 @@ class DaemonLogParser:
                 stamp = self._stamp_of_unheaded(text, start, meaning)
             elif stamp_text != last_stamp_text:
                 stamp = read_stamp(stamp_text)
+                if stamp and stamp.seconds > horizon.seconds:
+                    stamp = self._checked(stamp, text, start)
             last_stamp_text = stamp_text
             if stamp is None:  # The header only looks like a time.
                 if meaning is not unknown:
@@ -182,11 +191,35 @@ class DaemonLogParser:
             if start := self._start.match(text, end + 1):
                 yield start
 
-    def _read_stamp_before(self, text: str, end: int) -> None:
-        """Brings `stamps.last` up to `end`. The scanner may have skipped the lines there."""
+    def _read_stamp_before(self, text: str, end: int) -> re.Match[str] | None:
+        """Brings `stamps.last` up to `end`, as the scanner may have skipped the lines there. Returns that record."""
         for start in self._starts_before(text, end):
-            if start["stamp"] and self.stamps.read(start["stamp"]):
-                return
+            if start["stamp"] and (stamp := self.stamps.read(start["stamp"])):
+                if stamp.seconds > self.horizon.seconds:
+                    self._checked(stamp, text, start.start() - 1)
+                return start
+        return None
+
+    def _note_the_end(self, text: str) -> None:
+        if last := self._read_stamp_before(text, len(text)):
+            self._last_as_written = self.stamps.peek(last["stamp"])
+            self.unparsed.saw_a_record()
+            _, _, text = text[last.end() :].partition("\n")
+        self.unparsed.add(text)
+
+    def _checked(self, stamp: Stamp, text: str, position: int) -> Stamp:
+        before = self._first_stamp(self._starts_before(text, position)) or self._last_as_written
+        after = self._first_stamp(self._starts_after(text, position))
+        self.stamps.last = self.horizon.checked(stamp, before, after)
+        return self.stamps.last
+
+    def _starts_after(self, text: str, position: int) -> Iterator[re.Match[str]]:
+        while (position := text.find("\n", position + 1)) >= 0:
+            if start := self._start.match(text, position + 1):
+                yield start
+
+    def _first_stamp(self, starts: Iterator[re.Match[str]]) -> Stamp | None:
+        return next(filter(None, (self.stamps.peek(start["stamp"] or "") for start in starts)), None)
 
     def _stamp_of_unheaded(self, text: str, position: int, meaning: Meaning) -> Stamp:
         """The time that the record's own words give, or else that of the line before it."""

@@ -10,8 +10,10 @@ from condortui.model.kinds import Kind
 from condortui.parse import event_ads
 from condortui.parse.catalogue import messages_of
 from condortui.parse.catalogue.common import HEADERLESS
+from condortui.parse.horizon import Horizon
 from condortui.parse.meaning import lexicon
 from condortui.parse.stamps import Stamp, Stamps
+from condortui.parse.unparsed import Unparsed
 
 EVENT_HEADER = (
     r"(?P<code>\d{1,3}) \((?P<cluster>-?\d{1,12})\.(?P<proc>-?\d{1,12})\.-?\d+\)\s+"
@@ -36,6 +38,9 @@ class EventLogParser:
     def __init__(self, log: Log, start: int = 0) -> None:
         self.log = log
         self.stamps = Stamps()
+        self.unparsed = Unparsed()
+        self.horizon = Horizon()
+        self._last_as_written: Stamp | None = None  # Even if it was not believed.
         self._lexicon = lexicon((*HEADERLESS, *messages_of(log.daemon)))
         self._held = ""  # An event whose end has not come yet.
         self._seq = start  # Where `_held` starts in the log.
@@ -53,23 +58,33 @@ class EventLogParser:
         return events
 
     def _events(self, text: str, bounds: list[int]) -> Iterator[Event]:
-        for start, next_start in pairwise(bounds):
-            terminator = _END.search(text, start, next_start)
-            end = terminator.end() if terminator else next_start
-            record = text[start:end].removesuffix("...").rstrip()
-            if event := self._event(record, self._seq + start):
+        records = [_record_in(text, start, next_start) for start, next_start in pairwise(bounds)]
+        understood_up_to = 0
+        for start, record, following in zip(bounds, records, [*records[1:], ""], strict=False):
+            before = self._last_as_written
+            if event := self._event(record, self._seq + start, following):
                 yield event
+            if self._last_as_written is not before:
+                understood_up_to = start + len(record)
+        if understood_up_to:
+            self.unparsed.saw_a_record()
+        self.unparsed.add(text[understood_up_to : bounds[-1]])
 
-    def _event(self, record: str, seq: int) -> Event | None:
+    def _event(self, record: str, seq: int, following: str) -> Event | None:
         if record.startswith(GAP_MARK):
             return self._look_up(record, record, seq, self.stamps.last or self.stamps.undated(), job=None)
-        text = record if record[0].isdigit() else event_ads.as_text(record)
+        text = _as_text(record)
         header = _HEADER.match(text)
         if header is None:
             return None
         stamp = self.stamps.read(header["time"])
         if stamp is None:
             return None
+        before, self._last_as_written = self._last_as_written, stamp
+        if stamp.seconds > self.horizon.seconds:
+            next_header = _HEADER.match(_as_text(following)) if following else None
+            after = self.stamps.peek(next_header["time"]) if next_header else None
+            stamp = self.stamps.last = self.horizon.checked(stamp, before, after)
         cluster, proc = int(header["cluster"]), int(header["proc"])
         job = job_number(cluster, proc) if cluster > 0 and proc >= 0 else None
         code = header["code"].zfill(3)  # A paste may have lost the leading zeros.
@@ -84,6 +99,16 @@ class EventLogParser:
         kind, message = meaning.kind, meaning.message
         slot = pid = None
         return Event(stamp.seconds, seq, stamp.basis, self.log, kind, message, meaning.fields, record, job, slot, pid)
+
+
+def _record_in(text: str, start: int, next_start: int) -> str:
+    terminator = _END.search(text, start, next_start)
+    end = terminator.end() if terminator else next_start
+    return text[start:end].removesuffix("...").rstrip()
+
+
+def _as_text(record: str) -> str:
+    return record if record[0].isdigit() else event_ads.as_text(record)
 
 
 def _is_unfinished(text: str, start: int) -> bool:

@@ -15,6 +15,7 @@ from condortui.parse.meaning import OTHER
 from condortui.parse.paste import Repair, needs_repair
 from condortui.parse.recognise import may_have_local_name, writer_of_log
 from condortui.parse.stamps import site_pattern
+from condortui.parse.unparsed import Unparsed
 
 Parser = DaemonLogParser | EventLogParser | KernelLogParser
 
@@ -50,7 +51,20 @@ class Parsers:
         if repair and (chunk.saved or not daemon_of(chunk.file)):
             yield from repair.feed(chunk)
         else:
+            if repair and not isinstance(parser := self.parser(*key), KernelLogParser):
+                parser.unparsed = repair.unparsed  # A followed log goes on where its repaired history ended.
             yield chunk
+
+    def unparsed(self, host: str, file: str) -> Unparsed:
+        """A line that repair takes for a record may still have a time that cannot be read."""
+        parser, repair = self._parsers.get((host, file)), self._repairs.get((host, file))
+        if isinstance(parser, DaemonLogParser | EventLogParser) and (repair is None or parser.unparsed.is_too_much):
+            return parser.unparsed
+        return repair.unparsed if repair else Unparsed()
+
+    def has_far_stamp(self, host: str, file: str) -> bool:
+        parser = self.parser(host, file)
+        return not isinstance(parser, KernelLogParser) and parser.horizon.was_crossed
 
     def not_understood(self, host: str, file: str) -> int:
         repair = self._repairs.get((host, file))

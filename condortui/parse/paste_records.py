@@ -17,6 +17,7 @@ from condortui.parse.paste_headings import (
 from condortui.parse.paste_shapes import CONTINUATION, DATE, EVENT_ID, STAMP, VERBATIM, daemon_header, lost_line_break
 from condortui.parse.paste_unstamped import is_log_line, is_personal, starts_with_a_time, writer_of_line
 from condortui.parse.recognise import writer_of
+from condortui.parse.unparsed import Unparsed
 
 _LOG_FAILURE = "dprintf() had a fatal error"
 # What mail programs, `cat -n` and grep put in front of a line.
@@ -86,6 +87,7 @@ class RecordReader:
         self._record_start = record_start(self.time_format)
         self._known_hosts: set[str] = set()
         self.has_unknown_times = False  # Whether a line that was not understood seems to start with a time.
+        self.unparsed = Unparsed()
         self._has_times = False  # Whether any record so far had a header.
         self._takes_unstamped = False
 
@@ -97,6 +99,7 @@ class RecordReader:
         if was_empty and not (self._has_times or self.has_unknown_times or self._takes_unstamped):
             self._takes_unstamped = True
             self._records, self.not_understood, self._host, self._file = [], 0, None, None
+            self.unparsed = Unparsed()
             self._read_lines(text, own_file)
 
     def _read_lines(self, text: str, own_file: str) -> None:
@@ -169,6 +172,7 @@ class RecordReader:
         elif self._takes_unstamped and not self._has_times:
             self._read_unstamped(piece, last)
         elif last and _continues(last, piece):
+            self.unparsed.add(piece)
             _extend(last, piece)
         else:
             self._read_prose(text)
@@ -192,11 +196,13 @@ class RecordReader:
     def _begin(self, text: str, daemon: str | None, is_open: bool = True) -> None:
         if daemon in (EVENT_LOG, KERNEL) or self._header.match(text):
             self._has_times = True
+        self.unparsed.saw_a_record()
         self._records.append(Record([text], daemon, self._block, Origin(self._host, self._file), is_open))
 
     def _read_prose(self, text: str) -> None:
         if not text.startswith(_XML_WRAPPING):
             self.not_understood += 1
+            self.unparsed.add(text)
         self.has_unknown_times = self.has_unknown_times or starts_with_a_time(text)
         if self._records:
             last = self._records[-1]

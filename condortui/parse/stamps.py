@@ -110,6 +110,10 @@ class Stamps:
         self.last = tuple.__new__(Stamp, (seconds, basis))  # This is faster than Stamp(...), and runs very often.
         return self.last
 
+    def peek(self, text: str) -> Stamp | None:
+        """Reads a stamp out of order, and changes nothing."""
+        return self._parse(text)
+
     def undated(self) -> Stamp:
         """The stamp for a line that has no time of day."""
         return Stamp(self.written, UNDATED)

@@ -53,9 +53,8 @@ class Host:
         self.name = name
         self.report = HostReport(name, Link.SAVED)
         self.has_lines = False
-        # These two are kept only for a folder that is followed.
         self.last_line: Event | None = None  # Of any of its logs, whether or not that line means anything.
-        self.grew_at: float | None = None  # When we last saw it get a new line, by our clock.
+        self.grew_at: float | None = None  # When we last saw its folder get a new line, by our clock.
         self.is_shown = True  # False for a mail whose headings gave every line to other hosts.
         self.clock = Clock()
         self.slots: dict[str, Slot] = {}

@@ -6,7 +6,7 @@ from condortui.model.intake import Link
 from condortui.model.words import counted, natural
 from condortui.pool.host import DaemonState, Host, HostStatus
 from condortui.pool.pool import Pool
-from condortui.views.freshness import old_since
+from condortui.views.freshness import is_transient, old_since
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
 from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, is_suspended, never_asked
@@ -75,17 +75,13 @@ def away_hosts(pool: Pool) -> set[str]:
     return {
         host.name
         for host in unreached
-        if _is_transient(host, pool) or (host.report.discovered and host.name in withdrew)
+        if is_transient(host, pool) or (host.report.discovered and host.name in withdrew)
     }
 
 
 def _withdrew(pool: Pool) -> set[str]:
     answers = [answer for host in pool.hosts.values() if (answer := host.answers.known_hosts)]
     return {pool.resolve(known.name) for answer in answers for known in answer.value or () if known.withdrew}
-
-
-def _is_transient(host: Host, pool: Pool) -> bool:
-    return host.report.transient or (host.report.named and pool.settings.is_transient(host.name))
 
 
 def host_rows(pool: Pool, now: float) -> list[HostRow]:

@@ -7,11 +7,13 @@ from condortui.model.finding import Finding, Scope
 from condortui.model.job import Job, Status, job_order
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
+from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.board import Board, SlotRow
 from condortui.views.capacity import Capacity
 from condortui.views.comparison import Comparison, open_problems
 from condortui.views.figures import HostFigures
+from condortui.views.freshness import stopped_hosts
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
@@ -105,9 +107,18 @@ class Report:
 
 
 def report(
-    pool: Pool, label: str, mode: str, now: float, window: Window = ALWAYS, job: JobName | None = None
+    pool: Pool,
+    label: str,
+    mode: str,
+    now: float,
+    window: Window = ALWAYS,
+    job: JobName | None = None,
+    today: float | None = None,
 ) -> Report:
-    """The window narrows jobs and findings. The board is built from all that was read."""
+    """The window narrows jobs and findings. The board is built from all that was read.
+
+    `today` is the moment at which the window was asked for. For saved logs it is later than `now`.
+    """
     board = Board(pool)
     board.update(now)
     labels, hosts = PoolLabels(pool), host_rows(pool, now)
@@ -115,6 +126,8 @@ def report(
     jobs = job.find(pool) if job else [pool.jobs.by_id[job_id] for job_id in sorted(pool.jobs.by_id, key=job_order)]
     if window != ALWAYS:
         jobs = [one for one in jobs if _was_in_queue(pool, one, window)]
+        stopped = stopped_hosts(pool, window.since, today or now)
+        hosts = [_stale(host, stopped[host.name]) if host.name in stopped else host for host in hosts]
         if pool.latest < window.since:
             notes.append(f"the logs end at {full_time(pool.latest)}, before --since")
     cap = pool.settings.caps.finished_jobs
@@ -142,6 +155,10 @@ def report(
         blames=blames(pool),
         board=board,
     )
+
+
+def _stale(host: HostRow, why: str) -> HostRow:
+    return host._replace(status=HostStatus.STALE, error=why)
 
 
 def _was_in_queue(pool: Pool, job: Job, window: Window) -> bool:

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 from condortui.answers.reading import has_timed_out, is_missing
 from condortui.model.answer import Answer, Question
 from condortui.model.host_config import HostConfig
+from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.words import counted, listed, one_line
+from condortui.sources.coverage import covered
 from condortui.sources.folder import Folder, Span
-from condortui.sources.follower import is_log_name
+from condortui.sources.follower import Follower, is_log_name
 from condortui.sources.ssh.asker import NotAsked
 from condortui.sources.ssh.connection import STEPS, Check, SshError, Step, wrong_folder_advice
 from condortui.sources.ssh.fleet import Fleet
@@ -20,10 +22,14 @@ from condortui.sources.targets import Target
 
 __all__ = ["Check", "Examination", "examine"]
 
+_SAMPLE_SIZE = 256 * 1024  # Bytes of each host.
+
 
 class Examination(NamedTuple):
     checks: list[Check]
     pool_hosts: list[str]  # Empty unless this host was asked for the pool's hosts.
+    full_name: str | None = None
+    sample: tuple[HostReport | Chunk, ...] = ()  # The end of each log, to find out whether it is understood.
 
 
 def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
@@ -39,11 +45,13 @@ def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
         Check(Step.LOGIN, True),
     ]
     answers: list[Answer[Any]] = []
+    sample: tuple[HostReport | Chunk, ...] = ()
     asker = fleet.asker(target, answers.append)
     try:
         asker.ask_the_host(session)
         asker.ask_its_daemons(session)
         checks += _check_logs(session, asker.config, target, most_skew)
+        sample = _sample(session, asker.config, target)
     except FolderError as error:
         detail = one_line(f"{session.log_dir}: {error}")
         checks.append(Check(Step.LOG_FOLDER, False, detail, wrong_folder_advice(target.host)))
@@ -53,7 +61,18 @@ def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
     finally:
         fleet.sessions.close(session.connection)
     checks += _check_answers(answers, asker.why_not_asked(session), target)
-    return Examination(checks, _pool_hosts(answers) if target.discover else [])
+    full_name = asker.config.value("FULL_HOSTNAME") if asker.config else None
+    return Examination(checks, _pool_hosts(answers) if target.discover else [], full_name, sample)
+
+
+def _sample(session: Session, config: HostConfig | None, target: Target) -> tuple[HostReport | Chunk, ...]:
+    folder = GatheredFolder(session.log_dir, session.folder, session.folder.beside)
+    folder.use(config)
+    follower = Follower(target.name, folder, _SAMPLE_SIZE)
+    chunks = list(follower.poll())
+    setting = config.get("DEBUG_TIME_FORMAT") if config else None
+    report = HostReport(target.name, Link.LIVE, time_format=setting.value if setting and setting.file else None)
+    return covered(report, session.log_dir, follower.logs, follower.not_read), *chunks
 
 
 def _pool_hosts(answers: list[Answer[Any]]) -> list[str]:

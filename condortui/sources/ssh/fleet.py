@@ -20,6 +20,7 @@ from condortui.sources.hub import Hub
 from condortui.sources.ssh.analyst import Analyst
 from condortui.sources.ssh.asker import Asker
 from condortui.sources.ssh.discovery import Discovery
+from condortui.sources.ssh.namesakes import new_hosts
 from condortui.sources.ssh.prompts import Prompter
 from condortui.sources.ssh.session import Session, Sessions
 from condortui.sources.ssh.watcher import Duty, Watcher
@@ -146,7 +147,7 @@ class Fleet:
 
     def _watch(self, target: Target) -> None:
         with self._lock:
-            if not self.is_new(target.name, self._watchers) or len(self._watchers) >= MOST_HOSTS:
+            if target.name in self._watchers or len(self._watchers) >= MOST_HOSTS:
                 if target.name not in self._watchers:
                     self._analyst.expect_no_more(target.name)
                 return
@@ -159,9 +160,9 @@ class Fleet:
         self._hub.start(target.name, watcher.run)
 
     def _watch_discovered(self, hosts: list[str], manager: Target) -> None:
-        for host in hosts:
-            if host not in self._watchers:  # This is far quicker than the search in `_watch`.
-                self._watch(Target(host, host, manager.user, discovered=True))
+        full_names = {name: watcher.full_name for name, watcher in list(self._watchers.items())}
+        for host in new_hosts(hosts, full_names):
+            self._watch(Target(host, host, manager.user, discovered=True))
 
     def _note_stops(self, stops: Mapping[str, bool]) -> None:
         for discovery in self._discoveries:
@@ -175,7 +176,8 @@ class Fleet:
         elif watcher:
             watcher.wake()
         elif is_safe_host(host):
-            self._watch(Target(host, host, self._plan.targets[0].user))
+            if self.is_new(host, list(self._watchers)):
+                self._watch(Target(host, host, self._plan.targets[0].user))
         else:
             self._hub.put(HostReport(one_line(host), Link.FAILED, "not a valid host name"))
 

@@ -109,6 +109,12 @@ class Watcher:
             file = memory_file(target.host, duty.ssh_config)
             self.discovery = Discovery(target.name, file, duty.is_wanted, duty.hub.put, self._reporter.add_notes)
 
+    @property
+    def full_name(self) -> str | None:
+        """What HTCondor calls the host, once it has been asked."""
+        config = self._asker.config
+        return config.value("FULL_HOSTNAME") if config else None
+
     def request(self, request: FetchOlder | None = None) -> None:
         """Asks for older lines. With no request, it only wakes the watcher."""
         self._requests.put(request)
