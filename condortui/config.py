@@ -1,6 +1,8 @@
 """The config file. A mistake in it is reported with its key."""
 
 import os
+import re
+import unicodedata
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -27,6 +29,7 @@ _TYPE_NAMES = {
     dict: "a table",
 }
 _MAY_BE_ZERO = ("backfill_mib",)
+_PLACE = re.compile(r"\(at line (?P<line>\d+), column (?P<column>\d+)\)$")
 _TOO_LARGE = 10**12
 _EVERY_HOST = "**"  # It matches like "*", but leaves that pattern free for a section of the user's.
 
@@ -84,14 +87,32 @@ def load(path: Path | None = None) -> Config:
     import tomllib  # Imported late, because most runs have no file and should start quickly.
 
     try:
-        return _config(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = path.read_text(encoding="utf-8-sig")
+        return _config(tomllib.loads(text))
     except UnicodeDecodeError:
         problem = "this is not UTF-8 text. Save it as UTF-8"
     except OSError as error:
         problem = error.strerror or str(error)
-    except (tomllib.TOMLDecodeError, InputError) as error:
+    except tomllib.TOMLDecodeError as error:
+        problem = _with_its_cause(str(error), text)
+    except InputError as error:
         problem = str(error)
     raise InputError(one_line(f"{path}: {problem}"))
+
+
+def _with_its_cause(problem: str, text: str) -> str:
+    """Pasting brings in characters that look right, so the parser's line and column alone do not help."""
+    place = _PLACE.search(problem)
+    if place is None:
+        return problem
+    line = text.split("\n")[int(place["line"]) - 1]
+    rest = line[int(place["column"]) - 1 :]
+    if rest.startswith("```"):
+        return f"{problem}. Remove the Markdown fences"
+    if not rest[:1].isascii():
+        name = unicodedata.name(rest[0], "character that is not ASCII").lower()
+        return f"{problem}. There is a {name} there: type it again in plain ASCII"
+    return problem
 
 
 def _config(table: Table) -> Config:

@@ -4,6 +4,7 @@ import pytest
 
 import condortui
 from condortui import config
+from condortui.model.intake import InputError
 from condortui.model.settings import Settings
 from tests.helpers import run, snapshot
 
@@ -49,3 +50,17 @@ def test_the_config_in_the_docs_is_valid_and_shows_the_real_defaults(tmp_path):
     (tmp_path / "config.toml").write_text((ROOT / "docs/config.md").read_text().split("```toml")[1].split("```")[0])
     settings, defaults = config.load(tmp_path / "config.toml").settings, Settings()
     assert (settings.ssh, settings.caps, settings.thresholds) == (defaults.ssh, defaults.caps, defaults.thresholds)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('theme =\xa0"dark"\n', "no-break space"),
+        ("# Mine\ntheme = “dark”\n", "left double quotation mark"),
+        ('```toml\ntheme = "dark"\n```\n', "Markdown"),
+    ],
+)
+def test_a_character_that_came_with_pasting_is_named(tmp_path, text, cause):
+    (tmp_path / "config.toml").write_bytes(text.encode())
+    with pytest.raises(InputError, match=cause):
+        config.load(tmp_path / "config.toml")
