@@ -31,4 +31,5 @@ def covered(
 
 
 def _cannot_read(names: list[str], where: str, reasons: dict[str, str]) -> str:
-    return one_line(f"cannot read {listed(names)} in {where}: {reasons[names[0]]}")
+    files = where if names == [where] else f"{listed(names)} in {where}"
+    return one_line(f"cannot read {files}: {reasons[names[0]]}")

@@ -107,3 +107,8 @@ def test_an_empty_host_folder_is_not_seen_when_following(tmp_path):
         engine = Engine(hub, Settings())
         pump(engine, lambda: engine.pool.host("ep1").report.link is Link.LIVE)
     assert {name: host.status for name, host in engine.pool.hosts.items()} == {"ep1": "ok", "ep2": "failed"}
+
+
+def test_a_single_file_is_not_said_to_be_in_itself(tmp_path):
+    log = folder(tmp_path, {"StartLog": (LINE * 3).replace("\n", "\r")}) / "StartLog"
+    assert "cannot read StartLog: its lines end in CR" in check(log)[1]
