@@ -14,6 +14,7 @@ from condortui.cli.exits import Exit
 from condortui.cli.output import give_up_on, is_write_error, remark, tell_of_write_error
 from condortui.cli.silence import silence
 from condortui.cli.snapshot import snapshot
+from condortui.cli.termination import tidy_termination
 from condortui.cli.tuning import skip_collection_at_exit
 from condortui.cli.watch import watch
 from condortui.model.intake import InputError
@@ -59,7 +60,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         skip_collection_at_exit()
         try:
-            return super().invoke(ctx)
+            with tidy_termination():
+                return super().invoke(ctx)
         except InputError as error:
             remark(str(error))
             ctx.exit(Exit.BAD_INPUT)

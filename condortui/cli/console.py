@@ -10,6 +10,7 @@ from platformdirs import user_state_path
 
 from condortui.cli.options import Options, with_sources
 from condortui.cli.reading import complain, silences_of
+from condortui.cli.termination import ending_by
 from condortui.cli.tuning import quick_answers_to_keys
 from condortui.config import config_folder
 from condortui.engine import Engine
@@ -44,9 +45,10 @@ def console(options: Options) -> None:
         engine = Engine(hub, settings, raw_cap=settings.caps.raw_text_mib * MIB, silences=silences_of(plan, settings))
         themes = Themes(config_folder() / "themes", user_state_path("condortui") / "theme", settings.theme)
         app = Console(engine, themes, lambda: options.window(began, engine.pool.latest, check_order=False))
-        with quick_answers_to_keys():
-            app.run()
-        complain(app.alerts.close())
+        with ending_by(app.quit_soon):
+            with quick_answers_to_keys():
+                app.run()
+            complain(app.alerts.close())
     sys.exit(app.return_code)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import click
@@ -92,7 +93,9 @@ def _check_ssh_hosts(plan: Plan, settings: Settings) -> Iterator[_Result]:
     from condortui.sources.ssh.fleet import Fleet
 
     most_skew = settings.thresholds.clock_skew_seconds
-    with ThreadPoolExecutor(_HOSTS_AT_ONCE) as threads, closing(Hub("", "live")) as hub:
+    with closing(Hub("", "live")) as hub:
+        threads = ThreadPoolExecutor(_HOSTS_AT_ONCE)
+        hub.on_close(partial(threads.shutdown, wait=False, cancel_futures=True))  # After a signal, wait for no host.
         fleet = Fleet(hub, plan, settings, follow=False, interactive=has_terminal())
         targets = fleet.targets()
         known: dict[str, str | None] = {}  # Each host's full name.

@@ -8,6 +8,7 @@ import fcntl
 import gc
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -91,6 +92,7 @@ def on_second_core(items: Iterable[_Item]) -> Iterator[Iterator[_Item]]:
         with open(read_end, "rb") as pipe:
             yield _receive(pipe)
     finally:
+        os.kill(child, signal.SIGKILL)  # If we leave early, it may be waiting for input that never comes.
         os.waitpid(child, 0)
 
 

@@ -4,17 +4,17 @@ import json
 import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
 import click
 
 from condortui.alerts.change import Change, What, as_json, as_text
 from condortui.alerts.on_problem import OnProblem
 from condortui.alerts.tracker import Tracker
-from condortui.cli.exits import Exit
 from condortui.cli.options import Options, with_sources
 from condortui.cli.reading import answer, complain, has_terminal, reader_has_gone, require_something, silences_of
+from condortui.cli.termination import Terminated
 from condortui.engine import Engine
 from condortui.model.finding import Scope
 from condortui.model.intake import Attach, InputError, Link
@@ -42,8 +42,7 @@ def watch(options: Options, form: str, only: str | None) -> None:
     """Print a line when a problem opens or is resolved."""
     plan, settings = options.resolve()
     began = time.time()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.OK))
-    with closing(start(plan, settings, follow=True, interactive=has_terminal())) as hub:
+    with _sigterm_is_no_failure(), closing(start(plan, settings, follow=True, interactive=has_terminal())) as hub:
         engine = Engine(hub, settings, silences=silences_of(plan, settings))
 
         def current_window() -> Window:
@@ -66,6 +65,16 @@ def watch(options: Options, form: str, only: str | None) -> None:
             _follow(engine, plan, Tracker(engine, is_wanted, lambda: current_window().since), on_problem, show)
         finally:
             complain(on_problem.close())
+
+
+@contextmanager
+def _sigterm_is_no_failure() -> Iterator[None]:
+    """It is the usual way to end a watch."""
+    try:
+        yield
+    except Terminated as terminated:
+        if terminated.number != signal.SIGTERM:
+            raise
 
 
 def _follow(

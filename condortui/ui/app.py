@@ -29,6 +29,7 @@ from condortui.ui.screens.login import LoginDialog
 from condortui.ui.screens.silence import SilenceDialog
 from condortui.ui.screens.view import View
 from condortui.ui.state import State
+from condortui.ui.terminal import Terminal
 from condortui.ui.themes import Themes
 from condortui.ui.wiring import ConsoleServices
 from condortui.views.report import report
@@ -55,10 +56,13 @@ _KEYS_IN_PALETTE = 3
 class Console(App[None], inherit_bindings=False):
     TITLE = "condortui"
     CSS_PATH = "console.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
 
     def __init__(self, engine: Engine, themes: Themes, limits: Callable[[], Window] = Window) -> None:
-        super().__init__()
+        super().__init__(driver_class=Terminal)
         self.state = State(engine, limits)
         self.keymap = Keymap(engine.pool.settings.keys)
         self.themes = themes
@@ -68,6 +72,7 @@ class Console(App[None], inherit_bindings=False):
         self._last_key = self._answering_until = time.monotonic()
         self._frames = Pacer(_PAINTING_SHARE, longest=_SLOWEST_FRAME)
         self._painted_for: object = None
+        self._must_quit = False
         for theme in themes.themes.values():
             self.register_theme(theme)
         self.theme = themes.first()
@@ -99,6 +104,9 @@ class Console(App[None], inherit_bindings=False):
         return time.monotonic() < self._answering_until
 
     def _tick(self) -> None:
+        if self._must_quit:
+            self.exit()
+            return
         if self._is_answering() or not self._frames.is_due:
             return
         engine = self.state.engine
@@ -259,6 +267,14 @@ class Console(App[None], inherit_bindings=False):
 
     def do_quit(self) -> None:
         self.exit()
+
+    def quit_soon(self) -> None:
+        """Unlike `exit`, this is safe in a signal handler."""
+        self._must_quit = True
+
+    def action_suspend_process(self) -> None:
+        if isinstance(self._driver, Terminal):
+            self._driver.suspend_job()
 
     def _switch_to(self, kind: type[View], make: Callable[[], View]) -> None:
         """Opens that kind of screen, or closes it if it is already open."""

@@ -56,7 +56,7 @@ KEYS = (
     Key("snapshot", "s", "snapshot", "Save a snapshot as an HTML page"),
     Key("theme", "T", "theme", "Next theme"),
     Key("help", "question_mark", "help", "Keys and filters"),
-    Key("quit", "q", "quit", "Quit; Ctrl+C always does"),
+    Key("quit", "q", "quit", "Quit; Ctrl+C always does, and Ctrl+Z suspends"),
 )
 
 

@@ -4,10 +4,11 @@ import getpass
 import os
 import re
 import socket
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, TimeoutExpired
 
+from condortui.sources.ssh.children import Children, kill
 from condortui.sources.ssh.connection import SshError, Step
 from condortui.sources.targets import is_safe_host, is_safe_user
 
@@ -88,32 +89,37 @@ def ssh_command(file: str | None, host: str, user: str | None, *options: str) ->
     return [*command, *options, "--", host]
 
 
-def resolve(file: str | None, host: str, user: str | None, timeout: float, *options: str) -> SshConfig:
-    values = _options(file, host, user, timeout, *options)
+def resolve(
+    file: str | None, host: str, user: str | None, timeout: float, *options: str, children: Children | None = None
+) -> SshConfig:
+    children = children or Children()
+    values = _options(ssh_command(file, host, user, "-G", *options), timeout, children)
     if not any("%C" in value for listed in values.values() for value in listed):
         return SshConfig(host, values)
     # What goes into this hash depends on OpenSSH's version, so ssh works it out. It does so for ControlPath.
-    with_hash = SshConfig(host, _options(file, host, user, timeout, "-o", "ControlPath=%C", *options))
+    command = ssh_command(file, host, user, "-G", "-o", "ControlPath=%C", *options)
+    with_hash = SshConfig(host, _options(command, timeout, children))
     return SshConfig(host, values, with_hash.get("controlpath", "%C"))
 
 
-def _options(file: str | None, host: str, user: str | None, timeout: float, *options: str) -> dict[str, list[str]]:
-    command = ssh_command(file, host, user, "-G", *options)
+def _options(command: list[str], timeout: float, children: Children) -> dict[str, list[str]]:
     try:
-        run = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=timeout, stdin=subprocess.DEVNULL
-        )
+        ssh = children.start(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, text=True, errors="replace")
     except FileNotFoundError:
         advice = "Install the OpenSSH client on this machine."
         raise SshError(Step.RESOLVE, "the ssh program is not installed", advice, retry=False) from None
-    except subprocess.TimeoutExpired:
-        advice = "Check whether a `Match exec` command in your SSH config hangs."
-        raise SshError(Step.RESOLVE, f"`ssh -G` did not finish in {timeout:g} s", advice) from None
-    if run.returncode != 0:
-        first_line, _, _ = run.stderr.strip().partition("\n")
+    with ssh:
+        try:
+            printed, complaint = ssh.communicate(timeout=timeout)
+        except TimeoutExpired:
+            kill(ssh)
+            advice = "Check whether a `Match exec` command in your SSH config hangs."
+            raise SshError(Step.RESOLVE, f"`ssh -G` did not finish in {timeout:g} s", advice) from None
+    if ssh.returncode != 0:
+        first_line, _, _ = complaint.strip().partition("\n")
         raise SshError(Step.RESOLVE, first_line, "Correct this in your SSH config.", retry=False)
     values: dict[str, list[str]] = {}
-    for line in run.stdout.splitlines():
+    for line in printed.splitlines():
         option, _, value = line.partition(" ")
         values.setdefault(option, []).append(value)
     return values

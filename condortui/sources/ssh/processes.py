@@ -1,22 +1,24 @@
 """A child process whose standard input and output are one socket."""
 
 import os
-import signal
 import socket
 import subprocess
 import tempfile
 from contextlib import suppress
 
+from condortui.sources.ssh.children import Children, kill
+
 _LONGEST_COMPLAINT = 8192
 
 
 class PipedProcess:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], children: Children | None = None) -> None:
+        children = children or Children()
         self.socket, theirs = socket.socketpair()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  A pipe would fill, and block the child.
         with theirs:
             # In a new session it cannot prompt on our terminal, and its children can be ended with it.
-            self._process = subprocess.Popen(
+            self._process = children.start(
                 command, stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=self._errors, start_new_session=True
             )
         self.sendall = self.socket.sendall
@@ -42,10 +44,7 @@ class PipedProcess:
 
     def close(self) -> None:
         self.socket.close()
-        if self._process.poll() is None:
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+        kill(self._process)
         self.complaint()
         self._errors.close()
 

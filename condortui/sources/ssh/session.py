@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from condortui.model.settings import Ssh
+from condortui.sources.ssh.children import Children
 from condortui.sources.ssh.config import SshConfig, resolve
 from condortui.sources.ssh.connection import Connection, SshError, Step
 from condortui.sources.ssh.gate import Gate
@@ -35,14 +36,15 @@ class Sessions:
         self._file = settings.config
         self._timeout = settings.timeout
         self._gate = Gate()
-        self._dialer = Dialer(settings.config, settings.timeout, prompter, self._gate)
+        self._children = Children()
+        self._dialer = Dialer(settings.config, settings.timeout, prompter, self._gate, self._children)
         self._open: set[Connection] = set()
 
     def open(self, target: Target, transport: str, sudo: bool) -> Session:
-        config = resolve(self._file, target.host, target.user, self._timeout)
+        config = resolve(self._file, target.host, target.user, self._timeout, children=self._children)
         connection: OpensshConnection | ParamikoConnection
         if transport == "ssh":
-            connection = OpensshConnection(self._file, config, target.user, self._timeout)
+            connection = OpensshConnection(self._file, config, target.user, self._timeout, self._children)
         else:
             connection = ParamikoConnection(self._timeout)
         self._open.add(connection)
@@ -57,10 +59,11 @@ class Sessions:
         return Session(connection, questions, basics, log_dir, SftpFolder(sftp, log_dir))
 
     def close(self, connection: Connection) -> None:
-        self._open.discard(connection)
         connection.close()
+        self._open.discard(connection)  # Only now, so that `close_all` does not leave before it is closed.
 
     def close_all(self) -> None:
+        self._children.end_all()
         self._dialer.close()
         for connection in list(self._open):
             self.close(connection)

@@ -7,6 +7,7 @@ import threading
 from functools import partial
 from typing import NamedTuple
 
+from condortui.sources.ssh.children import Children
 from condortui.sources.ssh.config import SshConfig, ssh_command
 from condortui.sources.ssh.connection import UNKNOWN_NAME_ADVICE, Pipe, SshError, Step
 from condortui.sources.ssh.processes import PipedProcess, last_line
@@ -60,7 +61,10 @@ _COMPLAINTS = (
 class OpensshConnection:
     """Each pipe is an ssh process. The first is the ControlMaster, so the later ones share its connection."""
 
-    def __init__(self, file: str | None, config: SshConfig, user: str | None, timeout: float) -> None:
+    def __init__(
+        self, file: str | None, config: SshConfig, user: str | None, timeout: float, children: Children | None = None
+    ) -> None:
+        self._children = children
         self.notes: list[str] = []
         self._timeout = timeout
         self._processes: list[PipedProcess] = []  # Oldest first.
@@ -80,7 +84,7 @@ class OpensshConnection:
         with self._lock:
             if self._is_closed:  # A new ssh would log in again, and nothing would end it.
                 raise ConnectionError("the connection closed")
-            process = PipedProcess(arguments)
+            process = PipedProcess(arguments, self._children)
             still_open = [other for other in self._processes if not other.is_closed]
             self._processes = [*still_open, process]
         return process

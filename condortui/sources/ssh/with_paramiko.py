@@ -16,6 +16,7 @@ import paramiko
 from paramiko.ssh_exception import IncompatiblePeer
 
 from condortui.sources.ssh import host_keys
+from condortui.sources.ssh.children import Children
 from condortui.sources.ssh.config import SshConfig, resolve
 from condortui.sources.ssh.connection import UNKNOWN_NAME_ADVICE, PastFailure, Pipe, SshError, Step
 from condortui.sources.ssh.gate import Gate
@@ -126,7 +127,10 @@ class ParamikoConnection:
 class Dialer:
     """Makes connections. Hosts behind one jump host share one connection to it."""
 
-    def __init__(self, file: str | None, timeout: float, prompter: Prompter, gate: Gate) -> None:
+    def __init__(
+        self, file: str | None, timeout: float, prompter: Prompter, gate: Gate, children: Children | None = None
+    ) -> None:
+        self._children = children
         self._file = file
         self._timeout = timeout
         self._prompter = prompter
@@ -168,7 +172,7 @@ class Dialer:
                 timeout=self._timeout,
             )
         elif command := config.get("proxycommand"):
-            connection.proxy = PipedProcess(["/bin/sh", "-c", f"exec {config.expand(command)}"])
+            connection.proxy = PipedProcess(["/bin/sh", "-c", f"exec {config.expand(command)}"], self._children)
             connection.socket = connection.proxy.socket
         else:
             connection.socket = self._tcp(config)
@@ -250,7 +254,8 @@ class Dialer:
         if earlier_hops:
             options += ["-J", earlier_hops]
         try:
-            self.connect(resolve(self._file, hop["host"], hop["user"], self._timeout, *options), jump, hops + 1)
+            config = resolve(self._file, hop["host"], hop["user"], self._timeout, *options, children=self._children)
+            self.connect(config, jump, hops + 1)
         except SshError as failure:
             error = SshError(failure.step, f"jump host {hop['host']}: {failure}", failure.advice, failure.retry)
             self._jump_failures[route] = PastFailure(time.monotonic(), error)
