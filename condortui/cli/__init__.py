@@ -1,5 +1,7 @@
 """The command line. Slow imports wait until the command that needs them runs."""
 
+import logging
+import os
 import sys
 from typing import Any
 
@@ -20,6 +22,8 @@ from condortui.cli.watch import watch
 from condortui.model.intake import InputError
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
+
+_log = logging.getLogger(__name__)
 
 
 class _Commands(click.Group):
@@ -75,6 +79,11 @@ class _Commands(click.Group):
             ctx.exit(Exit.BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(Exit.INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception:
+            _log.exception("crashed")
+            raise
 
 
 @click.group(

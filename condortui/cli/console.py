@@ -8,6 +8,7 @@ from contextlib import closing
 import click
 from platformdirs import user_state_path
 
+from condortui import __version__
 from condortui.cli.options import Options, with_sources
 from condortui.cli.reading import complain, silences_of
 from condortui.cli.termination import ending_by
@@ -25,6 +26,7 @@ _FRAMES_PER_SECOND = "200"  # With a high limit, Textual paints a change at once
 
 @click.command(hidden=True)
 @with_sources
+@click.version_option(__version__, prog_name="condortui")
 def console(options: Options) -> None:
     """Open the console."""
     plan, settings = options.resolve()

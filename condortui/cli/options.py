@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from condortui import config
+from condortui.cli.debug_log import debug_log_option
 from condortui.model.intake import InputError
 from condortui.model.settings import Settings, Ssh
 from condortui.model.words import one_line
@@ -76,6 +77,7 @@ _OPTIONS = (
         type=click.Path(path_type=Path),
         help="Use this condortui config file.",
     ),
+    debug_log_option,
 )
 
 

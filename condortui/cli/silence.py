@@ -7,6 +7,7 @@ import time
 
 import click
 
+from condortui.cli.debug_log import debug_log_option
 from condortui.model.intake import InputError
 from condortui.model.silence import Silence
 from condortui.model.words import listed, one_line
@@ -26,6 +27,7 @@ _MOST_HOSTS_NAMED = 6
 @click.option("--list", "wants_list", is_flag=True, help="Print the silences that have not ended.")
 @click.option("--remove", "unwanted_id", metavar="ID", help="Lift the silence of this problem.")
 @click.option("--pool", metavar="NAME", help="The pool that is meant, if several have a problem with this id.")
+@debug_log_option
 def silence(
     problem_id: str | None,
     length: str | None,

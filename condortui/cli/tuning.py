@@ -6,6 +6,7 @@ Each is a context manager that says what it buys, and puts back what it changed.
 import atexit
 import fcntl
 import gc
+import logging
 import os
 import pickle
 import signal
@@ -102,6 +103,8 @@ def _send_and_exit(items: Iterable[object], write_end: int) -> NoReturn:
             for item in items:
                 pickle.dump(item, pipe)
             pickle.dump(None, pipe)  # This tells the parent that nothing is missing.
+    except Exception:
+        logging.getLogger(__name__).exception("the process that was reading the logs crashed")
     finally:
         os._exit(0)  # The child must never return into the parent's code, or flush the parent's output.
 

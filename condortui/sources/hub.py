@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from condortui.model.intake import Attach, Delivery, FetchOlder, HostReport, Link, Older, Request
+from condortui.sources.unexpected import ADVICE, note_bug
 
 _QUEUE_LENGTH = 64
 _CHECK_FOR_CLOSING_EVERY = 0.5  # Seconds, while a source waits for room in the queue.
@@ -117,6 +118,6 @@ class Hub:
             try:
                 work()
             except Exception as error:  # Without a report, a bug in a source would look like a quiet host.
-                self.put(HostReport(name, Link.FAILED, f"stopped reading after an unexpected error: {error!r}"))
+                self.put(HostReport(name, Link.FAILED, f"{note_bug(error)}. {ADVICE}"))
         with self._lock:
             self._unfinished_threads -= 1

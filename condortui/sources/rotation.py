@@ -108,11 +108,14 @@ class FollowedLog:
         start = 0
         if cursor.mid_line and end > 0:
             start = self._skip_rest_of_line(cursor, data)
-        cursor.move(data, end)
         lines = data[start:end]
         if lines and not lines.endswith(b"\n"):
             lines += b"\n"
-        return clean(lines)
+        text = clean(lines)
+        cursor.move(data, end)  # This comes last, so that a retry after a bug loses no line.
+        if end > 0:
+            cursor.mid_line = False
+        return text
 
     def _resume(self, cursor: Cursor, file: Probe, newer: list[Probe]) -> None:
         cursor.name = file.name
@@ -172,7 +175,6 @@ class FollowedLog:
         """Returns where the next line starts in `data`."""
         line_end = data.find(b"\n")
         next_line = len(data) if line_end < 0 else line_end + 1
-        cursor.mid_line = False
         oldest = self.oldest_given
         if oldest is not None and oldest.offset == cursor.offset + 1:
             # This is the line that `_start_in` cut, so the oldest line given out is the next one.

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -285,6 +286,7 @@ class Console(App[None], inherit_bindings=False):
 
     def _fatal_error(self) -> None:
         """Overrides a private method of Textual's, whose crash report would print a passphrase among the locals."""
+        logging.getLogger(__name__).exception("the console crashed")
         self.panic(Traceback(suppress=[asyncio]))
 
     def _restyle(self) -> None:

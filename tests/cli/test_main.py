@@ -53,3 +53,8 @@ def test_shell_completion(words, offered):
         "COMP_CWORD": str(words.count(" ")),
     }
     assert offered in subprocess.run(CONDORTUI, env=environment, capture_output=True, text=True).stdout
+
+
+def test_the_help_lists_version_and_it_works_after_other_options():
+    assert "--version" in run("--help").stdout
+    assert run("--demo", "--version").stdout == run("--version").stdout

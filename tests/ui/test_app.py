@@ -8,7 +8,9 @@ from condortui.model.intake import Prompt
 from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
 from condortui.sources.replay import recording, replay
+from condortui.ui.app import Console
 from condortui.ui.keys import KEYS
+from condortui.ui.themes import Themes
 from tests.helpers import engine_of
 from tests.ui.screen import console
 
@@ -57,3 +59,14 @@ async def test_random_keys_on_a_replaying_pool_crash_nothing(seed, tmp_path, mon
                 if rng.random() < 0.05:
                     await ui.pilot.resize_terminal(*rng.choice([(80, 24), (200, 60), (20, 6), (47, 15)]))
             assert ui.app.is_running and ui.app.state.pool.hosts
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 24), (80, 1), (20, 5)])
+async def test_in_a_tiny_window_a_key_does_not_wait_for_a_screen_that_has_no_room(incident, size):
+    app = Console(incident, Themes())
+    async with app.run_test(size=size) as pilot:
+        for key in ("j", "m", "j", "l", "enter", "H", "j"):
+            await pilot.press(key)
+            await pilot.pause()
+            app.repaint()
+            assert app.screen.is_painted

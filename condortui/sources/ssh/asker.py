@@ -1,5 +1,6 @@
 """Decides what one host is asked, and how often. We are a guest there, so a slow query is repeated less often."""
 
+import logging
 import posixpath
 import threading
 import time
@@ -40,6 +41,8 @@ _HISTORY_OVERLAP = 120  # A job is written to the history a little after it ends
 _OF_THE_HOST = (Question.CONFIG, Question.PROCESSES)
 _OF_ITS_DAEMONS = (Question.COLLECTOR, Question.STARTD, Question.QUEUE, Question.HISTORY, Question.FACTORIES)
 _CHANGES = ("Got SIGHUP", "STARTING UP", "EXITING WITH STATUS", "Started DaemonCore process", "died due to")
+
+_log = logging.getLogger(__name__)
 
 
 class NotAsked(StrEnum):
@@ -149,6 +152,8 @@ class Asker:
                     if session is not self._session:
                         return
                     self._learn(answer, session)
+                if answer.failure:
+                    _log.info("%s: could not check %s: %s", self._host, reply.question.subject, answer.failure)
                 # Without HTCondor here, the logs may be another machine's, and that no daemon runs proves nothing.
                 if self._has_htcondor or not isinstance(answer.value, Processes):
                     self._deliver(answer)

@@ -18,9 +18,10 @@ class Step(StrEnum):
     CLOCK = "clock"
     DISCOVER = "discover"
     QUESTIONS = "questions"
+    CONDORTUI = "condortui"  # No step of the host's: a bug of ours, which can come at any of them.
 
 
-STEPS: tuple[str, ...] = tuple(step for step in Step if step not in (Step.DISCOVER, Step.QUESTIONS))
+STEPS: tuple[str, ...] = tuple(step for step in Step if step not in (Step.DISCOVER, Step.QUESTIONS, Step.CONDORTUI))
 """The steps that every host goes through."""
 
 UNKNOWN_NAME_ADVICE = "Check the spelling, or give it a HostName in your SSH config."

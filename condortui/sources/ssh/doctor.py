@@ -19,6 +19,7 @@ from condortui.sources.ssh.questions import Basics
 from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.sftp import FolderError
 from condortui.sources.targets import Target
+from condortui.sources.unexpected import ADVICE, note_bug
 
 __all__ = ["Check", "Examination", "examine"]
 
@@ -33,6 +34,13 @@ class Examination(NamedTuple):
 
 
 def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
+    try:
+        return _examine(fleet, target, most_skew)
+    except Exception as error:  # The other hosts can still be checked.
+        return Examination([Check(Step.CONDORTUI, False, note_bug(error), ADVICE)], [])
+
+
+def _examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
     try:
         session = fleet.connect(target)
     except SshError as error:

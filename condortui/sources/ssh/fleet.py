@@ -171,10 +171,8 @@ class Fleet:
     def _attach(self, host: str) -> None:
         """Follows one more host, or tries a known one again at once. The hub calls this in a new thread."""
         watcher = self._watchers.get(host)
-        if watcher and watcher.gave_up:
-            watcher.run()
-        elif watcher:
-            watcher.wake()
+        if watcher:
+            watcher.retry()
         elif is_safe_host(host):
             if self.is_new(host, list(self._watchers)):
                 self._watch(Target(host, host, self._plan.targets[0].user))

@@ -6,6 +6,7 @@ import threading
 from condortui.model.intake import Prompt
 from condortui.model.words import one_line
 from condortui.sources.hub import Closed, Hub
+from condortui.sources.unexpected import never_show
 
 TRIES = 3  # How often the user may answer one question wrongly.
 _CHECK_FOR_CLOSING_EVERY = 0.5  # Seconds.
@@ -32,7 +33,13 @@ class Prompter:
         if self._hub is None or topic in self.declined:
             return None
         answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._hub.put(Prompt(one_line(text), secret, answers.put))
+
+        def take(answer: str | None) -> None:
+            if secret and answer:
+                never_show(answer)
+            answers.put(answer)
+
+        self._hub.put(Prompt(one_line(text), secret, take))
         while not self._hub.closing.is_set():
             try:
                 answer = answers.get(timeout=_CHECK_FOR_CLOSING_EVERY)

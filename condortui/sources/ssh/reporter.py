@@ -1,11 +1,14 @@
 """One host's report, which several threads add to."""
 
+import logging
 import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from condortui.model.intake import HostReport
+
+_log = logging.getLogger(__name__)
 
 
 class Reporter:
@@ -34,6 +37,8 @@ class Reporter:
         """Sends the new report only if it differs."""
         with self._lock:
             report = changed(self._report)
+            if (report.link, report.error) != (self._report.link, self._report.error):
+                _log.info("%s is %s%s", report.host, report.link, f": {report.error}" if report.error else "")
             if report != self._report:
                 self._report = report
                 self._send(report)

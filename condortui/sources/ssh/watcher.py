@@ -2,6 +2,7 @@
 
 import queue
 import random
+import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -31,6 +32,7 @@ from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.sftp import FolderError
 from condortui.sources.ssh.stops import stops_in
 from condortui.sources.targets import Target
+from condortui.sources.unexpected import ADVICE, note_bug
 
 # All times are in seconds.
 _BUSY_FOR = 30  # A host counts as busy for this long after it has logged a line.
@@ -91,6 +93,8 @@ class Watcher:
     def __init__(self, target: Target, connect: Callable[[], Session], duty: Duty) -> None:
         self.target = target
         self.gave_up = False
+        self._giving_up = threading.Lock()  # A retry waits for it, so one that follows the report is never missed.
+        self._bug_in_a_chore: SshError | None = None
         self._connect = connect
         self._duty = duty
         self._hub = duty.hub
@@ -122,6 +126,15 @@ class Watcher:
     def wake(self) -> None:
         self._requests.put(None)
 
+    def retry(self) -> None:
+        """Tries the host again at once. If the watcher had given up, the calling thread becomes the host's."""
+        with self._giving_up:
+            had_given_up, self.gave_up = self.gave_up, False
+        if had_given_up:
+            self.run()
+        else:
+            self.wake()
+
     def run(self) -> None:
         self.gave_up = False
         self._reporter.send_again()
@@ -130,14 +143,17 @@ class Watcher:
             try:
                 self._connect_and_read()
                 return
-            except SshError as error:
-                self._failures += 1
-                if not self._should_retry_silently(error, time.monotonic() - began):
+            except Exception as caught:
+                error = caught if isinstance(caught, SshError) else _as_failure(caught)
+            self._failures += 1
+            if not self._should_retry_silently(error, time.monotonic() - began):
+                is_final = not (error.retry and self._duty.follow)
+                with self._giving_up:
+                    self.gave_up = is_final
                     self._report_failure(error)
-                    self._bring_no_idle_jobs()
-                    if not (error.retry and self._duty.follow):
-                        self.gave_up = True
-                        return
+                self._bring_no_idle_jobs()
+                if is_final:
+                    return
             self._wait(self._backoff())
 
     def _should_retry_silently(self, error: SshError, seconds_taken: float) -> bool:
@@ -186,6 +202,7 @@ class Watcher:
 
     def _note_new_session(self, session: Session) -> None:
         self._session = session
+        self._bug_in_a_chore = None
         self._basics.due = time.monotonic() + _BASICS_EVERY  # Opening the session has just asked for them.
         self._reporter.set(link=Link.LOADING, error=None)
         self._reporter.add_notes(*map(one_line, session.connection.notes))
@@ -194,15 +211,26 @@ class Watcher:
 
     def _follow(self, reading: _Reading) -> None:
         busy_until = 0.0
-        while True:
+        while self._bug_in_a_chore is None:
             if self._poll(reading):
                 busy_until = time.monotonic() + _BUSY_FOR
             # Each has its own thread, so that a hung daemon does not delay the logs.
             for chore in self._take_due_chores(reading.session):
-                self._hub.start(self.target.name, chore)
+                self._hub.start(self.target.name, partial(self._run_chore, chore))
             pause = self._duty.pause(self.target.name, time.monotonic() < busy_until)
             if request := self._wait(pause * random.uniform(0.9, 1.1)):  # This spreads the hosts' polls over time.
                 self._hub.put(Older(request.host, request.file, reading.follower.older(request.file)))
+        raise self._bug_in_a_chore
+
+    def _run_chore(self, chore: Callable[[], None]) -> None:
+        """A bug goes to the host's own thread, which would otherwise go on reporting the host as live."""
+        try:
+            chore()
+        except (SshError, ConnectionError, TimeoutError, EOFError):
+            pass  # The link is in trouble. The host's own thread finds that out by itself, and reconnects.
+        except Exception as error:
+            self._bug_in_a_chore = _as_failure(error)
+            self.wake()
 
     def _read_once(self, reading: _Reading) -> None:
         self._poll(reading)
@@ -312,6 +340,10 @@ class Watcher:
         if self._hub.closing.is_set():
             raise Closed
         return request
+
+
+def _as_failure(bug: Exception) -> SshError:
+    return SshError(Step.CONDORTUI, note_bug(bug), ADVICE, retry=False)
 
 
 def _with_discovery(report: HostReport, has_failed: bool) -> HostReport:

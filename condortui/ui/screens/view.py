@@ -112,7 +112,8 @@ class View(Screen[None], inherit_bindings=False):
             self.update()
             self.header.show(self.state, [view.crumb for view in self.app.screen_stack if isinstance(view, View)])
             self.footer.show(self.ACTIONS, self._complaint)
-            self.is_painted = self.focused is not None
+        is_laid_out = self.header.size.height > 0  # In a tiny window it has no width, and there is nothing to wait for.
+        self.is_painted = is_laid_out and self.focused is not None
 
     def on_mount(self) -> None:
         self._opening_filter = self.filter

@@ -1,0 +1,30 @@
+"""What we say about a bug of our own. An exception's message can hold anything, so all of it is masked."""
+
+import logging
+
+from condortui.model.words import one_line
+from condortui.sources.secrets import clean
+
+ADVICE = "This is a bug in condortui. Run it with --debug-log FILE to keep the traceback."
+
+_log = logging.getLogger(__name__)
+_typed: set[str] = set()
+
+
+def never_show(secret: str) -> None:
+    """For a passphrase or a password, which no pattern could recognise. It is also hidden as `repr` writes it."""
+    if secret:
+        as_bytes = repr(secret.encode(errors="surrogateescape")).removeprefix("b")
+        _typed.update((secret, repr(secret)[1:-1], as_bytes[1:-1]))
+
+
+def masked(text: str) -> str:
+    for secret in sorted(_typed, key=len, reverse=True):
+        text = text.replace(secret, "***")
+    return clean(text.encode(errors="backslashreplace"))
+
+
+def note_bug(error: Exception) -> str:
+    """Puts the traceback in the debug log, and returns one line for the host's report."""
+    _log.error("unexpected error", exc_info=error)
+    return one_line(masked(f"stopped reading after an unexpected error: {type(error).__name__}: {error}"))
