@@ -14,6 +14,7 @@ from condortui.cli.baseline import baseline_for, with_changes
 from condortui.cli.options import Options, with_sources
 from condortui.cli.output import give_up_on, tell_of_write_error
 from condortui.cli.reading import read_once, require_something, silences_of
+from condortui.cli.second_core import sifted
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import check as plugin
@@ -137,24 +138,27 @@ def _report(options: Options, job: str | None, anonymize: bool, keep_text: bool)
     if name and not name.find(engine.pool):
         raise InputError(f"job {one_line(job or '')} is not in the logs that were read")
     if anonymize:
-        engine, job = _anonymized(engine, job)
+        engine, job = _anonymized(engine, job, keep_text)
         name = JobName(job) if job else None
     today = engine.now if plan.demo else time.time()
     window = options.window(today, engine.pool.latest)
     return engine, report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, window, name, today)
 
 
-def _anonymized(engine: Engine, job: str | None) -> tuple[Engine, str | None]:
+def _anonymized(engine: Engine, job: str | None, keep_text: bool = True) -> tuple[Engine, str | None]:
     """Reads the logs a second time with their names replaced, so that no real name can reach the report."""
     from condortui.export.anonymize import Anonymizer
 
     anonymizer = Anonymizer(engine.pool)
-    again = Engine(Hub("", engine.intake.mode), replace(engine.pool.settings, zones={}, transient=()), raw_cap=inf)
-    for delivery in anonymizer.deliveries():
+    settings = replace(engine.pool.settings, zones={}, transient=())
+    again = Engine(Hub("", engine.intake.mode), settings, raw_cap=inf if keep_text else 0)
+    job = anonymizer.text(job) if job else None  # Before a second process goes on with its own copy of the names.
+    deliveries = anonymizer.deliveries()
+    for delivery in deliveries if keep_text else sifted(deliveries, settings.time_format):
         again.accept(delivery)
     again.settle()
     again.pool.findings = with_silences(again.pool.findings, anonymizer.silences(again.pool.findings))
-    return again, anonymizer.text(job) if job else None
+    return again, job
 
 
 def _render(engine: Engine, result: Report, form: str) -> bytes:

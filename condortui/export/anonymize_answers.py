@@ -1,10 +1,11 @@
 """Where names stand in a host's answers, and how to replace them so that the answer can still be read."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from condortui.answers.rows import rows
+from condortui.export.anonymize_logs import Names
+from condortui.export.anonymize_text import TextAnonymizer
 from condortui.model.address import machine_name, peer_name
 from condortui.model.answer import Question, Reply, UnreadableReply
 
@@ -15,6 +16,9 @@ _GRID_HOST = re.compile(r"(?<![\w./-])(?:\w+://)?(?P<host>[\w-]+(?:\.[\w-]+)+)")
 _ESCAPED_SPACE = re.compile(r"\\(?P<character>.)")
 
 _KNOB = re.compile(r"^(?P<knob>[\w.+]+) = (?P<value>.+)$", re.MULTILINE)
+_KNOB_NAME = re.compile(r"^[\w.+-]+(?= =)", re.MULTILINE)  # A stand-in may bring it a dash, which it cannot have.
+_QUOTA_KNOB = re.compile(r"GROUP_QUOTA_(?:DYNAMIC_)?(?!MAX_ALLOCATION_ROUNDS|ROUND_ROBIN_RATE)(?P<group>.+)")
+_TITLE_KNOBS = ("COLLECTOR_NAME", "PRIVATE_NETWORK_NAME")
 _HOST_KNOB = re.compile(r".*(?:_HOST|HOSTNAME|_SERVER|CCB_ADDRESS|FLOCK_TO|FLOCK_FROM)")
 _ACCESS_KNOB = re.compile(r"(?:.*[._])?(?:HOST)?(?:ALLOW|DENY)_(?:READ|WRITE|DAEMON|ADMIN|NEGOT|ADVERT|CONFIG|OWNER).*")
 _USER_KNOB = re.compile(r".*(?:_USERS?|CONDOR_ADMIN)")
@@ -26,32 +30,25 @@ _COMPARED_USER = re.compile(_COMPARED.format("Owner|User|RemoteOwner|AcctGroupUs
 _COMPARED_DOMAIN = re.compile(_COMPARED.format("UidDomain|FileSystemDomain"), re.IGNORECASE)
 
 
-@dataclass
-class Names:
-    """Names that only their place shows to be names: `ep7` or `carol` could be any word."""
-
-    machines: list[str] = field(default_factory=list)
-    domains: list[str] = field(default_factory=list)
-    users: list[str] = field(default_factory=list)
-
-
 def names_in(reply: Reply) -> Names:
     names = Names()
     if reply.question is Question.CONFIG:
         for found in _KNOB.finditer(reply.output):
-            _note_knob(names, found["knob"].upper(), re.findall(r"[^\s,]+", found["value"]))
+            _note_knob(names, found["knob"].upper(), found["value"].strip())
     elif reply.columns:
         _note_ads(names, reply)
     names.machines += map(machine_name, _COMPARED_MACHINE.findall(reply.output))
     names.domains += _COMPARED_DOMAIN.findall(reply.output)
     names.users += map(_user_name, _COMPARED_USER.findall(reply.output))
-    return Names(_plain(names.machines), _plain(names.domains), _plain(names.users))
+    return replace(names, machines=_plain(names.machines), domains=_plain(names.domains), users=_plain(names.users))
 
 
-def rewritten(reply: Reply, host: str, hide: Callable[[str], str]) -> Reply:
-    """`hide` replaces the names in a piece of text."""
+def rewritten(reply: Reply, host: str, anonymizer: TextAnonymizer) -> Reply:
+    hide = anonymizer.text
     if reply.columns:
-        output = "\n".join(_row(line, reply.columns, hide) for line in reply.output.split("\n"))
+        output = "\n".join(_row(line, reply.columns, anonymizer) for line in reply.output.split("\n"))
+    elif reply.question is Question.CONFIG:
+        output = _KNOB_NAME.sub(lambda knob: knob.group().replace("-", "_"), hide(reply.output))
     else:
         output = hide(reply.output)
     return replace(
@@ -74,12 +71,21 @@ def _note_ads(names: Names, reply: Reply) -> None:
             _grid_type, _, services = (row.text("GridResource") or "").partition(" ")
             names.machines += _GRID_HOST.findall(services)
             names.users += [_user_name(row.text(column) or "") for column in ("Owner", "RemoteOwner")]
+            if folder := row.text("DagFolder"):
+                names.folders.append(folder)
     except UnreadableReply:
         return  # The rest is not ads. Its names are found as a log's are.
 
 
-def _note_knob(names: Names, knob: str, words: list[str]) -> None:
-    if knob.endswith(("_DOMAIN", "_DOMAIN_NAME")):
+def _note_knob(names: Names, knob: str, value: str) -> None:
+    words = re.findall(r"[^\s,]+", value)
+    if knob == "GROUP_NAMES":
+        names.groups += _plain(words)
+    elif quota := _QUOTA_KNOB.fullmatch(knob):
+        names.groups.append(quota["group"])
+    elif knob in _TITLE_KNOBS and value:
+        names.titles.append(value)
+    elif knob.endswith(("_DOMAIN", "_DOMAIN_NAME")):
         names.domains += words
     elif _HOST_KNOB.fullmatch(knob):
         for word in words:
@@ -113,16 +119,19 @@ def _plain(names: list[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if _PLAIN_NAME.fullmatch(name) and not name.isdigit()]
 
 
-def _row(line: str, columns: tuple[str, ...], hide: Callable[[str], str]) -> str:
+def _row(line: str, columns: tuple[str, ...], anonymizer: TextAnonymizer) -> str:
     values = line.split("\t")
     if len(values) != len(columns):
-        return hide(line)
+        return anonymizer.text(line)
     hidden = []
     for column, value in zip(columns, values, strict=True):
         if column in _KEYWORD_COLUMNS or value in ("undefined", "true", "false") or value.isdigit():
             hidden.append(value)
+        elif column == "DrainReason":
+            reason = value.removeprefix('"').removesuffix('"')
+            hidden.append(f'"{anonymizer.drain_reason(reason)}"' if reason else value)
         else:
-            hidden.append(hide(_ESCAPED_SPACE.sub(_as_a_space, value)))
+            hidden.append(anonymizer.text(_ESCAPED_SPACE.sub(_as_a_space, value)))
     return "\t".join(hidden)
 
 
