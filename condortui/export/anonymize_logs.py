@@ -13,10 +13,10 @@ def _after(*places: str) -> tuple[re.Pattern[str], ...]:
 
 
 _USERS = _after(
-    "> for (?!command )",
+    r"> for (?!command |ccbid |target ccbid |shared port|updates\b)",
     "as user ",
     "by user ",
-    'wner(?<=[Oo]wner)[ =:]{1,9}(?:is )?"?',
+    r'wner(?<=[Oo]wner)(?: ?[=:]{1,2} ?| is |(?<=\b[Oo]wner) )"?',
     "RRL for ",
     "negotiating for ",
     'ser(?<=[Uu]ser) ?= ?"?',
@@ -59,7 +59,7 @@ _AT = re.compile(rf"(?<![\w.-])({_NAME})@({_NAME})")
 _DOTTED = re.compile(
     r"(?:(?<![\w./\\-])|(?<=host/))(?:[A-Za-z0-9-]{1,63}\.){1,10}"
     r"(?:com|org|net|edu|gov|int|mil|io|info|cloud|local|localdomain|lan|internal|cluster|private|corp|test|[a-z]{2}"
-    r"|COM|ORG|NET|EDU|GOV)(?![\w.(-]*\w)"
+    r"|COM|ORG|NET|EDU|GOV)(?![.(-]*+\w)"
 )
 _FILE_ENDINGS = (".so", ".sh", ".py", ".gz", ".xz", ".ad", ".cc", ".md", ".rc", ".db", "config.local")
 _FILE_OR_COUNTRY = re.compile(r"[^.]*\.(?:pl|in)")  # With one dot, these are a script and its input.

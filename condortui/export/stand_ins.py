@@ -17,7 +17,8 @@ _VOCABULARY = frozenset(
     submit-side execute-side submit execute master collector negotiator schedd startd starter shadow daemon job slot
     host localhost dedicatedscheduler gsi ssl none is at to for from in of on the and or not has with was failed
     failure error update address port policy state idle unclaimed claimed matched owner test log logs server client
-    local tool admin node input output file stdin machine pool list""".split()  # noqa: SIM905
+    local tool admin node input output file stdin machine pool list true false negotiator-side
+    condor_pool""".split()  # noqa: SIM905
 )
 _NEVER_A_USER = _VOCABULARY - {"admin", "test"}
 
@@ -37,13 +38,16 @@ class StandIns:
         for names in found:
             for group in names.groups:
                 self._learn_group(group)
+        users = dict.fromkeys(user for names in found for user in names.users)
+        submitters = {user for user in users if "." in user and user.lower().partition(".")[0] in self._groups}
         for names in found:
             for domain in names.domains:
                 self._learn_domain(domain)
             for host in (*names.machines, *names.hosts_or_domains):
-                self._learn_host(host)
-            for user in names.users:
-                self._learn_user(user)
+                if host not in submitters:  # The collector writes `group.user` where it writes hosts.
+                    self._learn_host(host)
+        for user in users:
+            self._learn_user(user)
         self._domain_lengths = sorted({len(domain) for domain in self._domains if "." in domain}, reverse=True)
         for word in words:
             self.replaced(word)
@@ -108,11 +112,12 @@ class StandIns:
         """A submitter's name may start with its accounting group."""
         name = name.strip(".")
         groups, _, last = name.rpartition(".")
-        if groups.lower().partition(".")[0] in self._groups and name not in self.users:
+        if groups.lower().partition(".")[0] in self._groups:
             self._learn_group(groups)
             name = last
-        is_group = name.lower() in self._groups
-        if name and name.lower() not in _NEVER_A_USER and not name.isdigit() and not is_group:
+        lower = name.lower()
+        is_group_or_host = lower in self._groups or lower.partition(".")[2] in self._domains
+        if name and lower not in _NEVER_A_USER and not name.isdigit() and not is_group_or_host:
             numbered(self.users, name, "user-")
 
     def _learn_host(self, name: str) -> None:

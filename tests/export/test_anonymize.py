@@ -117,3 +117,21 @@ def test_groups_drains_and_folders_in_answers_are_replaced_and_can_still_be_read
     assert answers.config.value("GROUP_QUOTA_" + answers.config.value("GROUP_NAMES").split()[1]) == "4"
     (dag,) = answers.to(Question.QUEUE).value
     assert dag.arguments == f"-dag {dag.folder}/a.dag"
+
+
+def test_words_that_stand_where_a_user_could_are_not_replaced(tmp_path):
+    messages = [
+        "sent request to <127.0.0.1:9618> for shared port id collector",
+        "will use <127.0.0.1:9618> for updates.",
+        "relayed on <127.0.0.1:9618> for target ccbid 1",
+        "IsOwner = false; HasOsUser = true; projection RemoteOwner SlotType",
+        "QmgmtSetEffectiveOwner real=condor",
+    ]
+    assert anonymized_log(tmp_path, *messages) == messages
+
+
+def test_a_name_keeps_its_kind_where_it_looks_like_another(tmp_path):
+    messages = ["slot1@cm.lab.org", "My Pool - cm.lab.org@cm.lab.org", "group= bio", '"< bio.carol@lab.org >"']
+    *_, collector, _, submitter = anonymized_log(tmp_path, *messages)
+    assert collector == "My Pool - host-b.site1.example@host-b.site1.example"
+    assert submitter == '"< group_a.user-a@site1.example >"'
