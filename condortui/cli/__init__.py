@@ -1,7 +1,6 @@
 """The command line. Slow imports wait until the command that needs them runs."""
 
 import logging
-import os
 import sys
 from typing import Any
 
@@ -74,6 +73,7 @@ class _Commands(click.Group):
             ctx.exit(Exit.OK)
         except OSError as error:
             if not is_write_error(error):
+                _log.exception("crashed")
                 raise
             tell_of_write_error(error)
             ctx.exit(Exit.BAD_INPUT)

@@ -14,6 +14,7 @@ from typing import TextIO
 import click
 
 from condortui import __version__
+from condortui.cli.output import remark
 from condortui.model.words import one_line
 from condortui.sources.unexpected import masked
 
@@ -56,7 +57,7 @@ def _logging_to(path: Path) -> Iterator[None]:
         with suppress(OSError):  # Each record was flushed, so the handler knows of this failure already.
             handler.stream.close()
         if handler.failure:
-            click.echo(one_line(f"condortui: cannot write {path}: {handler.failure.strerror}"), err=True)
+            remark(one_line(f"cannot write {path}: {handler.failure.strerror}"))
 
 
 def _open_privately(path: Path) -> TextIO:
