@@ -10,6 +10,7 @@ from condortui.model.kinds import Kind, Trait
 from condortui.model.reason import Reason, reason_of
 
 _FOUND_ANYWHERE_IN_A_LINE = (Kind.DISK_FULL, Kind.FD_EXHAUSTION)
+_GIVE_A_REASON = Kind.having(Trait.GIVES_REASON)
 _SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
 _KERNEL_NAME_LENGTH = 15
 _LONG_ENOUGH = 400
@@ -20,7 +21,7 @@ def tells_of(event: Event, kind: Kind) -> bool:
     if event.kind is kind:
         # The catalogue finds these words anywhere in a line, which includes the inside of a path.
         return kind not in _FOUND_ANYWHERE_IN_A_LINE or reason_of(event).tells_of(kind)
-    return Trait.GIVES_REASON in event.kind.traits and reason_of(event).tells_of(kind)
+    return event.kind in _GIVE_A_REASON and reason_of(event).tells_of(kind)
 
 
 def is_only_inferred(events: Sequence[Event], kind: Kind) -> bool:
@@ -35,13 +36,29 @@ def is_explained(event: Event) -> bool:
 
 def trouble(job: Job, kind: Kind) -> Iterator[tuple[Run | None, list[Event]]]:
     """The job's runs, and its moments in the queue, that tell of this kind."""
-    for run in job.runs:
-        was_lost = run.ending is not Ending.COMPLETED and (run.troubled or run.ending is Ending.REMOVED)
-        if was_lost and (events := [event for event in run.events() if tells_of(event, kind)]):
+    for run in filter(_was_lost, job.runs):
+        if events := [event for event in run.events() if tells_of(event, kind)]:
             yield run, events
     for account in job.queue:
         if events := [event for event in account.events if tells_of(event, kind)]:
             yield None, events
+
+
+def kinds_told(job: Job) -> set[Kind]:
+    """Every kind for which `trouble` may find something."""
+    accounts = [account for run in filter(_was_lost, job.runs) for account in run.accounts]
+    kinds: set[Kind] = set()
+    for account in (*accounts, *job.queue):
+        for event in account.events:
+            kinds.add(event.kind)
+            if event.kind in _GIVE_A_REASON:
+                reason = reason_of(event)
+                kinds.update(reason.stated, reason.inferred)
+    return kinds
+
+
+def _was_lost(run: Run) -> bool:
+    return run.ending is not Ending.COMPLETED and (run.troubled or run.ending is Ending.REMOVED)
 
 
 def words(event: Event) -> str:

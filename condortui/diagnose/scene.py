@@ -8,6 +8,7 @@ from math import inf
 
 from condortui.diagnose.idle_groups import IdleGroup, idle_groups
 from condortui.diagnose.lives import Lives
+from condortui.diagnose.reasons import kinds_told
 from condortui.diagnose.roster import Roster
 from condortui.model.address import is_loopback, peer_name
 from condortui.model.ads import SlotAd
@@ -43,6 +44,8 @@ class Scene:
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
         self._lives: dict[str, Lives] = {}
+        self._job_asked_about: Job | None = None
+        self._its_kinds: set[Kind] = set()
 
     def peer(self, event: Event, *fields: str) -> str | None:
         """The host named by the first of these fields that the event has."""
@@ -101,6 +104,12 @@ class Scene:
         """Whether the host has had any `Contact` since then."""
         contacts = (events for pair, dealings in self._pairs.items() if host in pair for _, events in dealings)
         return any(self.time(events[-1]) >= since for events in contacts) or self.roster.last_heard(host) >= since
+
+    def may_tell_of(self, job: Job, kind: Kind) -> bool:
+        """Whether any line about the job's troubles may. Rules ask in turn about one job, so it is read only once."""
+        if job is not self._job_asked_about:
+            self._job_asked_about, self._its_kinds = job, kinds_told(job)
+        return kind in self._its_kinds
 
     def went_well(self, run: Run) -> bool:
         """Whether the run completed, or is going with no trouble."""

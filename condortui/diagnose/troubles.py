@@ -90,7 +90,8 @@ class Trouble:
 
 
 def troubles(job: Job, kind: Kind, scene: Scene) -> Iterator[Trouble]:
-    found = [Trouble(kind, job, run, lines) for run, lines in trouble(job, kind)]
+    logged = trouble(job, kind) if scene.may_tell_of(job, kind) else ()
+    found = [Trouble(kind, job, run, lines) for run, lines in logged]
     listing = job.listing
     if listing and job.status is Status.HELD and hold_reason(listing.ad).tells_of(kind):
         run = run_that_was_held(job)

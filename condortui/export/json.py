@@ -44,11 +44,12 @@ def render(report: Report) -> str:
         "slots": map(_slot, report.slots),
         "jobs": (_job(report, job) for job in report.jobs),
     }
-    parts = [f'"{name}": {_encode(value)}' for name, value in head.items()]
+    # A big pool's report is tens of megabytes, so its pieces are joined only once.
+    pieces = ["{\n  ", ",\n  ".join(f'"{name}": {_encode(value)}' for name, value in head.items())]
     for name, items in lists.items():
         lines = ",\n    ".join(map(_encode, items))
-        parts.append(f'"{name}": [\n    {lines}\n  ]' if lines else f'"{name}": []')
-    return "{\n  " + ",\n  ".join(parts) + "\n}\n"
+        pieces += [f',\n  "{name}": [\n    ', lines, "\n  ]"] if lines else [f',\n  "{name}": []']
+    return "".join([*pieces, "\n}\n"])
 
 
 def event_line(row: EventRow) -> str:

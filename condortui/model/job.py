@@ -75,6 +75,7 @@ class Run(NamedTuple):
     troubled: bool  # Whether any of its lines is a warning or an error.
     accounts: list[Account]
     nodes: tuple[tuple[str | None, str | None], ...]  # Host and slot of each node of a parallel job.
+    kinds: frozenset[Kind] = frozenset(Kind)  # It has no event of any other kind.
 
     @property
     def exit_failed(self) -> bool:
@@ -85,6 +86,8 @@ class Run(NamedTuple):
         return any("signal" in event.fields or event.fields.get("exit", "0") != "0" for event in exits)
 
     def events(self, *kinds: Kind) -> list[Event]:
+        if kinds and self.kinds.isdisjoint(kinds):
+            return []  # Every rule asks every troubled run, and this is nearly always the answer.
         return [event for account in self.accounts for event in account.events if not kinds or event.kind in kinds]
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
 from condortui.model.event import Message
 from condortui.model.kinds import Kind, Severity
 from condortui.model.reason import own_words_of
@@ -20,6 +22,7 @@ _STEMS = (
     " died", "oo many", "iving up", "nsufficient", "ot allowed", "ot permitted", "ismatch", "orrupt", "nrecognized",
     "not exist", "ENIED", "NVALID", "ANNOT ", "EFUSED",
 )  # fmt: skip
+_STEM_FINDER = BytesAhoCorasick([stem.encode() for stem in _STEMS], MatchKind.LeftmostFirst)
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|errno|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|warning(?=:)|refus(?:ed|ing)"
     r"|denied|illegal|fatal|malformed|not found|no such|exceed(?:ed|s)|timed out|died|too many|giving up"
@@ -34,11 +37,9 @@ _AD_OR_CONFIG_LINE = re.compile(r"[\w.]+ = ")
 
 def suspect_lines(text: str) -> Iterator[int]:
     """The position of the newline before each line that has an error word. A line may come more than once."""
-    for stem in _STEMS:
-        at = text.find(stem)
-        while at >= 0:
-            yield text.rfind("\n", 0, at)
-            at = text.find(stem, max(text.find("\n", at), at + 1))
+    one_byte_each = text.encode("ascii", "replace")  # A position in it is then a position in the text.
+    for _stem, start, _end in _STEM_FINDER.find_matches_as_indexes(one_byte_each):
+        yield text.rfind("\n", 0, start)
 
 
 class Suspects(Lexicon):

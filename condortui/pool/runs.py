@@ -122,7 +122,7 @@ class Joiner:
         began = not was_refused(seen)
         troubled = troubled or ending is Ending.FAILED
         nodes = self._nodes(accounts) if parallel else ()
-        return Run(host, slot, draft.start, end, ending, words, began, troubled, accounts, nodes)
+        return Run(host, slot, draft.start, end, ending, words, began, troubled, accounts, nodes, _shared(tuple(seen)))
 
     def _nodes(self, accounts: list[Account]) -> tuple[tuple[str | None, str | None], ...]:
         places = {
@@ -136,6 +136,12 @@ class Joiner:
 @lru_cache(65536)
 def _lane(log: Log) -> tuple[int, str, str]:
     return LANES[log.daemon], log.host, log.file
+
+
+@lru_cache(4096)
+def _shared(kinds: tuple[Kind, ...]) -> frozenset[Kind]:
+    """Most runs have the same kinds of event as many others, and a set of their own would double their size."""
+    return frozenset(kinds)
 
 
 def _over_by(drafts: list[_Draft], index: int) -> float:
