@@ -14,8 +14,9 @@ def test_a_long_listing_with_links_and_a_large_batch_of_reads(sshd, logs):
     for n in range(700):
         (logs / f"StarterLog.slot{n}").write_text(numbered(n, n + 1))
     (logs / "MasterLog").write_text(numbered(0, 3000))
-    (logs / "SchedLog").symlink_to(logs / "MasterLog")
     (logs / "subfolder").mkdir()
+    (logs / "subfolder" / "elsewhere").write_text(numbered(0, 3000))
+    (logs / "SchedLog").symlink_to(logs / "subfolder" / "elsewhere")
     (logs / "link to a folder").symlink_to(logs / "subfolder")
     spans = [Span(f"StarterLog.slot{n}", 3, 100) for n in range(100)]
     spans += [Span("MasterLog", 0, 0), Span("MasterLog", 5, 70_000), Span("SchedLog", 100_000, 70_000)]
