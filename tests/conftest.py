@@ -17,12 +17,13 @@ def own_state_folder(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def own_world(monkeypatch, tmp_path_factory):
-    """No test sees the developer's zone, config or agent."""
+    """No test sees the developer's zone, config or agent, or what another test typed at a prompt."""
     home = tmp_path_factory.mktemp("home")
     for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(home / name))
     for name in ("SSH_AUTH_SOCK", "CONDORTUI_CONFIG", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("condortui.sources.unexpected._typed", set())
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
 

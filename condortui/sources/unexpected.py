@@ -1,11 +1,14 @@
 """What we say about a bug of our own. An exception's message can hold anything, so all of it is masked."""
 
 import logging
+import re
 
 from condortui.model.words import one_line
 from condortui.sources.secrets import clean
 
 ADVICE = "This is a bug in condortui. Run it with --debug-log FILE to keep the traceback."
+
+_SHORTEST_INSIDE_A_WORD = 4  # A shorter answer, such as the 1 that chooses a second factor, is part of many words.
 
 _log = logging.getLogger(__name__)
 _typed: set[str] = set()
@@ -20,7 +23,10 @@ def never_show(secret: str) -> None:
 
 def masked(text: str) -> str:
     for secret in sorted(_typed, key=len, reverse=True):
-        text = text.replace(secret, "***")
+        pattern = re.escape(secret)
+        if len(secret) < _SHORTEST_INSIDE_A_WORD:
+            pattern = rf"(?<!\w){pattern}(?!\w)"
+        text = re.sub(pattern, "***", text)
     return clean(text.encode(errors="backslashreplace"))
 
 

@@ -11,6 +11,7 @@ from condortui.model.intake import Attach, HostReport, Link
 from condortui.sources import rotation
 from condortui.sources.ssh import asker, doctor, watcher
 from condortui.sources.ssh.reporter import Reporter
+from condortui.sources.unexpected import masked, never_show
 from tests.helpers import pump, run
 from tests.sources.ssh.helpers import LINE, following, run_on, statuses
 from tests.sshd import keygen
@@ -117,3 +118,8 @@ def test_no_change_to_a_report_is_lost_or_sent_out_of_order():
     with ThreadPoolExecutor(1) as threads:
         reporter.change(slow_change)
     assert [(report.link, report.notes) for report in sent] == [(Link.LOST, ()), (Link.LOST, ("second",))]
+
+
+def test_a_short_answer_is_hidden_only_where_it_stands_alone():
+    never_show("1")
+    assert masked("ep1 answered '1'") == "ep1 answered '***'"
