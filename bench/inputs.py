@@ -48,7 +48,9 @@ class Work:
 
     LINES = 75
 
-    def __init__(self, hosts: int, slots: int) -> None:
+    def __init__(self, hosts: int, slots: int, churn: bool = False) -> None:
+        """With `churn`, each job has a StarterLog of its own, and every other job runs on a new glidein."""
+        self.churn = churn
         self.hosts = hosts
         self.slots = slots
         self._clusters = count(1)
@@ -66,6 +68,9 @@ class Work:
         at = stamp(instant)
         host_number = cluster * 7 % self.hosts  # One job after another goes to hosts that are not neighbours.
         host = f"ep{host_number}"
+        is_on_a_glidein = self.churn and cluster % 2 == 0
+        if is_on_a_glidein:
+            host = f"glidein{cluster}.site.test"
         slot = f"slot{cluster // self.hosts % self.slots + 1}"
         pid = cluster % 30000 + 100
         where = f"{slot}@{host} <198.19.{host_number // 250}.{host_number % 250}:9618?alias={host}>"
@@ -96,8 +101,9 @@ class Work:
         )
         yield Piece("ap", "SchedLog", noise + schedd)
         yield Piece("ap", "ShadowLog", noise + shadow)
-        yield Piece(host, "StartLog", startd)
-        yield Piece(host, f"StarterLog.{slot}", noise + starter)
+        if not is_on_a_glidein:
+            yield Piece(host, "StartLog", startd)
+            yield Piece(host, f"StarterLog.{job if self.churn else slot}", noise + starter)
 
 
 def by_log(pieces: Iterable[Piece]) -> list[Piece]:

@@ -17,7 +17,7 @@ MIDNIGHT = 1798156800
 
 def day(_: Path) -> str:
     settings = Settings()
-    work = Work(hosts=50, slots=8)
+    work = Work(hosts=50, slots=8, churn=True)
     engine = Engine(Hub("", "saved"), settings, settings.caps.raw_text_mib * MIB)
     sizes = []
     for second in range(0, 24 * HOUR, STEP):

@@ -21,14 +21,17 @@ def snapshot(folder: Path, output: Path = Path(os.devnull)) -> Cost:
 
 
 def against_lnav(scratch: Path) -> str:
+    return _beside_lnav(copies(scratch, "busy", 20), turns=7)
+
+
+def _beside_lnav(folder: Path, turns: int) -> str:
     """The two programs take turns, so that other load on the machine affects both alike."""
-    folder = copies(scratch, "busy", 20)
     lnav = shutil.which(os.environ.get("LNAV", "lnav"))
     if not lnav:
-        return f"ours {typical([snapshot(folder) for _ in range(5)])}; no lnav on PATH or in $LNAV, so no ratio"
+        return f"ours {typical([snapshot(folder) for _ in range(turns)])}; no lnav on PATH or in $LNAV, so no ratio"
     our_costs = []
     their_costs = []
-    for _ in range(7):
+    for _ in range(turns):
         our_costs.append(snapshot(folder))
         their_costs.append(cost(lnav, "-n", "-r", "-c", QUERY, folder))
     ours = typical(our_costs)
@@ -61,7 +64,7 @@ def storm(scratch: Path) -> str:
         spent = snapshot(_storm_logs(scratch / f"storm-{faults}", faults), output)
         findings = json.loads(output.read_text())["findings"]
         results.append(f"{faults:,} faults {spent}, {len(findings)} findings")
-    return "; ".join(results)
+    return "; ".join([*results, _beside_lnav(scratch / "storm-200000", turns=3)])
 
 
 def _storm_logs(folder: Path, faults: int) -> Path:
