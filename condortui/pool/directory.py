@@ -68,8 +68,11 @@ class Directory:
 
     def keep_only(self, hosts: set[str]) -> None:
         """Forgets every other peer. If one comes back, its next line teaches its address again."""
-        aliases = {ip: names for ip, names in self._aliases.items() if hosts & {ip, *map(self.resolve, names)}}
-        self._aliases = defaultdict(set, aliases)
+        aliases: defaultdict[str, set[str]] = defaultdict(set)
+        for ip, names in self._aliases.items():
+            if kept := {name for name in names if self.resolve(name) in hosts}:
+                aliases[ip] = kept
+        self._aliases = aliases
         self._answers = {name: answer for name, answer in self._answers.items() if answer in hosts}
         self._heard.clear()
 

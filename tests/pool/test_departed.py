@@ -13,6 +13,7 @@ from condortui.model.event import Event, Log
 from condortui.model.intake import Chunk
 from condortui.model.job import Account
 from condortui.model.settings import Caps, Settings
+from condortui.pool.directory import Directory
 from condortui.sources.hub import Hub
 from condortui.views.board import Board
 
@@ -111,3 +112,11 @@ def test_an_old_event_never_points_into_a_new_log_of_the_same_name():
     raw, (new, _) = engine.pool.raw.logs["ep", "StarterLog.1.0"], engine.pool.hosts["ep"].entries[-1]
     assert max(event.seq for event in old) < raw.start
     assert raw.lines(new.seq, new.seq + 1) == [(new.seq, new.text)]
+
+
+def test_of_glideins_that_share_an_address_only_those_in_use_are_kept():
+    directory = Directory()
+    for name in ("old.site.test", "new.site.test"):
+        directory.hear(Address("198.19.0.1", name, (), False))
+    directory.keep_only({"new.site.test"})
+    assert directory.resolve("198.19.0.1") == "new.site.test"
