@@ -3,7 +3,7 @@
 from condortui.silences.pool_silences import PoolSilences
 from condortui.ui import notices
 from tests import replies as said
-from tests.helpers import engine_of
+from tests.helpers import engine_of, read
 from tests.samples import DENIAL
 from tests.ui.screen import console
 from tests.views.answered import TIME, answering
@@ -42,6 +42,12 @@ async def test_a_daemon_that_is_down_comes_first_and_apart():
 async def test_hosts_that_a_problem_names_come_first():
     engine = engine_of({"ep1/StartLog": "10:00:00 x", "ep2/StartLog": f"10:00:00 {DENIAL}x"})
     async with console(engine, SMALL) as ui:
+        await ui.press("H")
+        assert "ep2" in ui.cursor_line()
+
+
+async def test_the_host_that_refuses_comes_before_the_one_that_it_refuses(recorded):
+    async with console(read(recorded("claim-denied")), SMALL) as ui:
         await ui.press("H")
         assert "ep2" in ui.cursor_line()
 

@@ -29,6 +29,7 @@ class _Entry(NamedTuple):
     host: HostRow
     figures: HostFigures
     has_problem: bool  # An active problem of the pool names it, and is not silenced.
+    is_at_fault: bool  # It is where that problem is, and not only a peer that suffers from it.
 
 
 class _Layout(NamedTuple):
@@ -74,7 +75,7 @@ def link_span(host: HostRow, now: float) -> Span:
 
 
 _ORDERS: dict[str, Order[_Entry]] = {
-    "trouble": lambda entry: (not entry.has_problem, _severity(entry.host).rank),
+    "trouble": lambda entry: (not entry.is_at_fault, not entry.has_problem, _severity(entry.host).rank),
     "load": lambda entry: most_first(entry.figures.load),
     "failure rate": lambda entry: most_first(entry.figures.failure_rate),
     "wasted time": lambda entry: most_first(entry.figures.wasted),
@@ -93,9 +94,12 @@ class HostsView(SortedPage[_Entry]):
 
     def items(self, width: int) -> Iterator[Item]:
         state, now, labels = self.state, self.state.engine.now, self.state.labels
-        named = {host for host, problem in troubled_hosts(state.pool.findings).items() if not problem.silenced}
+        troubled = troubled_hosts(state.pool.findings)
+        named = {host for host, problem in troubled.items() if not problem.silenced}
+        at_fault = {troubled[host].hosts[0] for host in named}
         entries = [
-            _Entry(host, state.capacity.host(host.name, now), host.name in named) for host in host_rows(state.pool, now)
+            _Entry(host, state.capacity.host(host.name, now), host.name in named, host.name in at_fault)
+            for host in host_rows(state.pool, now)
         ]
         longest = max([len("Host"), *(len(labels.host(entry.host.name)) for entry in entries)])
         name_width = min(longest, _WIDEST_NAME)
