@@ -108,7 +108,7 @@ class HostsView(SortedPage[_Entry]):
         layout = _Layout(widths, shows_clock=not known or width >= _WIDTH_FOR_CLOCKS)
         yield from self._unchecked()
         yield Item(Line(styled(_headings(name_width, layout), "muted")))
-        for host, figures, _ in self.in_order(entries):
+        for host, figures, *_ in self.in_order(entries):
             line = _line(host, figures, fit(labels.host(host.name), name_width), layout, now)
             row = _Filterable(host, f"{host.name} {line.text}")
             yield Item(line, key=host.name, place=AtHost(host.name), row=row)
