@@ -25,6 +25,7 @@ def fleet(scratch: Path) -> str:
         with console("-F", sshd.config, *(f"ep{n}:{root}/ep{n}" for n in range(200))) as terminal:
             terminal.wait_for("200/200")
             connected = time.perf_counter() - began
+            terminal.type("v")  # The timed lines are routine, so only "All events" has them.
             terminal.idle(20)  # History is still being read after the last host is live.
             reader = threading.Thread(target=terminal.idle, args=(12,))
             reader.start()
