@@ -1,3 +1,4 @@
+import signal
 import tarfile
 import time
 from pathlib import Path
@@ -43,3 +44,11 @@ def recorded(tmp_path_factory):
         return root / name / "logs"
 
     return unpack
+
+
+@pytest.fixture(autouse=True, scope="session")
+def interrupts_are_heard():
+    """A shell starts a background job with SIGINT ignored, and the programs that we start would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
