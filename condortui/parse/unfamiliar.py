@@ -22,7 +22,9 @@ _STEMS = (
     " died", "oo many", "iving up", "nsufficient", "ot allowed", "ot permitted", "ismatch", "orrupt", "nrecognized",
     "not exist", "ENIED", "NVALID", "ANNOT ", "EFUSED",
 )  # fmt: skip
-_STEM_FINDER = BytesAhoCorasick([stem.encode() for stem in _STEMS], MatchKind.LeftmostFirst)
+_RESERVED_DOMAIN = ".invalid"  # It ends a host's name. It is searched for only so that its stem is not found.
+_SOUGHT = (*_STEMS, _RESERVED_DOMAIN)
+_STEM_FINDER = BytesAhoCorasick([text.encode() for text in _SOUGHT], MatchKind.LeftmostFirst)
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|errno|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|warning(?=:)|refus(?:ed|ing)"
     r"|denied|illegal|fatal|malformed|not found|no such|exceed(?:ed|s)|timed out|died|too many|giving up"
@@ -30,7 +32,8 @@ _ERROR_WORDS = re.compile(
     re.IGNORECASE,
 )
 _NO_ERROR = re.compile(
-    r"\b(?:0|no|without) (?:errors?|failed|failures?)\b|\b(?:error|errno|failed)\w* ?[=:] ?0\b", re.IGNORECASE
+    r"\b(?:0|no|without) (?:errors?|failed|failures?)\b|\b(?:error|errno|failed)\w* ?[=:] ?0\b|\w\.invalid\b",
+    re.IGNORECASE,
 )
 _AD_OR_CONFIG_LINE = re.compile(r"[\w.]+ = ")
 
@@ -38,8 +41,9 @@ _AD_OR_CONFIG_LINE = re.compile(r"[\w.]+ = ")
 def suspect_lines(text: str) -> Iterator[int]:
     """The position of the newline before each line that has an error word. A line may come more than once."""
     one_byte_each = text.encode("ascii", "replace")  # A position in it is then a position in the text.
-    for _stem, start, _end in _STEM_FINDER.find_matches_as_indexes(one_byte_each):
-        yield text.rfind("\n", 0, start)
+    for index, start, _end in _STEM_FINDER.find_matches_as_indexes(one_byte_each):
+        if _SOUGHT[index] != _RESERVED_DOMAIN:
+            yield text.rfind("\n", 0, start)
 
 
 class Suspects(Lexicon):

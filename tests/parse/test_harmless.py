@@ -52,3 +52,10 @@ def test_the_example_gives_no_finding(line):
 def test_a_cause_that_resembles_a_harmless_line_is_kept(cause):
     (event,) = parse(f"12/25/26 10:00:00 {cause}\n", "SchedLog")
     assert event.kind not in (Kind.HARMLESS, Kind.ECHO)
+
+
+def test_a_host_in_the_reserved_domain_is_no_error():
+    inserted = '10:00:00 MachineSlotAd: Inserting ** "< slot2@node0.invalid >"'
+    assert diagnose({"cm/CollectorLog": inserted})["findings"] == []
+    assert Suspects(())["Frobbed node0.invalid with 0 errors"] is None
+    assert Suspects(())["Could not frob node0.invalid"].kind is Kind.UNFAMILIAR_ERROR
