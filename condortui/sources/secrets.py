@@ -19,6 +19,7 @@ from condortui.sources.secret_names import is_secret, secret_named
 _ORDINARY_BYTES = (string.ascii_letters + string.digits + string.punctuation + " \t\n").encode()
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}[mK]")  # `grep --color=always` writes these.
 _NO_BREAK_SPACE = "\xa0"
+_BLOCK_SIZE = 128 * 1024
 
 # A claim id is <address>#start time#sequence number#[session settings]key. A transfer key is number#key.
 _CLAIM_ID = re.compile(
@@ -87,10 +88,17 @@ def clean_output(data: bytes, question: Question, columns: tuple[str, ...] = ())
     """Like `clean`, for what a command printed in reply to a question."""
     if question is Question.CONFIG:
         data = without_secret_knobs(_readable(data)).encode()
-    text = clean(data)
+    text = "".join(map(clean, _blocks(data))) if columns else clean(data)
     if any(secret_named(_attribute(column)) for column in columns):
         return "\n".join(_without_secret_columns(row, columns) for row in text.split("\n"))
     return text
+
+
+def _blocks(data: bytes) -> Iterator[bytes]:
+    """Each has whole lines. A search of tens of megabytes at once would stop every other thread until it ends."""
+    file = io.BytesIO(data)
+    while block := file.read(_BLOCK_SIZE):
+        yield block + file.readline()
 
 
 def _shapes(data: bytes) -> Iterator[bytes]:

@@ -223,3 +223,10 @@ def test_any_text_is_masked_as_its_lines_are_and_keeps_its_columns():
         masked = clean(text.encode()).split("\n")
         assert masked == [clean(line.encode()) for line in lines]
         assert [line.count("\t") for line in masked] == [line.count("\t") for line in lines]
+
+
+def test_a_big_table_is_masked_whole_wherever_its_blocks_end():
+    table = "".join(f'{row}\t"https://alice:hunter{row}@files.example/in"\n' for row in range(20_000)).encode()
+    masked = clean_output(table, Question.QUEUE, ("ProcId", "HoldReason"))
+    assert masked == clean(table)
+    assert "hunter" not in masked
