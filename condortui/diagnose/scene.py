@@ -174,8 +174,14 @@ class Scene:
     def next_reading_of_config(self, line: Event) -> float:
         """When the daemon that logged a line next started or was reconfigured; infinity if it has not."""
         daemon = {"starter": "startd", "shadow": "schedd"}.get(line.log.daemon, line.log.daemon)
-        readings = self.lives(line.log.host).config_readings
-        return next((one.at for one in readings if one.daemon == daemon and one.at > self.time(line) + 1), inf)
+        host = line.log.host
+        # Stamps are whole seconds, so only the order of one log's lines shows what came first within a second or two.
+        below = [
+            self.time(one) for one in self.pool.hosts[host].reconfigs if one.log is line.log and one.seq > line.seq
+        ]
+        readings = self.lives(host).config_readings
+        later = [one.at for one in readings if one.daemon == daemon and one.at > self.time(line) + 1]
+        return min([*below, *later], default=inf)
 
     def lives(self, host: str) -> Lives:
         """When a watched host's daemons stopped and started, and which are down now."""

@@ -271,14 +271,16 @@ def test_a_corrected_condor_host_is_resolved_though_the_wrong_host_was_tried_for
     assert problems(diagnose({**logs, "answers": heard})) == []
 
 
-def test_a_refused_master_is_resolved_by_a_reconfig_and_its_hosts_next_ad():
+@pytest.mark.parametrize("reconfigured", ["09:55:00", "09:55:01", "09:58:00"])
+def test_a_refused_master_is_resolved_by_a_reconfig_and_its_hosts_next_ad(reconfigured):
     denial = (
         "09:55:00 PERMISSION DENIED to condor@password from host ep1 for command 2 (UPDATE_MASTER_AD), access level "
         "ADVERTISE_MASTER: reason: ADVERTISE_MASTER authorization policy contains no matching ALLOW entry\n"
     )
     request = "09:55:01 Token requested; please ask collector cm admin to approve request ID 4215873.\n"
     heard = said.central_manager("10:00:00", said.slot_ad("ep1", "09:59:00"))
-    logs = {"cm/CollectorLog": denial, "ep1/MasterLog": request * 3, "answers": heard}
+    its_cause = "09:55:00 Got SIGHUP.  Re-reading config files.\n"
+    logs = {"cm/CollectorLog": its_cause + denial, "ep1/MasterLog": request * 3, "answers": heard}
     assert [found["kind"] for found in problems(diagnose(logs))] == ["permission-denied"]
-    logs["cm/CollectorLog"] += "09:58:00 Got SIGHUP.  Re-reading config files.\n"
+    logs["cm/CollectorLog"] += f"{reconfigured} Got SIGHUP.  Re-reading config files.\n"
     assert problems(diagnose(logs)) == []
