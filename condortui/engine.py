@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from condortui.attachments import Attachments
 from condortui.diagnose.diagnosis import Diagnosis
 from condortui.diagnose.rules import RULES
 from condortui.model.answer import Answer, Question
 from condortui.model.event import UNDATED
 from condortui.model.finding import Finding
-from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Older, Prompt
+from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Listed, Older, Prompt
 from condortui.model.settings import Settings
 from condortui.parse.dag_log import dag_log
 from condortui.parse.legibility import Legibility
@@ -63,6 +64,7 @@ class Engine:
         self.intake = intake
         self.silences = silences
         self.pool = Pool(settings, raw_cap, everything)
+        self.attachments = Attachments(self.pool, intake)
         self.prompts: deque[Prompt] = deque()
         self.characters = 0  # How much log text has been taken.
         self.version = 0  # Goes up whenever there may be something new to show.
@@ -127,7 +129,19 @@ class Engine:
         return delivery is not None
 
     def read_all(self, between: Callable[[], None] = lambda: None) -> None:
-        """Reads until every source has ended. It reviews only at the end, so that no work is done twice."""
+        """Reads until every source has ended. It reviews only at the end, so that no work is done twice.
+
+        In a big pool it then reads the hosts that the findings point to. Their logs may point to more, which are read
+        too unless the SSH timeout has passed.
+        """
+        self._read_to_the_end(between)
+        self.settle(may_attach=True)
+        deadline = time.monotonic() + self.pool.settings.ssh.timeout
+        while not self.intake.finished():
+            self._read_to_the_end(between)
+            self.settle(may_attach=time.monotonic() < deadline)
+
+    def _read_to_the_end(self, between: Callable[[], None]) -> None:
         while True:
             delivery = self.intake.take(_WAIT_FOR_DELIVERY)
             if delivery is not None:
@@ -136,9 +150,8 @@ class Engine:
             elif self.intake.finished():
                 break
             between()
-        self.settle()
 
-    def settle(self) -> None:
+    def settle(self, may_attach: bool = False) -> None:
         """Brings jobs and findings fully up to date, however long that takes."""
         if self._review is not None:
             _exhaust(self._review)
@@ -148,14 +161,18 @@ class Engine:
         _exhaust(self.pool.settle())
         self._zone_wait.clocks_were_set(self._is_loading(), self._zone_wait.guesses)
         _exhaust(self._diagnose())
+        if may_attach:
+            self.attachments.review(self.now)
         self.refresh_silences()
         self.version += 1
 
     def refresh_silences(self) -> None:
         """Reads their file again. If anything has changed, the findings show it at once."""
         self._silences_due = time.monotonic() + _SILENCES_EVERY
-        is_reading = any(host.report.link in (Link.CONNECTING, Link.LOADING) for host in self.pool.hosts.values())
-        is_whole = self.has_reviewed_all_hosts and not is_reading
+        is_reading = any(host.report.link in (Link.CONNECTING, Link.LOADING) for host in self.pool.visited.values())
+        is_whole = (
+            self.has_reviewed_all_hosts and not is_reading and not self.attachments.awaits(self.attachments.hosts)
+        )
         if self.silences and self.silences.refresh(self._diagnosed, is_whole):
             self.pool.silence_fault = self.silences.fault
             self._apply_silences()
@@ -166,6 +183,10 @@ class Engine:
             self._take_chunk(delivery)
         elif isinstance(delivery, HostReport):
             self._take_report(delivery)
+        elif isinstance(delivery, Listed):
+            for report in delivery.reports:
+                self._take_report(report)
+            self.pool.show_listed_hosts()
         elif isinstance(delivery, Older):
             self.pool.raw.add_older(delivery.host, delivery.file, delivery.text)
         elif isinstance(delivery, Answer):
@@ -248,7 +269,7 @@ class Engine:
     def _is_loading(self) -> bool:
         if self.intake.mode == "saved":
             return not self.intake.finished()
-        return any(host.report.link is Link.LOADING for host in self.pool.hosts.values())
+        return any(host.report.link is Link.LOADING for host in self.pool.visited.values())
 
     def _needs_review(self, now: float) -> bool:
         if self._zone_wait.is_on:
@@ -263,7 +284,7 @@ class Engine:
 
     def _move_the_clock(self) -> None:
         """A folder may be a copy that has stopped growing. Its silence must not resolve a problem, or raise one."""
-        if self.intake.mode == "live" and any(host.report.skew is not None for host in self.pool.hosts.values()):
+        if self.intake.mode == "live" and any(host.report.skew is not None for host in self.pool.visited.values()):
             self.pool.not_before = self._clock() - _LONGEST_DELIVERY_DELAY
 
     def _reviewing(self) -> Iterator[None]:
@@ -280,6 +301,7 @@ class Engine:
             self._zone_wait.clocks_were_set(is_loading, guesses)
         yield from pool.trim_runs()
         yield from self._diagnose()
+        self.attachments.review(self.now)
         new_events = pool.store.added - self._events_at_last_trim
         if new_events >= min(_TRIM_AFTER_EVENTS, pool.store.cap // _LEAST_TRIMS_PER_FULL_STORE):
             self._events_at_last_trim = pool.store.added
@@ -301,7 +323,7 @@ class Engine:
         self.pool.findings = with_silences(self._diagnosed, self.silences.current if self.silences else ())
 
     def _time_between_clock_checks(self) -> float:
-        hosts = self.pool.hosts.values()
+        hosts = self.pool.visited.values()
         if len(hosts) < _SMALL_POOL and any(host.clock.source == ZoneSource.ASSUMED for host in hosts):
             return _REVIEW_EVERY  # A host's zone is still a guess, and checking a small pool costs little.
         return max(_CLOCKS_EVERY, len(hosts) / _HOST_CLOCKS_PER_SECOND)

@@ -31,7 +31,8 @@ def blind_spots(pool: Pool, now: float, over_ssh: bool, since: float = -inf) -> 
     away, labels = away_hosts(pool), PoolLabels(pool)
     stopped = stopped_hosts(pool, since, now)
     for host in shown_hosts(pool):
-        if host.name in away:
+        # Without its collector a big pool is one blind spot, not thousands. A host that it drops is a finding.
+        if host.name in away or not host.is_followed:
             continue
         if host.status is not HostStatus.OK or host.name in stopped:
             name = labels.host(host.name)

@@ -83,7 +83,10 @@ class Tracker:
 
     def _candidates(self, problems: list[Problem]) -> dict[str, _Candidate]:
         """Everything that is open now, in rank order, and then what we cannot see."""
-        candidates = {problem.root.id: _Candidate(problem, SETTLE) for problem in problems}
+        candidates = {}
+        for problem in problems:
+            may_get_a_cause = self._engine.attachments.awaits(problem.root.hosts)
+            candidates[problem.root.id] = _Candidate(problem, WAIT_FOR_HISTORY if may_get_a_cause else SETTLE)
         for spot in blind_spots(self._pool, self._engine.now, self._engine.intake.can_attach, self._since()):
             candidates[spot.finding.id] = _Candidate(Problem(spot.finding, []), PATIENCE if spot.may_pass else SETTLE)
         return candidates
@@ -182,7 +185,7 @@ class Tracker:
 
 def has_read_history(engine: Engine) -> bool:
     """Whether every host has been read or has failed, and the findings take that in."""
-    hosts = engine.pool.hosts.values()
+    hosts = engine.pool.visited.values()
     return bool(hosts) and not any(host.report.link in ARRIVING for host in hosts) and engine.has_reviewed_all_hosts
 
 

@@ -1,6 +1,6 @@
 """`condortui doctor`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -10,6 +10,7 @@ import click
 
 from condortui.cli.exits import Exit
 from condortui.cli.options import Options, with_sources
+from condortui.cli.output import remark
 from condortui.cli.reading import answer, has_terminal, read_once
 from condortui.engine import Engine
 from condortui.model.intake import Chunk, HostReport, Prompt
@@ -25,6 +26,7 @@ from condortui.sources.targets import Target
 from condortui.views.hosts import host_row, shown_hosts
 
 _HOSTS_AT_ONCE = 256
+_EXECUTE_HOSTS_TRIED = 3  # Of a big pool.
 _CHECK_FOR_PROMPTS_EVERY = 0.05  # Seconds.
 _LOOK_AT_THEM = "Look at the end of these files, and check that HTCondor writes them."
 _STEP_WIDTH = max(len(step) for step in Step) + 1
@@ -110,9 +112,20 @@ def _check_ssh_hosts(plan: Plan, settings: Settings) -> Iterator[_Result]:
             targets = []
             for target, examination in examinations.items():
                 yield _Result(target.name, _with_understanding(examination.checks, examination.sample, settings))
-                for host in filter(fleet.may_discover, new_hosts(examination.pool_hosts, known)):
+                hosts = list(filter(fleet.may_discover, new_hosts(examination.pool_hosts, known)))
+                if fleet.is_big(list(filter(fleet.may_discover, examination.pool_hosts))):
+                    hosts = _sample_of_a_big_pool(hosts, examination.central_hosts)
+                for host in hosts:
                     known[host] = None
                     targets.append(Target(host, host, target.user))
+
+
+def _sample_of_a_big_pool(hosts: list[str], central: Collection[str]) -> list[str]:
+    """A few execute hosts show whether one can be attached when it is needed."""
+    execute_hosts = [host for host in hosts if host not in central]
+    if left_out := execute_hosts[_EXECUTE_HOSTS_TRIED:]:
+        remark(f"this is a big pool, so {counted(len(left_out), 'execute host')} will not be tried. Name one to try it")
+    return [host for host in hosts if host in central] + execute_hosts[:_EXECUTE_HOSTS_TRIED]
 
 
 def _with_understanding(checks: list[Check], sample: Iterable[HostReport | Chunk], settings: Settings) -> list[Check]:

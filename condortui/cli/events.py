@@ -107,7 +107,7 @@ def _follow(engine: Engine, show: Printer) -> None:
 
 
 def _should_wait_for_history(engine: Engine, waited: float, is_busy: bool) -> bool:
-    links = {host.report.link for host in engine.pool.hosts.values()}
+    links = {host.report.link for host in engine.pool.visited.values()}
     if not links or Link.LOADING in links:
         return is_busy or waited < _WAIT_FOR_LOADING_HOSTS
     return Link.CONNECTING in links and waited < _WAIT_FOR_CONNECTING_HOSTS

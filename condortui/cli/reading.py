@@ -52,7 +52,7 @@ class _ProgressLine:
     def update(self) -> None:
         if time.monotonic() <= self._due or not sys.stderr.isatty():
             return
-        hosts = self._engine.pool.hosts.values()
+        hosts = self._engine.pool.visited.values()
         done = [host for host in hosts if host.report.link not in (Link.CONNECTING, Link.LOADING)]
         line = f"reading: {self._engine.characters / MIB:,.0f} MiB, {len(done)}/{len(hosts)} hosts done"
         click.echo(_ERASE_LINE + line, err=True, nl=False)

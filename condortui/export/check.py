@@ -8,6 +8,7 @@ from condortui.views.hosts import HostRow
 from condortui.views.labels import Labels
 from condortui.views.report import Report
 from condortui.views.unchecked import failure_notes, has_answers, never_asked_notes
+from condortui.views.unfollowed import listed_note
 
 OK, WARNING, CRITICAL, UNKNOWN = 0, 1, 2, 3
 _WORDS = {OK: "OK", WARNING: "WARNING", CRITICAL: "CRITICAL", UNKNOWN: "UNKNOWN"}
@@ -36,6 +37,8 @@ def check(report: Report) -> tuple[int, str]:
         text += f"; {report.pool.silence_fault}"
     if status in (OK, WARNING):  # These two could be taken to mean that nothing worse is going on.
         text = "; ".join([text, *never_asked_notes(report.pool, report.labels)])
+        if report.unfollowed.listed:
+            text += f"; {listed_note(report.unfollowed.listed)}"
     performance_data = f"errors={len(errors)} warnings={len(warnings)} unseen={len(report.unseen)}"
     if silenced:
         performance_data += f" silenced={silenced}"
@@ -56,6 +59,7 @@ def _worst_of(findings: list[Finding]) -> str:
 def _blind_spots(report: Report) -> list[str]:
     labels = report.labels
     hosts = [host for host in report.unseen if labels.is_host(host.name)]
+    hosts.sort(key=lambda host: not host.is_followed)  # The reason of one that was tried says more.
     files = [host for host in report.unseen if not labels.is_host(host.name)]
     parts = []
     if hosts:

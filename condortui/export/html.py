@@ -61,8 +61,8 @@ def _body(report: Report) -> Iterator[str]:
     jobs = sorted(report.jobs, key=lambda job: (job.id not in report.blames, shown_status(job) == Status.COMPLETED))
     anchors = {job.id: f"job-{index}" for index, job in enumerate(jobs[:_MOST_JOBS])}
 
-    for host in report.unseen:
-        yield f'<p class="unseen">Not seen: {escape(outline.why_unseen(host, labels))}</p>'
+    for line in outline.unseen_lines(report):
+        yield f'<p class="unseen">Not seen: {escape(line)}</p>'
     yield _small_print([*outline.totals(report), *report.notes])
 
     if report.changes:
@@ -156,8 +156,9 @@ def _slot(slot: board.SlotRow, labels: Labels) -> _TableRow:
 
 def _host(host: HostRow, figures: HostFigures, labels: Labels) -> _TableRow:
     daemons = "; ".join(filter(None, (host.daemon_states, drain_words(figures.drain_reason))))
-    zone = offset_text(host.utc_offset)
-    cells = (labels.host(host.name), host.status, *figures.cells, host.version or "", zone, daemons)
+    zone = offset_text(host.utc_offset) if host.is_followed else ""
+    logs = "collector only" if host.is_seen and not host.is_followed else host.status
+    cells = (labels.host(host.name), logs, *figures.cells, host.version or "", zone, daemons)
     if host.is_away:
         return _TableRow("muted", cells)
     return _TableRow("" if host.is_seen else "error", cells)

@@ -77,6 +77,7 @@ def _host(host: HostRow) -> Json:
     return {
         "name": host.name,
         "status": host.status,
+        "followed": host.is_followed,
         "error": host.error,
         "utc_offset_seconds": host.utc_offset,
         "zone_source": host.zone_source,

@@ -31,7 +31,7 @@ def _blocks(report: Report) -> Iterator[str]:
     labels = report.labels
     yield f"# {_plain(outline.headline(report))}"
     if report.unseen:
-        yield _bullets(f"Not seen: {outline.why_unseen(host, labels)}" for host in report.unseen)
+        yield _bullets(f"Not seen: {line}" for line in outline.unseen_lines(report))
     if report.one_job:
         for job in report.jobs:
             yield from _job(report, job)

@@ -9,6 +9,7 @@ from condortui.model.job import Job, Run
 from condortui.model.words import brief, counted, listed
 from condortui.pool.host import DaemonState
 from condortui.pool.slot import STATES
+from condortui.views import unfollowed
 from condortui.views.board import SlotRow
 from condortui.views.evidence import EvidenceRow, evidence_rows, excerpt_row
 from condortui.views.hosts import HostRow
@@ -51,15 +52,26 @@ def headline(report: Report) -> str:
         parts.append(report.label)
     if report.mode == "recording":
         parts.append("a recording")
-    seen = len([host for host in report.hosts if host.is_seen])
-    noun = report.labels.noun_for(host.name for host in report.hosts)
-    parts.append(f"{seen:,}/{counted(len(report.hosts), noun)} read")
+    followed = [host for host in report.hosts if host.is_followed]
+    seen = len([host for host in followed if host.is_seen])
+    noun = report.labels.noun_for(host.name for host in followed)
+    parts.append(f"{seen:,}/{counted(len(followed), noun)} read")
+    if report.unfollowed.listed:
+        parts.append(f"{report.unfollowed.listed:,} {unfollowed.COLLECTOR_ONLY}")
     parts.append(f"as of {full_time(report.now)}")
     return " · ".join(parts)
 
 
 def why_unseen(host: HostRow, labels: Labels) -> str:
     return f"{labels.host(host.name)}: {host.error or host.link}"
+
+
+def unseen_lines(report: Report) -> list[str]:
+    """One for each host that we try to read, and one for all that are not followed."""
+    lines = [why_unseen(host, report.labels) for host in report.unseen if host.is_followed]
+    if names := report.unfollowed.unseen:
+        lines.append(unfollowed.why_unseen(report.pool, names, report.labels))
+    return lines
 
 
 def all_clear(report: Report) -> str:

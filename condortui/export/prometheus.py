@@ -56,8 +56,12 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     by_view = {str(status): hosts[status] for status in HostStatus}
     yield _by_one_label("hosts", "Hosts by our view of them.", "status", by_view)
 
-    was_read = {host.name: 1 if host.is_seen else 0 for host in report.hosts}
+    # A host that the collector lists, and that we do not try to read, is neither up nor down.
+    was_read = {host.name: int(host.is_seen) for host in report.hosts if host.is_followed or not host.is_seen}
     yield _by_one_label("host_up", "1 if the host's logs were read.", "host", was_read)
+
+    followed = {host.name: int(host.is_followed) for host in report.hosts}
+    yield _by_one_label("host_followed", "0 if the host is known only through the collector.", "host", followed)
 
     unseen: Samples = {(host.name, host.error or host.link): 1 for host in report.unseen}
     yield _Gauge("host_unseen", "1 for each host that should be seen and is not, and why.", ("host", "why"), unseen)

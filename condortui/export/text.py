@@ -41,8 +41,8 @@ def event_line(row: EventRow, raw: bool = False, dated: bool = False, labels: La
 def _lines(report: Report) -> Iterator[str]:
     labels = report.labels
     yield outline.headline(report)
-    for host in report.unseen:
-        yield f"NOT SEEN: {outline.why_unseen(host, labels)}"
+    for line in outline.unseen_lines(report):
+        yield f"NOT SEEN: {line}"
     if report.one_job:
         for job in report.jobs:
             yield from _job(report, job)

@@ -57,6 +57,9 @@ class PoolAds(NamedTuple):
         ads: tuple[DaemonAd | SlotAd, ...] = (*self.daemons, *self.slots)
         return {ad.machine for ad in ads} - {ad.machine for ad in ads if ad.is_transient}
 
+    def machines_with(self, *types: AdType) -> set[str]:
+        return {ad.machine for ad in self.daemons if ad.type in types}
+
 
 class JobAd(NamedTuple):
     number: str  # cluster.proc

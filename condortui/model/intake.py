@@ -43,6 +43,7 @@ class Link(StrEnum):
     SAVED = "saved"
     LOST = "lost"  # Was read, and is being retried.
     FAILED = "failed"
+    LISTED = "listed"  # We do not connect to it. It is in a big pool, and known only through the collector.
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,12 @@ class HostReport:
     is_folder: bool = False  # It is a folder on this machine, which may be a copy that nothing writes to.
 
 
+class Listed(NamedTuple):
+    """Reports on hosts that are known only through the collector. There may be thousands at once."""
+
+    reports: tuple[HostReport, ...]
+
+
 class Prompt(NamedTuple):
     """A question from a login. The source waits until `answer` is called; None declines."""
 
@@ -79,13 +86,19 @@ class Attach(NamedTuple):
     host: str
 
 
+class AttachOnly(NamedTuple):
+    """Of the hosts that are known through the collector, follow these and let go of the others."""
+
+    hosts: frozenset[str]
+
+
 class FetchOlder(NamedTuple):
     host: str
     file: str
 
 
-Delivery = Chunk | Older | HostReport | Prompt | Answer[Any]
-Request = Attach | FetchOlder
+Delivery = Chunk | Older | HostReport | Listed | Prompt | Answer[Any]
+Request = Attach | AttachOnly | FetchOlder
 
 
 class Intake(Protocol):

@@ -38,6 +38,8 @@ class Ssh:
     timeout: float = 10.0
     sudo: bool = False
     ask_daemons: bool = True
+    big_pool_hosts: int = 200  # With more hosts than this, --discover does not follow the execute hosts.
+    most_attached: int = 20  # Execute hosts of a big pool that problems may have attached at once.
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,6 +50,13 @@ class Answers:
             for old in [(asked, dag) for asked, dag in self._latest if asked is Question.DAG_LOG][:-_DAG_LOGS_KEPT]:
                 del self._latest[old]
 
+    def forget(self) -> None:
+        """Nobody asks the host any more. Only its clock still matters, for the lines that were read."""
+        self._latest = {key: answer for key, answer in self._latest.items() if key[0] is Question.CLOCK}
+        self.failures.clear()
+        self.configs.clear()
+        self.first_at.clear()
+
     def to(self, question: Question, subject: str = "") -> Answer[Any] | None:
         return self._latest.get((question, subject))
 

@@ -56,6 +56,7 @@ class Host:
         self.last_line: Event | None = None  # Of any of its logs, whether or not that line means anything.
         self.grew_at: float | None = None  # When we last saw its folder get a new line, by our clock.
         self.is_shown = True  # False for a mail whose headings gave every line to other hosts.
+        self.is_listed = False  # A collector that answers has its ads. This is kept up only in a big pool.
         self.clock = Clock()
         self.slots: dict[str, Slot] = {}
         self.board_version = 0
@@ -79,7 +80,14 @@ class Host:
         self.cycles: deque[Event] = deque(maxlen=4)  # Its negotiator's latest starts and ends of cycles.
 
     @property
+    def is_followed(self) -> bool:
+        """Whether we read its logs, or try to. Otherwise it is known only through the collector."""
+        return self.report.link is not Link.LISTED
+
+    @property
     def status(self) -> HostStatus:
+        if self.is_listed and not self.is_followed:
+            return HostStatus.OK
         if self.report.link in (Link.LIVE, Link.SAVED):
             return HostStatus.STALE if self.report.error else HostStatus.OK
         return HostStatus.STALE if self.last or self.report.seen else HostStatus.FAILED
@@ -187,6 +195,8 @@ class Host:
         return answer.value.of(program_of(daemon))
 
     def is_down(self, daemon: str) -> bool:
+        if not self.is_followed:
+            return False  # It may have been started since its logs were last read.
         processes = self.processes_of(daemon)
         return self.ended(daemon) is not None if processes is None else not processes
 
@@ -217,6 +227,8 @@ class Host:
 
     def daemons(self) -> dict[str, str]:
         """Each daemon's `DaemonState`."""
+        if not self.is_followed:
+            return {}
         # A daemon that cannot write its log leaves a dprintf_failure file, which is no sign that it is up.
         names = {log.daemon for log in self.last if not log.file.startswith("dprintf")} | set(self.lives)
         if self.answers.processes:
@@ -241,6 +253,8 @@ class Host:
 
     def transition(self, slot: Slot, at: float | None = None) -> Transition | Sighting | None:
         """The transition in force at an instant, or now: from the log, unless an answer is newer."""
+        if at is None and not self.is_followed:
+            return slot.sighting
         utc, history = self.clock.utc, slot.history
         count = len(history) if at is None else bisect_right(history, at, key=lambda step: utc(step.event))
         logged = history[count - 1] if count else None

@@ -20,6 +20,7 @@ from condortui.pool.handshakes import Handshakes
 from condortui.pool.host import Host
 from condortui.pool.jobs import Jobs
 from condortui.pool.ledger import Ledger
+from condortui.pool.listing import Listing
 from condortui.pool.match_log import MatchLog
 from condortui.pool.names import Names
 from condortui.pool.order import Timed, ordered
@@ -35,8 +36,11 @@ class Pool:
     def __init__(self, settings: Settings, raw_cap: float = 0, everything: bool = False) -> None:
         self.settings = settings
         self.hosts: dict[str, Host] = {}
+        self.visited: dict[str, Host] = {}  # All but the hosts that were only ever known through the collector.
+        self.is_big = False  # Some hosts are known only through the collector, or were.
         self.ledger = Ledger()
         self.resolve = self.ledger.directory.resolve
+        self.listing = Listing(self.resolve)
         self.names = Names(self.ledger.directory, self.hosts)
         self.jobs = Jobs(self.ledger, self.hosts, self.time)
         self.store = Store(settings.caps.events)
@@ -63,19 +67,40 @@ class Pool:
 
     def host(self, name: str) -> Host:
         if (host := self.hosts.get(name)) is None:
-            host = self.hosts[name] = Host(name)
+            host = self.hosts[name] = self.visited[name] = Host(name)
             self.ledger.directory.watch(name)
         return host
 
     def report(self, report: HostReport) -> None:
         host = self.host(report.host)
         host.report = report
+        if host.is_followed:
+            self.visited[host.name] = host
+        else:
+            self._stop_following(host)
         host.board_version += 1
         stated = stated_zone(host, self.settings.zones)
         if stated and stated.source is not ZoneSource.EPOCH:
             host.clock.source = stated.source
             host.clock.set(stated.zone, host.clock.skew if report.skew is None else round(report.skew))
         self.version += 1
+
+    def _stop_following(self, host: Host) -> None:
+        self.is_big = True
+        host.answers.forget()
+        if not host.has_lines:
+            self.visited.pop(host.name, None)
+
+    def show_listed_hosts(self) -> None:
+        """Their reports come after the answer that has their slots."""
+        for host in self.visited.values():
+            if answer := host.answers.collector:
+                self._unsighted[host.name] = answer
+        self._update_listing()
+
+    def _update_listing(self) -> None:
+        if self.is_big and self.listing.update(self.hosts, self.visited.values()):
+            self.version += 1
 
     def add(self, events: list[Event]) -> None:
         """Events of one log, in its order."""
@@ -132,7 +157,7 @@ class Pool:
             self._reread()
         yield from self.jobs.regroup()
         if clocks:
-            yield from set_clocks(self.hosts, Handshakes(self.hosts, self.ledger, self.jobs), self.settings.zones)
+            yield from set_clocks(self.visited, Handshakes(self.visited, self.ledger, self.jobs), self.settings.zones)
         versions = {name: host.clock.version for name, host in self.hosts.items() if host.last}
         if any(self._clock_versions.get(name, version) != version for name, version in versions.items()):
             self._reread()
@@ -142,9 +167,10 @@ class Pool:
         self._clock_versions, self._shown_versions = versions, dict(versions)
         yield from self.jobs.rebuild()
         yield from self._sight_slots()
+        self._update_listing()
         self.names.refresh()
-        self.latest = max((host.latest or 0.0 for host in self.hosts.values()), default=0.0)
-        self.now = max(self.latest, self.not_before, *(host.answers.latest_time for host in self.hosts.values()))
+        self.latest = max((host.latest or 0.0 for host in self.visited.values()), default=0.0)
+        self.now = max(self.latest, self.not_before, *(host.answers.latest_time for host in self.visited.values()))
 
     def evict_events(self) -> Iterator[None]:
         if not self.store.is_over:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from condortui.model.intake import Attach, Delivery, FetchOlder, HostReport, Link, Older, Request
+from condortui.model.intake import Attach, AttachOnly, Delivery, FetchOlder, HostReport, Link, Older, Request
 from condortui.sources.unexpected import ADVICE, note_bug
 
 _QUEUE_LENGTH = 64
@@ -25,6 +25,7 @@ class Hub:
         self.closing = threading.Event()
         self.fetchers: dict[str, Callable[[FetchOlder], None]] = {}  # Who fetches older lines, by host.
         self.attach: Callable[[str], None] | None = None  # Starts to follow one more host.
+        self.attach_only: Callable[[frozenset[str]], None] = lambda hosts: None  # It must not wait.
         # Deliveries from sources that never wait. `take` reads these itself, which is faster than using a thread.
         self.fed: Iterator[Delivery] | None = None
         self._queue: queue.Queue[Delivery] = queue.Queue(_QUEUE_LENGTH)
@@ -89,6 +90,8 @@ class Hub:
         if isinstance(request, Attach):
             if self.attach is not None:
                 self.start(request.host, partial(self.attach, request.host))
+        elif isinstance(request, AttachOnly):
+            self.attach_only(request.hosts)
         elif fetch := self.fetchers.get(request.host):
             fetch(request)
         else:

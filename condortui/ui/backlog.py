@@ -28,7 +28,7 @@ class Backlog:
         is_still_reading = engine.intake.mode == "saved" and not (engine.intake.finished() and engine.is_settled)
         if is_still_reading or not engine.has_reviewed_all_hosts:
             return
-        for host in self._pool.hosts.values():
+        for host in self._pool.visited.values():
             if host.name not in self._read_at and host.report.link not in ARRIVING and _has_told_anything(host):
                 self._read_at[host.name] = engine.now
 

@@ -19,6 +19,7 @@ from condortui.views.freshness import all_old_since, old_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, history_from
 from condortui.views.problems import is_wrong_now, mark_of
 from condortui.views.times import time_of_day
+from condortui.views.unfollowed import unfollowed
 
 _LABELS = {key.id: key.label for key in KEYS}
 _SEPARATOR = " › "
@@ -75,10 +76,12 @@ def _problem_counts(state: State, in_words: bool) -> Spans:
 def _coverage(state: State) -> Span:
     """How many of the hosts we can see."""
     away = away_hosts(state.pool)
-    hosts = [host for host in state.pool.hosts.values() if host.is_shown and host.name not in away]
+    visited = state.pool.visited.values()
+    hosts = [host for host in visited if host.is_shown and host.is_followed and host.name not in away]
+    others = unfollowed(state.pool, away)
     seen = len([host for host in hosts if host.status is HostStatus.OK])
     arriving = Counter(host.report.link for host in hosts if host.report.link in ARRIVING)
-    unseen = len(hosts) - seen - arriving.total()
+    unseen = len(hosts) - seen - arriving.total() + len(others.unseen)
     now = state.engine.now
     old = {} if state.engine.awaits_zones else old_hosts(state.pool, now)
     live = len([host for host in hosts if host.status is HostStatus.OK and host.name not in old])
@@ -91,6 +94,8 @@ def _coverage(state: State) -> Span:
         age = duration(now - max(old.values()))
         parts.append(f"{len(old):,} quiet for {age}" if live else f"{age} old")
     parts += [f"{count:,} {link}" for link, count in arriving.items()]
+    if others.listed:
+        parts.append(f"{others.listed:,} collector only")
     if away:
         parts.append(f"{len(away):,} away")
     words = ", ".join(parts)
@@ -115,7 +120,7 @@ def _clock(state: State, return_key: str) -> Spans:
         return Span(f" {duration(state.moment - since)} OLD ", "badge"), Span(f" {last_line:%m-%d %H:%M:%S %Z}")
     if mode == "live":
         time = Span(f"{moment:%H:%M:%S %Z}")
-        sees_any_host = any(host.status is HostStatus.OK for host in state.pool.hosts.values())
+        sees_any_host = any(host.status is HostStatus.OK for host in state.pool.visited.values())
         return (Span("LIVE ", "good"), time) if sees_any_host else (time,)
     if mode == "recording":
         return Span(" REPLAY ", "badge"), Span(f" {moment:%H:%M:%S %Z}")
@@ -140,7 +145,7 @@ def _summary(state: State, width: int) -> Line:
 
 def _history(state: State) -> Spans:
     """When history starts, if older lines were left unread or were evicted."""
-    cut_hosts = [host for host in state.pool.hosts.values() if host.report.partial]
+    cut_hosts = [host for host in state.pool.visited.values() if host.report.partial]
     starts = [history_from(host) for host in cut_hosts[:_MOST_CUT_HOSTS]]
     starts.append(state.pool.store.horizon)
     since = max(filter(None, starts), default=None)

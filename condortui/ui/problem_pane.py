@@ -15,6 +15,7 @@ from condortui.ui.wiring import console_of
 from condortui.views.hosts import away_hosts
 from condortui.views.problems import RESOLVED_MARK, FilterableProblem, Problem, is_wrong_now, needs_action
 from condortui.views.unchecked import failure_notes, failures, has_answers
+from condortui.views.unfollowed import listed_note, unfollowed
 
 _SHARE = 2 / 5  # Of the screen's height, at most.
 _BORDERS = 2  # Rows.
@@ -143,7 +144,9 @@ class ProblemPane(RowList[_Row]):
 
     def _unseen_hosts(self) -> list[str]:
         away = away_hosts(self._state.pool)
-        return [host.name for host in self._state.pool.hosts.values() if host.report.error and host.name not in away]
+        pool = self._state.pool
+        failed = [host.name for host in pool.visited.values() if host.report.error and host.name not in away]
+        return failed + unfollowed(pool, away).unseen
 
     def _why_empty(self) -> str:
         state, unseen = self._state, self._unseen_hosts()
@@ -151,7 +154,7 @@ class ProblemPane(RowList[_Row]):
             return f"The filter hides {counted(len(state.problems), 'problem')}. Esc clears it."
         names = [state.labels.host(name) for name in unseen]
         hosts_key = console_of(self).keymap.shown("hosts")
-        if unseen and not any(host.has_lines for host in state.pool.hosts.values()):
+        if unseen and not any(host.has_lines for host in state.pool.visited.values()):
             noun = state.labels.noun_for(unseen)
             error = brief(state.pool.hosts[unseen[0]].report.error or "", _LONGEST_ERROR).rstrip(".")
             return (
@@ -165,6 +168,8 @@ class ProblemPane(RowList[_Row]):
         if failed := failure_notes(state.pool, state.labels):
             first = failed[0].rstrip(".")
             return f"Nothing wrong in what could be checked. {first}. Press {hosts_key} for each host."
+        if count := unfollowed(state.pool, away=set()).listed:
+            return f"✔ Nothing wrong in what was read or answered; {listed_note(count)}."
         if has_answers(state.pool):
             return "✔ Nothing wrong in the logs that were read, or in what the hosts answered."
         return "✔ Nothing wrong in the logs that were read."

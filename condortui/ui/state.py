@@ -88,7 +88,11 @@ class State:
             return True
         if not self.pool.hosts:
             return not self.engine.intake.finished()
-        return any(host.report.link in ARRIVING for host in self.pool.hosts.values())
+        return any(host.report.link in ARRIVING for host in self.pool.visited.values())
+
+    def look_at(self, host: str) -> bool:
+        """Attaches a host of a big pool, and keeps it attached. Returns whether it is such a host."""
+        return self.engine.attachments.open(host, self.engine.now)
 
     def slots(self) -> list[SlotRow]:
         """The rows of the board that the filter admits."""

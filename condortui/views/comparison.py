@@ -77,7 +77,7 @@ def compare(baseline: Baseline, pool: Pool) -> Comparison:
             renamed |= twins
         elif any(map(old.trace.is_like, symptoms)):
             continue  # It goes on, beneath a cause.
-        elif old.trace.witnesses & out_of_sight:
+        elif old.trace.witnesses & out_of_sight or _was_logged_where_we_do_not_read(old, pool):
             unknown.append(old)
         else:
             resolved.append(old)
@@ -110,6 +110,10 @@ def _came_and_went(baseline: Baseline, pool: Pool) -> list[Passed]:
         if not was_open and (part := passed(root, baseline.as_of)):
             found.append(part)
     return sorted(found, key=lambda part: part.ended)
+
+
+def _was_logged_where_we_do_not_read(old: OldProblem, pool: Pool) -> bool:
+    return any(name in pool.hosts and not pool.hosts[name].is_followed for name, _ in old.trace.lines)
 
 
 def _has_spread(old: OldProblem, root: Finding) -> bool:

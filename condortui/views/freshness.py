@@ -18,13 +18,13 @@ def old_since(host: Host, now: float) -> float | None:
 
 def old_hosts(pool: Pool, now: float) -> dict[str, float]:
     """`old_since` for each host that has one."""
-    return {name: since for name, host in pool.hosts.items() if (since := old_since(host, now))}
+    return {name: since for name, host in pool.visited.items() if (since := old_since(host, now))}
 
 
 def all_old_since(pool: Pool, now: float) -> float | None:
     """The last change in any folder, if no host that we follow has changed for a long time."""
     times = []
-    for host in pool.hosts.values():
+    for host in pool.visited.values():
         if since := old_since(host, now):
             times.append(since)
         elif host.report.link is Link.LIVE and (host.last_line or not host.report.is_folder):
@@ -49,7 +49,7 @@ def stopped_hosts(pool: Pool, since: float, today: float) -> dict[str, str]:
 
 
 def _end_of_files(host: Host, today: float) -> float | None:
-    if host.status is not HostStatus.OK:
+    if host.status is not HostStatus.OK or not host.is_followed:
         return None
     if host.report.link is Link.LIVE and not host.report.is_folder:
         return today

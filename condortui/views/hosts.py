@@ -10,6 +10,7 @@ from condortui.views.freshness import is_transient, old_since
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
 from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, is_suspended, never_asked
+from condortui.views.unfollowed import NOT_LISTED
 
 ARRIVING = (Link.CONNECTING, Link.LOADING)
 """The links of a host whose logs have not all been read yet."""
@@ -40,8 +41,12 @@ class HostRow(NamedTuple):
     old_since: float | None = None  # Set for a folder that has not changed for a long time.
 
     @property
+    def is_followed(self) -> bool:
+        return self.link is not Link.LISTED
+
+    @property
     def is_seen(self) -> bool:
-        """Whether we can read its logs now."""
+        """Whether we can read its logs now or, if it is not followed, the collector lists it."""
         return self.status == HostStatus.OK
 
     @property
@@ -68,7 +73,8 @@ def shown_hosts(pool: Pool) -> list[Host]:
 
 def away_hosts(pool: Pool) -> set[str]:
     """Hosts that cannot be reached for an innocent reason: they come and go by design, or left in good order."""
-    unreached = [host for host in pool.hosts.values() if host.report.link in (Link.LOST, Link.FAILED)]
+    unreached = [host for host in pool.visited.values() if host.report.link in (Link.LOST, Link.FAILED)]
+    unreached += [host for host in pool.listing.absent if not host.is_followed]
     if not unreached:
         return set()
     withdrew = _withdrew(pool)
@@ -80,7 +86,7 @@ def away_hosts(pool: Pool) -> set[str]:
 
 
 def _withdrew(pool: Pool) -> set[str]:
-    answers = [answer for host in pool.hosts.values() if (answer := host.answers.known_hosts)]
+    answers = [answer for host in pool.visited.values() if (answer := host.answers.known_hosts)]
     return {pool.resolve(known.name) for answer in answers for known in answer.value or () if known.withdrew}
 
 
@@ -95,7 +101,7 @@ def host_row(host: Host, now: float, is_away: bool = False) -> HostRow:
         name=host.name,
         status=host.status,
         link=report.link,
-        error=report.error,
+        error=report.error if host.is_followed or host.is_listed else NOT_LISTED,
         version=host.version,
         daemons=daemons,
         utc_offset=round(host.clock.offset_at(now) if offset is None else offset),

@@ -20,6 +20,7 @@ from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
 from condortui.views.problems import Problem, is_wrong_now, problems
 from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.unchecked import never_asked_notes
+from condortui.views.unfollowed import Unfollowed, listed_note, unfollowed
 from condortui.views.verdicts import blames
 
 
@@ -77,10 +78,16 @@ class Report:
     def unseen(self) -> list[HostRow]:
         return [host for host in self.hosts if not host.is_seen and not host.is_away]
 
+    @cached_property
+    def unfollowed(self) -> Unfollowed:
+        return unfollowed(self.pool, {host.name for host in self.hosts if host.is_away})
+
     @property
     def is_fully_checked(self) -> bool:
         """Whether every host that should be there was read, and answered all that it was asked."""
         present = [host for host in self.hosts if not host.is_away]
+        if not all(host.is_followed for host in present):
+            return False
         return all(host.is_seen and self.pool.hosts[host.name].answers and not host.unchecked for host in present)
 
     def active(self, severity: Severity) -> list[Finding]:
@@ -136,6 +143,8 @@ def report(
         notes.append(f"{counted(left_out, 'older finished job')} left out: caps.finished_jobs is {cap:,}")
     if away := [labels.host(host.name) for host in hosts if host.is_away]:
         notes.append(f"{listed(away)}: {AWAY}")
+    if count := unfollowed(pool, away=set()).listed:
+        notes.append(listed_note(count))
     notes += never_asked_notes(pool, labels)
     findings: list[Finding] = []
     for problem in problems(pool.findings):

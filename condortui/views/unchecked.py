@@ -50,7 +50,7 @@ def is_suspended(host: Host, daemon: str) -> bool:
 def failures(pool: Pool) -> dict[Unchecked, list[str]]:
     """Each failure, with the hosts that have it."""
     hosts: defaultdict[Unchecked, list[str]] = defaultdict(list)
-    for host in pool.hosts.values():
+    for host in pool.visited.values():
         for failure in failed_checks(host):
             hosts[failure].append(host.name)
     return {failure: sorted(hosts[failure], key=natural) for failure in sorted(hosts)}
@@ -62,7 +62,7 @@ def failure_notes(pool: Pool, labels: Labels) -> list[str]:
 
 def never_asked_notes(pool: Pool, labels: Labels) -> list[str]:
     """One for each reason. It names no host if it is true of all that were read."""
-    read = [host for host in pool.hosts.values() if host.is_shown and (host.has_lines or not host.report.error)]
+    read = [host for host in pool.visited.values() if host.is_shown and (host.has_lines or not host.report.error)]
     hosts: defaultdict[Unchecked, list[str]] = defaultdict(list)
     for host in read:
         if unchecked := never_asked(host):
@@ -74,7 +74,7 @@ def never_asked_notes(pool: Pool, labels: Labels) -> list[str]:
 
 
 def has_answers(pool: Pool) -> bool:
-    return any(host.answers for host in pool.hosts.values())
+    return any(host.answers for host in pool.visited.values())
 
 
 def _note(unchecked: Unchecked, hosts: list[str], labels: Labels) -> str:

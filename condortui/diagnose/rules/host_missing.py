@@ -62,7 +62,9 @@ class HostMissing(Rule[MissingHost]):
             for daemon in _INTERVAL_KNOBS:
                 if sign := _not_listed(host, daemon, answer, scene):
                     yield sign
-        yield from _gone(answer, scene)
+        # Of two central managers, only the one that was given to --discover remembers the pool's hosts.
+        remembering = [one for one in scene.roster.answers if scene.pool.hosts[one.host].answers.known_hosts]
+        yield from _gone(max(remembering, key=lambda one: one.at, default=answer), scene)
 
     def explains(self, sign: MissingHost, scene: Scene) -> Iterator[HostDown]:
         yield HostDown(sign.host)

@@ -1,7 +1,7 @@
 """The hosts of one pool: those that its collector lists now, and those that it listed before and no longer does."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from condortui.answers.ads import KNOWN_HOST_COLUMNS
 from condortui.answers.reading import answer_to
 from condortui.model.address import short_name
-from condortui.model.ads import DaemonAd, PoolAds, SlotAd
+from condortui.model.ads import AdType, DaemonAd, PoolAds, SlotAd
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.words import one_line
 from condortui.sources.ssh import memory
@@ -22,6 +22,14 @@ _WELL_BEFORE = 0.8  # Of an ad's lifetime.
 _FORGET_WITHDRAWN_AFTER = 86400
 _FORGET_VANISHED_AFTER = 7 * 86400
 _SAVE_EVERY = 60  # While only the times change.
+
+MANAGER_ADS = (AdType.COLLECTOR, AdType.NEGOTIATOR)
+_MOST_CENTRAL_HOSTS = 200  # In a pool of desktops, every host may run a schedd.
+
+
+def central_hosts(managers: Iterable[str], access_points: Iterable[str]) -> list[str]:
+    """Those that are followed however big the pool is."""
+    return list(dict.fromkeys([*sorted(managers), *sorted(access_points)]))[:_MOST_CENTRAL_HOSTS]
 
 
 class Discovery:
@@ -50,6 +58,14 @@ class Discovery:
         with self._lock:
             return sorted(filter(self._is_wanted, self._remembered()))
 
+    def central_hosts(self) -> list[str]:
+        """The central managers, and then the access points."""
+        with self._lock:
+            hosts = self._remembered()
+            managers = [name for name, host in hosts.items() if host.is_manager]
+            access_points = [name for name, host in hosts.items() if host.is_access_point]
+        return central_hosts(filter(self._is_wanted, managers), filter(self._is_wanted, access_points))
+
     def take_ads(self, ads: PoolAds, at: float, skew: float, lifetime: float | None) -> None:
         """`skew` is that of the collector's clock, and `lifetime` is its CLASSAD_LIFETIME if that is set."""
         every_ad: tuple[DaemonAd | SlotAd, ...] = (*ads.daemons, *ads.slots)
@@ -57,13 +73,21 @@ class Discovery:
         for ad in every_ad:
             heard[ad.machine] = max(heard.get(ad.machine, 0), ad.last_heard - skew if ad.last_heard else at)
         oldest_ad = min((ad.last_heard - skew for ad in every_ad if ad.last_heard and not ad.is_transient), default=inf)
+        managers, access_points = ads.machines_with(*MANAGER_ADS), ads.machines_with(AdType.SCHEDD)
         with self._lock:
             hosts = self._remembered()
             self._listed, self._answered_at = set(filter(is_safe_host, ads.machines())), at
             for name in heard.keys() - self._listed:  # It is offline on purpose, or a glidein.
                 hosts.pop(name, None)
             for name in self._listed:
-                hosts[name] = Remembered(last_listed=at, last_heard=max(0, heard[name]))
+                # A host keeps its role while that daemon is down, which is when its logs matter most.
+                before = hosts.get(name)
+                hosts[name] = Remembered(
+                    last_listed=at,
+                    last_heard=max(0, heard[name]),
+                    is_manager=name in managers or bool(before and before.is_manager),
+                    is_access_point=name in access_points or bool(before and before.is_access_point),
+                )
             for name, host in self._absent().items():
                 # A collector loses every ad when it restarts, so one from before shows that it has stayed up.
                 has_stayed_up = oldest_ad < host.last_listed

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from condortui.answers.reading import has_timed_out, is_missing
+from condortui.model.ads import AdType, PoolAds
 from condortui.model.answer import Answer, Question
 from condortui.model.host_config import HostConfig
 from condortui.model.intake import Chunk, HostReport, Link
@@ -13,6 +14,7 @@ from condortui.sources.folder import Folder, Span
 from condortui.sources.follower import Follower, is_log_name
 from condortui.sources.ssh.asker import NotAsked
 from condortui.sources.ssh.connection import STEPS, Check, SshError, Step, wrong_folder_advice
+from condortui.sources.ssh.discovery import MANAGER_ADS, central_hosts
 from condortui.sources.ssh.fleet import Fleet
 from condortui.sources.ssh.places import GatheredFolder
 from condortui.sources.ssh.questions import Basics
@@ -31,6 +33,7 @@ class Examination(NamedTuple):
     pool_hosts: list[str]  # Empty unless this host was asked for the pool's hosts.
     full_name: str | None = None
     sample: tuple[HostReport | Chunk, ...] = ()  # The end of each log, to find out whether it is understood.
+    central_hosts: tuple[str, ...] = ()  # Of `pool_hosts`, those that are followed even in a big pool.
 
 
 def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
@@ -70,7 +73,11 @@ def _examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
         fleet.sessions.close(session.connection)
     checks += _check_answers(answers, asker.why_not_asked(session), target)
     full_name = asker.config.value("FULL_HOSTNAME") if asker.config else None
-    return Examination(checks, _pool_hosts(answers) if target.discover else [], full_name, sample)
+    ads = _collectors_ads(answers) if target.discover else None
+    if ads is None:
+        return Examination(checks, [], full_name, sample)
+    central = central_hosts(ads.machines_with(*MANAGER_ADS), ads.machines_with(AdType.SCHEDD))
+    return Examination(checks, sorted(ads.machines()), full_name, sample, tuple(central))
 
 
 def _sample(session: Session, config: HostConfig | None, target: Target) -> tuple[HostReport | Chunk, ...]:
@@ -83,9 +90,8 @@ def _sample(session: Session, config: HostConfig | None, target: Target) -> tupl
     return covered(report, session.log_dir, follower.logs, follower.not_read), *chunks
 
 
-def _pool_hosts(answers: list[Answer[Any]]) -> list[str]:
-    of_the_collector = [answer.value for answer in answers if answer.reply.question is Question.COLLECTOR]
-    return sorted(host for ads in of_the_collector if ads for host in ads.machines())
+def _collectors_ads(answers: list[Answer[Any]]) -> PoolAds | None:
+    return next((answer.value for answer in answers if answer.reply.question is Question.COLLECTOR), None)
 
 
 def _check_answers(answers: list[Answer[Any]], not_asked: NotAsked | None, target: Target) -> Iterator[Check]:

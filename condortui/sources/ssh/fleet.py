@@ -3,7 +3,7 @@
 import resource
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import asdict, replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -19,6 +19,7 @@ from condortui.sources.backfill import backfill_bytes
 from condortui.sources.hub import Hub
 from condortui.sources.ssh.analyst import Analyst
 from condortui.sources.ssh.asker import Asker
+from condortui.sources.ssh.crowd import Crowd
 from condortui.sources.ssh.discovery import Discovery
 from condortui.sources.ssh.namesakes import new_hosts
 from condortui.sources.ssh.prompts import Prompter
@@ -79,11 +80,13 @@ class Fleet:
             ssh_config=settings.ssh.config,
             analyst=self._analyst,
         )
+        self._crowd = Crowd(hub, self._watcher_for, follow)
         hub.on_close(self._close)
         _allow_many_open_files()
 
     def start(self) -> None:
         self._hub.attach = self._attach
+        self._hub.attach_only = self._crowd.attach_only
         targets = self.targets()
         for target in targets:
             self._analyst.expect(target.name)
@@ -117,6 +120,10 @@ class Fleet:
     def may_discover(self, host: str) -> bool:
         return is_safe_host(host) and self.admits(host) and not self._settings.is_transient(host)
 
+    def is_big(self, hosts: Sized) -> bool:
+        """Whether a pool of these hosts is too big to connect to them all."""
+        return len(hosts) > self._ssh.big_pool_hosts
+
     def connect(self, target: Target) -> Session:
         own = self._settings_of(target.host)
         target = replace(target, user=target.user or own.user, log_dir=target.log_dir or own.log_dir)
@@ -145,6 +152,9 @@ class Fleet:
                 combined = replace(combined, **given)
         return combined
 
+    def _watcher_for(self, target: Target) -> Watcher:
+        return Watcher(target, partial(self.connect, target), self._duty)
+
     def _watch(self, target: Target) -> None:
         with self._lock:
             if target.name in self._watchers or len(self._watchers) >= MOST_HOSTS:
@@ -152,7 +162,7 @@ class Fleet:
                     self._analyst.expect_no_more(target.name)
                 return
             self._analyst.expect(target.name)
-            watcher = Watcher(target, partial(self.connect, target), self._duty)
+            watcher = self._watcher_for(target)
             self._watchers[target.name] = watcher
             if watcher.discovery:
                 self._discoveries.append(watcher.discovery)
@@ -161,8 +171,18 @@ class Fleet:
 
     def _watch_discovered(self, hosts: list[str], manager: Target) -> None:
         full_names = {name: watcher.full_name for name, watcher in list(self._watchers.items())}
+        followed = set(hosts)
+        if self.is_big(hosts):
+            followed = {host for discovery in self._discoveries for host in discovery.central_hosts()}
+        listed = []
         for host in new_hosts(hosts, full_names):
-            self._watch(Target(host, host, manager.user, discovered=True))
+            if host not in followed:
+                listed.append(host)
+            elif host in self._crowd:
+                self._crowd.keep(host)
+            else:
+                self._watch(Target(host, host, manager.user, discovered=True))
+        self._crowd.take_listing(listed, manager)
 
     def _note_stops(self, stops: Mapping[str, bool]) -> None:
         for discovery in self._discoveries:
@@ -173,6 +193,8 @@ class Fleet:
         watcher = self._watchers.get(host)
         if watcher:
             watcher.retry()
+        elif host in self._crowd:
+            self._crowd.retry(host)
         elif is_safe_host(host):
             if self.is_new(host, list(self._watchers)):
                 self._watch(Target(host, host, self._plan.targets[0].user))
@@ -189,6 +211,7 @@ class Fleet:
     def _close(self) -> None:
         for watcher in list(self._watchers.values()):
             watcher.wake()
+        self._crowd.wake_all()
         self.sessions.close_all()
 
 

@@ -24,6 +24,8 @@ class Remembered(NamedTuple):
     last_listed: float
     last_heard: float  # When the collector last had an update from it. Its ads expire a fixed time after that.
     withdrew: bool = False
+    is_manager: bool = False
+    is_access_point: bool = False
 
 
 class DamagedMemory(Exception):
@@ -70,4 +72,10 @@ def save(path: Path, hosts: Mapping[str, Remembered]) -> None:
 def _remembered(name: str, host: dict[str, Any]) -> Remembered:
     if not is_safe_host(name):  # We are going to connect to it.
         raise ValueError(name)
-    return Remembered(instant(host["last_listed"]), instant(host["last_heard"]), bool(host["withdrew"]))
+    return Remembered(
+        last_listed=instant(host["last_listed"]),
+        last_heard=instant(host["last_heard"]),
+        withdrew=bool(host["withdrew"]),
+        is_manager=bool(host.get("is_manager")),  # An older file lacks these two.
+        is_access_point=bool(host.get("is_access_point")),
+    )

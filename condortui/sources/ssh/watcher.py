@@ -89,12 +89,17 @@ class _Reading:
     follower: Follower
 
 
+class _LetGo(BaseException):
+    """Ends a visit. `except Exception` does not catch it."""
+
+
 class Watcher:
     def __init__(self, target: Target, connect: Callable[[], Session], duty: Duty) -> None:
         self.target = target
         self.gave_up = False
         self._giving_up = threading.Lock()  # A retry waits for it, so one that follows the report is never missed.
         self._bug_in_a_chore: SshError | None = None
+        self._is_wanted: Callable[[], bool] = lambda: True
         self._connect = connect
         self._duty = duty
         self._hub = duty.hub
@@ -119,6 +124,10 @@ class Watcher:
         config = self._asker.config
         return config.value("FULL_HOSTNAME") if config else None
 
+    @property
+    def report(self) -> HostReport:
+        return self._reporter.report
+
     def request(self, request: FetchOlder | None = None) -> None:
         """Asks for older lines. With no request, it only wakes the watcher."""
         self._requests.put(request)
@@ -134,6 +143,17 @@ class Watcher:
             self.run()
         else:
             self.wake()
+
+    def visit(self, is_wanted: Callable[[], bool]) -> None:
+        """Like `run`, but only for as long as the host is wanted. Wake the watcher when that changes."""
+        self._is_wanted = is_wanted
+        self._reporter.set(link=Link.CONNECTING, error=None)
+        with suppress(_LetGo):
+            self.run()
+            while self._duty.follow:  # It has given up, and tries again only if it is woken.
+                self._wait(None)
+                self.run()
+        self._duty.pause(self.target.name, False)  # It no longer counts among the busy hosts.
 
     def run(self) -> None:
         self.gave_up = False
@@ -332,13 +352,15 @@ class Watcher:
         if text:
             self._hub.put(Chunk(self.target.name, file, text, time.time()))
 
-    def _wait(self, seconds: float) -> FetchOlder | None:
+    def _wait(self, seconds: float | None) -> FetchOlder | None:
         """Sleeps until the time is up or a request comes."""
         request = None
         with suppress(queue.Empty):
             request = self._requests.get(timeout=seconds)
         if self._hub.closing.is_set():
             raise Closed
+        if not self._is_wanted():
+            raise _LetGo
         return request
 
 

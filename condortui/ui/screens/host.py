@@ -15,6 +15,7 @@ from condortui.ui.state import State
 from condortui.views.figures import HostFigures
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
 from condortui.views.times import full_time
+from condortui.views.unfollowed import COLLECTOR_ONLY
 
 _WIDEST_SLOT_LINE = 90
 _ITEMS_IN_VIEW = 14
@@ -38,6 +39,10 @@ class HostView(Page):
         """The first slot or log, unless going there would scroll the top of the page out of view."""
         return next((index for index, item in enumerate(items[:_ITEMS_IN_VIEW]) if item.place), 0)
 
+    def update(self) -> None:
+        self.state.look_at(self._host)
+        super().update()
+
     def items(self, width: int) -> Iterator[Item]:
         now = self.state.engine.now
         known = self.state.pool.hosts[self._host]
@@ -45,6 +50,8 @@ class HostView(Page):
         link = link_span(host, now)
         yield paragraph("Name" if self.state.labels.is_host(host.name) else "Source", host.name)
         yield paragraph("State", link.text, link.role)
+        if not host.is_followed:
+            yield paragraph("Logs", f"not followed: the host is {COLLECTOR_ONLY}", "muted")
         if host.daemons:
             yield paragraph("Daemons", host.daemon_states, "" if host.all_daemons_run else "error")
         figures = self.state.capacity.host(host.name, now)
@@ -99,12 +106,13 @@ def _facts(host: HostRow) -> dict[str, str | None]:
     history = None
     if host.history_from:
         history = f"from {full_time(host.history_from)}; scroll to the top of a log to fetch older lines"
+    has_clock = host.is_followed or host.last_line is not None
     return {
         "Reason": host.error,
         "Away": AWAY if host.is_away else None,
         "Version": host.version,
-        "Zone": f"{offset_text(host.utc_offset)}, {_ZONE_SOURCES[host.zone_source]}",
-        "Skew": f"{host.skew:+.0f} s",
+        "Zone": f"{offset_text(host.utc_offset)}, {_ZONE_SOURCES[host.zone_source]}" if has_clock else None,
+        "Skew": f"{host.skew:+.0f} s" if has_clock else None,
         "History": history,
         "Not read": "; ".join(f"{file}: {why}" for file, why in host.unreadable.items()),
         "Notes": "; ".join(host.notes),

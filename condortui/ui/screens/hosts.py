@@ -61,6 +61,8 @@ def _severity(host: HostRow) -> Severity:
 def link_span(host: HostRow, now: float) -> Span:
     if host.link in ARRIVING:
         return Span(f"◌ {host.link}", "warning")
+    if not host.is_followed and not host.is_away:
+        return Span("○ collector", "muted") if host.is_seen else Span("✖ not listed", "error")
     if host.is_seen and host.old_since:
         return Span(f"○ {duration(now - host.old_since)} old", "warning")
     if host.is_seen:
@@ -74,8 +76,12 @@ def link_span(host: HostRow, now: float) -> Span:
     return Span("✖ partial", "error")
 
 
+def _trouble_first(entry: _Entry) -> tuple[bool, bool, int, bool]:
+    return not entry.is_at_fault, not entry.has_problem, _severity(entry.host).rank, not entry.host.is_followed
+
+
 _ORDERS: dict[str, Order[_Entry]] = {
-    "trouble": lambda entry: (not entry.is_at_fault, not entry.has_problem, _severity(entry.host).rank),
+    "trouble": _trouble_first,
     "load": lambda entry: most_first(entry.figures.load),
     "failure rate": lambda entry: most_first(entry.figures.failure_rate),
     "wasted time": lambda entry: most_first(entry.figures.wasted),
@@ -129,9 +135,14 @@ class HostsView(SortedPage[_Entry]):
 
     def do_attach(self) -> None:
         place, intake = self.selection().place, self.state.engine.intake
-        if isinstance(place, AtHost) and intake.can_attach:
+        if not (isinstance(place, AtHost) and intake.can_attach):
+            return
+        name = self.state.labels.host(place.host)
+        if self.state.pool.hosts[place.host].is_followed:
             intake.request(Attach(place.host))
-            self.notify(f"Trying {self.state.labels.host(place.host)} again", markup=False, timeout=2)
+            self.notify(f"Trying {name} again", markup=False, timeout=2)
+        elif self.state.look_at(place.host):
+            self.notify(f"Connecting to {name}", markup=False, timeout=2)
 
 
 def _headings(name_width: int, layout: _Layout) -> str:
@@ -152,9 +163,15 @@ def _line(host: HostRow, figures: HostFigures, name: str, layout: _Layout, now: 
     if host.is_seen or host.last_line is not None or figures.is_known:  # Otherwise the reason gets all the room.
         lead += [*_figure_spans(figures, layout.figures), Span(f"{host.version or '':<8} ")]
         if layout.shows_clock:
-            clock = "" if host.last_line is None else f"{offset_text(host.utc_offset)} {host.skew:>+4.0f}s"
+            clock = (
+                ""
+                if host.last_line is None or not host.is_followed
+                else f"{offset_text(host.utc_offset)} {host.skew:>+4.0f}s"
+            )
             lead.append(Span(clock.ljust(len(_CLOCK_HEADINGS))))
     trouble = []
+    if not host.is_followed:
+        trouble += [Span(f"{note} ", "warning") for note in host.notes]
     if host.error:
         trouble.append(Span(f"{host.error} ", "muted" if host.is_away else "error"))
     if host.unreadable:

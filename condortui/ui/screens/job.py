@@ -72,6 +72,11 @@ class JobView(Page):
                     return index
         return next((index for index, item in enumerate(items) if item.place and item.key != DAG), 0)
 
+    def update(self) -> None:
+        if hosts := self._hosts():
+            self.state.look_at(hosts[-1])
+        super().update()
+
     def items(self, width: int) -> Iterator[Item]:
         pool, labels, run_index = self.state.pool, self.state.labels, self._run_index
         job = self._job = pool.jobs.by_id.get(self._job_id, self._job)
@@ -123,13 +128,19 @@ class JobView(Page):
 
     def _unwatched_host(self) -> str | None:
         """The latest host that the job was matched with or ran on, of those that we could watch but do not."""
-        job, pool, index = self._job, self.state.pool, self._run_index
-        if job is None or not self.state.engine.intake.can_attach:
+        if not self.state.engine.intake.can_attach:
             return None
+        return next((host for host in reversed(self._hosts()) if host not in self.state.pool.hosts), None)
+
+    def _hosts(self) -> list[str]:
+        """Those that the job was matched with, and then those that it ran on."""
+        job, index = self._job, self._run_index
+        if job is None:
+            return []
         runs = job.runs if index is None else job.runs[index : index + 1]
-        hosts = [pool.jobs.host_of(account) for account in job.queue]
+        hosts = [self.state.pool.jobs.host_of(account) for account in job.queue]
         hosts += [run.host for run in runs]
-        return next((host for host in reversed(hosts) if host and host not in pool.hosts), None)
+        return [host for host in hosts if host]
 
     def _runs(self, job: Job, width: int) -> Iterator[Item]:
         labels = self.state.labels

@@ -31,6 +31,10 @@ class SlotView(Page):
         self._place = place
         self.crumb = state.labels.slot(place.slot, place.host)
 
+    def update(self) -> None:
+        self.state.look_at(self._place.host)
+        super().update()
+
     def items(self, width: int) -> Iterator[Item]:
         place = self._place
         row = next((row for row in self.state.board.of(place.host) if row.name == place.slot), None)
@@ -64,6 +68,8 @@ class SlotView(Page):
             remarks.append(row.offer)
         if row.stale:
             remarks.append("host not seen")
+        elif not self.state.pool.hosts[row.host].is_followed:
+            remarks.append("as the collector has it")
         return Line((state_span(row, f"{row.shown_state} "), Span(", ".join(remarks))))
 
     def _job(self, row: SlotRow, width: int) -> Iterator[Item]:

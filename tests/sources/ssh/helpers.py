@@ -33,13 +33,13 @@ def is_refused(sshd, logs, transport, cause):
 
 
 @contextmanager
-def following(sshd, *sources, transport="paramiko", timeout=10.0, discover=None, **settings):
+def following(sshd, *sources, transport="paramiko", timeout=10.0, discover=None, ssh=None, **settings):
     plan = Plan()
     for source in sources:
         plan.add(source)
     if discover:
         plan.discover(discover)
-    settings = Settings(ssh=Ssh(transport, str(sshd.config), timeout), **settings)
+    settings = Settings(ssh=Ssh(transport, str(sshd.config), timeout, **(ssh or {})), **settings)
     with closing(start(plan, settings, follow=True, interactive=True)) as hub:
         yield Engine(hub, settings, raw_cap=1e9)
 
