@@ -6,6 +6,7 @@ from condortui.answers import questions
 from condortui.answers.ads import KNOWN_HOST_COLUMNS
 from condortui.answers.analysis import analysis
 from condortui.answers.reading import answer_to
+from condortui.model.analysis import MOST_SLOTS
 from condortui.model.answer import Question, Reply
 
 SITE_FILE = "/etc/condor/config.d/50-site.conf"
@@ -125,3 +126,16 @@ def refused_while_others_are_full(start):
         _ads("cm", analysis("ap1#1.0", job), time, rows),
     ]
     return {"answers": answers}
+
+
+def too_big_to_analyse(last_state):
+    """A job has waited an hour. Every slot that was analysed would take it and is busy, and there is one more."""
+    time, hosts = "10:00:00", [f"ep{number}" for number in range(MOST_SLOTS)]
+    busy = {"State": "Claimed", "Activity": "Busy", "RemoteOwner": "bob@pool", "Cpus": 1}
+    fit = {"State": "Claimed", "Start": "true", "Accepts": True, "clause true": True}
+    slots = [*(slot_ad(host, time) | busy for host in hosts), slot_ad("last", time, Cpus=1) | {"State": last_state}]
+    return [
+        queue("ap1", time, job_ad("1.0", IDLE, "09:00:00", Requirements="true")),
+        *central_manager(time, *slots),
+        _ads("cm", analysis("ap1#1.0", {"Requirements": "true"}), time, [fit | {"Machine": host} for host in hosts]),
+    ]

@@ -9,12 +9,12 @@ from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer
 from condortui.model.expressions import clauses_of, references_in
 from condortui.model.idle import kind_of
-from condortui.model.job import Job, Listing, Status
+from condortui.model.job import Job, Listing, Status, job_order
 from condortui.pool.pool import Pool
 
 
 class IdleGroup(NamedTuple):
-    jobs: list[Job]
+    jobs: list[Job]  # In order. The negotiator logs only the first.
     listing: Listing  # Of the first job.
     answer: Answer[Analysis] | None
     misfit: Misfit | None
@@ -26,15 +26,16 @@ class IdleGroup(NamedTuple):
 
 def idle_groups(pool: Pool) -> list[IdleGroup]:
     """Only of the jobs that their schedds listed."""
-    alike: defaultdict[object, list[tuple[Job, Listing]]] = defaultdict(list)
-    for job in pool.jobs.by_id.values():
+    alike: defaultdict[object, dict[str, Job]] = defaultdict(dict)
+    for job_id, job in pool.jobs.by_id.items():
         if job.status is Status.IDLE and job.listing:
-            alike[job.schedd, kind_of(job.listing.ad)].append((job, job.listing))
+            alike[job.schedd, kind_of(job.listing.ad)][job_id] = job
     analyses = _analyses(pool)
     groups = []
     for members in alike.values():
-        jobs, (_, listing) = [job for job, _ in members], members[0]
-        answers = [answer for job in jobs if (answer := analyses.get(job.id or "")) and _is_of(answer, listing.ad)]
+        jobs = [members[job_id] for job_id in sorted(members, key=job_order)]
+        listing = next(job.listing for job in jobs if job.listing)
+        answers = [answer for job_id, answer in analyses.items() if job_id in members and _is_of(answer, listing.ad)]
         answer = max(answers, key=lambda one: one.at, default=None)
         # A job's own start time is a clause of its Requirements, which no slot meets until then.
         is_due = (listing.ad.starts_at or 0) <= pool.now

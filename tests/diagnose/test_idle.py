@@ -10,7 +10,7 @@ from condortui.model.analysis import Analysis, SlotFit
 from condortui.model.answer import Question
 from tests import replies
 from tests.conftest import RECORDINGS
-from tests.helpers import as_json, diagnose, problems, read, run, snapshot
+from tests.helpers import as_json, diagnose, engine_of, problems, read, run, snapshot
 from tests.views.answered import listed_jobs
 
 BUNDLES = {version: RECORDINGS.parent / f"fixtures/idle-{version}.tar.gz" for version in ("23", "25")}
@@ -121,3 +121,22 @@ def test_a_host_that_is_kept_for_other_jobs_is_named_in_the_verdict_and_is_no_pr
     assert verdicts(told)["1.0"] == (
         "Idle: START on ep3 refuses it; otherwise the slots that suit it are full: bob holds 1 of 1 cores."
     )
+
+
+@pytest.mark.parametrize(("last_state", "kinds"), [("Claimed", []), ("Unclaimed", ["no-match"])])
+def test_rejections_in_a_pool_too_big_to_analyse_are_a_problem_only_while_a_slot_is_free(last_state, kinds):
+    rejection = "Rejected 1.0 alice@pool <192.0.2.11:9618?alias=ap1>: no match found"
+    log = "".join(f"09:5{minute}:00 {rejection}\n" for minute in range(10))
+    told = diagnose({"cm/MatchLog": log, "answers": replies.too_big_to_analyse(last_state)})
+    assert [found["kind"] for found in problems(told)] == kinds
+
+
+def test_the_rejections_of_the_first_job_stand_for_those_like_it_whatever_order_they_come_in():
+    rejection = "Rejected 1.9 alice@pool <192.0.2.11:9618?alias=ap1>: no match found"
+    engine = engine_of({"cm/MatchLog": "".join(f"09:5{minute}:00 {rejection}\n" for minute in range(10))})
+    alike = [replies.job_ad(number, replies.IDLE, "09:00:00") for number in ("1.10", "1.11")]
+    for ads in (alike, [*alike, replies.job_ad("1.9", replies.IDLE, "09:00:00")]):
+        engine.accept(replies.queue("ap1", "10:00:00", *ads))
+        engine.settle()
+    (found,) = problems(as_json(engine))
+    assert found["jobs"] == ["ap1#1.9", "ap1#1.10", "ap1#1.11"]

@@ -59,7 +59,8 @@ class NoMatch(Rule[Rejections]):
                 yield from _misfitting(group, scene)
             if group.misfit or _is_innocent(group, scene):
                 explained.update(job.id for job in group.jobs)
-        yield from self._from_the_logs([job for job in scene.troubled if job.id not in explained], scene)
+        unexplained = [job for job in scene.troubled if job.queue and job.id not in explained]
+        yield from self._from_the_logs(unexplained, scene)
 
     def _from_the_logs(self, jobs: list[Job], scene: Scene) -> Iterator[Rejections]:
         # The negotiator logs only the first of the jobs that are alike.
@@ -141,8 +142,13 @@ class NoMatch(Rule[Rejections]):
 
 def _is_innocent(group: IdleGroup, scene: Scene) -> bool:
     """Its start time has not come, or some slot could run it and none of those is free."""
-    is_early = (group.listing.ad.starts_at or 0) > scene.now
-    return is_early or (group.analysis is not None and group.analysis.is_complete and not has_a_free_slot(group, scene))
+    if (group.listing.ad.starts_at or 0) > scene.now:
+        return True
+    if group.analysis is None:
+        return False
+    # An analysis of a part of the pool is enough if it found a slot. Then no slot of the whole pool may be free.
+    could_run = group.analysis.is_complete or any(slot.accepts for slot in group.analysis.suitable)
+    return could_run and not has_a_free_slot(group, scene)
 
 
 def _misfitting(group: IdleGroup, scene: Scene) -> Iterator[Rejections]:
