@@ -31,6 +31,9 @@ from condortui.silences.pool_silences import PoolSilences
 # All times are in seconds.
 _REVIEW_EVERY = 0.15
 _REVIEW_WHEN_SILENT = 30
+# A diagnosis goes through every troubled job, however little has changed. With very many, reviews come less often.
+_REST_FACTOR = 4
+_LONGEST_REST = 5.0
 _WAIT_FOR_DELIVERY = 0.002
 _SILENCES_EVERY = 1.0  # Another program may change their file, and each of them ends.
 _INTAKE_SHARE = 0.5  # The part of a time budget that may go to taking deliveries.
@@ -300,7 +303,9 @@ class Engine:
             self._clocks_due = began + self._time_between_clock_checks()
             self._zone_wait.clocks_were_set(is_loading, guesses)
         yield from pool.trim_runs()
+        diagnosis_began = time.monotonic()
         yield from self._diagnose()
+        rest = min(_LONGEST_REST, _REST_FACTOR * (time.monotonic() - diagnosis_began))
         self.attachments.review(self.now)
         new_events = pool.store.added - self._events_at_last_trim
         if new_events >= min(_TRIM_AFTER_EVENTS, pool.store.cap // _LEAST_TRIMS_PER_FULL_STORE):
@@ -310,7 +315,7 @@ class Engine:
                 self._parsers.forget(log, self.characters)
                 self._legibility_of(pool.hosts[log.host]).forget(log.file)
         self.version += 1
-        self._review_due = time.monotonic() + _REVIEW_EVERY
+        self._review_due = time.monotonic() + max(_REVIEW_EVERY, rest)
 
     def _diagnose(self) -> Iterator[None]:
         """There is no step between the new findings and their silences, so nobody sees the one without the other."""

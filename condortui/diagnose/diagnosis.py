@@ -1,5 +1,6 @@
 """Runs the rules, hangs symptoms beneath their causes, and ranks the result."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from condortui.diagnose import tuple_topics
 from condortui.diagnose.findings import findings_of, rank
 from condortui.diagnose.groups import Groups
 from condortui.diagnose.own_faults import own_faults
+from condortui.diagnose.roster import Roster
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
@@ -31,18 +33,26 @@ class Diagnosis:
         self._job_rules = [rule for rule in self._rules if type(rule).of_job is not Rule.of_job]
         self._has_outside_rules = not all(type(rule).__module__.startswith("condortui.") for rule in self._rules)
         self._of_jobs: dict[str, _JobSigns] = {}
+        self._roster = Roster(pool)
 
     def update(self) -> Iterator[None]:
         """Yields between small steps. The pool's findings are replaced at the end, all at once."""
         pool, scene = self._pool, Scene(self._pool)
+        if not self._roster.is_current:
+            self._roster = Roster(pool)
+            yield
+        scene.roster = self._roster
         yield from self._review_changed_jobs(scene)
         strays = [self._signs_of(job, scene) for job in pool.jobs.strays if _is_troubled(job)]
-        of_jobs = [*self._of_jobs.values(), *strays]
-        scene.troubled = [job for job, _ in of_jobs]
+        of_jobs: defaultdict[Rule[Any], list[AnySign]] = defaultdict(list)
+        for job, by_rule in [*self._of_jobs.values(), *strays]:
+            scene.troubled.append(job)
+            for rule, signs in by_rule.items():
+                of_jobs[rule] += signs
+            yield
         groups = Groups()
         for rule in self._rules:
-            signs = self._completed(rule.of_pool(scene), rule, scene)
-            signs += [sign for _, by_rule in of_jobs for sign in by_rule.get(rule, ())]
+            signs = self._completed(rule.of_pool(scene), rule, scene) + of_jobs[rule]
             signs.sort(key=_time_order)
             for count, sign in enumerate(signs):
                 groups.place(sign, rule)
@@ -52,23 +62,23 @@ class Diagnosis:
             yield
         trees = []
         for root in groups.roots:
-            trees.append(findings_of(root, scene))
-            yield
+            trees.append((yield from findings_of(root, scene)))
         trees.sort(key=lambda tree: rank(tree[0]))
-        pool.own_faults = own_faults(groups.roots, pool)
-        pool.waits = waits(scene)
+        failed_by_themselves = own_faults(groups.roots, pool)
+        yield
+        pool.own_faults, pool.waits = failed_by_themselves, waits(scene)
         pool.findings = [finding for tree in trees for finding in tree]
 
     def _review_changed_jobs(self, scene: Scene) -> Iterator[None]:
         jobs = self._pool.jobs
         changed, jobs.changed = jobs.changed, set()
-        for job_id in changed:
+        for job_id in sorted(changed):  # Neighbours stay together in memory, and every later pass is quicker.
             job = jobs.by_id.get(job_id)
             if job and _is_troubled(job):
                 self._of_jobs[job_id] = self._signs_of(job, scene)
-                yield
             else:
                 self._of_jobs.pop(job_id, None)
+            yield
         self._forget_evicted_jobs(scene)
 
     def _forget_evicted_jobs(self, scene: Scene) -> None:
@@ -83,8 +93,8 @@ class Diagnosis:
     def _signs_of(self, job: Job, scene: Scene) -> _JobSigns:
         by_rule = {}
         for rule in self._job_rules:
-            if signs := self._completed(rule.of_job(job, scene), rule, scene):
-                by_rule[rule] = signs
+            if signs := list(rule.of_job(job, scene)):
+                by_rule[rule] = self._completed(signs, rule, scene)
         return _JobSigns(job, by_rule)
 
     def _completed(self, found: Iterable[AnySign], rule: Rule[Any], scene: Scene) -> list[AnySign]:

@@ -1,7 +1,9 @@
 """Turns groups of signs into findings, and ranks them."""
 
 import re
+from collections.abc import Generator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from condortui.diagnose.ce_advice import with_ce_commands
@@ -28,12 +30,15 @@ _ANSWERS = 4
 _ONLY_LINES = (UnfamiliarError.kind, DaemonWarning.kind)
 
 
-def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Finding]:
-    """The group's own finding, and then those beneath it. What follows from something planned is excused."""
+def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generator[None, None, list[Finding]]:
+    """The group's own finding, and then those beneath it. What follows from something planned is excused.
+
+    It yields between its passes over the signs, of which there may be 100,000.
+    """
     signs, rule = group.signs, group.rule
-    beneath = [
-        finding for child in group.children for finding in findings_of(child, scene, is_excused or group.is_planned)
-    ]
+    beneath: list[Finding] = []
+    for child in group.children:
+        beneath += yield from findings_of(child, scene, is_excused or group.is_planned)
     severities = {sign.severity for sign in signs} | {finding.severity for finding in beneath}
     blocks_work = any(finding.active and finding.severity is Severity.ERROR for finding in beneath)
     if rule.scope(signs) is Scope.JOB:
@@ -43,17 +48,26 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
     if not is_active:
         # Lines that belong to an incident are resolved with it.
         beneath = [replace(one, active=False) if one.kind in _ONLY_LINES else one for one in beneath]
-    jobs = {job.id for sign in signs for job in sign.all_jobs if job.id}.union(*(finding.jobs for finding in beneath))
+    yield
+    own_jobs = [job.id for sign in signs for job in sign.all_jobs if job.id]
+    yield
+    jobs = sorted(dict.fromkeys(chain(own_jobs, *(finding.jobs for finding in beneath))), key=job_order)
+    yield
     faulty = sorted({sign.host for sign in signs if sign.host}, key=natural)
     peers = sorted({peer for sign in signs for peer in sign.peers}, key=natural)
     times = _times(signs, beneath)
+    yield
     story, clue = rule.story(signs, scene), None
+    yield
     if group.parent is None:
         clue = last_words(group, scene)
         story = with_clues(story, group, clue, scene)
         if rule.scope(signs) is Scope.JOB:
             story = _with_owners(story, signs)
     story, config = with_config(story, faulty, peers, scene)
+    yield
+    advice = with_ce_commands(story.advice, signs)
+    yield
     finding = Finding(
         id=group.id,
         kind=rule.kind,
@@ -66,9 +80,9 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> list[Fi
         last_seen=max(times, default=None),
         summary=without_backticks(story.summary),
         cause=without_backticks(story.cause),
-        advice=with_ce_commands(story.advice, signs),
+        advice=advice,
         hosts=tuple(dict.fromkeys(faulty + peers)),
-        jobs=tuple(sorted(jobs, key=job_order)),
+        jobs=tuple(jobs),
         evidence=_evidence(signs, clue, scene),
         tally=rule.tally(signs),
         led_to=_led_to(group),

@@ -28,6 +28,7 @@ class Roster:
         self.transient: set[str] = set()  # Glideins, and hosts that are offline on purpose.
         self._heard: defaultdict[str, dict[str, Heard]] = defaultdict(dict)  # By host, then daemon.
         self._pool = pool
+        self._built_from = _inputs(pool)
         for host in pool.hosts.values():
             if (answer := host.answers.collector) and answer.value:
                 self.answers.append(answer)
@@ -35,6 +36,11 @@ class Roster:
                     self._note(ad, _DAEMON_OF_AD[ad.type], answer)
                 for slot in answer.value.slots:
                     self._note(slot, "startd", answer)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether a new one would be the same. Making one goes through every slot's ad."""
+        return _inputs(self._pool) == self._built_from
 
     def heard(self, host: str, daemon: str) -> Heard | None:
         """The latest update that any collector has from that daemon."""
@@ -62,3 +68,9 @@ class Roster:
         known = self._heard[host].get(daemon)
         if known is None or at > known.at:
             self._heard[host][daemon] = Heard(at, answer.host)
+
+
+def _inputs(pool: Pool) -> object:
+    """A roster keeps its answers, so their ids stay their own."""
+    collectors = [(id(answer), host.clock.skew) for host in pool.visited.values() if (answer := host.answers.collector)]
+    return collectors, pool.reading_version

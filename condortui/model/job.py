@@ -1,6 +1,7 @@
 """Jobs and their runs, as joined from every log that speaks of them."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.ads import JobAd
@@ -12,6 +13,7 @@ DEDICATED_SCHEDULER = "DedicatedScheduler"
 """The user that a parallel job's claims are made for."""
 
 _AFTER_EVERY_RUN = 1 << 30
+_ORDERS_KEPT = 120_000  # Every review sorts the jobs of every finding again.
 
 
 class Account:
@@ -134,6 +136,7 @@ class Job(NamedTuple):
         return [*self.queue, *(account for run in self.runs for account in run.accounts)]
 
 
+@lru_cache(_ORDERS_KEPT)
 def job_order(job_id: str) -> tuple[str, int, int]:
     """Sorts by schedd, and then 9.0 before 10.0."""
     schedd, _, number = job_id.rpartition("#")

@@ -78,14 +78,17 @@ class Jobs:
         for number, by_schedd in self._ledger.accounts.items():
             self._ledger.touched[number] = set(by_schedd)
 
-    def take_queue(self, schedd: str, answer: Ads) -> None:
+    def take_queue(self, schedd: str, answer: Ads) -> Iterator[None]:
         queue = self.queues.setdefault(schedd, Queue())
-        changed = queue.take_queue(answer, self._hosts[schedd].clock.skew)
+        changed = yield from queue.take_queue(answer, self._hosts[schedd].clock.skew)
+        for number in changed:
+            self._make_stale(schedd, [number])
+            yield
         # The answer may now be newer than a line that won against the one before.
         for job in self.by_id.values():
             if job.schedd == schedd and not job.has_left and not _agrees_with_its_ad(job):
-                changed.add((job.id or "").rpartition("#")[2])
-        self._make_stale(schedd, changed)
+                self._make_stale(schedd, [(job.id or "").rpartition("#")[2]])
+            yield
 
     def take_history(self, schedd: str, answer: Ads) -> None:
         queue = self.queues.setdefault(schedd, Queue())
@@ -207,6 +210,9 @@ class Jobs:
 
     def _build(self, job_id: str | None, schedd: str | None, accounts: list[Account]) -> Job:
         time = self._time
+        if job_id and schedd and not accounts:  # Only its schedd's answers tell of it, as of most jobs in a long queue.
+            unlogged = Job(job_id, schedd, None, Status.UNKNOWN, [], [], 0.0)
+            return self.queues[schedd].corrected(unlogged, job_id.rpartition("#")[2], status_since=0.0)
         queue = [account for account in accounts if not account.is_run]
         runs = self._joiner.runs([account for account in accounts if account.is_run])
         owner = _owner(frozenset([account.owner for account in accounts]))

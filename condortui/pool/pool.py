@@ -24,6 +24,7 @@ from condortui.pool.listing import Listing
 from condortui.pool.match_log import MatchLog
 from condortui.pool.names import Names
 from condortui.pool.order import Timed, ordered
+from condortui.pool.queue import Ads
 from condortui.pool.raw import RawLogs
 from condortui.pool.sightings import sight_slots
 from condortui.pool.store import Store
@@ -61,9 +62,9 @@ class Pool:
         # By host: the version of the clock that its jobs were built with, and that its events may be shown with.
         self._clock_versions: dict[str, int] = {}
         self._shown_versions: dict[str, int] = {}
-        self._unsighted: dict[
-            str, Answer[PoolAds]
-        ] = {}  # Ads that have yet to be put on their hosts, by who gave them.
+        # Answers that may be big wait here to be taken in small steps. Each is filed under the host that gave it.
+        self._unsighted: dict[str, Answer[PoolAds]] = {}
+        self._new_queues: dict[str, Ads] = {}
 
     def host(self, name: str) -> Host:
         if (host := self.hosts.get(name)) is None:
@@ -126,7 +127,7 @@ class Pool:
         host.answers.take(answer)
         if answer.value is not None:
             if question is Question.QUEUE:
-                self.jobs.take_queue(host.name, answer)
+                self._new_queues[host.name] = answer
             elif question is Question.HISTORY:
                 self.jobs.take_history(host.name, answer)
             elif question in (Question.COLLECTOR, Question.STARTD):
@@ -165,6 +166,8 @@ class Pool:
         elif versions != self._shown_versions:
             self.reading_version += 1  # A new host has no jobs to build again, but its events may be on the screen.
         self._clock_versions, self._shown_versions = versions, dict(versions)
+        while self._new_queues:
+            yield from self.jobs.take_queue(*self._new_queues.popitem())
         yield from self.jobs.rebuild()
         yield from self._sight_slots()
         self._update_listing()

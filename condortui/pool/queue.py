@@ -1,5 +1,6 @@
 """One schedd's queue and history, as it last answered, and how they change what the logs say of a job."""
 
+from collections.abc import Generator
 from dataclasses import dataclass, field
 
 from condortui.model.ads import JobAd
@@ -27,17 +28,19 @@ class Queue:
     listed: dict[str, Listing] = field(default_factory=dict)  # By job number.
     history: dict[str, Listing] = field(default_factory=dict)
 
-    def take_queue(self, answer: Ads, skew: float) -> set[str]:
-        """Returns the numbers of the jobs whose ads changed, came or went."""
-        before, self.listed, self.asked_at = self.listed, {}, answer.at
-        changed = set()
+    def take_queue(self, answer: Ads, skew: float) -> Generator[None, None, list[str]]:
+        """Yields after each ad. Returns the numbers of the jobs whose ads changed, came or went."""
+        listed, changed = {}, []
         for ad in answer.value or ():
-            known = before.pop(ad.number, None)
+            known = self.listed.get(ad.number)
             if known is None or known.ad != ad:
                 known = _listing(ad, answer, skew)
-                changed.add(ad.number)
-            self.listed[ad.number] = known
-        return changed | before.keys()
+                changed.append(ad.number)
+            listed[ad.number] = known
+            yield
+        gone = [number for number in self.listed if number not in listed]
+        self.listed, self.asked_at = listed, answer.at
+        return changed + gone
 
     def take_history(self, answer: Ads, skew: float) -> set[str]:
         # The newest comes first, and a job that was in an earlier queue with the same number is not this one.

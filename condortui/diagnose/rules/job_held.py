@@ -88,7 +88,8 @@ class JobHeld(Rule[Hold]):
                 "The schedd does not log why. The reason is in the queue, and in the job's own log.",
                 Advice("To see the reason, ", who.run_for_one_job("condor_q", "-hold"), "."),
             )
-        is_alike = all(sign.reason and why_held(sign.reason) == why_held(reason) for sign in signs)
+        distinct = {sign.reason.text if sign.reason else None: sign.reason for sign in signs}.values()
+        is_alike = all(one and why_held(one) == why_held(reason) for one in distinct)
         summary = f"{held}{': ' if is_alike else ', for example: '}{brief(why_held(reason), 80)}"
         code = f"The hold code is {reason.code}: {reason.code.words}." if reason.code else ""
         lead = "No line gives the hold reason. Its run logged" if signs[-1].inferred else "The hold reason is"
