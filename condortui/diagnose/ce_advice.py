@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from condortui.diagnose.sign import AnySign
+from condortui.diagnose.sign import AnySign, jobs_by_id
 from condortui.model.advice import Advice, Command, Part, parts_of
 from condortui.model.ce import for_ce, is_ce
 from condortui.model.job import job_order
@@ -13,7 +13,7 @@ _JOB_TOOLS = ("condor_q", "condor_qedit", "condor_history", "condor_hold", "cond
 def with_ce_commands(advice: str, signs: Sequence[AnySign]) -> str:
     """A command about jobs follows their schedd, and any other follows the faulty host."""
     hosts = {sign.host for sign in signs if sign.host}
-    schedds = {job.id: job.schedd for sign in signs for job in sign.all_jobs if job.id}
+    schedds = {job_id: job.schedd for job_id, job in jobs_by_id(signs).items()}
     involved = hosts.union(filter(None, schedds.values()))
     if not any(map(is_ce, involved)):
         return advice

@@ -105,7 +105,7 @@ class Diagnosis:
             sign.first = sign.first or min(times)
             sign.last = sign.last or max(times)
             sign.explains = tuple(rule.explains(sign, scene))
-            if _takes_slots_away(sign, scene):
+            if sign.explains and _takes_slots_away(sign, scene):
                 sign.explains += (PoolIsShort(),)
             sign.asks = tuple(rule.asks(sign, scene))
             if self._has_outside_rules:

@@ -16,7 +16,7 @@ from condortui.diagnose.rules.dag_failed import DagFailed
 from condortui.diagnose.rules.no_match import NoMatch
 from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import AnySign, Rule, Story
+from condortui.diagnose.sign import AnySign, Rule, Story, jobs_by_id
 from condortui.model.event import UNDATED, Event
 from condortui.model.finding import Finding, Scope
 from condortui.model.job import job_order
@@ -49,7 +49,7 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
         # Lines that belong to an incident are resolved with it.
         beneath = [replace(one, active=False) if one.kind in _ONLY_LINES else one for one in beneath]
     yield
-    own_jobs = [job.id for sign in signs for job in sign.all_jobs if job.id]
+    own_jobs = jobs_by_id(signs)
     yield
     jobs = sorted(dict.fromkeys(chain(own_jobs, *(finding.jobs for finding in beneath))), key=job_order)
     yield
@@ -131,10 +131,13 @@ def rank(root: Finding) -> tuple[bool, bool, int, bool, bool, int, int, str]:
 
 def _times(signs: list[AnySign], beneath: list[Finding]) -> list[float]:
     """A finding whose own lines have no time of day takes the time of its symptoms."""
-    dated = [sign for sign in signs if sign.answers or any(event.basis != UNDATED for event in sign.evidence)]
-    if dated:
+    if dated := list(filter(_is_dated, signs)):
         return [time for sign in dated for time in (sign.first, sign.last)]
     return [finding.first_seen for finding in beneath if finding.first_seen]
+
+
+def _is_dated(sign: AnySign) -> bool:
+    return bool(sign.answers) or any(event.basis != UNDATED for event in sign.evidence)
 
 
 def _evidence(signs: list[AnySign], clue: Event | None, scene: Scene) -> tuple[Event, ...]:

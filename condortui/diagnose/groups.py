@@ -11,6 +11,7 @@ from zlib import crc32
 from condortui.diagnose.sign import PLANNED_AFTERMATH, AnySign, Rule, Standing, Topic
 from condortui.diagnose.topics import SameRun, TroubleOn
 from condortui.model.finding import Scope
+from condortui.model.job import Account
 from condortui.model.kinds import Severity
 
 _SPANS_SEARCHED = 30
@@ -63,7 +64,7 @@ class Groups:
 
     def __init__(self) -> None:
         self._by_key: dict[Hashable, Group] = {}
-        self._of_run: dict[Topic, Group] = {}
+        self._of_run: dict[Account, Group] = {}  # By a run's first account, as in `SameRun`.
         self._spans: dict[Topic, list[_Span]] = {}
         self._placed: list[tuple[AnySign, Group]] = []
 
@@ -89,7 +90,7 @@ class Groups:
         grown = set()
         for sign, group in self._placed:
             if sign.run:
-                self._of_run[SameRun.of(sign.run)] = group
+                self._of_run[sign.run.accounts[0]] = group
             for topic, start, end in _explained_by(sign, group):
                 spans = self._spans.setdefault(topic, [])
                 if spans and spans[-1].group is group and spans[-1].start <= start <= spans[-1].end:
@@ -102,10 +103,10 @@ class Groups:
         self._placed = []
 
     def _cause_of(self, sign: AnySign) -> Group | None:
-        if sign.run and (group := self._of_run.get(SameRun.of(sign.run))):
+        if sign.run and (group := self._of_run.get(sign.run.accounts[0])):
             return group
         for topic in sign.asks:
-            if group := self._of_run.get(topic):
+            if isinstance(topic, SameRun) and (group := self._of_run.get(topic.account)):
                 return group
             if spans := self._spans.get(topic):
                 begun = bisect_right(spans, sign.last, key=_START)

@@ -138,3 +138,15 @@ class Rule(Generic[OwnSign]):
 
 def run_topic(run: Run) -> SameRun:
     return SameRun.of(run)
+
+
+def jobs_by_id(signs: Iterable[AnySign]) -> dict[str, Job]:
+    """The jobs that any of the signs stands for."""
+    jobs: dict[str, Job] = {}
+    for sign in signs:
+        if sign.job and sign.job.id:
+            jobs[sign.job.id] = sign.job
+        for job in sign.like_jobs:
+            if job.id:
+                jobs[job.id] = job
+    return jobs

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from condortui.diagnose.phrases import quoted
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import AnySign
+from condortui.diagnose.sign import AnySign, jobs_by_id
 from condortui.model.advice import Advice, Command
 from condortui.model.job import Job, Status, job_order
 from condortui.model.words import counted
@@ -100,5 +100,5 @@ class Who:
 
     @cached_property
     def _jobs(self) -> list[Job]:
-        by_id = {job.id: job for sign in self._signs for job in sign.all_jobs if job.id}
+        by_id = jobs_by_id(self._signs)
         return [by_id[job_id] for job_id in sorted(by_id, key=job_order)]

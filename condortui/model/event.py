@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from condortui.model.kinds import Kind, Severity
@@ -71,7 +72,12 @@ class Event(NamedTuple):
     @property
     def reason(self) -> str:
         """The daemon's own words for why, on one line."""
-        return " ".join(self.fields.get("reason", "").split())
+        return _on_one_line(self.fields.get("reason", ""))
+
+
+@lru_cache(4096)
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def job_number(cluster: str | int, proc: str | int) -> str:

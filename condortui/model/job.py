@@ -128,8 +128,15 @@ class Job(NamedTuple):
         """If it has left and the history does not say how, its status is unknown."""
         return self.has_left or self.status in (Status.COMPLETED, Status.REMOVED)
 
+    def runs_with(self, *kinds: Kind) -> list[Run]:
+        """The runs that may have a line of one of these kinds. A job in a loop has very many that have none."""
+        return [run for run in self.runs if not run.kinds.isdisjoint(kinds)]
+
     def queue_events(self, *kinds: Kind) -> list[Event]:
         return [event for account in self.queue for event in account.events if not kinds or event.kind in kinds]
+
+    def events(self, *kinds: Kind) -> list[Event]:
+        return [*self.queue_events(*kinds), *(event for run in self.runs_with(*kinds) for event in run.events(*kinds))]
 
     @property
     def accounts(self) -> list[Account]:

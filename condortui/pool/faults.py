@@ -62,9 +62,10 @@ class Faults:
         burst = self._burst(event) if fold else None
         if event.kind in _ASIDES:
             return
-        lately = self._lately.setdefault(event.log, deque(maxlen=_LATELY_KEPT))
+        if (lately := self._lately.get(event.log)) is None:
+            lately = self._lately[event.log] = deque(maxlen=_LATELY_KEPT)
         for earlier, its_burst in lately:
-            if abs(event.stamp - earlier.stamp) <= _SAME_MOMENT and earlier.message is not event.message:
+            if earlier.message is not event.message and abs(event.stamp - earlier.stamp) <= _SAME_MOMENT:
                 _relate(its_burst, event)
                 _relate(burst, earlier)
         lately.append((event, burst))

@@ -1,5 +1,6 @@
 """How a run ended, from everything that its accounts say."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.codes import ShadowStatus, eviction_words, shadow_status, signal_name, starter_status
@@ -117,7 +118,7 @@ def _failure_by_code(seen: Seen) -> str | None:
         causes = reason_of(event).stated
         for cause, words in _FAILURES.items():
             if cause in causes:
-                return words.format(reason=_reason(event))
+                return _filled_in(words, _reason(event), event.fields.get("signal"), event.log.daemon)
     return None
 
 
@@ -143,18 +144,23 @@ def _unexplained(seen: Seen, status: str | None) -> Outcome:
 def _failure(seen: Seen) -> str | None:
     for kind, words in _FAILURES.items():
         if event := seen.get(kind):
-            reason = _reason(event)
-            signal = signal_name(event.fields["signal"]) if "signal" in event.fields else reason
-            return words.format(reason=reason, signal=signal, daemon=event.log.daemon)
+            return _filled_in(words, _reason(event), event.fields.get("signal"), event.log.daemon)
     return None
 
 
+@lru_cache(4096)
+def _filled_in(words: str, reason: str, signal: str | None, daemon: str) -> str:
+    """Runs that failed alike share one text."""
+    reason = brief(reason, _LONGEST_REASON)
+    return words.format(reason=reason, signal=reason if signal is None else signal_name(signal), daemon=daemon)
+
+
 def _reason(event: Event) -> str:
-    if event.reason:
-        return brief(event.reason, _LONGEST_REASON)
+    if reason := event.reason:
+        return reason
     if event.log.daemon == EVENT_LOG:
         return "no reason was logged"  # The first line of an event only names its type.
-    return brief(event.body, _LONGEST_REASON)
+    return event.body
 
 
 def _exit_words(event: Event) -> str:

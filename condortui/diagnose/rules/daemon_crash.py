@@ -56,7 +56,7 @@ class DaemonCrash(Rule[Death]):
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Death]:
         """A starter's fatal error that nothing else explains."""
-        for run in job.runs:
+        for run in job.runs_with(Kind.FATAL_ERROR):
             if not run.troubled or run.ending is Ending.COMPLETED or run.events(Kind.EXEC_FAILED, Kind.TRANSFER_FAILED):
                 continue
             # A starter that was already stopping, or had lost its shadow, dies of that.

@@ -19,7 +19,7 @@ class DaemonError(Rule[Noticed]):
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Noticed]:
         """The same lines are counted as bursts. These signs only tie them to the runs that they cost."""
-        for run in job.runs:
+        for run in job.runs_with(Kind.NOTICE):
             for event in run.events(Kind.NOTICE):
                 sign = noticed([event])
                 if sign.notice.effect is Effect.RUN_FAILS and not scene.went_well(run):

@@ -51,7 +51,7 @@ class DiskFull(Rule[FailedWrite]):
     def of_job(self, job: Job, scene: Scene) -> Iterator[FailedWrite]:
         for found in troubles(job, Kind.DISK_FULL, scene):
             yield replace(_failed_write(found.reason, _writer(found)), **found.grounds())
-        for run in job.runs:
+        for run in job.runs_with(Kind.STARTER_FAILED, Kind.SHADOW_EXITED):
             exits = run.events(Kind.STARTER_FAILED, Kind.SHADOW_EXITED) if run.troubled else []
             for event in exits:
                 if _could_not_log(event) and not log_failure(event.log.host, scene):

@@ -91,9 +91,11 @@ def _late_end(first: Run, second: Run, scene: Scene) -> Event | None:
     """The line that shows the first run alive after the second began, if both execute sides were read."""
     ends = {account.log.daemon: account.end for account in first.accounts if account.log.daemon in EXECUTE_SIDE}
     end = ends.get("starter") or ends.get("startd")
+    if not end:
+        return None
     beginnings = second.events(Kind.JOB_EXECUTING, Kind.JOB_ASSIGNED, Kind.ACTIVATED)
     never_executed = "starter" in ends and not first.events(Kind.JOB_EXECUTING)
-    if not end or not beginnings or never_executed:
+    if not beginnings or never_executed:
         return None
     return end if scene.time(end) > max(map(scene.time, beginnings)) + _CLOCK_SLACK else None
 

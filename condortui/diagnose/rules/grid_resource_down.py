@@ -28,8 +28,7 @@ class GridResourceDown(Rule[Outage]):
     symptom = "job waits for a grid resource", "jobs wait for a grid resource"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Outage]:
-        events = [event for account in job.accounts for event in account.events]
-        downs = [event for event in events if event.kind is Kind.GRID_RESOURCE_DOWN]
+        downs = job.events(Kind.GRID_RESOURCE_DOWN)
         down = max(downs, key=lambda event: (scene.time(event), event.seq), default=None)
         listing = job.listing if job.listing and job.listing.ad.grid_down_since else None
         if listing:
@@ -38,7 +37,7 @@ class GridResourceDown(Rule[Outage]):
             at = (listing.ad.grid_down_since or 0.0) + listing.since - listing.ad.since
         elif down:
             resource, at = down.fields.get("resource"), scene.time(down)
-            ups = [event for event in events if event.kind is Kind.GRID_RESOURCE_UP]
+            ups = job.events(Kind.GRID_RESOURCE_UP)
             is_over = any((scene.time(up), up.seq) > (at, down.seq) for up in ups)
         else:
             return

@@ -12,6 +12,7 @@ from condortui.model.kinds import Kind, Severity
 from condortui.pool.runs import EXECUTE_SIDE
 
 _CLOCK_SLACK = 2
+_RECONNECTION = (Kind.JOB_DISCONNECTED, Kind.RECONNECTING, Kind.RECONNECTED, Kind.RECONNECT_FAILED)
 
 
 class State(Enum):
@@ -31,10 +32,10 @@ class JobDisconnected(Rule[Disconnect]):
     symptom = "disconnect", "disconnects"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Disconnect]:
-        for run in job.runs:
+        for run in job.runs_with(*_RECONNECTION):
             if not run.troubled:
                 continue
-            events = run.events(Kind.JOB_DISCONNECTED, Kind.RECONNECTING, Kind.RECONNECTED, Kind.RECONNECT_FAILED)
+            events = run.events(*_RECONNECTION)
             failures = [event for event in events if event.kind is Kind.RECONNECT_FAILED]
             if not events or not (failures or _matters(run, events)):
                 continue

@@ -160,7 +160,7 @@ def _grounds(reason: Reason | None) -> Grounds:
 
 def _holds(job: Job, scene: Scene) -> list[_Told]:
     holds = []
-    for run in job.runs:
+    for run in job.runs_with(Kind.JOB_HELD, Kind.SHADOW_EXITED):
         endings = run.events(Kind.JOB_HELD, Kind.SHADOW_EXITED)
         if events := [event for event in endings if _tells_of_a_hold(event)]:
             holds.append(_Told(run, events))

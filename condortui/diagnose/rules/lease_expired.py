@@ -20,7 +20,7 @@ class LeaseExpired(Rule[Expiry]):
     symptom = "lease expired", "leases expired"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Expiry]:
-        for run in job.runs:
+        for run in job.runs_with(Kind.LEASE_EXPIRED):
             lease = lease_of(run, scene) if run.troubled and run.ending is not Ending.COMPLETED else None
             if lease is None or run.events(Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED):
                 continue

@@ -17,6 +17,7 @@ from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.policy import Policy, policy_in
 
+_EXITED = (Ending.REQUEUED, Ending.COMPLETED)
 _MANY_RETRIES = 10  # max_retries ends by itself, so a few rounds of it are as its owner planned.
 _HOLD_REACH = 3600  # Seconds before the first release, and after the last, in which a hold is part of the loop.
 
@@ -120,7 +121,7 @@ def _how_it_stops(policy: Policy, who: Who) -> Advice:
 
 
 def _requeues(job: Job, scene: Scene) -> Iterator[Rounds]:
-    exited = [run for run in job.runs if run.ending in (Ending.REQUEUED, Ending.COMPLETED)]
+    exited = [run for run in job.runs if run.ending in _EXITED]
     if exited and exited[-1].ending is Ending.COMPLETED:
         exited.pop()
     newest_first = list(takewhile(_was_requeued_after_failing, reversed(exited)))

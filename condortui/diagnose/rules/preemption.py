@@ -42,7 +42,7 @@ class Preemption(Rule[Preempted]):
     symptom = "preemption", "preemptions"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Preempted]:
-        for run in job.runs:
+        for run in job.runs_with(Kind.PREEMPTION, Kind.JOB_EVICTED):
             events = [event for event in run.events(Kind.PREEMPTION, Kind.JOB_EVICTED) if _is_preemption(event)]
             if events and run.ending not in (Ending.COMPLETED, Ending.HELD) and not _was_stopped_for_a_fault(run):
                 yield Sign(_policy(events[0]), events, Severity.WARNING, host=run.host, job=job, run=run)

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from condortui.diagnose.leases import Lease, lease_of, lease_story
 from condortui.diagnose.phrases import sentences
@@ -21,6 +22,7 @@ from condortui.pool.faults import shape
 from condortui.pool.runs import EXECUTE_SIDE
 
 _LOST_STARTER = re.compile(r"Can no longer talk|Unable to talk to job")
+_SHADOW_ENDINGS = (Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED, Kind.SHADOW_EXITED, Kind.STACK_DUMP)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,45 +47,37 @@ class ShadowException(Rule[DeadShadow]):
     symptom = "shadow exception", "shadow exceptions"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[DeadShadow]:
+        peers = [job.schedd] if job.schedd else []
+        expired = _expired_twins(job)
         for index, run in enumerate(job.runs):
             if not (events := _lines_about_the_shadow(run)):
                 continue
-            best = max(events, key=_how_telling)
+            best = max(events, key=_how_telling) if len(events) > 1 else events[0]
             error = words(best) if best.reason else ""
-            # A job's own log cannot say which of two runs that began in one second its exception belongs to.
-            twins = [other for other in job.runs[max(0, index - 1) : index + 1] if run.start - other.start <= 1]
-            expired = next((other for other in twins if other.events(Kind.LEASE_EXPIRED)), run)
-            expiry = expired.events(Kind.LEASE_EXPIRED)[:1]
-            from_starter = bool(_LOST_STARTER.match(error) or relayed_from(events))
+            relayed = relayed_from(events)
+            lease, evidence = None, events[:2]
+            if twin := expired.get(index):
+                lease, evidence = lease_of(twin, scene), [twin.events(Kind.LEASE_EXPIRED)[0], *evidence]
             yield DeadShadow(
-                key=Ending(shape(error), best.fields.get("signal"), lease_of(expired, scene), from_starter),
-                evidence=[*expiry, *events[:2]],
-                host=run.host or relayed_from(events),
-                peers=[job.schedd] if job.schedd else [],
+                key=_ending(error, best.fields.get("signal"), lease, bool(relayed)),
+                evidence=evidence,
+                host=run.host or relayed,
+                peers=peers,
                 job=job,
                 run=run,
                 detail=error,
                 access_point=job.schedd or best.log.host,
                 pid=best.pid,
-                previous_run=job.runs[max(0, index - 1) : index],
+                previous_run=() if error else job.runs[max(0, index - 1) : index],
             )
 
-    def asks(self, sign: DeadShadow, scene: Scene) -> Iterator[Killed | Refused | StarterDied | HostDown | SameRun]:
+    def asks(self, sign: DeadShadow, scene: Scene) -> Sequence[Killed | Refused | StarterDied | HostDown | SameRun]:
         ending, submit = sign.key, sign.access_point
         if ending.signal:
-            yield Killed(submit, "shadow", sign.pid, ending.signal)
-            yield HostDown(submit)
-            return
-        yield Refused(submit, submit)
-        yield Refused(submit, sign.host)
-        if not ending.error or _LOST_STARTER.match(sign.detail):
-            yield StarterDied(sign.host)
-            yield StarterDied(None)
-            yield HostDown(sign.host)
-        yield HostDown(submit)
-        if not ending.error:
-            # An exception whose text was cut off belongs with the job's others.
-            yield from map(SameRun.of, sign.previous_run)
+            return Killed(submit, "shadow", sign.pid, ending.signal), HostDown(submit)
+        causes = _causes(submit, sign.host, sign.detail)
+        # An exception whose text was cut off belongs with the job's others.
+        return causes if ending.error else (*causes, *map(SameRun.of, sign.previous_run))
 
     def is_unexplained(self, signs: list[DeadShadow]) -> bool:
         return not (signs[0].key.signal or signs[0].key.lease)
@@ -117,12 +111,41 @@ class ShadowException(Rule[DeadShadow]):
         return "the lease on its claim expired" if ending.lease else "its shadow stopped with an exception"
 
 
+# In a storm the same few endings come back very many times, so their signs share the results of these two.
+@lru_cache(4096)
+def _ending(error: str, signal: str | None, lease: Lease | None, was_relayed: bool) -> Ending:
+    return Ending(shape(error), signal, lease, was_relayed or bool(_LOST_STARTER.match(error)))
+
+
+@lru_cache(4096)
+def _causes(submit: str, execute: str | None, error: str) -> tuple[Refused | StarterDied | HostDown, ...]:
+    causes: list[Refused | StarterDied | HostDown] = [Refused(submit, submit), Refused(submit, execute)]
+    if not error or _LOST_STARTER.match(error):
+        causes += [StarterDied(execute), StarterDied(None), HostDown(execute)]
+    return (*causes, HostDown(submit))
+
+
+def _expired_twins(job: Job) -> dict[int, Run]:
+    """By the index of each run, the run whose lease expired: itself, or one that began in the second before it.
+
+    A job's own log cannot say which of two runs that began in one second its exception belongs to.
+    """
+    if not job.runs_with(Kind.LEASE_EXPIRED):
+        return {}
+    expired: dict[int, Run] = {}
+    for index, run in enumerate(job.runs):
+        for other in job.runs[max(0, index - 1) : index + 1]:
+            if run.start - other.start <= 1 and other.events(Kind.LEASE_EXPIRED):
+                expired.setdefault(index, other)
+    return expired
+
+
 def _lines_about_the_shadow(run: Run) -> list[Event]:
     if not run.troubled:
         return []
     return [
         event
-        for event in run.events(Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED, Kind.SHADOW_EXITED, Kind.STACK_DUMP)
+        for event in run.events(*_SHADOW_ENDINGS)
         if event.log.daemon not in EXECUTE_SIDE
         and (event.kind is not Kind.SHADOW_EXITED or event.fields["shadow_status"] == ShadowStatus.EXCEPTION)
     ]

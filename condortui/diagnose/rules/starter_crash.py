@@ -36,7 +36,7 @@ class StarterCrash(Rule[DeadStarter]):
     symptom = "starter crash", "starter crashes"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[DeadStarter]:
-        for run in job.runs:
+        for run in job.runs_with(Kind.STARTER_CRASH, Kind.STACK_DUMP):
             told = run.events(Kind.STARTER_CRASH, Kind.STACK_DUMP) if run.troubled else []
             events = [event for event in told if event.log.daemon in EXECUTE_SIDE]
             if not events:

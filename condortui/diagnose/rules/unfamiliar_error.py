@@ -29,7 +29,7 @@ class UnfamiliarError(Rule[Unfamiliar]):
     symptom = "unfamiliar error", "unfamiliar errors"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Unfamiliar]:
-        for run in filter(_was_lost, job.runs):
+        for run in filter(_was_lost, job.runs_with(Kind.UNFAMILIAR_ERROR)):
             for event in run.events(Kind.UNFAMILIAR_ERROR):
                 if sign := _unfamiliar([event], scene):
                     sign.job, sign.run = job, run
