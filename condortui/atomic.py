@@ -2,7 +2,10 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 _LONGEST_NAME = 100  # Of a temporary file, which must stay within the file system's limit.
 _PERMISSIONS = 0o777
@@ -10,15 +13,22 @@ _NEW_FILE_MODE = 0o666
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """A reader, such as the textfile collector, sees the old file or the new, never half of one."""
     if path.exists() and not path.is_file():
-        path.write_bytes(data)  # /dev/stdout, or a pipe.
+        with path.open("wb") as stream:  # /dev/stdout, or a pipe.
+            yield stream
         return
     path = path.resolve()
     handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:_LONGEST_NAME]}.")
     try:
         with open(handle, "wb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fchmod(handle, _mode_for(path))
             os.fsync(handle)

@@ -63,10 +63,12 @@ class Engine:
         everything: bool = False,
         clock: Callable[[], float] = time.time,
         silences: PoolSilences | None = None,
+        browsable: bool = True,
     ) -> None:
+        """Without `browsable`, only the events of jobs, slots and findings are kept."""
         self.intake = intake
         self.silences = silences
-        self.pool = Pool(settings, raw_cap, everything)
+        self.pool = Pool(settings, raw_cap, everything, browsable)
         self.attachments = Attachments(self.pool, intake)
         self.prompts: deque[Prompt] = deque()
         self.characters = 0  # How much log text has been taken.

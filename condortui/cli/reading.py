@@ -75,14 +75,19 @@ def silences_of(plan: Plan, settings: Settings) -> PoolSilences:
 
 
 def read_once(
-    plan: Plan, settings: Settings, raw_cap: float = 0, everything: bool = False, silences: PoolSilences | None = None
+    plan: Plan,
+    settings: Settings,
+    raw_cap: float = 0,
+    everything: bool = False,
+    silences: PoolSilences | None = None,
+    browsable: bool = True,
 ) -> Engine:
     """Reads every source to its end."""
     with no_garbage_collection(), closing(start(plan, settings, follow=False, interactive=has_terminal())) as hub:
         needs_every_line = raw_cap > 0 or everything
         if hub.fed is not None and not needs_every_line:
             hub.fed = sifted(hub.fed, settings.time_format)
-        engine = Engine(hub, settings, raw_cap, everything, silences=silences)
+        engine = Engine(hub, settings, raw_cap, everything, silences=silences, browsable=browsable)
         progress = _ProgressLine(engine)
 
         def between_deliveries() -> None:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from math import inf
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from condortui import export
+from condortui.atomic import replacing
 from condortui.cli.baseline import baseline_for, with_changes
 from condortui.cli.options import Options, with_sources
 from condortui.cli.output import give_up_on, tell_of_write_error
@@ -117,7 +119,7 @@ def snapshot(
         raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
     with no_garbage_collection():
         baseline = baseline_for(compare, options, form, anonymize) if compare else None
-        engine, result = _report(options, job, anonymize, keep_text=form == "bundle")
+        engine, result = _report(options, job, anonymize, form)
         if only:
             result = result.narrowed(Scope(only))
         if baseline:
@@ -128,12 +130,13 @@ def snapshot(
         _end_check(*plugin.check(result))
 
 
-def _report(options: Options, job: str | None, anonymize: bool, keep_text: bool) -> tuple[Engine, Report]:
+def _report(options: Options, job: str | None, anonymize: bool, form: str) -> tuple[Engine, Report]:
     name = JobName(job) if job is not None else None
     plan, settings = options.resolve()
-    engine = read_once(
-        plan, settings, raw_cap=inf if anonymize or keep_text else 0, silences=silences_of(plan, settings)
-    )
+    keep_text = form == "bundle"
+    raw_cap = inf if anonymize or keep_text else 0
+    is_a_picture = form == "svg"  # It shows the event pane.
+    engine = read_once(plan, settings, raw_cap, silences=silences_of(plan, settings), browsable=is_a_picture)
     require_something(engine)
     if name and not name.find(engine.pool):
         raise InputError(f"job {one_line(job or '')} is not in the logs that were read")
@@ -161,24 +164,25 @@ def _anonymized(engine: Engine, job: str | None, keep_text: bool = True) -> tupl
     return again, job
 
 
-def _render(engine: Engine, result: Report, form: str) -> bytes:
+def _render(engine: Engine, result: Report, form: str) -> Iterable[bytes]:
     if form != "svg":
-        return export.render(result, form)
+        return export.pieces(result, form)
     from condortui.ui.picture import first_screen  # Imported late, because only this format needs Textual.
 
     # The other scope is hidden by a filter, so that the picture says that there is more.
     others = [problem for problem in problems(engine.pool.findings) if result.only not in (None, problem.root.scope)]
     engine.pool.findings = result.findings + [finding for problem in others for finding in problem.findings]
     engine.silences = None  # A change to them would bring back the findings that the report left out.
-    return first_screen(engine, f"scope:{result.only}" if result.only else "").encode()
+    return [first_screen(engine, f"scope:{result.only}" if result.only else "").encode()]
 
 
-def _write(data: bytes, output: Path | None) -> None:
+def _write(pieces: Iterable[bytes], output: Path | None) -> None:
     if output is None:
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
         return
     try:
-        export.write_atomically(output, data)
+        with replacing(output) as file:
+            file.writelines(pieces)
     except OSError as error:
         raise InputError(one_line(f"cannot write {output}: {error.strerror}")) from None

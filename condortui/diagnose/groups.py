@@ -66,7 +66,7 @@ class Groups:
         self._by_key: dict[Hashable, Group] = {}
         self._of_run: dict[Account, Group] = {}  # By a run's first account, as in `SameRun`.
         self._spans: dict[Topic, list[_Span]] = {}
-        self._placed: list[tuple[AnySign, Group]] = []
+        self._placed: dict[AnySign, Group] = {}
 
     @property
     def roots(self) -> list[Group]:
@@ -83,12 +83,12 @@ class Groups:
             if parent:
                 parent.children.append(group)
         group.signs.append(sign)
-        self._placed.append((sign, group))
+        self._placed[sign] = group
 
     def close_rule(self) -> None:
         """From now on, the signs placed so far can explain others."""
         grown = set()
-        for sign, group in self._placed:
+        for sign, group in self._placed.items():
             if sign.run:
                 self._of_run[sign.run.accounts[0]] = group
             for topic, start, end in _explained_by(sign, group):
@@ -100,7 +100,7 @@ class Groups:
                     grown.add(topic)
         for topic in grown:
             self._spans[topic].sort(key=_START)
-        self._placed = []
+        self._placed = {}
 
     def _cause_of(self, sign: AnySign) -> Group | None:
         if sign.run and (group := self._of_run.get(sign.run.accounts[0])):

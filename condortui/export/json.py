@@ -1,6 +1,7 @@
 """For scripts. docs/snapshot.schema.json is the contract."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from condortui.export import changes
@@ -25,6 +26,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def render(report: Report) -> str:
+    return "".join(pieces(report))
+
+
+def pieces(report: Report) -> Iterator[str]:
     """One item a line: readable, good for grep and diff, and several times faster than indenting."""
     head: Json = {
         "schema_version": SCHEMA_VERSION,
@@ -44,12 +49,15 @@ def render(report: Report) -> str:
         "slots": map(_slot, report.slots),
         "jobs": (_job(report, job) for job in report.jobs),
     }
-    # A big pool's report is tens of megabytes, so its pieces are joined only once.
-    pieces = ["{\n  ", ",\n  ".join(f'"{name}": {_encode(value)}' for name, value in head.items())]
+    yield "{\n  " + ",\n  ".join(f'"{name}": {_encode(value)}' for name, value in head.items())
     for name, items in lists.items():
-        lines = ",\n    ".join(map(_encode, items))
-        pieces += [f',\n  "{name}": [\n    ', lines, "\n  ]"] if lines else [f',\n  "{name}": []']
-    return "".join([*pieces, "\n}\n"])
+        yield f',\n  "{name}": ['
+        separator, end = "", "]"
+        for item in items:
+            yield f"{separator}\n    {_encode(item)}"
+            separator, end = ",", "\n  ]"
+        yield end
+    yield "\n}\n"
 
 
 def event_line(row: EventRow) -> str:

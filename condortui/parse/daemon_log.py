@@ -6,6 +6,7 @@ The text that is worked on always starts with a newline, and a record's position
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import NamedTuple
 
 from condortui.model.event import UTC, Event, Log, Message
@@ -166,7 +167,7 @@ class DaemonLogParser:
             job, pid = meaning.job, meaning.pid
             if has_job_prefix and tags and (prefix := SHADOW_PREFIX.search(tags)):
                 prefix_job, pid = prefix.groups()
-                job = job or prefix_job
+                job = job or (prefix_job and intern(prefix_job))  # A job's many lines share one text.
 
             # This is much faster than Event(...). The values must be in the order of Event's fields.
             values = (

@@ -27,14 +27,16 @@ from condortui.pool.order import Timed, ordered
 from condortui.pool.queue import Ads
 from condortui.pool.raw import RawLogs
 from condortui.pool.sightings import sight_slots
-from condortui.pool.store import Store
+from condortui.pool.store import Store, TimesOnly
 from condortui.pool.zones import set_clocks, stated_zone
 
 
 class Pool:
     """`add` is cheap and may be called in any order across logs. `settle` brings the rest up to date."""
 
-    def __init__(self, settings: Settings, raw_cap: float = 0, everything: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, raw_cap: float = 0, everything: bool = False, browsable: bool = True
+    ) -> None:
         self.settings = settings
         self.hosts: dict[str, Host] = {}
         self.visited: dict[str, Host] = {}  # All but the hosts that were only ever known through the collector.
@@ -44,7 +46,7 @@ class Pool:
         self.listing = Listing(self.resolve)
         self.names = Names(self.ledger.directory, self.hosts)
         self.jobs = Jobs(self.ledger, self.hosts, self.time)
-        self.store = Store(settings.caps.events)
+        self.store = Store(settings.caps.events) if browsable else TimesOnly()
         self.raw = RawLogs(raw_cap)
         self.findings: list[Finding] = []
         self.silence_fault: str | None = None  # Why the file of silences cannot be used. The engine sets it.

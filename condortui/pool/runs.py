@@ -115,7 +115,7 @@ class Joiner:
 
         end, ending, words = None, None, None
         if last_line:
-            end = max(self.time(last_line), draft.start)
+            end = max(draft.start, self.time(last_line))
             ending, words = outcome(seen, troubled)
         elif superseded:
             ending, words = Ending.UNKNOWN, "no end was recorded"

@@ -1,12 +1,15 @@
 """The bounded store of events that the user can browse. Jobs and findings keep their own events."""
 
+from array import array
 from bisect import bisect_left, bisect_right
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, MutableSequence
 from itertools import islice
 from typing import NamedTuple
 
+from condortui.model.event import Event
 from condortui.model.job import Entry
+from condortui.pool.clock import Clock
 from condortui.pool.host import Host
 
 _MOST_RECENT = 4000
@@ -20,6 +23,11 @@ class _SortedPart(NamedTuple):
 
     length: int
     clock_version: int
+
+
+class _Stamps(NamedTuple):
+    example: Event  # One of the events, which all have the same basis.
+    seconds: MutableSequence[float]
 
 
 class Store:
@@ -59,6 +67,11 @@ class Store:
             entries[start:] = sorted(entries[start:], key=time)
             self._mark_sorted(host)
         return entries
+
+    def last_time_before(self, host: Host, moment: float) -> float | None:
+        """When the host last logged an event before that moment."""
+        times = map(time_key(host), reversed(self.of(host)))
+        return next((time for time in times if time < moment), None)
 
     def drain(self, hosts: Iterable[Host]) -> list[Entry]:
         taken: list[Entry] = []
@@ -106,6 +119,35 @@ class Store:
 
     def _mark_sorted(self, host: Host) -> None:
         self._sorted[host] = _SortedPart(len(host.entries), host.clock.version)
+
+
+class TimesOnly(Store):
+    """For a report, in which nobody browses. It keeps when each host logged, and lets a storm's repeats go."""
+
+    def __init__(self) -> None:
+        super().__init__(cap=0)
+        self._stamps: defaultdict[Host, dict[int, _Stamps]] = defaultdict(dict)  # By their basis.
+
+    def add(self, host: Host, entries: list[Entry]) -> None:
+        by_basis = self._stamps[host]
+        distinct = {(event.basis, event.stamp): event for event, _ in entries}
+        for event in distinct.values():
+            if event.basis not in by_basis:
+                by_basis[event.basis] = _Stamps(event, array("d"))
+            by_basis[event.basis].seconds.append(event.stamp)
+
+    def last_time_before(self, host: Host, moment: float) -> float | None:
+        times = [_last_before(stamps, moment, host.clock) for stamps in self._stamps[host].values()]
+        return max((time for time in times if time is not None), default=None)
+
+
+def _last_before(stamps: _Stamps, moment: float, clock: Clock) -> float | None:
+    def time(stamp: float) -> float:
+        return clock.utc(stamps.example._replace(stamp=stamp))
+
+    in_order = sorted(stamps.seconds)
+    earlier = bisect_left(in_order, moment, key=time)
+    return time(in_order[earlier - 1]) if earlier else None
 
 
 def time_key(host: Host) -> Callable[[Entry], float]:

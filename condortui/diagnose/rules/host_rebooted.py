@@ -111,5 +111,4 @@ def _comeback(host: Host, restart: Restart, scene: Scene) -> Comeback | None:
 
 def _last_line_before(host: Host, moment: float, scene: Scene) -> float:
     """The host was still working then."""
-    times = (scene.time(event) for event, _ in reversed(scene.pool.store.of(host)))
-    return next((time for time in times if time < moment), moment)
+    return scene.pool.store.last_time_before(host, moment) or moment
