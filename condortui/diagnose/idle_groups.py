@@ -1,6 +1,5 @@
 """Idle jobs in groups that wait for the same thing, each with HTCondor's analysis of one of them."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from condortui.diagnose.misfits import Misfit, misfit_of
@@ -8,8 +7,7 @@ from condortui.model.ads import JobAd
 from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer
 from condortui.model.expressions import clauses_of, references_in
-from condortui.model.idle import kind_of
-from condortui.model.job import Job, Listing, Status, job_order
+from condortui.model.job import Job, Listing, job_order
 from condortui.pool.pool import Pool
 
 
@@ -26,13 +24,9 @@ class IdleGroup(NamedTuple):
 
 def idle_groups(pool: Pool) -> list[IdleGroup]:
     """Only of the jobs that their schedds listed."""
-    alike: defaultdict[object, dict[str, Job]] = defaultdict(dict)
-    for job_id, job in pool.jobs.by_id.items():
-        if job.status is Status.IDLE and job.listing:
-            alike[job.schedd, kind_of(job.listing.ad)][job_id] = job
     analyses = _analyses(pool)
     groups = []
-    for members in alike.values():
+    for members in pool.jobs.idle.by_kind.values():
         jobs = [members[job_id] for job_id in sorted(members, key=job_order)]
         listing = next(job.listing for job in jobs if job.listing)
         answers = [answer for job_id, answer in analyses.items() if job_id in members and _is_of(answer, listing.ad)]
@@ -46,7 +40,7 @@ def idle_groups(pool: Pool) -> list[IdleGroup]:
 
 def _analyses(pool: Pool) -> dict[str, Answer[Analysis]]:
     by_job = {}
-    for host in pool.hosts.values():
+    for host in pool.visited.values():
         for answer in host.answers.analyses:
             schedd, _, number = answer.reply.subject.rpartition("#")
             by_job[f"{pool.resolve(schedd)}#{number}"] = answer

@@ -26,6 +26,7 @@ class Roster:
     def __init__(self, pool: Pool) -> None:
         self.answers: list[Answer[PoolAds]] = []
         self.transient: set[str] = set()  # Glideins, and hosts that are offline on purpose.
+        self.with_unused_slots: set[str] = set()
         self._heard: defaultdict[str, dict[str, Heard]] = defaultdict(dict)  # By host, then daemon.
         self._pool = pool
         self._built_from = _inputs(pool)
@@ -36,6 +37,8 @@ class Roster:
                     self._note(ad, _DAEMON_OF_AD[ad.type], answer)
                 for slot in answer.value.slots:
                     self._note(slot, "startd", answer)
+                    if _is_unused(slot):
+                        self.with_unused_slots.add(pool.resolve(slot.machine))
 
     @property
     def is_current(self) -> bool:
@@ -68,6 +71,11 @@ class Roster:
         known = self._heard[host].get(daemon)
         if known is None or at > known.at:
             self._heard[host][daemon] = Heard(at, answer.host)
+
+
+def _is_unused(slot: SlotAd) -> bool:
+    """A partitionable slot stays Unclaimed however much of it is in use."""
+    return slot.state == "Unclaimed" and (slot.slot_type != "Partitionable" or slot.cpus == slot.total_cpus)
 
 
 def _inputs(pool: Pool) -> object:

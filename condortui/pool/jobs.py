@@ -16,6 +16,7 @@ from condortui.model.event import Event
 from condortui.model.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Trait
 from condortui.pool.host import Host
+from condortui.pool.idle_jobs import IdleJobs
 from condortui.pool.ledger import Ledger
 from condortui.pool.queue import Ads, Queue
 from condortui.pool.runs import EXECUTE_SIDE, Joiner
@@ -45,6 +46,7 @@ class Jobs:
         self.changed: set[str] = set()  # Ids of the jobs that the diagnosis has yet to look at again.
         self.queues: dict[str, Queue] = {}  # By schedd.
         self.tallies = Tallies()
+        self.idle = IdleJobs()
         self.version = 0
         self.dropped = 0
         self._ledger, self._hosts, self._time = ledger, hosts, time
@@ -195,6 +197,7 @@ class Jobs:
     def _put(self, job_id: str, job: Job | None) -> None:
         if before := self.by_id.pop(job_id, None):
             self.tallies.remove(before)
+            self.idle.remove(job_id, before)
             for run in before.runs:
                 on_host = self.runs_on[run.host or ""]
                 on_host.pop(job_id, None)
@@ -203,6 +206,7 @@ class Jobs:
         if job:
             self.by_id[job_id] = job
             self.tallies.add(job)
+            self.idle.add(job_id, job)
             for run in job.runs:
                 self.runs_on[run.host or ""].setdefault(job_id, []).append(run)
         self.changed.add(job_id)

@@ -39,7 +39,7 @@ class Rejections(Sign[Unmatched]):
 
 class _Slots(NamedTuple):
     idle: int
-    known: int
+    are_all_idle: bool
 
 
 class NoMatch(Rule[Rejections]):
@@ -77,7 +77,7 @@ class NoMatch(Rule[Rejections]):
             slots = slots_during[start, end]
             if slots_were_read and not slots.idle:
                 continue
-            is_stuck = _still_waits(job, end) and slots.idle == slots.known > 0
+            is_stuck = _still_waits(job, end) and slots.are_all_idle
             yield Rejections(
                 key=Unmatched(job.owner, slots_were_read),
                 incident=job.schedd,
@@ -234,11 +234,15 @@ def _cycle_of(account: Account) -> tuple[int | None, float | None]:
 def _slots(start: float, end: float, scene: Scene) -> _Slots:
     """A slot is idle if it was Unclaimed throughout. A partitionable slot with children may be full, so it is not."""
     idle = known = 0
-    for host in list(scene.pool.hosts.values()):
+    busy_hosts = []  # Most of a big pool. The collector says that they have no idle slot, which saves looking at each.
+    for name, host in scene.pool.hosts.items():
+        if name not in scene.pool.visited and name not in scene.roster.with_unused_slots:
+            busy_hosts.append(host)
+            continue
         board = list(host.board(end))
         parents = {slot.parent for slot, _ in board if slot.parent != slot.name}
         known += len(board)
         for slot, step in board:
             if step.state == "Unclaimed" and host.since(step) <= start + _CLOCK_SLACK and slot.name not in parents:
                 idle += 1
-    return _Slots(idle, known)
+    return _Slots(idle, are_all_idle=idle == known > 0 and not any(any(host.board(end)) for host in busy_hosts))
