@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import console, memory, snapshots, ssh
+from bench import console, memory, pools, snapshots, ssh
 
 BENCHMARKS = {
     "lnav": snapshots.against_lnav,
@@ -16,6 +16,10 @@ BENCHMARKS = {
     "backlog": ssh.backlog,
     "ssh": ssh.fleet,
     "day": memory.day,
+    "live": pools.six_hosts,
+    "crowd": pools.snapshot,
+    "share": pools.share,
+    "bigkeys": pools.keys,
 }
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():

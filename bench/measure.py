@@ -31,8 +31,8 @@ sys.exit(1 if status else 0)
 """
 
 # Fields of /proc/PID/stat, counted from the one after the program's name.
-_USER_TICKS = 11
-_SYSTEM_TICKS = 12
+_OWN_TICKS = slice(11, 13)  # User and system time.
+_TICKS_WITH_CHILDREN = slice(11, 15)  # The same, and then those of the children that have ended.
 
 
 def cost(*command: object, output: Path = Path(os.devnull)) -> Cost:
@@ -61,7 +61,11 @@ def resident_megabytes() -> float:
     return int(resident_pages) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
+def cpu_seconds_in(stat: str, ticks: slice = _TICKS_WITH_CHILDREN) -> float:
+    """`stat` is the text of /proc/PID/stat."""
+    _, _, after_name = stat.rpartition(")")
+    return sum(map(int, after_name.split()[ticks])) / os.sysconf("SC_CLK_TCK")
+
+
 def _cpu_seconds(pid: int) -> float:
-    _, _, after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")
-    fields = after_name.split()
-    return (int(fields[_USER_TICKS]) + int(fields[_SYSTEM_TICKS])) / os.sysconf("SC_CLK_TCK")
+    return cpu_seconds_in(Path(f"/proc/{pid}/stat").read_text(), _OWN_TICKS)

@@ -7,7 +7,7 @@ import subprocess
 import termios
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from bench.measure import CONDORTUI
 
@@ -38,14 +38,16 @@ class Terminal:
             self.read(left)
 
 
+def console(*args: object) -> AbstractContextManager[Terminal]:
+    return on_a_terminal([CONDORTUI, *map(str, args)])
+
+
 @contextmanager
-def console(*args: object) -> Iterator[Terminal]:
+def on_a_terminal(command: list[str]) -> Iterator[Terminal]:
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (45, 160))
     environment = os.environ | {"TERM": "xterm-256color"}
-    process = subprocess.Popen(
-        [CONDORTUI, *map(str, args)], stdin=theirs, stdout=theirs, stderr=theirs, env=environment
-    )
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     try:
         yield Terminal(ours, process)
     finally:

@@ -12,6 +12,7 @@ SUITES = {"23": "trixie", "25": "forky"}
 _BASE_SUITE = "trixie"  # An older debootstrap knows no later one, so every image starts as this.
 _PACKAGES = ("condor", "openssh-server", "iproute2", "procps", "sudo", "tzdata")
 _USERS = ("admin", "alice", "bob")
+_COMPLETE = ".complete"
 
 
 def home() -> Path:
@@ -39,17 +40,20 @@ def write(path: Path, text: str, mode: int = 0o644) -> None:
     path.chmod(mode)
 
 
+def is_installed() -> bool:
+    return (folder() / _COMPLETE).exists()
+
+
 def install() -> None:
     """Builds the image, unless it is there. Pools that start together wait for one build."""
-    complete = folder() / ".complete"
-    if complete.exists():
+    if is_installed():
         return
     home().mkdir(parents=True, exist_ok=True)
     with (home() / "build.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not complete.exists():
+        if not is_installed():
             _build(folder(), SUITES[version()])
-            complete.touch()
+            (folder() / _COMPLETE).touch()
 
 
 def _build(image: Path, suite: str) -> None:
