@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -22,6 +23,7 @@ from condortui.model.intake import InputError
 from condortui.silences.pool_silences import PoolSilences
 from condortui.ui import screens
 from condortui.ui.alerts import Alerts
+from condortui.ui.builder import Builder
 from condortui.ui.keys import KEYS, Keymap
 from condortui.ui.notices import Notices
 from condortui.ui.pacer import Pacer
@@ -93,13 +95,28 @@ class Console(App[None], inherit_bindings=False):
         self.set_interval(_COLLECT_EVERY, self._collect_garbage)
 
     async def _pump(self) -> None:
-        """Runs the engine. It sleeps between slices even when busy, so that keys and the SSH threads get a turn."""
+        """Runs the engine and the builders in turn. It rests between slices, so that keys and threads get a turn."""
         while True:
-            if self._is_answering():
-                await asyncio.sleep(_SHORT_REST)
-            else:
-                has_more = self.state.engine.advance(_SLICE)
-                await asyncio.sleep(_SHORT_REST if has_more else _IDLE_REST)
+            has_more = self.state.engine.advance(_SLICE)
+            for builder in self._builders_at_work():
+                await self._rest(_SHORT_REST)
+                builder.advance(_SLICE)
+            await self._rest(_SHORT_REST if has_more or self._builders_at_work() else _IDLE_REST)
+
+    async def _rest(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        while self._is_answering():
+            await asyncio.sleep(_SHORT_REST)
+
+    def _builders_at_work(self) -> list[Builder]:
+        view = self._top_view()
+        builders = [self.state.builder, view.builder] if view else []
+        return [builder for builder in builders if builder.is_building]
+
+    def finish_building(self) -> None:
+        """For a picture, which cannot wait for later frames."""
+        for builder in self._builders_at_work():
+            builder.advance(budget=inf)
 
     def _is_answering(self) -> bool:
         return time.monotonic() < self._answering_until
@@ -135,6 +152,8 @@ class Console(App[None], inherit_bindings=False):
             return
         if isinstance(self.screen, View):
             self.screen.repaint()
+            if self.state.builder.is_building:
+                self._painted_for = None  # A later frame must show what it builds.
         else:
             self.state.update_problems()  # A problem that opens behind a dialog still gets its notice.
         if self.state.engine.prompts and not isinstance(self.screen, LoginDialog):

@@ -1,7 +1,7 @@
 """A widget that is a list of lines, and repaints only those that changed."""
 
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from rich.style import Style
 from textual.geometry import Region
@@ -38,6 +38,7 @@ class Canvas(Widget):
         self.painted: list[Painted] = []
         self._look = _Look({}, Style(), width=0)
         self._strips: dict[Painted, Strip] = {}
+        self._rendered: dict[Region, list[Strip]] = {}  # What Textual last got, until anything changes.
 
     def paint(self, lines: list[Painted]) -> None:
         changed = [y for y, (old, new) in enumerate(zip_longest(self.painted, lines)) if old != new]
@@ -46,11 +47,18 @@ class Canvas(Widget):
             width = self.size.width
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
+    def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
+        self._rendered = {}
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
+
     def render_lines(self, crop: Region) -> list[Strip]:
+        """Whenever any widget has changed, Textual asks all of them for their lines."""
         look = _Look(console_of(self).roles, self.rich_style, self.size.width)
         if look != self._look or len(self._strips) > _MOST_CACHED:
-            self._look, self._strips = look, {}
-        return super().render_lines(crop)
+            self._look, self._strips, self._rendered = look, {}, {}
+        if crop not in self._rendered:
+            self._rendered = {crop: super().render_lines(crop)}
+        return self._rendered[crop]
 
     def render_line(self, y: int) -> Strip:
         line = self.painted[y] if y < len(self.painted) else Painted()

@@ -20,6 +20,7 @@ def first_screen(engine: Engine, filter_expression: str = "") -> str:
             for _ in range(_FRAMES_TO_SETTLE):
                 await pilot.pause()
                 app.repaint()
+                app.finish_building()
             await pilot.pause()
             return self_contained(app.export_screenshot(title="condortui"))
 

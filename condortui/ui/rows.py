@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from itertools import chain
+from operator import indexOf
 from typing import Generic, TypeVar
 
 from textual import events
 from textual.content import Content
+from textual.geometry import Region
 from textual.message import Message
 
 from condortui.ui.canvas import Canvas, Painted
@@ -14,6 +15,9 @@ from condortui.ui.lines import Line, Span, Spans, lay_out, one_row, styled
 from condortui.ui.wiring import console_of
 
 Row = TypeVar("Row")
+
+WORKING = "working…"
+"""The subtitle of a list whose rows are not yet those that the user asked for."""
 
 _MARK_WIDTH = 1  # The column in which the cursor is drawn.
 _NARROWEST = 3
@@ -67,7 +71,11 @@ class RowList(Canvas, Generic[Row], can_focus=True):
     def titled(self, title: str, subtitle: str = "") -> None:
         if (title, subtitle) != self._titles:
             self._titles = title, subtitle
-            self.border_title, self.border_subtitle = Content(title), Content(subtitle)
+            # Textual's own setters would have every line of the pane drawn again.
+            self._border_title, self._border_subtitle = _label(title), _label(subtitle)
+            width, height = self.outer_size
+            borders = (Region(0, y, width, 1) for y in (0, height - 1))
+            self.refresh(*(border.translate(-self.content_offset) for border in borders))
 
     def move_to(self, index: int, direction: int = 1) -> None:
         """If the cursor cannot rest on that row, it goes on in the given direction to one where it can."""
@@ -95,10 +103,13 @@ class RowList(Canvas, Generic[Row], can_focus=True):
             return 0
         wanted = self._key(self.current)
         nearby = range(max(0, self.cursor - _NEARBY), min(len(rows), self.cursor + _NEARBY))
-        for index in chain(nearby, range(len(rows))):
+        for index in nearby:
             if self._key(rows[index]) == wanted:
                 return index
-        return self.cursor
+        try:
+            return indexOf(map(self._key, rows), wanted)
+        except ValueError:
+            return self.cursor
 
     def lines_of(self, index: int, width: int) -> list[Spans]:
         wrap = console_of(self).wrap
@@ -215,3 +226,9 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         if not self.rows:
             return range(0)
         return range(index, len(self.rows)) if forward else range(index, -1, -1)
+
+
+def _label(text: str) -> Content:
+    """For a border, which has one line."""
+    first_line, _, _ = text.partition("\n")
+    return Content(first_line.expandtabs(4))

@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from condortui.engine import Engine
+from condortui.ui.builder import Builder
 from condortui.ui.drawing import Columns
 from condortui.ui.news import News
 from condortui.views.board import Board, SlotRow
 from condortui.views.capacity import Capacity
+from condortui.views.filtered_board import FilteredBoard
 from condortui.views.filters import Filter
 from condortui.views.hosts import ARRIVING
 from condortui.views.labels import PoolLabels
 from condortui.views.problems import Problem, problems
+from condortui.views.steps import Steps
 from condortui.views.times import Window
 
 _MEASURED_ROWS = 500  # On a bigger board, a sample decides the widths.
@@ -21,31 +24,11 @@ _WIDEST_SLOT = 30
 _WIDEST_SCHEDD = 12
 
 
-class _Filtered(NamedTuple):
-    rows: list[SlotRow]
-    admitted: list[SlotRow]
+class Choices(NamedTuple):
+    """What the user has asked of the board."""
 
-
-class _FilteredBoard:
-    """The board through one filter. Only hosts whose rows changed are filtered again."""
-
-    def __init__(self, wanted: Filter) -> None:
-        self.filter = wanted
-        self._whole = _Filtered([], [])
-        self._by_host: dict[str, _Filtered] = {}
-
-    def rows(self, board: Board) -> list[SlotRow]:
-        if self._whole.rows is not board.rows:
-            self._by_host = {host: self._of_host(host, rows) for host, rows in board.by_host()}
-            admitted = [row for part in self._by_host.values() for row in part.admitted]
-            self._whole = _Filtered(board.rows, admitted)
-        return self._whole.admitted
-
-    def _of_host(self, host: str, rows: list[SlotRow]) -> _Filtered:
-        before = self._by_host.get(host)
-        if before and before.rows is rows:
-            return before
-        return _Filtered(rows, list(filter(self.filter.admits, rows)))
+    filter: Filter
+    at: float | None
 
 
 @dataclass
@@ -66,7 +49,10 @@ class State:
         self.news = News(self.engine)
         self.problems: list[Problem] = []  # Those within --since and --until.
         self._measured_for: object = None
-        self._filtered = _FilteredBoard(self.filter)
+        self._filtered = FilteredBoard(self.board)
+        self.builder = Builder()  # For the board and all that is made from it. The app advances it.
+        self.choices_shown: Choices | None = None  # What the slots were last built for.
+        self._choices_begun: Choices | None = None
 
     @property
     def moment(self) -> float:
@@ -94,19 +80,33 @@ class State:
         """Attaches a host of a big pool, and keeps it attached. Returns whether it is such a host."""
         return self.engine.attachments.open(host, self.engine.now)
 
+    @property
+    def is_board_behind(self) -> bool:
+        """Whether the slots are not yet those that the user asked for."""
+        return self.builder.is_building and self.choices_shown != self._choices_begun
+
+    @property
+    def slots_by_host(self) -> dict[str, list[SlotRow]]:
+        return self._filtered.by_host
+
     def slots(self) -> list[SlotRow]:
         """The rows of the board that the filter admits."""
-        if not self.filter:
-            return self.board.rows
-        if self._filtered.filter is not self.filter:
-            self._filtered = _FilteredBoard(self.filter)
-        return self._filtered.rows(self.board)
+        return self._filtered.rows
 
     def update(self) -> None:
-        if not self.engine.awaits_zones:
-            self.board.update(self.engine.now, self.at)
-            self.capacity.update(is_past=self.at is not None)
+        """A big board is not done by the time that this returns. Until it is, the last one stands."""
+        choices = Choices(self.filter, self.at)
+        if choices != self._choices_begun or not self.builder.is_building:
+            self._choices_begun = choices
+            self.builder.begin(self._building(choices))
         self.update_problems()
+
+    def _building(self, choices: Choices) -> Steps[None]:
+        if not self.engine.awaits_zones:
+            yield from self.board.updating(self.engine.now, choices.at)
+            yield from self.capacity.updating(is_past=choices.at is not None)
+        yield from self._filtered.updating(choices.filter)
+        self.choices_shown = choices
         # Columns are measured again only when they may have changed, or when the board has doubled or halved.
         board_magnitude = len(self.board.rows).bit_length()
         widest = len(self.board.states_seen), self.board.extremes

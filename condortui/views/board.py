@@ -1,6 +1,7 @@
 """The slot board."""
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from condortui.pool.slot import Activity, Sighting, Slot, State, Transition
 from condortui.views import offers, slot_sizes
 from condortui.views.slot_row import Extremes
 from condortui.views.slot_row import SlotRow as SlotRow
+from condortui.views.steps import Steps, finish
 from condortui.views.usage import Usage
 
 GLYPHS: dict[str, str] = {
@@ -30,6 +32,8 @@ CLAIM_FAILED = offers.CLAIM_FAILED
 _OFFER_TICK = 5  # Seconds between checks for offers that have timed out.
 _LATEST_OFFER_LINES = 6  # Enough to judge the present. The past needs them all.
 _OPEN_TO_OFFERS = (State.UNCLAIMED, State.MATCHED, State.OWNER, State.BACKFILL)
+_SLOTS_PER_STEP = 200
+_SLOTS_WORTH_A_HOST = 5  # A host with no slots is as much work as this many.
 _NO_SIZE = (None, None, None)
 _natural = lru_cache(100_000)(natural)
 
@@ -38,6 +42,7 @@ class _HostRows(NamedTuple):
     """One host's part of the board."""
 
     version: int
+    order: tuple[tuple[str, ...], str]
     rows: list[SlotRow]
     totals: Counter[str]
     has_offers: bool
@@ -53,6 +58,7 @@ class _Facts(NamedTuple):
     size: Size | None
     drain_reason: str | None
     stale: bool
+    reading_version: int
 
 
 class _CachedRow(NamedTuple):
@@ -62,7 +68,7 @@ class _CachedRow(NamedTuple):
     parent: str
 
 
-_Steps = dict[Slot, Transition | Sighting]
+_InForce = dict[Slot, Transition | Sighting]
 
 
 class _Inputs(NamedTuple):
@@ -85,6 +91,8 @@ class Board:
         self._hosts: dict[str, _HostRows] = {}
         self._cached: dict[Slot, _CachedRow] = {}
         self._inputs = _NEVER_BUILT
+        self._outdated: dict[str, Host] = {}  # Hosts whose rows are still to be made again.
+        self._has_new_hosts = self._has_new_rows = False  # Since `rows` was last put together.
         self._offer_counts: dict[str, int] = {}
         self._targets: dict[str, list[str]] = {}  # The names that each host goes by in offers.
         self.rows: list[SlotRow] = []
@@ -107,49 +115,62 @@ class Board:
     def by_host(self) -> list[tuple[str, list[SlotRow]]]:
         return [(name, part.rows) for name, part in self._hosts.items()]
 
+    def stuck_hosts(self) -> list[str]:
+        return [name for name, part in self._hosts.items() if part.stuck]
+
     def first_stuck(self, rows: list[SlotRow]) -> int:
         """The index of the last stuck slot of the first host that has any, so that scrolling to it shows them all."""
         for part in self._hosts.values():
             if part.stuck:
-                last = part.stuck[-1]
-                return rows.index(last) if last in rows else 0
+                with suppress(ValueError):  # A filter may hide it.
+                    return rows.index(part.stuck[-1])
+                break
         return 0
 
     def update(self, now: float, at: float | None = None) -> None:
         """`at` shows the pool as it was then."""
+        finish(self.updating(now, at))
+
+    def updating(self, now: float, at: float | None = None) -> Steps[None]:
+        """`rows` changes only at the end. What an update leaves undone, the next one does."""
         before = self._inputs
-        inputs = _Inputs(self._pool.version, self._pool.reading_version, at, now // _OFFER_TICK)
-        if inputs == before:
-            return
-        self._inputs = inputs
-        if inputs.reading_version != before.reading_version:
-            self._cached = {}
-        host_count = len(self._hosts)
-        outdated = self._outdated_hosts(before)
-        for host in outdated:
+        self._inputs = _Inputs(self._pool.version, self._pool.reading_version, at, now // _OFFER_TICK)
+        if self._inputs != before:
+            self._outdated |= self._hosts_changed_since(before)
+        slots_in_step = 0
+        for host in list(self._outdated.values()):
             self._rebuild(host, now, at)
-        if len(self._hosts) != host_count:
-            self._hosts = {name: self._hosts[name] for name in sorted(self._hosts, key=_natural)}
-        if outdated:
+            del self._outdated[host.name]
+            slots_in_step += len(host.slots) + _SLOTS_WORTH_A_HOST
+            if slots_in_step > _SLOTS_PER_STEP:
+                slots_in_step = 0
+                yield
+        self._put_rows_together()
+
+    def _put_rows_together(self) -> None:
+        if self._has_new_hosts:
+            self._hosts = dict(sorted(self._hosts.items(), key=lambda item: item[1].order))
+        if self._has_new_rows:
             self.version += 1
             self.rows = []
             for part in self._hosts.values():
                 self.rows += part.rows
+        self._has_new_hosts = self._has_new_rows = False
 
-    def _outdated_hosts(self, before: _Inputs) -> list[Host]:
+    def _hosts_changed_since(self, before: _Inputs) -> dict[str, Host]:
         inputs = self._inputs
         if inputs.reading_version != before.reading_version or inputs.at != before.at:
             self._offer_counts, self._targets = {}, {}
             self._take_offers()
-            return list(self._pool.hosts.values())
+            return self._pool.hosts
         newly_offered = self._take_offers()
         offers_aged = inputs.offer_tick != before.offer_tick
-        outdated = []
+        changed = {}
         for name, host in self._pool.hosts.items():
             part = self._hosts.get(name)
             if not part or part.version != _version(host) or name in newly_offered or (offers_aged and part.has_offers):
-                outdated.append(host)
-        return outdated
+                changed[name] = host
+        return changed
 
     def _take_offers(self) -> set[str]:
         """The hosts that the negotiator or a schedd has spoken of since the last call."""
@@ -173,6 +194,7 @@ class Board:
             return
         part = _HostRows(
             version=_version(host),
+            order=(_natural(host.name), host.name),
             rows=rows,
             totals=Counter(row.counted_state for row in rows),
             has_offers=any(row.offer for row in rows),
@@ -190,6 +212,8 @@ class Board:
         self.usage.add(part.usage)
         self.stale_slots += part.stale_slots
         self._hosts[host.name] = part
+        self._has_new_rows = True
+        self._has_new_hosts |= old is None
 
     def _rows(self, host: Host, moment: float, at: float | None) -> list[SlotRow]:
         stale = host.status is not HostStatus.OK
@@ -205,13 +229,15 @@ class Board:
         rows.sort(key=lambda row: _natural(row.name))
         return rows
 
-    def _plain_rows(self, host: Host, steps: _Steps, stale: bool, is_past: bool) -> dict[Slot, SlotRow]:
+    def _plain_rows(self, host: Host, steps: _InForce, stale: bool, is_past: bool) -> dict[Slot, SlotRow]:
         rows = {}
         children: defaultdict[str, list[Size | None]] = defaultdict(list)  # By the name of their parent.
         parents = []
         for slot, step in steps.items():
             size = slot_sizes.own_size(host, slot, step, is_past)
-            facts = _Facts(size, None if is_past else _drain_reason(host, slot, step), stale)
+            facts = _Facts(
+                size, None if is_past else _drain_reason(host, slot, step), stale, self._inputs.reading_version
+            )
             cached = self._cached.get(slot)
             if cached is None or cached.facts != facts or not _says_the_same(cached.made_from, step):
                 cached = _CachedRow(step, facts, self._row(host, slot, step, facts), slot.parent)

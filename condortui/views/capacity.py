@@ -12,6 +12,7 @@ from condortui.pool.pool import Pool
 from condortui.pool.tally import Tally
 from condortui.views.board import Board
 from condortui.views.figures import Count, HostFigures, Resources, Totals, UserRow
+from condortui.views.steps import Steps, finish
 from condortui.views.unseen_slots import UnseenSlots
 from condortui.views.usage import Usage
 
@@ -31,9 +32,14 @@ class Capacity:
 
     def update(self, is_past: bool = False) -> None:
         """The board must be up to date. Of the past, only its slots are known."""
+        finish(self.updating(is_past))
+
+    def updating(self, is_past: bool = False) -> Steps[None]:
+        """The figures change only at the end."""
         inputs = (self._pool.version, self._pool.jobs.version, self._board.version, is_past)
         if inputs == self._built_for:
             return
+        yield from self._unseen.updating()
         self._built_for = inputs
         self._find_schedds()
         self._add_up_slots(is_past)
@@ -83,14 +89,13 @@ class Capacity:
 
     def _find_schedds(self) -> None:
         self._listed, self._unlisted = set(), set()
-        for host in self._pool.hosts.values():
+        for host in self._pool.visited.values():
             if host.answers_now(Question.QUEUE):
                 self._listed.add(host.name)
             elif host.writes("schedd", "shadow") or host.answers.was_asked(Question.QUEUE):
                 self._unlisted.add(host.name)
 
     def _add_up_slots(self, is_past: bool) -> None:
-        self._unseen.update()
         self._usage = Usage()
         self._usage.add(self._board.usage)
         if self._unseen.is_known and not is_past:
@@ -108,7 +113,7 @@ class Capacity:
 
     def _hosts_down(self) -> tuple[str, ...]:
         """A startd that is down has no slots, so its cores would leave the totals with no word."""
-        bare = (host for host in self._pool.hosts.values() if not self._board.of(host.name))
+        bare = (host for host in self._pool.visited.values() if not self._board.of(host.name))
         execute_hosts = (
             host for host in bare if host.slots or host.writes("startd") or "startd" in host.expected_daemons()
         )

@@ -75,7 +75,7 @@ class Histogram:
         self._bookmark, self._reading_version = pool.store.added, pool.reading_version
         self.is_behind = True
         # The store sorts and trims its lists while we work through them, so we take copies.
-        copies = [host.entries.copy() for host in pool.hosts.values()]
+        copies = [host.entries.copy() for host in pool.visited.values()]
         self._backlog: Iterator[Entry] = chain.from_iterable(copies)
 
     def _count(self, entries: Iterable[Entry]) -> None:

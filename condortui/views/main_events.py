@@ -35,7 +35,7 @@ def matters(entry: Entry) -> bool:
 
 def stand_ins(pool: Pool) -> frozenset[Kind]:
     """Routine kinds that matter in this pool. If no log tells of runs, only the negotiator shows what jobs do."""
-    sees_runs = any(host.writes(*LANES) for host in pool.hosts.values())
+    sees_runs = any(host.writes(*LANES) for host in pool.visited.values())
     return frozenset() if sees_runs else OFFERS
 
 

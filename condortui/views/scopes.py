@@ -35,7 +35,7 @@ class Scope(NamedTuple):
             return _merged(pool, until, _of_slots_jobs(pool, host, slot), _of_slot_itself(pool, host, slot, until))
         if self.finding:
             return _merged(pool, until, _of_finding(pool, self.finding), in_order=())
-        each_host = [_of_host(pool, name, until) for name in pool.hosts]
+        each_host = [_of_host(pool, name, until) for name in pool.visited]
         return merge(*each_host, key=entry_time(pool), reverse=True)
 
     def own_kinds(self, pool: Pool) -> frozenset[Kind]:

@@ -9,7 +9,11 @@ from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.pool.sightings import job_id_in
 from condortui.views.slot_sizes import size_in
+from condortui.views.steps import Steps, filtered
 from condortui.views.usage import Usage
+
+_COUNTED_PER_STEP = 300
+_GROUPED_PER_STEP = 5000
 
 
 class UnseenSlots:
@@ -26,35 +30,43 @@ class UnseenSlots:
     def is_known(self) -> bool:
         return bool(self._answers)
 
-    def update(self) -> None:
-        seen = [host for host in self._pool.hosts.values() if host.status is HostStatus.OK]
+    def updating(self) -> Steps[None]:
+        pool = self._pool
         answers = [
-            answer for host in seen if (answer := host.answers.collector) and host.answers_now(Question.COLLECTOR)
+            answer
+            for host in pool.visited.values()
+            if (answer := host.answers.collector) and host.answers_now(Question.COLLECTOR)
         ]
-        names = {host.name for host in seen}
-        lost = {host.name for host in self._pool.hosts.values() if host.report.link is Link.LOST}
-        inputs = (list(map(id, answers)), names, lost, self._pool.reading_version)
-        if inputs != self._built_for:
-            self._answers, self._built_for = answers, inputs
-            self._count(names, lost)
+        seen = {name for name, host in pool.hosts.items() if host.status is HostStatus.OK}
+        lost = {name for name, host in pool.visited.items() if host.report.link is Link.LOST}
+        inputs = (list(map(id, answers)), seen, lost, pool.reading_version)
+        if inputs == self._built_for:
+            return
+        # Two collectors may list the same host. The later answer wins.
+        all_ads = [answer.value for answer in sorted(answers, key=lambda answer: answer.at) if answer.value]
+        self.usage = yield from self._usage_in(all_ads, seen, lost)
+        self.schedds = {pool.resolve(machine) for ads in all_ads for machine in ads.machines_with(AdType.SCHEDD)}
+        self._answers, self._built_for = answers, inputs
 
-    def _count(self, seen: set[str], lost: set[str]) -> None:
+    def _usage_in(self, all_ads: list[PoolAds], seen: set[str], lost: set[str]) -> Steps[Usage]:
         resolve = self._pool.resolve
-        self.usage, self.schedds = Usage(), set()
         by_machine: dict[str, list[SlotAd]] = {}
-        for answer in sorted(self._answers, key=lambda answer: answer.at):  # Two collectors may list the same host.
-            if ads := answer.value:
-                by_machine |= _by_machine(ads)
-                self.schedds |= {resolve(ad.machine) for ad in ads.daemons if ad.type is AdType.SCHEDD}
-        for machine, slots in by_machine.items():
-            if resolve(machine) not in seen:
-                for ad in slots:
-                    owner, _, _ = (ad.owner or "").partition("@")
-                    self.usage.count(size_in(ad), ad.state, owner, job_id_in(ad, resolve), resolve(machine) in lost)
+        for ads in all_ads:
+            by_machine |= yield from _by_machine(ads)
+        unseen = yield from filtered(lambda machine: resolve(machine) not in seen, list(by_machine), _COUNTED_PER_STEP)
+        usage = Usage()
+        for count, ad in enumerate((ad for machine in unseen for ad in by_machine[machine]), 1):
+            owner, _, _ = (ad.owner or "").partition("@")
+            usage.count(size_in(ad), ad.state, owner, job_id_in(ad, resolve), resolve(ad.machine) in lost)
+            if count % _COUNTED_PER_STEP == 0:
+                yield
+        return usage
 
 
-def _by_machine(ads: PoolAds) -> dict[str, list[SlotAd]]:
+def _by_machine(ads: PoolAds) -> Steps[dict[str, list[SlotAd]]]:
     slots = defaultdict(list)
-    for ad in ads.slots:
+    for count, ad in enumerate(ads.slots, 1):
         slots[ad.machine].append(ad)
+        if count % _GROUPED_PER_STEP == 0:
+            yield
     return slots

@@ -55,3 +55,4 @@ class Driver:
         for _ in range(2):
             await self.pilot.pause(0)
             self.app.repaint()
+            self.app.finish_building()

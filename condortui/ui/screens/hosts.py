@@ -7,17 +7,20 @@ from condortui.model.intake import Attach, Link
 from condortui.model.kinds import Severity
 from condortui.model.words import counted, duration, natural
 from condortui.model.zones import offset_text
+from condortui.pool.host import Host
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost
 from condortui.ui.screens.page import BLANK, Item
 from condortui.ui.screens.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
 from condortui.ui.state import State
 from condortui.views.figures import HOST_HEADINGS, UNKNOWN, HostFigures
-from condortui.views.hosts import ARRIVING, HostRow, host_rows
+from condortui.views.hosts import ARRIVING, HostRow, away_hosts, host_row
 from condortui.views.problems import troubled_hosts
 from condortui.views.slot_words import drain_words
+from condortui.views.steps import Steps, in_order, mapped
 from condortui.views.unchecked import failure_notes, never_asked_notes
 
+_HOSTS_PER_STEP = 100
 _WIDEST_NAME = 28
 _ROWS_FOR_TROUBLE = 4
 _MOST_FAILURES = 6
@@ -27,6 +30,7 @@ _CLOCK_HEADINGS = f"{'Zone':<6} {'Skew':>5}  "
 
 class _Entry(NamedTuple):
     host: HostRow
+    label: str
     figures: HostFigures
     has_problem: bool  # An active problem of the pool names it, and is not silenced.
     is_at_fault: bool  # It is where that problem is, and not only a peer that suffers from it.
@@ -98,26 +102,40 @@ class HostsView(SortedPage[_Entry]):
     def __init__(self, state: State) -> None:
         super().__init__(state, _ORDERS)
 
-    def items(self, width: int) -> Iterator[Item]:
-        state, now, labels = self.state, self.state.engine.now, self.state.labels
-        troubled = troubled_hosts(state.pool.findings)
-        named = {host for host, problem in troubled.items() if not problem.silenced}
-        at_fault = {troubled[host].hosts[0] for host in named}
-        entries = [
-            _Entry(host, state.capacity.host(host.name, now), host.name in named, host.name in at_fault)
-            for host in host_rows(state.pool, now)
-        ]
-        longest = max([len("Host"), *(len(labels.host(entry.host.name)) for entry in entries)])
-        name_width = min(longest, _WIDEST_NAME)
-        known = [entry.figures.cells for entry in entries if entry.figures.is_known]
-        widths = column_widths([HOST_HEADINGS, *known]) if known else []
+    def items(self, width: int) -> Iterator[Item | None]:
+        now = self.state.engine.now
+        entries = yield from self._entries(now)
+        name_width = min(max([len("Host"), *(len(entry.label) for entry in entries)]), _WIDEST_NAME)
+        known = [entry.figures for entry in entries if entry.figures.is_known]
+        cells = yield from mapped(lambda figures: figures.cells, known, _HOSTS_PER_STEP)
+        widths = column_widths([HOST_HEADINGS, *cells]) if known else []
         layout = _Layout(widths, shows_clock=not known or width >= _WIDTH_FOR_CLOCKS)
         yield from self._unchecked()
         yield Item(Line(styled(_headings(name_width, layout), "muted")))
-        for host, figures, *_ in self.in_order(entries):
-            line = _line(host, figures, fit(labels.host(host.name), name_width), layout, now)
-            row = _Filterable(host, f"{host.name} {line.text}")
-            yield Item(line, key=host.name, place=AtHost(host.name), row=row)
+        entries = yield from self.in_order(entries)
+        for count, entry in enumerate(entries, 1):
+            name = entry.host.name
+            line = _line(entry.host, entry.figures, fit(entry.label, name_width), layout, now)
+            yield Item(line, key=name, place=AtHost(name), row=_Filterable(entry.host, f"{name} {line.text}"))
+            if count % _HOSTS_PER_STEP == 0:
+                yield None
+
+    def _entries(self, now: float) -> Steps[list[_Entry]]:
+        """By name."""
+        state = self.state
+        troubled = troubled_hosts(state.pool.findings)
+        named = {host for host, problem in troubled.items() if not problem.silenced}
+        at_fault = {troubled[host].hosts[0] for host in named}
+        away = away_hosts(state.pool)
+
+        def entry_of(host: Host) -> _Entry:
+            name = host.name
+            row, figures = host_row(host, now, is_away=name in away), state.capacity.host(name, now)
+            return _Entry(row, state.labels.host(name), figures, name in named, name in at_fault)
+
+        shown = [host for host in state.pool.hosts.values() if host.is_shown]
+        hosts = yield from in_order(shown, key=lambda host: natural(host.name))
+        return (yield from mapped(entry_of, hosts, _HOSTS_PER_STEP))
 
     def _unchecked(self) -> Iterator[Item]:
         """Each is said once, however many hosts have it. A host's own page has all of its own."""

@@ -1,6 +1,7 @@
 """Every job, sortable."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
@@ -11,18 +12,18 @@ from condortui.model.job import Job, Status, job_order
 from condortui.model.words import counted
 from condortui.ui.drawing import job_mark
 from condortui.ui.lines import Line, Span, fit, styled
-from condortui.ui.pacer import Pacer
 from condortui.ui.places import AtJob, AtJobs
-from condortui.ui.rows import RowList
+from condortui.ui.rows import WORKING, RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.views.filters import Filter, Row
 from condortui.views.job_facts import command, requests_in_words, short_command, shown_status, submitted
 from condortui.views.labels import Labels
+from condortui.views.steps import Steps, filtered, in_order
 from condortui.views.times import short_day_and_time
 from condortui.views.verdicts import blames
 
-_BUILDING_SHARE = 1 / 40  # Of the processor's time.
+_FILTERED_PER_STEP = 200
 _URGENCY = {Status.HELD: 0, Status.IDLE: 1, Status.SUSPENDED: 2, Status.RUNNING: 3}
 _NOT_URGENT = len(_URGENCY)
 
@@ -83,7 +84,7 @@ class JobsView(View):
 
     def __init__(self, state: State, place: AtJobs) -> None:
         super().__init__(state)
-        self.list: RowList[Job] = RowList("jobs", self._lines, lambda job: job.id)
+        self.list: RowList[Job] = RowList("jobs", self._lines, attrgetter("id"))
         self._filter = Filter(place.only)
         self._blames: dict[str, Finding] = {}
         self._orders: dict[str, Callable[[Job], Any]] = {
@@ -98,7 +99,6 @@ class JobsView(View):
         self._order, self._reversed = "trouble", False
         self._has_ads = False
         self._built_for: object = None
-        self._pacer = Pacer(_BUILDING_SHARE)
 
     @property
     def filter(self) -> Filter:
@@ -114,10 +114,10 @@ class JobsView(View):
     def update(self) -> None:
         pool = self.state.pool
         inputs = (pool.jobs.version, id(pool.findings))
-        if inputs != self._built_for and self._pacer.is_due:
-            with self._pacer.working():
-                self._build()
-            self._built_for = inputs
+        if inputs != self._built_for and self.builder.is_due:
+            self.builder.begin(self._building(inputs))
+        if self._built_for is None:
+            self.list.titled(f"Jobs · {self._choices}", WORKING)
         headings = self._columns("Job", "  Status", "Owner", "Runs")
         if self._shows_ad_columns:
             headings += _ad_columns("Submitted", "Requests", "Command")
@@ -149,31 +149,33 @@ class JobsView(View):
     def _start_afresh(self) -> None:
         """The next frame builds the list again, with the cursor at the top."""
         self._built_for = None
-        self._pacer.hurry()
+        self.builder.start_over()
 
-    def _build(self) -> None:
+    def _building(self, inputs: object) -> Steps[None]:
         pool = self.state.pool
         self._blames = blames(pool)
         jobs = list(pool.jobs.by_id.values())
-        self._has_ads = any(job.listing for job in jobs)
+        has_ads = any(job.listing for job in jobs)
         if self._filter:
-            jobs = [job for job in jobs if self._filter.admits(self._filterable(job))]
-        jobs.sort(key=self._orders[self._order], reverse=self._reversed)
+            jobs = yield from filtered(lambda job: self._filter.admits(self._filterable(job)), jobs, _FILTERED_PER_STEP)
+        jobs = yield from in_order(jobs, self._orders[self._order], self._reversed)
+        self._has_ads = has_ads
         self.list.empty = self._why_no_jobs()
         self.list.show(jobs, 0 if self._built_for is None else None)
-        title = f"{counted(len(jobs), 'job')} · by {self._order}"
-        if self._reversed:
-            title += ", reversed"
-        if self._filter:
-            title += f" · /{self._filter.expression}"
-        self.list.titled(title)
+        self.list.titled(f"{counted(len(jobs), 'job')} · {self._choices}")
+        self._built_for = inputs
+
+    @property
+    def _choices(self) -> str:
+        words = f"by {self._order}, reversed" if self._reversed else f"by {self._order}"
+        return f"{words} · /{self._filter.expression}" if self._filter else words
 
     def _why_no_jobs(self) -> str:
         if self.has_typed_filter:
             return "Nothing matches the filter. Esc clears it."
         if self._filter:
             return "Nothing matches the filter."
-        if any(host.answers.to(Question.QUEUE) for host in self.state.pool.hosts.values()):
+        if any(host.answers.to(Question.QUEUE) for host in self.state.pool.visited.values()):
             return "No jobs in the logs that were read, or in the queues that were listed."
         return "No jobs in the logs that were read."
 

@@ -1,26 +1,27 @@
 """One cell for each slot. Hosts with trouble get a line each; so do the rest, or else they share a block."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
 
 from condortui.model.finding import Finding
-from condortui.model.words import counted
+from condortui.model.words import counted, natural
+from condortui.ui.builder import Builder
 from condortui.ui.drawing import slot_mark
 from condortui.ui.lines import Line, Span, fit, styled
-from condortui.ui.pacer import Pacer
 from condortui.ui.places import AtHost, AtSlot
 from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.ui.time_bar import TimeBar
 from condortui.views.board import GLYPHS, SlotRow
-from condortui.views.hosts import away_hosts, shown_hosts
+from condortui.views.hosts import away_hosts
 from condortui.views.problems import troubled_hosts
 from condortui.views.slot_row import ROOM_GLYPHS, SPLIT
+from condortui.views.steps import Steps, mapped
 
 STUCK = "!"
 
@@ -32,8 +33,10 @@ _MEANINGS = {
 }
 """The unusual come first, because a narrow screen cuts the end of the legend."""
 
-_BUILDING_SHARE = 1 / 30  # Of the processor's time.
+_BUILDING_SHARE = 1 / 20  # Of the processor's time.
 _BUILD_EVERY = 0.3  # Seconds, at the fastest.
+_SLOTS_PER_STEP = 1000
+_LINES_PER_STEP = 200
 _NARROWEST = 21
 _ROWS_BETWEEN = 2  # The gap and the heading below the hosts with trouble.
 _GAP = Span(" ")
@@ -63,7 +66,8 @@ class MapView(View):
         self._column = 0
         self._legend = self.crumb
         self._built_for: object = None
-        self._pacer = Pacer(_BUILDING_SHARE, shortest=_BUILD_EVERY)
+        self._drawn: dict[Hashable, list[Line]] = {}  # By key, the strips that were drawn without the cursor.
+        self.builder = Builder(_BUILDING_SHARE, shortest=_BUILD_EVERY)
 
     def body(self) -> ComposeResult:
         yield self.list
@@ -71,16 +75,22 @@ class MapView(View):
     def update(self) -> None:
         state = self.state
         width = self.list.row_width - 1  # A full line of cells would leave the remark no room at all.
-        inputs = (width, self.list.row_height, state.filter, state.at)
-        if width >= _NARROWEST and (inputs != self._built_for or self._pacer.is_due):
-            with self._pacer.working():
-                self.list.empty = "Nothing matches the filter." if state.filter else "No slots yet."
-                self.list.show(list(self._strips(width)))
-                self._legend = _legend(state.slots())
-                if self._built_for is None:
-                    self.list.move_to(0)
+        inputs = (width, self.list.row_height, state.choices_shown)
+        if width >= _NARROWEST and (inputs != self._built_for or self.builder.is_due):
             self._built_for = inputs
+            self.builder.begin(self._building(width))
         self._describe()
+
+    def _building(self, width: int) -> Steps[None]:
+        by_host = self.state.slots_by_host
+        marks = yield from mapped(_mark_of, self.state.slots(), _SLOTS_PER_STEP)
+        strips = yield from self._strips(by_host, width)
+        is_first = not self.list.rows
+        self._legend, self._drawn = _legend(set(marks)), {}
+        self.list.empty = "Nothing matches the filter." if self.state.filter else "No slots yet."
+        self.list.show(strips)
+        if is_first:
+            self.list.move_to(0)
 
     def selection(self) -> Selection:
         if slot := self._slot():
@@ -140,41 +150,41 @@ class MapView(View):
         words = [name, slot.shown_state, labels.job(slot.job), slot.owner, slot.offer]
         self.list.titled(self._legend, " ".join(filter(None, words)))
 
-    def _strips(self, width: int) -> Iterator[_Strip]:
-        by_host = {host: list(rows) for host, rows in groupby(self.state.slots(), lambda row: row.host)}
+    def _strips(self, by_host: dict[str, list[SlotRow]], width: int) -> Steps[list[_Strip]]:
         problems = troubled_hosts(self.state.pool.findings)
         troubles = self._troubles(by_host, problems)
-        strips = [
-            strip
-            for host, trouble in troubles.items()
-            for strip in self._host_strips(host, by_host.get(host, []), width, trouble)
-        ]
-        yield from strips
+
+        def strips_of(host: str) -> list[_Strip]:
+            return list(self._host_strips(host, by_host.get(host, []), width, troubles.get(host, "")))
+
+        of_each_host = yield from mapped(strips_of, list(troubles), _LINES_PER_STEP)
+        strips = list(chain.from_iterable(of_each_host))
         others = {host: rows for host, rows in by_host.items() if host not in troubles}
         if not others:
-            return
+            return strips
+        has_room = len(others) <= self.list.row_height - len(strips) - _ROWS_BETWEEN
         if troubles:
-            yield _Strip("gap")
+            strips.append(_Strip("gap"))
         what = "no problem" if problems.keys().isdisjoint(others) else "no problem or a silenced one"
         title = f"{counted(len(others), 'host')} with {what}, {counted(sum(map(len, others.values())), 'slot')}"
-        yield _Strip("healthy", Span(title, "heading"))
-        if len(others) <= self.list.row_height - len(strips) - _ROWS_BETWEEN:
-            for host, rows in others.items():
-                yield from self._host_strips(host, rows, width)
-        else:
-            yield from self._block(list(others.values()), width)
+        strips.append(_Strip("healthy", Span(title, "heading")))
+        if has_room:
+            return strips + [strip for host in others for strip in strips_of(host)]
+        block = yield from self._block(list(others.values()), width)
+        return strips + block
 
     def _troubles(self, by_host: dict[str, list[SlotRow]], problems: dict[str, Finding]) -> dict[str, str]:
         """For each host with trouble, the worst of it."""
         pool = self.state.pool
         away = away_hosts(pool)
-        unseen = [host for host in shown_hosts(pool) if host.report.error and host.name not in away]
+        failing = [host for host in pool.visited.values() if host.report.error and host.is_shown]
+        unseen = sorted((host for host in failing if host.name not in away), key=lambda host: natural(host.name))
         troubles = {host.name: f"not seen: {host.report.error}" for host in unseen}
         for host, problem in problems.items():
             if host in by_host and not problem.silenced:
                 troubles.setdefault(host, problem.summary)
-        for host, rows in by_host.items():
-            if host not in problems and any(row.is_stuck for row in rows):
+        for host in self.state.board.stuck_hosts():
+            if host not in problems and any(row.is_stuck for row in by_host.get(host, ())):
                 troubles.setdefault(host, "stuck in Matched")
         return troubles
 
@@ -189,7 +199,7 @@ class MapView(View):
         for start in range(room, len(slots), room):
             yield _Strip((host, start), Span(" " * len(label.text)), slots[start : start + room], host=host)
 
-    def _block(self, hosts: list[list[SlotRow]], width: int) -> Iterator[_Strip]:
+    def _block(self, hosts: list[list[SlotRow]], width: int) -> Steps[list[_Strip]]:
         """Hosts side by side. Each line has the name of its first."""
         cells: list[SlotRow | None] = []
         for slots in hosts:
@@ -197,23 +207,36 @@ class MapView(View):
                 cells.append(None)
             cells += slots
         room = max(1, width - len(self._label("").text))
-        for start in range(0, len(cells), room):
+
+        def strip_from(start: int) -> _Strip:
             line = cells[start : start + room]
-            yield _Strip(start, self._label(next((slot.host for slot in line if slot), "")), line)
+            return _Strip(start, self._label(next((slot.host for slot in line if slot), "")), line)
+
+        return mapped(strip_from, range(0, len(cells), room), _LINES_PER_STEP)
 
     def _lines(self, strip: _Strip, _width: int, has_cursor: bool) -> list[Line]:
-        chosen = self._slot() if has_cursor else None
-        cells = [_cell(slot, slot is chosen) for slot in strip.cells]
-        lead = [strip.label]
-        for role, alike in groupby(cells, lambda cell: cell.role):  # Few long spans draw faster than many short ones.
-            lead.append(Span("".join(cell.text for cell in alike), role))
-        remark = styled(f"  {strip.remark}", "muted") if strip.remark else ()
-        return [Line(remark, tuple(lead))]
+        if has_cursor:
+            return [_line(strip, self._slot())]
+        if strip.key not in self._drawn:
+            self._drawn[strip.key] = [_line(strip, chosen=None)]
+        return self._drawn[strip.key]
 
 
-def _legend(slots: list[SlotRow]) -> str:
-    """It explains the marks that these slots have, and no others."""
-    marks = {_cell(slot, is_chosen=False).text for slot in slots}
+def _line(strip: _Strip, chosen: SlotRow | None) -> Line:
+    cells = [_cell(slot, slot is chosen) for slot in strip.cells]
+    lead = [strip.label]
+    for role, alike in groupby(cells, lambda cell: cell.role):  # Few long spans draw faster than many short ones.
+        lead.append(Span("".join(cell.text for cell in alike), role))
+    remark = styled(f"  {strip.remark}", "muted") if strip.remark else ()
+    return Line(remark, tuple(lead))
+
+
+def _mark_of(slot: SlotRow) -> str:
+    return _cell(slot, is_chosen=False).text
+
+
+def _legend(marks: set[str]) -> str:
+    """It explains these marks, and no others."""
     words = " ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in marks)
     return f"Map · {words}" if words else "Map"
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from operator import attrgetter
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -12,7 +13,7 @@ from condortui.ui.event_pane import EventPane
 from condortui.ui.lines import Line
 from condortui.ui.places import AtJob, AtProblem, AtSlot, line_of
 from condortui.ui.problem_pane import ProblemPane
-from condortui.ui.rows import RowList
+from condortui.ui.rows import WORKING, RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.ui.time_bar import TimeBar
@@ -46,7 +47,7 @@ class Overview(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.problems = ProblemPane(state)
-        self.slots: RowList[SlotRow] = RowList("slots", self._slot_lines, lambda slot: (slot.host, slot.name))
+        self.slots: RowList[SlotRow] = RowList("slots", self._slot_lines, attrgetter("host", "name"))
         self.events = EventPane(state)
         self.time_bar = TimeBar(state)
         self.scope = Scope()
@@ -187,14 +188,16 @@ class Overview(View):
         title = "Slots" if state.at is None else "Slots as they were"
         count = f"{len(rows):,} in all" if len(rows) > pane.size.height else ""
         chosen = pane.current if pane.has_focus else None
-        pane.titled(title, (chosen and slot_details(chosen)) or count)  # A narrow row has no room for these.
+        details = chosen and slot_details(chosen)  # A narrow row has no room for these.
+        pane.titled(title, WORKING if state.is_board_behind else details or count)
 
     def _why_no_slots(self) -> str:
         if self.state.filter and self.state.board.rows:
             return "Nothing matches the filter. Esc clears it."
         if self.state.at is not None:
             return "No slot is known at this time."
-        return "No slots yet." if self.state.is_loading else "No slots: they come from an execute host's StartLog."
+        is_early = self.state.is_loading or self.state.builder.is_building
+        return "No slots yet." if is_early else "No slots: they come from an execute host's StartLog."
 
     def _slot_lines(self, slot: SlotRow, width: int, _has_cursor: bool) -> list[Line]:
         state = self.state

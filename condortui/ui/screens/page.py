@@ -7,14 +7,13 @@ from textual.app import ComposeResult
 
 from condortui.model.event import Event
 from condortui.ui.lines import Line, prose, styled
-from condortui.ui.pacer import Pacer
 from condortui.ui.places import Place
-from condortui.ui.rows import RowList
+from condortui.ui.rows import WORKING, RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.views.filters import Filter, Row
+from condortui.views.steps import Steps
 
-_BUILDING_SHARE = 1 / 20  # Of the processor's time.
 _LABEL_WIDTH = 9
 _PARAGRAPH_ROWS = 40
 
@@ -45,11 +44,11 @@ class Page(View):
         super().__init__(state)
         self.list: RowList[Item] = RowList("page", _lines, lambda item: item.key)
         self.list.can_rest_on = lambda item: item.key is not None
-        self._filter = Filter()
+        self._filter = self._shown_filter = Filter()
         self._built_for: object = None
-        self._pacer = Pacer(_BUILDING_SHARE)
 
-    def items(self, width: int) -> Iterable[Item]:
+    def items(self, width: int) -> Iterable[Item | None]:
+        """A long page also yields None, wherever its building may pause. The pool may change meanwhile."""
         raise NotImplementedError
 
     def first_choice(self, items: list[Item]) -> int:
@@ -60,7 +59,7 @@ class Page(View):
         """Builds the page again now, with the cursor where it starts."""
         self.list.move_to(0, direction=-1)
         self._built_for = None
-        self._pacer.hurry()
+        self.builder.start_over()
         self.repaint()
 
     @property
@@ -73,7 +72,7 @@ class Page(View):
 
     def apply(self, wanted: Filter) -> None:
         self._filter = wanted
-        self._pacer.hurry()
+        self.builder.start_over()
 
     def body(self) -> ComposeResult:
         yield self.list
@@ -81,14 +80,27 @@ class Page(View):
     def update(self) -> None:
         width = self.list.row_width
         inputs = (self.state.engine.version, int(self.state.moment), width, self._filter)
-        if inputs == self._built_for or not self._pacer.is_due or width < 1:
+        if inputs != self._built_for and self.builder.is_due and width >= 1:
+            self.builder.begin(self._building(width, inputs))
+        else:
             self.list.redraw()
-            return
-        with self._pacer.working():
-            items = [item for item in self.items(width) if item.row is None or self._filter.admits(item.row)]
-            self.list.show(items, self.first_choice(items) if self._built_for is None else None)
-            self.list.titled(f"{self.caption} · /{self._filter.expression}" if self._filter else self.caption)
-        self._built_for = inputs
+        if self.builder.is_building and (self._built_for is None or self._shown_filter is not self._filter):
+            self.list.titled(self._title, WORKING)
+
+    @property
+    def _title(self) -> str:
+        return f"{self.caption} · /{self._filter.expression}" if self._filter else self.caption
+
+    def _building(self, width: int, inputs: object) -> Steps[None]:
+        items = []
+        for item in self.items(width):
+            if item is None:
+                yield
+            elif item.row is None or self._filter.admits(item.row):
+                items.append(item)
+        self.list.show(items, self.first_choice(items) if self._built_for is None else None)
+        self.list.titled(self._title)
+        self._built_for, self._shown_filter = inputs, self._filter
 
     def selection(self) -> Selection:
         item = self.list.current

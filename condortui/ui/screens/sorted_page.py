@@ -5,6 +5,10 @@ from typing import Any, Generic, TypeVar
 
 from condortui.ui.screens.page import Page
 from condortui.ui.state import State
+from condortui.views import steps
+from condortui.views.steps import Steps
+
+_KEYS_PER_STEP = 500
 
 Row = TypeVar("Row")
 
@@ -27,11 +31,13 @@ class SortedPage(Page, Generic[Row]):
         caption = f"{self.crumb} · by {self._order}"
         return f"{caption}, reversed" if self._reversed else caption
 
-    def in_order(self, rows: Sequence[Row]) -> list[Row]:
+    def in_order(self, rows: Sequence[Row]) -> Steps[list[Row]]:
         """Rows without the figure come last either way, because unknown is neither the least nor the most."""
-        key = self._orders[self._order]
-        known = sorted((row for row in rows if key(row) is not None), key=key, reverse=self._reversed)
-        return known + [row for row in rows if key(row) is None]
+        keys = yield from steps.mapped(self._orders[self._order], rows, _KEYS_PER_STEP)
+        known = [index for index, key in enumerate(keys) if key is not None]
+        unknown = [index for index, key in enumerate(keys) if key is None]
+        known = yield from steps.in_order(known, keys.__getitem__, self._reversed)
+        return [rows[index] for index in known + unknown]
 
     def do_sort(self) -> None:
         names = list(self._orders)

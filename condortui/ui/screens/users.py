@@ -42,7 +42,7 @@ class UsersView(SortedPage[UserRow]):
     def __init__(self, state: State) -> None:
         super().__init__(state, _ORDERS)
 
-    def items(self, width: int) -> Iterator[Item]:
+    def items(self, width: int) -> Iterator[Item | None]:
         capacity, labels = self.state.capacity, self.state.labels
         users, schedds = capacity.users(), capacity.schedds()
         if not users and not schedds:
@@ -53,11 +53,11 @@ class UsersView(SortedPage[UserRow]):
         widths = column_widths([USER_HEADINGS, *(row.cells for row in users + schedds)])
 
         yield _headings(fit("User", name_width), widths)
-        for user in self.in_order(users):
+        for user in (yield from self.in_order(users)):
             yield _item("user", user, fit(user.name, name_width), widths)
         yield BLANK
         yield _headings(fit("Schedd", name_width), widths)
-        for schedd in self.in_order(schedds):
+        for schedd in (yield from self.in_order(schedds)):
             yield _item("schedd", schedd, fit(labels.host(schedd.name), name_width), widths)
         yield BLANK
         if resources := capacity.totals.resources:

@@ -15,6 +15,7 @@ from condortui.model.event import Event
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
 from condortui.model.kinds import Severity
+from condortui.ui.builder import Builder
 from condortui.ui.chrome import Footer, Header
 from condortui.ui.go_to import find_place
 from condortui.ui.places import Place, line_of
@@ -25,6 +26,7 @@ from condortui.views.filters import Filter, Row
 _FILTER_HINT = "words /regex/ !not host: job: slot: user: daemon: kind: state: severity: scope:"
 _GO_TO_HINT = "a job, a slot or a host: 35.2  slot1@ep2  ep2"
 _BRIEF_NOTICE = 1.5  # Seconds.
+_BUILDING_SHARE = 1 / 20  # Of the processor's time.
 
 
 class _Typing(StrEnum):
@@ -52,6 +54,7 @@ class View(Screen[None], inherit_bindings=False):
         super().__init__()
         self.state = state
         self.header, self.footer = Header(), Footer()
+        self.builder = Builder(_BUILDING_SHARE)  # The app advances it while this screen is on top.
         self._sign, self._input = Label(), Input(compact=True, select_on_focus=False, disabled=True)
         self._entry = Horizontal(self._sign, self._input, id="entry")
         self._typing: _Typing | None = None
