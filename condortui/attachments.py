@@ -12,7 +12,7 @@ LET_GO_AFTER = 600  # Seconds since anything pointed to the host.
 
 
 class Attachments:
-    """A host that can be read is never let go while trouble points to it, because its problems would seem resolved."""
+    """While trouble points to a host that is read, it keeps its place: once let go, its problems would seem over."""
 
     def __init__(self, pool: Pool, intake: Intake) -> None:
         self._pool, self._intake = pool, intake
@@ -27,12 +27,17 @@ class Attachments:
         """The user is looking at the host, or at a slot or a run of it. Returns whether it can be attached."""
         if not self._may_attach(host):
             return False
-        self._opened.pop(host, None)
-        self._opened[host] = now
+        self.open_all([host], now)
+        return True
+
+    def open_all(self, hosts: Iterable[str], now: float) -> None:
+        """Only the last few are attached."""
+        for host in filter(self._may_attach, hosts):
+            self._opened.pop(host, None)
+            self._opened[host] = now
         for oldest in list(self._opened)[:-MOST_OPENED]:
             del self._opened[oldest]
         self._send()
-        return True
 
     def review(self, now: float) -> None:
         """Call it when the findings are new."""
@@ -46,7 +51,9 @@ class Attachments:
                 self._last_pointed_to[host] = now
             elif now - self._last_pointed_to[host] >= LET_GO_AFTER:
                 self._let_go(host)
-        self._opened = {host: at for host, at in self._opened.items() if now - at < LET_GO_AFTER}
+        for host, at in list(self._opened.items()):
+            if now - at >= LET_GO_AFTER and host not in self._first_pointed_to:
+                del self._opened[host]
         self._attach_more(by_kind, now)
         self._send()
 

@@ -20,6 +20,7 @@ from condortui.pool.host import HostStatus
 from condortui.silences.pool_silences import PoolSilences
 from condortui.sources.plan import Plan, start
 from condortui.views.hosts import away_hosts, caveats, shown_hosts
+from condortui.views.jobs import JobName
 
 _PROGRESS_AFTER = 1.0  # Seconds. A quick run shows no progress line.
 _PROGRESS_EVERY = 0.2
@@ -81,8 +82,9 @@ def read_once(
     everything: bool = False,
     silences: PoolSilences | None = None,
     browsable: bool = True,
+    job: JobName | None = None,
 ) -> Engine:
-    """Reads every source to its end."""
+    """Reads every source to its end. In a big pool, the hosts where `job` last ran are read too."""
     with no_garbage_collection(), closing(start(plan, settings, follow=False, interactive=has_terminal())) as hub:
         needs_every_line = raw_cap > 0 or everything
         if hub.fed is not None and not needs_every_line:
@@ -97,6 +99,10 @@ def read_once(
             progress.update()
 
         engine.read_all(between_deliveries)
+        if job and engine.pool.is_big:
+            hosts = [run.host for found in job.find(engine.pool) for run in found.runs if run.host]
+            engine.attachments.open_all(hosts, engine.now)
+            engine.read_all(between_deliveries)
         progress.erase()
     return engine
 

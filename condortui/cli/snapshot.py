@@ -136,7 +136,7 @@ def _report(options: Options, job: str | None, anonymize: bool, form: str) -> tu
     keep_text = form == "bundle"
     raw_cap = inf if anonymize or keep_text else 0
     is_a_picture = form == "svg"  # It shows the event pane.
-    engine = read_once(plan, settings, raw_cap, silences=silences_of(plan, settings), browsable=is_a_picture)
+    engine = read_once(plan, settings, raw_cap, silences=silences_of(plan, settings), browsable=is_a_picture, job=name)
     require_something(engine)
     if name and not name.find(engine.pool):
         raise InputError(f"job {one_line(job or '')} is not in the logs that were read")

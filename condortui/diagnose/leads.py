@@ -6,7 +6,7 @@ from condortui.model.job import Ending
 from condortui.model.kinds import Severity
 from condortui.pool.pool import Pool
 
-_BROKEN_SLOTS = "broken slots"
+_SLOTS_LACKING = "slots lacking"
 _FAILED_RUNS = "failed runs"
 
 
@@ -16,7 +16,7 @@ def leads(pool: Pool) -> dict[str, list[str]]:
     for finding in pool.findings:
         if finding.active and finding.severity is not Severity.INFO:
             hosts[finding.kind] += finding.hosts
-    hosts[_BROKEN_SLOTS] = pool.listing.with_broken_slots
+    hosts[_SLOTS_LACKING] = pool.listing.lacking_slots
     hosts[_FAILED_RUNS] = _where_runs_fail(pool)
     return {kind: list(dict.fromkeys(names)) for kind, names in hosts.items() if names}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from condortui.model.ads import PoolAds
+from condortui.model.ads import AdType, PoolAds
 from condortui.model.answer import Answer, Question
 from condortui.model.intake import Link
 from condortui.pool.host import Host
@@ -14,7 +14,7 @@ class Listing:
         self._answers: list[Answer[PoolAds]] = []  # Kept so that their ids stay their own.
         self._host_count = 0
         self.absent: list[Host] = []  # Those that no collector lists.
-        self.with_broken_slots: list[str] = []
+        self.lacking_slots: list[str] = []  # Hosts with a broken slot, or whose master is listed and no slot.
 
     @property
     def is_known(self) -> bool:
@@ -29,14 +29,18 @@ class Listing:
         self._answers, self._host_count = answers, len(hosts)
         all_ads = [answer.value for answer in answers if answer.value]
         listed = {self._resolve(machine) for ads in all_ads for machine in ads.machines()}
-        broken = {slot.machine for ads in all_ads for slot in ads.slots if slot.broken_reason}
-        self.with_broken_slots = sorted(map(self._resolve, broken))
+        self.lacking_slots = sorted({self._resolve(machine) for ads in all_ads for machine in _lacking_slots(ads)})
         changed = [host for name, host in hosts.items() if host.is_listed != (name in listed)]
         for host in changed:
             host.is_listed = not host.is_listed
             host.board_version += 1
         self.absent = [host for host in hosts.values() if not host.is_listed]
         return bool(changed)
+
+
+def _lacking_slots(ads: PoolAds) -> set[str]:
+    broken = {slot.machine for slot in ads.slots if slot.broken_reason}
+    return broken | (ads.machines_with(AdType.MASTER) - {slot.machine for slot in ads.slots})
 
 
 def _standing_answer(host: Host) -> Answer[PoolAds] | None:

@@ -47,10 +47,10 @@ def _status(state: State, room: int) -> Spans:
     short_title = styled(f" {label}  " if label else " ")
     in_words, in_numbers = _problem_counts(state, in_words=True), _problem_counts(state, in_words=False)
     for before, after in ((title, in_words), (short_title, in_words), (short_title, in_numbers)):
-        spans = (*before, coverage, *after)
+        spans = (*before, *coverage, *after)
         if width_of(spans) <= room:
             return spans
-    return Span(" "), coverage, *in_numbers
+    return Span(" "), *coverage, *in_numbers
 
 
 def _problem_counts(state: State, in_words: bool) -> Spans:
@@ -73,15 +73,21 @@ def _problem_counts(state: State, in_words: bool) -> Spans:
     return tuple(spans)
 
 
-def _coverage(state: State) -> Span:
-    """How many of the hosts we can see."""
+def _coverage(state: State) -> Spans:
+    """Hosts that are known only through the collector are counted apart, and never in green."""
     away = away_hosts(state.pool)
+    others = unfollowed(state.pool, away)
+    followed = _followed(state, away, unlisted=len(others.unseen))
+    return (followed, Span(f" + {others.listed:,} collector only", "muted")) if others.listed else (followed,)
+
+
+def _followed(state: State, away: set[str], unlisted: int) -> Span:
+    """How many of the hosts we can see."""
     visited = state.pool.visited.values()
     hosts = [host for host in visited if host.is_shown and host.is_followed and host.name not in away]
-    others = unfollowed(state.pool, away)
     seen = len([host for host in hosts if host.status is HostStatus.OK])
     arriving = Counter(host.report.link for host in hosts if host.report.link in ARRIVING)
-    unseen = len(hosts) - seen - arriving.total() + len(others.unseen)
+    unseen = len(hosts) - seen - arriving.total() + unlisted
     now = state.engine.now
     old = {} if state.engine.awaits_zones else old_hosts(state.pool, now)
     live = len([host for host in hosts if host.status is HostStatus.OK and host.name not in old])
@@ -94,8 +100,6 @@ def _coverage(state: State) -> Span:
         age = duration(now - max(old.values()))
         parts.append(f"{len(old):,} quiet for {age}" if live else f"{age} old")
     parts += [f"{count:,} {link}" for link, count in arriving.items()]
-    if others.listed:
-        parts.append(f"{others.listed:,} collector only")
     if away:
         parts.append(f"{len(away):,} away")
     words = ", ".join(parts)

@@ -46,6 +46,8 @@ def open_offer(pool: Pool, host: Host, slot_name: str, entries: list[Entry], now
     latest = steps[-1]
     if latest.kind not in _WORDS or _was_claimed(pool, host, slot_name, latest.time - CLOCK_SLACK, now):
         return None
+    if latest.kind is Kind.MATCHED and not host.is_followed:
+        return None  # Only its StartLog would show that the claim has come.
     return Offer(_WORDS[latest.kind], latest.time, pool.job_id(latest.entry))
 
 

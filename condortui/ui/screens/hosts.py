@@ -19,6 +19,7 @@ from condortui.views.problems import troubled_hosts
 from condortui.views.slot_words import drain_words
 from condortui.views.steps import Steps, in_order, mapped
 from condortui.views.unchecked import failure_notes, never_asked_notes
+from condortui.views.unfollowed import COLLECTOR_ONLY
 
 _HOSTS_PER_STEP = 100
 _WIDEST_NAME = 28
@@ -66,7 +67,7 @@ def link_span(host: HostRow, now: float) -> Span:
     if host.link in ARRIVING:
         return Span(f"◌ {host.link}", "warning")
     if not host.is_followed and not host.is_away:
-        return Span("○ collector", "muted") if host.is_seen else Span("✖ not listed", "error")
+        return Span("○ listed", "muted") if host.is_seen else Span("✖ not listed", "error")
     if host.is_seen and host.old_since:
         return Span(f"○ {duration(now - host.old_since)} old", "warning")
     if host.is_seen:
@@ -198,6 +199,8 @@ def _line(host: HostRow, figures: HostFigures, name: str, layout: _Layout, now: 
         trouble.append(Span(f"{counted(len(host.unchecked), 'failed check')} ", "warning"))
     if figures.drain_reason:
         trouble.append(Span(drain_words(figures.drain_reason) + ("; " if host.daemons else ""), "drained"))
+    if not host.is_followed and not trouble:
+        return Line(styled(COLLECTOR_ONLY, "muted"), tuple(lead))
     is_troubled = trouble or not host.all_daemons_run
     return Line((*trouble, *_daemon_spans(host)), tuple(lead), height=_ROWS_FOR_TROUBLE if is_troubled else 1)
 

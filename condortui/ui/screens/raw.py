@@ -69,6 +69,7 @@ class RawView(View):
         yield self.list
 
     def update(self) -> None:
+        self.state.look_at(self._place.host)
         place = self._place
         log = self.state.pool.raw.logs.get((place.host, place.file))
         if log is None or (self._loaded is None and place.event and place.event.seq < log.start):

@@ -100,6 +100,19 @@ def test_a_snapshot_attaches_a_few_of_the_hosts_that_trouble_points_to(condor, o
     assert [found["hosts"] for found in told["findings"] if found["kind"] == "slots-missing"] == [["ep1", "ep2"]]
 
 
+def test_a_host_whose_master_is_listed_without_slots_is_attached(condor, options):
+    list_hosts(condor, EXECUTE_HOSTS[1:], master_ad("ep1"), master_ad("ep2"))
+    assert followed(snapshot(*options)) == ["ap1", "cm", "ep1"]
+
+
+def test_the_story_of_one_job_reads_the_host_that_it_ran_on(condor, options):
+    (condor.logs / "ShadowLog").write_text(
+        "12/25/26 10:00:00 (7.0) (50): Request to run on slot1@ep4 <192.0.2.24:9618> was ACCEPTED\n"
+    )
+    assert followed(snapshot(*options)) == ["ap1", "cm"]
+    assert followed(snapshot(*options, "--job", "7.0")) == ["ap1", "cm", "ep4"]
+
+
 def test_glideins_transient_hosts_and_unsafe_names_are_never_attached(condor, options):
     broken = [slot_ad(host, SlotBrokenReason="x") for host in ("cloud1", "-oProxyCommand=x", "a;b", "gpu1")]
     list_hosts(condor, EXECUTE_HOSTS, slot_ad("glidein", SlotBrokenReason="x", IsTransient=True), *broken)
