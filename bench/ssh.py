@@ -25,7 +25,7 @@ def fleet(scratch: Path) -> str:
     sshd = Sshd(scratch / "sshd").start()
     condor = Condor(sshd, root / "ep0")
     # One server plays every host. Its config names no LOG, so each host's folder passes as that of its HTCondor.
-    condor.configure(LOG="", DAEMON_LIST="MASTER STARTD", COLLECTOR_HOST="ep0")
+    condor.configure(LOG="", DAEMON_LIST="MASTER STARTD")
     condor.run("master", "startd")
     began = time.perf_counter()
     try:

@@ -52,3 +52,12 @@ async def test_a_click_finds_its_row_beneath_the_headings(incident):
         assert jobs.cursor == 2
         await ui.pilot.click(jobs, offset=(5, 1))
         assert jobs.cursor == 2
+
+
+async def test_a_list_has_its_titles_in_its_border(incident):
+    """This fails if Textual's private `_border_title` or `_border_subtitle` goes."""
+    async with console(incident) as ui:
+        await ui.press("J")
+        jobs = ui.app.screen.list
+        jobs.titled("above", "beneath")
+        assert (jobs.border_title, jobs.border_subtitle) == ("above", "beneath")
