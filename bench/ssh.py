@@ -30,9 +30,9 @@ def fleet(scratch: Path) -> str:
     began = time.perf_counter()
     try:
         with console("-F", sshd.config, *(f"ep{n}:{root}/ep{n}" for n in range(200))) as terminal:
-            terminal.wait_for("200/200")
+            # The screen says so only once every host is live, and no question has failed.
+            terminal.wait_for("in what the hosts answered")
             connected = time.perf_counter() - began
-            terminal.wait_for("in what the hosts answered")  # The screen says so only if no question has failed.
             terminal.type("v")  # The timed lines are routine, so only "All events" has them.
             terminal.idle(20)  # History is still being read after the last host is live.
             answers_before = condor.calls("ps")
