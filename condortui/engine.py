@@ -34,6 +34,8 @@ _REVIEW_WHEN_SILENT = 30
 # A diagnosis goes through every troubled job, however little has changed. With very many, reviews come less often.
 _REST_FACTOR = 4
 _LONGEST_REST = 5.0
+# Many hosts say which daemons they run several times a second between them, so one review waits for several of those.
+_PROCESS_LISTS_WAIT = 2.0
 _WAIT_FOR_DELIVERY = 0.002
 _SILENCES_EVERY = 1.0  # Another program may change their file, and each of them ends.
 _INTAKE_SHARE = 0.5  # The part of a time budget that may go to taking deliveries.
@@ -83,6 +85,7 @@ class Engine:
         self._version_at_review_start = -1
         self._version_diagnosed = -1
         self._version_at_last_report = 0
+        self._process_lists = 0  # How many of the changes since the last review began are answers of `ps`.
         self._events_at_last_trim = 0
         self._review_due = 0.0
         self._clocks_due = 0.0
@@ -161,8 +164,7 @@ class Engine:
         if self._review is not None:
             _exhaust(self._review)
         self._review = None
-        self._version_at_review_start = self.pool.version
-        self._move_the_clock()
+        self._begin_review()
         _exhaust(self.pool.settle())
         self._zone_wait.clocks_were_set(self._is_loading(), self._zone_wait.guesses)
         _exhaust(self._diagnose())
@@ -197,6 +199,8 @@ class Engine:
         elif isinstance(delivery, Answer):
             if delivery.reply.question is Question.DAG_LOG and not delivery.failure:
                 delivery = Answer(delivery.reply, dag_log(delivery.reply))
+            elif delivery.reply.question is Question.PROCESSES:
+                self._process_lists += 1
             self.pool.take_answer(delivery)
         else:
             self.prompts.append(delivery)
@@ -281,11 +285,18 @@ class Engine:
             # Only a review keeps the store within its cap, so a full one ends the wait too.
             can_wait = self._zone_wait.has_time_left(now) and not self.pool.store.is_over
             return not (can_wait and self._is_loading())
-        pool_has_changed = self._version_at_review_start != self.pool.version
+        changes = self.pool.version - self._version_at_review_start
+        can_wait = changes == self._process_lists and len(self.pool.visited) >= _SMALL_POOL
+        pool_has_changed = changes > 0 and not (can_wait and now < self._review_due + _PROCESS_LISTS_WAIT)
         clocks_are_due = self._clocks_stale and now >= self._clocks_due
         # Findings also change with time alone, as when one has lasted its hour.
         time_has_passed = self.intake.mode == "live" and now >= self._review_due + _REVIEW_WHEN_SILENT
         return (pool_has_changed or clocks_are_due or time_has_passed) and now >= self._review_due
+
+    def _begin_review(self) -> None:
+        self._version_at_review_start = self.pool.version
+        self._process_lists = 0
+        self._move_the_clock()
 
     def _move_the_clock(self) -> None:
         """A folder may be a copy that has stopped growing. Its silence must not resolve a problem, or raise one."""
@@ -295,8 +306,7 @@ class Engine:
     def _reviewing(self) -> Iterator[None]:
         pool = self.pool
         began = time.monotonic()
-        self._version_at_review_start = pool.version
-        self._move_the_clock()
+        self._begin_review()
         is_loading, guesses = self._is_loading(), self._zone_wait.guesses
         with_clocks = began >= self._clocks_due or self._zone_wait.needs_clocks(is_loading)
         self._clocks_stale = not with_clocks
