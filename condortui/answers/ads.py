@@ -102,6 +102,8 @@ def _job(row: Row) -> JobAd:
         dag_nodes=row.integer("DAG_NodesTotal"),
         dag_nodes_done=row.integer("DAG_NodesDone"),
         dag_nodes_failed=row.integer("DAG_NodesFailed"),
+        accounting_group=row.text("AcctGroup"),
+        concurrency_limits=row.text("ConcurrencyLimits"),
     )
 
 

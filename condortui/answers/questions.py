@@ -27,7 +27,7 @@ _JOB_ATTRIBUTES = (
     "RemoteHost", "LastRemoteHost", "NumJobStarts", "HoldReason", "HoldReasonCode", "HoldReasonSubCode", "RemoveReason",
     "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
-    "DagFolder", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed",
+    "DagFolder", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
 )  # fmt: skip
 _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",

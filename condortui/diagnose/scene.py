@@ -11,12 +11,12 @@ from condortui.diagnose.lives import Lives
 from condortui.diagnose.reasons import kinds_told
 from condortui.diagnose.roster import Roster
 from condortui.model.address import is_loopback, peer_name
-from condortui.model.ads import SlotAd
+from condortui.model.ads import JobAd, SlotAd
 from condortui.model.event import Event
 from condortui.model.files import file_of
 from condortui.model.host_config import HostConfig
 from condortui.model.intake import Link
-from condortui.model.job import Ending, Job, Run
+from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind
 from condortui.model.log_type import Role
 from condortui.model.registry import log_type_of
@@ -220,6 +220,21 @@ class Scene:
     def idle_group_of(self) -> dict[str | None, IdleGroup]:
         """By job id."""
         return {job.id: group for group in self.idle for job in group.jobs}
+
+    @cached_property
+    def running(self) -> list[tuple[Job, JobAd]]:
+        """The jobs that run now and that their schedds listed."""
+        jobs = self.pool.jobs.by_id.values()
+        return [(job, job.listing.ad) for job in jobs if job.listing and job.status is Status.RUNNING]
+
+    @cached_property
+    def last_starts(self) -> dict[tuple[str | None, str | None], float]:
+        """When a job last got a slot, by schedd and owner."""
+        starts: dict[tuple[str | None, str | None], float] = {}
+        for job in self.pool.jobs.by_id.values():
+            if job.runs and job.runs[-1].slot:
+                starts[job.schedd, job.owner] = max(job.runs[-1].start, starts.get((job.schedd, job.owner), 0.0))
+        return starts
 
     @cached_property
     def listed_slots(self) -> list[SlotAd]:

@@ -29,6 +29,7 @@ class Standing(Enum):
     ALONE = auto()
     ONLY_AS_CAUSE = auto()  # Only if something hangs beneath it.
     ONLY_AS_SYMPTOM = auto()  # Only if something explains it.
+    ONLY_AS_ROOT = auto()  # Only if nothing does, because it would add nothing to what is told there.
 
 
 @dataclass(slots=True, eq=False)

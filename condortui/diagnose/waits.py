@@ -43,11 +43,35 @@ def wants_only_a_slot(group: IdleGroup, scene: Scene) -> bool:
 
 
 def has_waited_long(group: IdleGroup, scene: Scene) -> bool:
-    """Whether the negotiator has had enough cycles in which to match them."""
+    return scene.now - group.listing.since >= patience(scene)
+
+
+def patience(scene: Scene) -> float:
+    """The seconds in which the negotiator has enough cycles to match a job."""
     configs = filter(None, map(scene.config, scene.collectors))
     intervals = (config.value("NEGOTIATOR_INTERVAL") or "" for config in configs)
     cycle = next((int(interval) for interval in intervals if interval.isdecimal()), _USUAL_CYCLE)
-    return scene.now - group.listing.since >= scene.thresholds.no_match_cycles * cycle
+    return scene.thresholds.no_match_cycles * cycle
+
+
+def unused_slots(group: IdleGroup, scene: Scene) -> list[SlotAd]:
+    """Those that HTCondor says would take the job, and that have long been empty, or claimed for its owner in vain."""
+    if group.analysis is None or not group.analysis.is_complete:
+        return []
+    ad, long_ago = group.listing.ad, scene.now - patience(scene)
+    # A host's slots may differ, and the analysis does not name them, so only hosts whose slots all agree are taken.
+    doubtful = {slot.machine for slot in group.analysis.slots if slot.unmet or not slot.accepts}
+    return [
+        slot
+        for slot in _slots_that_would_do(group, scene)
+        if slot.machine not in doubtful and (slot.since or scene.now) <= long_ago and _is_wasted_on(slot, ad)
+    ]
+
+
+def _is_wasted_on(slot: SlotAd, ad: JobAd) -> bool:
+    if slot.state == "Claimed":
+        return slot.activity == "Idle" and (slot.owner or "").partition("@")[0] == ad.owner
+    return slot.state == "Unclaimed" and (slot.slot_type != "Partitionable" or slot.cpus == slot.total_cpus)
 
 
 def _why(group: IdleGroup, scene: Scene) -> str:

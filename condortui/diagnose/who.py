@@ -8,7 +8,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, jobs_by_id
 from condortui.model.advice import Advice, Command
 from condortui.model.job import Job, Status, job_order
-from condortui.model.words import counted
+from condortui.model.words import counted, listed, natural
 
 EXECUTE_HOST = "the execute host"
 ACCESS_POINT = "the access point"
@@ -44,6 +44,10 @@ class Who:
         if len(self._jobs) == 1:
             return f"job {self._scene.pool.names.job(self._jobs[0].id or '')}"
         return counted(len(self._jobs), "job") if self._jobs else "a job"
+
+    @property
+    def owners(self) -> str:
+        return listed(sorted({job.owner for job in self._jobs if job.owner}, key=natural)) or "an unknown user"
 
     @property
     def job_count(self) -> int:

@@ -71,6 +71,7 @@ def _note_ads(names: Names, reply: Reply) -> None:
             _grid_type, _, services = (row.text("GridResource") or "").partition(" ")
             names.machines += _GRID_HOST.findall(services)
             names.users += [_user_name(row.text(column) or "") for column in ("Owner", "RemoteOwner")]
+            names.groups += _plain([row.text("AcctGroup") or ""])
             if folder := row.text("DagFolder"):
                 names.folders.append(folder)
     except UnreadableReply:

@@ -95,6 +95,8 @@ class JobAd(NamedTuple):
     dag_nodes: int | None = None
     dag_nodes_done: int | None = None
     dag_nodes_failed: int | None = None
+    accounting_group: str | None = None
+    concurrency_limits: str | None = None
 
     @property
     def command(self) -> str | None:

@@ -12,7 +12,8 @@ NEED_NO_SLOT = (Universe.SCHEDULER, Universe.GRID, Universe.LOCAL)
 def kind_of(ad: JobAd) -> Hashable:
     """The schedd's autocluster covers whatever a match depends on. The rest is for jobs that have none yet."""
     requests = ad.request_cpus, ad.request_memory_mb, ad.request_disk_kb, ad.request_gpus
-    return ad.autocluster, ad.owner, ad.universe, ad.requirements, requests, ad.starts_at, ad.cools_until
+    limits = ad.accounting_group, ad.concurrency_limits
+    return ad.autocluster, ad.owner, ad.universe, ad.requirements, requests, limits, ad.starts_at, ad.cools_until
 
 
 def kinds_to_analyse(queue: Iterable[JobAd], most: int) -> dict[Hashable, JobAd]:

@@ -24,7 +24,7 @@ VERDICTS = {
     "6.0": "Idle: HasMatlab holds only on ep2, and it asks for 1.5 GB of memory; the largest slot there has 1 GB.",
     "7.0": "Idle: START on ep3 needs TARGET.RequestMemroy <= 2048, and the job has no RequestMemroy.",
     "8.0": "Idle: its own start time is in 119 min.",
-    "9.0": "Idle: concurrency limit matlab reached.",
+    "9.0": "Idle: MATLAB_LIMIT on cm is 0.",
 }
 
 
@@ -59,12 +59,13 @@ def test_a_job_that_waits_for_busy_slots_is_told_who_holds_them():
 @pytest.mark.parametrize("version", BUNDLES)
 def test_problems_are_grouped_by_reason_and_innocent_reasons_are_none(version):
     found = problems(snapshot(BUNDLES[version]))
-    assert sorted(one["jobs"] for one in found) == [["ap1#1.0", "ap1#1.1"], *([f"ap1#{n}.0"] for n in range(2, 8))]
-    assert [one["scope"] for one in found] == ["pool", *["job"] * 6]
+    alone = [[f"ap1#{number}.0"] for number in (2, 3, 4, 5, 6, 7, 9)]
+    assert sorted(one["jobs"] for one in found) == [["ap1#1.0", "ap1#1.1"], *alone]
+    assert [one["scope"] for one in found] == ["pool", "pool", *["job"] * 6]
 
 
 def test_a_refusal_names_the_host_and_the_place_of_its_start():
-    first = problems(snapshot(BUNDLES["25"]))[0]
+    first = next(one for one in problems(snapshot(BUNDLES["25"])) if one["jobs"] == ["ap1#7.0"])
     assert first["hosts"][0] == "ep3"
     assert "RequestMemroy may be a misspelling of RequestMemory" in first["advice"]
     assert [(one["knob"], one["file"], one["line"]) for one in first["config"]] == [
@@ -74,7 +75,7 @@ def test_a_refusal_names_the_host_and_the_place_of_its_start():
 
 def test_where_the_schedd_flocks_no_fit_is_only_a_verdict():
     told = after(lambda pool: replies.config("ap1", "21:41:53", "MASTER SCHEDD", FLOCK_TO="other.example.org"))
-    assert problems(told) == []
+    assert [one["jobs"] for one in problems(told)] == [["ap1#9.0"]]
     assert verdicts(told)["2.0"].endswith("It may still run in another pool, or on a glidein.")
 
 
@@ -89,8 +90,8 @@ def test_an_anonymized_bundle_gives_the_same_reasons_without_the_names(tmp_path)
     kept = repr([host.answers.replies() for host in engine.pool.hosts.values()])
     assert [name for name in ("ep3", "pool.test", "alice", "ap1") if name in kept] == []
     found = problems(as_json(engine))
-    assert len(found) == 7
-    assert "RequestMemroy" in found[0]["summary"]
+    assert len(found) == 8
+    assert "RequestMemroy" in found[1]["summary"]
 
 
 def test_only_the_jobs_that_a_dead_host_could_run_hang_beneath_it():
@@ -99,7 +100,7 @@ def test_only_the_jobs_that_a_dead_host_could_run_hang_beneath_it():
     assert dead["summary"] == "HTCondor is not running on ep2"
     waiting = [one for one in told["findings"] if one["caused_by"] == dead["id"] and one["kind"] == "job-waiting"]
     assert [one["jobs"] for one in waiting] == [["ap1#10.3"]]
-    assert len(others) == 7
+    assert len(others) == 8
 
 
 def test_a_pool_with_free_cores_is_not_called_full():

@@ -153,6 +153,7 @@ CASES = {
         {"answers": [*replies.central_manager("10:00:00"), *EXECUTE_HOST]},
         {"answers": [*replies.central_manager("10:00:00", replies.slot_ad("ep1", "09:58:00")), *EXECUTE_HOST]},
     ),
+    "job-not-started": (replies.beside_an_unused_slot(), replies.beside_an_unused_slot(since="09:59:00")),
     "start-refuses": (replies.refused_while_others_are_full("TARGET.RequestMemroy < 4000"), replies.refused_while_others_are_full("TARGET.RequestGPUs > 0")),
     "job-waiting": (
         {"ep1/MasterLog": master("startd"), "answers": [replies.processes("ep1", "10:00:00"), waiting_for("ep1")]},

@@ -345,3 +345,31 @@ def start_typo_in_a_full_pool():
     yield
     on("ep3", f"rm {SITE_FILE}; condor_reconfig")
     running(14)
+
+
+@fault("MATLAB_LIMIT", "50-drill.conf", host="cm", is_warning=True)
+def limit_of_zero():
+    configure("cm", "MATLAB_LIMIT = 0")
+    submit(3, concurrency_limits="matlab")
+    still_idle(20)
+    yield
+    configure("cm", "MATLAB_LIMIT = 10")
+    drained()
+
+
+@fault("GROUP_QUOTA_physics", host="cm", is_warning=True)
+def quota_of_zero():
+    configure("cm", "GROUP_NAMES = physics chem\nGROUP_QUOTA_physics = 0\nGROUP_QUOTA_chem = 14")
+    submit(3, accounting_group="physics")
+    still_idle(20)
+    yield
+    configure("cm", "GROUP_QUOTA_physics = 7\nGROUP_QUOTA_chem = 7")
+    drained()
+
+
+@healthy
+def limit_is_used_up():
+    configure("cm", "MATLAB_LIMIT = 1")
+    submit(3, concurrency_limits="matlab", arguments=600)
+    running(1)
+    still_idle()

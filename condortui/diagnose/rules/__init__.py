@@ -27,6 +27,7 @@ from condortui.diagnose.rules.host_missing import HostMissing
 from condortui.diagnose.rules.host_rebooted import HostRebooted
 from condortui.diagnose.rules.job_disconnected import JobDisconnected
 from condortui.diagnose.rules.job_held import JobHeld
+from condortui.diagnose.rules.job_not_started import JobNotStarted
 from condortui.diagnose.rules.job_waiting import JobWaiting
 from condortui.diagnose.rules.lease_expired import LeaseExpired
 from condortui.diagnose.rules.match_timeout import MatchTimeout
@@ -85,6 +86,7 @@ RULES: tuple[Rule[Any], ...] = (
     JobHeld(),
     BlackHole(),
     RestartLoop(),
+    JobNotStarted(),
     NoMatch(),
     StartRefuses(),
     JobWaiting(),
