@@ -74,7 +74,9 @@ class Groups:
 
     def place(self, sign: AnySign, rule: Rule[Any]) -> None:
         parent = self._cause_of(sign)
-        if sign.standing is (Standing.ONLY_AS_SYMPTOM if parent is None else Standing.ONLY_AS_ROOT):
+        if parent is None and sign.standing is Standing.ONLY_AS_SYMPTOM:
+            return
+        if parent is not None and sign.standing is Standing.ONLY_AS_ROOT:
             return
         key = rule.kind, sign.key, parent.id if parent else sign.incident
         if (group := self._by_key.get(key)) is None:

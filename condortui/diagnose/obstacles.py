@@ -10,6 +10,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.waits import has_a_free_slot, patience, unused_slots
 from condortui.model.ads import JobAd
 from condortui.model.codes import Universe
+from condortui.model.idle import NEED_NO_SLOT
 from condortui.model.job import Job
 from condortui.model.kinds import Kind
 
@@ -73,9 +74,10 @@ def obstacle_of(group: IdleGroup, scene: Scene) -> Obstacle | None:
         return _limit_below_one_job(reached["name"], ad, scene)
     if not unused_slots(group, scene) or _owner_gets_slots(group.jobs[0], scene):
         return None
-    if _has_quotas(scene) and "no match found" not in (ad.last_rejection or ""):
+    found_no_match = "no match found" in (ad.last_rejection or "")
+    if _has_quotas(scene) and not found_no_match:
         return _unused_quota(ad, scene)
-    if ad.last_rejection and "no match found" not in ad.last_rejection and _runs_jobs(ad.owner, scene):
+    if ad.last_rejection and not found_no_match and _runs_jobs(ad.owner, scene):
         return None  # Such as a ceiling, which the owner's running jobs have reached.
     return _suspect(group, scene) or Obstacle(Barrier.UNKNOWN)
 
@@ -89,7 +91,7 @@ def _waits_since(group: IdleGroup, scene: Scene) -> float:
 
 
 def _rare_cycles(group: IdleGroup, scene: Scene) -> Obstacle | None:
-    if group.listing.ad.universe in (*_OF_UNIVERSE, Universe.GRID) or not has_a_free_slot(group, scene):
+    if group.listing.ad.universe in NEED_NO_SLOT or not has_a_free_slot(group, scene):
         return None
     for host in scene.collectors:
         config, cycles = scene.config(host), scene.pool.hosts[host].cycles
