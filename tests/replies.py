@@ -141,17 +141,17 @@ def too_big_to_analyse(last_state):
     ]
 
 
-def beside_an_unused_slot(*other_jobs, manager=None, access_point=None, since="09:00:00", **job):
+def beside_an_unused_slot(*other_jobs, manager=None, access_point=None, since="09:00:00", schedd="ap1", **job):
     """A job waits, and ep3 has been idle for an hour and would take it. `manager` and `access_point` are knobs."""
     time = "10:00:00"
     slot = slot_ad("ep3", time, Cpus=1, EnteredCurrentActivity=epoch("09:00:00"))
     fit = {"Machine": "ep3", "State": "Unclaimed", "Start": "true", "Accepts": True, "clause true": True}
     answers = [
         config("ap1", time, "MASTER SCHEDD", **access_point or {}),
-        queue("ap1", time, job_ad("1.0", IDLE, since, Requirements="true", **job), *other_jobs),
+        queue(schedd, time, job_ad("1.0", IDLE, since, Requirements="true", **job), *other_jobs),
         processes("cm", time, "master", "collector", "negotiator"),
         config("cm", time, "MASTER COLLECTOR NEGOTIATOR", **manager or {}),
         collector("cm", time, slot),
-        _ads("cm", analysis("ap1#1.0", {"Requirements": "true"}), time, [fit]),
+        _ads("cm", analysis(f"{schedd}#1.0", {"Requirements": "true"}), time, [fit]),
     ]
     return {"answers": answers}

@@ -30,6 +30,7 @@ class Obstacle:
     host: str | None = None  # Whose config has the knob.
     knob: str = ""
     subject: str = ""  # The universe, limit or group.
+    daemon: str = "negotiator"  # Which one reads the knob.
 
     @property
     def is_certain(self) -> bool:
@@ -107,7 +108,8 @@ def _schedds_policy(group: IdleGroup, scene: Scene) -> Obstacle | None:
     if any(job.schedd == schedd and other.universe == ad.universe for job, other in scene.running):
         return None
     universe, knobs = _OF_UNIVERSE[ad.universe]
-    return Obstacle(Barrier.SCHEDD_POLICY, schedd, _first_set(knobs, schedd, "schedd", scene), universe)
+    knob = _first_set(knobs, schedd, "schedd", scene)
+    return Obstacle(Barrier.SCHEDD_POLICY, schedd, knob, universe, daemon="schedd")
 
 
 def _limit_below_one_job(name: str, ad: JobAd, scene: Scene) -> Obstacle | None:
@@ -145,7 +147,7 @@ def _suspect(group: IdleGroup, scene: Scene) -> Obstacle | None:
         places.insert(0, (group.jobs[0].schedd, "schedd", _OF_THE_SCHEDD))
     for host, daemon, knobs in places:
         if knob := _first_set(knobs, host, daemon, scene):
-            return Obstacle(Barrier.SUSPECT_KNOB, host, knob)
+            return Obstacle(Barrier.SUSPECT_KNOB, host, knob, daemon=daemon)
     return None
 
 

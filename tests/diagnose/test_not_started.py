@@ -71,3 +71,9 @@ def test_a_limit_that_running_jobs_have_used_up_or_a_later_start_time_is_no_prob
 def test_a_limit_that_is_used_up_is_the_jobs_verdict():
     told = diagnose(beside_an_unused_slot(running(ConcurrencyLimits="matlab"), manager={"MATLAB_LIMIT": "1"}, **MATLAB))
     assert told["jobs"][0]["verdict"] == "Idle: concurrency limit matlab reached."
+
+
+def test_a_knob_of_the_schedd_is_read_as_the_schedds_on_a_central_manager_too():
+    (found,) = problems(diagnose(beside_an_unused_slot(schedd="cm", manager={"SCHEDD.MAX_JOBS_RUNNING": "0"})))
+    assert found["summary"].endswith("probably because MAX_JOBS_RUNNING on cm is 0")
+    assert replies.SITE_FILE in found["advice"]

@@ -86,7 +86,7 @@ class JobNotStarted(Rule[Stuck]):
             f"If that is not meant, change {obstacle.knob} on {who.hosts()} and run ",
             RECONFIG,
             " there. ",
-            where_set(obstacle.knob, obstacle.host, scene, _reader(obstacle, scene)),
+            where_set(obstacle.knob, obstacle.host, scene, obstacle.daemon),
         )
         return Story(f"{jobs}: {self.verdict(signs, scene)}", cause, advice)
 
@@ -95,7 +95,7 @@ class JobNotStarted(Rule[Stuck]):
         if not obstacle.knob:
             return f"it is not started, although {_although(obstacle, who)}"
         config = scene.config(obstacle.host)
-        value = config.value(obstacle.knob, _reader(obstacle, scene)) if config else ""
+        value = config.value(obstacle.knob, obstacle.daemon) if config else ""
         setting = f"{obstacle.knob} on {who.hosts()} is {brief(value, _LONGEST_VALUE)}"
         return setting if obstacle.is_certain else f"probably because {setting}"
 
@@ -125,11 +125,6 @@ def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
         standing=Standing.ONLY_AS_ROOT,
         free_hosts=[scene.pool.resolve(machine) for machine in list(machines)[:_HOSTS_ASKED_ABOUT]],
     )
-
-
-def _reader(obstacle: Obstacle, scene: Scene) -> str:
-    is_the_schedds = obstacle.barrier is Barrier.SCHEDD_POLICY or obstacle.host not in scene.collectors
-    return "schedd" if is_the_schedds else "negotiator"
 
 
 def _although(obstacle: Obstacle, who: Who) -> str:
