@@ -39,6 +39,26 @@ def requeued(times, status=1, expression="ExitCode == 0"):
     )
 
 
+def requeued_in_daemon_logs(times, exits_read):
+    """Only the starter logs a run's status, and its log was read as far as that many exits."""
+    shadow, starter = [], []
+    for run in range(times):
+        minute, pid = f"12/20/26 10:{run:02}", 100 + run
+        shadow += [
+            f"{minute}:00 (1.0) ({pid}): Request to run on slot1@ep1 <192.0.2.21:9618> was ACCEPTED",
+            f"{minute}:05 (1.0) ({pid}): Job 1.0 is being put back in the job queue: The job attribute OnExitRemove "
+            "expression 'ExitCode == 0' evaluated to FALSE",
+            f"{minute}:05 (1.0) ({pid}): **** condor_shadow (condor_SHADOW) pid {pid} EXITING WITH STATUS 107",
+        ]
+        starter += [
+            f"{minute}:00 (pid:{pid}) ** condor_starter (CONDOR_STARTER) STARTING UP",
+            f"{minute}:00 (pid:{pid}) Starting a VANILLA universe job with ID: 1.0",
+        ]
+        if run < exits_read:
+            starter.append(f"{minute}:05 (pid:{pid}) Process exited, pid=57, status=1")
+    return {"ap1/ShadowLog": "\n".join(shadow) + "\n", "ep1/StarterLog.slot1": "\n".join(starter) + "\n"}
+
+
 def removed(reason):
     return logged(9, "10:20:00", f"Job was aborted.\n\t{reason}")
 

@@ -22,6 +22,7 @@ from tests.outcomes import (
     released,
     removed,
     requeued,
+    requeued_in_daemon_logs,
 )
 from tests.samples import held, logged
 
@@ -133,6 +134,14 @@ def test_a_requeue_loop_names_the_expression_and_the_status_until_the_job_leaves
     assert found["summary"] == "Job ap1#1.0 was requeued 4 times by its own on_exit_remove: status 1"
     assert (found["scope"], found["severity"]) == ("job", "warning") and "ExitCode == 0" in found["cause"]
     assert not problems(diagnose({"ap1/job.log": requeued(4) + removed("via condor_rm (by user alice)")}))
+
+
+def test_a_requeue_loop_keeps_its_status_and_id_while_the_last_runs_exit_is_unread():
+    [found] = problems(diagnose(requeued_in_daemon_logs(4, exits_read=3)))
+    [whole] = problems(diagnose(requeued_in_daemon_logs(4, exits_read=4)))
+    assert (found["summary"], found["id"]) == (whole["summary"], whole["id"])
+    assert found["cause"].startswith("An earlier run ended with status 1.")
+    assert whole["cause"].startswith("The last run ended with status 1.")
 
 
 def test_requeues_that_the_owner_planned_are_no_problem():

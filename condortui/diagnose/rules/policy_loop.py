@@ -32,6 +32,7 @@ class Circle:
 @dataclass(kw_only=True, slots=True, eq=False)
 class Rounds(Sign[Circle]):
     rounds: int
+    last_exit_is_known: bool = False
 
 
 class PolicyLoop(Rule[Rounds]):
@@ -75,10 +76,11 @@ class PolicyLoop(Rule[Rounds]):
                 Advice("Fix what causes the hold: the policy only tries again. ", change),
             )
         summary = f"{jobs} requeued {times} by {named(circle.policy, who)}"
+        run = "The last run" if signs[0].last_exit_is_known else "An earlier run"
         return Story(
             f"{summary}: {circle.exit.words}" if circle.exit else summary,
             sentences(
-                f"The last run ended with {circle.exit.words}." if circle.exit else "",
+                f"{run} ended with {circle.exit.words}." if circle.exit else "",
                 circle.exit.meaning if circle.exit else "",
                 expression_of(circle.policy),
                 "While that is false, a job that exits is run again.",
@@ -132,7 +134,8 @@ def _requeues(job: Job, scene: Scene) -> Iterator[Rounds]:
     policy = policy_in(lines[0].reason) if lines else None
     if policy is None or not (_is_unbounded(policy) or len(newest_first) >= _MANY_RETRIES):
         return
-    how = exit_of_run(last)
+    # The exit is in the execute host's log, which may have been read a moment before the shadow's, or not at all.
+    how = next(filter(None, map(exit_of_run, newest_first)), None)
     if how is None and policy.expression.lower() == "false":
         return  # It is meant to run for ever, and nothing says that it fails.
     yield Rounds(
@@ -144,6 +147,7 @@ def _requeues(job: Job, scene: Scene) -> Iterator[Rounds]:
         job=job,
         is_current=True,
         rounds=len(newest_first),
+        last_exit_is_known=exit_of_run(last) is not None,
     )
 
 
