@@ -19,22 +19,16 @@ class _Value(NamedTuple):
     is_secret: bool
 
 
-def _after_a_secret_name(punctuation: str) -> str:
-    """Logs are full of `=` and `:`. A quick look at two letters rules out most, and the whole ending the rest."""
+def _colon_after_a_secret_name() -> str:
+    """Logs are full of colons. A quick look at two letters rules out most, and the whole ending the rest."""
     second_last, last = ("".join(ending[place] + ending[place].upper() for ending in ENDINGS) for place in (-2, -1))
-    endings = "|".join(f"(?<={ending}{punctuation})" for ending in ENDINGS)
-    return f"(?<=[{second_last}][{last}]{punctuation})(?i:{endings})"
+    endings = "|".join(f"(?<={ending}:)" for ending in ENDINGS)
+    return f"(?<=[{second_last}][{last}]:)(?i:{endings})"
 
 
-_EQUALS = re.compile(
-    rf"""=(?:
-        {_after_a_secret_name("=")} | {_after_a_secret_name("[ ]=")}
-      | (?<=[A-Z\d"']=) | (?<=[A-Z\d"'][ ]=)  # In DB_PASSWORD_PROD and token2, the word that counts is further back.
-      | (?<=[ ][ !]=)
-    )""",
-    re.VERBOSE,
-)
-_COLON = re.compile(rf""":(?<![\d)]:)(?:(?<=["' ]:)|{_after_a_secret_name(":")})""")
+# Every name before an `=` is read, because the telling word can be anywhere in it, as in `password_prod`.
+_EQUALS = re.compile("=")
+_COLON = re.compile(rf""":(?<![\d)]:)(?:(?<=["' ]:)|{_colon_after_a_secret_name()})""")
 _OPTION = re.compile(rf"""-(?<![\w-]-)-?(?P<name>[A-Za-z][\w.-]{{0,{LONGEST_NAME}}}+)(?:\\?["'],[ ]?|[ ]+)""")
 
 # This is matched against the text before the punctuation, reversed.
