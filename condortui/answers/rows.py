@@ -60,10 +60,13 @@ class Row:
 
 
 def rows(reply: Reply) -> Iterator[Row]:
-    for line in _lines(reply.output):
+    lines = _lines(reply.output)
+    for line in lines:
         if not line.strip():
             continue
         values = line.split("\t")
+        if len(values) != len(reply.columns) or line.count('"') % 2:
+            values = _with_whole_strings(values, lines)
         if len(values) != len(reply.columns):
             raise unexpected(line)
         yield Row(dict(zip(reply.columns, values, strict=True)))
@@ -71,6 +74,35 @@ def rows(reply: Reply) -> Iterator[Row]:
 
 def unexpected(line: str) -> UnreadableReply:
     return UnreadableReply(f"printed something unexpected: {brief(line, 60)}")
+
+
+def _with_whole_strings(pieces: list[str], lines: Iterator[str]) -> list[str]:
+    """A tab or a line break inside a string is printed as it is, so one value may lie in pieces on several lines."""
+    values: list[str] = []
+    string: list[str] = []
+    while True:
+        for piece in pieces:
+            if string:
+                string.append(piece)
+                if _ends_a_string(piece):
+                    values.append(" ".join(string))
+                    string = []
+            elif _is_open(piece):
+                string = [piece]
+            else:
+                values.append(piece)
+        if not string or (line := next(lines, None)) is None:
+            return values
+        pieces = line.split("\t")
+
+
+def _is_open(piece: str) -> bool:
+    return piece.startswith('"') and not _ends_a_string(piece[1:])
+
+
+def _ends_a_string(piece: str) -> bool:
+    """Masking a secret at the end can take the closing quote with it."""
+    return piece.endswith(('"', "***", "#..."))
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -86,7 +118,7 @@ def _lines(text: str) -> Iterator[str]:
 def _text(raw: str) -> str | None:
     if not raw.startswith('"'):
         return None
-    text = raw[1:].removesuffix('"')  # Masking a secret at the end can take the closing quote with it.
+    text = raw[1:].removesuffix('"')
     return _ESCAPE.sub(lambda found: _SPACES.get(found[1], found[1]), text) if "\\" in text else text
 
 
