@@ -55,6 +55,15 @@ def configure(host: str, text: str, restart: bool = False) -> None:
     time.sleep(15 if restart else 2)
 
 
+def in_history(count: int, constraint: str, at: str = "ap1") -> None:
+    until(at, f"condor_history -constraint '{constraint}' -af ProcId | sed -n {count}p", 120)
+
+
+def completed(count: int, at: str = "ap1") -> None:
+    """Waits until `count` jobs have left the queue with exit code 0."""
+    in_history(count, "JobStatus == 4 && ExitCode == 0", at)
+
+
 def stopped(host: str) -> None:
     until(host, "pgrep -x -r R,S,D condor_master >/dev/null || echo gone")
 
@@ -108,8 +117,9 @@ def submit(count: int = 1, *, to: str = "", at: str = "ap1", user: str = "alice"
     if to:
         job["requirements"] = f'Machine == "{to}.{DOMAIN}"'
     text = "".join(f"{key} = {value}\n" for key, value in job.items()) + f"queue {count}\n"
-    if "submitted" not in on(at, f"su - {user} -c condor_submit", text):
-        raise pool.PoolError(f"{at}: could not submit:\n{text}")
+    said = on(at, f"su - {user} -c condor_submit 2>&1", text)
+    if "job(s) submitted" not in said:
+        raise pool.PoolError(f"{at}: could not submit:\n{text}\n{said}")
 
 
 def run_dag(text: str) -> None:

@@ -2,15 +2,15 @@
 
 import pytest
 
-import tests.live.faults  # noqa: F401  Importing it fills FAULTS.
-from tests.live import trial
+from tests.live import faults, trial
 
 pytestmark = pytest.mark.pool
+FAULTS = trial.faults_in(faults)
 
 
-@pytest.mark.parametrize("name", trial.FAULTS)
+@pytest.mark.parametrize("name", FAULTS)
 def test_fault(name):
-    trial.run(trial.FAULTS[name], "paramiko")
+    trial.run(FAULTS[name], "paramiko")
 
 
 @pytest.mark.parametrize("version", ["23"])
@@ -18,4 +18,4 @@ def test_fault(name):
     ("name", "transport"), [("config-syntax", "ssh"), ("idle-host-dies", "paramiko"), ("held-then-removed", "ssh")]
 )
 def test_fault_on_the_older_htcondor(name, transport):
-    trial.run(trial.FAULTS[name], transport)
+    trial.run(FAULTS[name], transport)

@@ -62,7 +62,7 @@ def test_a_job_reaches_its_slot_and_asking_causes_no_finding():
 def test_a_drill_is_diagnosed(name, causes, words):
     DRILLS[name]()
     told = snapshot(*HOSTS)
-    assert error_roots(told) == causes
+    assert error_roots(told) == causes, desk.outline(told)
     assert words in " ".join(map(prose, told["findings"]))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from types import ModuleType
 
 from condortui.export import check as plugin
 from tests.helpers import problems, prose
@@ -11,7 +12,7 @@ from tests.live.hosts import HOSTS
 
 _MOST_PROSE = 1000  # Characters of summary, cause and advice. To quote everything is no diagnosis.
 _SECONDS_TO_NOTICE = 60
-_SECONDS_TO_CLEAR = 60
+SECONDS_TO_CLEAR = 60
 
 Cause = Callable[[], Iterator[None] | None]
 
@@ -25,7 +26,7 @@ class Fault:
     is_warning: bool
 
 
-FAULTS: dict[str, Fault] = {}
+_FAULTS: dict[str, Fault] = {}
 
 
 def fault(*says: str, host: str = "", never: str = "", is_warning: bool = False) -> Callable[[Cause], Cause]:
@@ -36,7 +37,9 @@ def fault(*says: str, host: str = "", never: str = "", is_warning: bool = False)
     """
 
     def register(cause: Cause) -> Cause:
-        FAULTS[cause.__name__.replace("_", "-")] = Fault(cause, says, host, never, is_warning)
+        name = cause.__name__.replace("_", "-")
+        assert name not in _FAULTS, f"two faults are called {name}"
+        _FAULTS[name] = Fault(cause, says, host, never, is_warning)
         return cause
 
     return register
@@ -44,6 +47,10 @@ def fault(*says: str, host: str = "", never: str = "", is_warning: bool = False)
 
 healthy = fault()
 """Makes a test of a function after which nothing may be active."""
+
+
+def faults_in(module: ModuleType) -> dict[str, Fault]:
+    return {name: one for name, one in _FAULTS.items() if one.cause.__module__ == module.__name__}
 
 
 def run(trial: Fault, transport: str) -> None:
@@ -57,13 +64,13 @@ def run(trial: Fault, transport: str) -> None:
         _assert_all_is_well(sources)
     if repair:
         next(repair, None)
-        desk.eventually(lambda: _assert_all_is_well(sources), _SECONDS_TO_CLEAR)
+        desk.eventually(lambda: _assert_all_is_well(sources), SECONDS_TO_CLEAR)
 
 
 def _assert_diagnosed(trial: Fault, sources: tuple[str, ...]) -> None:
     told = desk.snapshot(*sources)
-    mistakes = list(_mistakes(trial, told))
-    assert not mistakes, f"{'; '.join(mistakes)}\n{desk.outline(told)}"
+    wrong = list(mistakes(trial, told))
+    assert not wrong, f"{'; '.join(wrong)}\n{desk.outline(told)}"
     checked = desk.run("snapshot", "--check", *sources)
     assert checked.returncode != plugin.OK, checked.stdout
 
@@ -75,7 +82,7 @@ def _assert_all_is_well(sources: tuple[str, ...]) -> None:
     assert checked.returncode == plugin.OK, checked.stdout
 
 
-def _mistakes(trial: Fault, told: dict) -> Iterator[str]:
+def mistakes(trial: Fault, told: dict) -> Iterator[str]:
     if not problems(told):
         yield "it says that nothing is wrong"
         return
