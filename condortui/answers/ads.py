@@ -3,7 +3,7 @@
 from condortui.answers.rows import Row, rows
 from condortui.model.ads import AdType, DaemonAd, FactoryAd, JobAd, KnownHost, PoolAds, SlotAd
 from condortui.model.answer import Reply
-from condortui.model.codes import JobStatus
+from condortui.model.codes import DagStatus, JobStatus
 
 KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
 
@@ -104,6 +104,11 @@ def _job(row: Row) -> JobAd:
         dag_nodes_failed=row.integer("DAG_NodesFailed"),
         accounting_group=row.text("AcctGroup"),
         concurrency_limits=row.text("ConcurrencyLimits"),
+        dag_status=DagStatus.of(row.code("DAG_Status")),
+        memory_usage_mb=row.integer("MemoryUsage"),
+        resident_set_kb=row.integer("ResidentSetSize"),
+        disk_usage_kb=row.integer("DiskUsage"),
+        vacate_reason=row.text("VacateReason"),
     )
 
 

@@ -11,7 +11,7 @@ from enum import StrEnum
 
 from condortui.answers.questions import Query
 from condortui.answers.rows import Row, rows
-from condortui.model.analysis import MOST_SLOTS, Analysis, SlotFit, Value
+from condortui.model.analysis import MOST_SLOTS, Analysis, SlotFit, Value, clauses_of_job
 from condortui.model.answer import Question, Reply
 from condortui.model.expressions import clauses_of, references_in
 
@@ -70,10 +70,13 @@ def needs_a_secret(expressions: Iterable[str], job: Mapping[str, str]) -> bool:
 
 
 def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] = ()) -> Query:
-    clauses = list(dict.fromkeys(clauses_of(job.get("Requirements", "true"))))
+    clauses = list(dict.fromkeys(clauses_of_job(job.get("Requirements", "true"))))
     if len(clauses) > _MOST_CLAUSES:
         clauses = [job["Requirements"]]
     names = list(dict.fromkeys(reference.name for clause in clauses for reference in references_in(clause)))
+    start_clauses = list(start_clauses)[:_MOST_CLAUSES]
+    in_start = (reference.name for clause in start_clauses for reference in references_in(clause))
+    all_names = list(dict.fromkeys([*names, *in_start]))
     own = {name.lower() for name in job}
     expressions = {
         "Machine": "Machine",
@@ -83,9 +86,9 @@ def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] =
         "NewNames": "NewNames_",
         "JobNames": "JobNames_",
         **{_Column.CLAUSE + clause: f"TARGET.Clause_{index}" for index, clause in enumerate(clauses)},
-        **{_Column.START_CLAUSE + clause: f"({clause}) && true" for clause in list(start_clauses)[:_MOST_CLAUSES]},
-        **{_Column.SLOT_VALUE + name: f"MY.{name}" for name in names},
-        **{_Column.JOB_VALUE + name: f"TARGET.{name}" for name in names if name.lower() in own},
+        **{_Column.START_CLAUSE + clause: f"({clause}) && true" for clause in start_clauses},
+        **{_Column.SLOT_VALUE + name: f"MY.{name}" for name in all_names},
+        **{_Column.JOB_VALUE + name: f"TARGET.{name}" for name in all_names if name.lower() in own},
     }
     environment = f"JOB={shlex.quote(_as_target(job, clauses, names))} NAMES={shlex.quote(_names_line(job))}"
     script = (

@@ -11,8 +11,11 @@ _SOURCE = re.compile(r" # at: (?:<.*|(?P<file>.+?)(?:, line (?P<line>\d{1,9})\b.
 _RAW = re.compile(r" # raw: ?(?P<raw>.*)")
 _CHANGED = re.compile(r"# changed (?P<epoch>\d{1,10}) (?P<file>.+)")
 _UNREADABLE = re.compile(r"# unreadable (?P<file>.+)")
+_OF_THE_NETWORK = "validate_network_interfaces:"
+_CODES = re.compile(r"^\w+:\d+:")
 
 _FAULT = re.compile(r"Configuration Error Line (?P<line>\d{1,9}) while reading (?:global )?config source (?P<file>.+)")
+_MISSING = re.compile(r"Can't read config source (?P<file>.+)\n(?s:.*)^ls: .*No such file", re.MULTILINE)
 _FAULT_PLACE = re.compile(r'^Config source Error "[^"]*", Line \d+(?:, Include Depth \d+)?: *|^Error: ')
 
 
@@ -38,11 +41,20 @@ def host_config(reply: Reply) -> HostConfig:
             raise unexpected(line)
     if "DAEMON_LIST" not in settings:
         raise unexpected(reply.output or "nothing")
-    return HostConfig(settings, changed, tuple(unreadable))
+    complaint = _CODES.sub("", reply.error.strip().partition("\n")[0])
+    return HostConfig(
+        settings,
+        changed,
+        tuple(unreadable),
+        complaint=" ".join(complaint.split()),
+        stops_daemons=reply.error.startswith(_OF_THE_NETWORK),
+    )
 
 
 def config_fault(reply: Reply) -> ConfigFault | None:
     """None if the command failed for another reason, such as a file that only root may read."""
+    if missing := _MISSING.search(reply.error):
+        return ConfigFault(missing["file"], 0, "LOCAL_CONFIG_FILE names that file, and it does not exist")
     found = _FAULT.search(reply.error)
     if not found or "Permission denied" in reply.error:
         return None

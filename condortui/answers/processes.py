@@ -26,14 +26,16 @@ def processes(reply: Reply) -> Processes:
     if init is None:
         return _as_the_master_sees_them(lines)
     # A job, such as a glidein, can run programs of the same names. Only root's and condor's own count.
-    owners = {_ROOT, *(found["uid"] for line in lines if (found := _OWNER.fullmatch(line)))}
+    log_owners = {found["uid"] for line in lines if (found := _OWNER.fullmatch(line))}
+    owners = {_ROOT, *log_owners}
     by_name: defaultdict[str, list[Process]] = defaultdict(list)
     for found in listed:
         program, is_zombie = basename(found["program"].split()[0]), found["state"].startswith("Z")
         if program.startswith("condor_") and found["uid"] in owners and not is_zombie:
             process = Process(found["pid"], _age(found), is_frozen=found["state"].startswith("T"))
             by_name[program.removeprefix("condor_")].append(process)
-    return Processes({name: tuple(found) for name, found in by_name.items()}, uptime=_age(init))
+    running = {name: tuple(found) for name, found in by_name.items()}
+    return Processes(running, uptime=_age(init), root_owns_the_logs=log_owners == {_ROOT})
 
 
 def _age(found: re.Match[str]) -> float:

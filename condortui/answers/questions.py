@@ -28,6 +28,7 @@ _JOB_ATTRIBUTES = (
     "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
     "DagFolder", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
+    "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason",
 )  # fmt: skip
 _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",
@@ -51,13 +52,16 @@ _WANTED_DEFAULTS = (
     "(SCHEDD|NEGOTIATOR)_INTERVAL|START|EXECUTE|SPOOL|SHARED_PORT_PORT|FULL_HOSTNAME"
 )
 _KEEP_WANTED = (
-    # A value of several lines stands between `KNOB @=end` and `@end`. It is joined into one line.
+    # A value of several lines stands between `KNOB @=end` and `@end`. It is joined into one line, as is its raw form.
+    'raw && /^ #     / { $1 = ""; raw = raw $0; next } '
+    'raw { print raw; raw = "" } END { if (raw) print raw } '
+    'keep && long && /^ # raw: / { raw = " # raw:"; next } '
     '/^[^ #]/ && $2 ~ /^@=/ { name = $1; knob = name " ="; long = inside = 1; next } '
     "inside && /^@/ { inside = 0; next } "
     'inside { $1 = $1; knob = knob " " $0; next } '
     "/^[^ #]/ { knob = $0; name = $1; long = 0; next } "
     f"/^ # at: / {{ keep = $0 !~ /^ # at: </ || name ~ /^({_WANTED_DEFAULTS})$/; if (keep) print knob }} "
-    "keep && (/^ # at: / || /^ # raw: / && !long)"
+    "keep && (/^ # at: / || /^ # raw: /)"
 )
 
 
@@ -83,7 +87,11 @@ def config() -> Query:
         "$T condor_config_val -config 2>/dev/null | while read -r file; do "
         """[ -f "$file" ] && echo "# changed $(date -r "$file" +%s) $file"; done; """
         """for folder in $($T condor_config_val LOCAL_CONFIG_DIR | tr , ' '); do for file in "$folder"/*; do """
-        """[ -f "$file" ] && [ ! -r "$file" ] && echo "# unreadable $file"; done; done; true; }""",
+        """[ -f "$file" ] && [ ! -r "$file" ] && echo "# unreadable $file"; done; done; true; }"""
+        # HTCondor says the same of a file that is missing and of one that only root may read. ls tells them apart.
+        """ || { status=$?; [ $status = 1 ] && $T condor_config_val LOG 2>&1 | """
+        """sed -n 's/^ERROR: Can.t read config source //p' | """
+        """while read -r file; do LC_ALL=C ls -d -- "$file" >/dev/null; done; (exit $status); }""",
     )
 
 
@@ -112,6 +120,6 @@ def history(since: float) -> Query:
 
 
 def _ads(question: Question, shown: str, options: str, columns: tuple[str, ...]) -> Query:
-    """With `-af:Vt` each ad is one line, with tabs between values and with strings quoted and escaped."""
+    """With `-af:Vt` each ad starts a line, with tabs between its values and with its strings quoted."""
     wanted = shlex.join(_EXPRESSIONS.get(column, column) for column in columns)
     return Query(question, shown, f"$T {shown} {options} -af:Vt {wanted}", columns)

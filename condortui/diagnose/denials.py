@@ -146,7 +146,7 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
             deciding = list(dict.fromkeys(_deciding_list("DENY", one, lead, scene) for one in levels))
             knobs = listed(deciding)
             return _Explanation(
-                f"{knobs} {'lists' if len(deciding) == 1 else 'list'} {addresses}",
+                f"{knobs} {'lists' if len(deciding) == 1 else 'list'} {_denied(lead, deciding[0], scene) or addresses}",
                 "A DENY entry wins over any ALLOW entry.",
                 Advice(
                     f"{if_meant}remove the entry that matches it from {knobs} on {servers}",
@@ -252,6 +252,13 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
             _line_that_appends(deciding, signs, lead, scene),
         ),
     )
+
+
+def _denied(lead: Refusal, knob: str, scene: Scene) -> str:
+    """The user, if that is whom the list names. The daemon blames the address whichever part of an entry matched."""
+    config, name = scene.config(lead.host), lead.user.partition("@")[0]
+    entries = config.words(knob, lead.daemon) if config else []
+    return lead.user if any(entry.startswith(f"{name}@") for entry in entries) else ""
 
 
 def _line_that_appends(knobs: list[str], signs: list[Refusal], lead: Refusal, scene: Scene) -> str:

@@ -12,10 +12,10 @@ from condortui.diagnose.roster import Roster
 from condortui.diagnose.rules import RULES
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
-from condortui.diagnose.topics import CannotUpdate, HostDown, PoolIsShort, TooFewSlots
+from condortui.diagnose.topics import CannotUpdate, HostDown, KnownFaultOn, PoolIsShort, TooFewSlots
 from condortui.diagnose.waits import waits
 from condortui.model.job import Ending, Job, Status
-from condortui.model.kinds import Severity, Trait
+from condortui.model.kinds import Kind, Severity, Trait
 from condortui.pool.pool import Pool
 
 _SIGNS_PER_STEP = 200
@@ -108,6 +108,8 @@ class Diagnosis:
             if sign.explains and _takes_slots_away(sign, scene):
                 sign.explains += (PoolIsShort(),)
             sign.asks = tuple(rule.asks(sign, scene))
+            if sign.severity is Severity.ERROR and sign.host and rule.is_unexplained([sign]):
+                sign.asks += (KnownFaultOn(sign.host),)
             if self._has_outside_rules:
                 tuple_topics.translate(sign)
         return signs
@@ -125,6 +127,8 @@ def _is_troubled(job: Job) -> bool:
     if len(job.runs) > 1 or job.status is Status.HELD:
         return True
     if any(run.troubled or run.ending not in (None, Ending.COMPLETED) or run.exit_failed for run in job.runs):
+        return True
+    if job.runs and job.runs[-1].events(Kind.POLICY_SUSPENDS):
         return True
     ad = job.listing.ad if job.listing else None
     if ad and (ad.exit_code or ad.exit_signal or ad.remove_reason or ad.grid_down_since):

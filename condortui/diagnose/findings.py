@@ -1,9 +1,11 @@
 """Turns groups of signs into findings, and ranks them."""
 
 import re
-from collections.abc import Generator
+from collections import defaultdict
+from collections.abc import Generator, Iterable
 from dataclasses import replace
 from itertools import chain
+from posixpath import basename
 from typing import Any
 
 from condortui.diagnose.ce_advice import with_ce_commands
@@ -17,11 +19,12 @@ from condortui.diagnose.rules.no_match import NoMatch
 from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule, Story, jobs_by_id
+from condortui.model.dag_files import dag_file
 from condortui.model.event import UNDATED, Event
 from condortui.model.finding import Finding, Scope
-from condortui.model.job import job_order
+from condortui.model.job import Job, job_order
 from condortui.model.kinds import Severity
-from condortui.model.words import listed, natural, without_backticks
+from condortui.model.words import brief, listed, natural, without_backticks
 
 _EARLY_SIGNS = 4
 _EARLY_LINES = 7
@@ -55,15 +58,21 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
     yield
     faulty = sorted({sign.host for sign in signs if sign.host}, key=natural)
     peers = sorted({peer for sign in signs for peer in sign.peers}, key=natural)
+    if not faulty and not peers:
+        peers = sorted({job.schedd for job in own_jobs.values() if job.schedd}, key=natural)
     times = _times(signs, beneath)
     yield
     story, clue = rule.story(signs, scene), None
     yield
     if group.parent is None:
+        aftermaths = (child.rule.aftermath(child.signs, scene) for child in group.children)
+        story = story._replace(cause=sentences(story.cause, next(filter(None, aftermaths), "")))
         clue = last_words(group, scene)
         story = with_clues(story, group, clue, scene)
         if rule.scope(signs) is Scope.JOB:
             story = _with_owners(story, signs)
+        if rule.kind != DagFailed.kind:
+            story = _with_nodes(story, own_jobs.values(), scene)
     story, config = with_config(story, faulty, peers, scene)
     yield
     advice = with_ce_commands(story.advice, signs)
@@ -103,6 +112,22 @@ def _with_owners(story: Story, signs: list[AnySign]) -> Story:
         return story
     whose = "The owner is" if len(owners) == 1 else "The owners are"
     return story._replace(cause=sentences(story.cause, f"{whose} {listed(owners)}."))
+
+
+def _with_nodes(story: Story, jobs: Iterable[Job], scene: Scene) -> Story:
+    """A DAG waits in silence for a node whose job does not finish."""
+    nodes: defaultdict[str, set[str]] = defaultdict(set)  # By DAGMan's job.
+    for job in jobs:
+        if job.listing and job.listing.ad.dag_node and not job.is_finished:
+            nodes[f"{job.schedd}#{job.listing.ad.dag_cluster}.0"].add(brief(job.listing.ad.dag_node, 60))
+    if not nodes:
+        return story
+    dag = min(nodes)
+    dagman = scene.pool.jobs.by_id.get(dag)
+    file = dag_file(dagman.listing.ad) if dagman and dagman.listing else None
+    name = f"The DAG {brief(basename(file), 60)}" if file else "A DAG"
+    which = f"node{'s' if len(nodes[dag]) > 1 else ''} {listed(sorted(nodes[dag], key=natural))}"
+    return story._replace(cause=sentences(story.cause, f"{name} waits for its {which}."))
 
 
 def _is_resolved(sign: AnySign, rule: Rule[Any], scene: Scene) -> bool:

@@ -38,6 +38,10 @@ class Group:
     def is_planned(self) -> bool:
         return self.signs[0].is_planned
 
+    @property
+    def root_scope(self) -> Scope:
+        return self.parent.root_scope if self.parent else self.rule.scope(self.signs)
+
     def descendants(self) -> Iterator["Group"]:
         for child in self.children:
             yield child
@@ -77,6 +81,8 @@ class Groups:
         if parent is None and sign.standing is Standing.ONLY_AS_SYMPTOM:
             return
         if parent is not None and sign.standing is Standing.ONLY_AS_ROOT:
+            return
+        if parent is not None and sign.standing is Standing.NOT_FOR_A_JOBS_FAULT and parent.root_scope is Scope.JOB:
             return
         key = rule.kind, sign.key, parent.id if parent else sign.incident
         if (group := self._by_key.get(key)) is None:

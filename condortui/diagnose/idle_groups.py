@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from condortui.diagnose.misfits import Misfit, misfit_of
 from condortui.model.ads import JobAd
-from condortui.model.analysis import Analysis
+from condortui.model.analysis import Analysis, clauses_of_job
 from condortui.model.answer import Answer
-from condortui.model.expressions import clauses_of, references_in
+from condortui.model.expressions import references_in
 from condortui.model.job import Job, Listing, job_order
 from condortui.pool.pool import Pool
 
@@ -51,7 +51,8 @@ def _is_of(answer: Answer[Analysis], ad: JobAd) -> bool:
     """Not if the job has been edited since."""
     if answer.value is None:
         return False
-    then, now = " && ".join(answer.value.clauses), " && ".join(clauses_of(ad.requirements or ""))
+    analysed_text = " && ".join(f"({clause})" for clause in answer.value.clauses)
+    then, now = (" && ".join(clauses_of_job(text)) for text in (analysed_text, ad.requirements or ""))
     requests = {
         "requestcpus": ad.request_cpus,
         "requestmemory": ad.request_memory_mb,

@@ -38,7 +38,7 @@ def source_of(knob: str, config: HostConfig, daemon: str | None = None) -> Setti
 
 def set_in(found: HostSetting, scene: Scene) -> str:
     setting = found.setting
-    value = brief(setting.value, _LONGEST_VALUE)
+    value = brief(setting.shown, _LONGEST_VALUE)
     return f"{scene.name(found.host, 'The host')} sets {setting.knob} = {value} in {place(setting)}."
 
 

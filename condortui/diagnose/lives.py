@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
+from itertools import takewhile
 from math import inf
 from typing import NamedTuple
 
@@ -162,7 +163,8 @@ class Lives:
         if stop:
             return Outage(How.STOPPED, self._time(marks[-1]), [marks[-1]], answers)
         end = self._host.ended(daemon)
-        if end and any(mark.kind in _DEATHS for mark in marks[-2:]):
+        since_its_start = takewhile(lambda mark: mark.kind not in _STARTS, reversed(marks))
+        if end and any(mark.kind in _DEATHS for mark in since_its_start):
             return Outage(How.CRASHED, self._time(end), [end], answers)
         return Outage(How.VANISHED, last_word, [end] if end else [], answers)
 
@@ -191,15 +193,16 @@ class Lives:
 
     def _stops_of(self, daemon: str, marks: list[Event]) -> Iterator[Stop]:
         first: Event | None = None  # The first line of the stop that is under way.
+        has_died = False  # A startd cleans up after a fatal error, and may then exit with status 0.
         for index, mark in enumerate(marks):
             if mark.kind in _STARTS:
                 if first:
                     yield Stop(daemon, first, self._time(first), self._time(mark), marks[index - 1], mark)
-                first = None
+                first, has_died = None, False
             elif _is_orderly(mark):
-                first = first or mark
+                first = None if has_died else first or mark
             elif mark.fields.get("signal") not in (Signal.TERM, Signal.QUIT, Signal.KILL):
-                first = None
+                first, has_died = None, mark.kind is Kind.FATAL_ERROR and first is None
         if first:
             yield Stop(daemon, first, self._time(first), inf, marks[-1])
 

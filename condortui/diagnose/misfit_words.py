@@ -6,9 +6,12 @@ from condortui.diagnose.misfits import Conflict, Lack, Misfit, NoSuchAttribute, 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
+from condortui.model.analysis import Analysis
+from condortui.model.expressions import references_in, with_operators
 from condortui.model.words import brief, counted, listed, memory_in_words, size_in_words
 
 _LONGEST_CLAUSE = 150
+_MOST_VALUES = 3
 _REQUESTS = {"cpus": "RequestCpus", "memory": "RequestMemory", "gpus": "RequestGPUs", "disk": "RequestDisk"}
 _SUBMIT_AGAIN = "Correct requirements in the submit file, remove the job and submit it again."
 
@@ -21,6 +24,8 @@ def reason(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -> str:
             return f"{_clause(' && '.join(clauses))} holds only on {hosts}, and {_lack(lack, it, ' there')}"
         case Refusal(clause, missing) if missing:
             return f"START on {refusers} needs {_clause(clause)}, and the job has no {missing.name}"
+        case Refusal(clause, undefined=str(name)):
+            return f"START on {refusers} needs {_clause(clause)}, and neither slot nor job has {name}"
         case Refusal(clause) if clause.lower() == "false":
             return f"START on {refusers} is false"
         case Refusal(clause):
@@ -40,16 +45,51 @@ def what_to_change(misfit: Misfit, who: Who) -> Advice:
             )
         case TooBig(resource):
             return Advice(f"Submit it to a pool that has them, or take request_{resource} out of the submit file.")
+        case Unmet(undefined_request=str(name)):
+            return Advice(
+                "To see the expression, ",
+                who.run_for_one_job("condor_q", "-long"),
+                f". It may name an attribute that is misspelt, or that a job has only once it has run, such as "
+                f"MemoryUsage. Correct request_{name.lower().removeprefix('request')}, and submit the job again.",
+            )
         case NoSuchAttribute(name, None):
             return Advice(f"{_SUBMIT_AGAIN} If some hosts should have {name}, add it to their STARTD_ATTRS.")
         case Conflict(lack=TooBig() as lack) if lack.largest:
             return Advice(what_to_change(lack, who), " Otherwise one of the two requirements must go.")
-        case Refusal(_, missing):
+        case Refusal(_, missing, undefined):
             fix = f"{missing.name} may be a misspelling of {missing.nearest}. " if missing and missing.nearest else ""
+            if undefined:
+                fix = f"If the slots should have {undefined}, check the cron job or STARTD_ATTRS that gives it. "
             change = f"If these jobs should run there, change START on {who.hosts()} and run "
             return Advice(fix, change, Command("condor_reconfig"), " there.")
         case _:
             return Advice(_SUBMIT_AGAIN)
+
+
+def values_in(misfit: Misfit, analysis: Analysis) -> str:
+    """Sentences with the values that a clause was judged by, where the reason does not already give them."""
+    slots = analysis.suitable if isinstance(misfit, Refusal) else list(analysis.slots)
+    if isinstance(misfit, Conflict):
+        slots = [slot for slot in slots if slot.machine in misfit.machines]
+    failing = misfit.lack if isinstance(misfit, Conflict) else misfit
+    if not isinstance(failing, Refusal | Unmet) or (isinstance(failing, Unmet) and failing.undefined_request):
+        return ""
+    facts = []
+    for scope, name in references_in(failing.clause)[:_MOST_VALUES]:
+        of_job = analysis.job_values.get(name.lower())
+        of_slots = {_value(value) for slot in slots if (value := slot.values.get(name.lower())) is not None}
+        jobs_scope = "TARGET" if isinstance(failing, Refusal) else "MY"
+        if of_job is not None and scope in ("", jobs_scope):
+            facts.append(f"The job's {name} is {_value(of_job)}.")
+        elif of_slots and scope != jobs_scope:
+            facts.append(f"The slots' {name} is {listed(sorted(of_slots))}.")
+    return " ".join(facts)
+
+
+def _value(value: str | float | bool) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f'"{brief(value, 60)}"' if isinstance(value, str) else f"{value:.15g}"
 
 
 def _lack(lack: Lack, it: str, there: str) -> str:
@@ -63,6 +103,8 @@ def _lack(lack: Lack, it: str, there: str) -> str:
         case NoSuchValue(name, asked, existing):
             values = listed(f'"{brief(value, 60)}"' for value in existing)
             return f'{it} needs {name} "{brief(asked, 60)}"; the nearest{there} {_are(existing)} {values}'
+        case Unmet(undefined_request=str(name)):
+            return f"{it} has an expression for {name} that is undefined, or an error"
         case Unmet(clause):
             return f"no slot{there} meets {_clause(clause)}"
         case _:
@@ -87,4 +129,5 @@ def _are(values: tuple[str, ...]) -> str:
 
 
 def _clause(text: str) -> str:
-    return brief(text, _LONGEST_CLAUSE)
+    """HTCondor prints =?= as "is", which would read as a word of our sentence."""
+    return brief(with_operators(text), _LONGEST_CLAUSE)

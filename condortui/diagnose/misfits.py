@@ -36,6 +36,7 @@ class NoSuchValue:
 @dataclass(frozen=True, slots=True)
 class Unmet:
     clause: str
+    undefined_request: str | None = None  # Such as RequestMemory, if the job's expression for it gives no value.
 
 
 Lack = TooBig | NoSuchAttribute | NoSuchValue | Unmet
@@ -54,6 +55,7 @@ class Conflict:
 class Refusal:
     clause: str
     missing: NoSuchAttribute | None  # The clause names this, and the job does not have it.
+    undefined: str | None = None  # The clause names this, and neither the slot nor the job has it.
 
     @property
     def looks_unintended(self) -> bool:
@@ -107,7 +109,8 @@ def _lack(clause: str, slots: list[SlotFit], analysis: Analysis) -> Lack:
         if texts := sorted({value for value in values if isinstance(value, str)}):
             existing = get_close_matches(compared.text, texts, _EXAMPLES, cutoff=0)
             return NoSuchValue(compared.name, compared.text, tuple(existing))
-    return Unmet(clause)
+    undefined = (name for name in names if analysis.job_values.get(name.lower(), "") is None)
+    return Unmet(clause, next((name for name in undefined if name.lower().startswith("request")), None))
 
 
 def _conflict(slots: list[SlotFit], analysis: Analysis) -> Conflict:
@@ -127,7 +130,19 @@ def refusal_by(slot: SlotFit, analysis: Analysis) -> Refusal:
     for reference in references_in(clause):
         if reference.scope == "TARGET" and reference.name.lower() not in own:
             return Refusal(clause, NoSuchAttribute(reference.name, _nearest(reference.name, analysis.job_attributes)))
+    for reference in references_in(clause):
+        name = reference.name.lower()
+        if name not in own and _is_undefined(name, slot, analysis):
+            if not reference.scope and (nearest := _nearest(reference.name, analysis.job_attributes)):
+                return Refusal(clause, NoSuchAttribute(reference.name, nearest))
+            return Refusal(clause, None, undefined=reference.name)
     return Refusal(clause, None)
+
+
+def _is_undefined(name: str, slot: SlotFit, analysis: Analysis) -> bool:
+    if name in slot.values:
+        return slot.values[name] is None
+    return bool(analysis.slot_attributes) and name not in map(str.lower, analysis.slot_attributes)
 
 
 def _nearest(name: str, names: tuple[str, ...]) -> str | None:

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from condortui.diagnose.idle_groups import IdleGroup
 from condortui.diagnose.knobs import source_of
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.waits import has_a_free_slot, patience, unused_slots
-from condortui.model.ads import JobAd
+from condortui.diagnose.waits import has_a_free_slot, kept_idle_by_others, patience, unused_slots
+from condortui.model.ads import JobAd, SlotAd
 from condortui.model.codes import Universe
 from condortui.model.idle import NEED_NO_SLOT
 from condortui.model.job import Job
@@ -20,6 +20,7 @@ class Barrier(Enum):
     CONCURRENCY_LIMIT = auto()
     GROUP_QUOTA = auto()
     RARE_CYCLES = auto()
+    IDLE_CLAIMS = auto()
     SUSPECT_KNOB = auto()  # It can keep jobs from slots, but nothing shows that it does so here.
     UNKNOWN = auto()
 
@@ -29,7 +30,7 @@ class Obstacle:
     barrier: Barrier
     host: str | None = None  # Whose config has the knob.
     knob: str = ""
-    subject: str = ""  # The universe, limit or group.
+    subject: str = ""  # The universe, limit, group or user.
     daemon: str = "negotiator"  # Which one reads the knob.
 
     @property
@@ -52,7 +53,7 @@ _OF_THE_NEGOTIATOR = (
     "NEGOTIATOR_MAX_TIME_PER_SUBMITTER",
     "NEGOTIATOR_TRIM_SHUTDOWN_THRESHOLD",
 )
-_BETWEEN_CYCLES = ("NEGOTIATOR_CYCLE_DELAY", "NEGOTIATOR_MIN_INTERVAL", "NEGOTIATOR_INTERVAL")
+BETWEEN_CYCLES = ("NEGOTIATOR_CYCLE_DELAY", "NEGOTIATOR_MIN_INTERVAL", "NEGOTIATOR_INTERVAL")
 _LIMIT_REACHED = re.compile(r"concurrency limit (?P<name>[\w.]+) reached")
 
 # These two are in seconds.
@@ -73,6 +74,8 @@ def obstacle_of(group: IdleGroup, scene: Scene) -> Obstacle | None:
         return None
     if reached := _LIMIT_REACHED.search(ad.last_rejection or ""):
         return _limit_below_one_job(reached["name"], ad, scene)
+    if not has_a_free_slot(group, scene) and (kept := kept_idle_by_others(group, scene)):
+        return _idle_claims(kept[0], scene)
     if not unused_slots(group, scene) or _owner_gets_slots(group.jobs[0], scene):
         return None
     found_no_match = "no match found" in (ad.last_rejection or "")
@@ -97,19 +100,36 @@ def _rare_cycles(group: IdleGroup, scene: Scene) -> Obstacle | None:
     for host in scene.collectors:
         config, cycles = scene.config(host), scene.pool.hosts[host].cycles
         if config and not any(scene.time(event) > group.listing.since for event in cycles):
-            for knob in _BETWEEN_CYCLES:
+            for knob in BETWEEN_CYCLES:
                 if (config.number(knob, "negotiator") or 0) >= _RARE:
                     return Obstacle(Barrier.RARE_CYCLES, host, knob)
     return None
 
 
+def _idle_claims(slot: SlotAd, scene: Scene) -> Obstacle:
+    """An empty claim names no schedd, so the one that last ran a job of that user's stands for it."""
+    starts = {schedd: start for (schedd, user), start in scene.last_starts.items() if user == slot.user}
+    latest = max(starts, key=lambda schedd: starts[schedd], default=None)
+    return Obstacle(Barrier.IDLE_CLAIMS, latest, subject=slot.user)
+
+
 def _schedds_policy(group: IdleGroup, scene: Scene) -> Obstacle | None:
     ad, schedd = group.listing.ad, group.jobs[0].schedd
-    if any(job.schedd == schedd and other.universe == ad.universe for job, other in scene.running):
+    # A DAG that waits for this job will never make room for it.
+    waiting = {f"{schedd}#{other.dag_cluster}.0" for other in _of_dags(schedd, ad.universe, scene)}
+    rivals = (job for job, other in scene.running if job.schedd == schedd and other.universe == ad.universe)
+    if any(job.id not in waiting for job in rivals):
         return None
     universe, knobs = _OF_UNIVERSE[ad.universe]
     knob = _first_set(knobs, schedd, "schedd", scene)
     return Obstacle(Barrier.SCHEDD_POLICY, schedd, knob, universe, daemon="schedd")
+
+
+def _of_dags(schedd: str | None, universe: int | None, scene: Scene) -> list[JobAd]:
+    """The sub-DAGs and other nodes of that universe, whether they wait or run."""
+    idle = [(job, job.listing.ad) for group in scene.idle for job in group.jobs if job.listing]
+    ads = (ad for job, ad in (*idle, *scene.running) if job.schedd == schedd)
+    return [ad for ad in ads if ad.universe == universe and ad.dag_cluster is not None]
 
 
 def _limit_below_one_job(name: str, ad: JobAd, scene: Scene) -> Obstacle | None:

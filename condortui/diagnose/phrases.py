@@ -56,7 +56,7 @@ def opening(names: str) -> str:
 def quoted(text: str, most: int = 500) -> str:
     """A daemon's words, to end a sentence with."""
     text = brief(text, most)
-    return text if text.endswith((".", "!", "?", "…")) else f"{text}."
+    return text if text.endswith((".", "!", "?", "…")) else f"{text.removesuffix(':').rstrip()}."
 
 
 def sentences(*parts: str) -> str:

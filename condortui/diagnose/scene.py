@@ -128,6 +128,10 @@ class Scene:
             self._last_good[host] = next((run.start for run in runs if self.went_well(run)), 0.0)
         return self._last_good[host] > since
 
+    def ran_well_from(self, schedd: str | None, since: float) -> bool:
+        """Whether a run of one of that schedd's jobs began since then, and went well."""
+        return self._last_good_from.get(schedd, 0.0) > since
+
     def job_recovered(self, job: Job, since: float) -> bool:
         """Whether it has since run well, or waits no more."""
         if job.id not in self._job_good:
@@ -246,6 +250,14 @@ class Scene:
     @cached_property
     def collectors(self) -> list[str]:
         return sorted(name for name, host in self.pool.hosts.items() if "collector" in host.daemons())
+
+    @cached_property
+    def _last_good_from(self) -> dict[str | None, float]:
+        starts: dict[str | None, float] = {}
+        for job in self.pool.jobs.by_id.values():
+            if job.runs and job.runs[-1].start > starts.get(job.schedd, 0.0) and self.went_well(job.runs[-1]):
+                starts[job.schedd] = job.runs[-1].start
+        return starts
 
     @cached_property
     def _pairs(self) -> dict[frozenset[str], list[tuple[str, deque[Event]]]]:

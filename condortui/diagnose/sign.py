@@ -30,6 +30,7 @@ class Standing(Enum):
     ONLY_AS_CAUSE = auto()  # Only if something hangs beneath it.
     ONLY_AS_SYMPTOM = auto()  # Only if something explains it.
     ONLY_AS_ROOT = auto()  # Only if nothing does, because it would add nothing to what is told there.
+    NOT_FOR_A_JOBS_FAULT = auto()  # It blames a host, so it is dropped if a job's own fault explains it.
 
 
 @dataclass(slots=True, eq=False)
@@ -122,6 +123,10 @@ class Rule(Generic[OwnSign]):
     def verdict(self, signs: list[OwnSign], scene: Scene) -> str | None:
         """The cause as one of its jobs met it, such as "it ran out of memory". None if the summary will do."""
         return None
+
+    def aftermath(self, signs: list[OwnSign], scene: Scene) -> str:
+        """A sentence for the story of their cause, if a tally would leave out how the two are linked."""
+        return ""
 
     def tally(self, signs: list[OwnSign]) -> str:
         """How these signs read beneath their cause."""

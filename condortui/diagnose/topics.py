@@ -175,8 +175,36 @@ class NoMatchmaking:
 
 
 @dataclass(frozen=True, slots=True)
+class StartsNoJobs:
+    """The host's schedd starts no more jobs, whatever slots are free."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class TooFewSlots:
     """The host has fewer slots than it should."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class AttributesMissing:
+    """The host's slots lack attributes that they should have."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class RefusesSubmits:
+    """The host's schedd turns submissions away."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class KnownFaultOn:
+    """A daemon there logged an error that we know. Every error that cannot say why asks about this last."""
 
     host: str | None
 

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.topics import HostDown, NoMatchmaking, TooFewSlots
+from condortui.diagnose.topics import HostDown, NoMatchmaking, StartsNoJobs, TooFewSlots
 from condortui.model.job import Job
+
+Hindrance = HostDown | TooFewSlots | NoMatchmaking | StartsNoJobs
 
 _NAMED_HOST = re.compile(r'\b(?:Machine|Name) *(?:==|=\?=|\bis\b) *"(?:[^"@]*@)?(?P<host>[^"]+)"', re.IGNORECASE)
 
 
-def what_it_waits_for(job: Job, scene: Scene) -> Iterator[HostDown | TooFewSlots | NoMatchmaking]:
+def what_it_waits_for(job: Job, scene: Scene) -> Iterator[Hindrance]:
     """A job whose requirements name a host is taken to wait for that host."""
     requirements = job.listing.ad.requirements if job.listing else None
     for found in _NAMED_HOST.finditer(requirements or ""):
@@ -19,6 +21,7 @@ def what_it_waits_for(job: Job, scene: Scene) -> Iterator[HostDown | TooFewSlots
         yield TooFewSlots(host)
     yield from map(HostDown, _only_hosts_that_are_down(job, scene))
     yield NoMatchmaking()
+    yield StartsNoJobs(job.schedd)
 
 
 def _only_hosts_that_are_down(job: Job, scene: Scene) -> list[str]:

@@ -13,6 +13,7 @@ from condortui.model.words import brief, counted, length_of_time, listed, memory
 
 _ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")
 _BETWEEN_JOBS = ("Matched", "Preempting")
+_GATHERS_SLOTS = "DedicatedScheduler"  # It keeps them idle until a parallel job has enough.
 _OWNERS_NAMED = 2
 _USUAL_CYCLE = 60  # Seconds.
 
@@ -68,9 +69,24 @@ def unused_slots(group: IdleGroup, scene: Scene) -> list[SlotAd]:
     ]
 
 
+def kept_idle_by_others(group: IdleGroup, scene: Scene) -> list[SlotAd]:
+    """Slots that would take the job, and that another user has long claimed without running anything."""
+    if group.analysis is None or not group.analysis.is_complete:
+        return []
+    innocent, long_ago = (group.listing.ad.owner, _GATHERS_SLOTS), scene.now - patience(scene)
+    return [
+        slot
+        for slot in _slots_that_would_do(group, scene)
+        if (slot.state, slot.activity) == ("Claimed", "Idle")
+        and (slot.since or scene.now) <= long_ago
+        and slot.owner
+        and slot.user not in innocent
+    ]
+
+
 def _is_wasted_on(slot: SlotAd, ad: JobAd) -> bool:
     if slot.state == "Claimed":
-        return slot.activity == "Idle" and (slot.owner or "").partition("@")[0] == ad.owner
+        return slot.activity == "Idle" and slot.user == ad.owner
     return slot.state == "Unclaimed" and (slot.slot_type != "Partitionable" or slot.cpus == slot.total_cpus)
 
 
@@ -158,7 +174,7 @@ def _holders(slots: list[SlotAd]) -> str:
     cores: Counter[str] = Counter()
     for slot in slots:
         if slot.owner:
-            cores[slot.owner.partition("@")[0]] += slot.cpus or 0
+            cores[slot.user] += slot.cpus or 0
     (first, most), *others = cores.most_common(_OWNERS_NAMED)
     held = f"{first} holds {most:,} of {sum(slot.cpus or 0 for slot in slots):,} cores"
     return held + "".join(f", and {owner} {count:,}" for owner, count in others)

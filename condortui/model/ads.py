@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from condortui.model.codes import JobStatus
+from condortui.model.codes import DagStatus, JobStatus
 
 
 class AdType(StrEnum):
@@ -46,6 +46,11 @@ class SlotAd(NamedTuple):
     load: float | None = None  # Of the whole host.
     drain_reason: str | None = None
     broken_reason: str | None = None
+
+    @property
+    def user(self) -> str:
+        """The owner without a domain, as a job's ad has it. Empty if there is no owner."""
+        return (self.owner or "").partition("@")[0]
 
 
 class PoolAds(NamedTuple):
@@ -97,6 +102,11 @@ class JobAd(NamedTuple):
     dag_nodes_failed: int | None = None
     accounting_group: str | None = None
     concurrency_limits: str | None = None
+    dag_status: DagStatus | None = None
+    memory_usage_mb: int | None = None
+    resident_set_kb: int | None = None
+    disk_usage_kb: int | None = None
+    vacate_reason: str | None = None  # Why its last run was cut short. HTCondor 23 does not say.
 
     @property
     def command(self) -> str | None:

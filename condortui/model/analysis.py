@@ -1,13 +1,25 @@
 """How one idle job and each slot suit each other, as HTCondor evaluated it."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
+
+from condortui.model.expressions import clauses_of
 
 MOST_SLOTS = 1000
 """An analysis looks at no more slots than this. Dynamic slots do not count."""
 
 Value = str | float | bool | None
 """None stands for undefined and for error."""
+
+_LEFT_TO_THE_SLOT = re.compile(
+    r'versionGE\(split\(TARGET\.CondorVersion\)\[1\], ?"[\d.]+"\) \|\| \((?P<clause>[^|&()]*)\)'
+)
+
+
+def clauses_of_job(requirements: str) -> list[str]:
+    """Since 25.12 a job leaves the test of its disk to a slot that is as new, which then makes the same test itself."""
+    return [found["clause"] if (found := _LEFT_TO_THE_SLOT.fullmatch(one)) else one for one in clauses_of(requirements)]
 
 
 class SlotFit(NamedTuple):
@@ -19,7 +31,7 @@ class SlotFit(NamedTuple):
     accepts: bool  # Whether that is true for the job.
     unmet: frozenset[str]  # The job's clauses that this slot does not meet.
     refusals: tuple[str, ...]  # The clauses of its START that are not true for the job, if they were asked about.
-    values: Mapping[str, Value]  # Of the attributes that the job's clauses name. The keys are in lower case.
+    values: Mapping[str, Value]  # Of the attributes that the clauses of either name. The keys are in lower case.
 
     @property
     def withholds_its_start(self) -> bool:

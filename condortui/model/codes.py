@@ -86,6 +86,10 @@ class Errno(Code):
     EDQUOT = "122", "Disk quota exceeded"
     EKEYEXPIRED = "127", "Key has expired"
 
+    @classmethod
+    def worded_in(cls, text: str) -> "Errno | None":
+        return next((errno for errno in cls if errno.words in text), None)
+
 
 class JobStatus(Code):
     IDLE = "1", "idle"
@@ -274,6 +278,14 @@ def eviction_words(code: str | None) -> str:
 
 def shadow_status(status: str) -> str:
     return SHADOW_STATUSES.get(status, f"shadow status {status}")
+
+
+class DagStatus(Code):
+    """The values of DAG_Status that say why a DAG stopped, where no node's failure does."""
+
+    ABORTED = "3", "a node's exit status met its ABORT-DAG-ON"
+    CYCLE = "5", "its PARENT and CHILD lines form a cycle"
+    HALTED = "6", "it was halted, by a .halt file or by htcondor dag halt"
 
 
 class Universe(IntEnum):

@@ -8,6 +8,8 @@ _PIECE = re.compile(rf"{_STRING}|&&|\|\||=\?=|[()\[\]{{}}?]")
 _ATTRIBUTE = re.compile(rf"{_STRING}|(?<![\w.])(?:(?P<scope>MY|TARGET)\.)?(?P<name>[a-z_]\w*+)(?! *\()", re.IGNORECASE)
 _DEEPEST = 100  # Any user can write an expression, so what is nested deeper than this stays one clause.
 _KEYWORDS = frozenset({"true", "false", "undefined", "error", "is", "isnt"})
+_OPERATORS = {"is": "=?=", "isnt": "=!="}
+_WORD_OPERATOR = re.compile(rf"{_STRING}|(?<= )(?:is|isnt)(?= )")
 _EQUALS_TEXT = re.compile(r'(?:TARGET\.)?(?P<name>\w+) *(?:==|=\?=|\bis\b) *"(?P<text>[^"]*)"', re.IGNORECASE)
 
 
@@ -51,6 +53,11 @@ def comparison_in(clause: str) -> Comparison | None:
     """If the whole clause compares one attribute with a text."""
     found = _EQUALS_TEXT.fullmatch(clause)
     return Comparison(found["name"], found["text"]) if found else None
+
+
+def with_operators(expression: str) -> str:
+    """With `is` and `isnt` spelt as `=?=` and `=!=`, as people write them."""
+    return _WORD_OPERATOR.sub(lambda found: _OPERATORS.get(found[0], found[0]), expression)
 
 
 def _top_level(expression: str) -> tuple[list[int], bool, int]:

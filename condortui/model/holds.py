@@ -8,7 +8,7 @@ from condortui.model.words import brief, length_of_time
 
 _TOO_LONG = re.compile(
     r"The job exceeded allowed (?P<what>job|execute) duration of "
-    r"(?:(?P<days>\d+)\+)?(?P<hours>\d+):(?P<minutes>\d+):(?P<seconds>\d+)"
+    r"(?:(?P<days>\d+)\+)?(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d+)"
 )
 _BY_HAND = re.compile(r"via condor_hold \(by user (?P<user>[^\s)]+)\)$")
 _BY_POLICY = re.compile(
@@ -27,7 +27,7 @@ _CHANGES: dict[HoldCode | None, str] = {
     HoldCode.PREPARE_HOOK: "Fix the HOOK_PREPARE_JOB program on the execute host.",
     HoldCode.SHADOW_PREPARE_HOOK: "Fix the shadow's HOOK_PREPARE_JOB program on the access point.",
     HoldCode.MISSED_DEFERRAL: "Give the job a later deferral_time, or a wider deferral_window.",
-    HoldCode.STARTD_POLICY: "WANT_HOLD on the execute host did this. Change the job to fit that policy.",
+    HoldCode.STARTD_POLICY: "WANT_HOLD on the execute host did this. Correct it, or change the job to fit it.",
     HoldCode.CANNOT_OPEN_JOB_LOG: "Create the folder for the job's log file, or let its user write there.",
     HoldCode.BAD_USER_ACCOUNT: "Create or unlock the user's account.",
     HoldCode.BAD_CRON: "Correct the job's cron_ settings.",
@@ -71,7 +71,7 @@ _CHANGES: dict[HoldCode | None, str] = {
 def why_held(reason: Reason) -> str:
     """A clause about one job, such as "it ran longer than its allowed 10 s"."""
     if too_long := _TOO_LONG.match(reason.text):
-        hours = int(too_long["days"] or 0) * 24 + int(too_long["hours"])
+        hours = int(too_long["days"] or 0) * 24 + int(too_long["hours"] or 0)
         seconds = (hours * 60 + int(too_long["minutes"])) * 60 + int(too_long["seconds"])
         return f"it ran longer than its allowed {length_of_time(seconds)}"
     if by_hand := _BY_HAND.match(reason.text):

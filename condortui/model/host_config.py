@@ -15,6 +15,11 @@ class Setting(NamedTuple):
     file: str | None = None  # None for a default.
     line: int | None = None
 
+    @property
+    def shown(self) -> str:
+        """The macros in a transform are expanded later, for each job. Here they would come out empty."""
+        return self.raw if self.knob.upper().startswith(("JOB_TRANSFORM_", "JOB_ROUTER_")) else self.value
+
 
 class HostSetting(NamedTuple):
     host: str
@@ -23,8 +28,12 @@ class HostSetting(NamedTuple):
 
 class ConfigFault(NamedTuple):
     file: str
-    line: int
+    line: int  # 0 if the whole file is at fault.
     message: str  # Empty where HTCondor gives none.
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}" if self.line else self.file
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +44,8 @@ class HostConfig:
     changed: Mapping[str, float] = field(default_factory=dict)  # When each file was last written, by the host's clock.
     unreadable: tuple[str, ...] = ()  # Files that this login cannot read. HTCondor's tools skip them silently.
     fault: ConfigFault | None = None
+    complaint: str = ""  # What HTCondor's tools say of a config that they can parse, and do not like.
+    stops_daemons: bool = False  # A daemon exits on that complaint.
 
     def get(self, knob: str, daemon: str | None = None) -> Setting | None:
         """A daemon's own setting wins."""

@@ -103,6 +103,7 @@ class Kind(StrEnum):
     GAP = "gap"
     NOTICE = "notice", Trait.HOST_FAULT | Trait.ASIDE
     UNFAMILIAR_ERROR = "unfamiliar-error", Trait.HOST_FAULT | Trait.RUN_FAULT | Trait.ASIDE
+    HINT = "hint", Trait.HOST_FAULT | Trait.ASIDE | Trait.BOOKKEEPING
     HARMLESS = "harmless", Trait.ROUTINE
     ECHO = "echo", Trait.ROUTINE
 
@@ -170,6 +171,7 @@ class Kind(StrEnum):
 
     DAG_FACT = "dag-fact", Trait.BOOKKEEPING | Trait.CALM
     DAG_ABORTING = "dag-aborting"
+    DAG_STOP_REASON = "dag-stop-reason"
     DAG_ENDED = "dag-ended", Trait.CALM
     DAG_REMOVED = "dag-removed"
     NODE_FACT = "node-fact", Trait.ROUTINE
@@ -205,9 +207,11 @@ class Kind(StrEnum):
     INPUT_TRANSFER = "input-transfer", Trait.ROUTINE, Step.INPUT
     JOB_STARTING = "job-starting", Trait.ROUTINE, Step.LAUNCH
     JOB_EXECUTING = "job-executing", Trait.NONE, Step.EXECUTION
+    POLICY_SUSPENDS = "policy-suspends"
     JOB_SUSPENDED = "job-suspended"
     JOB_UNSUSPENDED = "job-unsuspended"
     JOB_NOTE = "job-note", Trait.ROUTINE | Trait.CALM | Trait.NEEDS_NO_RUN
+    SUBMIT_BEGAN = "submit-began", Trait.BOOKKEEPING
     FACTORY_FAILED = "factory-failed", Trait.HOST_FAULT | Trait.NEEDS_NO_RUN
     GRID_RESOURCE_DOWN = "grid-resource-down", Trait.NEEDS_NO_RUN
     GRID_RESOURCE_UP = "grid-resource-up", Trait.CALM | Trait.NEEDS_NO_RUN

@@ -14,7 +14,11 @@ class Effect(Enum):
 
     NONE = auto()
     DAEMON_CANNOT_WORK = auto()  # The daemon that logged it exits, or is of no use to the pool.
+    CUT_OFF = auto()  # The host cannot connect to others, or authenticate with them.
     FEWER_SLOTS = auto()  # The host offers less than it should: slots, GPUs, or a universe.
+    ATTRIBUTES_MISSING = auto()  # From the host's slots.
+    STARTS_NO_JOBS = auto()  # The schedd that logged it.
+    REFUSES_SUBMITS = auto()  # The schedd that logged it.
     NOTHING_IS_MATCHED = auto()  # Idle jobs wait because of it.
     RUN_FAILS = auto()  # The run in whose lines it stands.
 

@@ -7,8 +7,11 @@ _FIRED = re.compile(
     r"The (?P<whose>job attribute|system macro) (?P<name>\w+) expression '(?P<expression>.*)' evaluated to", re.DOTALL
 )
 _SUBMIT_COMMANDS = {
+    "OnExitHold": "on_exit_hold",
+    "PeriodicHold": "periodic_hold",
     "OnExitRemove": "on_exit_remove",
     "PeriodicRelease": "periodic_release",
+    "PeriodicVacate": "periodic_vacate",
     "PeriodicRemove": "periodic_remove",
 }
 

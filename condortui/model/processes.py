@@ -13,6 +13,7 @@ class Process(NamedTuple):
 class Processes(NamedTuple):
     by_name: Mapping[str, tuple[Process, ...]]  # Such as "startd". The kernel cuts long names short: "negotiat".
     uptime: float | None  # Seconds since the host, or its container, was started.
+    root_owns_the_logs: bool = False
 
     def of(self, daemon: str) -> tuple[Process, ...]:
         return self.by_name.get(daemon) or self.by_name.get(daemon[:SHORTEST_CUT_NAME], ())

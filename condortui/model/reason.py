@@ -70,7 +70,6 @@ _SUBCODE_IS_ERRNO = (
     HoldCode.TRANSFER_INPUT,
     HoldCode.BAD_IWD,
 )
-_SUBCODE_IS_RESOURCE = (HoldCode.OUT_OF_RESOURCES, HoldCode.STARTD_POLICY, HoldCode.SYSTEM_POLICY)
 _POLICY_CODES = (HoldCode.JOB_POLICY, HoldCode.STARTD_POLICY, HoldCode.SYSTEM_POLICY)
 _SELF_EVIDENT = (Kind.TRANSFER_FAILED, Kind.EXEC_FAILED, Kind.OUT_OF_MEMORY, Kind.NAME_RESOLUTION)
 
@@ -90,6 +89,7 @@ _NO_SUCH_NAME = (
     r"|failure in name resolution|unknown host|gethostbyname|getaddrinfo"
 )
 _MEMORY = r"(?:memory|\bram\b|residentsetsize)"
+_OTHER_LIMITS = re.compile(r"time|long|hour|minute|disk|cpu|core|gpu|evaluated to", re.IGNORECASE)
 _LOOSE_WORDS = {
     Kind.DISK_FULL: r"no space left|quota exceeded|not enough (?:disk )?space|disk (?:is )?full",
     Kind.FD_EXHAUSTION: r"out of file descriptors|file descriptor safety level",
@@ -169,7 +169,9 @@ def _parsed(kind: Kind, whole: str, code_number: str | None, subcode: str | None
     stated: set[Kind] = set()
     inferred: set[Kind] = set()
     if not was_asked_for:
-        stated = _stated(kind, own_words, code, subcode, errno)
+        stated = _stated(kind, own_words, code, errno)
+        if subcode == Resource.MEMORY and _subcode_tells(code, text):
+            stated.add(Kind.OUT_OF_MEMORY)
         if code_number == VacateCode.CONTAINER_ERROR:
             stated.add(Kind.EXEC_FAILED)
         inferred = _inferred(kind, own_words, code, stated)
@@ -221,7 +223,7 @@ def _errno(own_words: str, code: HoldCode | None, subcode: str | None, by_plugin
         return errno
     if found := _ERRNO.search(own_words):
         return Errno.of(found["number"])
-    return next((errno for errno in Errno if errno.words in own_words), None)
+    return Errno.worded_in(own_words)
 
 
 def _side(own_words: str) -> Side | None:
@@ -234,14 +236,19 @@ def _side(own_words: str) -> Side | None:
     return side
 
 
-def _stated(kind: Kind, own_words: str, code: HoldCode | None, subcode: str | None, errno: Errno | None) -> set[Kind]:
+def _subcode_tells(code: HoldCode | None, text: str) -> bool:
+    """A site chooses the subcodes of its own policies, and may copy this one from an example about memory."""
+    if code in (HoldCode.STARTD_POLICY, HoldCode.SYSTEM_POLICY):
+        return bool(re.search(_MEMORY, text, re.IGNORECASE)) or not _OTHER_LIMITS.search(text)
+    return code is HoldCode.OUT_OF_RESOURCES
+
+
+def _stated(kind: Kind, own_words: str, code: HoldCode | None, errno: Errno | None) -> set[Kind]:
     causes = {_CAUSE_OF_ERRNO[errno]} if errno in _CAUSE_OF_ERRNO else set()
     if kind in _SELF_EVIDENT:
         causes.add(kind)
     elif code in _CAUSE_OF_CODE:
         causes.add(_CAUSE_OF_CODE[code])
-    elif code in _SUBCODE_IS_RESOURCE and subcode == Resource.MEMORY:
-        causes.add(Kind.OUT_OF_MEMORY)
     elif code not in _POLICY_CODES:
         causes |= {cause for cause, opening in _OPENINGS.items() if opening.match(own_words)}
     if kind is Kind.FD_EXHAUSTION and re.search(_LOOSE_WORDS[kind], own_words.lower()):

@@ -12,8 +12,15 @@ _VARYING = re.compile(
     r"|[^\s'\"(=:,]*/[^\s'\"),:;]*"  # A path.
     r"|[\w.-]+@[\w.-]+"
     r"|\b[\w-]+(?:\.[\w-]+){2,}\b"  # A host's name or IP.
-    r"|\b[0-9a-f]{12,}\b|FS_\w+|\d+"
+    r"|\b[0-9a-fA-F]{12,}\b|FS_\w+|\d+"
 )
+HINT_WORDS = re.compile(
+    r"\b(?:expired|revoked|rejecting|ignoring|(?:not|doesn't|don't) match|untrusted|not trusted|unsupported|unknown"
+    r"|aborting)\b",
+    re.IGNORECASE,
+)
+"""They are no sign of an error, but they say why one happened."""
+
 _TELLS_WHY = re.compile(r"errno|\b[A-Z]+_[A-Z_]+\b|/\w|:\s?\w+ \w+|" + "|".join(errno.words for errno in Errno))
 
 
@@ -23,5 +30,5 @@ def template_of(line: str) -> str:
 
 
 def tells_why(line: str) -> bool:
-    """Whether it has an errno, a knob, a path or a reason after a colon. Other lines say only that something failed."""
-    return _TELLS_WHY.search(line) is not None
+    """Whether it has an errno, a knob, a path, a hint or a reason after a colon. Others only say that it failed."""
+    return bool(_TELLS_WHY.search(line) or HINT_WORDS.search(line))

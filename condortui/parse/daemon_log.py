@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from condortui.model.event import UTC, Event, Log, Message
 from condortui.model.intake import Chunk
-from condortui.model.kinds import Severity
+from condortui.model.kinds import Kind, Severity
 from condortui.model.log_type import Format, Prefix
 from condortui.model.registry import log_type_of
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
@@ -257,7 +257,7 @@ class DaemonLogParser:
         for position in set(suspect_lines(text)):
             record = any_record.match(text, position)
             meaning = self._meaning_of_suspect[record["body"]] if record and record["body"] else None
-            if meaning and meaning.message.severity is not Severity.INFO:
+            if meaning and (meaning.message.severity is not Severity.INFO or meaning.kind is Kind.HINT):
                 yield _Stray(position, meaning)
 
     def _search(self, text: str, message: Message) -> Iterator[_Stray]:

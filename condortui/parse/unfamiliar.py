@@ -9,11 +9,14 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from condortui.model.event import Message
 from condortui.model.kinds import Kind, Severity
 from condortui.model.reason import own_words_of
+from condortui.model.templates import HINT_WORDS
 from condortui.parse.catalogue.harmless import HARMLESS
 from condortui.parse.catalogue.notices import notices_of
 from condortui.parse.meaning import LOOKED_AT, Lexicon, Meaning
 
 UNFAMILIAR = Message(Kind.UNFAMILIAR_ERROR, "", "{body}", "Sock::frob failed: the widget is stuck", Severity.WARNING)
+HINT = Message(Kind.HINT, "", "{body}", "User token has been expired for 6 seconds.")
+"""Healthy daemons use a hint's words too. It is never a problem, and only says why when it stands beside a failure."""
 
 # A search for plain text is many times faster than a pattern. These leave out the first letter, which may be a capital.
 _STEMS = (
@@ -22,8 +25,11 @@ _STEMS = (
     " died", "oo many", "iving up", "nsufficient", "ot allowed", "ot permitted", "ismatch", "orrupt", "nrecognized",
     "not exist", "ENIED", "NVALID", "ANNOT ", "EFUSED",
 )  # fmt: skip
+_HINT_STEMS = (
+    "xpired", "evoked", "ejecting", "gnoring", "t match", "ntrusted", "ot trusted", "nsupported", "nknown ", "borting",
+)  # fmt: skip
 _RESERVED_DOMAIN = ".invalid"  # It ends a host's name. It is searched for only so that its stem is not found.
-_SOUGHT = (*_STEMS, _RESERVED_DOMAIN)
+_SOUGHT = (*_STEMS, *_HINT_STEMS, _RESERVED_DOMAIN)
 _STEM_FINDER = BytesAhoCorasick([text.encode() for text in _SOUGHT], MatchKind.LeftmostFirst)
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|errno|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|warning(?=:)|refus(?:ed|ing)"
@@ -51,7 +57,7 @@ class Suspects(Lexicon):
 
     def __missing__(self, body: str) -> Meaning | None:
         known = super().__missing__(body)
-        meaning = known or (_unfamiliar(body) if _looks_like_an_error(body) else None)
+        meaning = known or _by_its_words(body)
         if len(body) < LOOKED_AT:
             self[body] = meaning
         return meaning
@@ -62,13 +68,13 @@ def suspects(daemon: str) -> Suspects:
     return Suspects((*notices_of(daemon), *HARMLESS))
 
 
-def _looks_like_an_error(body: str) -> bool:
+def _by_its_words(body: str) -> Meaning | None:
     """A word inside a path, an argument or a dump of an ad is a submitter's, and not the daemon's."""
     first_line = body[:LOOKED_AT].partition("\n")[0]
     if _AD_OR_CONFIG_LINE.match(first_line):
-        return False
-    return _ERROR_WORDS.search(_NO_ERROR.sub("", own_words_of(first_line))) is not None
-
-
-def _unfamiliar(body: str) -> Meaning:
-    return Meaning(UNFAMILIAR.kind, UNFAMILIAR, {"reason": body[:LOOKED_AT].partition("\n")[0]}, job=None, pid=None)
+        return None
+    words = _NO_ERROR.sub("", own_words_of(first_line))
+    for message, pattern in ((UNFAMILIAR, _ERROR_WORDS), (HINT, HINT_WORDS)):
+        if pattern.search(words):
+            return Meaning(message.kind, message, {"reason": first_line}, job=None, pid=None)
+    return None

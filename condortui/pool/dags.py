@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from condortui.model.answer import Answer, Question
-from condortui.model.codes import signal_name
+from condortui.model.codes import DagStatus, signal_name
 from condortui.model.dag import Counts, DagLog, Node, NodeState
 from condortui.model.dag_files import LOG_SUFFIX, dag_file, dagman_out, is_dagman
 from condortui.model.job import Job, Status, job_order
 from condortui.pool.pool import Pool
+
+_MANY_TRIES = 5  # A few are what RETRY is for.
+_REMOVED = "its job was removed"
 
 
 @dataclass(eq=False)
@@ -52,8 +55,23 @@ class Dag:
         return self.log.exit_status if self.log else None
 
     @property
+    def stop_reason(self) -> DagStatus | None:
+        return self.job.listing.ad.dag_status if self.job and self.job.listing else None
+
+    @property
     def has_failed(self) -> bool:
-        return self.log.has_failed if self.log else bool(self.exit_status)
+        return self.final_node_hides_a_failure or (self.log.has_failed if self.log else bool(self.exit_status))
+
+    @property
+    def final_node_hides_a_failure(self) -> bool:
+        """A FINAL node decides the exit status, even if a node failed and others never ran."""
+        counts = self.counts
+        return (
+            self.exit_status == 0
+            and counts is not None
+            and counts.failed > 0
+            and counts.done + counts.failed < counts.total
+        )
 
     @property
     def counts(self) -> Counts | None:
@@ -73,15 +91,45 @@ class Dag:
                 tries[job.listing.ad.dag_node].append(job)
         nodes = {name: _node_of_ads(name, jobs) for name, jobs in tries.items()}
         log_lists_failures = self.log is not None and self.log.has_failed
-        if log_lists_failures or self.exit_status == 0:
+        if log_lists_failures or (self.exit_status == 0 and not self.final_node_hides_a_failure):
             for node in nodes.values():
                 if node.state is NodeState.FAILED:  # Its POST script must have accepted the job's result.
                     node.state, node.failure = NodeState.DONE, ""
+        elif self.stop_reason is DagStatus.ABORTED:
+            for node in nodes.values():
+                if node.failure == _REMOVED:  # By the abort, so it is not to blame. The log leaves it as running too.
+                    node.state, node.failure = NodeState.RUNNING, ""
         return nodes | self.log.nodes if self.log else nodes
 
     @cached_property
     def failed_nodes(self) -> list[Node]:
         return [node for node in self.nodes.values() if node.state is NodeState.FAILED]
+
+    @cached_property
+    def looping_node(self) -> Node | None:
+        """While DAGMan runs: the node with the most tries, if they are many and its last one did not succeed."""
+        if self.job is None or self.job.status is not Status.RUNNING:
+            return None
+        looping = [
+            node for node in self.nodes.values() if node.tries > _MANY_TRIES and node.state is not NodeState.DONE
+        ]
+        return max(looping, key=lambda node: node.tries, default=None)
+
+    @property
+    def post_script_suspects(self) -> list[Node]:
+        """If more nodes' jobs succeeded than nodes finished, a POST script failed. These ran last, the latest first."""
+        counts = self.counts
+        succeeded = [node for node in self.nodes.values() if node.state is NodeState.DONE]
+        if self.log or self.failed_nodes or counts is None or not counts.failed or len(succeeded) <= counts.done:
+            return []
+        succeeded.sort(key=lambda node: job_order(f"{self.host}#{node.job}"), reverse=True)
+        return succeeded[: len(succeeded) - counts.done]
+
+    def last_failure(self, node: Node) -> str:
+        """Empty if the ads do not say."""
+        tries = [job for job in self.node_jobs if job.listing and job.listing.ad.dag_node == node.name]
+        tries.sort(key=lambda job: job_order(job.id or ""), reverse=True)
+        return node.failure or next(filter(None, map(_failure, tries)), "")
 
     @property
     def unfinished(self) -> int | None:
@@ -156,7 +204,7 @@ def _number(job: Job) -> str:
 
 def _failure(job: Job) -> str:
     if job.status is Status.REMOVED:
-        return "its job was removed"
+        return _REMOVED
     if job.listing is None or job.status is not Status.COMPLETED:
         return ""
     ad = job.listing.ad

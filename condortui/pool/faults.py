@@ -98,7 +98,7 @@ class Faults:
 def _what_it_says(event: Event) -> Hashable:
     """This is equal for lines of one log that say the same thing."""
     fields = event.fields
-    if event.kind is Kind.UNFAMILIAR_ERROR:
+    if event.kind in (Kind.UNFAMILIAR_ERROR, Kind.HINT):
         return event.log, template_of(fields["reason"])
     client = fields.get("peer") or fields.get("client") or ""
     if ":" in client:

@@ -23,6 +23,7 @@ from condortui.pool.slot import GONE, Sighting, Slot, Transition
 SAMPLES = 30
 """How many recent handshakes of each sort are kept for working out the clock."""
 
+_SUBMITS_KEPT = 50
 _UP = Kind.having(Trait.DAEMON_UP)
 _MARKS = 200  # How many starts and ends of each daemon are kept.
 _SAME_MOMENT = 2  # Seconds within which the order of lines in two logs proves nothing.
@@ -73,6 +74,7 @@ class Host:
         self.recent_runs: defaultdict[Log, deque[Account]] = defaultdict(lambda: deque(maxlen=SAMPLES))
         self.recent_claims: deque[Event] = deque(maxlen=SAMPLES)
         self.reconfigs: deque[Event] = deque(maxlen=_MARKS)
+        self.submits: deque[Event] = deque(maxlen=_SUBMITS_KEPT)  # The latest that its schedd began to take in.
         self.answers = Answers()
         self.sighted_by: str | None = None  # The host whose answer gave this one's slots.
         self.newest_sighting: Sighting | None = None

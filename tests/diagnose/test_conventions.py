@@ -32,7 +32,7 @@ def test_whatever_a_rule_asks_about_an_earlier_rule_explains(index):
 
 @pytest.mark.parametrize("index", range(len(RULES)), ids=[rule.kind for rule in RULES])
 def test_whatever_a_rule_explains_a_later_rule_asks_about(index):
-    asked = set().union(*(topics_of(rule, "asks") for rule in RULES[index + 1 :]))
+    asked = {topics.KnownFaultOn}.union(*(topics_of(rule, "asks") for rule in RULES[index + 1 :]))
     assert topics_of(RULES[index], "explains") <= asked & TOPICS
 
 

@@ -25,7 +25,12 @@ EXIT = "10:00:30 **** condor_dagman (condor_DAGMAN) pid 51 EXITING WITH STATUS {
 def test_a_failed_node_is_its_owners_warning_and_dagman_is_no_daemon():
     told = diagnose({LOG: FAILED})
     (found,) = told["findings"]
-    assert (found["kind"], found["severity"], found["scope"], found["hosts"]) == ("dag-failed", "warning", "job", [])
+    assert (found["kind"], found["severity"], found["scope"], found["hosts"]) == (
+        "dag-failed",
+        "warning",
+        "job",
+        ["ap1"],
+    )
     assert found["summary"] == "DAG flow.dag failed at node align: its job exited with status 3"
     assert "after 3 tries" in found["cause"] and "1 finished, and 1 never ran" in found["cause"]
     assert "`condor_submit_dag flow.dag` in /home/alice" in found["advice"] and "rescue001" in found["advice"]
@@ -77,7 +82,8 @@ def test_the_history_alone_names_the_node_and_the_file_that_has_the_rest():
     assert found["summary"] == "DAG flow.dag of alice failed at node align: its job exited with status 3"
     for words in ("after 2 tries", "job 4.0 on ep2", "1 never ran", "/home/alice/flow.dag.dagman.out"):
         assert words in prose(found)
-    assert not diagnose({"answers": [history(ExitCode=0)]})["findings"]
+    assert not diagnose({"answers": [history(ExitCode=0, DAG_NodesFailed=0)]})["findings"]
+    assert "FINAL node" in prose(finding(diagnose({"answers": [history(ExitCode=0)]}), "dag-failed"))
 
 
 def ad_of(**more):

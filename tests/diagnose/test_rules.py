@@ -40,12 +40,34 @@ def failing(jobs, status=4):
     return "".join(shadowed(job, f"10:0{n}:00", f"10:0{n}:05", status, 50 + n) for n, job in enumerate(jobs))
 
 
+def suspended_by(policy):
+    lines = "09:00:05 slot1: State change: SUSPEND is TRUE.\n09:00:05 slot1: Changing activity: Busy -> Suspended\n"
+    return {
+        "ep1/StartLog": activated("1.0", "09:00:00") + lines,
+        "answers": [replies.config("ep1", "10:00:00", SUSPEND=policy)],
+    }
+
+
 def clocks(startd_time):
     return {
         "ap1/SchedLog": banner("schedd", AP),
         "ap1/ShadowLog": accepted("1.0", "10:00:00"),
         "ep1/StartLog": activated("1.0", startd_time),
     }
+
+
+def submitted(clusters, *queued):
+    lines = "".join(f"10:00:0{n} job_transforms for {n}.0: 1 considered, 0 applied (<none>)\n" for n in range(clusters))
+    config = replies.config("ap1", "10:01:00", "MASTER SCHEDD", SUBMIT_REQUIREMENT_NAMES="Small")
+    answers = [config, replies.queue("ap1", "10:01:00", *queued), replies.history("ap1", "10:01:00")]
+    return {"ap1/SchedLog": lines, "answers": answers}
+
+
+def second_negotiator(**knobs):
+    config = replies.config("ap1", "10:00:00", "MASTER NEGOTIATOR", **knobs)
+    running = replies.processes("ap1", "10:00:00", "master", "negotiator")
+    ads = [replies.daemon_ad("Negotiator", host, "09:59:50") for host in ("cm", "ap1")]
+    return {"answers": [*replies.central_manager("10:00:00", *ads), config, running]}
 
 
 # For each kind: logs that show it, and logs that nearly do.
@@ -153,6 +175,7 @@ CASES = {
         {"answers": [*replies.central_manager("10:00:00"), *EXECUTE_HOST]},
         {"answers": [*replies.central_manager("10:00:00", replies.slot_ad("ep1", "09:58:00")), *EXECUTE_HOST]},
     ),
+    "job-suspended": (suspended_by("TotalJobRunTime > 3"), suspended_by("KeyboardIdle < 60")),
     "job-not-started": (replies.beside_an_unused_slot(), replies.beside_an_unused_slot(since="09:59:00")),
     "start-refuses": (replies.refused_while_others_are_full("TARGET.RequestMemroy < 4000"), replies.refused_while_others_are_full("TARGET.RequestGPUs > 0")),
     "job-waiting": (
@@ -176,6 +199,8 @@ CASES = {
     "policy-loop": ({"ap1/job.log": outcomes.requeued(3)}, {"ap1/job.log": outcomes.requeued(2)}),
     "policy-removed": ({"ap1/job.log": outcomes.removed(outcomes.SITE_REMOVES)}, {"ap1/job.log": outcomes.removed("via condor_rm (by user alice)")}),
     "factory-stopped": (outcomes.factory(-1, "Submit digest is not valid"), outcomes.factory(2)),
+    "submits-refused": (submitted(5), submitted(5, replies.job_ad("3.0", replies.IDLE, "10:00:03"))),
+    "rival-negotiators": (second_negotiator(), second_negotiator(NEGOTIATOR_SLOT_CONSTRAINT="TotalGPUs > 0")),
     "grid-resource-down": ({"ap1/job.log": outcomes.GRID_DOWN}, {"ap1/job.log": outcomes.GRID_UP}),
     "clock-skew": (clocks("04:02:00"), clocks("04:00:20")),
 }  # fmt: skip

@@ -4,7 +4,7 @@ import pytest
 
 from condortui.model.settings import Settings
 from tests import replies
-from tests.helpers import diagnose, finding, kinds, problems, prose
+from tests.helpers import diagnose, error_roots, finding, kinds, problems, prose
 from tests.samples import master, rejections, spawned
 
 STUCK = "Frobnicator failed on /dev/widget7 (try 3): the widget is stuck"
@@ -112,3 +112,28 @@ def test_last_words_are_resolved_with_their_incident():
         ("daemon-crash", False),
         ("unfamiliar-error", False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "times", "is_a_problem"),
+    [
+        ("Failed to send frob reply to peer", 2, False),
+        ("Failed to send frob reply to peer", 3, True),
+        ("Failed to send frob reply: Connection reset by peer", 1, False),
+        ("Failed to send frob reply: Permission denied", 1, True),
+    ],
+)
+def test_a_lost_connection_is_a_problem_only_if_it_keeps_happening(line, times, is_a_problem):
+    told = diagnose({"ap1/SchedLog": f"10:00:00 {line}\n" * times})
+    assert bool(problems(told)) is is_a_problem
+
+
+def test_a_hint_alone_is_no_problem():
+    assert diagnose({"cm/CollectorLog": "10:00:00 User token has been expired for 6 seconds.\n" * 9})["findings"] == []
+
+
+def test_a_known_error_on_a_host_explains_one_there_that_cannot_say_why():
+    log = "10:00:00 Swap space estimate reached! No more jobs can be run!\n"
+    master = "10:00:05 The SCHEDD (pid 3) exited with status 1\n"
+    assert error_roots(diagnose({"ap1/SchedLog": log, "ap1/MasterLog": master})) == ["daemon-error"]
+    assert error_roots(diagnose({"ap1/SchedLog": log, "ap2/MasterLog": master})) == ["daemon-crash", "daemon-error"]

@@ -28,6 +28,7 @@ from condortui.diagnose.rules.host_rebooted import HostRebooted
 from condortui.diagnose.rules.job_disconnected import JobDisconnected
 from condortui.diagnose.rules.job_held import JobHeld
 from condortui.diagnose.rules.job_not_started import JobNotStarted
+from condortui.diagnose.rules.job_suspended import JobSuspended
 from condortui.diagnose.rules.job_waiting import JobWaiting
 from condortui.diagnose.rules.lease_expired import LeaseExpired
 from condortui.diagnose.rules.match_timeout import MatchTimeout
@@ -40,10 +41,12 @@ from condortui.diagnose.rules.policy_loop import PolicyLoop
 from condortui.diagnose.rules.policy_removed import PolicyRemoved
 from condortui.diagnose.rules.preemption import Preemption
 from condortui.diagnose.rules.restart_loop import RestartLoop
+from condortui.diagnose.rules.rival_negotiators import RivalNegotiators
 from condortui.diagnose.rules.shadow_exception import ShadowException
 from condortui.diagnose.rules.slots_missing import SlotsMissing
 from condortui.diagnose.rules.start_refuses import StartRefuses
 from condortui.diagnose.rules.starter_crash import StarterCrash
+from condortui.diagnose.rules.submits_refused import SubmitsRefused
 from condortui.diagnose.rules.transfer_failed import TransferFailed
 from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.sign import Rule
@@ -66,9 +69,11 @@ RULES: tuple[Rule[Any], ...] = (
     AuthenticationFailed(),
     CollectorUnreachable(),
     NoNegotiator(),
+    RivalNegotiators(),
     StarterCrash(),
     ExecFailed(),
     Preemption(),
+    JobSuspended(),
     LeaseExpired(),
     TransferFailed(),
     ShadowException(),
@@ -82,6 +87,7 @@ RULES: tuple[Rule[Any], ...] = (
     PolicyLoop(),
     PolicyRemoved(),
     FactoryStopped(),
+    SubmitsRefused(),
     GridResourceDown(),
     JobHeld(),
     BlackHole(),

@@ -19,6 +19,8 @@ _METHOD = re.compile(r"(?:using |^|\|)(IDTOKENS|TOKEN|SCITOKENS?|SSL|KERBEROS|GS
 _SPELLINGS = {"TOKEN": "IDTOKENS", "SCITOKEN": "SCITOKENS"}
 # AUTHENTICATE codes 1002, 1005 and 1006: the handshake or the key exchange broke off, or timed out.
 _BROKE_OFF = re.compile(r"\bAUTHENTICATE:100[256]:|(?:^|\|)100[256]:|1003:Failed to authenticate with any method$")
+_TIMED_OUT = "AUTHENTICATE:1006:"
+_CANNOT_AGREE = "Unable to reconcile"
 _OFTEN = 4
 _SLACK = 2
 _SOON = 30  # Peers that talk this soon after a failure can authenticate.
@@ -33,6 +35,9 @@ _NEEDS = {
 }
 
 
+_Timeouts = dict[tuple[str, str | None], list[Burst]]  # By server and client.
+
+
 class Failure(Enum):
     BROKE_OFF = auto()  # Before any credential was judged.
     OCCASIONAL = auto()  # Between peers that otherwise talk.
@@ -43,6 +48,10 @@ class Failure(Enum):
 class Attempt(Sign[Failure]):
     server: str | None
     client: str | None
+
+    @property
+    def is_local(self) -> bool:
+        return self.server is not None and self.server == self.client
 
 
 class AuthenticationFailed(Rule[Attempt]):
@@ -57,7 +66,9 @@ class AuthenticationFailed(Rule[Attempt]):
 
     def of_pool(self, scene: Scene) -> list[Attempt]:
         bursts = scene.faults.of(Kind.AUTHENTICATION_FAILED)
-        attempts = [_attempt(burst, scene) for burst in bursts if not _is_only_a_reason(burst)]
+        told = [burst for burst in bursts if not _is_only_a_reason(burst)]
+        timeouts = _timeouts(told, scene)
+        attempts = [_attempt(burst, peer, timeouts, scene) for burst in told for peer in _peers(burst, scene)]
         attempts = [attempt for attempt in attempts if not _may_be_ours(attempt, scene)]
         _locate(attempts, scene)
         return attempts
@@ -68,7 +79,7 @@ class AuthenticationFailed(Rule[Attempt]):
             yield ShutOut(sign.client)
 
     def asks(self, sign: Attempt, scene: Scene) -> Iterator[Isolated | HostDown | Refused]:
-        yield Isolated(sign.evidence[0].log.host)
+        yield from (Isolated(end) for end in (sign.client, sign.server) if end)
         # A host that is down cannot have judged a credential.
         if sign.key is Failure.BROKE_OFF:
             yield HostDown(sign.server)
@@ -94,7 +105,9 @@ class AuthenticationFailed(Rule[Attempt]):
             )
         methods = _methods(signs)
         with_methods = f" ({', '.join(methods)})" if methods else ""
-        if all(sign.host == sign.client for sign in signs):
+        if all(sign.is_local for sign in signs):
+            summary = f"Users or daemons on {host} cannot authenticate with its own daemons"
+        elif all(sign.host == sign.client for sign in signs):
             summary = f"{opening(host)} cannot authenticate with {peers}"
         elif all(sign.host == sign.server for sign in signs):
             summary = f"{opening(peers)} cannot authenticate with {host}"
@@ -111,6 +124,8 @@ class AuthenticationFailed(Rule[Attempt]):
             scene.ran_well(end, sign.last - 1) for end in (sign.server, sign.client)
         ):
             return True
+        if sign.is_local and _took_a_job_since(sign.server, sign.last, scene):
+            return True
         if sign.client is None:
             return scene.talked_to_anyone(sign.server or "", sign.last)
         return scene.talked_since(sign.server, sign.client, sign.last)
@@ -122,13 +137,22 @@ def _advice(signs: list[Attempt], methods: list[str], host: str, scene: Scene) -
     needs: list[str] = [f"{_NEEDS[method]} " for method in methods if method in _NEEDS]
     if "IDTOKENS" in methods:
         tokens = Advice(
-            "IDTOKENS needs a token for this TRUST_DOMAIN (as root, ",
+            "IDTOKENS needs a valid token for this TRUST_DOMAIN (as root, ",
             Command("condor_token_list"),
             f" on {clients} shows them), or a copy of the signing key from SEC_PASSWORD_DIRECTORY on {servers}. "
             "That key gives full control of the pool. ",
         )
         needs.insert(0, tokens)
-    if not needs:
+    if all(_CANNOT_AGREE in sign.detail for sign in signs):
+        needs = [
+            "Their security policies conflict: one side has REQUIRED where the other has NEVER. Compare the SEC_ knobs "
+            "for AUTHENTICATION, ENCRYPTION and INTEGRITY on both, and raise the weaker. "
+        ]
+    elif not needs and "FS" in methods and all(sign.is_local for sign in signs):
+        needs = [
+            "FS needs every user to be able to create files in /tmp, or in FS_LOCAL_DIR: its mode should be 1777. "
+        ]
+    elif not needs:
         needs = [
             "Add a method that both can use, such as IDTOKENS or SSL, to SEC_DEFAULT_AUTHENTICATION_METHODS, and keep "
             "the others. FS works only within one host, and CLAIMTOBE and ANONYMOUS let anyone in. "
@@ -141,6 +165,11 @@ def _advice(signs: list[Attempt], methods: list[str], host: str, scene: Scene) -
         RECONFIG,
         f" on {host}. For more detail, add D_SECURITY to ALL_DEBUG there first.",
     )
+
+
+def _took_a_job_since(schedd: str | None, since: float, scene: Scene) -> bool:
+    listings = (job.listing for job in scene.pool.jobs.by_id.values() if job.schedd == schedd and job.listing)
+    return any((listing.submitted or 0) > since for listing in listings)
 
 
 def _has_logs(host: str | None, scene: Scene) -> bool:
@@ -157,12 +186,49 @@ def _is_only_a_reason(burst: Burst) -> bool:
     return not _names_a_peer(burst.first) and any(map(_names_a_peer, burst.near(Kind.AUTHENTICATION_FAILED)))
 
 
-def _attempt(burst: Burst, scene: Scene) -> Attempt:
+def _peers(burst: Burst, scene: Scene) -> list[str | None]:
+    """A collector that cannot agree with a client does not name it. It is whoever was hung up on at those times."""
+    peer = scene.peer(burst.first, "client", "server")
+    if peer or _CANNOT_AGREE not in burst.first.reason:
+        return [peer]
+    first, last = scene.time(burst.first) - _SLACK, scene.time(burst.last) + _SLACK
+    hung_up_on = [
+        failure.first.log.host
+        for failure in scene.faults.of(Kind.COLLECTOR_UNREACHABLE)
+        if scene.peer(failure.first, "server") == burst.first.log.host
+        and first <= scene.time(failure.first)
+        and scene.time(failure.last) <= last
+        and not failure.near(Kind.CONNECT_FAILED)
+    ]
+    return list(dict.fromkeys(hung_up_on)) or [None]
+
+
+def _timeouts(bursts: list[Burst], scene: Scene) -> _Timeouts:
+    timeouts: _Timeouts = {}
+    for burst in bursts:
+        if "client" in burst.first.fields and _TIMED_OUT in burst.first.reason:
+            ends = (burst.first.log.host, scene.peer(burst.first, "client"))
+            timeouts.setdefault(ends, []).append(burst)
+    return timeouts
+
+
+def _server_was_late(burst: Burst, server: str | None, timeouts: _Timeouts, scene: Scene) -> bool:
+    """A client that gets no reply may say only that every method failed. The server logs the timeout when it wakes."""
+    if server is None:
+        return False
+    first, last = scene.time(burst.first), scene.time(burst.last)
+    return any(
+        scene.time(timeout.first) <= first + _SOON and last <= scene.time(timeout.last) + _SLACK
+        for timeout in timeouts.get((server, burst.first.log.host), ())
+    )
+
+
+def _attempt(burst: Burst, there: str | None, timeouts: _Timeouts, scene: Scene) -> Attempt:
     event, here = burst.first, burst.first.log.host
-    there = scene.peer(event, "client", "server")
     is_client = "server" in event.fields
     server, client = (there, here) if is_client else (here, there)
-    beside = [] if event.reason and _names_a_peer(event) else burst.near(Kind.AUTHENTICATION_FAILED)
+    tells_all = "AUTHENTICATE:" in event.reason and _names_a_peer(event)
+    beside = [] if tells_all else burst.near(Kind.AUTHENTICATION_FAILED)
     if is_client:
         beside += burst.near(Kind.CLAIM_FAILED)
     detail = "|".join(dict.fromkeys(words(line) for line in (event, *beside) if "server" not in line.fields))
@@ -173,8 +239,9 @@ def _attempt(burst: Burst, scene: Scene) -> Attempt:
     else:
         until = max(last, first + _SOON)
         are_talking = server == client or any(first + 1 < time <= until for time in scene.talks(server, client))
+    got_no_reply = is_client and _server_was_late(burst, server, timeouts, scene)
     # The negotiator does not wait for a busy startd when it announces a match.
-    if _BROKE_OFF.search(detail) or event.fields.get("command") == "MATCH_INFO":
+    if _BROKE_OFF.search(detail) or got_no_reply or event.fields.get("command") == "MATCH_INFO":
         failure = Failure.BROKE_OFF
     else:
         failure = Failure.OCCASIONAL if are_talking else Failure.LASTING

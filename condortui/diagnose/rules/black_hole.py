@@ -7,7 +7,7 @@ from typing import NamedTuple
 from condortui.diagnose.phrases import opening, sentences
 from condortui.diagnose.remedies import KEEP_JOBS_AWAY
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import SameRun
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
@@ -27,16 +27,20 @@ class Swallowed(Sign[None]):
 class BlackHole(Rule[Swallowed]):
     """One host failed 3 different jobs in a row, each within a minute of starting it.
 
-    A job's own exit status is no failure of the host, nor is a cluster that fails on other hosts too.
+    A job's own exit status is no failure of the host, nor is a cluster that fails on other hosts too, or one
+    that has a known fault of its own.
     """
 
     kind = "black-hole"
     symptom = "job failed at once on one host", "jobs failed at once on one host"
 
     def of_pool(self, scene: Scene) -> Iterator[Swallowed]:
-        for host, failures in _quick_failures(scene).items():
-            for streak in _streaks(host, failures, scene):
+        by_host = {host: _streaks(host, failures, scene) for host, failures in _quick_failures(scene).items()}
+        working = _clusters_that_ran_well(scene) if any(by_host.values()) else set()
+        for host, streaks in by_host.items():
+            for streak in streaks:
                 first_runs = [run for _, run in streak[:3]]
+                standing = Standing.NOT_FOR_A_JOBS_FAULT if _may_be_the_jobs_own(streak, working) else Standing.ALONE
                 for job, run in streak:
                     yield Swallowed(
                         key=None,
@@ -45,6 +49,7 @@ class BlackHole(Rule[Swallowed]):
                         host=host,
                         job=job,
                         detail=run.outcome or "",
+                        standing=standing,
                         first_runs=first_runs,
                     )
 
@@ -83,6 +88,15 @@ def _quick_failures(scene: Scene) -> dict[str, list[_Failure]]:
         return len(hosts_of_cluster[_cluster(job)]) == 1 or ran_elsewhere
 
     return {host: [one for one in failures if is_the_hosts_fault(one.job)] for host, failures in by_host.items()}
+
+
+def _clusters_that_ran_well(scene: Scene) -> set[str]:
+    return {_cluster(job) for job in scene.pool.jobs.by_id.values() if job.runs and scene.went_well(job.runs[-1])}
+
+
+def _may_be_the_jobs_own(streak: list[_Failure], working: set[str]) -> bool:
+    clusters = {_cluster(failure.job) for failure in streak}
+    return len(clusters) == 1 and clusters.isdisjoint(working)
 
 
 def _streaks(host: str, failures: list[_Failure], scene: Scene) -> list[list[_Failure]]:

@@ -12,6 +12,7 @@ from condortui.diagnose.topics import (
     HostDown,
     Isolated,
     JobWaits,
+    KnownFaultOn,
     NoRoute,
     Refused,
     Refuses,
@@ -88,7 +89,9 @@ class ClaimFailed(Rule[FailedClaim]):
 
     def asks(
         self, sign: FailedClaim, scene: Scene
-    ) -> Iterator[SameRun | Refused | Refuses | HostDown | NoRoute | Unreachable | Unauthenticated | Isolated]:
+    ) -> Iterator[
+        SameRun | Refused | Refuses | HostDown | NoRoute | Unreachable | Unauthenticated | Isolated | KnownFaultOn
+    ]:
         if sign.key is Teller.STARTD:
             return
         host, submit = sign.host, sign.peers[0]
@@ -99,6 +102,7 @@ class ClaimFailed(Rule[FailedClaim]):
         yield Unreachable(host)
         yield Unauthenticated(host, submit)
         yield Isolated(submit)
+        yield KnownFaultOn(host)
         # A log without its banner does not say which address is its host's own, so the two ends cannot be matched.
         if host is None or is_ip(host):
             yield Refuses(submit, "startd")

@@ -3,6 +3,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
+from condortui.diagnose.collectors import (
+    collectors_of,
+    knob_for_other_pools,
+    meant_in_place_of,
+    reached_its_own_collector,
+)
 from condortui.diagnose.downtime import GRACE, are_past, past_stops, past_story, set_the_past_apart, was_down
 from condortui.diagnose.knobs import source_of, where_set
 from condortui.diagnose.lives import How
@@ -22,7 +28,6 @@ from condortui.diagnose.topics import (
     Unreachable,
 )
 from condortui.diagnose.who import CENTRAL_MANAGER, Who
-from condortui.model.address import peer_name
 from condortui.model.advice import Advice, Command
 from condortui.model.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
@@ -32,6 +37,7 @@ from condortui.pool.host import Host
 _BRIEF = 60
 _SETTLING = 20  # A collector that has just started may not take updates yet.
 _UPDATE_INTERVAL = 330  # A client notices a restart at its next update, when its old connection fails once.
+_CCB_RETRY = 120  # Twice the usual time between tries.
 _UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
 _NOTHING_MATCHES = "No new job is matched until it is back."
 
@@ -45,12 +51,15 @@ class Outage(Enum):
     FROZEN = auto()
     NOT_RUNNING = auto()
     WRONG_HOST = auto()  # The client calls a host that is not meant to run a collector.
+    WRONG_ADDRESS = auto()  # The client has the right name, which resolves to another address there.
+    OTHER_POOL = auto()  # The client flocks to it, or sends it copies of its ads.
     ONLY_SOME_CLIENTS = auto()  # The collector hears from others.
     UNEXPLAINED = auto()
 
 
 _PASSING = (Outage.RESTART, Outage.BRIEF)
-_AT_THE_CLIENT = (Outage.WRONG_HOST, Outage.ONLY_SOME_CLIENTS)
+_MINOR = (*_PASSING, Outage.OTHER_POOL)
+_AT_THE_CLIENT = (Outage.WRONG_HOST, Outage.WRONG_ADDRESS, Outage.OTHER_POOL, Outage.ONLY_SOME_CLIENTS)
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -59,12 +68,14 @@ class FailedUpdate(Sign[Outage]):
     client: str | None = None  # None if the collector is known to be down before any client complains.
     success: str = ""  # The sort of contact that shows that this client gets through; empty for any.
     through_ccb: bool = False
+    dialled: str | None = None  # Whom the client reached for in the server's place.
+    other_pools_knob: str = ""  # The client's knob that names the server.
 
 
 class CollectorUnreachable(Rule[FailedUpdate]):
     """The collector is down, or daemons cannot reach it or its connection broker. One finding, however many complain.
 
-    A warning if it passes soon after a restart, or if updates get through in between.
+    A warning if it passes soon after a restart, if updates get through in between, or if it is another pool's.
     """
 
     kind = "collector-unreachable"
@@ -79,10 +90,10 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         return signs
 
     def explains(self, sign: FailedUpdate, scene: Scene) -> Iterator[Unreachable | CannotUpdate | NoMatchmaking]:
-        yield Unreachable(sign.server)
+        yield Unreachable(sign.dialled or sign.server)
         if sign.client is None:
             yield NoMatchmaking()
-        elif sign.key not in _PASSING:
+        elif sign.key not in _MINOR:
             yield CannotUpdate(sign.client)
 
     def asks(
@@ -124,6 +135,24 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         if outage not in (*_AT_THE_CLIENT, Outage.UNEXPLAINED):
             state, advice = _why_it_is_down(signs[-1], where, scene)
             return Story(f"The collector on {where} {state}", sentences(failed, _NOTHING_MATCHES), advice)
+        if outage is Outage.WRONG_ADDRESS:
+            wrong = scene.names((sign.dialled for sign in signs), "another address")
+            return Story(
+                f"{opening(clients)} looks for the collector at {wrong}, and not on {where}",
+                f"{failed} Its config names {where}, so that name probably resolves to the wrong address there.",
+                Advice(f"On {clients}, correct that name in /etc/hosts or in DNS, then run ", RECONFIG, " there."),
+            )
+        if outage is Outage.OTHER_POOL:
+            knob = signs[-1].other_pools_knob or "the config"
+            return Story(
+                f"{opening(clients)} cannot reach another pool's collector, on {where}",
+                sentences(failed, who.quote("The reason"), "Its own pool is not affected."),
+                Advice(
+                    f"Ask whether that collector runs, or correct {knob} on {clients} and run ",
+                    RECONFIG,
+                    " there. A schedd forgets a pool that was taken out only when it restarts.",
+                ),
+            )
         through_ccb = all(sign.through_ccb for sign in signs)
         knob = "CCB_ADDRESS" if through_ccb else "COLLECTOR_HOST"
         setting = where_set(knob, signs[-1].client, scene)
@@ -132,9 +161,11 @@ class CollectorUnreachable(Rule[FailedUpdate]):
             config = scene.config(signs[-1].client)
             if config and (source := source_of(knob, config)):
                 knob = source.knob  # It is often CONDOR_HOST, on which other knobs depend too.
+            uses = "looks for its connection broker on" if through_ccb else "reports to"
+            effect = "Hosts outside its network cannot connect to it without one." if through_ccb else failed
             return Story(
-                f"{opening(clients)} reports to {where}, which runs no collector",
-                f"{failed} The pool's collector is on {real}.",
+                f"{opening(clients)} {uses} {where}, which runs no collector",
+                f"{effect} The pool's collector is on {real}.",
                 Advice(f"On {clients}, make {knob} name {real}, then run ", RECONFIG, " there. ", setting),
             )
         check = "" if outage is Outage.ONLY_SOME_CLIENTS else f"Check in {who.log('master')} that the collector runs. "
@@ -148,8 +179,8 @@ class CollectorUnreachable(Rule[FailedUpdate]):
             ),
             Advice(
                 check,
-                f"On {clients}, check that {knob} is right, and that no firewall blocks its port. After a "
-                "change to the config, run ",
+                f"On {clients}, check that {knob} is right, and that no firewall or route blocks its port. After "
+                "a change to the config, run ",
                 RECONFIG,
                 " there. ",
                 setting,
@@ -163,9 +194,19 @@ class CollectorUnreachable(Rule[FailedUpdate]):
             return False  # Once the collector is up, there is no such sign.
         if sign.key is Outage.RESTART or scene.was_restarted(sign.client, sign.last):
             return True
+        if sign.key is Outage.OTHER_POOL:
+            return (
+                scene.stayed_up(sign.client, sign.evidence[-1].log.daemon, sign.last)
+                or scene.now - sign.last > _UPDATE_INTERVAL
+            )
+        if sign.through_ccb and sign.server not in scene.collectors:
+            # Its updates say nothing of a broker elsewhere. While that cannot be reached, it keeps trying.
+            return scene.now - sign.last > _CCB_RETRY or scene.next_reading_of_config(sign.evidence[-1]) < inf
         # A client whose config has been corrected talks to another collector than the one that it failed to reach.
         servers = scene.collectors if sign.server not in scene.collectors else [sign.server]
-        return any(scene.talked_since(one, sign.client, sign.last, sign.success) for one in (sign.server, *servers))
+        # It may call the wrong one a last time, just after its first update to the right one.
+        since = sign.last - GRACE if sign.key is Outage.WRONG_HOST else sign.last
+        return any(scene.talked_since(one, sign.client, since, sign.success) for one in (sign.server, *servers))
 
 
 def _meant_to_collect(scene: Scene) -> list[str]:
@@ -173,13 +214,8 @@ def _meant_to_collect(scene: Scene) -> list[str]:
     return [
         host.name
         for host in scene.watched()
-        if "collector" in scene.lives(host.name).should_run or host.name in _collectors_of(host, scene)
+        if "collector" in scene.lives(host.name).should_run or host.name in collectors_of(host, scene)
     ]
-
-
-def _collectors_of(host: Host, scene: Scene) -> list[str]:
-    config = host.answers.config
-    return [scene.pool.resolve(peer_name(name) or "") for name in config.words("COLLECTOR_HOST")] if config else []
 
 
 def _down(host: Host, scene: Scene) -> FailedUpdate | None:
@@ -237,12 +273,18 @@ def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[Faile
     connects = burst.near(Kind.CONNECT_FAILED)
     stop = _stop_behind(burst, server, past, scene)
     outage = stop.key if stop else _outage(burst, server, success, down, scene)
+    dialled = scene.peer(connects[0], "server") if connects else server
+    if meant := meant_in_place_of(dialled, burst, scene):
+        outage, server = Outage.WRONG_ADDRESS, meant
+    knob = knob_for_other_pools(client, server, scene)
+    if knob or (outage is Outage.WRONG_HOST and reached_its_own_collector(burst, scene)):
+        outage = Outage.OTHER_POOL
     at_fault, other = (client, server) if outage in _AT_THE_CLIENT else (server, client)
     return FailedUpdate(
         key=outage,
         incident=server if outage is Outage.WRONG_HOST else None,
         evidence=[*connects[:1], *burst.evidence],
-        severity=Severity.WARNING if outage in _PASSING else Severity.ERROR,
+        severity=Severity.WARNING if outage in _MINOR else Severity.ERROR,
         host=at_fault,
         peers=[other] if other else [],
         count=burst.count,
@@ -252,6 +294,8 @@ def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[Faile
         client=client,
         success=success,
         through_ccb="ccb" in event.fields,
+        dialled=dialled if meant else None,
+        other_pools_knob=knob,
     )
 
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
 
-from condortui.diagnose.phrases import sentences
+from condortui.diagnose.phrases import quoted, sentence, sentences
 from condortui.diagnose.remedies import START_HTCONDOR, WAIT_FOR_ORPHANS
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
@@ -16,15 +16,19 @@ from condortui.model.kinds import Severity
 
 @dataclass(frozen=True, slots=True)
 class Broken:
-    fault: ConfigFault
+    fault: ConfigFault | None
     master_is_down: bool
+    complaint: str = ""  # If it parses.
 
 
 BrokenConfig = Sign[Broken]
 
 
 class ConfigError(Rule[BrokenConfig]):
-    """A host's config does not parse. A warning while its daemons still run on the config that they read earlier."""
+    """A host's config does not parse, or asks for a network that the host lacks.
+
+    A warning while its daemons still run on the config that they read earlier.
+    """
 
     kind = "config-error"
     symptom = "config error", "config errors"
@@ -32,9 +36,10 @@ class ConfigError(Rule[BrokenConfig]):
     def of_pool(self, scene: Scene) -> Iterator[BrokenConfig]:
         for host in scene.watched():
             answer = host.answers.to(Question.CONFIG)
-            if answer and answer.value and answer.value.fault:
+            config = answer.value if answer else None
+            if answer and config and (config.fault or config.stops_daemons):
                 yield Sign(
-                    key=Broken(answer.value.fault, host.is_down("master")),
+                    key=Broken(config.fault, host.is_down("master"), config.complaint),
                     evidence=(),
                     answers=[answer.excerpt(answer.reply.error)],
                     severity=Severity.ERROR if host.is_down("master") else Severity.WARNING,
@@ -50,10 +55,16 @@ class ConfigError(Rule[BrokenConfig]):
 
     def story(self, signs: list[BrokenConfig], scene: Scene) -> Story:
         who, broken = Who(signs, scene), signs[0].key
-        where = f"{broken.fault.file}, line {broken.fault.line}"
-        error = f"HTCondor says: {broken.fault.message}." if broken.fault.message else "That line is not valid syntax."
+        if fault := broken.fault:
+            summary, what = f"The config on {who.hosts()} does not parse: {fault.place}", fault.place
+            error = f"HTCondor says: {fault.message}." if fault.message else "That line is not valid syntax."
+            if not fault.line:
+                error, what = f"{sentence(fault.message)}.", "that"
+        else:
+            summary, what = f"The config on {who.hosts()} does not fit its network", "what that names"
+            error = f"HTCondor says: {quoted(broken.complaint)}"
         advice = Advice(
-            f"On {who.hosts()}, correct {where}, until ", Command("condor_config_val", "LOG"), " gives no error."
+            f"On {who.hosts()}, correct {what}, until ", Command("condor_config_val", "LOG"), " gives no error."
         )
         if broken.master_is_down:
             effect = "The master is not running, and cannot start with this config."
@@ -62,7 +73,7 @@ class ConfigError(Rule[BrokenConfig]):
             advice = Advice(advice, WAIT_FOR_ORPHANS if has_orphans else "", " Then run ", START_HTCONDOR, ".")
         else:
             effect = "The daemons still run on the old config, and will exit at the next reconfig or restart."
-        return Story(f"The config on {who.hosts()} does not parse: {where}", sentences(error, effect), advice)
+        return Story(summary, sentences(error, effect), advice)
 
     def mended(self, sign: BrokenConfig, scene: Scene) -> bool:
         return False  # Once the config parses, there is no sign.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, opening, sentences
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
 from condortui.diagnose.who import Who
 from condortui.model.kinds import Kind, Severity
@@ -13,6 +13,14 @@ from condortui.pool.faults import Burst
 
 _LASTING_SECONDS = 60
 _LASTING_TRIES = 3
+_OF_THE_CLIENT = {
+    "Cannot assign requested address": "check that OUT_LOWPORT to OUT_HIGHPORT, or LOWPORT to HIGHPORT, "
+    "has ports to spare, and that NETWORK_INTERFACE is one of its addresses",
+    "Network is unreachable": "check its interfaces and its routes to that address",
+    "Invalid argument": "check its routes to that address, one of which may be a blackhole",
+    "Permission denied": "check its own firewall, its routes and SELinux",
+    "Operation not permitted": "check its own firewall",
+}
 _AFTER_THE_ERROR = re.compile(r" ?\((?:connect errno|\d+\)).*|\.? +Will keep.*|\.$")
 
 
@@ -24,6 +32,7 @@ class FailedConnect(Sign[str]):
     address: str
     collectors: list[str | None]  # Those that the client failed to update in the same moment.
     caller: str | None = None  # Whose connection the shared port could not pass on.
+    server: str | None = None
 
 
 class ConnectFailed(Rule[FailedConnect]):
@@ -35,19 +44,25 @@ class ConnectFailed(Rule[FailedConnect]):
     def of_pool(self, scene: Scene) -> list[FailedConnect]:
         # A failed signal beside it shows that the peer was a child that had already exited.
         bursts = [burst for burst in scene.faults.of(Kind.CONNECT_FAILED) if not burst.near(Kind.SIGNAL_FAILED)]
-        return [_failed_connect(burst, scene) for burst in bursts]
+        signs = [_failed_connect(burst, scene) for burst in bursts]
+        for sign in signs:
+            if _is_meant_for_another_host(sign, scene):
+                sign.standing = Standing.ONLY_AS_SYMPTOM
+            if not sign.key and sign.server != sign.client and _at_the_client(sign):
+                sign.host, sign.peers, sign.incident = sign.client, [sign.server or ""], (sign.client, sign.detail)
+        return signs
 
     def explains(self, sign: FailedConnect, scene: Scene) -> Iterator[NoRoute]:
         if not sign.key:
-            yield NoRoute(sign.host)
-            yield NoRoute(sign.host, sign.client)
+            yield NoRoute(sign.server)
+            yield NoRoute(sign.server, sign.client)
 
     def asks(self, sign: FailedConnect, scene: Scene) -> Iterator[Isolated | DaemonDown | HostDown | Unreachable]:
         yield Isolated(sign.client)
         if sign.key:
-            yield DaemonDown(sign.host, sign.key)
-        yield HostDown(sign.host)
-        yield from map(Unreachable, (sign.host, *sign.collectors))
+            yield DaemonDown(sign.server, sign.key)
+        yield HostDown(sign.server)
+        yield from map(Unreachable, (sign.server, *sign.collectors))
 
     def is_unexplained(self, signs: list[FailedConnect]) -> bool:
         return True
@@ -64,6 +79,13 @@ class ConnectFailed(Rule[FailedConnect]):
         server, clients = who.hosts("a peer"), who.peers("this host")
         errors = list(dict.fromkeys(brief(sign.detail, 60) for sign in signs if sign.detail))
         addresses = listed(sorted({brief(sign.address) for sign in signs}))
+        if signs[0].host != signs[0].server:
+            client = who.hosts("this host")
+            return Story(
+                f"{opening(client)} cannot connect to {who.peers('a peer')}: {errors[0]}",
+                f"Connecting to {addresses} failed{who.times}. That error comes from {client} itself.",
+                f"On {client}, {_at_the_client(signs[0])}.",
+            )
         if all(sign.host == sign.client for sign in signs):
             return Story(
                 f"A daemon on {who.hosts('this host')} cannot connect to another on the same host",
@@ -83,13 +105,28 @@ class ConnectFailed(Rule[FailedConnect]):
         )
 
     def mended(self, sign: FailedConnect, scene: Scene) -> bool:
-        restarted = scene.stayed_up(sign.host, sign.key, sign.last - 1)
-        if restarted or scene.talked_since(sign.host, sign.client, sign.last):
+        restarted = scene.stayed_up(sign.server, sign.key, sign.last - 1)
+        if restarted or scene.talked_since(sign.server, sign.client, sign.last):
             return True
         # It took that host for its collector. Once that is corrected, the two need never talk.
-        was_misled = sign.host not in scene.collectors and (sign.host in sign.collectors or sign.key == "collector")
+        was_misled = sign.server not in scene.collectors and (sign.server in sign.collectors or sign.key == "collector")
         misled = sign.caller or sign.client
         return was_misled and any(scene.talked_since(one, misled, sign.last) for one in scene.collectors)
+
+
+def _is_meant_for_another_host(sign: FailedConnect, scene: Scene) -> bool:
+    """A host that gives a loopback address as its own makes its callers ring themselves."""
+    config = scene.config(sign.server)
+    return (
+        config is not None
+        and sign.key in ("startd", "schedd")
+        and sign.key not in scene.lives(sign.server or "").should_run
+    )
+
+
+def _at_the_client(sign: FailedConnect) -> str | None:
+    """What to check, if the connection never left the client."""
+    return next((check for error, check in _OF_THE_CLIENT.items() if error in sign.detail), None)
 
 
 def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:
@@ -113,6 +150,7 @@ def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:
         first=first,
         last=last,
         client=client,
+        server=server,
         address=event.fields.get("server", ""),
         collectors=[scene.peer(line, "server") for line in burst.near(Kind.COLLECTOR_UNREACHABLE)],
         caller=scene.peer(burst.last, "client"),

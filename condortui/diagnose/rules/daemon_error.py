@@ -4,11 +4,38 @@ from math import inf
 from condortui.diagnose.notices import Noticed, noticed, story_of
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Story
-from condortui.diagnose.topics import DaemonDown, HostDown, NoMatchmaking, ShutOut, Starved, TooFewSlots
+from condortui.diagnose.topics import (
+    AttributesMissing,
+    DaemonDown,
+    HostDown,
+    Isolated,
+    KnownFaultOn,
+    NoMatchmaking,
+    RefusesSubmits,
+    ShutOut,
+    StartsNoJobs,
+    Starved,
+    TooFewSlots,
+)
+from condortui.model.event import Event
 from condortui.model.finding import Scope
 from condortui.model.job import Job
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Severity
 from condortui.model.notice import Effect
+
+Consequence = (
+    Starved
+    | DaemonDown
+    | HostDown
+    | Isolated
+    | ShutOut
+    | TooFewSlots
+    | NoMatchmaking
+    | AttributesMissing
+    | KnownFaultOn
+    | StartsNoJobs
+    | RefusesSubmits
+)
 
 
 class DaemonError(Rule[Noticed]):
@@ -38,22 +65,30 @@ class DaemonError(Rule[Noticed]):
                 sign.is_current = sign.after == inf
             yield sign
 
-    def explains(
-        self, sign: Noticed, scene: Scene
-    ) -> Iterator[Starved | DaemonDown | HostDown | ShutOut | TooFewSlots | NoMatchmaking]:
+    def explains(self, sign: Noticed, scene: Scene) -> Iterator[Consequence]:
         host, daemon = sign.host or "", sign.daemon
+        if sign.severity is Severity.ERROR and sign.notice.scope is Scope.POOL:
+            yield KnownFaultOn(host)
         match sign.notice.effect:
+            case Effect.CUT_OFF:
+                yield from (Isolated(host), ShutOut(host))
             case Effect.DAEMON_CANNOT_WORK:
                 yield from (Starved(host, daemon), DaemonDown(host, daemon), ShutOut(host))
                 if daemon in ("master", "shared_port", "schedd", "startd"):
                     yield HostDown(host)
             case Effect.FEWER_SLOTS:
                 yield TooFewSlots(host)
+            case Effect.ATTRIBUTES_MISSING:
+                yield AttributesMissing(host)
+            case Effect.STARTS_NO_JOBS:
+                yield StartsNoJobs(host)
+            case Effect.REFUSES_SUBMITS:
+                yield RefusesSubmits(host)
             case Effect.NOTHING_IS_MATCHED:
                 yield NoMatchmaking()
 
     def asks(self, sign: Noticed, scene: Scene) -> Iterator[HostDown]:
-        if sign.notice.effect is Effect.NONE and not sign.notice.until_reconfig:
+        if sign.notice.effect in (Effect.NONE, Effect.STARTS_NO_JOBS) and not sign.notice.until_reconfig:
             yield HostDown(sign.host)
 
     def scope(self, signs: list[Noticed]) -> Scope:
@@ -66,8 +101,29 @@ class DaemonError(Rule[Noticed]):
         notice = sign.notice
         if notice.until_reconfig:
             return not sign.is_current and not sign.run
+        if notice.scope is Scope.JOB and _its_job_has_left(sign, scene):
+            return True
         if notice.effect is Effect.RUN_FAILS:
-            return scene.ran_well(sign.host, sign.last)
+            return scene.ran_well(sign.host, sign.last) or scene.ran_well_from(sign.host, sign.last)
+        starts_no_jobs = notice.effect is Effect.STARTS_NO_JOBS and sign.severity is Severity.ERROR
+        if starts_no_jobs and scene.ran_well_from(sign.host, sign.last + 1):
+            return True
         if notice.effect is Effect.DAEMON_CANNOT_WORK:
             return scene.stayed_up(sign.host, sign.daemon, sign.last)
         return scene.next_reading_of_config(sign.evidence[-1]) < scene.now
+
+
+def _its_job_has_left(sign: Noticed, scene: Scene) -> bool:
+    line = sign.evidence[-1]
+    job = sign.job or scene.pool.jobs.by_id.get(f"{line.log.host}#{line.job or line.fields.get('id')}")
+    job = job or _job_whose_run_logged(line, scene)
+    return job is not None and job.has_left
+
+
+def _job_whose_run_logged(line: Event, scene: Scene) -> Job | None:
+    """A starter's line names no job."""
+    jobs = scene.pool.jobs
+    for job_id, runs in jobs.runs_on.get(line.log.host, {}).items():
+        if any(event is line for run in runs for event in run.events(Kind.NOTICE)):
+            return jobs.by_id.get(job_id)
+    return None

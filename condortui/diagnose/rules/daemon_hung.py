@@ -1,14 +1,15 @@
 from collections.abc import Iterator
 
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import DaemonDown, HostDown, Killed
 from condortui.diagnose.who import Who
 from condortui.model.codes import Signal
 from condortui.model.event import Event
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Severity
 
 _NOT_RESPONDING_TIMEOUT = 3600  # By default a daemon has been silent this long when it is killed.
+_KILLING_A_JOB = "request to hardkill"  # The run was ending already, so the hang itself cost no work.
 _CHILD_OF = {"startd": "starter", "schedd": "shadow"}
 
 Hang = Sign[str]
@@ -16,7 +17,7 @@ Hang = Sign[str]
 
 
 class DaemonHung(Rule[Hang]):
-    """A daemon was killed for not responding."""
+    """A daemon was killed for not responding. A warning for a starter that had been told to kill its job."""
 
     kind = "daemon-hung"
     symptom = "hang", "hangs"
@@ -28,11 +29,14 @@ class DaemonHung(Rule[Hang]):
         for burst in bursts:
             event = burst.first
             daemon = _who_hung(event, scene)
+            was_ending = _KILLING_A_JOB in event.body
             is_told_twice = "daemon" not in event.fields and (event.log, event.pid) in told_by_name
             yield Sign(
                 key=daemon,
                 incident=event.log.host,
                 evidence=burst.evidence,
+                severity=Severity.WARNING if was_ending else Severity.ERROR,
+                standing=Standing.ONLY_AS_CAUSE if was_ending else Standing.ALONE,
                 host=event.log.host,
                 count=0 if is_told_twice else burst.count,
                 before=_NOT_RESPONDING_TIMEOUT if daemon in ("startd", "schedd", "collector") else 30,

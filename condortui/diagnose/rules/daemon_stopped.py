@@ -4,16 +4,19 @@ from enum import Enum, auto
 from math import inf
 
 from condortui.diagnose.downtime import GRACE, are_past, downtime_of, past_story, set_the_past_apart, was_down
+from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import How, Outage, Stop
 from condortui.diagnose.phrases import clock_time, sentences
-from condortui.diagnose.remedies import START_HTCONDOR, turn_on
+from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, turn_on
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import PLANNED_AFTERMATH, Rule, Sign, Standing, Story
+from condortui.diagnose.suspects import why_it_may_not_start
 from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import DaemonStatus
 from condortui.model.event import Event
+from condortui.model.files import subsystem_of
 from condortui.model.job import Ending, Job
 from condortui.model.kinds import Severity
 from condortui.model.words import listed
@@ -26,11 +29,14 @@ _FELT_BEFORE = 10
 _SERVE_JOBS = ("master", "shared_port", "schedd", "startd")
 _RUN_JOBS = ("master", "startd")
 _CUT_SHORT = (Ending.VACATED, Ending.FAILED, Ending.UNKNOWN)
+_STOP_THE_MASTER = ("STARTD_NOCLAIM_SHUTDOWN", "DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST")
+_OFF = ("", "0", "false")
 
 
 class State(Enum):
     RESTARTED = auto()  # Or still on its way down, or only just gone.
     STAYS_DOWN = auto()
+    LEFT_OUT = auto()  # Of DAEMON_LIST, which leaves its host with nothing to do.
     CHOSE_TO_EXIT = auto()  # By DAEMON_SHUTDOWN or STARTD_NOCLAIM_SHUTDOWN.
 
 
@@ -90,6 +96,16 @@ class DaemonStopped(Rule[OrderlyStop]):
                 ),
                 "There is nothing to do.",
             )
+        if stopped.state is State.LEFT_OUT:
+            return Story(
+                f"The {stopped.daemon} on {host} no longer runs: DAEMON_LIST leaves it out",
+                sentences(f"It last stopped at {clock_time(signs[-1].first)}, and only the master is left.", evicted),
+                Advice(
+                    f"If that is not meant, add {subsystem_of(stopped.daemon)} to DAEMON_LIST there, then run ",
+                    RECONFIG,
+                    ".",
+                ),
+            )
         subject = "HTCondor" if stopped.daemon == "master" else f"The {stopped.daemon}"
         if are_past(signs):
             how = "shut itself down" if stopped.state is State.CHOSE_TO_EXIT else "was stopped on purpose"
@@ -104,14 +120,30 @@ class DaemonStopped(Rule[OrderlyStop]):
                 "STARTD_NOCLAIM_SHUTDOWN makes it do that.",
                 advice,
             )
+        if knob := _knob_that_stops_it(signs[-1].host, stopped.daemon, scene):
+            return Story(
+                f"{subject} on {host} was shut down, perhaps by {knob}, and is still down",
+                sentences(f"It stopped in an orderly way {when}. That knob makes it do so by itself.", evicted),
+                Advice(advice, " ", where_set(knob, signs[-1].host, scene, stopped.daemon)),
+            )
+        doubts = why_it_may_not_start(signs[-1].host, scene) if stopped.daemon == "master" else []
+        if doubts:
+            advice = Advice("If a start was tried and failed, correct that first. ", advice)
         return Story(
             f"{subject} on {host} was stopped on purpose, and is still down",
-            sentences(f"It was shut down in an orderly way {when}, as by condor_off or systemctl.", evicted),
+            sentences(f"It was shut down in an orderly way {when}, as by condor_off or systemctl.", evicted, *doubts),
             advice,
         )
 
     def mended(self, sign: OrderlyStop, scene: Scene) -> bool:
         return sign.key.state is State.RESTARTED or sign.downtime is not None
+
+
+def _knob_that_stops_it(host: str | None, daemon: str, scene: Scene) -> str | None:
+    config = scene.config(host)
+    if config is None or daemon != "master":
+        return None
+    return next((knob for knob in _STOP_THE_MASTER if config.value(knob, daemon).lower() not in _OFF), None)
 
 
 def _orderly_stop(host: Host, stop: Stop, scene: Scene) -> OrderlyStop:
@@ -138,6 +170,11 @@ def _orderly_stop(host: Host, stop: Stop, scene: Scene) -> OrderlyStop:
         _make_a_problem(sign, outage.lines[-1])
         sign.evidence, sign.answers = [stop.line, *outage.lines], outage.answers
         sign.is_current = bool(outage.answers)
+    elif stop.back == inf and _was_its_only_role(host, stop, scene):
+        sign.key = Stopped(State.LEFT_OUT, stop.daemon)
+        sign.incident, sign.severity, sign.standing = None, Severity.WARNING, Standing.ALONE
+        # The restart that dropped it must not resolve it. After an hour, it is taken to be meant.
+        sign.is_current = scene.now - stop.began <= scene.thresholds.linger_seconds
     elif stop.back == inf:
         # Something else has the story now, or soon will. This sign explains only the stop itself.
         ended = host.ended(stop.daemon)
@@ -149,6 +186,13 @@ def _make_a_problem(sign: OrderlyStop, exit_line: Event) -> None:
     chose = exit_line.fields.get("status") == DaemonStatus.NO_RESTART and sign.daemon != "master"
     sign.key = Stopped(State.CHOSE_TO_EXIT if chose else State.STAYS_DOWN, sign.daemon)
     sign.incident, sign.severity, sign.standing = None, Severity.WARNING, Standing.ALONE
+
+
+def _was_its_only_role(host: Host, stop: Stop, scene: Scene) -> bool:
+    config, lives = host.answers.config, scene.lives(host.name)
+    if config is None or config.unreadable or stop.daemon not in ("startd", "schedd") or host.is_down("master"):
+        return False
+    return scene.now - stop.began >= GRACE and set(lives.should_run) <= {"master", "shared_port"}
 
 
 def _is_ours_to_report(daemon: str, host: Host, scene: Scene) -> bool:

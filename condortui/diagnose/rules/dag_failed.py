@@ -5,9 +5,10 @@ from posixpath import basename
 from condortui.diagnose.phrases import quoted, sentences
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import JobStopped, SameRun
+from condortui.diagnose.topics import JobStopped, RefusesSubmits, SameRun
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Excerpt
+from condortui.model.codes import DagStatus
 from condortui.model.dag import Node
 from condortui.model.event import Event
 from condortui.model.finding import Scope
@@ -33,20 +34,27 @@ class Stop(Sign[WhichDag]):
 
 
 class DagFailed(Rule[Stop]):
-    """A DAG stopped short: a node's job or script failed, a node could not be submitted, or the DAG does not parse."""
+    """A DAG stopped short: a node's job or script failed, a node could not be submitted, or the DAG does not parse.
+
+    Or it still runs, and RETRY has started one node more than 5 times.
+    """
 
     kind = "dag-failed"
     symptom = "DAG failed", "DAGs failed"
 
     def of_pool(self, scene: Scene) -> Iterator[Stop]:
         dags = dags_of(scene.pool)
-        succeeded = sorted((dag for dag in dags if dag.exit_status == 0), key=lambda dag: _ended(dag, scene))
+        succeeded = sorted(
+            (dag for dag in dags if dag.exit_status == 0 and not dag.has_failed), key=lambda dag: _ended(dag, scene)
+        )
         last_success = {_which(dag): _ended(dag, scene) for dag in succeeded}
         for dag in dags:
-            if dag.has_failed or (dag.log and dag.log.is_stuck):
+            if dag.has_failed or (dag.log and dag.log.is_stuck) or dag.looping_node:
                 yield _stop(dag, last_success.get(_which(dag), 0.0), scene)
 
-    def asks(self, sign: Stop, scene: Scene) -> Iterator[SameRun | JobStopped]:
+    def asks(self, sign: Stop, scene: Scene) -> Iterator[SameRun | JobStopped | RefusesSubmits]:
+        if _may_not_have_been_submitted(sign.dag):
+            yield RefusesSubmits(sign.dag.host)
         for job in sign.like_jobs:
             if job.runs:
                 yield SameRun.of(job.runs[-1])
@@ -61,6 +69,13 @@ class DagFailed(Rule[Stop]):
         owner = next((job.owner for job in jobs if job.owner), None)
         name = f"DAG {basename(dag.file)}" if dag.file else "A DAG"
         whose = f" of {owner}" if owner else ""
+        if node := dag.looping_node:
+            failure = dag.last_failure(node)
+            return Story(
+                f"{name}{whose} has tried node {node.name} {node.tries:,} times" + (f": {failure}" if failure else ""),
+                sentences("The node keeps failing, and its RETRY line starts it again.", _progress(dag)),
+                f"Have {owner or 'its owner'} read that job's own error output, and fix what it names.",
+            )
         state = "failed" if dag.has_failed else "is stuck"
         earlier = f"It has failed {len(signs):,} times; this is the latest." if len(signs) > 1 else ""
         cause = sentences(*_why(dag, scene), _progress(dag), earlier)
@@ -68,6 +83,12 @@ class DagFailed(Rule[Stop]):
 
     def mended(self, sign: Stop, scene: Scene) -> bool:
         return sign.has_since_succeeded
+
+
+def _may_not_have_been_submitted(dag: Dag) -> bool:
+    if dag.log:
+        return bool(dag.log.submit_errors)
+    return bool(dag.counts and dag.counts.failed) and not (dag.failed_nodes or dag.post_script_suspects)
 
 
 def _which(dag: Dag) -> WhichDag:
@@ -100,6 +121,7 @@ def _stop(dag: Dag, last_success: float, scene: Scene) -> Stop:
         inferred=dag.log is None,
         first=min([ended, *holds]),
         last=ended,
+        is_current=dag.looping_node is not None,
         dag=dag,
         has_since_succeeded=last_success > ended,
     )
@@ -133,10 +155,14 @@ def _in_short(dag: Dag) -> str:
 
 
 def _without_a_node(dag: Dag) -> str:
+    if dag.stop_reason:
+        return dag.stop_reason.words
     if dag.log and dag.log.submit_errors:
         return "a node could not be submitted"
     if complaints := _complaints(dag):
         return brief(_own_words(complaints[:1]), 80)
+    if suspects := dag.post_script_suspects:
+        return f"a POST script failed, probably that of node {listed(node.name for node in suspects)}"
     if dag.counts and dag.counts.failed:
         return f"{counted(dag.counts.failed, 'node')} failed"
     return f"DAGMan exited with status {dag.exit_status}" if dag.exit_status else "DAGMan gave up"
@@ -148,15 +174,21 @@ def _why(dag: Dag, scene: Scene) -> Iterator[str]:
         yield _of_node(node, dag, scene)
     if len(failed) > _NODES_TOLD:
         yield f"{counted(len(failed) - _NODES_TOLD, 'more node')} failed."
-    if failed:
+    if dag.final_node_hides_a_failure:
+        yield "DAGMan exited with status 0 all the same, as it does when a FINAL node succeeds."
+    if dag.stop_reason:
+        yield f"DAG_Status is {dag.stop_reason}: {dag.stop_reason.words}."
+    if failed or (dag.stop_reason and not dag.log):
         return
     if complaints := _complaints(dag):
         yield f"DAGMan logged: {quoted(_own_words(complaints))}"
     elif dag.log:
         yield "The lines that were read do not say why."
+    elif dag.post_script_suspects:
+        yield "More nodes' jobs exited with status 0 than nodes finished. The node named is the last that ran."
     else:
         yield "No node's job failed in the history that was read."
-        yield "A script, a submit file or the DAG file may be at fault."
+        yield "A PRE or POST script, a submit file or the DAG file may be at fault."
 
 
 def _of_node(node: Node, dag: Dag, scene: Scene) -> str:
@@ -181,7 +213,8 @@ def _of_node(node: Node, dag: Dag, scene: Scene) -> str:
 def _progress(dag: Dag) -> str:
     if dag.counts is None:
         return ""
-    rest = f", and {dag.unfinished:,} never ran" if dag.unfinished and dag.has_failed else ""
+    fate = "were stopped or never ran" if dag.stop_reason is DagStatus.ABORTED else "never ran"
+    rest = f", and {dag.unfinished:,} {fate}" if dag.unfinished and dag.has_failed else ""
     return f"Of {counted(dag.counts.total, 'node')}, {dag.counts.done:,} finished{rest}."
 
 
@@ -192,7 +225,8 @@ def _advice(dag: Dag, owner: str | None, scene: Scene) -> Advice:
         rest = f"The rest is in {dag.log_file or 'its dagman.out'} on {host}, which was not read. "
     if not dag.has_failed:
         return Advice(f"Have {user} correct what stops the submission. DAGMan tries a few times, then fails the node.")
-    fix = "correct what made the node fail" if dag.failed_nodes else "correct what DAGMan complains of"
+    has_a_node = dag.failed_nodes or dag.post_script_suspects
+    fix = "correct what made the node fail" if has_a_node else "correct what DAGMan complains of"
     # A file's name must not pass for an option.
     file = f"./{dag.file}" if dag.file and dag.file.startswith("-") else dag.file
     resume = ""

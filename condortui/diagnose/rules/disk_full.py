@@ -16,7 +16,7 @@ from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.codes import DaemonStatus, Errno
 from condortui.model.event import Event
-from condortui.model.job import Job
+from condortui.model.job import Ending, Job
 from condortui.model.kinds import Kind, Severity
 from condortui.model.reason import Reason, Side, reason_of
 from condortui.model.words import listed
@@ -103,7 +103,14 @@ class DiskFull(Rule[FailedWrite]):
         return Story(summary, who.quote("A write failed"), Advice(advice, release(who)))
 
     def mended(self, sign: FailedWrite, scene: Scene) -> bool:
+        if sign.job and sign.host == sign.job.schedd and _has_completed_since(sign.job, sign.last):
+            return True
         return scene.ran_well(sign.host, sign.last) or scene.stayed_up(sign.host, sign.daemon, sign.last)
+
+
+def _has_completed_since(job: Job, since: float) -> bool:
+    """Its output is then written. Another job's may go to another disk."""
+    return any(run.start > since and run.ending is Ending.COMPLETED for run in job.runs[-1:])
 
 
 def _how_daemons_return(signs: list[FailedWrite], scene: Scene) -> Advice:

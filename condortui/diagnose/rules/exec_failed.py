@@ -32,6 +32,7 @@ class Obstacle(Enum):
     INTERPRETER = "interpreter"
     NOT_FOR_WINDOWS = "Windows executable"
     FORMAT = "Exec format error"
+    TOO_BIG = "Argument list too long"
     CONTAINER = "(?i:singularity|apptainer|docker|container|image)"
     FORBIDDEN = "Permission denied|not executable"
     MISSING = "No such file|not found|does not exist"
@@ -52,6 +53,11 @@ _GIST_AND_ADVICE: dict[Obstacle, tuple[str, str]] = {
     Obstacle.FORMAT: (
         "Exec format error",
         "If it is a script, give it a #! first line. If it is a binary, build it for the execute host's platform.",
+    ),
+    Obstacle.TOO_BIG: (
+        "Argument list too long",
+        "The kernel limits the arguments and the environment together, and each value to 128 kB. Put long lists in "
+        "an input file, and do not use getenv for everything.",
     ),
     Obstacle.CONTAINER: (
         "its container did not start",

@@ -6,7 +6,7 @@ from math import inf
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import SLACK
 from condortui.diagnose.phrases import NO_LINE_SAYS_WHY, clock_time, opening
-from condortui.diagnose.remedies import RECONFIG
+from condortui.diagnose.remedies import RECONFIG, restart
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotUpdate, DaemonDown, HostDown, Isolated, ShutOut, Unreachable
@@ -15,10 +15,12 @@ from condortui.model.address import peer_name
 from condortui.model.ads import PoolAds
 from condortui.model.advice import Advice
 from condortui.model.answer import Answer
+from condortui.model.host_config import HostConfig
 from condortui.model.kinds import Kind, Severity
 from condortui.pool.host import Host
 
 _DEFAULT_INTERVAL = 300
+_DEFAULT_LIFETIME = 900
 _INTERVAL_KNOBS = {"startd": "UPDATE_INTERVAL", "schedd": "SCHEDD_INTERVAL"}
 _FIRST_UPDATE = 30  # A daemon sends its first ads within this many seconds of starting.
 _UPDATES_MISSED = 2
@@ -27,6 +29,7 @@ _UPDATES_MISSED = 2
 class Way(Enum):
     NOT_LISTED = auto()  # Its daemon runs, and the collector has no fresh ad from it.
     ANOTHER_COLLECTOR = auto()
+    ANOTHER_HOSTS_NAME = auto()  # Its ads overwrite those of that host.
     VANISHED = auto()  # It was there before, and we cannot see the host itself.
     WITHDREW = auto()
 
@@ -95,8 +98,12 @@ class HostMissing(Rule[MissingHost]):
                     missing,
                     f"The {latest.key.daemon} runs there, but the collector on {collector} has no recent ad from it. "
                     f"{NO_LINE_SAYS_WHY}",
-                    f"Read the end of {who.log(latest.key.daemon)}. Check that no firewall drops its traffic to "
-                    f"{collector}.",
+                    Advice(
+                        _filter_of(latest.collector, scene),
+                        _lifetime_of_ads(latest, scene),
+                        f"Read the end of {who.log(latest.key.daemon)}. Check that no firewall drops its traffic to "
+                        f"{collector}.",
+                    ),
                 )
             case Way.ANOTHER_COLLECTOR:
                 return Story(
@@ -107,6 +114,17 @@ class HostMissing(Rule[MissingHost]):
                         RECONFIG,
                         " there. ",
                         where_set("COLLECTOR_HOST", latest.host, scene),
+                    ),
+                )
+            case Way.ANOTHER_HOSTS_NAME:
+                other = who.peers("another host")
+                return Story(
+                    f"{missing}: it has the same name as {other}",
+                    f"Its config gives it the name of {other}, so their ads overwrite each other in the collector.",
+                    Advice(
+                        f"On {hosts}, correct NETWORK_HOSTNAME or the machine's own name. Then ",
+                        restart("master"),
+                        ".",
                     ),
                 )
             case Way.VANISHED:
@@ -148,8 +166,10 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
     if not is_ours and config.value("FLOCK_TO"):
         return None
     said = f"last heard from the {daemon} on {host.name} at {clock_time(heard.at)}" if heard else ""
+    way, namesake = Way.NOT_LISTED if is_ours else Way.ANOTHER_COLLECTOR, _namesake(host, config, scene)
     return MissingHost(
-        key=Missed(Way.NOT_LISTED if is_ours else Way.ANOTHER_COLLECTOR, daemon),
+        key=Missed(Way.ANOTHER_HOSTS_NAME if namesake else way, daemon),
+        peers=[namesake or answer.host],
         evidence=(),
         answers=[answer.excerpt(said or f"no ad from the {daemon} on {host.name}")],
         severity=Severity.ERROR if is_ours else Severity.WARNING,
@@ -158,6 +178,34 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
         after=inf,
         is_current=True,
         collector=answer.host,
+    )
+
+
+def _namesake(host: Host, config: HostConfig, scene: Scene) -> str | None:
+    """Another host that we follow, and whose name this one has taken."""
+    name = scene.pool.resolve(config.value("NETWORK_HOSTNAME") or config.value("FULL_HOSTNAME") or host.name)
+    return name if name != host.name and scene.config(name) else None
+
+
+def _filter_of(collector: str, scene: Scene) -> Advice:
+    config = scene.config(collector)
+    if config is None or not config.value("COLLECTOR_REQUIREMENTS", "collector"):
+        return Advice()
+    setting = where_set("COLLECTOR_REQUIREMENTS", collector, scene, "collector")
+    return Advice("The collector silently drops every ad that does not meet COLLECTOR_REQUIREMENTS. ", setting, " ")
+
+
+def _lifetime_of_ads(sign: MissingHost, scene: Scene) -> str:
+    own, collectors, knob = scene.config(sign.host), scene.config(sign.collector), _INTERVAL_KNOBS[sign.key.daemon]
+    if own is None or collectors is None:
+        return ""
+    interval = own.number(knob, sign.key.daemon) or _DEFAULT_INTERVAL
+    lifetime = collectors.number("CLASSAD_LIFETIME", "collector") or _DEFAULT_LIFETIME
+    if interval < lifetime:
+        return ""
+    return (
+        f"Its ads expire between updates: {knob} there is {interval} s, and the collector's CLASSAD_LIFETIME is "
+        f"{lifetime} s. Make the second three times the first. "
     )
 
 

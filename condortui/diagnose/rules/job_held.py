@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from condortui.diagnose.phrases import sentence, sentences
+from condortui.diagnose.policies import how_to_change, site_policies, site_policy_that_says, values_in
 from condortui.diagnose.reasons import fullest, in_words
 from condortui.diagnose.remedies import release, release_or_resubmit
 from condortui.diagnose.scene import Scene
@@ -12,10 +13,12 @@ from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import HoldCode, JobStatus, ShadowStatus
 from condortui.model.event import Event
+from condortui.model.exits import exit_of_ad
 from condortui.model.finding import Scope
 from condortui.model.holds import what_to_change, why_held
 from condortui.model.job import Job, Listing, Run, Status
 from condortui.model.kinds import Kind, Severity
+from condortui.model.policy import Policy, policy_in
 from condortui.model.reason import Reason, hold_reason, reason_of
 from condortui.model.words import brief, counted
 from condortui.pool.faults import shape
@@ -29,6 +32,19 @@ _FOR_THE_ADMIN = (
     HoldCode.SYSTEM_POLICY,
     HoldCode.SYSTEM_POLICY_UNDEFINED,
 )
+_DECIDED_ON_THE_ACCESS_POINT = (
+    HoldCode.JOB_POLICY,
+    HoldCode.JOB_POLICY_UNDEFINED,
+    HoldCode.SYSTEM_POLICY,
+    HoldCode.SYSTEM_POLICY_UNDEFINED,
+    HoldCode.JOB_DURATION,
+    HoldCode.EXECUTE_DURATION,
+    HoldCode.SHADOW_PREPARE_HOOK,
+    HoldCode.CANNOT_OPEN_JOB_LOG,
+    HoldCode.CANNOT_STREAM_INPUT,
+    HoldCode.CANNOT_STREAM_OUTPUT,
+)
+_SITE_HOLDS = "SYSTEM_PERIODIC_HOLD"
 _HOLDS_SEARCHED = 5
 
 
@@ -94,6 +110,11 @@ class JobHeld(Rule[Hold]):
         code = f"The hold code is {reason.code}: {reason.code.words}." if reason.code else ""
         lead = "No line gives the hold reason. Its run logged" if signs[-1].inferred else "The hold reason is"
         cause = sentences(who.quote(lead), code)
+        if policy := _policy_behind(reason, signs[-1].host, scene):
+            cause = sentences(cause, values_in(policy, signs[-1].job, scene))
+            return Story(summary, cause, _about_a_policy(policy, who, signs[-1].host, scene))
+        if reason.code is HoldCode.JOB_POLICY:
+            cause = sentences(cause, _last_exit(signs[-1].job, who))
         if not reason.was_asked_for:
             then = release(who) if reason.code in _FOR_THE_ADMIN else release_or_resubmit(who)
             return Story(summary, cause, Advice(what_to_change(reason), then))
@@ -125,12 +146,15 @@ def _hold(job: Job, told: _Told, is_latest: bool, scene: Scene) -> Hold:
         reason = reason_of(fullest(with_reason or errors)) if with_reason or errors else None
     grounds = _grounds(reason)
     at = told.listing.since if told.listing else scene.time(told.events[0])
+    execute_host = told.run.host if told.run else None
+    is_the_access_points = job.schedd is not None and grounds.code in _DECIDED_ON_THE_ACCESS_POINT
     return Hold(
         key=grounds,
         evidence=[*errors, *told.events[:3]],
         answers=[told.listing.excerpt] if told.listing else [],
         severity=Severity.INFO if grounds.was_asked_for else Severity.ERROR,
-        host=told.run.host if told.run else None,
+        host=job.schedd if is_the_access_points else execute_host,
+        peers=[execute_host] if execute_host and is_the_access_points else [],
         job=job,
         run=None if grounds.was_asked_for else told.run,
         detail=in_words(reason) if reason else "",
@@ -140,6 +164,28 @@ def _hold(job: Job, told: _Told, is_latest: bool, scene: Scene) -> Hold:
         inferred=not told.listing and any("code" not in event.fields for event in errors),
         reason=reason,
     )
+
+
+def _about_a_policy(policy: Policy, who: Who, schedd: str | None, scene: Scene) -> Advice:
+    if policy.is_the_sites:
+        change = how_to_change(policy, schedd, scene)
+        return Advice(change, " Otherwise change the job to fit that policy.", release(who))
+    advice = f"The job's own {policy.written_as} did this. Its owner must fix what that tests for, or correct it."
+    return Advice(advice, release_or_resubmit(who))
+
+
+def _last_exit(job: Job | None, who: Who) -> str:
+    """A reason in the owner's own words need not say that the job exited."""
+    how = exit_of_ad(job.listing.ad) if job and job.listing else None
+    return f"{who.by_jobs('It', 'One of them')} last ended with {how.words}." if how and how.failed else ""
+
+
+def _policy_behind(reason: Reason, schedd: str | None, scene: Scene) -> Policy | None:
+    if reason.code is not HoldCode.SYSTEM_POLICY:
+        return policy_in(reason.text) if reason.code is HoldCode.JOB_POLICY else None
+    named = policy_in(reason.text) or site_policy_that_says(reason.text, _SITE_HOLDS, schedd, scene)
+    candidates = site_policies(_SITE_HOLDS, schedd, scene)
+    return named or (candidates[0] if len(candidates) == 1 else None)
 
 
 def _next_best(run: Run) -> list[Event]:

@@ -13,15 +13,13 @@ from condortui.diagnose.topics import (
     ClaimsFail,
     HostDown,
     JobWaits,
-    NoMatchmaking,
     ShutOut,
-    TooFewSlots,
     TroubleOn,
 )
-from condortui.diagnose.waiting import what_it_waits_for
+from condortui.diagnose.waiting import Hindrance, what_it_waits_for
 from condortui.diagnose.waits import unused_slots
 from condortui.diagnose.who import ACCESS_POINT, CENTRAL_MANAGER, Who
-from condortui.model.advice import Advice
+from condortui.model.advice import Advice, Command
 from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
 from condortui.model.words import brief
@@ -38,8 +36,8 @@ class Stuck(Sign[Obstacle]):
 class JobNotStarted(Rule[Stuck]):
     """A job has waited for 3 cycles beside an unused slot that would take it, or needs no slot and is not started.
 
-    It names a limit or quota too small for even one job, or a knob that keeps jobs from slots. If there is none, it
-    says so. A limit that running jobs have used up is no problem.
+    It names a limit or quota too small for even one job, another user's idle claims, or a knob that keeps jobs from
+    slots. If there is none, it says so. A limit that running jobs have used up is no problem.
     """
 
     kind = "job-not-started"
@@ -56,7 +54,7 @@ class JobNotStarted(Rule[Stuck]):
 
     def asks(
         self, sign: Stuck, scene: Scene
-    ) -> Iterator[JobWaits | HostDown | TooFewSlots | NoMatchmaking | CannotUpdate | ShutOut | ClaimsFail | TroubleOn]:
+    ) -> Iterator[JobWaits | Hindrance | CannotUpdate | ShutOut | ClaimsFail | TroubleOn]:
         if sign.job is None:
             return
         schedd = sign.job.schedd
@@ -128,6 +126,8 @@ def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
 
 
 def _although(obstacle: Obstacle, who: Who) -> str:
+    if obstacle.barrier is Barrier.IDLE_CLAIMS:
+        return f"the slots that {brief(obstacle.subject)} has claimed run nothing"
     if obstacle.barrier is Barrier.SCHEDD_POLICY:
         return f"the {obstacle.subject} universe needs no slot"
     return f"slots that would take {who.by_jobs('it', 'them')} are unused"
@@ -140,7 +140,9 @@ def _cause(signs: list[Stuck], scene: Scene) -> str:
     match obstacle.barrier:
         case Barrier.SCHEDD_POLICY:
             dags = " DAGMan runs in that universe." if obstacle.subject == "scheduler" else ""
-            return f"The schedd itself starts jobs of the {obstacle.subject} universe, and it is running none.{dags}"
+            are_nodes = any(sign.job and sign.job.listing and sign.job.listing.ad.dag_cluster for sign in signs)
+            running = "none but DAGs that wait for such jobs" if are_nodes and dags else "none"
+            return f"The schedd itself starts jobs of the {obstacle.subject} universe, and it runs {running}.{dags}"
         case Barrier.CONCURRENCY_LIMIT:
             return f"The concurrency limit {obstacle.subject} is less than one job needs, so none can ever start."
         case Barrier.GROUP_QUOTA if obstacle.subject:
@@ -149,6 +151,10 @@ def _cause(signs: list[Stuck], scene: Scene) -> str:
             return f"{unused} The pool is shared out by group quotas, which seem to leave none for jobs with no group."
         case Barrier.RARE_CYCLES:
             return "Slots are free, but the negotiator waits that many seconds before its next cycle."
+        case Barrier.IDLE_CLAIMS:
+            return (
+                "They have been Claimed and Idle for several cycles. A job's keep_claim_idle makes its schedd do that."
+            )
         case Barrier.SUSPECT_KNOB:
             return f"{unused} No line says why, but that knob can keep jobs from slots."
         case Barrier.UNKNOWN:
@@ -159,6 +165,14 @@ def _where_to_look(obstacle: Obstacle, who: Who, scene: Scene) -> Advice:
     if obstacle.barrier is Barrier.SCHEDD_POLICY:
         analyze = who.run_for_one_job("condor_q", "-long")
         return Advice("The job's own Requirements must be true on the access point. To see them, ", analyze, ".")
+    if obstacle.barrier is Barrier.IDLE_CLAIMS:
+        return Advice(
+            f"Have {brief(obstacle.subject)} lower keep_claim_idle. To list the slots, run ",
+            Command("condor_status", "-claimed"),
+            ". Running ",
+            Command("condor_vacate", "SLOT"),
+            " frees one, and would evict a job that has started there since.",
+        )
     manager = scene.names(scene.collectors, CENTRAL_MANAGER)
     return Advice(
         f"Look for {who.owners} in NegotiatorLog on {manager}, and for the job in SchedLog on "

@@ -3,8 +3,7 @@ from collections.abc import Iterator
 from condortui.diagnose.phrases import sentence
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Standing, Story
-from condortui.diagnose.topics import HostDown, NoMatchmaking, TooFewSlots
-from condortui.diagnose.waiting import what_it_waits_for
+from condortui.diagnose.waiting import Hindrance, what_it_waits_for
 from condortui.diagnose.who import Who
 from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
@@ -38,7 +37,7 @@ class JobWaiting(Rule[Waiting]):
                     standing=Standing.ONLY_AS_SYMPTOM,
                 )
 
-    def asks(self, sign: Waiting, scene: Scene) -> Iterator[HostDown | TooFewSlots | NoMatchmaking]:
+    def asks(self, sign: Waiting, scene: Scene) -> Iterator[Hindrance]:
         if sign.job:
             yield from what_it_waits_for(sign.job, scene)
 

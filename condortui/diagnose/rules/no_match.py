@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from condortui.diagnose.idle_groups import IdleGroup
 from condortui.diagnose.knobs import where_set
-from condortui.diagnose.misfit_words import reason, what_to_change
-from condortui.diagnose.misfits import Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig
-from condortui.diagnose.phrases import sentence
+from condortui.diagnose.misfit_words import reason, values_in, what_to_change
+from condortui.diagnose.misfits import Conflict, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
+from condortui.diagnose.obstacles import obstacle_of
+from condortui.diagnose.origin_words import added_by_submit, explained
+from condortui.diagnose.origins import Origin, origin_of
+from condortui.diagnose.phrases import sentence, sentences
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import HostDown, JobWaits, NoMatchmaking, PoolIsShort, TooFewSlots
-from condortui.diagnose.waiting import what_it_waits_for
+from condortui.diagnose.topics import AttributesMissing, HostDown, JobWaits, PoolIsShort, TooFewSlots
+from condortui.diagnose.waiting import Hindrance, what_it_waits_for
 from condortui.diagnose.waits import has_a_free_slot, has_waited_long, may_run_elsewhere, refusers
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
@@ -29,6 +32,7 @@ class Unmatched:
     owner: str | None
     slots_were_read: bool
     misfit: Misfit | None = None  # None if the job was not analysed.
+    origin: Origin | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -54,9 +58,10 @@ class NoMatch(Rule[Rejections]):
 
     def of_pool(self, scene: Scene) -> Iterator[Rejections]:
         explained: set[str | None] = set()
+        severity = Severity.ERROR if _misfits_leave_the_pool_idle(scene) else Severity.WARNING
         for group in scene.idle:
             if group.misfit and not may_run_elsewhere(group, scene):
-                yield from _misfitting(group, scene)
+                yield from _misfitting(group, severity, scene)
             if group.misfit or _is_innocent(group, scene):
                 explained.update(job.id for job in group.jobs)
         unexplained = [job for job in scene.troubled if job.queue and job.id not in explained]
@@ -91,10 +96,9 @@ class NoMatch(Rule[Rejections]):
                 idle_slots=slots.idle,
             )
 
-    def asks(
-        self, sign: Rejections, scene: Scene
-    ) -> Iterator[JobWaits | HostDown | TooFewSlots | NoMatchmaking | PoolIsShort]:
+    def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | Hindrance | PoolIsShort | AttributesMissing]:
         if misfit := sign.key.misfit:
+            yield from map(AttributesMissing, _where_an_attribute_is_missing(misfit, sign.host, scene))
             if sign.absent and _may_be_a_missing_host(misfit, sign.absent, scene):
                 yield from (topic(host) for host in sign.absent for topic in (HostDown, TooFewSlots))
                 yield PoolIsShort()
@@ -107,7 +111,8 @@ class NoMatch(Rule[Rejections]):
         yield PoolIsShort()
 
     def scope(self, signs: list[Rejections]) -> Scope:
-        return Scope.POOL if isinstance(signs[0].key.misfit, Refusal) else Scope.JOB
+        key = signs[0].key
+        return Scope.POOL if key.origin or isinstance(key.misfit, Refusal) else Scope.JOB
 
     def story(self, signs: list[Rejections], scene: Scene) -> Story:
         who, key = Who(signs, scene), signs[0].key
@@ -131,6 +136,12 @@ class NoMatch(Rule[Rejections]):
             return reason(misfit, Who(signs, scene).hosts(), scene)
         return "no slot matches it, and the logs do not say which requirement is not met"
 
+    def aftermath(self, signs: list[Rejections], scene: Scene) -> str:
+        misfit = signs[0].key.misfit
+        if misfit and _where_an_attribute_is_missing(misfit, signs[0].host, scene):
+            return f"{self.story(signs, scene).summary}."
+        return ""
+
     def tally(self, signs: list[Rejections]) -> str:
         if signs[0].key.misfit:
             return counted(sum(len(sign.all_jobs) for sign in signs), "job waits", "jobs wait")
@@ -151,24 +162,26 @@ def _is_innocent(group: IdleGroup, scene: Scene) -> bool:
     return could_run and not has_a_free_slot(group, scene)
 
 
-def _misfitting(group: IdleGroup, scene: Scene) -> Iterator[Rejections]:
+def _misfitting(group: IdleGroup, severity: Severity, scene: Scene) -> Iterator[Rejections]:
     first, *others = group.jobs
     streak = _rejections(first, scene)
-    if not (group.answer and group.analysis) or not (streak or has_waited_long(group, scene)):
+    if not (group.answer and group.analysis and group.misfit) or not (streak or has_waited_long(group, scene)):
         return
     hosts: Sequence[str | None] = refusers(group, scene) if isinstance(group.misfit, Refusal) else [None]
     slots, suitable = counted(len(group.analysis.slots), "slot"), len(group.analysis.suitable)
     excerpt = group.answer.excerpt(f"of {slots}, {suitable} meet the job's requirements, and none would take it")
-    is_stuck = all(slot.state == "Unclaimed" for slot in scene.listed_slots)
     judged = {scene.pool.resolve(slot.machine) for slot in group.analysis.slots}
     absent = [host.name for host in scene.watched() if host.name not in judged and scene.has_log(host.name, "startd")]
+    if origin := origin_of(group, scene):
+        hosts = hosts if isinstance(group.misfit, Refusal) else [origin.host]
     for host in hosts:
         yield Rejections(
-            key=Unmatched(None if host else first.owner, slots_were_read=True, misfit=group.misfit),
+            key=Unmatched(None if host else first.owner, slots_were_read=True, misfit=group.misfit, origin=origin),
+            detail=values_in(group.misfit, group.analysis),
             incident=None if host else first.schedd,
             evidence=streak[-1:],
             answers=[excerpt],
-            severity=Severity.ERROR if is_stuck else Severity.WARNING,
+            severity=severity,
             host=host,
             peers=[first.schedd] if first.schedd else [],
             job=first,
@@ -178,6 +191,23 @@ def _misfitting(group: IdleGroup, scene: Scene) -> Iterator[Rejections]:
             is_current=True,
             absent=absent,
         )
+
+
+def _misfits_leave_the_pool_idle(scene: Scene) -> bool:
+    """If jobs that would fit do not start either, then misfits are not why the pool does nothing."""
+    if not any(group.misfit for group in scene.idle) or any(slot.state != "Unclaimed" for slot in scene.listed_slots):
+        return False
+    return not any(obstacle_of(group, scene) for group in scene.idle if not group.misfit)
+
+
+def _where_an_attribute_is_missing(misfit: Misfit, host: str | None, scene: Scene) -> list[str | None]:
+    """A name that is near one that slots have is the job's own misspelling."""
+    match misfit:
+        case Refusal(undefined=str()):
+            return [host]
+        case Conflict(lack=NoSuchAttribute(nearest=None) | Unmet()):
+            return [scene.pool.resolve(machine) for machine in misfit.machines]
+    return []
 
 
 def _may_be_a_missing_host(misfit: Misfit, absent: Sequence[str], scene: Scene) -> bool:
@@ -195,11 +225,20 @@ def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Stor
     summary = f"{jobs} cannot start: {reason(misfit, who.hosts(), scene, who.by_jobs('it', 'each'))}"
     if isinstance(misfit, Refusal):
         cause = f"Only slots on {who.hosts()} meet the requirements, and all of them refuse."
-        return Story(summary, cause, Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene)))
-    cause = "No slot in the pool meets the requirements, even when it is empty."
-    if absent := signs[0].absent:
-        cause += f" That leaves out {listed(scene.name(host, 'a host') for host in absent)}, with no slots there now."
-    return Story(summary, cause, what_to_change(misfit, who))
+        advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene))
+    else:
+        cause, advice = (
+            "No slot in the pool meets the requirements, even when it is empty.",
+            what_to_change(misfit, who),
+        )
+        if absent := signs[0].absent:
+            cause += f" That leaves out {listed(scene.name(one, 'a host') for one in absent)}, with no slots there now."
+    if len({sign.detail for sign in signs}) == 1:
+        cause = sentences(cause, signs[0].detail)
+    origin = signs[0].key.origin
+    for explanation in filter(None, (added_by_submit(misfit), explained(origin, scene) if origin else None)):
+        cause, advice = sentences(cause, explanation.cause), explanation.advice
+    return Story(summary, cause, advice)
 
 
 def _still_waits(job: Job, since: float) -> bool:

@@ -6,6 +6,7 @@ from math import inf
 from condortui.diagnose.downtime import GRACE, are_past, past_stops, past_story, set_the_past_apart, was_down
 from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import How
+from condortui.diagnose.obstacles import BETWEEN_CYCLES
 from condortui.diagnose.phrases import clock_time
 from condortui.diagnose.remedies import apply_daemon_list, start_command, turn_on
 from condortui.diagnose.scene import Scene
@@ -185,6 +186,8 @@ def _stalled(host: Host, scene: Scene) -> Missing | None:
     since = max([*finishes, scene.lives(host.name).started("negotiator") or 0.0])
     config = host.answers.config
     interval = (config.number("NEGOTIATOR_INTERVAL", "negotiator") if config else None) or _DEFAULT_INTERVAL
+    # One that is told to rest for longer is not stuck. If jobs wait for it, `job-not-started` names the knob.
+    interval = max([interval, *(config.number(knob, "negotiator") or 0 for knob in BETWEEN_CYCLES if config)])
     # A big pool's cycles take minutes, so the wait also grows with the length of the latest ones.
     period = max(interval, finishes[-1] - finishes[0]) if finishes else interval
     if scene.now - since <= _CYCLES_MISSED * period + _SLACK:

@@ -1,12 +1,21 @@
 from collections.abc import Iterator
 
 from condortui.diagnose.phrases import sentence, sentences
-from condortui.diagnose.policies import expression_of, how_to_change, named, scope_of
+from condortui.diagnose.policies import (
+    expression_of,
+    how_to_change,
+    named,
+    scope_of,
+    site_policies,
+    site_policy_that_says,
+    values_in,
+)
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import Who
+from condortui.model.event import Event
 from condortui.model.finding import Scope
-from condortui.model.job import Ending, Job, Run, Status
+from condortui.model.job import Ending, Job, Listing, Run, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.policy import Policy, policy_in
 from condortui.model.words import length_of_time
@@ -14,6 +23,7 @@ from condortui.model.words import length_of_time
 Removal = Sign[Policy]
 
 _LINES = 2
+_SITE_REMOVES = "SYSTEM_PERIODIC_REMOVE"
 
 
 class PolicyRemoved(Rule[Removal]):
@@ -39,18 +49,18 @@ class PolicyRemoved(Rule[Removal]):
         else:
             return
         if policy:
-            yield Sign(
-                key=policy,
-                incident=job.schedd,
-                evidence=lines[:_LINES],
-                answers=[listing.excerpt] if listing else [],
-                severity=Severity.WARNING,
-                host=job.schedd,
-                job=job,
-                run=run if run and run.ending is Ending.REMOVED else None,
-                first=at,
-                last=at,
-            )
+            yield _removal(policy, job, lines, listing, at)
+
+    def of_pool(self, scene: Scene) -> Iterator[Removal]:
+        """A reason in the site's own words is known only by the config, which may come later than the job's ad."""
+        schedds = {name for name in scene.pool.visited if site_policies(_SITE_REMOVES, name, scene)}
+        for job in scene.troubled if schedds else ():
+            listing = job.listing
+            if job.schedd not in schedds or job.status is not Status.REMOVED or listing is None:
+                continue
+            reason = listing.ad.remove_reason or ""
+            if not policy_in(reason) and (policy := site_policy_that_says(reason, _SITE_REMOVES, job.schedd, scene)):
+                yield _removal(policy, job, [], listing, listing.since)
 
     def scope(self, signs: list[Removal]) -> Scope:
         return scope_of(signs[0].key)
@@ -59,12 +69,32 @@ class PolicyRemoved(Rule[Removal]):
         who, policy = Who(signs, scene), signs[0].key
         return Story(
             f"{sentence(who.jobs)} {who.by_jobs('was', 'were')} removed by {named(policy, who)}",
-            sentences(expression_of(policy), _how_long([sign.run for sign in signs if sign.run], who)),
+            sentences(
+                expression_of(policy),
+                values_in(policy, signs[-1].job, scene),
+                _how_long([sign.run for sign in signs if sign.run], who),
+            ),
             how_to_change(policy, signs[-1].host, scene),
         )
 
     def mended(self, sign: Removal, scene: Scene) -> bool:
         return False  # The job is gone, so nothing can succeed in its place.
+
+
+def _removal(policy: Policy, job: Job, lines: list[Event], listing: Listing | None, at: float) -> Removal:
+    run = job.runs[-1] if job.runs else None
+    return Sign(
+        key=policy,
+        incident=job.schedd,
+        evidence=lines[:_LINES],
+        answers=[listing.excerpt] if listing else [],
+        severity=Severity.WARNING,
+        host=job.schedd,
+        job=job,
+        run=run if run and run.ending is Ending.REMOVED else None,
+        first=at,
+        last=at,
+    )
 
 
 def _how_long(runs: list[Run], who: Who) -> str:

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from condortui.diagnose.phrases import sentence, sentences
+from condortui.diagnose.phrases import quoted, sentence, sentences
+from condortui.diagnose.policies import expression_of, how_to_change, named
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobWaits, SameRun
@@ -10,9 +11,11 @@ from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind
+from condortui.model.policy import policy_in
 from condortui.pool.faults import shape
 
 _SUSPICIOUSLY_SHORT = 60
+_LONGEST_REASON = 200
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -42,7 +45,7 @@ class RestartLoop(Rule[Loop]):
                 key=shape(telling.outcome or ""),
                 incident=job.schedd,
                 evidence=[next(a.end for a in run.accounts if a.end) for run in (*runs[:2], runs[-1])],
-                host=telling.host,
+                host=job.schedd if job.listing and policy_in(job.listing.ad.vacate_reason) else telling.host,
                 job=job,
                 detail=telling.outcome or "",
                 after=600,
@@ -63,11 +66,20 @@ class RestartLoop(Rule[Loop]):
     def story(self, signs: list[Loop], scene: Scene) -> Story:
         who = Who(signs, scene)
         runs = f"{'at least ' if len(signs) > 1 else ''}{min(len(sign.runs) for sign in signs):,} runs"
+        job = signs[-1].job
+        why = job.listing.ad.vacate_reason if job and job.listing else None
+        if job and (policy := policy_in(why)):
+            return Story(
+                f"{sentence(who.jobs)} {who.by_jobs('is', 'are')} evicted again and again by {named(policy, who)}",
+                sentences(f"{who.by_jobs('It', 'Each')} lost {runs} in a row.", expression_of(policy)),
+                how_to_change(policy, job.schedd, scene),
+            )
         return Story(
             f"{sentence(who.jobs)} {who.by_jobs('starts', 'start')} again and again{who.on_hosts}",
             sentences(
                 f"{who.by_jobs('It', 'Each')} failed {runs} in a row, and HTCondor keeps trying.",
                 who.quote("The last one"),
+                f"Its VacateReason is: {quoted(why, _LONGEST_REASON)}" if why and why not in signs[-1].detail else "",
             ),
             Advice(
                 f"Read {who.log('starter')} to see why the runs end. To stop the loop meanwhile, ",

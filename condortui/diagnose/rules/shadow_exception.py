@@ -22,6 +22,7 @@ from condortui.pool.faults import shape
 from condortui.pool.runs import EXECUTE_SIDE
 
 _LOST_STARTER = re.compile(r"Can no longer talk|Unable to talk to job")
+_AT_ONCE = 10  # Seconds. The start of a longer run may have rotated out of the logs.
 _SHADOW_ENDINGS = (Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED, Kind.SHADOW_EXITED, Kind.STACK_DUMP)
 
 
@@ -58,11 +59,13 @@ class ShadowException(Rule[DeadShadow]):
             lease, evidence = None, events[:2]
             if twin := expired.get(index):
                 lease, evidence = lease_of(twin, scene), [twin.events(Kind.LEASE_EXPIRED)[0], *evidence]
+            ending = _ending(error, best.fields.get("signal"), lease, bool(relayed))
+            is_at_home = bool(error and job.schedd) and not ending.came_from_the_starter and _never_called(run, scene)
             yield DeadShadow(
-                key=_ending(error, best.fields.get("signal"), lease, bool(relayed)),
+                key=ending,
                 evidence=evidence,
-                host=run.host or relayed,
-                peers=peers,
+                host=job.schedd if is_at_home else run.host or relayed,
+                peers=[] if is_at_home else peers,
                 job=job,
                 run=run,
                 detail=error,
@@ -123,6 +126,14 @@ def _causes(submit: str, execute: str | None, error: str) -> tuple[Refused | Sta
     if not error or _LOST_STARTER.match(error):
         causes += [StarterDied(execute), StarterDied(None), HostDown(execute)]
     return (*causes, HostDown(submit))
+
+
+def _never_called(run: Run, scene: Scene) -> bool:
+    """Whether the shadow was seen to start, and the execute host, whose log was read, heard nothing of it."""
+    heard = any(account.log.daemon in EXECUTE_SIDE for account in run.accounts)
+    just_began = bool(run.events(Kind.SHADOW_STARTED)) and (run.end or scene.now) - run.start < _AT_ONCE
+    called = bool(run.events(Kind.ACTIVATION_REQUESTED, Kind.ACTIVATED))
+    return just_began and not (called or heard) and scene.has_log(run.host, "startd")
 
 
 def _expired_twins(job: Job) -> dict[int, Run]:

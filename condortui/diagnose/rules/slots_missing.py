@@ -21,6 +21,11 @@ from condortui.pool.host import Host
 _COUNT_KNOB = re.compile(r"NUM_SLOTS_TYPE_\d+")
 _AMOUNT = re.compile(r"(?P<resource>\w+): (?P<amount>\d+(?:\.\d+)?)")
 _TIME_TO_MAKE_SLOTS = 30
+_TO_GET_MORE = {
+    "disk": "lower RESERVED_DISK, or free space on the file system of its execute folder",
+    "memory": "lower RESERVED_MEMORY, or the memory that its other slot types take",
+    "CPU": "raise NUM_CPUS, or lower the cores that its other slot types take",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,7 @@ class Shortfall:
     lacking: tuple[str, ...] = ()  # The resources that it did not have enough of.
     broken_reason: str = ""
     needs_restart: bool = False
+    is_auto: bool = False  # The slot asks only for a share of what is left, and nothing is.
 
 
 MissingSlots = Sign[Shortfall]
@@ -59,7 +65,13 @@ class SlotsMissing(Rule[MissingSlots]):
     def story(self, signs: list[MissingSlots], scene: Scene) -> Story:
         who, shortfall = Who(signs, scene), signs[0].key
         host = who.hosts()
-        then_restart = Advice(" Then ", start_or_restart("startd", signs[-1].host, scene), ". ")
+        then_restart = Advice(" Then ", start_or_restart("startd", signs[-1].host, scene), ".")
+        if shortfall.is_auto and shortfall.lacking:
+            return Story(
+                f"{opening(host)} has no {listed(shortfall.lacking)} left for its slots",
+                who.quote("The startd says"),
+                Advice(*(f"On {host}, {_TO_GET_MORE[resource]}." for resource in shortfall.lacking[:1]), then_restart),
+            )
         if shortfall.slot_type:
             knob = f"SLOT_TYPE_{shortfall.slot_type}"
             lacking = listed(shortfall.lacking) or "resources"
@@ -69,6 +81,7 @@ class SlotsMissing(Rule[MissingSlots]):
                 Advice(
                     f"On {host}, lower {knob} or NUM_SLOTS_TYPE_{shortfall.slot_type} until all slots fit the machine.",
                     then_restart,
+                    " ",
                     where_set(knob, signs[-1].host, scene),
                 ),
             )
@@ -99,9 +112,12 @@ def _not_made(burst: Burst, scene: Scene) -> MissingSlots:
     event, host = burst.last, burst.last.log.host
     wanted, left = (_amounts(event.fields.get(name, "")) for name in ("wanted", "left"))
     lacking = tuple(resource for resource, amount in wanted.items() if amount > left.get(resource, inf))
+    if is_auto := "auto" in event.fields:
+        # Fixed amounts have already been taken from what is left, and only those that are still `auto` can lack.
+        lacking = tuple(resource for resource in _TO_GET_MORE if resource not in wanted and left.get(resource) == 0)
     back = scene.next_start(host, "startd", scene.time(event) + 1)
     return Sign(
-        key=Shortfall(event.fields["type"], lacking),
+        key=Shortfall(event.fields["type"], lacking, is_auto=is_auto),
         evidence=burst.evidence,
         host=host,
         count=burst.count,

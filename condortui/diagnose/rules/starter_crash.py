@@ -11,8 +11,8 @@ from condortui.diagnose.topics import Killed, StarterDied
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.codes import Signal, signal_name
-from condortui.model.event import UNDATED
-from condortui.model.job import Ending, Job
+from condortui.model.event import UNDATED, Event
+from condortui.model.job import Ending, Job, Run
 from condortui.model.kinds import Kind, Severity
 from condortui.pool.runs import EXECUTE_SIDE
 
@@ -42,6 +42,8 @@ class StarterCrash(Rule[DeadStarter]):
             if not events:
                 continue
             signal, sender = signal_in(events), sender_in(events)
+            if signal == Signal.KILL and _was_held_before(events[0], run, scene):
+                continue  # It had nothing left to do, and the hold has a cause of its own.
             # The startd kills a starter that outstays a vacate. The job had already lost its slot.
             outstayed = signal == Signal.KILL and bool(run.events(Kind.VACATED))
             lost_work = run.ending is not Ending.COMPLETED and not outstayed
@@ -117,3 +119,7 @@ class StarterCrash(Rule[DeadStarter]):
     def mended(self, sign: DeadStarter, scene: Scene) -> bool:
         since = max(sign.last - 1, sign.run.start) if sign.run else sign.last - 1
         return scene.ran_well(sign.host, since)
+
+
+def _was_held_before(death: Event, run: Run, scene: Scene) -> bool:
+    return any(scene.time(hold) < scene.time(death) for hold in run.events(Kind.JOB_HELD))

@@ -46,6 +46,7 @@ class FailedTransfer(Sign[Failure]):
     execute_host: str | None
     complaint: str = ""
     path: str = ""  # Only on the access point: a job's folder on the execute host is gone when anyone looks.
+    is_of_a_checkpoint: bool = False
 
 
 class TransferFailed(Rule[FailedTransfer]):
@@ -90,7 +91,7 @@ class TransferFailed(Rule[FailedTransfer]):
         return Story(
             f"{sentence(failure.direction or 'file')} transfer failed for {who.jobs}{who.on_hosts}{because}",
             who.quote("HTCondor says"),
-            Advice(_advice(failure, paths or "the file", who), then),
+            Advice(_advice(signs, paths or "the file", who), then),
         )
 
     def verdict(self, signs: list[FailedTransfer], scene: Scene) -> str:
@@ -109,10 +110,10 @@ def _failed_transfer(found: Trouble) -> FailedTransfer:
     file = reason.url or basename(reason.path or "")
     execute_host = found.execute_host
     host, peers = execute_host, []
-    if direction is Direction.SPOOL or side is Side.ACCESS_POINT:
+    limit = _TOO_LARGE.get(reason.code) if reason.code else None
+    if direction is Direction.SPOOL or side is Side.ACCESS_POINT or limit:
         host = found.access_point
         peers = [execute_host] if execute_host else []
-    limit = _TOO_LARGE.get(reason.code) if reason.code else None
     has_own_error = reason.errno or reason.plugin or reason.url or limit or direction is Direction.SPOOL
     failure = Failure(direction, side, reason.errno, reason.plugin, shape(file), limit, shape(reason.complaint))
     return FailedTransfer(
@@ -126,8 +127,13 @@ def _failed_transfer(found: Trouble) -> FailedTransfer:
         file=file,
         path=reason.path if reason.path and side is Side.ACCESS_POINT else "",
         execute_host=execute_host,
+        is_of_a_checkpoint=_is_a_checkpoint(found),
         **found.grounds(),
     )
+
+
+def _is_a_checkpoint(found: Trouble) -> bool:
+    return found.run is not None and any("uploadCheckpointFiles" in line.body for line in found.run.events(Kind.NOTICE))
 
 
 def _direction(found: Trouble) -> Direction | None:
@@ -154,6 +160,8 @@ def _because(failure: Failure, file: str, complaint: str) -> str:
         return f": {complaint}" + (f" ({file})" if file and file not in complaint else "")
     if failure.plugin:
         return f": {failure.plugin} failed" + (f" for {file}" if file else "")
+    if failure.errno is Errno.ENOENT and failure.direction is Direction.OUTPUT and failure.side is Side.ACCESS_POINT:
+        return f": the folder for {file or 'a file'} does not exist"
     if failure.errno is Errno.ENOENT:
         return f": {file or 'a file'} does not exist"
     if failure.errno:
@@ -161,7 +169,8 @@ def _because(failure: Failure, file: str, complaint: str) -> str:
     return ""
 
 
-def _advice(failure: Failure, file: str, who: Who) -> str:
+def _advice(signs: list[FailedTransfer], file: str, who: Who) -> str:
+    failure = signs[0].key
     is_on_access_point = failure.side is Side.ACCESS_POINT or failure.direction is Direction.SPOOL
     host = who.hosts(ACCESS_POINT if is_on_access_point else EXECUTE_HOST)
     if failure.limit:
@@ -172,10 +181,13 @@ def _advice(failure: Failure, file: str, who: Who) -> str:
         )
     if failure.errno is Errno.ENOENT:
         if failure.direction is Direction.OUTPUT and not is_on_access_point:
-            return f"The job did not write {file}. Read the job's own error output, or correct transfer_output_files."
+            command = "transfer_checkpoint_files" if signs[-1].is_of_a_checkpoint else "transfer_output_files"
+            return f"The job did not write {file}. Read the job's own error output, or correct {command}."
         if failure.direction is Direction.OUTPUT:
             return f"On {host}, create the folder that {file} is to be written to."
         return f"Put {file} in place on {host}, or correct its path in the submit file."
+    if failure.errno is Errno.EISDIR and failure.direction is not Direction.SPOOL:
+        return f"HTCondor found a folder, or a link to one, in place of a file. The job's owner must change {file}."
     if failure.errno is Errno.EACCES:
         return f"On {host}, give the job's user access to {file} and its folder."
     if failure.direction is Direction.SPOOL:

@@ -1,10 +1,12 @@
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from math import inf
 
+from condortui.diagnose.rules.daemon_warning import OFTEN
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule, Sign, Story
-from condortui.diagnose.topics import TroubleOn
+from condortui.diagnose.sign import Rule, Sign, Standing, Story
+from condortui.diagnose.topics import JobStopped, JobWaits, TroubleOn
 from condortui.diagnose.who import Who
 from condortui.model.event import Event
 from condortui.model.job import Ending, Job, Run
@@ -13,6 +15,11 @@ from condortui.model.templates import tells_why, template_of
 from condortui.model.words import brief, listed
 
 _AT_START_UP = 30
+_OF_A_CONNECTION = re.compile(
+    r"\b(?:sock(?:et)?|connect\w*|peer|send\w*|receiv\w*|reply|response|eom)\b", re.IGNORECASE
+)
+_PEER_WENT_AWAY = re.compile(r"[:(, ]+(?:errno\W*\d+\W*)?(?:Broken pipe|Connection (?:reset|timed out|closed)).*")
+_A_JOB = re.compile(r"\b[Jj]ob \(?(?P<number>\d{1,10}\.\d{1,10})\b")
 
 Unfamiliar = Sign[str]
 """The key is the line's template."""
@@ -22,7 +29,8 @@ class UnfamiliarError(Rule[Unfamiliar]):
     """A daemon logs a line that looks like an error, and that we neither explain nor know to be harmless.
 
     One warning for each template, however many hosts log it. Near another problem on the same host, it hangs beneath
-    that problem and may be quoted as its cause. In a run that went well it is no problem.
+    that problem and may be quoted as its cause. In a run that went well it is no problem. Nor is a tool's,
+    or one that comes once or twice and says only that a connection was lost.
     """
 
     kind = "unfamiliar-error"
@@ -40,13 +48,21 @@ class UnfamiliarError(Rule[Unfamiliar]):
         for burst in scene.faults.of(Kind.UNFAMILIAR_ERROR):
             if sign := _unfamiliar(burst.evidence, scene):
                 sign.count = burst.count
+                is_a_tools = burst.first.log.daemon == "tool"  # Such as condor_preen, which runs every day.
+                if is_a_tools or (burst.count < OFTEN and _is_only_a_lost_connection(sign.detail)):
+                    sign.standing = Standing.ONLY_AS_SYMPTOM
                 signs.append(sign)
         for together in _logged_together(signs):
             leader = min(together, key=lambda sign: not tells_why(sign.detail))
             leader.evidence = [*leader.evidence, *(sign.evidence[0] for sign in together if sign is not leader)]
             yield leader
 
-    def asks(self, sign: Unfamiliar, scene: Scene) -> Iterator[TroubleOn]:
+    def asks(self, sign: Unfamiliar, scene: Scene) -> Iterator[JobStopped | JobWaits | TroubleOn]:
+        line = sign.evidence[-1]
+        named = _A_JOB.search(sign.detail)
+        if number := line.job or (named["number"] if named else None):
+            job = f"{line.log.host}#{number}"
+            yield from (JobStopped(job), JobWaits(job))
         yield TroubleOn(sign.host)
 
     def is_unexplained(self, signs: list[Unfamiliar]) -> bool:
@@ -77,6 +93,10 @@ def _unfamiliar(evidence: Sequence[Event], scene: Scene) -> Unfamiliar | None:
     if any(_is_marked(pattern, event.reason, template) for pattern in scene.pool.settings.harmless):
         return None
     return Sign(template, evidence, Severity.WARNING, host=event.log.host, detail=event.reason)
+
+
+def _is_only_a_lost_connection(line: str) -> bool:
+    return _OF_A_CONNECTION.search(line) is not None and not tells_why(_PEER_WENT_AWAY.sub("", line))
 
 
 def _logged_together(signs: list[Unfamiliar]) -> Iterator[list[Unfamiliar]]:

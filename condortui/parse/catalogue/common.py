@@ -69,6 +69,9 @@ AUTHENTICATION = (
         "SSL Auth: Error loading private key from file", WARNING),
     Message(Kind.AUTHENTICATION_FAILED, r"(?:-Error with certificate|Unable to initialize kerberos|Authentication Error|PW: Client received ERROR|PW: Server received ERROR|PW: Server detected)", "{body}",
         "-Error with certificate at depth: 0", WARNING),
+    # A client's SECMAN line has no reason. Whatever sent the command logs it next, after words of its own.
+    Message(Kind.AUTHENTICATION_FAILED, r"(?:Failed to |Can't |Cannot |Could not |Unable to ).{1,300}?: (?P<reason>AUTHENTICATE:\d+:.*)", "authentication failed: {reason}",
+        "Failed to send RESCHEDULE to negotiator cm.pool.test: AUTHENTICATE:1006:exceeded 1798551363 deadline during authentication", WARNING),
 )
 
 NETWORK = (

@@ -30,6 +30,8 @@ MESSAGES = (
         "Writing Rescue DAG to flow.dag.rescue001..."),
     Message(Kind.DAG_REMOVED, r"Received SIGUSR1", "the DAG was removed",
         "Received SIGUSR1"),
+    Message(Kind.DAG_STOP_REASON, r"(?:DAG is halted because|Exiting because|Aborting DAG because|DAGMan exiting due to) ", "{body}",
+        "DAG is halted because halt file flow.dag.halt exists", WARNING),
     Message(Kind.DAG_ABORTING, r"Aborting DAG\.\.\.", "the DAG stops",
         "Aborting DAG...", WARNING),
     Message(Kind.DAG_ABORTING, r"ERROR: the following (?:job|Node)\(s\) failed", "nodes have failed",

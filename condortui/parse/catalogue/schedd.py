@@ -38,6 +38,8 @@ MESSAGES = (
         "generalJobFilesWorkerThread(): failed to transfer files for job 8.0", ERROR),
     Message(Kind.TRANSFER_FAILED, r"(?:ERROR - Staging of job files failed|ERROR - Transfer of job files failed)", "spooling failed",
         "ERROR - Staging of job files failed!", ERROR),
+    Message(Kind.SUBMIT_BEGAN, r"job_transforms for (?P<cluster>\d{1,10})\.0: ", "cluster {cluster} is being submitted",
+        "job_transforms for 2.0: 1 considered, 0 applied (<none>)"),
     # The reason may have a second line. It has no line end, so the schedd's next message follows it on a third.
     Message(Kind.FACTORY_FAILED, rf"ERROR: {FACTORY_FAILURE}(?P<reason>.*(?:\n\t[A-Za-z].*)?)", "the factory of cluster {factory} stopped: {reason}",
         "ERROR: failed to create ClassAd for Job 1.3 : Submit:-1:Parse error in expression: \n\tRequestCpus = 1 +", WARNING),

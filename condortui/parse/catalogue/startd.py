@@ -21,6 +21,8 @@ MESSAGES = (
         'Processing drain request from <192.0.2.10:39079>\nDrainReason = "kernel update"'),
     Message(Kind.SLOT_NOT_MADE, r"ERROR: Can't allocate \w+ slot of type (?P<type>\d+)(?:\s+Requesting: (?P<wanted>.*?)\s+Available: +(?P<left>.*))?", "could not make a slot of type {type}",
         "ERROR: Can't allocate 3rd slot of type 1\n\tRequesting: Cpus: 1.00, Memory: 2048, Swap: auto\n\tAvailable:  Cpus: 2, Memory: 0, Swap: 24683712", ERROR),
+    Message(Kind.SLOT_NOT_MADE, r"ERROR: Can't allocate slot id \d+ \(slot type (?P<type>\d+)\) during (?P<auto>auto) allocation of resources(?:\s+Requesting: (?P<wanted>.*?)\s+Available: +(?P<left>.*))?", "could not make a slot of type {type}",
+        "ERROR: Can't allocate slot id 1 (slot type 1) during auto allocation of resources\n\tRequesting: Cpus: 1.00, Memory: 1024, Disk: auto\n\tAvailable:  Cpus: 0, Memory: 4096, Disk: 0", ERROR),
     Message(Kind.SLOT_DELETED, r"(?:Resource no|Slot )(?:\S+ no)? longer needed, deleting", "slot deleted",
         "Slot slot1_6 no longer needed, deleting"),
     # A claim id starts with the address of the startd and the time at which it started.
@@ -42,6 +44,8 @@ MESSAGES = (
         "Starter pid 24 exited with status 4", WARNING),
     Message(Kind.PREEMPTION, r"State change: (?P<reason>preempting claim based on [\w ]+|PREEMPT is (?i:true))", "preempted: {reason}",
         "State change: preempting claim based on machine rank", WARNING),
+    Message(Kind.POLICY_SUSPENDS, r"State change: SUSPEND is (?i:true)", "policy suspends the job",
+        "State change: SUSPEND is TRUE."),
     Message(Kind.JOB_ERROR, r"State change: (?P<reason>WANT_HOLD is (?i:true))", "policy holds the job: {reason}",
         "State change: WANT_HOLD is TRUE", WARNING),
     Message(Kind.VACATED, r"State change: (?P<reason>received VACATE\w+ command|(?i:entering drained|.{0,40}drain).*)", "vacated: {reason}",

@@ -57,6 +57,7 @@ class Fold:
             Kind.STACK_DUMP: self.stack_dump,
             Kind.NOTICE: self._aside,
             Kind.UNFAMILIAR_ERROR: self._aside,
+            Kind.HINT: self._hint_of_a_cause,
             Kind.RECONFIGURED: self.host.reconfigs.append,
         }
         if log_type_of(log.daemon).lifetime is not Lifetime.PER_JOB:
@@ -97,6 +98,9 @@ class Fold:
             self.hint(before, before.stamp - event.stamp)
         elif before.basis == UTC:
             self.hint(event, event.stamp - before.stamp)
+
+    def _hint_of_a_cause(self, event: Event) -> None:
+        self.ledger.faults.add(event, fold=True)
 
     def otherwise(self, event: Event) -> Account | None:
         return self.queued(event, None) if event.job else None

@@ -28,6 +28,7 @@ class ScheddFold(Fold):
         self._failed_transfer: Account | None = None
         self.handlers |= {
             Kind.DAEMON_STARTED: self._restarted,
+            Kind.SUBMIT_BEGAN: self.host.submits.append,
             Kind.SHADOW_STARTED: self._shadow_started,
             Kind.SHADOW_EXITED: self._shadow_exited,
             Kind.SHADOW_DIED: self._shadow_exited,

@@ -18,6 +18,7 @@ from condortui.pool.slot import ONLY_SLOT, Activity, Slot, State, Transition
 _HOLDS_A_CLAIM = (State.CLAIMED, State.PREEMPTING)
 _MAY_RUN_A_JOB = (*_HOLDS_A_CLAIM, State.BACKFILL, State.DRAINED)
 _RUNNING = (Activity.BUSY, Activity.SUSPENDED)
+_OF_THE_RUN = (Kind.PREEMPTION, Kind.POLICY_SUSPENDS, Kind.LEASE_EXPIRED, Kind.EXEC_FAILED, Kind.JOB_ERROR)
 _ONLY_STATE_WITH: dict[str, State] = {
     Activity.BENCHMARKING: State.UNCLAIMED,
     Activity.VACATING: State.PREEMPTING,
@@ -53,7 +54,7 @@ class StartdFold(Fold):
             Kind.STARTER_CRASH: self._starter_died,
             Kind.STARTER_FAILED: self._starter_died,
             Kind.VACATED: self._vacated,
-        } | dict.fromkeys((Kind.PREEMPTION, Kind.LEASE_EXPIRED, Kind.EXEC_FAILED, Kind.JOB_ERROR), self._of_the_run)
+        } | dict.fromkeys(_OF_THE_RUN, self._of_the_run)
 
     def run_in_progress(self, event: Event) -> Account | None:
         return self._running.get(event.slot) if event.slot else None

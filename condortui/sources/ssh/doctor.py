@@ -108,7 +108,7 @@ def _check_answers(answers: list[Answer[Any]], not_asked: NotAsked | None, targe
         elif answer.failure:
             yield Check(Step.QUESTIONS, False, detail, _advice_for(answer))
         elif isinstance(answer.value, HostConfig) and (fault := answer.value.fault):
-            detail = f"the config does not parse: {fault.file}, line {fault.line}"
+            detail = f"the config does not parse: {fault.place}"
             yield Check(Step.QUESTIONS, False, detail, "Correct that line. HTCondor's tools do not run until then.")
 
 

@@ -27,7 +27,7 @@ class _Filterable(NamedTuple):
 def fault_items(host: Host) -> Iterator[Item]:
     answer = host.answers.to(Question.CONFIG)
     if answer and answer.value and (fault := answer.value.fault):
-        words = f"{fault.file}, line {fault.line}"
+        words = fault.place
         if fault.message:
             words += f": {fault.message}"
         yield from heading("The config does not parse")

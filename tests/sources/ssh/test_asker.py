@@ -228,10 +228,10 @@ def test_a_job_is_not_judged_by_an_attribute_that_was_masked(condor, connect, re
 
 def test_a_knob_of_several_lines_is_read_as_one(condor):
     condor.configure(
-        f"X @=end\n   SET Foo 1\n   BAR = 2\n@end\n # at: {SITE_FILE}, line 6\n # raw: \n #     SET Foo 1\n"
+        f"X @=end\n   SET Foo 1\n   BAR = 2\n@end\n # at: {SITE_FILE}, line 6\n # raw: \n #     SET Foo $(Y)\n #     BAR = 2\n"
     )
     setting = read(condor.sshd).pool.hosts["ap1"].answers.config.get("X")
-    assert setting == ("X", "SET Foo 1 BAR = 2", "SET Foo 1 BAR = 2", SITE_FILE, 6)
+    assert setting == ("X", "SET Foo 1 BAR = 2", "SET Foo $(Y) BAR = 2", SITE_FILE, 6)
 
 
 def test_a_site_that_keeps_no_history_is_not_asked_for_it(condor):

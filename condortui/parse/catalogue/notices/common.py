@@ -30,6 +30,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host}.",
         ),
         severity=Severity.ERROR,
+        effect=Effect.CUT_OFF,
     ),
     Notice(
         pattern=r"(?:ERROR: SharedPortEndpoint: failed to bind to |ERROR: SharedPortEndpoint: full listener socket name is too long)",
@@ -43,6 +44,21 @@ NOTICES: tuple[Notice, ...] = (
         ),
         severity=Severity.ERROR,
         effect=Effect.DAEMON_CANNOT_WORK,
+    ),
+    Notice(
+        pattern=r"(?:SECMAN: no auth method!|ERROR: SECMAN:2005:Protocol Error: No auth methods)",
+        example="SECMAN: no auth method!, failing.",
+        summary="{host} has no authentication method in common with its peer",
+        meaning="Authentication is required, and their lists of methods do not overlap, so the connection fails.",
+        advice=(
+            "Compare ",
+            Command("condor_config_val", "-dump", "AUTHENTICATION_METHODS"),
+            " on {host} and on its peer, which is usually the central manager. Add a method that both can use, such as IDTOKENS, to SEC_DEFAULT_AUTHENTICATION_METHODS or the knob that overrides it. Then run ",
+            Command("condor_reconfig"),
+            " on the host that you changed.",
+        ),
+        severity=Severity.ERROR,
+        effect=Effect.CUT_OFF,
     ),
     Notice(
         pattern=r"(?:SECMAN: Remote server requires encryption but provided no crypto|SECMAN: Remote server suggested a crypto method|ERROR: SECMAN:2002:Remote server requires encryption|ERROR: SECMAN:2002:Remote server suggested a crypto)",
@@ -96,6 +112,7 @@ NOTICES: tuple[Notice, ...] = (
             " on the central manager. Only if request {request} comes from the address of {host}, and asks for an identity and rights that you expect, approve it with condor_token_request_approve -reqid {request}.",
         ),
         is_common=True,  # A daemon asks for a token whenever its update is refused, for whatever reason.
+        effect=Effect.CUT_OFF,
     ),
     Notice(
         pattern=r"ERROR: read_secure_file\((?P<path>[^)\n]*)\): file must (?:be owned by|not be readable by others)",
@@ -108,6 +125,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host}.",
         ),
         severity=Severity.ERROR,
+        effect=Effect.CUT_OFF,
     ),
     Notice(
         pattern=r"WARNING: Failed to create \S+ token signing key in file (?P<path>\S+)",
@@ -177,6 +195,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
+        effect=Effect.ATTRIBUTES_MISSING,
     ),
     Notice(
         pattern=r"WARNING: ignoring invalid (?P<knob>\w+) expression",
@@ -272,10 +291,10 @@ NOTICES: tuple[Notice, ...] = (
     Notice(
         pattern=r'WriteUserLog::initialize: (?:safe_open_wrapper|safe_fopen_wrapper|mkdir_and_parents_if_needed)\w*\("(?P<path>[^"\n]*)".{0,20}?failed - errno (?!24 |28 |122 )\d+ \((?P<reason>[^)\n]*)\)',
         example='WriteUserLog::initialize: safe_open_wrapper("/home/alice/run/job.log") failed - errno 2 (No such file or directory)',
-        summary="{host} cannot write a job's log file: {reason}",
-        meaning="Events are missing from {path}. A job may be held for that, and a DAG that reads the file will wait.",
+        summary="{host} cannot write a log of job events: {reason}",
+        meaning="Events are missing from {path}. If it is a job's own log, the job may be held, and a DAG that reads it will wait.",
         advice=(
-            "The job's owner should restore the folder of {path}, and be able to write to it. If many users are affected, check that their file system is mounted on {host}.",
+            "Restore the folder of {path}. The job's owner must be able to write to it, or the condor user if it is the pool's event log. If many users are affected, check that their file system is mounted on {host}.",
         ),
         scope=Scope.JOB,
     ),

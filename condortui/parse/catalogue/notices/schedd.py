@@ -3,7 +3,7 @@
 from condortui.model.advice import Command
 from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
-from condortui.model.notice import Notice
+from condortui.model.notice import Effect, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(
@@ -17,6 +17,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host}.",
         ),
         scope=Scope.JOB,
+        effect=Effect.REFUSES_SUBMITS,
     ),
     Notice(
         pattern=r"NewProc\(\): MAX_JOBS_PER_SUBMISSION exceeded",
@@ -29,6 +30,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host}.",
         ),
         scope=Scope.JOB,
+        effect=Effect.REFUSES_SUBMITS,
     ),
     Notice(
         pattern=r"(?:NewCluster|NewProc)\(\): MAX_JOBS_SUBMITTED exceeded",
@@ -43,6 +45,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host}.",
         ),
         severity=Severity.ERROR,
+        effect=Effect.REFUSES_SUBMITS,
     ),
     Notice(
         pattern=r"(?:Reached MAX_JOBS_RUNNING: no more can run|Preempting \d+ jobs due to MAX_JOBS_RUNNING change)",
@@ -54,6 +57,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
+        effect=Effect.STARTS_NO_JOBS,
     ),
     Notice(
         pattern=r"Swap space (?:exhausted|estimate reached)! No more jobs",
@@ -66,6 +70,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host}.",
         ),
         severity=Severity.ERROR,
+        effect=Effect.STARTS_NO_JOBS,
     ),
     Notice(
         pattern=r"NewCluster\(\): rejecting attempt by disabled user (?P<owner>\S+)",
@@ -78,6 +83,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host} to see the user's record. Enable the user only if the reason no longer holds.",
         ),
         scope=Scope.JOB,
+        effect=Effect.REFUSES_SUBMITS,
     ),
     Notice(
         pattern=r"User (?P<owner>\S+) has (?:no OS user|OS user \S+ which is not a valid OS account)",
@@ -215,6 +221,7 @@ NOTICES: tuple[Notice, ...] = (
             "The line before this one in SchedLog says why. Check that the program that it names exists and can be run.",
         ),
         severity=Severity.ERROR,
+        effect=Effect.STARTS_NO_JOBS,
     ),
     Notice(
         pattern=r"ReliSock::get_x509_delegation_finish\(\): delegation failed to complete: Failed to open proxy file",

@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+
+from condortui.diagnose.knobs import where_set
+from condortui.diagnose.phrases import opening
+from condortui.diagnose.remedies import RECONFIG
+from condortui.diagnose.scene import Scene
+from condortui.diagnose.sign import Rule, Sign, Story
+from condortui.diagnose.topics import RefusesSubmits
+from condortui.diagnose.who import ACCESS_POINT, Who
+from condortui.model.advice import Advice
+from condortui.model.answer import Question
+from condortui.model.event import Event
+from condortui.model.kinds import Severity
+from condortui.model.words import brief, listed
+from condortui.pool.host import Host
+
+_ENOUGH = 5
+_RULES_SHOWN = 2
+
+Refusals = Sign[tuple[str, ...]]
+"""The key has the names of the submit requirements."""
+
+
+class SubmitsRefused(Rule[Refusals]):
+    """A schedd with submit requirements has taken in none of 5 submissions or more since it last read its config.
+
+    It logs that a submission began, and not that it was refused, so this is inferred from its queue and history.
+    """
+
+    kind = "submits-refused"
+    symptom = "submission refused", "submissions refused"
+
+    def of_pool(self, scene: Scene) -> Iterator[Refusals]:
+        for host in scene.watched():
+            config = host.answers.config
+            names = config.words("SUBMIT_REQUIREMENT_NAMES", "schedd") if config else []
+            if names and (refused := _all_refused(host, scene)):
+                evidence = [refused[0], refused[-1]]
+                yield Sign(tuple(names), evidence, Severity.WARNING, host.name, count=len(refused), inferred=True)
+
+    def explains(self, sign: Refusals, scene: Scene) -> Iterator[RefusesSubmits]:
+        yield RefusesSubmits(sign.host)
+
+    def story(self, signs: list[Refusals], scene: Scene) -> Story:
+        host, names = Who(signs, scene).hosts(ACCESS_POINT), signs[0].key
+        settings = (
+            f" {where_set(f'SUBMIT_REQUIREMENT_{name}', signs[0].host, scene)}" for name in names[:_RULES_SHOWN]
+        )
+        return Story(
+            f"{opening(host)} takes in no jobs: the submit requirement {listed(map(brief, names))} may refuse them",
+            f"The last {signs[0].count:,} submissions began, and none of them reached the queue. "
+            "The schedd tells only the submitter why.",
+            Advice(
+                "Ask a user what condor_submit printed. A requirement that names a misspelt attribute refuses every "
+                "job. If one is wrong, correct it and run ",
+                RECONFIG,
+                f" on {host}.",
+                *settings,
+            ),
+        )
+
+    def mended(self, sign: Refusals, scene: Scene) -> bool:
+        return False  # A job that gets in, or a reconfig, takes the sign away.
+
+
+def _all_refused(host: Host, scene: Scene) -> list[Event]:
+    """The submissions since the schedd last read its config, if they are enough and none came to anything."""
+    queue, history = host.answers.to(Question.QUEUE), host.answers.to(Question.HISTORY)
+    if queue is None or history is None:
+        return []
+    readings = (reading.at for reading in scene.lives(host.name).config_readings if reading.daemon == "schedd")
+    last_read, last_asked = max(readings, default=0.0), min(queue.at, history.at)
+    # The history that was read goes back only so far.
+    since = max(last_read, scene.now - scene.thresholds.linger_seconds)
+    submits = [line for line in host.submits if since <= scene.time(line) < last_asked - 1]
+    got_in = any(f"{host.name}#{line.fields['cluster']}.0" in scene.pool.jobs.by_id for line in submits)
+    return submits if len(submits) >= _ENOUGH and not got_in else []

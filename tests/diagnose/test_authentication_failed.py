@@ -1,0 +1,63 @@
+import pytest
+
+from tests.helpers import diagnose, finding, kinds, problems, prose
+
+ABORTED = "SECMAN: required authentication with negotiator cm.pool.test failed, so aborting command RESCHEDULE."
+TIMED_OUT = (
+    "AUTHENTICATE:1006:exceeded 1798551363 deadline during authentication"
+    "|AUTHENTICATE:1004:Failed to authenticate using FS"
+)
+REJECTED = (
+    "AUTHENTICATE:1003:Failed to authenticate with any method|AUTHENTICATE:1004:Failed to authenticate using IDTOKENS"
+)
+# The reason is on the next line, after words that differ with each command.
+CALLERS = ["Failed to send RESCHEDULE to negotiator cm.pool.test", "Can't reach the negotiator"]
+
+
+def failing_twice(caller, reason):
+    lines = (f"{time} {line}\n" for time in ("10:00:03", "10:00:23") for line in (ABORTED, f"{caller}: {reason}"))
+    return diagnose({"ap1/SchedLog": "".join(lines)})
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_a_client_that_timed_out_is_not_told_to_change_its_methods(caller):
+    told = failing_twice(caller, TIMED_OUT)
+    assert kinds(told) == {"authentication-failed"}
+    assert problems(told) == []
+    said = prose(finding(told, "authentication-failed"))
+    assert "did not finish a handshake" in said
+    assert "METHODS" not in said
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_a_client_that_was_rejected_is_told_what_its_method_needs(caller):
+    (problem,) = problems(failing_twice(caller, REJECTED))
+    assert problem["kind"] == "authentication-failed"
+    assert "IDTOKENS needs a valid token" in problem["advice"]
+
+
+def claim_fails(server_timed_out_at):
+    startd = "startd slot1@ep2.pool.test <192.0.2.22:9618?alias=ep2.pool.test> for alice"
+    schedd_log = f"""
+        09:59:00 DaemonCore: command socket at <192.0.2.11:9618?alias=ap1.pool.test>
+        10:05:00 SECMAN: required authentication with {startd} failed, so aborting command REQUEST_CLAIM.
+        10:05:00 Failed to send REQUEST_CLAIM to {startd}: {REJECTED}
+    """
+    start_log = f"""
+        09:59:00 DaemonCore: command socket at <192.0.2.22:9618?alias=ep2.pool.test>
+        {server_timed_out_at} DC_AUTHENTICATE: required authentication of 192.0.2.11 failed: {TIMED_OUT}
+    """
+    told = diagnose({"ap1/SchedLog": schedd_log.rstrip(), "ep2/StartLog": start_log.rstrip()})
+    return " ".join(prose(found) for found in told["findings"] if found["kind"] == "authentication-failed")
+
+
+@pytest.mark.parametrize("time", ["10:05:00", "10:05:20"])
+def test_a_failure_that_the_server_logs_as_a_timeout_is_one(time):
+    said = claim_fails(server_timed_out_at=time)
+    assert "ep2 did not finish a handshake with ap1" in said
+    assert "needs a valid token" not in said
+
+
+@pytest.mark.parametrize("time", ["10:02:00", "10:08:00"])
+def test_a_timeout_at_another_time_excuses_no_failure(time):
+    assert "needs a valid token" in claim_fails(server_timed_out_at=time)
