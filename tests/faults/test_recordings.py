@@ -1,0 +1,70 @@
+import pytest
+
+from condortui.export import check
+from tests.faults.recordings import BUNDLES, recordings
+from tests.helpers import problems, run, snapshot
+from tests.live import desk, trial
+
+RECORDINGS = recordings()
+NO_ALARM_BY_DESIGN = {
+    "sweep-segfaults": "a cluster that fails on every host is its owner's business",
+    "command-missing-from-job-path-and-one-removed": "a cluster that fails on every host is its owner's business",
+    "sweep-writes-to-one-output-file": "HTCondor does what the submit file asks",
+    "schedd-believes-any-claimed-name": "weak security that breaks nothing is not audited",
+    "drain-never-lifted-and-one-job-on-hold": "someone meant the drain",
+}
+"""Their answers ask for an alarm, and count as misses. docs/limits.md tells users of each."""
+
+
+def assert_all_is_well(bundle):
+    told = snapshot(bundle)
+    assert not problems(told), desk.outline(told)
+    assert run("snapshot", "--check", bundle).exit_code == check.OK
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, one in RECORDINGS.items() if one.fault.says and name not in NO_ALARM_BY_DESIGN]
+)
+def test_the_first_problem_names_the_cause(name):
+    fault, _, bundle, _ = RECORDINGS[name]
+    told = snapshot(bundle)
+    assert not list(trial.mistakes(fault, told)), desk.outline(told)
+    assert run("snapshot", "--check", bundle).exit_code != check.OK
+
+
+@pytest.mark.parametrize("name", [name for name, one in RECORDINGS.items() if one.repaired])
+def test_the_alarm_ends_with_the_repair(name):
+    assert_all_is_well(RECORDINGS[name].repaired)
+
+
+@pytest.mark.parametrize("name", [name for name, one in RECORDINGS.items() if not one.fault.says])
+def test_an_eventful_run_raises_no_alarm(name):
+    assert_all_is_well(RECORDINGS[name].broken)
+
+
+@pytest.mark.parametrize("name", NO_ALARM_BY_DESIGN)
+def test_what_is_no_alarm_by_design_stays_so(name):
+    assert_all_is_well(RECORDINGS[name].broken)
+
+
+def test_a_startd_that_exits_with_status_0_after_a_fatal_error_was_not_stopped_on_purpose():
+    roots = [
+        found for found in snapshot(RECORDINGS["stale-forwarding-host"].broken)["findings"] if not found["caused_by"]
+    ]
+    assert [found["kind"] for found in roots] == ["daemon-crash"]
+
+
+def test_a_job_that_does_not_write_its_output_makes_no_host_a_black_hole():
+    told = snapshot(RECORDINGS["checkpoint-file-misnamed"].broken)
+    assert {found["kind"] for found in told["findings"]} >= {"transfer-failed"}
+    assert "black-hole" not in {found["kind"] for found in told["findings"]}
+
+
+@pytest.mark.parametrize("name", ["execute-mounted-noexec", "startd-bound-to-loopback"])
+def test_no_other_host_or_daemon_is_blamed(name):
+    assert len(problems(snapshot(RECORDINGS[name].broken))) == 1
+
+
+def test_every_bundle_belongs_to_a_fault():
+    wanted = {path for one in RECORDINGS.values() for path in (one.broken, one.repaired) if path}
+    assert set(BUNDLES.iterdir()) == wanted
