@@ -26,7 +26,7 @@ def answered(host, query, time, output="", error="", status=0):
 
 def _value(value):
     if isinstance(value, str):
-        return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        return '"' + value.replace('"', '\\"') + '"'
     return "undefined" if value is None else str(value).lower()
 
 

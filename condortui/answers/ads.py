@@ -81,7 +81,7 @@ def _job(row: Row) -> JobAd:
         request_memory_mb=row.integer("RequestMemory"),
         request_disk_kb=row.integer("RequestDisk"),
         request_gpus=row.integer("RequestGPUs"),
-        requirements=row.text("Requirements"),
+        requirements=row.expression("Requirements"),
         starts_at=row.instant("DeferralTime"),
         cools_until=row.instant("JobCoolDownExpiration"),
         last_rejection=row.text("LastRejMatchReason") if status is JobStatus.IDLE else None,

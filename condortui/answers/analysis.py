@@ -105,7 +105,7 @@ def read_analysis(reply: Reply) -> Analysis:
     slot_values, job_values = _named(reply, _Column.SLOT_VALUE), _named(reply, _Column.JOB_VALUE)
     slots = []
     for row in table:
-        start = row.text("Start") or "undefined"
+        start = row.expression("Start") or "undefined"
         refusals = (one for one in clauses_of(start) if one in start_clauses)
         fit = SlotFit(
             machine=row.text("Machine") or "",

@@ -1,4 +1,4 @@
-"""Reads what `condor_q -af:Vt` and its kin print: a line for each ad, with its values in ClassAd syntax."""
+"""Reads what `condor_q -af:Vt` and its kin print: a row for each ad, with its values in ClassAd syntax."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,21 @@ from math import isfinite
 from condortui.model.answer import Reply, UnreadableReply
 from condortui.model.words import brief
 
-_ESCAPE = re.compile(r"\\(.)")
-_SPACES = {"n": " ", "t": " ", "r": " "}
+# In a string, only quotes are escaped. A tab, a line break or a backslash is printed as it is. So `\"` before a tab may
+# end a string or lie inside one, and so may a mask that took the closing quote with it. The next bare quote settles it.
+_ESCAPED_QUOTE = '\\"'
+_VALUE = re.compile(
+    r"""
+    (?P<value>
+        " (?:[^"]*\\")* [^"]* (?: " | \*\*\* | \#\.\.\. )  # The longest string that has no bare quote inside.
+      | [^\t\n]*
+    )
+    (?P<after> [\t\n] | \Z )
+    """,
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\.")
+_UNESCAPED = {r"\\": "\\", r"\n": " ", r"\t": " ", r"\r": " "}
 _LARGEST = 1e15
 _LATEST_INSTANT = 1e10
 _UNDEFINED = "undefined"
@@ -31,6 +44,10 @@ class Row:
 
     def text(self, attribute: str) -> str | None:
         return _text(self._values.get(attribute, _UNDEFINED))
+
+    def expression(self, attribute: str) -> str | None:
+        """For a column made by `unparse`, which doubles backslashes. This is the syntax that `-long` prints."""
+        return _expression(self._values.get(attribute, _UNDEFINED))
 
     def real(self, attribute: str) -> float | None:
         return _real(self._values.get(attribute, _UNDEFINED))
@@ -60,66 +77,62 @@ class Row:
 
 
 def rows(reply: Reply) -> Iterator[Row]:
-    lines = _lines(reply.output)
-    for line in lines:
-        if not line.strip():
+    for values in printed_rows(reply.output, len(reply.columns)):
+        if len(values) == 1 and not values[0].strip():
             continue
-        values = line.split("\t")
-        if len(values) != len(reply.columns) or line.count('"') % 2:
-            values = _with_whole_strings(values, lines)
         if len(values) != len(reply.columns):
-            raise unexpected(line)
+            raise unexpected(" ".join(values))
         yield Row(dict(zip(reply.columns, values, strict=True)))
+
+
+def printed_rows(output: str, column_count: int) -> Iterator[list[str]]:
+    """The values of each row as they were printed. Joined by tabs, and the rows by line breaks, they are `output`.
+
+    They come one row at a time. Splitting a big reply at once would copy it, and stop every other thread meanwhile.
+    """
+    start = 0
+    while start <= len(output):
+        end = output.find("\n", start)
+        line = output[start:end] if end >= 0 else output[start:]
+        values = line.split("\t")
+        if len(values) != column_count or not _closes_its_strings(line):
+            values = _values_from(output, start)
+            line = "\t".join(values)
+        yield values
+        start += len(line) + 1
 
 
 def unexpected(line: str) -> UnreadableReply:
     return UnreadableReply(f"printed something unexpected: {brief(line, 60)}")
 
 
-def _with_whole_strings(pieces: list[str], lines: Iterator[str]) -> list[str]:
-    """A tab or a line break inside a string is printed as it is, so one value may lie in pieces on several lines."""
-    values: list[str] = []
-    string: list[str] = []
-    while True:
-        for piece in pieces:
-            if string:
-                string.append(piece)
-                if _ends_a_string(piece):
-                    values.append(" ".join(string))
-                    string = []
-            elif _is_open(piece):
-                string = [piece]
-            else:
-                values.append(piece)
-        if not string or (line := next(lines, None)) is None:
-            return values
-        pieces = line.split("\t")
+def _closes_its_strings(line: str) -> bool:
+    strings = f"\t{line}".count('\t"')
+    bare_quotes = line.count('"') - line.count(_ESCAPED_QUOTE)
+    return bare_quotes == 2 * strings
 
 
-def _is_open(piece: str) -> bool:
-    return piece.startswith('"') and not _ends_a_string(piece[1:])
-
-
-def _ends_a_string(piece: str) -> bool:
-    """Masking a secret at the end can take the closing quote with it."""
-    return piece.endswith(('"', "***", "#..."))
-
-
-def _lines(text: str) -> Iterator[str]:
-    """One at a time. Splitting a big reply at once would copy it, and stop every other thread meanwhile."""
-    start = 0
-    while (end := text.find("\n", start)) >= 0:
-        yield text[start:end]
-        start = end + 1
-    yield text[start:]
+def _values_from(output: str, start: int) -> list[str]:
+    """The slow way to split a row, for one whose strings may hold tabs or line breaks."""
+    values = []
+    for found in _VALUE.finditer(output, start):
+        values.append(found["value"])
+        if found["after"] != "\t":
+            break
+    return values
 
 
 @lru_cache(_VALUES_KEPT)
 def _text(raw: str) -> str | None:
     if not raw.startswith('"'):
         return None
-    text = raw[1:].removesuffix('"')
-    return _ESCAPE.sub(lambda found: _SPACES.get(found[1], found[1]), text) if "\\" in text else text
+    return raw[1:].removesuffix('"').replace(_ESCAPED_QUOTE, '"').replace("\t", " ").replace("\n", " ")
+
+
+@lru_cache(_VALUES_KEPT)
+def _expression(raw: str) -> str | None:
+    text = _text(raw)
+    return None if text is None else _ESCAPE.sub(lambda found: _UNESCAPED.get(found[0], found[0]), text)
 
 
 @lru_cache(_VALUES_KEPT)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from condortui.answers.rows import rows
+from condortui.answers.rows import printed_rows, rows
 from condortui.export.anonymize_logs import Names
 from condortui.export.anonymize_text import TextAnonymizer
 from condortui.model.address import machine_name, peer_name
@@ -46,7 +46,8 @@ def names_in(reply: Reply) -> Names:
 def rewritten(reply: Reply, host: str, anonymizer: TextAnonymizer) -> Reply:
     hide = anonymizer.text
     if reply.columns:
-        output = "\n".join(_row(line, reply.columns, anonymizer) for line in reply.output.split("\n"))
+        table = printed_rows(reply.output, len(reply.columns))
+        output = "\n".join(_row(values, reply.columns, anonymizer) for values in table)
     elif reply.question is Question.CONFIG:
         output = _KNOB_NAME.sub(lambda knob: knob.group().replace("-", "_"), hide(reply.output))
     else:
@@ -120,10 +121,9 @@ def _plain(names: list[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if _PLAIN_NAME.fullmatch(name) and not name.isdigit()]
 
 
-def _row(line: str, columns: tuple[str, ...], anonymizer: TextAnonymizer) -> str:
-    values = line.split("\t")
+def _row(values: list[str], columns: tuple[str, ...], anonymizer: TextAnonymizer) -> str:
     if len(values) != len(columns):
-        return anonymizer.text(line)
+        return anonymizer.text("\t".join(values))
     hidden = []
     for column, value in zip(columns, values, strict=True):
         if column in _KEYWORD_COLUMNS or value in ("undefined", "true", "false") or value.isdigit():

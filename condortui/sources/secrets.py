@@ -9,6 +9,7 @@ import re
 import string
 from collections.abc import Iterator
 
+from condortui.answers.rows import printed_rows
 from condortui.model.answer import Question
 from condortui.model.words import visible
 from condortui.sources.named_secrets import MASK, without_closers, without_named_secrets
@@ -90,7 +91,7 @@ def clean_output(data: bytes, question: Question, columns: tuple[str, ...] = ())
         data = without_secret_knobs(_readable(data)).encode()
     text = "".join(map(clean, _blocks(data))) if columns else clean(data)
     if any(secret_named(_attribute(column)) for column in columns):
-        return "\n".join(_without_secret_columns(row, columns) for row in text.split("\n"))
+        return "\n".join(_without_secret_columns(values, columns) for values in printed_rows(text, len(columns)))
     return text
 
 
@@ -139,9 +140,8 @@ def _attribute(column: str) -> str:
     return "" if column.startswith(("clause ", "start ")) else column.rpartition(" ")[2]
 
 
-def _without_secret_columns(row: str, columns: tuple[str, ...]) -> str:
-    values = row.split("\t")
+def _without_secret_columns(values: list[str], columns: tuple[str, ...]) -> str:
     if len(values) != len(columns):
-        return row
+        return "\t".join(values)
     named = zip(map(_attribute, columns), values, strict=True)
     return "\t".join(f'"{MASK}"' if is_secret(name, value.strip('"')) else value for name, value in named)

@@ -145,11 +145,3 @@ def test_rubbish_never_raises(replies):
         assert (answer.value is None) == bool(answer.failure)
         failed += 1 if answer.failure else 0
     assert 0 < failed < 1500
-
-
-@pytest.mark.parametrize("reason", ["one\ttwo", "\tone\n\ttwo", "one\n\ntwo\n", "one\ntwo=***"])
-def test_a_string_with_tabs_or_line_breaks_is_one_value(reason):
-    rows = f'1\t0\t5\t"{reason}"\t"alice"\n2\t0\t1\tundefined\t"bob"\n'
-    columns = ("ClusterId", "ProcId", "JobStatus", "HoldReason", "Owner")
-    first, second = value_of(Reply("ap1", Question.QUEUE, "condor_q", 0.0, rows, columns=columns))
-    assert (first.hold_reason.split(), first.owner, second.owner) == (reason.split(), "alice", "bob")

@@ -207,10 +207,16 @@ def test_a_column_that_is_named_like_a_secret_is_masked():
     assert clean_output(b'"ep1"\t"hunter2"\ttrue\ttrue\n', Question.ANALYSIS, columns) == '"ep1"\t"***"\ttrue\ttrue\n'
 
 
+@pytest.mark.parametrize("row", [b'"a\tb"\t"hunter2"\n', b'"a\nb"\t"hunter2"\n', b'"a"\t"hunter2\nhunter3"\n'])
+def test_a_secret_column_is_masked_in_a_row_with_tabs_or_line_breaks(row):
+    masked = clean_output(row, Question.ANALYSIS, ("slot Note", "slot PoolSecret"))
+    assert masked.endswith('"\t"***"\n') and "hunter" not in masked
+
+
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_a_secret_in_an_ad_leaves_the_row_whole(spelling):
     def row(text):
-        return '1\t"{}"\t"next"\n'.format(text.replace("\\", "\\\\").replace('"', '\\"'))
+        return '1\t"{}"\t"next"\n'.format(text.replace('"', '\\"'))
 
     masked = clean_output(row(open_form(spelling)).encode(), Question.QUEUE)
     assert masked.startswith('1\t"') and masked.endswith('"\t"next"\n')
