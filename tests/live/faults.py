@@ -5,7 +5,6 @@ import time
 from tests.live.hosts import EXECUTE_HOSTS, HOSTS
 from tests.live.stage import (
     NODE,
-    SITE_FILE,
     alice,
     configure,
     drained,
@@ -26,6 +25,7 @@ from tests.live.stage import (
     stop,
     stopped,
     submit,
+    unconfigure,
     undo,
     unmatched,
     until,
@@ -343,7 +343,7 @@ def start_typo_in_a_full_pool():
     submit(16, arguments=3600)
     running(12)
     yield
-    on("ep3", f"rm {SITE_FILE}; condor_reconfig")
+    unconfigure("ep3")
     running(14)
 
 

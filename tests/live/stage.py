@@ -55,6 +55,11 @@ def configure(host: str, text: str, restart: bool = False) -> None:
     time.sleep(15 if restart else 2)
 
 
+def unconfigure(host: str, wait: int = 0) -> None:
+    on(host, f"rm {SITE_FILE}; condor_reconfig")
+    time.sleep(wait)
+
+
 def in_history(count: int, constraint: str, at: str = "ap1") -> None:
     until(at, f"condor_history -constraint '{constraint}' -af ProcId | sed -n {count}p", 120)
 

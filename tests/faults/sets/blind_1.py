@@ -22,6 +22,7 @@ from tests.live.stage import (
     still_idle,
     stop,
     submit,
+    unconfigure,
     undo,
     unmatched,
     until,
@@ -227,7 +228,7 @@ def transform_adds_dead_requirement():
     unmatched()
     still_idle(30)
     yield
-    on("ap1", f"rm {SITE_FILE}; condor_reconfig")
+    unconfigure("ap1")
     time.sleep(3)
     remove_all()
     submit(3)
@@ -255,7 +256,7 @@ def output_over_site_cap():
     held(5)
     until("ap1", "condor_q -all -constraint 'HoldReasonCode == 33' -af ProcId", 5)
     yield
-    on("ap1", f"rm {SITE_FILE}; condor_reconfig")
+    unconfigure("ap1")
     time.sleep(3)
     on("ap1", "condor_qedit -constraint true MaxTransferOutputMB -1; condor_release -all")
     completed(5)

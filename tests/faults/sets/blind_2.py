@@ -4,7 +4,6 @@ import time
 
 from tests.live.stage import (
     NODE,
-    SITE_FILE,
     alice,
     completed,
     configure,
@@ -21,6 +20,7 @@ from tests.live.stage import (
     still_idle,
     stop,
     submit,
+    unconfigure,
     undo,
     unmatched,
     until,
@@ -32,10 +32,6 @@ VERSION = "23"
 SPOOL_VERSION = "/var/spool/condor/spool_version"
 SIGNING_KEY = "/etc/condor/passwords.d/POOL"
 PROJECT = "/srv/project"  # Unlike the home directories, `admin` can read it.
-
-
-def unconfigure(host: str) -> None:
-    on(host, f"rm {SITE_FILE}; condor_reconfig")
 
 
 def absent(host: str, kind: str) -> None:

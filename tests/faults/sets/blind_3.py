@@ -22,6 +22,7 @@ from tests.live.stage import (
     still_idle,
     stop,
     submit,
+    unconfigure,
     unmatched,
     until,
 )
@@ -34,11 +35,6 @@ def finished(count: int, at: str = "ap1") -> None:
     """Wait until `count` jobs have ended well and the queue is empty."""
     completed(count, at)
     drained(at)
-
-
-def take_back(host: str) -> None:
-    on(host, f"rm {SITE_FILE}; condor_reconfig")
-    time.sleep(3)
 
 
 # Hosts, config, security and network.
@@ -66,7 +62,7 @@ def ads_expire_between_updates():
     until("cm", "grep 'stale ad' /var/log/condor/CollectorLog | grep slot.@ep3", 100)
     until("cm", "condor_status -af Machine | grep -q ep3 || echo gone", 20)
     yield
-    take_back("cm")
+    unconfigure("cm", wait=3)
     for host in HOSTS:
         on(host, "condor_reconfig")
     rejoined("ep3")
@@ -103,7 +99,7 @@ def negotiator_skips_access_point_and_one_disk_hog():
     time.sleep(55)
     until("ap2", "condor_q -all -idle -af ProcId | sed -n 20p", 5)
     yield
-    take_back("cm")
+    unconfigure("cm", wait=3)
     remove_all()
     finished(20, "ap2")
 
@@ -127,7 +123,7 @@ def shadow_confined_to_old_directories():
     time.sleep(20)
     until("ap1", "condor_q -all -af ProcId | sed -n 6p", 5)
     yield
-    take_back("ap1")
+    unconfigure("ap1", wait=3)
     on("ap1", "condor_release -all")
     finished(6)
 
@@ -144,7 +140,7 @@ def running_cap_rounds_to_zero():
     time.sleep(45)
     until("ap1", "condor_q -all -idle -af ProcId | sed -n 10p", 5)
     yield
-    take_back("ap1")
+    unconfigure("ap1", wait=3)
     finished(10)
 
 

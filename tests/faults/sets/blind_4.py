@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from tests.live.stage import (
     NODE,
-    SITE_FILE,
     alice,
     completed,
     configure,
@@ -24,6 +23,7 @@ from tests.live.stage import (
     stop,
     stopped,
     submit,
+    unconfigure,
     undo,
     until,
 )
@@ -32,11 +32,6 @@ from tests.live.trial import fault, healthy
 VERSION = "25"
 
 EXECUTE = "/var/lib/condor/execute"
-
-
-def unconfigure(host: str) -> None:
-    on(host, f"rm {SITE_FILE}; condor_reconfig")
-    time.sleep(3)
 
 
 # Hosts, config, security and network.
@@ -127,7 +122,7 @@ def submit_rule_refuses_everyone() -> Iterator[None]:
             raise SystemExit("the rule did not refuse the job")
         time.sleep(4)
     yield
-    unconfigure("ap1")
+    unconfigure("ap1", wait=3)
     submit(2)
     submit(2, user="bob")
     completed(6)
@@ -249,7 +244,7 @@ def log_level_raised_and_schedd_restarted() -> None:
     running(4)
     configure("ap1", "SCHEDD_DEBUG = D_FULLDEBUG")
     time.sleep(5)
-    unconfigure("ap1")
+    unconfigure("ap1", wait=3)
     on("ap1", "condor_restart -daemon schedd")
     until("ap1", "grep 'STARTING UP' /var/log/condor/SchedLog | sed -n 2p")
     completed(4)

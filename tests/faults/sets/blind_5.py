@@ -20,6 +20,7 @@ from tests.live.stage import (
     running,
     still_idle,
     submit,
+    unconfigure,
     undo,
     until,
 )
@@ -140,7 +141,7 @@ def private_network_name_shared_by_mistake() -> Steps:
     yield
     on("ep2", "ip addr del 198.51.100.22/32 dev lo")
     undo("ep2")
-    on("ap1", f"rm {SITE_FILE}; condor_reconfig")
+    unconfigure("ap1")
     drained()
 
 

@@ -5,7 +5,6 @@ import time
 from tests.live.hosts import HOSTS
 from tests.live.stage import (
     NODE,
-    SITE_FILE,
     alice,
     configure,
     drained,
@@ -24,16 +23,13 @@ from tests.live.stage import (
     still_idle,
     stop,
     submit,
+    unconfigure,
     undo,
     until,
 )
 from tests.live.trial import fault, healthy
 
 VERSION = "25"
-
-
-def take_back(host):
-    on(host, f"rm {SITE_FILE}; condor_reconfig")
 
 
 @fault("SUSPEND = TotalJobRunTime", host="ep2", is_warning=True)
@@ -44,7 +40,7 @@ def suspend_policy():
     logged("ep2", "StartLog", "Suspended")
     time.sleep(35)
     yield
-    take_back("ep2")
+    unconfigure("ep2")
     logged("ep2", "StartLog", "Suspended -> Busy")
 
 
@@ -55,7 +51,7 @@ def preempt_loop():
     submit(to="ep2", arguments=600)
     until("ap1", "condor_q -all -constraint 'NumJobStarts > 3 && JobStatus == 2' -af ProcId")
     yield
-    take_back("ep2")
+    unconfigure("ep2")
     running(1)
 
 
