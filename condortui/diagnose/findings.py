@@ -118,8 +118,8 @@ def _with_nodes(story: Story, jobs: Iterable[Job], scene: Scene) -> Story:
     """A DAG waits in silence for a node whose job does not finish."""
     nodes: defaultdict[str, set[str]] = defaultdict(set)  # By DAGMan's job.
     for job in jobs:
-        if job.listing and job.listing.ad.dag_node and not job.is_finished:
-            nodes[f"{job.schedd}#{job.listing.ad.dag_cluster}.0"].add(brief(job.listing.ad.dag_node, 60))
+        if job.listing and job.listing.ad.dag_node and job.dagman_id and not job.is_finished:
+            nodes[job.dagman_id].add(brief(job.listing.ad.dag_node, 60))
     if not nodes:
         return story
     dag = min(nodes)

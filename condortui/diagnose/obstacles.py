@@ -115,21 +115,15 @@ def _idle_claims(slot: SlotAd, scene: Scene) -> Obstacle:
 
 def _schedds_policy(group: IdleGroup, scene: Scene) -> Obstacle | None:
     ad, schedd = group.listing.ad, group.jobs[0].schedd
-    # A DAG that waits for this job will never make room for it.
-    waiting = {f"{schedd}#{other.dag_cluster}.0" for other in _of_dags(schedd, ad.universe, scene)}
-    rivals = (job for job, other in scene.running if job.schedd == schedd and other.universe == ad.universe)
+    rivals = [job for job, other in scene.running if job.schedd == schedd and other.universe == ad.universe]
+    idle = [job for other in scene.idle for job in other.jobs if job.listing and job.listing.ad.universe == ad.universe]
+    # A DAG that waits for a job of this universe will never make room for it.
+    waiting = {job.dagman_id for job in (*idle, *rivals) if job.dagman_id}
     if any(job.id not in waiting for job in rivals):
         return None
     universe, knobs = _OF_UNIVERSE[ad.universe]
     knob = _first_set(knobs, schedd, "schedd", scene)
     return Obstacle(Barrier.SCHEDD_POLICY, schedd, knob, universe, daemon="schedd")
-
-
-def _of_dags(schedd: str | None, universe: int | None, scene: Scene) -> list[JobAd]:
-    """The sub-DAGs and other nodes of that universe, whether they wait or run."""
-    idle = [(job, job.listing.ad) for group in scene.idle for job in group.jobs if job.listing]
-    ads = (ad for job, ad in (*idle, *scene.running) if job.schedd == schedd)
-    return [ad for ad in ads if ad.universe == universe and ad.dag_cluster is not None]
 
 
 def _limit_below_one_job(name: str, ad: JobAd, scene: Scene) -> Obstacle | None:

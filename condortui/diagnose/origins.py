@@ -40,23 +40,26 @@ def origin_of(group: IdleGroup, scene: Scene) -> Origin | None:
     if isinstance(misfit, Refusal):
         hosts = _hosts([slot.machine for slot in group.analysis.suitable], scene)
         return _unadvertised(misfit.undefined, hosts) if misfit.undefined else None
-    lack = misfit.lack if isinstance(misfit, Conflict) else misfit
-    others = map(Unmet, misfit.clauses) if isinstance(misfit, Conflict) else ()
-    hosts = _hosts(list(misfit.machines) if isinstance(misfit, Conflict) else machines, scene)
-    if added := _added_by_the_site([lack, *others], group.jobs[0].schedd, scene):
-        return added
-    if isinstance(lack, NoSuchAttribute) and (unadvertised := _unadvertised(lack.name, hosts)):
-        return unadvertised
-    related = _related_knob(lack, hosts, group.listing.since, isinstance(misfit, Conflict), scene)
-    if related is None and isinstance(misfit, Conflict):
-        return _on_hosts_left_out(misfit, machines, group.listing.since, scene)
-    return related
+    schedd, since = group.jobs[0].schedd, group.listing.since
+    if isinstance(misfit, Conflict):
+        return (
+            _added_by_the_site([misfit.lack, *map(Unmet, misfit.clauses)], schedd, scene)
+            or _on_hosts(misfit.lack, list(misfit.machines), since, scene, are_needed=True)
+            or _on_hosts_left_out(misfit, machines, since, scene)
+        )
+    return _added_by_the_site([misfit], schedd, scene) or _on_hosts(misfit, machines, since, scene, are_needed=False)
+
+
+def _on_hosts(lack: Lack, machines: list[str], since: float, scene: Scene, *, are_needed: bool) -> Origin | None:
+    hosts = _hosts(machines, scene)
+    unadvertised = _unadvertised(lack.name, hosts) if isinstance(lack, NoSuchAttribute) else None
+    return unadvertised or _related_knob(lack, hosts, since, scene, are_needed=are_needed)
 
 
 def _on_hosts_left_out(conflict: Conflict, machines: list[str], since: float, scene: Scene) -> Origin | None:
     """The job may have fitted those until a change there."""
     hosts = _hosts([machine for machine in machines if machine not in conflict.machines], scene)
-    origins = (_related_knob(Unmet(clause), hosts, since, False, scene) for clause in conflict.clauses)
+    origins = (_related_knob(Unmet(clause), hosts, since, scene, are_needed=False) for clause in conflict.clauses)
     return next(filter(None, origins), None)
 
 
@@ -122,7 +125,7 @@ def _unadvertised(name: str, hosts: list[Host]) -> Origin | None:
     return None
 
 
-def _related_knob(lack: Lack, hosts: list[Host], since: float, are_needed: bool, scene: Scene) -> Origin | None:
+def _related_knob(lack: Lack, hosts: list[Host], since: float, scene: Scene, *, are_needed: bool) -> Origin | None:
     """Any big pool has a host that is unusual, so that counts only for the few hosts that the job needs."""
     subject = " ".join(attributes_in(lack))
     for host in hosts:

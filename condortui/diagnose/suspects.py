@@ -55,7 +55,6 @@ def config_sentences(
             if place(setting) not in told:
                 told += place(setting)
                 yield [set_in(HostSetting(host.name, setting), scene)]
-    for host in faulty[:1] if is_unexplained else ():
         for sentence in _not_yet_read(host, told, lines, scene):
             told += sentence
             yield [sentence]

@@ -128,6 +128,14 @@ class Job(NamedTuple):
         """If it has left and the history does not say how, its status is unknown."""
         return self.has_left or self.status in (Status.COMPLETED, Status.REMOVED)
 
+    @property
+    def dagman_id(self) -> str | None:
+        """The id of the DAGMan job that submitted it, if its ad names one."""
+        if self.listing is None or self.listing.ad.dag_cluster is None:
+            return None
+        schedd, separator, _ = (self.id or "").rpartition("#")
+        return f"{schedd}{separator}{self.listing.ad.dag_cluster}.0"
+
     def runs_with(self, *kinds: Kind) -> list[Run]:
         """The runs that may have a line of one of these kinds. A job in a loop has very many that have none."""
         return [run for run in self.runs if not run.kinds.isdisjoint(kinds)]

@@ -170,8 +170,8 @@ def dags_of(pool: Pool) -> list[Dag]:
     for job_id, job in pool.jobs.by_id.items():
         if job.listing is None:
             continue
-        if job.listing.ad.dag_cluster is not None:
-            node_jobs[f"{job.schedd}#{job.listing.ad.dag_cluster}.0"].append(job)
+        if dagman_id := job.dagman_id:
+            node_jobs[dagman_id].append(job)
         if job_id not in dags and is_dagman(job.listing.ad):
             host = job.listing.excerpt.host
             answer = pool.hosts[host].answers.to(Question.DAG_LOG, job.listing.ad.number)

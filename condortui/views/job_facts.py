@@ -98,9 +98,8 @@ def shown_status(job: Job) -> str:
 
 
 def dag_node(job: Job) -> DagNode | None:
-    if job.listing and (cluster := job.listing.ad.dag_cluster) is not None:
-        schedd, separator, _ = (job.id or "").rpartition("#")
-        return DagNode(f"{schedd}{separator}{cluster}.0", job.listing.ad.dag_node)
+    if job.listing and job.dagman_id:
+        return DagNode(job.dagman_id, job.listing.ad.dag_node)
     for event in job.queue_events(Kind.JOB_SUBMITTED):
         if found := _DAG_NODE.search(event.text):
             return DagNode(None, found["node"])

@@ -149,7 +149,7 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
     lives, config = scene.lives(host.name), host.answers.config
     if host.daemons().get(daemon) != "up" or not host.answers.processes or config is None:
         return None
-    interval = config.number(_INTERVAL_KNOBS[daemon], daemon) or _DEFAULT_INTERVAL
+    interval = _update_interval(daemon, config)
     started, heard = lives.started(daemon) or 0.0, scene.roster.heard(host.name, daemon)
     # A collector loses every ad when it restarts, and gets each back with the next update.
     collector_started = scene.lives(answer.host).started("collector") or 0.0
@@ -181,6 +181,10 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
     )
 
 
+def _update_interval(daemon: str, config: HostConfig) -> int:
+    return config.number(_INTERVAL_KNOBS[daemon], daemon) or _DEFAULT_INTERVAL
+
+
 def _namesake(host: Host, config: HostConfig, scene: Scene) -> str | None:
     """Another host that we follow, and whose name this one has taken."""
     name = scene.pool.resolve(config.value("NETWORK_HOSTNAME") or config.value("FULL_HOSTNAME") or host.name)
@@ -199,7 +203,7 @@ def _lifetime_of_ads(sign: MissingHost, scene: Scene) -> str:
     own, collectors, knob = scene.config(sign.host), scene.config(sign.collector), _INTERVAL_KNOBS[sign.key.daemon]
     if own is None or collectors is None:
         return ""
-    interval = own.number(knob, sign.key.daemon) or _DEFAULT_INTERVAL
+    interval = _update_interval(sign.key.daemon, own)
     lifetime = collectors.number("CLASSAD_LIFETIME", "collector") or _DEFAULT_LIFETIME
     if interval < lifetime:
         return ""

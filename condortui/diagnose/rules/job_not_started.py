@@ -140,7 +140,7 @@ def _cause(signs: list[Stuck], scene: Scene) -> str:
     match obstacle.barrier:
         case Barrier.SCHEDD_POLICY:
             dags = " DAGMan runs in that universe." if obstacle.subject == "scheduler" else ""
-            are_nodes = any(sign.job and sign.job.listing and sign.job.listing.ad.dag_cluster for sign in signs)
+            are_nodes = any(sign.job and sign.job.dagman_id for sign in signs)
             running = "none but DAGs that wait for such jobs" if are_nodes and dags else "none"
             return f"The schedd itself starts jobs of the {obstacle.subject} universe, and it runs {running}.{dags}"
         case Barrier.CONCURRENCY_LIMIT:
