@@ -16,7 +16,8 @@ from pathlib import Path
 
 from bench.measure import CONDORTUI, Cost, cost, cpu_seconds_in, spread, typical
 from bench.terminal import Terminal, on_a_terminal
-from condortui.answers import questions
+from condortui.answers.job_ads import queue_query
+from condortui.answers.pool_ads import collector_query
 from tests.live import crowd, image, pool, stage
 
 HOSTS = 5000
@@ -76,8 +77,8 @@ def snapshot(scratch: Path) -> str:
     for _ in range(3):
         our_costs.append(_snapshot(scratch, _PROJECT))
         _require_the_whole_crowd(json.loads((scratch / "out.json").read_text()))
-        status = cost(*pool.inside("cm", ["sh", "-c", questions.collector().script]))
-        queue = cost(*pool.inside("ap1", ["sh", "-c", questions.queue().script]))
+        status = cost(*pool.inside("cm", ["sh", "-c", collector_query().script]))
+        queue = cost(*pool.inside("ap1", ["sh", "-c", queue_query().script]))
         their_costs.append(Cost(status.seconds + queue.seconds, max(status.megabytes, queue.megabytes)))
     ours, theirs = typical(our_costs), typical(their_costs)
     return f"ours {ours}; condor_status and condor_q {theirs.seconds:.2f} s; time {ours.seconds / theirs.seconds:.2f}"

@@ -2,9 +2,11 @@
 
 from datetime import UTC, datetime
 
-from condortui.answers import questions
-from condortui.answers.ads import KNOWN_HOST_COLUMNS
 from condortui.answers.analysis import analysis
+from condortui.answers.config import config_query
+from condortui.answers.job_ads import factories_query, history_query, queue_query
+from condortui.answers.pool_ads import KNOWN_HOST_COLUMNS, collector_query
+from condortui.answers.processes import processes_query
 from condortui.answers.reading import answer_to
 from condortui.model.analysis import MOST_SLOTS
 from condortui.model.answer import Question, Reply
@@ -44,7 +46,7 @@ def processes(host, time, *daemons, age="02:00:00", uptime="9-00:00:00", frozen=
     lines += [
         f"{10 + n} 0 {age} {'T' if one in frozen else 'Ss'} {f'condor_{one}'[:15]}" for n, one in enumerate(daemons)
     ]
-    return answered(host, questions.processes("/var/log/condor"), time, "\n".join(lines))
+    return answered(host, processes_query("/var/log/condor"), time, "\n".join(lines))
 
 
 def config(host, time, daemons="MASTER STARTD", changed="07:00:00", **knobs):
@@ -52,12 +54,12 @@ def config(host, time, daemons="MASTER STARTD", changed="07:00:00", **knobs):
     text = "COLLECTOR_HOST = {}\n # at: <Default>\n # raw: $(CONDOR_HOST)\n".format(knobs.get("CONDOR_HOST", "cm"))
     for line, (knob, value) in enumerate({"DAEMON_LIST": daemons, **knobs}.items(), 1):
         text += f"{knob.replace('__', '.')} = {value}\n # at: {SITE_FILE}, line {line}\n # raw: {value}\n"
-    return answered(host, questions.config(), time, f"{text}# changed {epoch(changed)} {SITE_FILE}\n")
+    return answered(host, config_query(), time, f"{text}# changed {epoch(changed)} {SITE_FILE}\n")
 
 
 def broken_config(host, time):
     error = f"Configuration Error Line 2 while reading config source {SITE_FILE}\nendif(s) not found before end-of-file"
-    return answered(host, questions.config(), time, error=error, status=1)
+    return answered(host, config_query(), time, error=error, status=1)
 
 
 def daemon_ad(my_type, host, heard, **more):
@@ -69,7 +71,7 @@ def slot_ad(host, heard, name="slot1", **more):
 
 
 def collector(host, time, *ads):
-    return _ads(host, questions.collector(), time, ads)
+    return _ads(host, collector_query(), time, ads)
 
 
 def job_ad(number, status, since, **more):
@@ -86,15 +88,15 @@ def job_ad(number, status, since, **more):
 
 
 def queue(host, time, *ads):
-    return _ads(host, questions.queue(), time, ads)
+    return _ads(host, queue_query(), time, ads)
 
 
 def history(host, time, *ads):
-    return _ads(host, questions.history(0), time, ads)
+    return _ads(host, history_query(0), time, ads)
 
 
 def factories(host, time, *ads):
-    return _ads(host, questions.factories(), time, ads)
+    return _ads(host, factories_query(), time, ads)
 
 
 def known_hosts(host, time, name, last_listed, withdrew=False):

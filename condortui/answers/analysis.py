@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
-from condortui.answers.questions import Query
+from condortui.answers.query import Query
 from condortui.answers.rows import Row, rows
 from condortui.model.analysis import MOST_SLOTS, Analysis, SlotFit, Value, clauses_of_job
 from condortui.model.answer import Question, Reply

@@ -1,9 +1,11 @@
-"""Reads a host's config, or the reason why it does not parse."""
+"""Asks for a host's config, and reads it, or the reason why it does not parse."""
 
 import re
+import shlex
 
+from condortui.answers.query import Query
 from condortui.answers.rows import unexpected
-from condortui.model.answer import Reply
+from condortui.model.answer import Question, Reply
 from condortui.model.host_config import ConfigFault, HostConfig, Setting
 
 _KNOB = re.compile(r"(?P<knob>[\w.+]+) = ?(?P<value>.*)")
@@ -17,6 +19,42 @@ _CODES = re.compile(r"^\w+:\d+:")
 _FAULT = re.compile(r"Configuration Error Line (?P<line>\d{1,9}) while reading (?:global )?config source (?P<file>.+)")
 _MISSING = re.compile(r"Can't read config source (?P<file>.+)\n(?s:.*)^ls: .*No such file", re.MULTILINE)
 _FAULT_PLACE = re.compile(r'^Config source Error "[^"]*", Line \d+(?:, Include Depth \d+)?: *|^Error: ')
+
+
+# Of the defaults, only these are wanted. The rest would make the reply 25 times as long.
+_WANTED_DEFAULTS = (
+    "DAEMON_LIST|LOG|[A-Z_]+_LOG|DEBUG_TIME_FORMAT|COLLECTOR_HOST|CONDOR_HOST|(MASTER_)?UPDATE_INTERVAL|"
+    "(SCHEDD|NEGOTIATOR)_INTERVAL|START|EXECUTE|SPOOL|SHARED_PORT_PORT|FULL_HOSTNAME"
+)
+_KEEP_WANTED = (
+    # A value of several lines stands between `KNOB @=end` and `@end`. It is joined into one line, as is its raw form.
+    'raw && /^ #     / { $1 = ""; raw = raw $0; next } '
+    'raw { print raw; raw = "" } END { if (raw) print raw } '
+    'keep && long && /^ # raw: / { raw = " # raw:"; next } '
+    '/^[^ #]/ && $2 ~ /^@=/ { name = $1; knob = name " ="; long = inside = 1; next } '
+    "inside && /^@/ { inside = 0; next } "
+    'inside { $1 = $1; knob = knob " " $0; next } '
+    "/^[^ #]/ { knob = $0; name = $1; long = 0; next } "
+    f"/^ # at: / {{ keep = $0 !~ /^ # at: </ || name ~ /^({_WANTED_DEFAULTS})$/; if (keep) print knob }} "
+    "keep && (/^ # at: / || /^ # raw: /)"
+)
+
+
+def config_query() -> Query:
+    return Query(
+        Question.CONFIG,
+        "condor_config_val -verbose -dump",
+        "all=$($T condor_config_val -verbose -dump -expand) && { "
+        f"""printf '%s\\n' "$all" | awk {shlex.quote(_KEEP_WANTED)}; """
+        "$T condor_config_val -config 2>/dev/null | while read -r file; do "
+        """[ -f "$file" ] && echo "# changed $(date -r "$file" +%s) $file"; done; """
+        """for folder in $($T condor_config_val LOCAL_CONFIG_DIR | tr , ' '); do for file in "$folder"/*; do """
+        """[ -f "$file" ] && [ ! -r "$file" ] && echo "# unreadable $file"; done; done; true; }"""
+        # HTCondor says the same of a file that is missing and of one that only root may read. ls tells them apart.
+        """ || { status=$?; [ $status = 1 ] && $T condor_config_val LOG 2>&1 | """
+        """sed -n 's/^ERROR: Can.t read config source //p' | """
+        """while read -r file; do LC_ALL=C ls -d -- "$file" >/dev/null; done; (exit $status); }""",
+    )
 
 
 def host_config(reply: Reply) -> HostConfig:

@@ -2,7 +2,7 @@
 
 import shlex
 
-from condortui.answers.questions import Query
+from condortui.answers.query import Query
 from condortui.model.ads import JobAd
 from condortui.model.answer import Question
 from condortui.model.codes import JobStatus

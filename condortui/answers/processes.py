@@ -1,11 +1,13 @@
-"""Reads which daemons run, from `ps` or, where other users' processes are hidden, from the master."""
+"""Asks which daemons run: of `ps` or, where other users' processes are hidden, of the master."""
 
 import re
+import shlex
 from collections import defaultdict
 from posixpath import basename
 
+from condortui.answers.query import Query
 from condortui.answers.rows import unexpected
-from condortui.model.answer import Reply, UnreadableReply
+from condortui.model.answer import Question, Reply, UnreadableReply
 from condortui.model.processes import Process, Processes
 
 _OWNER = re.compile(r"owner (?P<uid>\d+)")
@@ -17,6 +19,19 @@ _MASTERS_VIEW = re.compile(r'(?P<daemon>[A-Z_0-9]+) = "(?P<state>Alive|Hung|Star
 _NO_MASTER = re.compile(r"cannot connect to <|Master <.* Exited with code|[Nn]o (?:master|address)")
 _ROOT = "0"
 _INIT = "1"
+
+
+def processes_query(log_dir: str) -> Query:
+    """Process 1 shows whether other users' processes are visible at all. If they are not, the master is asked."""
+    owners = shlex.join([log_dir, f"{log_dir}/MasterLog"])
+    return Query(
+        Question.PROCESSES,
+        "ps -A",
+        "all=$($T ps -A -o pid= -o uid= -o etime= -o stat= -o comm=) && { "
+        f"""ls -ldnL {owners} 2>/dev/null | awk '{{ print "owner", $3 }}'; """
+        """printf '%s\\n' "$all" | awk '$1 == 1 || $5 ~ /(^|\\/)condor_/ && $5 !~ /condor_(shadow|exec)/'; """
+        """printf '%s\\n' "$all" | grep -q '^ *1 ' || $T condor_who -quick 2>&1; true; }""",
+    )
 
 
 def processes(reply: Reply) -> Processes:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from condortui.answers.ads import factory_ads, job_ads, known_hosts, pool_ads
 from condortui.answers.analysis import attributes_of, read_analysis
 from condortui.answers.config import config_fault, host_config
+from condortui.answers.job_ads import factory_ads, job_ads
+from condortui.answers.pool_ads import known_hosts, pool_ads
 from condortui.answers.processes import processes
 from condortui.model.answer import Answer, Question, Reply, UnreadableReply
 from condortui.model.host_config import HostConfig

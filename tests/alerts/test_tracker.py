@@ -2,7 +2,7 @@ import pytest
 
 from condortui.alerts.change import as_text
 from condortui.alerts.tracker import PATIENCE, WAIT_FOR_HISTORY
-from condortui.answers import questions
+from condortui.answers.job_ads import queue_query
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Scope
 from condortui.model.intake import HostReport, Link
@@ -139,7 +139,7 @@ def test_a_host_that_never_finishes_connecting_holds_up_the_start_only_so_long()
 
 
 def test_a_question_that_goes_on_failing_is_told(stage):
-    stage.engine.accept(replies.answered("ap1", questions.queue(), "10:00:00", error="denied", status=1))
+    stage.engine.accept(replies.answered("ap1", queue_query(), "10:00:00", error="denied", status=1))
     assert stage.told(PATIENCE) == []
     (change,) = stage.changes()
     assert change.finding.summary.startswith("ap1: could not check the job queue")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from condortui.answers.job_ads import queue_query
+from condortui.answers.processes import processes_query
 from condortui.model.settings import Settings, Thresholds
 from tests import replies as said
 from tests.helpers import diagnose, engine_of, finding, kinds, problems, prose
@@ -47,10 +49,7 @@ def test_a_dead_hosts_slots_leave_the_board_its_runs_end_and_its_jobs_hang_benea
 
 
 def test_a_failed_question_is_never_a_dead_daemon_or_an_empty_queue():
-    failed = [
-        said.answered("ap1", query, "10:00:00", status=127)
-        for query in (said.questions.processes("/"), said.questions.queue())
-    ]
+    failed = [said.answered("ap1", query, "10:00:00", status=127) for query in (processes_query("/"), queue_query())]
     told = diagnose({"ap1/MasterLog": master("schedd"), "ap1/job.log": held("why"), "answers": failed})
     assert (kinds(told), told["jobs"][0]["status"]) == ({"job-held"}, "held")
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import jsonschema
 import pytest
 
+from condortui.answers.job_ads import queue_query
 from condortui.model.answer import Excerpt
 from condortui.model.host_config import HostSetting, Setting
 from condortui.ui.picture import first_screen
@@ -91,7 +92,7 @@ def test_the_story_of_a_job_that_has_no_log_line(form):
 
 @pytest.mark.parametrize("form", ["html", "markdown"])
 def test_what_a_host_answers_stays_text(form):
-    failing = answering(said.answered("ap1", said.questions.queue(), TIME, error=HOSTILE, status=1))
+    failing = answering(said.answered("ap1", queue_query(), TIME, error=HOSTILE, status=1))
     for page in (rendered(listed_jobs(HOSTILE), form, JobName("4.0")), rendered(failing, form)):
         html = markdown_as_html(page) if form == "markdown" else page
         assert "&lt;script&gt;" in html and not {"script", "img"} & {tag for tag, _ in tags(html)}

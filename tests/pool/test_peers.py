@@ -1,3 +1,4 @@
+from condortui.answers.config import config_query
 from condortui.pool.peers import differences, have_same_role, peers_of
 from tests import replies as said
 from tests.helpers import engine_of
@@ -16,7 +17,7 @@ def differing(hosts, name):
 
 def dump(host, *lines):
     text = "\n".join([f"DAEMON_LIST = MASTER STARTD\n # at: {said.SITE_FILE}, line 1", *lines])
-    return said.answered(host, said.questions.config(), TIME, text)
+    return said.answered(host, config_query(), TIME, text)
 
 
 def test_a_knob_may_be_changed_added_or_missing():

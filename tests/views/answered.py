@@ -1,5 +1,6 @@
 """Pools that are known mostly by what their hosts answered."""
 
+from condortui.answers.job_ads import queue_query
 from condortui.model.intake import HostReport, Link
 from tests import replies as said
 from tests.helpers import engine_of
@@ -25,7 +26,7 @@ def access_point(host, *daemons, frozen=()):
     return [
         said.processes(host, TIME, *(daemons or ("master", "schedd")), frozen=frozen),
         said.config(host, TIME, "MASTER SCHEDD"),
-        said.answered(host, said.questions.queue(), TIME, status=127),
+        said.answered(host, queue_query(), TIME, status=127),
     ]
 
 

@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from condortui.answers.job_ads import queue_query
 from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.job import Status
 from condortui.pool.tally import Tallies
@@ -97,7 +98,7 @@ def test_logs_alone_never_give_a_count_of_zero():
 @pytest.mark.parametrize(
     "trouble",
     [
-        said.answered("ap2", said.questions.queue(), "10:01:00", status=127),
+        said.answered("ap2", queue_query(), "10:01:00", status=127),
         said.processes("ap2", "10:01:00", "master"),
         HostReport("ap2", Link.LOST, "timed out"),
     ],

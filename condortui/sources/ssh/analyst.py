@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from condortui.answers.analysis import analysis, job_ad, needs_a_secret
-from condortui.answers.questions import Query
+from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
 from condortui.model.ads import JobAd
 from condortui.model.analysis import Analysis

@@ -11,8 +11,11 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from condortui.answers import questions
-from condortui.answers.questions import Query
+from condortui.answers.config import config_query
+from condortui.answers.job_ads import factories_query, history_query, queue_query
+from condortui.answers.pool_ads import collector_query, startd_query
+from condortui.answers.processes import processes_query
+from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
 from condortui.model.answer import Answer, Question
 from condortui.model.host_config import HostConfig
@@ -198,18 +201,18 @@ class Asker:
     def _query(self, question: Question, session: Session) -> Query:
         match question:
             case Question.PROCESSES:
-                return questions.processes(session.log_dir)
+                return processes_query(session.log_dir)
             case Question.CONFIG:
-                return questions.config()
+                return config_query()
             case Question.COLLECTOR:
-                return questions.collector()
+                return collector_query()
             case Question.STARTD:
-                return questions.startd(session.log_dir)
+                return startd_query(session.log_dir)
             case Question.QUEUE:
-                return questions.queue()
+                return queue_query()
             case Question.FACTORIES:
-                return questions.factories()
-        return questions.history(self._history_since or time.time() - _HISTORY_DEPTH)
+                return factories_query()
+        return history_query(self._history_since or time.time() - _HISTORY_DEPTH)
 
     def _learn(self, answer: Answer[Any], session: Session) -> None:
         reply, value = answer.reply, answer.value

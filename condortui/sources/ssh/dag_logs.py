@@ -1,7 +1,7 @@
 """Which failed DAGs' logs are still to be asked for. Each is asked for once."""
 
 from condortui.answers.dag_log import query_for
-from condortui.answers.questions import Query
+from condortui.answers.query import Query
 from condortui.model.ads import JobAd
 
 _AT_ONCE = 10

@@ -6,7 +6,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from condortui.answers.ads import KNOWN_HOST_COLUMNS
+from condortui.answers.pool_ads import KNOWN_HOST_COLUMNS
 from condortui.answers.reading import answer_to
 from condortui.model.address import short_name
 from condortui.model.ads import AdType, DaemonAd, PoolAds, SlotAd

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from condortui.answers.questions import Query
+from condortui.answers.query import Query
 from condortui.model.answer import Reply
 from condortui.model.settings import MIB
 from condortui.sources.secrets import clean, clean_output

@@ -2,7 +2,8 @@
 
 import time
 
-from condortui.answers import questions
+from condortui.answers.job_ads import queue_query
+from condortui.answers.pool_ads import collector_query
 from tests.replies import IDLE, SITE_FILE, job_ad, table
 
 DAEMONS = ("master", "collector", "schedd", "startd")
@@ -52,7 +53,7 @@ class Condor:
         self.prints("ps", "\n".join(["1 0 9-00:00:00 Ss systemd", r"5 1000 00:01 S odd\cname", *lines]))
 
     def pool(self, *ads):
-        self.prints("condor_status", table(questions.collector().columns, ads))
+        self.prints("condor_status", table(collector_query().columns, ads))
 
     def queue(self, *ads):
-        self.prints("condor_q", table(questions.queue().columns, ads), first='[ "$2" = -factory ] && exit')
+        self.prints("condor_q", table(queue_query().columns, ads), first='[ "$2" = -factory ] && exit')

@@ -1,29 +1,47 @@
-"""Reads the ads of the collector, a startd and a schedd."""
+"""Asks a schedd for its jobs, and reads their ads."""
 
+from condortui.answers.query import Query, ads_query
 from condortui.answers.rows import Row, rows
-from condortui.model.ads import AdType, DaemonAd, FactoryAd, JobAd, KnownHost, PoolAds, SlotAd
-from condortui.model.answer import Reply
+from condortui.model.ads import FactoryAd, JobAd
+from condortui.model.answer import Question, Reply
 from condortui.model.codes import DagStatus, JobStatus
 
-KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
+HISTORY_JOBS = 2000
+"""The most jobs that are taken from a schedd's history at once."""
 
-_ONLY_SLOT = "slot1"
+_JOB_ATTRIBUTES = (
+    "ClusterId", "ProcId", "Owner", "JobStatus", "EnteredCurrentStatus", "QDate", "JobUniverse", "Cmd", "Args",
+    "Arguments", "RequestCpus", "RequestMemory", "RequestDisk", "RequestGPUs", "Requirements", "AutoClusterId",
+    "RemoteHost", "LastRemoteHost", "NumJobStarts", "HoldReason", "HoldReasonCode", "HoldReasonSubCode", "RemoveReason",
+    "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
+    "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
+    "DagFolder", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
+    "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason",
+)  # fmt: skip
+_FACTORY_ATTRIBUTES = (
+    "ClusterId", "Owner", "QDate", "TotalSubmitProcs", "JobMaterializeNextProcId", "JobMaterializePaused",
+    "JobMaterializePauseReason",
+)  # fmt: skip
+# These columns are expressions, because we want the text of the attribute or a mix of several.
+_EXPRESSIONS = {
+    "Requirements": "ifThenElse(JobStatus == 1, unparse(Requirements), undefined)",
+    "DagFolder": "ifThenElse(JobUniverse == 7, Iwd, undefined)",
+}
 _IDS = range(2**31)  # HTCondor keeps a cluster and a process number in 32 bits.
 
 
-def pool_ads(reply: Reply) -> PoolAds:
-    daemons, slots = [], []
-    for row in rows(reply):
-        ad_type, name = row.text("MyType"), row.text("Name")
-        if ad_type is None or name is None:
-            raise row.unexpected()
-        machine = row.text("Machine") or name.rpartition("@")[2]
-        if ad_type in (AdType.SLOT, "Slot"):
-            slots.append(_slot(row, name, machine))
-        elif ad_type in list(AdType):
-            heard, started = row.instant("LastHeardFrom"), row.instant("DaemonStartTime")
-            daemons.append(DaemonAd(AdType(ad_type), name, machine, heard, started, row.is_true("IsTransient")))
-    return PoolAds(tuple(daemons), tuple(slots))
+def queue_query() -> Query:
+    return ads_query(Question.QUEUE, "condor_q -allusers", "-stream-results", _JOB_ATTRIBUTES, _EXPRESSIONS)
+
+
+def factories_query() -> Query:
+    return ads_query(Question.FACTORIES, "condor_q -allusers -factory", "", _FACTORY_ATTRIBUTES, _EXPRESSIONS)
+
+
+def history_query(since: float) -> Query:
+    """The jobs that left the queue since then, by the host's clock."""
+    options = f"-match {HISTORY_JOBS} -since 'EnteredCurrentStatus < {since:.0f}'"
+    return ads_query(Question.HISTORY, "condor_history", options, _JOB_ATTRIBUTES, _EXPRESSIONS)
 
 
 def job_ads(reply: Reply) -> tuple[JobAd, ...]:
@@ -32,35 +50,6 @@ def job_ads(reply: Reply) -> tuple[JobAd, ...]:
 
 def factory_ads(reply: Reply) -> tuple[FactoryAd, ...]:
     return tuple(_factory(row) for row in rows(reply))
-
-
-def known_hosts(reply: Reply) -> tuple[KnownHost, ...]:
-    return tuple(_known_host(row) for row in rows(reply))
-
-
-def _slot(row: Row, name: str, machine: str) -> SlotAd:
-    return SlotAd(
-        name=name.partition("@")[0] if "@" in name else _ONLY_SLOT,
-        machine=machine,
-        state=row.text("State") or "Unknown",
-        activity=row.text("Activity") or "Idle",
-        since=row.instant("EnteredCurrentActivity"),
-        slot_type=row.text("SlotType") or "Static",
-        last_heard=row.instant("LastHeardFrom"),
-        started=row.instant("DaemonStartTime"),
-        is_transient=row.is_true("IsTransient"),
-        global_job_id=row.text("GlobalJobId"),
-        owner=row.text("RemoteOwner"),
-        cpus=row.integer("Cpus"),
-        memory_mb=row.integer("Memory"),
-        gpus=row.integer("GPUs"),
-        total_cpus=row.integer("TotalSlotCpus"),
-        total_memory_mb=row.integer("TotalSlotMemory"),
-        total_gpus=row.integer("TotalSlotGPUs"),
-        load=row.real("TotalLoadAvg"),
-        drain_reason=row.text("DrainReason"),
-        broken_reason=row.text("SlotBrokenReason"),
-    )
 
 
 def _job(row: Row) -> JobAd:
@@ -124,10 +113,3 @@ def _factory(row: Row) -> FactoryAd:
         pause_code=row.integer("JobMaterializePaused"),
         pause_reason=row.text("JobMaterializePauseReason"),
     )
-
-
-def _known_host(row: Row) -> KnownHost:
-    name, last_listed = row.text("Machine"), row.instant("LastListed")
-    if not name or not last_listed:
-        raise row.unexpected()
-    return KnownHost(name, last_listed, row.is_true("Withdrew"))

@@ -1,0 +1,83 @@
+"""Asks a collector or a startd for the ads of daemons and slots, and reads them."""
+
+import shlex
+
+from condortui.answers.query import Query, ads_query
+from condortui.answers.rows import Row, rows
+from condortui.model.ads import AdType, DaemonAd, KnownHost, PoolAds, SlotAd
+from condortui.model.answer import Question, Reply
+
+KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
+
+_ONLY_SLOT = "slot1"
+_POOL_ATTRIBUTES = (
+    "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",
+    "EnteredCurrentActivity", "SlotType", "GlobalJobId", "RemoteOwner", "Cpus", "Memory", "GPUs", "TotalSlotCpus",
+    "TotalSlotMemory", "TotalSlotGPUs", "TotalLoadAvg", "DrainReason", "SlotBrokenReason",
+)  # fmt: skip
+_EXPRESSIONS = {
+    "IsTransient": "Offline =?= true || Absent =?= true || IS_GLIDEIN =?= true || GLIDEIN_Site =!= undefined",
+}
+
+
+def collector_query() -> Query:
+    types = " || ".join(f'MyType == "{ad_type}"' for ad_type in AdType)
+    return ads_query(
+        Question.COLLECTOR, "condor_status -any", f"-constraint {shlex.quote(types)}", _POOL_ATTRIBUTES, _EXPRESSIONS
+    )
+
+
+def startd_query(log_dir: str) -> Query:
+    address = f'"$(head -1 {shlex.quote(f"{log_dir}/.startd_address")})"'
+    return ads_query(Question.STARTD, "condor_status -direct", address, _POOL_ATTRIBUTES, _EXPRESSIONS)
+
+
+def pool_ads(reply: Reply) -> PoolAds:
+    daemons, slots = [], []
+    for row in rows(reply):
+        ad_type, name = row.text("MyType"), row.text("Name")
+        if ad_type is None or name is None:
+            raise row.unexpected()
+        machine = row.text("Machine") or name.rpartition("@")[2]
+        if ad_type in (AdType.SLOT, "Slot"):
+            slots.append(_slot(row, name, machine))
+        elif ad_type in list(AdType):
+            heard, started = row.instant("LastHeardFrom"), row.instant("DaemonStartTime")
+            daemons.append(DaemonAd(AdType(ad_type), name, machine, heard, started, row.is_true("IsTransient")))
+    return PoolAds(tuple(daemons), tuple(slots))
+
+
+def known_hosts(reply: Reply) -> tuple[KnownHost, ...]:
+    return tuple(_known_host(row) for row in rows(reply))
+
+
+def _slot(row: Row, name: str, machine: str) -> SlotAd:
+    return SlotAd(
+        name=name.partition("@")[0] if "@" in name else _ONLY_SLOT,
+        machine=machine,
+        state=row.text("State") or "Unknown",
+        activity=row.text("Activity") or "Idle",
+        since=row.instant("EnteredCurrentActivity"),
+        slot_type=row.text("SlotType") or "Static",
+        last_heard=row.instant("LastHeardFrom"),
+        started=row.instant("DaemonStartTime"),
+        is_transient=row.is_true("IsTransient"),
+        global_job_id=row.text("GlobalJobId"),
+        owner=row.text("RemoteOwner"),
+        cpus=row.integer("Cpus"),
+        memory_mb=row.integer("Memory"),
+        gpus=row.integer("GPUs"),
+        total_cpus=row.integer("TotalSlotCpus"),
+        total_memory_mb=row.integer("TotalSlotMemory"),
+        total_gpus=row.integer("TotalSlotGPUs"),
+        load=row.real("TotalLoadAvg"),
+        drain_reason=row.text("DrainReason"),
+        broken_reason=row.text("SlotBrokenReason"),
+    )
+
+
+def _known_host(row: Row) -> KnownHost:
+    name, last_listed = row.text("Machine"), row.instant("LastListed")
+    if not name or not last_listed:
+        raise row.unexpected()
+    return KnownHost(name, last_listed, row.is_true("Withdrew"))
