@@ -13,10 +13,13 @@ _ONLY_SLOT = "slot1"
 _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",
     "EnteredCurrentActivity", "SlotType", "GlobalJobId", "RemoteOwner", "Cpus", "Memory", "GPUs", "TotalSlotCpus",
-    "TotalSlotMemory", "TotalSlotGPUs", "TotalLoadAvg", "DrainReason", "SlotBrokenReason",
+    "TotalSlotMemory", "TotalSlotGPUs", "TotalLoadAvg", "DrainReason", "SlotBrokenReason", "BackfillSlot",
+    "IsDataSlot", "IsStopping",
 )  # fmt: skip
 _EXPRESSIONS = {
     "IsTransient": "Offline =?= true || Absent =?= true || IS_GLIDEIN =?= true || GLIDEIN_Site =!= undefined",
+    # A drain does the same to Requirements. Any full slot's would evaluate to false, so the text is compared.
+    "IsStopping": 'unparse(Requirements) =?= "false" && Draining =!= true',
 }
 
 
@@ -52,6 +55,7 @@ def known_hosts(reply: Reply) -> tuple[KnownHost, ...]:
 
 
 def _slot(row: Row, name: str, machine: str) -> SlotAd:
+    is_data_slot = row.is_true("IsDataSlot")
     return SlotAd(
         name=name.partition("@")[0] if "@" in name else _ONLY_SLOT,
         machine=machine,
@@ -62,7 +66,7 @@ def _slot(row: Row, name: str, machine: str) -> SlotAd:
         last_heard=row.instant("LastHeardFrom"),
         started=row.instant("DaemonStartTime"),
         is_transient=row.is_true("IsTransient"),
-        global_job_id=row.text("GlobalJobId"),
+        global_job_id=None if is_data_slot else row.text("GlobalJobId"),  # It keeps the id of the job that made it.
         owner=row.text("RemoteOwner"),
         cpus=row.integer("Cpus"),
         memory_mb=row.integer("Memory"),
@@ -73,6 +77,9 @@ def _slot(row: Row, name: str, machine: str) -> SlotAd:
         load=row.real("TotalLoadAvg"),
         drain_reason=row.text("DrainReason"),
         broken_reason=row.text("SlotBrokenReason"),
+        is_backfill=row.is_true("BackfillSlot"),
+        is_data_slot=is_data_slot,
+        is_stopping=row.is_true("IsStopping"),
     )
 
 

@@ -26,7 +26,7 @@ class DaemonAd(NamedTuple):
 
 
 class SlotAd(NamedTuple):
-    name: str  # Without its host: slot1_3.
+    name: str  # Without its host: slot1_3, or slot1_3@second if its startd has a name.
     machine: str
     state: str
     activity: str
@@ -46,6 +46,9 @@ class SlotAd(NamedTuple):
     load: float | None = None  # Of the whole host.
     drain_reason: str | None = None
     broken_reason: str | None = None
+    is_backfill: bool = False  # It offers the cores of the other slots again, for jobs that give way to theirs.
+    is_data_slot: bool = False  # It keeps the common files of some jobs, and runs none.
+    is_stopping: bool = False  # Its startd takes no more jobs, and exits when the last one has ended.
 
     @property
     def user(self) -> str:
@@ -58,9 +61,12 @@ class PoolAds(NamedTuple):
     slots: tuple[SlotAd, ...]
 
     def machines(self) -> set[str]:
-        """The hosts that are meant to stay in the pool."""
+        """The hosts that are meant to stay in the pool. A glidein may run on one, and its master looks like any."""
         ads: tuple[DaemonAd | SlotAd, ...] = (*self.daemons, *self.slots)
-        return {ad.machine for ad in ads} - {ad.machine for ad in ads if ad.is_transient}
+        masters = {ad.machine for ad in self.daemons if ad.type is AdType.MASTER}
+        at_work = {ad.machine for ad in self.daemons if ad.type is not AdType.MASTER and not ad.is_transient}
+        at_work |= {ad.machine for ad in self.slots if not ad.is_transient}
+        return at_work | (masters - {ad.machine for ad in ads if ad.is_transient})
 
     def machines_with(self, *types: AdType) -> set[str]:
         return {ad.machine for ad in self.daemons if ad.type in types}
