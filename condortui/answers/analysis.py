@@ -24,15 +24,38 @@ _ATTRIBUTE = re.compile(r"(?P<name>[A-Za-z_]\w*) = (?P<expression>.+)")
 # These may hold secrets, and no match depends on them.
 _PRIVATE = "Env|Environment|Args|Arguments|TransferInput|TransferOutputRemaps|OutputDestination"
 
-# The job's attributes come first, so that the slot's own win. Then each resource is set to the slot's whole size.
-_MERGE = (
-    'function end() { if (open) printf "%sNewNames_ = \\"%s\\"\\n\\n", whole, names; open = 0; whole = names = "" } '
-    "/^$/ { end(); next } "
-    '!open { open = 1; print ENVIRON["JOB"]; if (!ads++) print ENVIRON["NAMES"] } '
-    '!seen[$1]++ { names = names " " $1 } '
-    '/^TotalSlot[A-Z]/ { whole = whole substr($0, 10) "\\n" } '
-    "{ print } END { end() }"
-)
+# An awk program. The job's attributes come first, so that the slot's own win. Last come those that make the slot empty:
+# it has the whole of each resource, no children, and in a list such as AvailableGPUs every device that is not offline.
+_MERGE = r"""
+function text(line) { sub(/^[^"]*"/, "", line); sub(/"$/, "", line); gsub(/ /, "", line); return line }
+function free_devices(kind,    ids, count, i, device, list, online) {
+    count = split(assigned[kind], ids, ",")
+    for (i = 1; i <= count; i++) {
+        if (index("," offline[kind] ",", "," ids[i] ",")) continue
+        device = kind "_" ids[i]
+        gsub(/[^A-Za-z0-9]+/, "_", device)
+        list = list (online++ ? ", " : "") device
+    }
+    printf "Available%s = { %s }\n%s = %d\n", kind, list, kind, online
+}
+function end(    kind) {
+    if (!open) return
+    printf "%s", emptied
+    for (kind in assigned) if (("Available" kind) in seen) free_devices(kind)
+    printf "NewNames_ = \"%s\"\n\n", names
+    open = 0; emptied = names = ""; split("", assigned); split("", offline)
+}
+/^$/ { end(); next }
+!open { open = 1; print ENVIRON["JOB"]; if (!ads++) print ENVIRON["NAMES"] }
+!seen[$1]++ { names = names " " $1 }
+/^TotalSlot[A-Za-z][A-Za-z0-9_]/ { emptied = emptied substr($0, 10) "\n" }
+/^Child[A-Za-z0-9_]+ = [{]/ { emptied = emptied $1 " = {}\n" }
+/^NumDynamicSlots = / { emptied = emptied $1 " = 0\n" }
+/^Assigned[A-Za-z0-9_]+ = "/ { assigned[substr($1, 9)] = text($0) }
+/^Offline[A-Za-z0-9_]+ = "/ { offline[substr($1, 8)] = text($0) }
+{ print }
+END { end() }
+"""
 
 
 class _Column(StrEnum):
