@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -22,8 +23,10 @@ from condortui.pool.host import Host
 _DEFAULT_INTERVAL = 300
 _DEFAULT_LIFETIME = 900
 _INTERVAL_KNOBS = {"startd": "UPDATE_INTERVAL", "schedd": "SCHEDD_INTERVAL"}
-_FIRST_UPDATE = 30  # A daemon sends its first ads within this many seconds of starting.
+_FIRST_UPDATE = 30  # A daemon sends its first ads within this many seconds of when it means to.
 _UPDATES_MISSED = 2
+_MACRO = re.compile(r"\$\(([\w.]+)")
+_NUMBER = re.compile(r"\b[0-9]{1,9}\b")
 
 
 class Way(Enum):
@@ -159,7 +162,7 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
         since, due = collector_started, collector_started + interval + _FIRST_UPDATE
     else:
         since, due = started, started + _FIRST_UPDATE
-    if answer.at <= due:
+    if answer.at <= max(due, started + _longest_offset(daemon, config) + _FIRST_UPDATE):
         return None
     its_collectors = {scene.pool.resolve(peer_name(name) or "") for name in config.words("COLLECTOR_HOST", daemon)}
     is_ours = heard is not None or host.name == answer.host or not its_collectors.isdisjoint(scene.collectors)
@@ -183,6 +186,22 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
 
 def _update_interval(daemon: str, config: HostConfig) -> int:
     return config.number(_INTERVAL_KNOBS[daemon], daemon) or _DEFAULT_INTERVAL
+
+
+def _longest_offset(daemon: str, config: HostConfig) -> int:
+    """How long UPDATE_OFFSET may delay a startd's first ad.
+
+    It is often `$RANDOM_INTEGER(0,300)`. The startd drew another number than we are shown, so the greatest counts.
+    """
+    setting = config.get("UPDATE_OFFSET", daemon) if daemon == "startd" else None
+    if setting is None or not setting.raw:
+        return 0
+    if setting.raw.isdecimal():
+        return config.number("UPDATE_OFFSET", daemon) or 0
+    macros = (config.get(knob, daemon) for knob in _MACRO.findall(setting.raw))
+    texts = " ".join([setting.value, setting.raw, *(macro.raw for macro in macros if macro)])
+    # Its purpose is to spread the updates over one interval, so that is the bound of an expression too.
+    return max([_update_interval(daemon, config), *map(int, _NUMBER.findall(texts))])
 
 
 def _namesake(host: Host, config: HostConfig, scene: Scene) -> str | None:
