@@ -10,7 +10,6 @@ from typing import NamedTuple
 from condortui.model.answer import Excerpt
 from condortui.model.codes import DaemonStatus, Signal
 from condortui.model.event import Event
-from condortui.model.files import subsystem_of
 from condortui.model.kinds import Kind, Trait
 from condortui.model.log_type import Lifetime
 from condortui.model.registry import log_type_of
@@ -126,6 +125,8 @@ class Lives:
     @cached_property
     def should_run(self) -> list[str]:
         """By its config. Where that is unknown, whatever the master that ran last has started."""
+        if (wanted := self._host.wanted_daemons()) is not None:
+            return wanted
         master_start = self.started("master") or 0.0
         spawned = [
             daemon
@@ -133,14 +134,7 @@ class Lives:
             if any(mark.log.daemon == "master" for mark in marks)
             and (daemon == "master" or not self._predates_the_master(daemon, master_start))
         ]
-        config = self._host.answers.config
-        if config is None or config.unreadable:
-            return list(dict.fromkeys(["master", *spawned] if self._host.answers.processes else spawned))
-        wanted = [daemon for daemon in self._host.expected_daemons() if not self._is_standby(daemon)]
-        # The master adds the shared port to its list by itself.
-        if "shared_port" in self._marks and (config.value("USE_SHARED_PORT") or "").lower() != "false":
-            wanted.append("shared_port")
-        return list(dict.fromkeys(wanted))
+        return list(dict.fromkeys(["master", *spawned] if self._host.answers.processes else spawned))
 
     def outage(self, daemon: str) -> Outage | None:
         processes = self._host.processes_of(daemon)
@@ -182,14 +176,6 @@ class Lives:
         return (
             [self._host.answers.configs[-1].excerpt(f"DAEMON_LIST = {config.value('DAEMON_LIST')}")] if config else []
         )
-
-    def _is_standby(self, daemon: str) -> bool:
-        """With high availability, the master or the HAD starts the daemon only on the host that is active."""
-        config, subsystem = self._host.answers.config, subsystem_of(daemon)
-        if config is None:
-            return False
-        has_controller = bool(config.value(f"MASTER_{subsystem}_CONTROLLER"))
-        return has_controller or subsystem in map(str.upper, config.words("MASTER_HA_LIST"))
 
     def _stops_of(self, daemon: str, marks: list[Event]) -> Iterator[Stop]:
         first: Event | None = None  # The first line of the stop that is under way.

@@ -13,6 +13,8 @@ FILES = {log_type.daemon: log_type.files[0] for log_type in LOG_TYPES if log_typ
 
 MATCH_LOG = "MatchLog"
 
+_SECOND_LOGS = (MATCH_LOG, "SchedAuditLog")  # Whatever these tell of a fault is in their daemon's own log too.
+
 _DAEMONS = {file: log_type.daemon for log_type in LOG_TYPES for file in log_type.files}
 
 # StartLog.old, StartLog.20261225T010000 or kern.log-20261225, each perhaps compressed.
@@ -77,9 +79,9 @@ def daemon_of(file: str) -> str | None:
 
 
 def is_main_log(log: str) -> bool:
-    """Whether a host cannot be called well without this log. MatchLog only repeats lines of NegotiatorLog."""
+    """Whether a host cannot be called well without this log."""
     daemon = daemon_of(log)
-    if daemon is None or log == MATCH_LOG or log.startswith(_DPRINTF_FAILURE):
+    if daemon is None or log in _SECOND_LOGS or log.startswith(_DPRINTF_FAILURE):
         return False
     return log_type_of(daemon).essential
 

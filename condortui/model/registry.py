@@ -1,6 +1,6 @@
 """Every type of log that condortui knows. To add one, add an entry to `LOG_TYPES`.
 
-A log that is not listed is still read, as a long-lived daemon's with only the common messages.
+A log that is not listed is still read, with only the common messages. Its name does not prove that a daemon writes it.
 """
 
 from functools import lru_cache
@@ -55,7 +55,7 @@ LOG_TYPES = (
     ),
     LogType(
         daemon="schedd",
-        files=("SchedLog", "ScheddLog"),
+        files=("SchedLog", "ScheddLog", "SchedAuditLog"),
         subsystem="SCHEDD",
         role=Role.ACCESS_POINT,
         lifetime=Lifetime.LONG_LIVED,

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from condortui.model.ads import SlotAd
 from condortui.model.answer import Question
 from condortui.model.event import LOCAL, REPEATED, UNDATED, UTC, Event, Log
+from condortui.model.files import subsystem_of
+from condortui.model.host_config import HostConfig
 from condortui.model.intake import HostReport, Link
 from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind, Trait
@@ -190,11 +192,12 @@ class Host:
         return max(map(self.clock.utc, [*own, *self.lives.get(daemon, ())]), default=0.0)
 
     def processes_of(self, daemon: str) -> tuple[Process, ...] | None:
-        """None if the host was not asked, or if a log has said something newer about the daemon."""
+        """None if the host was not asked, a log has said something newer, or we would not know the daemon's process."""
         answer = self.answers.processes
         if answer is None or answer.value is None or self.last_word(daemon) >= floor(answer.at):
             return None
-        return answer.value.of(program_of(daemon))
+        found = answer.value.of(program_of(daemon))
+        return found if found or daemon_of_subsystem(daemon) else None  # A script may be listed as its interpreter.
 
     def is_down(self, daemon: str) -> bool:
         if not self.is_followed:
@@ -202,19 +205,42 @@ class Host:
         processes = self.processes_of(daemon)
         return self.ended(daemon) is not None if processes is None else not processes
 
-    def answers_now(self, question: Question) -> bool:
+    def answers_now(self, question: Question, subject: str = "") -> bool:
         """Whether its last answer still stands: we see the host, the daemon runs, and no later try has failed."""
-        if self.answers.to(question) is None or (question, "") in self.answers.failures:
+        if self.answers.to(question, subject) is None or (question, subject) in self.answers.failures:
             return False
         return self.status is HostStatus.OK and not (question.daemon and self.is_down(question.daemon))
 
     def expected_daemons(self) -> list[str]:
-        """Those that its config says should run. A daemon under a name of the site's own has no known process."""
+        """Those in its DAEMON_LIST. One under a name of the site's own counts if its program is one that we know."""
         config = self.answers.config
         if config is None:
             return []
-        listed = (daemon_of_subsystem(name) for name in config.words("DAEMON_LIST"))
+        listed = (
+            daemon_of_subsystem(name) or daemon_of_subsystem(config.value(name).rpartition("/condor_")[2])
+            for name in config.words("DAEMON_LIST")
+        )
         return list(dict.fromkeys(["master", *(daemon for daemon in listed if daemon)]))
+
+    def wanted_daemons(self) -> list[str] | None:
+        """Those that its config says should run now. None if some of that config is unknown."""
+        config = self.answers.config
+        if config is None or config.unreadable:
+            return None
+        wanted = [daemon for daemon in self.expected_daemons() if not _is_standby(daemon, config)]
+        # The master adds the shared port to its list by itself.
+        if "shared_port" in self.lives and config.value("USE_SHARED_PORT").lower() != "false":
+            wanted.append("shared_port")
+        return list(dict.fromkeys(wanted))
+
+    def is_off_by_design(self, daemon: str) -> bool:
+        """Whether it does not run and is not meant to, like one that left a log behind when the host changed roles."""
+        config, wanted = self.answers.config, self.wanted_daemons()
+        if config is None or config.fault or wanted is None or daemon in wanted:
+            return False
+        is_the_sites_own = not daemon_of_subsystem(daemon)
+        is_listed = is_the_sites_own and daemon in map(str.lower, config.words("DAEMON_LIST"))
+        return not is_listed and self.is_down(daemon)
 
     def take_sightings(self, sightings: dict[str, Sighting], teller: str) -> None:
         self.sighted_by = teller if sightings else None
@@ -238,8 +264,14 @@ class Host:
         return {
             name: DaemonState.DOWN if self.is_down(name) else DaemonState.UP
             for name in sorted(names)
-            if log_type_of(name).lifetime is Lifetime.LONG_LIVED
+            if self._is_meant_to_stay_up(name)
         }
+
+    def _is_meant_to_stay_up(self, daemon: str) -> bool:
+        """Tools and helpers write logs too. A name that we do not know is a daemon's only if the master starts it."""
+        if daemon_of_subsystem(daemon):
+            return log_type_of(daemon).lifetime is Lifetime.LONG_LIVED
+        return any(mark.kind is Kind.DAEMON_SPAWNED for mark in self.lives.get(daemon, ()))
 
     def board(self, at: float | None = None) -> Iterator[tuple[Slot, Transition | Sighting]]:
         """The slots that exist at an instant, or now, each with the transition then in force."""
@@ -286,3 +318,10 @@ class Host:
 
     def _time_of(self, transition: Transition | Sighting) -> float:
         return transition.at if isinstance(transition, Sighting) else self.clock.utc(transition.event)
+
+
+def _is_standby(daemon: str, config: HostConfig) -> bool:
+    """With high availability, the master or the HAD starts the daemon only on the host that is active."""
+    subsystem = subsystem_of(daemon)
+    has_controller = bool(config.value(f"MASTER_{subsystem}_CONTROLLER"))
+    return has_controller or subsystem in map(str.upper, config.words("MASTER_HA_LIST"))

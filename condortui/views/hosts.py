@@ -96,7 +96,8 @@ def host_rows(pool: Pool, now: float) -> list[HostRow]:
 
 
 def host_row(host: Host, now: float, is_away: bool = False) -> HostRow:
-    report, offset, daemons = host.report, host.utc_offset, host.daemons()
+    report, offset = host.report, host.utc_offset
+    daemons = {daemon: state for daemon, state in host.daemons().items() if not host.is_off_by_design(daemon)}
     return HostRow(
         name=host.name,
         status=host.status,
