@@ -1,4 +1,6 @@
+import os
 import signal
+import sys
 import tarfile
 import time
 from pathlib import Path
@@ -6,6 +8,10 @@ from pathlib import Path
 import pytest
 
 RECORDINGS = Path(__file__).with_name("recorded")
+
+# Without cached bytecode, every program that a test starts would compile condortui again.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True, scope="session")
