@@ -1,34 +1,32 @@
 """Reads what `condor_q -af:Vt` and its kin print: a row for each ad, with its values in ClassAd syntax."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from math import isfinite
+from typing import TypeVar
 
 from condortui.model.answer import Reply, UnreadableReply
 from condortui.model.words import brief
 
 # In a string, only quotes are escaped. A tab, a line break or a backslash is printed as it is. So `\"` before a tab may
-# end a string or lie inside one, and so may a mask that took the closing quote with it. The next bare quote settles it.
+# end a string or lie inside one, and so may a mask that took the closing quote with it.
 _ESCAPED_QUOTE = '\\"'
-_VALUE = re.compile(
-    r"""
-    (?P<value>
-        " (?:[^"]*\\")* [^"]* (?: " | \*\*\* | \#\.\.\. )  # The longest string that has no bare quote inside.
-      | [^\t\n]*
-    )
-    (?P<after> [\t\n] | \Z )
-    """,
-    re.VERBOSE,
-)
+_BARE_QUOTE = re.compile(r'(?<!\\)"')
+_UP_TO_A_BARE_QUOTE = re.compile(r'"(?:[^"]*\\")*[^"]*"?')
+_MAY_END_A_STRING = re.compile(r'"(?=[\t\n]|\Z)|(?:\*\*\*|#\.\.\.)(?=[\t\n]|\Z)')
+_UNQUOTED = re.compile(r'(?:[{\[][^\t\n]*|[^"\t\n]*)(?=[\t\n]|\Z)')  # Only a list or a nested ad has quotes inside.
 _ESCAPE = re.compile(r"\\.")
 _UNESCAPED = {r"\\": "\\", r"\n": " ", r"\t": " ", r"\r": " "}
+_MOST_WAYS = 8  # Of splitting one row. It bounds the work on a string that is made to have very many.
 _LARGEST = 1e15
 _LATEST_INSTANT = 1e10
 _UNDEFINED = "undefined"
 
 # Neighbouring ads have most values in common. Each is read once, and all the ads then share one object.
 _VALUES_KEPT = 4096
+
+Ad = TypeVar("Ad")
 
 
 class Row:
@@ -76,17 +74,41 @@ class Row:
         return unexpected(" ".join(self._values.values()))
 
 
+class Table:
+    """The ads of one reply. A row that cannot be read costs only itself, since a user can put anything in an ad."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.unread: list[str] = []
+        self._reply = reply
+
+    def read(self, read_row: Callable[[Row], Ad]) -> Iterator[Ad]:
+        """`read_row` may raise `Row.unexpected()`. A reply with no good row at all is no answer."""
+        columns, has_a_good_row = self._reply.columns, False
+        for values in printed_rows(self._reply.output, len(columns)):
+            if len(values) == 1 and not values[0].strip():
+                continue
+            try:
+                if len(values) != len(columns):
+                    raise UnreadableReply
+                ad = read_row(Row(dict(zip(columns, values, strict=True))))
+            except UnreadableReply:
+                self.unread.append("\t".join(values))
+            else:
+                has_a_good_row = True
+                yield ad
+        if self.unread and not has_a_good_row:
+            raise unexpected(self.unread[0].replace("\t", " "))
+
+
 def rows(reply: Reply) -> Iterator[Row]:
-    for values in printed_rows(reply.output, len(reply.columns)):
-        if len(values) == 1 and not values[0].strip():
-            continue
-        if len(values) != len(reply.columns):
-            raise unexpected(" ".join(values))
-        yield Row(dict(zip(reply.columns, values, strict=True)))
+    """The rows that have a value for each column."""
+    return Table(reply).read(lambda row: row)
 
 
 def printed_rows(output: str, column_count: int) -> Iterator[list[str]]:
     """The values of each row as they were printed. Joined by tabs, and the rows by line breaks, they are `output`.
+
+    A line that starts no whole row comes by itself, split at its tabs.
 
     They come one row at a time. Splitting a big reply at once would copy it, and stop every other thread meanwhile.
     """
@@ -96,7 +118,7 @@ def printed_rows(output: str, column_count: int) -> Iterator[list[str]]:
         line = output[start:end] if end >= 0 else output[start:]
         values = line.split("\t")
         if len(values) != column_count or not _closes_its_strings(line):
-            values = _values_from(output, start)
+            values = _values_from(output, start, column_count) or values
             line = "\t".join(values)
         yield values
         start += len(line) + 1
@@ -112,14 +134,40 @@ def _closes_its_strings(line: str) -> bool:
     return bare_quotes == 2 * strings
 
 
-def _values_from(output: str, start: int) -> list[str]:
-    """The slow way to split a row, for one whose strings may hold tabs or line breaks."""
-    values = []
-    for found in _VALUE.finditer(output, start):
-        values.append(found["value"])
-        if found["after"] != "\t":
-            break
-    return values
+def _values_from(output: str, start: int, column_count: int) -> list[str] | None:
+    """The slow way to split a row, for one whose strings may hold tabs or line breaks.
+
+    Where a string could end in several places, the right one leaves just enough values for the other columns.
+    """
+    ways: dict[int, list[str]] = {start: []}  # By where the next value starts.
+    for column in range(column_count):
+        is_last = column == column_count - 1
+        further: dict[int, list[str]] = {}
+        for at, values in ways.items():
+            for end in _ends_of_value(output, at):
+                if (output[end : end + 1] != "\t") == is_last and len(further) < _MOST_WAYS:
+                    further.setdefault(end + 1, [*values, output[at:end]])
+        ways = further
+    if len(ways) > 1:
+        ways = {at: values for at, values in ways.items() if not _is_inside_a_string(output, at)} or ways
+    return next(iter(ways.values()), None)
+
+
+def _is_inside_a_string(output: str, at: int) -> bool:
+    """Bare quotes open and close strings by turns. One that has a separator on only one side shows which it does."""
+    for count, quote in enumerate(_BARE_QUOTE.finditer(output, at)):
+        may_open, may_close = output[quote.start() - 1] in "\t\n", output[quote.end() : quote.end() + 1] in "\t\n"
+        if may_open != may_close:
+            return may_close == (count % 2 == 0)
+    return False
+
+
+def _ends_of_value(output: str, start: int) -> list[int]:
+    """The last comes first."""
+    if string := _UP_TO_A_BARE_QUOTE.match(output, start):
+        ends = _MAY_END_A_STRING.finditer(output, start + 1, string.end() + 1)
+        return [end.end() for end in ends if end.end() <= string.end()][::-1]
+    return [unquoted.end()] if (unquoted := _UNQUOTED.match(output, start)) else []
 
 
 @lru_cache(_VALUES_KEPT)

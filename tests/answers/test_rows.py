@@ -39,7 +39,16 @@ def test_any_strings_are_read_as_they_were_written():
     chance = random.Random(3)
     pieces = [*'"\\\t\n 7', "***", "#...", "undefined"]
     for _ in range(2000):
-        assert_is_read_whole(*("x" + "".join(chance.choices(pieces, k=6)) for _ in range(2)))
+        assert_is_read_whole(*("".join(chance.choices(pieces, k=6)) for _ in range(2)))
+
+
+@pytest.mark.parametrize("start", ["\t", "\n"])
+def test_a_string_may_end_in_a_backslash_before_one_that_starts_with_a_separator(start):
+    assert_is_read_whole("C:\\data\\", f"{start}Traceback")
+
+
+def test_a_string_with_very_many_possible_ends_is_read():
+    assert_is_read_whole('x"\t' * 20_000, "plain")
 
 
 def test_a_mask_may_take_the_closing_quote():
