@@ -1,10 +1,13 @@
 """Asks a schedd for its jobs, and reads their ads."""
 
+import shlex
+
 from condortui.answers.query import Query, ads_query
-from condortui.answers.rows import Row, rows
+from condortui.answers.rows import Row, Table
 from condortui.model.ads import FactoryAd, JobAd
-from condortui.model.answer import Question, Reply
+from condortui.model.answer import Question
 from condortui.model.codes import DagStatus, JobStatus
+from condortui.model.schedds import OtherSchedd
 
 HISTORY_JOBS = 2000
 """The most jobs that are taken from a schedd's history at once."""
@@ -16,7 +19,7 @@ _JOB_ATTRIBUTES = (
     "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
     "DagFolder", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
-    "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason",
+    "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason", "ExitBySignal",
 )  # fmt: skip
 _FACTORY_ATTRIBUTES = (
     "ClusterId", "Owner", "QDate", "TotalSubmitProcs", "JobMaterializeNextProcId", "JobMaterializePaused",
@@ -38,24 +41,63 @@ def factories_query() -> Query:
     return ads_query(Question.FACTORIES, "condor_q -allusers -factory", "", _FACTORY_ATTRIBUTES, _EXPRESSIONS)
 
 
-def history_query(since: float) -> Query:
-    """The jobs that left the queue since then, by the host's clock."""
-    options = f"-match {HISTORY_JOBS} -since 'EnteredCurrentStatus < {since:.0f}'"
-    return ads_query(Question.HISTORY, "condor_history", options, _JOB_ATTRIBUTES, _EXPRESSIONS)
+def history_query(depth: float, newest_read: JobAd | None = None) -> Query:
+    """The jobs that were written to the history after `newest_read` or, at first, those that ended after `depth`.
+
+    The history is in order of writing, which `leave_in_queue` can delay without limit. So no time says where to stop.
+    """
+
+    def with_options(options: str) -> Query:
+        return ads_query(Question.HISTORY, "condor_history", options, _JOB_ATTRIBUTES, _EXPRESSIONS)
+
+    if newest_read:
+        cluster, _, proc = newest_read.number.partition(".")
+        is_that_job = f"ClusterId == {cluster} && ProcId == {proc}"
+        if newest_read.submitted:  # A queue that was wiped uses its numbers again.
+            is_that_job += f" && QDate == {newest_read.submitted:.0f}"
+        return with_options(f"-match {HISTORY_JOBS} -since '{is_that_job}'")
+    # Where no job is that recent, the last one shows the next query where to stop.
+    last = with_options("-match 1")
+    recent = with_options(f"-scanlimit {HISTORY_JOBS} -constraint 'EnteredCurrentStatus >= {depth:.0f}'")
+    either = f"""last=$({last.script}) && recent=$({recent.script}) && printf '%s\\n' "${{recent:-$last}}" """
+    return recent._replace(script=either)
 
 
-def job_ads(reply: Reply) -> tuple[JobAd, ...]:
-    return tuple(_job(row) for row in rows(reply))
+def put_to(schedd: OtherSchedd | None, query: Query) -> Query:
+    """The same query, for another of the host's schedds.
+
+    `-name` would ask the collector for its address. So the tools are given its address file and its history instead.
+    """
+    if schedd is None:
+        return query
+    own = shlex.join(["condor_config_val", "-subsystem", "SCHEDD", "-local-name", schedd.local_name])
+    environment = shlex.join(["condor_config_val", f"{schedd.entry}_ENVIRONMENT"])
+    prelude = [
+        "usual=$($T condor_config_val SCHEDD_ADDRESS_FILE); set -f",
+        f"""for word in $($T {environment} 2>/dev/null | tr '";' '  '); do""",
+        'case $word in _[Cc][Oo][Nn][Dd][Oo][Rr]_*=*) export "$word";; esac; done',
+        f"address=$($T {own} SCHEDD_ADDRESS_FILE); history=$($T {own} HISTORY 2>/dev/null)",
+        """[ "$address" != "$usual" ] || { echo 'it has no SCHEDD_ADDRESS_FILE of its own' >&2; exit 1; }""",
+        'export _CONDOR_SCHEDD_ADDRESS_FILE="$address" _CONDOR_HISTORY="$history"',
+    ]
+    shown = f"{query.shown} -name {shlex.quote(schedd.full_name)}"
+    return query._replace(shown=shown, script="\n".join([*prelude, query.script]), subject=schedd.name)
 
 
-def factory_ads(reply: Reply) -> tuple[FactoryAd, ...]:
-    return tuple(_factory(row) for row in rows(reply))
+def job_ads(table: Table) -> tuple[JobAd, ...]:
+    return tuple(table.read(_job))
+
+
+def factory_ads(table: Table) -> tuple[FactoryAd, ...]:
+    return tuple(table.read(_factory))
 
 
 def _job(row: Row) -> JobAd:
-    cluster, proc, status = row.integer("ClusterId"), row.integer("ProcId"), JobStatus.of(row.code("JobStatus"))
-    if cluster is None or proc is None or status is None or cluster not in _IDS or proc not in _IDS:
+    cluster, proc = row.integer("ClusterId"), row.integer("ProcId")
+    if cluster is None or proc is None or cluster not in _IDS or proc not in _IDS:
         raise row.unexpected()
+    status = JobStatus.of(row.code("JobStatus")) or JobStatus.UNKNOWN
+    exit_code, exit_signal = _exit(row)
     submitted, is_held = row.instant("QDate"), status is JobStatus.HELD
     return JobAd(
         number=f"{cluster}.{proc}",
@@ -81,8 +123,8 @@ def _job(row: Row) -> JobAd:
         hold_code=row.code("HoldReasonCode") if is_held else None,
         hold_subcode=row.code("HoldReasonSubCode") if is_held else None,
         remove_reason=row.text("RemoveReason"),
-        exit_code=row.integer("ExitCode"),
-        exit_signal=row.integer("ExitSignal"),
+        exit_code=exit_code,
+        exit_signal=exit_signal,
         dag_cluster=row.integer("DAGManJobId"),
         dag_node=row.text("DAGNodeName"),
         grid_resource=row.text("GridResource"),
@@ -99,6 +141,14 @@ def _job(row: Row) -> JobAd:
         disk_usage_kb=row.integer("DiskUsage"),
         vacate_reason=row.text("VacateReason"),
     )
+
+
+def _exit(row: Row) -> tuple[int | None, int | None]:
+    """A status or a signal, never both. The ad keeps each from the last run that had one, so ExitBySignal decides."""
+    code, signal, by_signal = row.integer("ExitCode"), row.integer("ExitSignal"), row.value("ExitBySignal")
+    if by_signal is None:  # A bundle may lack that column. A job that was once vacated is the usual one with both.
+        by_signal = code is None
+    return (None, signal) if by_signal else (code, None)
 
 
 def _factory(row: Row) -> FactoryAd:

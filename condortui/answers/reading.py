@@ -9,6 +9,7 @@ from condortui.answers.config import config_fault, host_config
 from condortui.answers.job_ads import factory_ads, job_ads
 from condortui.answers.pool_ads import known_hosts, pool_ads
 from condortui.answers.processes import processes
+from condortui.answers.rows import Table
 from condortui.model.answer import Answer, Question, Reply, UnreadableReply
 from condortui.model.host_config import HostConfig
 from condortui.model.words import brief
@@ -19,13 +20,15 @@ _READERS: dict[Question, Callable[[Reply], object]] = {
     Question.CONFIG: host_config,
     Question.COLLECTOR: pool_ads,
     Question.STARTD: pool_ads,
-    Question.QUEUE: job_ads,
-    Question.FACTORIES: factory_ads,
-    Question.HISTORY: job_ads,
     Question.DAG_LOG: lambda reply: reply.output,  # The engine parses it, as it does every log.
     Question.KNOWN_HOSTS: known_hosts,
     Question.JOB_AD: attributes_of,
     Question.ANALYSIS: read_analysis,
+}
+_TABLE_READERS: dict[Question, Callable[[Table], object]] = {
+    Question.QUEUE: job_ads,
+    Question.FACTORIES: factory_ads,
+    Question.HISTORY: job_ads,
 }
 _TIMED_OUT = 124  # The exit status of `timeout`.
 _NOT_FOUND = 127
@@ -40,6 +43,9 @@ def answer_to(reply: Reply) -> Answer[Any]:
     if reply.status != 0 or only_complained:
         return Answer(reply, None, f"{program} {_how_it_failed(reply)}")
     try:
+        if read_table := _TABLE_READERS.get(reply.question):
+            table = Table(reply)
+            return Answer(reply, read_table(table), unread=tuple(table.unread))
         return Answer(reply, _READERS[reply.question](reply))
     except UnreadableReply as error:
         return Answer(reply, None, f"{program} {error}")

@@ -186,7 +186,11 @@ def _slot_totals(report: Report) -> str:
 
 def _job_totals(report: Report) -> str:
     counts = Counter(map(shown_status, report.jobs))
-    return ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+    words = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+    # Of saved logs, a note says that no queue was asked.
+    if has_answers(report.pool) and (uncounted := report.capacity.uncounted_schedds()):
+        return f"{words or 'none seen'}; there may be more {report.labels.where(uncounted)}, where the queue is unknown"
+    return words
 
 
 def _daemons_down(report: Report) -> str:

@@ -38,6 +38,8 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     jobs = Counter(job.status for job in report.jobs)
     by_status = {str(status): jobs[status] for status in Status}
     yield _by_one_label("jobs", "Jobs that the logs or the schedds tell of, by status.", "status", by_status)
+    is_exact = report.capacity.totals.idle.is_exact
+    yield _Gauge("jobs_exact", "0 if there may be jobs that were not counted.", (), {(): int(is_exact)})
 
     findings = Counter(
         (finding.kind, str(finding.severity), "true" if finding.active else "false") for finding in report.findings

@@ -48,6 +48,9 @@ _SUBJECTS = {
     Question.DAG_LOG: "a failed DAG's log",
     Question.KNOWN_HOSTS: "which hosts were in the pool before",
 }
+OF_A_SCHEDD = (Question.QUEUE, Question.HISTORY, Question.FACTORIES)
+"""Each of a host's schedds is asked these. The subject is its name, or empty for the usual one."""
+
 _DAEMONS = {
     Question.COLLECTOR: "collector",
     Question.ANALYSIS: "collector",
@@ -80,6 +83,7 @@ class Answer(Generic[Value]):
     reply: Reply
     value: Value | None
     failure: str | None = None
+    unread: tuple[str, ...] = ()  # Rows of ads that the value lacks, because they could not be read.
 
     @property
     def host(self) -> str:

@@ -99,6 +99,10 @@ class JobStatus(Code):
     HELD = "5", "held"
     TRANSFERRING_OUTPUT = "6", "transferring output"
     SUSPENDED = "7", "suspended"
+    FAILED = "8", "failed"  # Reserved. The schedd counts it as completed.
+    BLOCKED = "9", "blocked"  # It has a slot, and waits for the files that it shares with other jobs.
+    PREPARING = "10", "preparing"  # The schedd has work to do on it before it may be matched.
+    UNKNOWN = "?", "in a state that we do not know"
 
 
 class DaemonStatus(Code):

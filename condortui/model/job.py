@@ -8,6 +8,7 @@ from condortui.model.ads import JobAd
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event, Log
 from condortui.model.kinds import Kind
+from condortui.model.schedds import OtherSchedd, schedd_id
 
 DEDICATED_SCHEDULER = "DedicatedScheduler"
 """The user that a parallel job's claims are made for."""
@@ -24,12 +25,13 @@ class Account:
 
     __slots__ = (
         "cycle", "end", "events", "is_run", "log", "number", "owner",
-        "parallel", "pid", "refused", "resumes", "schedd", "slot", "stand_in", "target", "turn",
+        "parallel", "pid", "refused", "resumes", "schedd", "schedd_id", "slot", "stand_in", "target", "turn",
     )  # fmt: skip
 
     def __init__(self, log: Log, schedd: str | None, number: str | None, is_run: bool = True) -> None:
         self.log = log
         self.schedd = schedd  # A name or IP, as this log knows it.
+        self.schedd_id: str | None = None  # Set only where its job's id has more than the host before the #.
         self.number = number  # cluster.proc
         self.is_run = is_run
         self.events: list[Event] = []
@@ -114,7 +116,7 @@ class Listing(NamedTuple):
 
 class Job(NamedTuple):
     id: str | None  # None for a run whose log never says which job it was.
-    schedd: str | None
+    schedd: str | None  # The host.
     owner: str | None
     status: Status
     runs: list[Run]
@@ -122,6 +124,11 @@ class Job(NamedTuple):
     last_seen: float
     listing: Listing | None = None
     has_left: bool = False  # Its schedd says that it is no longer in the queue.
+    other_schedd: OtherSchedd | None = None  # None if it is in the queue of its host's usual schedd.
+
+    @property
+    def schedd_id(self) -> str | None:
+        return schedd_id(self.schedd, self.other_schedd.name) if self.schedd and self.other_schedd else self.schedd
 
     @property
     def is_finished(self) -> bool:

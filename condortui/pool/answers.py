@@ -5,9 +5,10 @@ from typing import Any
 
 from condortui.model.ads import FactoryAd, JobAd, KnownHost, PoolAds
 from condortui.model.analysis import Analysis
-from condortui.model.answer import Answer, Question, Reply
+from condortui.model.answer import OF_A_SCHEDD, Answer, Question, Reply
 from condortui.model.host_config import HostConfig
 from condortui.model.processes import Processes
+from condortui.model.schedds import other_schedds
 
 _CONFIGS_KEPT = 5
 _HISTORY_JOBS_KEPT = 20_000
@@ -44,6 +45,8 @@ class Answers:
         self.first_at.setdefault(answer.reply.question, answer.at)
         if isinstance(answer.value, HostConfig) and (not self.configs or self.configs[-1].value != answer.value):
             self.configs.append(answer)
+            if not answer.value.fault:
+                self._forget_schedds_not_in(answer.value)
         elif answer.reply.question is Question.HISTORY:
             self._keep_history(answer)
         elif answer.reply.question is Question.DAG_LOG:
@@ -76,6 +79,10 @@ class Answers:
         return [answer for (question, _), answer in self._latest.items() if question is Question.ANALYSIS]
 
     @property
+    def partly_read(self) -> list[Answer[Any]]:
+        return [answer for answer in self._latest.values() if answer.unread]
+
+    @property
     def factories(self) -> Answer[tuple[FactoryAd, ...]] | None:
         return self.to(Question.FACTORIES)
 
@@ -103,9 +110,15 @@ class Answers:
                 if answer.reply.question is Question.ANALYSIS and answer.at < before:
                     del answers[key]
 
+    def _forget_schedds_not_in(self, config: HostConfig) -> None:
+        names = {"", *(other.name for other in other_schedds(config))}
+        for answers in (self._latest, self.failures):
+            for question, name in list(answers):
+                if question in OF_A_SCHEDD and name not in names:
+                    del answers[question, name]
+
     def _keep_history(self, answer: Answer[tuple[JobAd, ...]]) -> None:
-        jobs = answer.value or ()
-        if not jobs or (self._histories and set(jobs) <= set(self._histories[-1].value or ())):
+        if not (jobs := answer.value):
             return
         self._histories.append(answer)
         self._history_jobs += len(jobs)

@@ -174,7 +174,8 @@ def dags_of(pool: Pool) -> list[Dag]:
             node_jobs[dagman_id].append(job)
         if job_id not in dags and is_dagman(job.listing.ad):
             host = job.listing.excerpt.host
-            answer = pool.hosts[host].answers.to(Question.DAG_LOG, job.listing.ad.number)
+            schedd = f"{job.other_schedd.name}#" if job.other_schedd else ""
+            answer = pool.hosts[host].answers.to(Question.DAG_LOG, schedd + job.listing.ad.number)
             told = answer.value if answer and answer.value and answer.value.has_failed else None
             dags[job_id] = Dag(pool, host, job, told, dagman_out(job.listing.ad), answer if told else None)
     for job_id, jobs in node_jobs.items():

@@ -5,6 +5,7 @@ from collections import defaultdict
 from condortui.model.address import Address, is_ip, is_loopback, short_name
 from condortui.model.blanks import is_blanked
 from condortui.model.ce import is_ce
+from condortui.model.schedds import schedd_id
 
 
 class Directory:
@@ -15,6 +16,7 @@ class Directory:
         self._owners: defaultdict[str, set[str]] = defaultdict(set)  # By name or IP: the hosts whose banners give it.
         self._aliases: defaultdict[str, set[str]] = defaultdict(set)  # By IP: the names that peers give it.
         self._own_names: defaultdict[str, set[str]] = defaultdict(set)  # By host: the names and IPs in its banners.
+        self._schedds: defaultdict[str, set[str]] = defaultdict(set)  # By host: the names of its other schedds.
         self._heard: set[Address] = set()
         self._answers: dict[str, str] = {}
         self._learned = False
@@ -29,6 +31,9 @@ class Directory:
                 self._add(self._owners, name, host)
                 self._add(self._own_names, host, name)
 
+    def own_schedd(self, host: str, name: str) -> None:
+        self._add(self._schedds, host, name)
+
     def hear(self, address: Address, name: str | None = None) -> None:
         """Learns an address that a host gives for a peer."""
         if name and not is_blanked(name):
@@ -40,7 +45,7 @@ class Directory:
                     self._add(self._aliases, ip, address.alias)
 
     def resolve(self, name: str) -> str:
-        """A watched host's name, else the best name that the logs give."""
+        """A watched host's name, else the best name that the logs give. Only a second schedd keeps its `name@`."""
         try:
             return self._answers[name]
         except KeyError:
@@ -82,6 +87,13 @@ class Directory:
             self._learned = True
 
     def _look_up(self, name: str) -> str:
+        if name in self._watched.get(short_name(name).lower(), ()):
+            return name
+        daemon, _, machine = name.rpartition("@")
+        host = self._look_up_host(machine)
+        return schedd_id(host, daemon) if daemon in self._schedds.get(host, ()) else host
+
+    def _look_up_host(self, name: str) -> str:
         if name in self._watched.get(short_name(name).lower(), ()):
             return name
         if owner := self._owner(name):

@@ -2,8 +2,11 @@
 
 from collections.abc import Hashable
 
+from condortui.model.codes import JobStatus
 from condortui.model.idle import kind_of
 from condortui.model.job import Job, Status
+
+_WANT_NO_MATCH = (JobStatus.BLOCKED, JobStatus.PREPARING)
 
 
 class IdleJobs:
@@ -22,4 +25,6 @@ class IdleJobs:
 
 
 def _kind(job: Job) -> Hashable | None:
-    return (job.schedd, kind_of(job.listing.ad)) if job.status is Status.IDLE and job.listing else None
+    if job.status is not Status.IDLE or job.listing is None or job.listing.ad.status in _WANT_NO_MATCH:
+        return None
+    return job.schedd_id, kind_of(job.listing.ad)

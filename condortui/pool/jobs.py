@@ -2,6 +2,7 @@
 
 A job's id is its schedd and its number (cluster.proc). Each log calls the schedd something of its own: a name, an IP,
 or nothing. That is the account's "mention" of the schedd, and accounts are filed by number and mention.
+That finds the host. `namesakes.py` tells apart the jobs that have the same number there.
 """
 
 from bisect import bisect_left
@@ -15,9 +16,11 @@ from condortui.model.ce import is_ce
 from condortui.model.event import Event
 from condortui.model.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Trait
+from condortui.model.schedds import OtherSchedd, schedd_id
 from condortui.pool.host import Host
 from condortui.pool.idle_jobs import IdleJobs
 from condortui.pool.ledger import Ledger
+from condortui.pool.namesakes import by_schedd, other_schedds_on, reused_at
 from condortui.pool.queue import Ads, Queue
 from condortui.pool.runs import EXECUTE_SIDE, Joiner
 from condortui.pool.slot import ONLY_SLOT
@@ -32,6 +35,7 @@ _Filed = dict[str | None, list[Account]]
 
 _ADOPTION = 10  # Seconds from activation within which a starter logs its first line.
 _SAME_SECOND = 0.5  # Added to a time, this takes in everything with the same whole-second stamp.
+_BEYOND_DOUBT = 5  # Seconds after a job's last line at which a queue without it shows that it has left.
 _STRAYS_KEPT = 5000
 _START = attrgetter("start")
 _FOLLOWS_A_RUN = Kind.having(Trait.FOLLOWS_A_RUN)
@@ -44,7 +48,8 @@ class Jobs:
         self.strays: list[Job] = []
         self.runs_on: defaultdict[str, dict[str, list[Run]]] = defaultdict(dict)
         self.changed: set[str] = set()  # Ids of the jobs that the diagnosis has yet to look at again.
-        self.queues: dict[str, Queue] = {}  # By schedd.
+        self.queues: dict[str, Queue] = {}  # By the schedd's id.
+        self.other_schedds: dict[str, list[OtherSchedd]] = {}  # By host, for those that have any.
         self.tallies = Tallies()
         self.idle = IdleJobs()
         self.version = 0
@@ -53,10 +58,13 @@ class Jobs:
         self._joiner = Joiner(time, self.host_of)
         self._schedds: dict[str, Schedds] = {}  # By job number.
         self._stale: dict[str, set[str | None]] = {}  # By job number: the schedds whose job must be rebuilt.
+        self._namesakes: dict[str, set[str]] = {}  # By the plain id of a host and number: the other ids that it has.
 
     def id_of(self, account: Account | None) -> str | None:
         if account is None or (number := account.number) is None:
             return None
+        if account.schedd_id:
+            return _job_id(account.schedd_id, number)
         schedds = self._schedds.get(number, {})
         if account.schedd in schedds:
             return _job_id(schedds[account.schedd], number)
@@ -77,11 +85,11 @@ class Jobs:
         return self._accounts(number, schedds[account.schedd])
 
     def touch_all(self) -> None:
-        for number, by_schedd in self._ledger.accounts.items():
-            self._ledger.touched[number] = set(by_schedd)
+        for number, filed in self._ledger.accounts.items():
+            self._ledger.touched[number] = set(filed)
 
     def take_queue(self, schedd: str, answer: Ads) -> Iterator[None]:
-        queue = self.queues.setdefault(schedd, Queue())
+        queue = self._queue_that_gave(schedd, answer)
         changed = yield from queue.take_queue(answer, self._hosts[schedd].clock.skew)
         for number in changed:
             self._make_stale(schedd, [number])
@@ -93,8 +101,22 @@ class Jobs:
             yield
 
     def take_history(self, schedd: str, answer: Ads) -> None:
-        queue = self.queues.setdefault(schedd, Queue())
+        queue = self._queue_that_gave(schedd, answer)
         self._make_stale(schedd, queue.take_history(answer, self._hosts[schedd].clock.skew))
+
+    def _queue_that_gave(self, host: str, answer: Ads) -> Queue:
+        return self.queues.setdefault(schedd_id(host, answer.reply.subject), Queue())
+
+    def find_other_schedds(self, host: Host) -> None:
+        others, before = other_schedds_on(host), self.other_schedds.get(host.name, [])
+        if others == before:
+            return
+        self.other_schedds[host.name] = others
+        self.touch_all()
+        for other in (*before, *others):
+            self._ledger.directory.own_schedd(host.name, other.name)
+            if queue := self.queues.get(schedd_id(host.name, other.name)):
+                self._make_stale(host.name, [*queue.listed, *queue.history])
 
     def touch_running_on(self, host: str) -> None:
         for job_id, runs in self.runs_on.get(host, {}).items():
@@ -132,13 +154,11 @@ class Jobs:
                 if schedd in groups:
                     groups[schedd] += filed.get(mention, ())
             for schedd, accounts in groups.items():
-                job_id = _job_id(schedd, number)
-                exists = accounts or (schedd in self.queues and self.queues[schedd].knows(number))
-                self._put(job_id, self._build(job_id, schedd, accounts) if exists else None)
+                self._put_all(_job_id(schedd, number), self._jobs_numbered(number, schedd, accounts))
                 yield
         strays = []
         for account in list(self._ledger.strays):
-            strays.append(self._build(None, None, [account]))
+            strays.append(self._build(None, None, [account], None))
             yield
         self.strays = strays
 
@@ -194,6 +214,14 @@ class Jobs:
                 accounts += filed.get(mention, ())
         return accounts
 
+    def _put_all(self, plain_id: str, jobs: list[Job]) -> None:
+        by_id = {job.id or "": job for job in jobs}
+        self._put(plain_id, by_id.pop(plain_id, None))
+        for job_id in sorted(self._namesakes.pop(plain_id, set()) | by_id.keys()):
+            self._put(job_id, by_id.get(job_id))
+        if by_id:
+            self._namesakes[plain_id] = set(by_id)
+
     def _put(self, job_id: str, job: Job | None) -> None:
         if before := self.by_id.pop(job_id, None):
             self.tallies.remove(before)
@@ -212,11 +240,47 @@ class Jobs:
         self.changed.add(job_id)
         self.version += 1
 
-    def _build(self, job_id: str | None, schedd: str | None, accounts: list[Account]) -> Job:
+    def _jobs_numbered(self, number: str, host: str | None, accounts: list[Account]) -> list[Job]:
+        """Nearly always there is one."""
+        if host is None or not (others := self.other_schedds.get(host)):
+            return self._jobs_of_one_schedd(number, host, None, accounts)
+        named: dict[str, OtherSchedd | None] = {"": None} | {other.name: other for other in others}
+        queues = {name: self.queues.get(schedd_id(host, name)) for name in named}
+        listings = {name: listing for name, queue in queues.items() if queue and (listing := queue.listing_of(number))}
+        sorted_out = by_schedd(accounts, others, listings, self._time)
+        return [
+            job for name, own in sorted_out.items() for job in self._jobs_of_one_schedd(number, host, named[name], own)
+        ]
+
+    def _jobs_of_one_schedd(
+        self, number: str, host: str | None, other: OtherSchedd | None, accounts: list[Account]
+    ) -> list[Job]:
+        """The newest first. Those of a queue that has since been wiped get an id such as `earlier@ap1#1.0`."""
+        name = other.name if other else ""
+        schedd = schedd_id(host, name) if host else None
+        queue = self.queues.get(schedd or "")
+        jobs: list[Job] = []
+        while accounts or (not jobs and queue and queue.listing_of(number)):
+            job, earlier = self._build(_job_id(schedd, number), host, accounts, queue), []
+            if accounts and host and (cut := reused_at(job, self._time)):
+                earlier = [account for account in accounts if self._time(account.events[0]) < cut]
+                accounts = [account for account in accounts if self._time(account.events[0]) >= cut]
+                job = self._build(job.id, host, accounts, queue)
+            if schedd != host or _job_id(host, number) in self._namesakes:
+                for account in (*accounts, *job.accounts):  # A run may have copies of them.
+                    account.schedd_id = None if schedd == host else schedd
+            jobs.append(job._replace(other_schedd=other) if other else job)
+            if not (earlier and host and cut):
+                break
+            accounts, queue = earlier, Queue(asked_at=cut + _BEYOND_DOUBT)
+            schedd = schedd_id(host, _name_of_earlier(name, len(jobs)))
+        return jobs
+
+    def _build(self, job_id: str | None, schedd: str | None, accounts: list[Account], answered: Queue | None) -> Job:
         time = self._time
-        if job_id and schedd and not accounts:  # Only its schedd's answers tell of it, as of most jobs in a long queue.
+        if job_id and answered and not accounts:  # Only the answers tell of it, as of most jobs in a long queue.
             unlogged = Job(job_id, schedd, None, Status.UNKNOWN, [], [], 0.0)
-            return self.queues[schedd].corrected(unlogged, job_id.rpartition("#")[2], status_since=0.0)
+            return answered.corrected(unlogged, job_id.rpartition("#")[2], status_since=0.0)
         queue = [account for account in accounts if not account.is_run]
         runs = self._joiner.runs([account for account in accounts if account.is_run])
         owner = _owner(frozenset([account.owner for account in accounts]))
@@ -227,8 +291,8 @@ class Jobs:
         _number_turns(runs, queue, time)
         status, status_since = status_and_time(runs, queue, time)
         job = Job(job_id, schedd, owner, status, self._ended_with_their_host(runs), queue, last_seen)
-        if job_id and schedd in self.queues:
-            return self.queues[schedd].corrected(job, job_id.rpartition("#")[2], status_since)
+        if job_id and answered:
+            return answered.corrected(job, job_id.rpartition("#")[2], status_since)
         return job
 
     def _ended_with_their_host(self, runs: list[Run]) -> list[Run]:
@@ -355,6 +419,10 @@ def _owner(named: frozenset[str | None]) -> str | None:
             user, _, _ = name.partition("@")
             users.append(user)
     return min(users, default=None)
+
+
+def _name_of_earlier(schedd_name: str, queues_ago: int) -> str:
+    return "-".join(filter(None, ("earlier", schedd_name, str(queues_ago) if queues_ago > 1 else "")))
 
 
 def _job_id(schedd: str | None, number: str) -> str:

@@ -66,7 +66,7 @@ class Pool:
         self._shown_versions: dict[str, int] = {}
         # Answers that may be big wait here to be taken in small steps. Each is filed under the host that gave it.
         self._unsighted: dict[str, Answer[PoolAds]] = {}
-        self._new_queues: dict[str, Ads] = {}
+        self._new_queues: dict[tuple[str, str], Ads] = {}  # And under the schedd's name.
 
     def host(self, name: str) -> Host:
         if (host := self.hosts.get(name)) is None:
@@ -129,7 +129,7 @@ class Pool:
         host.answers.take(answer)
         if answer.value is not None:
             if question is Question.QUEUE:
-                self._new_queues[host.name] = answer
+                self._new_queues[host.name, answer.reply.subject] = answer
             elif question is Question.HISTORY:
                 self.jobs.take_history(host.name, answer)
             elif question in (Question.COLLECTOR, Question.STARTD):
@@ -156,6 +156,9 @@ class Pool:
         for name, match_log in self._match_logs.items():
             if self.hosts[name].report.link is not Link.LOADING:  # Until then, its NegotiatorLog may be still to come.
                 self._fold(match_log.release())
+        for host in self.visited.values():
+            if host.writes("schedd") or host.answers.was_asked(Question.QUEUE):
+                self.jobs.find_other_schedds(host)
         if self.ledger.directory.refresh():
             self._reread()
         yield from self.jobs.regroup()
@@ -169,7 +172,8 @@ class Pool:
             self.reading_version += 1  # A new host has no jobs to build again, but its events may be on the screen.
         self._clock_versions, self._shown_versions = versions, dict(versions)
         while self._new_queues:
-            yield from self.jobs.take_queue(*self._new_queues.popitem())
+            (name, _), queue = self._new_queues.popitem()
+            yield from self.jobs.take_queue(name, queue)
         yield from self.jobs.rebuild()
         yield from self._sight_slots()
         self._update_listing()

@@ -27,6 +27,7 @@ class Queue:
     asked_at: float | None = None  # None until the queue itself has been listed.
     listed: dict[str, Listing] = field(default_factory=dict)  # By job number.
     history: dict[str, Listing] = field(default_factory=dict)
+    unread: frozenset[str] = frozenset()  # The numbers of jobs that are in the queue, with ads that we cannot read.
 
     def take_queue(self, answer: Ads, skew: float) -> Generator[None, None, list[str]]:
         """Yields after each ad. Returns the numbers of the jobs whose ads changed, came or went."""
@@ -40,6 +41,7 @@ class Queue:
             yield
         gone = [number for number in self.listed if number not in listed]
         self.listed, self.asked_at = listed, answer.at
+        self.unread = frozenset(".".join(row.split("\t")[:2]) for row in answer.unread)
         return changed + gone
 
     def take_history(self, answer: Ads, skew: float) -> set[str]:
@@ -54,8 +56,8 @@ class Queue:
             del self.history[next(iter(self.history))]
         return changed
 
-    def knows(self, number: str) -> bool:
-        return number in self.listed or number in self.history
+    def listing_of(self, number: str) -> Listing | None:
+        return self.listed.get(number) or self.history.get(number)
 
     def corrected(self, job: Job, number: str, status_since: float) -> Job:
         """The newer of the logs and the answers wins. `status_since` is when the logs last gave the job's status."""
@@ -66,7 +68,7 @@ class Queue:
         if listing := self.listed.get(number):
             wins = is_newer or job.status is Status.UNKNOWN or listing.since > status_since + 1
             return _with_listing(job, listing, STATUS_OF_CODE[listing.ad.status] if wins else job.status)
-        if not is_newer:
+        if not is_newer or number in self.unread:
             return job
         status = job.status if job.status in (Status.COMPLETED, Status.REMOVED) else Status.UNKNOWN
         return job._replace(status=status, runs=_ended(job.runs, status, self.asked_at or 0.0), has_left=True)

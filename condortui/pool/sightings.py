@@ -29,4 +29,4 @@ def _sighting(ad: SlotAd, asked_at: float, teller: Host, host: Host, resolve: Ca
 def job_id_in(ad: SlotAd, resolve: Callable[[str], str]) -> str | None:
     schedd, _, rest = (ad.global_job_id or "").partition("#")
     number = rest.partition("#")[0]
-    return f"{resolve(schedd.rpartition('@')[2])}#{number}" if number else None
+    return f"{resolve(schedd)}#{number}" if number else None

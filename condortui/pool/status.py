@@ -24,6 +24,10 @@ STATUS_OF_CODE: dict[str, Status] = {
     JobStatus.HELD: Status.HELD,
     JobStatus.TRANSFERRING_OUTPUT: Status.RUNNING,
     JobStatus.SUSPENDED: Status.SUSPENDED,
+    JobStatus.FAILED: Status.COMPLETED,
+    JobStatus.BLOCKED: Status.IDLE,
+    JobStatus.PREPARING: Status.IDLE,
+    JobStatus.UNKNOWN: Status.UNKNOWN,
 }
 _SHOWS_IDLE = Kind.having(Trait.SHOWS_IDLE)
 

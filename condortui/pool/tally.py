@@ -50,7 +50,7 @@ class Tallies:
         self._count(job, -1)
 
     def _count(self, job: Job, step: int) -> None:
-        submitter = Submitter(job.owner, job.schedd)
+        submitter = Submitter(job.owner, job.schedd_id)
         tally = self.by_submitter[submitter]
         tally.jobs += step
         if job.status is Status.IDLE:

@@ -6,6 +6,7 @@ It adds up sums that are kept elsewhere as jobs and slots change, so its cost do
 from collections import defaultdict
 
 from condortui.model.answer import Question
+from condortui.model.schedds import schedd_id
 from condortui.model.words import natural
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
@@ -70,6 +71,10 @@ class Capacity:
         rows = [self._row(name, tally, name in self._listed, cores[name]) for name, tally in tallies.items()]
         return sorted(rows, key=_most_first)
 
+    def uncounted_schedds(self) -> list[str]:
+        """Those that may have more jobs than were counted."""
+        return sorted((self._unlisted | self._unseen.schedds) - self._listed, key=natural)
+
     def host(self, name: str, now: float) -> HostFigures:
         host, usage = self._pool.hosts[name], self._board.usage_of(name)
         figures = HostFigures(load=_load(host, now), drain_reason=self._board.drain_reason_of(name))
@@ -90,10 +95,11 @@ class Capacity:
     def _find_schedds(self) -> None:
         self._listed, self._unlisted = set(), set()
         for host in self._pool.visited.values():
-            if host.answers_now(Question.QUEUE):
-                self._listed.add(host.name)
-            elif host.writes("schedd", "shadow") or host.answers.was_asked(Question.QUEUE):
-                self._unlisted.add(host.name)
+            for name in ("", *(other.name for other in self._pool.jobs.other_schedds.get(host.name, ()))):
+                if _is_listed_in_full(host, name):
+                    self._listed.add(schedd_id(host.name, name))
+                elif name or host.writes("schedd", "shadow") or host.answers.was_asked(Question.QUEUE):
+                    self._unlisted.add(schedd_id(host.name, name))
 
     def _add_up_slots(self, is_past: bool) -> None:
         self._usage = Usage()
@@ -145,6 +151,11 @@ class Capacity:
             cores=cores,
             wasted=tally.wasted if tally.runs else None,
         )
+
+
+def _is_listed_in_full(host: Host, schedd_name: str) -> bool:
+    answer = host.answers.to(Question.QUEUE, schedd_name)
+    return answer is not None and not answer.unread and host.answers_now(Question.QUEUE, schedd_name)
 
 
 def _has_queued_jobs(tally: Tally) -> bool:

@@ -42,7 +42,7 @@ class JobName:
 
     def matches(self, job_id: str) -> bool:
         schedd, _, number = job_id.rpartition("#")
-        if self._schedd and not _is_same_host(self._schedd, schedd):
+        if self._schedd and not _names(self._schedd, schedd):
             return False
         if self._number:
             return number == self._number
@@ -51,6 +51,12 @@ class JobName:
     def find(self, pool: Pool) -> list[Job]:
         job_ids = sorted(filter(self.matches, pool.jobs.by_id), key=job_order)
         return [pool.jobs.by_id[job_id] for job_id in job_ids]
+
+
+def _names(asked: str, schedd: str) -> bool:
+    """A host's name means any schedd there."""
+    (asked_name, _, asked_host), (name, _, host) = asked.rpartition("@"), schedd.rpartition("@")
+    return asked_name in ("", name) and _is_same_host(asked_host, host)
 
 
 def _is_same_host(one: str, other: str) -> bool:

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from condortui.model.answer import Question
+from condortui.model.answer import OF_A_SCHEDD, Question
 from condortui.model.intake import Link
-from condortui.model.words import listed, natural
+from condortui.model.words import counted, listed, natural
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
 from condortui.views.labels import Labels
@@ -28,8 +28,8 @@ def failed_checks(host: Host) -> list[Unchecked]:
     if not host.answers.failures or _has_broken_config(host):
         return []
     failed = {
-        Unchecked(question.subject, answer.failure or "")
-        for (question, _), answer in host.answers.failures.items()
+        Unchecked(_what(question, subject), answer.failure or "")
+        for (question, subject), answer in host.answers.failures.items()
         if not (question.daemon and (host.is_down(question.daemon) or is_suspended(host, question.daemon)))
     }
     return sorted(failed)
@@ -57,7 +57,12 @@ def failures(pool: Pool) -> dict[Unchecked, list[str]]:
 
 
 def failure_notes(pool: Pool, labels: Labels) -> list[str]:
-    return [_note(failure, hosts, labels) for failure, hosts in failures(pool).items()]
+    notes = [_note(failure, hosts, labels) for failure, hosts in failures(pool).items()]
+    return notes + [
+        f"{labels.host(host.name)}: {counted(len(answer.unread), 'row')} of {answer.reply.command} could not be read"
+        for host in pool.visited.values()
+        for answer in host.answers.partly_read
+    ]
 
 
 def never_asked_notes(pool: Pool, labels: Labels) -> list[str]:
@@ -75,6 +80,10 @@ def never_asked_notes(pool: Pool, labels: Labels) -> list[str]:
 
 def has_answers(pool: Pool) -> bool:
     return any(host.answers for host in pool.visited.values())
+
+
+def _what(question: Question, subject: str) -> str:
+    return f"{question.subject} of {subject}" if subject and question in OF_A_SCHEDD else question.subject
 
 
 def _note(unchecked: Unchecked, hosts: list[str], labels: Labels) -> str:

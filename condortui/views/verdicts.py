@@ -1,7 +1,7 @@
 """What happened to a job, in one sentence."""
 
 from condortui.model.ads import JobAd
-from condortui.model.codes import signal_name
+from condortui.model.codes import JobStatus, signal_name
 from condortui.model.event import Event
 from condortui.model.finding import Finding
 from condortui.model.holds import why_held
@@ -13,6 +13,10 @@ from condortui.pool.names import Names
 from condortui.pool.pool import Pool
 
 _HELD = "job-held"
+_WAITS_FOR = {
+    JobStatus.BLOCKED: "Blocked: it waits for its common input files to reach its slot.",
+    JobStatus.PREPARING: "Preparing: the schedd is not yet ready to have it matched.",
+}
 
 
 def place(run: Run, names: Names | None = None) -> str:
@@ -62,12 +66,16 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: s
             return _held(job, blame)
         case Status.REMOVED:
             return _removed(job)
+        case Status.IDLE if job.listing and job.listing.ad.status in _WAITS_FOR:
+            return _WAITS_FOR[job.listing.ad.status]
         case Status.IDLE if wait and not (blame and blame.active):
             return f"Idle after {counted(len(job.runs), 'run')}: {wait}." if job.runs else f"Idle: {wait}."
         case Status.IDLE:
             return _idle(job, because, names)
     if job.has_left:
         return "It has left the queue, and neither the logs nor the recent history say how."
+    if job.listing and job.listing.ad.status is JobStatus.UNKNOWN:
+        return "Its schedd lists it with a JobStatus that we do not know."
     if run:
         return f"Its run on {place(run, names)} has ended ({run.outcome}); its schedd's log was not read{because}."
     return f"Only mentioned in the logs{because}."

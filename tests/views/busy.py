@@ -55,7 +55,7 @@ def queues(bob="bob"):
 
 
 def busy_pool(followed=("ep1", "ep2", "ep3"), bob="bob", reason="kernel update"):
-    ended = [job_ad(number, said.COMPLETED, "08:50:00") for number in ("7.0", "8.0")]
+    ended = [job_ad(number, said.COMPLETED, "08:50:00", QDate=said.epoch("07:00:00")) for number in ("7.0", "8.0")]
     return answering(
         *queues(bob),
         said.history("ap1", TIME, *ended),

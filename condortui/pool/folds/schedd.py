@@ -28,7 +28,7 @@ class ScheddFold(Fold):
         self._failed_transfer: Account | None = None
         self.handlers |= {
             Kind.DAEMON_STARTED: self._restarted,
-            Kind.SUBMIT_BEGAN: self.host.submits.append,
+            Kind.SUBMIT_BEGAN: self._submit_began,
             Kind.SHADOW_STARTED: self._shadow_started,
             Kind.SHADOW_EXITED: self._shadow_exited,
             Kind.SHADOW_DIED: self._shadow_exited,
@@ -45,6 +45,13 @@ class ScheddFold(Fold):
         self.life(event)
         self._orphans = {account.number: account for account in self._running.values()}
         self._running = {}
+
+    def _submit_began(self, event: Event) -> Account | None:
+        """Most of these make no account, since the submission may yet be refused. One of a used number does."""
+        self.host.submits.append(event)
+        number = f"{event.fields['cluster']}.0"
+        known = self.ledger.accounts.get(number, {}).get(self.log.host, ())
+        return self.queued(event, self.log.host, number) if any(one.log is self.log for one in known) else None
 
     def _shadow_started(self, event: Event) -> Account:
         account = self.open(self.log.host, event.job)

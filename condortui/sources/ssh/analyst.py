@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from condortui.answers.analysis import analysis, job_ad, needs_a_secret
+from condortui.answers.job_ads import put_to
 from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
 from condortui.model.ads import JobAd
@@ -14,13 +15,14 @@ from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer
 from condortui.model.expressions import clauses_of
 from condortui.model.idle import kinds_to_analyse
+from condortui.model.schedds import OtherSchedd, schedd_id
 from condortui.sources.ssh.script import run_queries
 from condortui.sources.ssh.session import Session
 
 _EVERY = 60  # Seconds, as are the next two.
 _REST_FACTOR = 20
 _SETTLED = 20  # Most jobs have started by then, so a console analyses sooner only those that were rejected.
-_MOST_KINDS = 20  # For each access point.
+_MOST_KINDS = 20  # For each schedd.
 
 
 @dataclass
@@ -36,7 +38,7 @@ class _Sample:
 class Analyst:
     def __init__(self, deliver: Callable[[Answer[Any]], None], timeout: float, follow: bool) -> None:
         self._deliver, self._timeout, self._follow = deliver, timeout, follow
-        self._samples: dict[str, dict[tuple[str, Hashable], _Sample]] = {}  # By access point, and then by job and kind.
+        self._samples: dict[str, dict[tuple[str, Hashable], _Sample]] = {}  # By schedd, and then by job and kind.
         self._expected: set[str] = set()  # Hosts of a snapshot that may yet bring samples.
         self._changed = threading.Condition()
         self._is_analysing = threading.Lock()
@@ -51,19 +53,20 @@ class Analyst:
             self._expected.discard(host)
             self._changed.notify_all()
 
-    def take_queue(self, queue: Answer[tuple[JobAd, ...]], session: Session) -> None:
+    def take_queue(self, queue: Answer[tuple[JobAd, ...]], schedd: OtherSchedd | None, session: Session) -> None:
         """Asks the access point for the whole ad of one job of each new kind."""
-        known, samples = self._samples.get(queue.host, {}), {}
+        of_schedd = schedd_id(queue.host, queue.reply.subject)
+        known, samples = self._samples.get(of_schedd, {}), {}
         host_time = queue.at + (session.basics.skew or 0)
         for kind, ad in kinds_to_analyse(queue.value or (), _MOST_KINDS).items():
             if sample := known.get((ad.number, kind)):
                 samples[ad.number, kind] = sample
             elif not self._follow or ad.last_rejection or host_time - ad.since >= _SETTLED:
-                whole = self._ask(queue.host, job_ad(ad.number), session)
+                whole = self._ask(queue.host, put_to(schedd, job_ad(ad.number)), session)
                 if whole.value and "Requirements" in whole.value:  # Otherwise it has just left the queue.
-                    samples[ad.number, kind] = _Sample(f"{queue.host}#{ad.number}", whole.value)
+                    samples[ad.number, kind] = _Sample(f"{of_schedd}#{ad.number}", whole.value)
         with self._changed:
-            self._samples[queue.host] = samples
+            self._samples[of_schedd] = samples
 
     def wait_for_samples(self) -> None:
         with self._changed:

@@ -4,22 +4,25 @@ import logging
 import posixpath
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from condortui.answers.config import config_query
-from condortui.answers.job_ads import factories_query, history_query, queue_query
+from condortui.answers.job_ads import factories_query, history_query, put_to, queue_query
 from condortui.answers.pool_ads import collector_query, startd_query
 from condortui.answers.processes import processes_query
 from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
-from condortui.model.answer import Answer, Question
+from condortui.model.ads import JobAd
+from condortui.model.answer import OF_A_SCHEDD, Answer, Question
 from condortui.model.host_config import HostConfig
 from condortui.model.processes import Processes
+from condortui.model.schedds import OtherSchedd, other_schedds
 from condortui.sources.ssh.dag_logs import DagLogs
 from condortui.sources.ssh.script import run_queries
 from condortui.sources.ssh.session import Session
@@ -39,7 +42,6 @@ _LONGEST_RETRY = 600  # A query that fails waits twice as long each time, since 
 _BROKEN_CONFIG_EVERY = 30
 _AFTER_A_CHANGE = 3  # Lets a restart finish before we look.
 _HISTORY_DEPTH = 86400
-_HISTORY_OVERLAP = 120  # A job is written to the history a little after it ends.
 
 _OF_THE_HOST = (Question.CONFIG, Question.PROCESSES)
 _OF_ITS_DAEMONS = (Question.COLLECTOR, Question.STARTD, Question.QUEUE, Question.HISTORY, Question.FACTORIES)
@@ -55,6 +57,11 @@ class NotAsked(StrEnum):
     NO_SHELL = "this login has no shell"
     ANOTHER_FOLDER = "this log folder is not the one that its HTCondor uses"
     NO_FS = "FS authentication is off"
+
+
+class _Asking(NamedTuple):
+    question: Question
+    schedd: str = ""  # The name of one of the host's other schedds.
 
 
 @dataclass
@@ -81,10 +88,11 @@ class Asker:
         self._host, self._timeout, self._deliver = host, timeout, deliver
         self._collector_is_followed = collector_is_followed
         self._ask_daemons, self._discovers = ask_daemons, discovers
-        self._schedules = {question: _Schedule() for question in _EVERY}
+        self._schedules = defaultdict[_Asking, _Schedule](_Schedule)
+        self._other_schedds: dict[str, OtherSchedd] = {}  # By name.
         self._processes: Processes | None = None
         self._has_htcondor = False  # Its config or its master's process has shown that.
-        self._history_since: float | None = None
+        self._newest_in_history: dict[str, JobAd] = {}  # By the schedd's name.
         self._dag_logs = DagLogs()
         self._lock = threading.Lock()  # For all of the state here. It is never held while we wait for the host.
         self._session: Session | None = None
@@ -94,10 +102,10 @@ class Asker:
         """Comes first on a new session, because the config says where the logs are and which daemons to ask."""
         with self._lock:
             self._session, self._running = session, set()
-            for question, schedule in self._schedules.items():
+            for asking, schedule in self._schedules.items():
                 # What failed may have failed with the old link. What worked still gets its rest.
                 earliest = 0.0 if schedule.failures else schedule.earliest
-                self._schedules[question] = _Schedule(due=earliest, earliest=earliest)
+                self._schedules[asking] = _Schedule(due=earliest, earliest=earliest)
         self._round(_OF_THE_HOST, session)
 
     def ask_its_daemons(self, session: Session) -> None:
@@ -112,7 +120,7 @@ class Asker:
         """Each is to be run in a thread of its own."""
         with self._lock:
             waiting = [group for group in (_OF_THE_HOST, _OF_ITS_DAEMONS) if group not in self._running]
-            due = [group for group in waiting if any(self._is_due(question, session) for question in group)]
+            due = [group for group in waiting if any(self._is_due(one, session) for one in self._askings(group))]
             self._running.update(due)
         return [partial(self._round, group, session) for group in due]
 
@@ -135,11 +143,18 @@ class Asker:
         if file.startswith(("Shadow", "Starter")) or not any(change in text for change in _CHANGES):
             return
         with self._lock:
-            for question in _OF_THE_HOST:
-                self._hurry(question)
+            for asking in self._askings(_OF_THE_HOST):
+                self._hurry(asking)
 
-    def _hurry(self, question: Question) -> None:
-        schedule = self._schedules[question]
+    def other_schedd(self, name: str) -> OtherSchedd | None:
+        return self._other_schedds.get(name)
+
+    def _askings(self, group: tuple[Question, ...]) -> list[_Asking]:
+        of_others = [_Asking(one, name) for name in self._other_schedds for one in group if one in OF_A_SCHEDD]
+        return [*map(_Asking, group), *of_others]
+
+    def _hurry(self, asking: _Asking) -> None:
+        schedule = self._schedules[asking]
         schedule.is_outdated = True
         schedule.due = min(schedule.due, max(schedule.earliest, time.monotonic() + _AFTER_A_CHANGE))
 
@@ -154,7 +169,7 @@ class Asker:
                 with self._lock:
                     if session is not self._session:
                         return
-                    self._learn(answer, session)
+                    self._learn(answer)
                 if answer.failure:
                     _log.info("%s: could not check %s: %s", self._host, reply.question.subject, answer.failure)
                 # Without HTCondor here, the logs may be another machine's, and that no daemon runs proves nothing.
@@ -166,22 +181,23 @@ class Asker:
                     self._running.discard(group)
 
     def _due_queries(self, group: tuple[Question, ...], session: Session) -> Iterator[Query]:
-        for question in group:
+        for asking in self._askings(group):
             with self._lock:
-                if session is not self._session or not self._is_due(question, session):
+                if session is not self._session or not self._is_due(asking, session):
                     continue
-                self._schedules[question].is_outdated = False
-                query = self._query(question, session)
+                self._schedules[asking].is_outdated = False
+                query = put_to(self.other_schedd(asking.schedd), self._query(asking, session))
             yield query
-            if question is Question.HISTORY:
+            if asking.question is Question.HISTORY:
                 with self._lock:
                     dag_logs = self._dag_logs.take()
                 yield from dag_logs
 
-    def _is_due(self, question: Question, session: Session) -> bool:
-        return self._schedules[question].due <= time.monotonic() and self._applies(question, session)
+    def _is_due(self, asking: _Asking, session: Session) -> bool:
+        return self._schedules[asking].due <= time.monotonic() and self._applies(asking, session)
 
-    def _applies(self, question: Question, session: Session) -> bool:
+    def _applies(self, asking: _Asking, session: Session) -> bool:
+        question = asking.question
         if question is Question.COLLECTOR and self._discovers:
             return True  # The user asked for it, so even a failure is worth reporting.
         reason = self.why_not_asked(session)
@@ -194,12 +210,14 @@ class Asker:
         if question is Question.HISTORY and self.config.get("HISTORY") and not self.config.value("HISTORY"):
             return False  # The site keeps none.
         daemon = question.daemon or "schedd"
+        is_listed = bool(asking.schedd) or daemon.upper() in map(str.upper, self.config.words("DAEMON_LIST"))
         if self._processes is None:
-            return daemon.upper() in map(str.upper, self.config.words("DAEMON_LIST"))
-        return bool(self._processes.of(daemon))
+            return is_listed
+        may_be_another = daemon == "schedd" and bool(self._other_schedds)  # Their processes all have one name.
+        return bool(self._processes.of(daemon)) and (is_listed or not may_be_another)
 
-    def _query(self, question: Question, session: Session) -> Query:
-        match question:
+    def _query(self, asking: _Asking, session: Session) -> Query:
+        match asking.question:
             case Question.PROCESSES:
                 return processes_query(session.log_dir)
             case Question.CONFIG:
@@ -212,11 +230,11 @@ class Asker:
                 return queue_query()
             case Question.FACTORIES:
                 return factories_query()
-        return history_query(self._history_since or time.time() - _HISTORY_DEPTH)
+        return history_query(time.time() - _HISTORY_DEPTH, self._newest_in_history.get(asking.schedd))
 
-    def _learn(self, answer: Answer[Any], session: Session) -> None:
+    def _learn(self, answer: Answer[Any]) -> None:
         reply, value = answer.reply, answer.value
-        schedule, every = self._schedules[reply.question], _EVERY[reply.question]
+        schedule, every = self._schedules[_Asking(reply.question, reply.subject)], _EVERY[reply.question]
         schedule.failures = schedule.failures + 1 if answer.failure else 0
         if isinstance(value, HostConfig) or (isinstance(value, Processes) and value.of("master")):
             self._has_htcondor = True
@@ -228,9 +246,9 @@ class Asker:
             self._note_config(value)
         elif isinstance(value, Processes):
             self._note_processes(value)
-        elif reply.question is Question.HISTORY:
-            self._history_since = reply.at + (session.basics.skew or 0) - _HISTORY_OVERLAP
-            self._dag_logs.note_history(value or ())
+        elif reply.question is Question.HISTORY and value:
+            self._newest_in_history[reply.subject] = value[0]
+            self._dag_logs.note_history(value, reply.subject)
         if schedule.is_outdated:
             every = _AFTER_A_CHANGE
         schedule.earliest = time.monotonic() + _REST_FACTOR * reply.seconds
@@ -239,20 +257,21 @@ class Asker:
     def _note_config(self, config: HostConfig) -> None:
         """A query that failed may work with the new config."""
         before, self.config = self.config, config
-        for question in _OF_ITS_DAEMONS:
-            if config != before and self._schedules[question].failures:
-                self._hurry(question)
+        self._other_schedds = {other.name: other for other in other_schedds(config)}
+        for asking in self._askings(_OF_ITS_DAEMONS):
+            if config != before and self._schedules[asking].failures:
+                self._hurry(asking)
 
     def _note_processes(self, processes: Processes) -> None:
         before, self._processes = self._processes, processes
         if before is None:
             return
-        for question in _OF_ITS_DAEMONS:
-            daemon = question.daemon or "schedd"
+        for asking in self._askings(_OF_ITS_DAEMONS):
+            daemon = asking.question.daemon or "schedd"
             if _identity(before, daemon) != _identity(processes, daemon):
                 # The wait was earned by a daemon that is gone, or that has just thawed.
-                self._schedules[question].failures, self._schedules[question].earliest = 0, 0.0
-                self._hurry(question)
+                self._schedules[asking].failures, self._schedules[asking].earliest = 0, 0.0
+                self._hurry(asking)
 
 
 def may_query(config: HostConfig) -> bool:

@@ -29,14 +29,14 @@ def run_queries(connection: Connection, host: str, queries: Iterable[Query], tim
     A query is sent only when the reply before it has been taken. So the time in a reply is never later than what it
     says, however long the caller keeps us waiting.
     """
-    silent: dict[str, Reply] = {}  # By daemon. One that is hung is waited for only once.
+    silent: dict[tuple[str | None, str], Reply] = {}  # By daemon and name. One that is hung is waited for only once.
     for query in queries:
-        daemon = query.question.daemon
+        daemon = query.question.daemon, query.subject
         if daemon in silent:
-            yield replace(silent[daemon], question=query.question, command=query.shown, subject=query.subject)
+            yield replace(silent[daemon], question=query.question, command=query.shown)
             continue
         reply = _run(connection, host, query, timeout)
-        if daemon and reply.status is None:
+        if query.question.daemon and reply.status is None:
             silent[daemon] = reply
         yield reply
 

@@ -311,7 +311,7 @@ class Watcher:
         if answer.reply.question is Question.COLLECTOR:
             self._has_a_collector = not answer.failure
         if answer.reply.question is Question.QUEUE and not answer.failure and self._duty.analyst and self._session:
-            self._duty.analyst.take_queue(answer, self._session)
+            self._duty.analyst.take_queue(answer, self._asker.other_schedd(answer.reply.subject), self._session)
         if isinstance(answer.value, HostConfig) and not answer.value.fault:
             setting = answer.value.get("DEBUG_TIME_FORMAT")
             if setting and setting.file:
