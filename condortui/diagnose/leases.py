@@ -27,14 +27,13 @@ def lease_of(run: Run, scene: Scene) -> Lease | None:
 
 def lease_story(lease: Lease, subject: str, effect: str, who: Who) -> Story:
     if lease is Lease.EXPIRED_AT_ONCE:
+        edit = Advice()
+        if who.suffering:
+            edit = Advice(", and ", who.run_for(who.suffering, "condor_qedit", "JobLeaseDuration", "2400"))
         return Story(
             f"{subject}: the lease expired at once",
             sentences("The startd found the lease expired as soon as the run began, so it is far too short.", effect),
-            Advice(
-                "Take job_lease_duration out of the submit file, and ",
-                who.run_for_jobs("condor_qedit", "JobLeaseDuration", "2400"),
-                ".",
-            ),
+            Advice("Take job_lease_duration out of the submit file", edit, "."),
         )
     return Story(
         f"{subject}: the claim's lease expired",

@@ -4,6 +4,7 @@ from typing import assert_never
 
 from condortui.diagnose.misfits import Conflict, Lack, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
 from condortui.diagnose.scene import Scene
+from condortui.diagnose.units import meant_in_a_smaller_unit
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.analysis import Analysis
@@ -13,6 +14,7 @@ from condortui.model.words import brief, counted, listed, memory_in_words, size_
 _LONGEST_CLAUSE = 150
 _MOST_VALUES = 3
 _REQUESTS = {"cpus": "RequestCpus", "memory": "RequestMemory", "gpus": "RequestGPUs", "disk": "RequestDisk"}
+_BLANKS = {"memory": "MEGABYTES", "disk": "KILOBYTES"}
 _SUBMIT_AGAIN = "Correct requirements in the submit file, remove the job and submit it again."
 
 
@@ -36,13 +38,8 @@ def reason(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -> str:
 
 def what_to_change(misfit: Misfit, who: Who) -> Advice:
     match misfit:
-        case TooBig(resource, _, largest) if largest:
-            edit = who.run_for_jobs("condor_qedit", _REQUESTS.get(resource, f"Request{resource}"), f"{largest:.0f}")
-            return Advice(
-                f"If the work can be done with {_amount(resource, largest)}, ",
-                edit,
-                f". Correct request_{resource} too.",
-            )
+        case TooBig(largest=largest) if largest:
+            return _ask_for_less(misfit, who)
         case TooBig(resource):
             return Advice(f"Submit it to a pool that has them, or take request_{resource} out of the submit file.")
         case Unmet(undefined_request=str(name)):
@@ -64,6 +61,25 @@ def what_to_change(misfit: Misfit, who: Who) -> Advice:
             return Advice(fix, change, Command("condor_reconfig"), " there.")
         case _:
             return Advice(_SUBMIT_AGAIN)
+
+
+def _ask_for_less(too_big: TooBig, who: Who) -> Advice:
+    """Only the owner knows what the job needs. A whole slot would fit, and leave nothing for others."""
+    resource = too_big.resource
+    attribute = _REQUESTS.get(resource, f"Request{resource}")
+    correct = f" Correct request_{resource} too."
+    if meant := meant_in_a_smaller_unit(too_big):
+        return Advice(
+            f"It asks for {_amount(resource, too_big.asked)}. Was that meant as {_amount(resource, meant)}? If so, ",
+            who.run_for(who.suffering, "condor_qedit", attribute, str(meant)),
+            f".{correct}",
+        )
+    blank = _BLANKS.get(resource, "NUMBER")
+    return Advice(
+        "Ask its owner what it really needs. If that fits, ",
+        who.run_for(who.suffering, "condor_qedit", attribute, blank),
+        f", with that number in place of {blank}.{correct}",
+    )
 
 
 def values_in(misfit: Misfit, analysis: Analysis) -> str:

@@ -1,9 +1,14 @@
 """Advice that several rules give. It is written once, because someone with root will follow it."""
 
+from collections.abc import Iterable
+
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.who import Who
-from condortui.model.advice import Advice, Command
+from condortui.model.advice import Advice, Command, Part
 from condortui.model.files import subsystem_of
+from condortui.model.words import natural
+
+_HOSTS_THAWED = 4
 
 RECONFIG = Command("condor_reconfig")
 START_HTCONDOR = Command("systemctl", "start", "condor")
@@ -13,24 +18,43 @@ WAIT_FOR_ORPHANS = " Wait until the old master's daemons have exited, because th
 
 KEEP_JOBS_AWAY = Advice(
     Command("condor_off", "-peaceful", "-startd"),
-    " there keeps new jobs away and lets running ones finish; ",
+    " there keeps new jobs away and lets running ones finish. ",
     Command("condor_on", "-startd"),
-    " undoes that.",
+    " brings the host back, but only once its last job has ended.",
 )
+
+LEAVE_IT_HELD = "There is nothing to do. It was held on purpose, so leave its release to whoever held it."
 
 
 def release(who: Who) -> Advice:
-    """A last sentence for a fault that holds jobs, or nothing if none is held now."""
-    if not who.any_job_is_held:
-        return Advice()
-    return Advice(" Then ", who.run_for_jobs("condor_release"), ".")
+    """A last sentence for a fault that holds jobs, or nothing if it holds none now."""
+    return Advice(" Then ", who.run_for(who.held, "condor_release"), ".") if who.held else Advice()
 
 
 def release_or_resubmit(who: Who) -> Advice:
     """Follows advice that may change the submit file. A job that is only released would fail as it did before."""
-    if not who.any_job_is_held:
+    if not who.held:
         return Advice()
     return Advice(release(who), " If you changed the submit file, remove the job and submit it again instead.")
+
+
+def stop_the_loop(who: Who) -> Advice:
+    """A further sentence on jobs that are run again and again, or nothing if none still is."""
+    if not who.looping:
+        return Advice()
+    return Advice(
+        " To stop the loop, ", who.run_for(who.looping, "condor_hold"), "; that evicts a job that is running."
+    )
+
+
+def thaw(daemon: str, hosts: Iterable[str | None], scene: Scene) -> Advice:
+    """Sentences that let a suspended daemon go on. It is named by pid, because its command line differs by site."""
+    sentences: list[Part] = []
+    for host in sorted(set(filter(None, hosts)), key=natural)[:_HOSTS_THAWED]:
+        pids = [one.pid for one in scene.pool.hosts[host].processes_of(daemon) or () if one.is_frozen]
+        command = Command("kill", "-CONT", *(pids or ["PID"]))
+        sentences += [" " if sentences else "", f"On {scene.name(host, 'that host')}, run ", command, "."]
+    return Advice(*sentences)
 
 
 def restart(daemon: str) -> Advice:

@@ -1,6 +1,6 @@
 """The questions that rules ask of the pool. Answers are kept for one pass."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import pairwise
@@ -230,6 +230,12 @@ class Scene:
         """The jobs that run now and that their schedds listed."""
         jobs = self.pool.jobs.by_id.values()
         return [(job, job.listing.ad) for job in jobs if job.listing and job.status is Status.RUNNING]
+
+    @cached_property
+    def queued_in_cluster(self) -> Counter[str]:
+        """How many jobs each cluster, such as ap1#2, has in its queue."""
+        jobs = self.pool.jobs.by_id.items()
+        return Counter(job_id.rpartition(".")[0] for job_id, job in jobs if not job.has_left)
 
     @cached_property
     def last_starts(self) -> dict[tuple[str | None, str | None], float]:

@@ -1,20 +1,20 @@
 """The hosts and jobs of a finding, as words for its story. Whatever these say is true of all its signs together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from condortui.diagnose.holds import is_held_by
+from condortui.diagnose.job_commands import change_jobs, look_at_job
 from condortui.diagnose.phrases import quoted
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, jobs_by_id
-from condortui.model.advice import Advice, Command
+from condortui.model.advice import Advice
 from condortui.model.job import Job, Status, job_order
 from condortui.model.words import counted, listed, natural
 
 EXECUTE_HOST = "the execute host"
 ACCESS_POINT = "the access point"
 CENTRAL_MANAGER = "the central manager"
-
-_JOBS_IN_A_COMMAND = 4
 
 
 class Who:
@@ -69,9 +69,21 @@ class Who:
         differ = any(detail != details[-1] for detail in details)
         return f"{lead}{', for example' if differ else ''}: {quoted(details[-1])}"
 
+    @cached_property
+    def held(self) -> list[Job]:
+        """The jobs that this very fault holds now."""
+        return _jobs_of(sign for sign in self._signs if is_held_by(sign, self._scene))
+
+    @cached_property
+    def suffering(self) -> list[Job]:
+        """The jobs that are still in the queue, and have not run well since."""
+        jobs = _jobs_of(sign for sign in self._signs if sign.is_current or not self._has_recovered(sign))
+        return [job for job in jobs if not job.is_finished]
+
     @property
-    def any_job_is_held(self) -> bool:
-        return any(job.status is Status.HELD for job in self._jobs)
+    def looping(self) -> list[Job]:
+        """Those of `suffering` that HTCondor will try again."""
+        return [job for job in self.suffering if job.status is not Status.HELD]
 
     def by_jobs(self, one: str, many: str) -> str:
         """The form of a word that agrees with `jobs`."""
@@ -86,23 +98,27 @@ class Who:
         sign = self._signs[-1]
         return self._scene.look_in(sign.host, daemon, sign.run.slot if sign.run else None)
 
-    def run_for_jobs(self, program: str, *arguments: str) -> Advice:
-        """As in "run condor_release 1.0 1.1 on ap1". Job numbers mean something only to their own schedd."""
-        together = [job for job in self._jobs if job.schedd == self._jobs[0].schedd][:_JOBS_IN_A_COMMAND]
-        others = len(self._jobs) - len(together)
-        rest = f" (and the same for {counted(others, 'more job')})" if others else ""
-        return Advice(self._run(together, program, (), arguments), rest)
+    def run_for(self, jobs: Sequence[Job], program: str, *arguments: str) -> Advice:
+        """A clause with a command that changes these jobs, which are some of `held` or `suffering`."""
+        return change_jobs(jobs, self._scene, program, *arguments)
 
     def run_for_one_job(self, program: str, *options: str) -> Advice:
-        """For a command that looks at a job, where one will do for all."""
-        return self._run(self._jobs[:1], program, options, ())
+        """For a command that looks at a job, where one will do for all. A job is in the queue or in the history."""
+        is_past = program == "condor_history"
+        job = min(self._jobs, key=lambda job: job.is_finished != is_past, default=None)
+        if job and job.is_finished != is_past:
+            return look_at_job(job, self._scene, "condor_history" if job.is_finished else "condor_q", "-long")
+        return look_at_job(job, self._scene, program, *options)
 
-    def _run(self, jobs: list[Job], program: str, options: Sequence[str], arguments: Sequence[str]) -> Advice:
-        numbers = [(job.id or "").rpartition("#")[2] for job in jobs] or ["JOB"]
-        where = self._scene.name(jobs[0].schedd if jobs else None, ACCESS_POINT)
-        return Advice("run ", Command(program, *options, *numbers, *arguments), f" on {where}")
+    def _has_recovered(self, sign: AnySign) -> bool:
+        since = sign.run.start if sign.run else sign.last - 1
+        return sign.job is not None and self._scene.job_recovered(sign.job, since)
 
     @cached_property
     def _jobs(self) -> list[Job]:
-        by_id = jobs_by_id(self._signs)
-        return [by_id[job_id] for job_id in sorted(by_id, key=job_order)]
+        return _jobs_of(self._signs)
+
+
+def _jobs_of(signs: Iterable[AnySign]) -> list[Job]:
+    by_id = jobs_by_id(signs)
+    return [by_id[job_id] for job_id in sorted(by_id, key=job_order)]

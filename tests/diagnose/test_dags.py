@@ -33,7 +33,10 @@ def test_a_failed_node_is_its_owners_warning_and_dagman_is_no_daemon():
     )
     assert found["summary"] == "DAG flow.dag failed at node align: its job exited with status 3"
     assert "after 3 tries" in found["cause"] and "1 finished, and 1 never ran" in found["cause"]
-    assert "`condor_submit_dag flow.dag` in /home/alice" in found["advice"] and "rescue001" in found["advice"]
+    assert (
+        "`condor_submit_dag -update_submit flow.dag` in /home/alice" in found["advice"]
+        and "rescue001" in found["advice"]
+    )
     assert not told["hosts"][0]["daemons"]
     assert [(job["id"], job["status"], job["exit_code"]) for job in told["jobs"]] == [("ap1#1.0", "completed", 1)]
 

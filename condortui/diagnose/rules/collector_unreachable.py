@@ -13,7 +13,7 @@ from condortui.diagnose.downtime import GRACE, are_past, past_stops, past_story,
 from condortui.diagnose.knobs import source_of, where_set
 from condortui.diagnose.lives import How
 from condortui.diagnose.phrases import opening, sentences
-from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, apply_daemon_list, start_command
+from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, apply_daemon_list, start_command, thaw
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import (
@@ -28,7 +28,7 @@ from condortui.diagnose.topics import (
     Unreachable,
 )
 from condortui.diagnose.who import CENTRAL_MANAGER, Who
-from condortui.model.advice import Advice, Command
+from condortui.model.advice import Advice
 from condortui.model.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
 from condortui.pool.faults import Burst
@@ -329,9 +329,7 @@ def _why_it_is_down(sign: FailedUpdate, where: str, scene: Scene) -> tuple[str, 
         case Outage.STOPPED_WITH_ITS_MASTER:
             return "was stopped on purpose, with its master", Advice(f"On {where}, run ", START_HTCONDOR, ".")
         case Outage.FROZEN:
-            return "is suspended", Advice(
-                f"On {where}, run ", Command("pkill", "-CONT", "-f", "^condor_collector"), "."
-            )
+            return "is suspended", thaw("collector", [sign.server], scene)
         case Outage.NOT_IN_DAEMON_LIST:
             setting = where_set("DAEMON_LIST", sign.server, scene)
             return "is not in DAEMON_LIST", Advice(

@@ -235,5 +235,6 @@ def _advice(dag: Dag, owner: str | None, scene: Scene) -> Advice:
     elif dag.log is None:
         resume = " If DAGMan wrote a rescue file beside the DAG file, it skips the nodes that are done."
     folder = f" in {dag.folder}" if dag.folder else " in the folder that it was submitted from"
-    command = Command("condor_submit_dag", file or "FILE")
-    return Advice(f"{rest}Have {user} {fix}, then run ", command, f"{folder} on {host}.{resume}")
+    # With no rescue file, it refuses to overwrite the last run's files. -force would set a rescue file aside.
+    command = Command("condor_submit_dag", "-update_submit", file or "FILE")
+    return Advice(f"{rest}Have {user} {fix} and run ", command, f"{folder} on {host}.{resume}")

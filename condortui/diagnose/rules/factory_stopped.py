@@ -2,11 +2,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from condortui.diagnose.phrases import quoted, sentences
+from condortui.diagnose.remedies import LEAVE_IT_HELD
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import ACCESS_POINT
 from condortui.model.ads import FactoryAd
-from condortui.model.advice import Advice, Command
+from condortui.model.advice import Advice
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event
 from condortui.model.finding import Scope
@@ -69,9 +70,7 @@ class FactoryStopped(Rule[Pause]):
         elif factory.made is not None:
             progress = f" after {counted(factory.made, 'job')}"
         if _was_asked_for(factory):
-            advice = Advice(
-                "When its owner wants it to go on, run ", Command("condor_release", cluster), f" on {host}."
-            )
+            advice = Advice(LEAVE_IT_HELD)
         else:
             advice = Advice("Fix what the reason names, and submit the remaining jobs again.")
         return Story(

@@ -1,22 +1,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condortui.diagnose.holds import ToldHold, holds_of
 from condortui.diagnose.phrases import sentence, sentences
 from condortui.diagnose.policies import how_to_change, site_policies, site_policy_that_says, values_in
 from condortui.diagnose.reasons import fullest, in_words
-from condortui.diagnose.remedies import release, release_or_resubmit
+from condortui.diagnose.remedies import LEAVE_IT_HELD, release, release_or_resubmit
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped
-from condortui.diagnose.troubles import SAME_HOLD, run_that_was_held
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.codes import HoldCode, JobStatus, ShadowStatus
+from condortui.model.codes import HoldCode
 from condortui.model.event import Event
 from condortui.model.exits import exit_of_ad
 from condortui.model.finding import Scope
 from condortui.model.holds import what_to_change, why_held
-from condortui.model.job import Job, Listing, Run, Status
+from condortui.model.job import Job, Run, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.policy import Policy, policy_in
 from condortui.model.reason import Reason, hold_reason, reason_of
@@ -45,7 +45,6 @@ _DECIDED_ON_THE_ACCESS_POINT = (
     HoldCode.CANNOT_STREAM_OUTPUT,
 )
 _SITE_HOLDS = "SYSTEM_PERIODIC_HOLD"
-_HOLDS_SEARCHED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,15 +59,6 @@ class Hold(Sign[Grounds]):
     reason: Reason | None
 
 
-@dataclass(slots=True)
-class _Told:
-    """The lines about one hold."""
-
-    run: Run | None
-    events: list[Event]
-    listing: Listing | None = None
-
-
 class JobHeld(Rule[Hold]):
     """A job was put on hold. Information if its user or the submit file asked for that."""
 
@@ -76,11 +66,7 @@ class JobHeld(Rule[Hold]):
     symptom = "job held", "jobs held"
 
     def of_job(self, job: Job, scene: Scene) -> Iterator[Hold]:
-        holds = _holds(job, scene)
-        if job.listing and job.status is Status.HELD and job.listing.ad.status is JobStatus.HELD:
-            if not holds or scene.time(holds[-1].events[-1]) < job.listing.since - SAME_HOLD:
-                holds.append(_Told(run_that_was_held(job), []))
-            holds[-1].listing = job.listing
+        holds = holds_of(job, scene)
         for told in holds:
             yield _hold(job, told, told is holds[-1], scene)
 
@@ -120,9 +106,7 @@ class JobHeld(Rule[Hold]):
             return Story(summary, cause, Advice(what_to_change(reason), then))
         if reason.code is HoldCode.SPOOLING_INPUT:
             return Story(summary, cause, "The schedd releases it by itself once its input has arrived.")
-        return Story(
-            summary, cause, Advice("When its owner wants it to go on, ", who.run_for_jobs("condor_release"), ".")
-        )
+        return Story(summary, cause, LEAVE_IT_HELD)
 
     def tally(self, signs: list[Hold]) -> str:
         jobs = len({sign.job.id for sign in signs if sign.job})
@@ -137,7 +121,7 @@ class JobHeld(Rule[Hold]):
         return sign.job.has_left or not sign.is_current or sign.job.status not in (Status.HELD, Status.UNKNOWN)
 
 
-def _hold(job: Job, told: _Told, is_latest: bool, scene: Scene) -> Hold:
+def _hold(job: Job, told: ToldHold, is_latest: bool, scene: Scene) -> Hold:
     with_reason = [event for event in told.events if event.reason]
     errors = _next_best(told.run) if told.run and not with_reason else []
     if told.listing:
@@ -202,27 +186,3 @@ def _grounds(reason: Reason | None) -> Grounds:
     wording = reason.text if " expression '" in reason.text else reason.own_words
     without_slots = " ".join(word for word in wording.split() if "@" not in word)
     return Grounds(reason.code, shape(without_slots), reason.was_asked_for)
-
-
-def _holds(job: Job, scene: Scene) -> list[_Told]:
-    holds = []
-    for run in job.runs_with(Kind.JOB_HELD, Kind.SHADOW_EXITED):
-        endings = run.events(Kind.JOB_HELD, Kind.SHADOW_EXITED)
-        if events := [event for event in endings if _tells_of_a_hold(event)]:
-            holds.append(_Told(run, events))
-    for event in filter(_tells_of_a_hold, job.queue_events(Kind.JOB_HELD, Kind.JOB_LISTED)):
-        at = float(event.fields.get("since") or scene.time(event))
-        same = [told for told in holds[-_HOLDS_SEARCHED:] if abs(scene.time(told.events[0]) - at) <= SAME_HOLD]
-        if same:
-            same[0].events.append(event)
-        elif holds and event.kind is Kind.JOB_LISTED:
-            holds[-1].events.append(event)
-        else:
-            holds.append(_Told(None, [event]))
-    return holds
-
-
-def _tells_of_a_hold(event: Event) -> bool:
-    if event.kind is Kind.SHADOW_EXITED:
-        return event.fields["shadow_status"] == ShadowStatus.HELD
-    return event.kind is Kind.JOB_HELD or event.fields["status"] == JobStatus.HELD

@@ -95,7 +95,7 @@ class OutOfMemory(Rule[MemoryKill]):
                 return Story(
                     f"{sentence(who.jobs)} ran out of memory{who.on_hosts}",
                     who.quote("HTCondor says"),
-                    _raise_the_request(signs, who),
+                    _raise_the_request(who),
                 )
             case Victim.JOB_ON_A_FULL_HOST:
                 return Story(
@@ -128,15 +128,15 @@ def _says_the_host_was_full(event: Event) -> bool:
     return event.kind is Kind.OUT_OF_MEMORY and "system is out of memory" in event.body
 
 
-def _raise_the_request(signs: list[MemoryKill], who: Who) -> Advice:
-    if not who.any_job_is_held:
+def _raise_the_request(who: Who) -> Advice:
+    if not who.held:
         return Advice("Raise request_memory in the submit file.")
-    listings = [sign.job.listing for sign in signs if sign.job and sign.job.listing]
+    listings = [job.listing for job in who.held if job.listing]
     requested = max((listing.ad.request_memory_mb or 0 for listing in listings), default=0)
     if not requested:
         # HTCondor would take the word itself for an attribute, and the job would never match again.
-        edit = who.run_for_jobs("condor_qedit", "RequestMemory", "MEGABYTES")
+        edit = who.run_for(who.held, "condor_qedit", "RequestMemory", "MEGABYTES")
         return Advice("Raise request_memory: ", edit, ", with a number in place of MEGABYTES.", release(who))
     larger = 2 * ceil(requested / _MEMORY_STEP_MB) * _MEMORY_STEP_MB
-    edit = who.run_for_jobs("condor_qedit", "RequestMemory", str(larger))
+    edit = who.run_for(who.held, "condor_qedit", "RequestMemory", str(larger))
     return Advice(f"Raise request_memory from {requested} MB. To try {larger} MB, ", edit, ".", release(who))

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from condortui.diagnose.phrases import sentence, sentences
 from condortui.diagnose.policies import expression_of, how_to_change, named, scope_of
+from condortui.diagnose.remedies import stop_the_loop
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped, JobWaits, SameRun
@@ -85,7 +86,7 @@ class PolicyLoop(Rule[Rounds]):
                 expression_of(circle.policy),
                 "While that is false, a job that exits is run again.",
             ),
-            Advice("Read the job's own error output to see why it fails. ", _how_it_stops(circle.policy, who)),
+            Advice("Read the job's own error output to see why it fails.", _how_it_stops(circle.policy, who)),
         )
 
     def verdict(self, signs: list[Rounds], scene: Scene) -> str:
@@ -114,12 +115,8 @@ def _is_unbounded(policy: Policy) -> bool:
 
 def _how_it_stops(policy: Policy, who: Who) -> Advice:
     if not _is_unbounded(policy):
-        return Advice("The loop stops when max_retries is used up.")
-    return Advice(
-        "To stop the loop, ",
-        who.run_for_jobs("condor_hold"),
-        f"; that evicts a job that is running. To limit the tries, use max_retries in place of {policy.written_as}.",
-    )
+        return Advice(" The loop stops when max_retries is used up.")
+    return Advice(stop_the_loop(who), f" To limit the tries, use max_retries in place of {policy.written_as}.")
 
 
 def _requeues(job: Job, scene: Scene) -> Iterator[Rounds]:

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from condortui.diagnose.phrases import quoted, sentence, sentences
 from condortui.diagnose.policies import expression_of, how_to_change, named
+from condortui.diagnose.remedies import stop_the_loop
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobWaits, SameRun
@@ -74,18 +75,15 @@ class RestartLoop(Rule[Loop]):
                 sentences(f"{who.by_jobs('It', 'Each')} lost {runs} in a row.", expression_of(policy)),
                 how_to_change(policy, job.schedd, scene),
             )
+        goes_on = ", and HTCondor keeps trying" if who.looping else ""
         return Story(
             f"{sentence(who.jobs)} {who.by_jobs('starts', 'start')} again and again{who.on_hosts}",
             sentences(
-                f"{who.by_jobs('It', 'Each')} failed {runs} in a row, and HTCondor keeps trying.",
+                f"{who.by_jobs('It', 'Each')} failed {runs} in a row{goes_on}.",
                 who.quote("The last one"),
                 f"Its VacateReason is: {quoted(why, _LONGEST_REASON)}" if why and why not in signs[-1].detail else "",
             ),
-            Advice(
-                f"Read {who.log('starter')} to see why the runs end. To stop the loop meanwhile, ",
-                who.run_for_jobs("condor_hold"),
-                "; that evicts a job that is running.",
-            ),
+            Advice(f"Read {who.log('starter')} to see why the runs end.", stop_the_loop(who)),
         )
 
     def verdict(self, signs: list[Loop], scene: Scene) -> str:
