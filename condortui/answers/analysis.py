@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
+from condortui.answers.pool_ads import IS_STOPPING
 from condortui.answers.query import Query
 from condortui.answers.rows import Row, rows
 from condortui.model.analysis import MOST_SLOTS, Analysis, SlotFit, Value, clauses_of_job
@@ -106,6 +107,7 @@ def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] =
         "State": "State",
         "Start": "unparse(START)",
         "Accepts": "START && true",
+        "IsStopping": IS_STOPPING,
         "NewNames": "NewNames_",
         "JobNames": "JobNames_",
         **{_Column.CLAUSE + clause: f"TARGET.Clause_{index}" for index, clause in enumerate(clauses)},
@@ -138,6 +140,7 @@ def read_analysis(reply: Reply) -> Analysis:
             unmet=frozenset(clause for clause in clauses if not row.is_true(_Column.CLAUSE + clause)),
             refusals=tuple(clause for clause in refusals if not row.is_true(_Column.START_CLAUSE + clause)),
             values=_values(row, _Column.SLOT_VALUE, slot_values),
+            is_stopping=row.is_true("IsStopping"),
         )
         slots.append(fit)
     return Analysis(

@@ -4,12 +4,16 @@ import shlex
 
 from condortui.answers.query import Query, ads_query
 from condortui.answers.rows import Row, rows
+from condortui.model.address import slot_name
 from condortui.model.ads import AdType, DaemonAd, KnownHost, PoolAds, SlotAd
 from condortui.model.answer import Question, Reply
+from condortui.model.slot_name import ONLY_SLOT
 
 KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
 
-_ONLY_SLOT = "slot1"
+# A drain does the same to Requirements. Any full slot's would evaluate to false, so the text is compared.
+IS_STOPPING = 'unparse(Requirements) =?= "false" && Draining =!= true'
+
 _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",
     "EnteredCurrentActivity", "SlotType", "GlobalJobId", "RemoteOwner", "Cpus", "Memory", "GPUs", "TotalSlotCpus",
@@ -18,8 +22,7 @@ _POOL_ATTRIBUTES = (
 )  # fmt: skip
 _EXPRESSIONS = {
     "IsTransient": "Offline =?= true || Absent =?= true || IS_GLIDEIN =?= true || GLIDEIN_Site =!= undefined",
-    # A drain does the same to Requirements. Any full slot's would evaluate to false, so the text is compared.
-    "IsStopping": 'unparse(Requirements) =?= "false" && Draining =!= true',
+    "IsStopping": IS_STOPPING,
 }
 
 
@@ -57,7 +60,7 @@ def known_hosts(reply: Reply) -> tuple[KnownHost, ...]:
 def _slot(row: Row, name: str, machine: str) -> SlotAd:
     is_data_slot = row.is_true("IsDataSlot")
     return SlotAd(
-        name=name.partition("@")[0] if "@" in name else _ONLY_SLOT,
+        name=slot_name(name) or ONLY_SLOT,
         machine=machine,
         state=row.text("State") or "Unknown",
         activity=row.text("Activity") or "Idle",

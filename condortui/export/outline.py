@@ -151,7 +151,7 @@ def totals(report: Report) -> list[str]:
 
 
 def slot_cells(slot: SlotRow, labels: Labels = WHOLE_NAMES) -> SlotCells:
-    remark = "host not seen" if slot.stale else slot.offer or drain_words(slot.drain_reason)
+    remark = "host not seen" if slot.stale else slot.offer or drain_words(slot.drain_reason) or slot.remark
     return SlotCells(
         name=("└ " if slot.is_child else "") + labels.slot(slot.name, slot.host),
         state=slot.shown_state,

@@ -73,8 +73,8 @@ def _peer_name(text: str) -> str | None:
 
 
 def slot_name(name: str | None) -> str | None:
-    """`slot1_3` of `slot1_3@host`."""
-    slot, at, _ = (name or "").partition("@")
+    """`slot1_3` of `slot1_3@host`, and `slot1_3@second` of `slot1_3@second@host`."""
+    slot, at, _ = (name or "").rpartition("@")
     return slot if at else None
 
 

@@ -32,11 +32,12 @@ class SlotFit(NamedTuple):
     unmet: frozenset[str]  # The job's clauses that this slot does not meet.
     refusals: tuple[str, ...]  # The clauses of its START that are not true for the job, if they were asked about.
     values: Mapping[str, Value]  # Of the attributes that the clauses of either name. The keys are in lower case.
+    is_stopping: bool = False
 
     @property
     def withholds_its_start(self) -> bool:
-        """A slot's ad has no START while it is matched, preempting or draining. That says nothing of any job."""
-        return self.start == "undefined" and self.state != "Unclaimed"
+        """A slot's ad has no START while it is matched, preempting, draining or stopping. No job is to blame."""
+        return self.start == "undefined" and (self.state != "Unclaimed" or self.is_stopping)
 
 
 class Analysis(NamedTuple):

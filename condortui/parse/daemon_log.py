@@ -14,6 +14,8 @@ from condortui.model.intake import Chunk
 from condortui.model.kinds import Kind, Severity
 from condortui.model.log_type import Format, Prefix
 from condortui.model.registry import log_type_of
+from condortui.model.slot_name import OWN_STARTD, slot_of
+from condortui.model.startd_log import startd_that_writes
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE, HEADERLESS
 from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, scanner
@@ -56,6 +58,7 @@ class DaemonLogParser:
         self._still_wanted = list(FIRST_ONLY.get(log.daemon, ()))
         named_for_slot = _STARTER_SLOT.match(log.file)
         self._slot = named_for_slot["slot"] if named_for_slot else None
+        self._startd = startd_that_writes(log)
         self._last_as_written: Stamp | None = None  # Of the text that was parsed before, even if it was not believed.
         self._held = "\n"  # Text that is not parsed yet.
         self._seq = start  # Where `_held` starts in the log.
@@ -73,6 +76,8 @@ class DaemonLogParser:
         events = self._events(text, self._records(text, strays), strays)
         self._note_the_end(text)
         self._seq += len(text) - 1
+        if self._startd != OWN_STARTD:
+            return [one._replace(slot=slot_of(self._startd, one.slot)) if one.slot else one for one in events]
         return events
 
     def sift(self, chunk: Chunk) -> str:

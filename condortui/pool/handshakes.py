@@ -130,7 +130,8 @@ class Handshakes:
                 matches = [event for event in offers if event.kind is Kind.MATCHED][-_LATEST:]
                 effects = [event for event in offers if event.kind in (Kind.SHADOW_STARTED, Kind.CLAIM_FAILED)]
                 if host and matches:
-                    effects += [event for event in host.recent_claims if parent_slot(event.slot or slot) == slot]
+                    known_as = host.slot_called(slot)
+                    effects += [one for one in host.recent_claims if parent_slot(one.slot or known_as) == known_as]
                 yield from ((match, effect) for match in matches for effect in effects)
 
     def _first_ads(self) -> Iterator[Pair]:

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import StrEnum
-from math import floor
+from math import floor, inf
 from typing import NamedTuple
 
 from condortui.model.ads import SlotAd
@@ -18,9 +18,11 @@ from condortui.model.kinds import Kind, Trait
 from condortui.model.log_type import Lifetime
 from condortui.model.processes import Process
 from condortui.model.registry import daemon_of_subsystem, log_type_of, program_of
+from condortui.model.slot_name import OWN_STARTD, slot_of, without_startd
 from condortui.pool.answers import Answers
 from condortui.pool.clock import Clock, ZoneSource
 from condortui.pool.slot import GONE, Sighting, Slot, Transition
+from condortui.pool.startds import Startd, renamed, writers_of_logs
 
 SAMPLES = 30
 """How many recent handshakes of each sort are kept for working out the clock."""
@@ -62,6 +64,8 @@ class Host:
         self.is_listed = False  # A collector that answers has its ads. This is kept up only in a big pool.
         self.clock = Clock()
         self.slots: dict[str, Slot] = {}
+        self.startds: dict[str, Startd] = {}  # Those whose logs were read.
+        self._writers: Mapping[str, str] = {}
         self.board_version = 0
         self.versions: dict[str, str] = {}
         self.first: dict[Log, Event] = {}
@@ -151,9 +155,35 @@ class Host:
             slot = self.slots[name] = Slot(name)
         return slot
 
+    def slot_called(self, advertised: str) -> str:
+        """Our name for the slot that the collector, the negotiator and the schedds know by this one."""
+        return renamed(advertised, self._writers)
+
     def is_partitionable(self, slot: Slot) -> bool:
         """If the line that created it was not read, its first dynamic slots show it."""
-        return slot.partitionable or f"{slot.name}_1" in self.slots or f"{slot.name}_2" in self.slots
+        if slot.partitionable:
+            return True
+        name, startd = without_startd(slot.name), slot.startd
+        return slot_of(startd, f"{name}_1") in self.slots or slot_of(startd, f"{name}_2") in self.slots
+
+    def startd(self, name: str) -> Startd:
+        """For the fold of its log."""
+        if name not in self.startds:
+            self.startds[name] = Startd()
+            self._place([slot.sighting for slot in self.slots.values() if slot.sighting])
+        return self.startds[name]
+
+    def is_stopping(self, slot: Slot, at: float | None = None) -> bool:
+        """Whether its startd is shutting down. That can take days, and nothing calls it off."""
+        mark = self._last_mark(slot.startd, at)
+        if mark and mark.kind is Kind.VACATED:
+            return True
+        ad = self.ad_since(slot, mark) if at is None else None
+        return ad is not None and ad.is_stopping
+
+    def _last_mark(self, startd: str, at: float | None) -> Event | None:
+        marks = reversed(self.startds[startd].marks) if startd in self.startds else ()
+        return next((mark for mark in marks if at is None or self.clock.utc(mark) <= at), None)
 
     def mark(self, daemon: str, event: Event) -> None:
         """Notes a line that says a daemon started, is stopping or has ended."""
@@ -245,12 +275,20 @@ class Host:
     def take_sightings(self, sightings: dict[str, Sighting], teller: str) -> None:
         self.sighted_by = teller if sightings else None
         self.newest_sighting = max(sightings.values(), key=lambda sighting: sighting.at, default=None)
-        for name in sightings:
+        self._place(sightings.values())
+
+    def _place(self, sightings: Collection[Sighting]) -> None:
+        """Gives each sighting to the slot that the logs know."""
+        self._writers = writers_of_logs([one.ad for one in sightings], self.startds, self.answers.config)
+        by_slot = {self.slot_called(one.ad.name): one for one in sightings}
+        for name in by_slot:
             self.slot(name)
-        for name, slot in self.slots.items():
-            slot.sighting = sightings.get(name)
+        for name, slot in list(self.slots.items()):
+            slot.sighting = by_slot.get(name)
             if slot.sighting and slot.sighting.ad.slot_type == "Partitionable":
                 slot.partitionable = True
+            elif not slot.sighting and not slot.history and slot.startd != OWN_STARTD:
+                del self.slots[name]  # Each glidein has a new name.
         self.board_version += 1
 
     def daemons(self) -> dict[str, str]:
@@ -275,15 +313,26 @@ class Host:
 
     def board(self, at: float | None = None) -> Iterator[tuple[Slot, Transition | Sighting]]:
         """The slots that exist at an instant, or now, each with the transition then in force."""
-        is_down = self.is_down("startd") if at is None else self.ended("startd", at) is not None
-        if not self.slots or is_down:
-            return
-        starts = (self.clock.utc(mark) for mark in self.lives.get("startd", ()) if mark.kind in _UP)
-        born = max((start for start in starts if at is None or start <= at), default=0.0)
+        births: dict[str, float] = {}
         for slot in self.slots.values():
+            if (startd := slot.startd) not in births:
+                births[startd] = self._birth(startd, at)
             now = self.transition(slot, at)
-            if now and now.state != GONE and self._time_of(now) >= floor(born):
+            if now and now.state != GONE and self._time_of(now) >= births[startd]:
                 yield slot, now
+
+    def _birth(self, startd: str, at: float | None) -> float:
+        """What is older than this tells of an earlier startd of that name. If it is down, everything does."""
+        marks: Iterable[Event] = self.startds[startd].marks if startd in self.startds else ()
+        if startd == OWN_STARTD:
+            if self.is_down("startd") if at is None else self.ended("startd", at):
+                return inf
+            if self.startds.keys() <= {OWN_STARTD}:  # The master does not say which startd it starts.
+                marks = self.lives.get("startd", ())
+        elif startd in self.startds and at is None and self.processes_of("startd") == ():
+            return inf
+        starts = (self.clock.utc(mark) for mark in marks if mark.kind in _UP)
+        return floor(max((start for start in starts if at is None or start <= at), default=0.0))
 
     def transition(self, slot: Slot, at: float | None = None) -> Transition | Sighting | None:
         """The transition in force at an instant, or now: from the log, unless an answer is newer."""

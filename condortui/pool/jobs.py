@@ -17,13 +17,14 @@ from condortui.model.event import Event
 from condortui.model.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Trait
 from condortui.model.schedds import OtherSchedd, schedd_id
+from condortui.model.slot_name import ONLY_SLOT, slot_of
 from condortui.pool.host import Host
 from condortui.pool.idle_jobs import IdleJobs
 from condortui.pool.ledger import Ledger
 from condortui.pool.namesakes import by_schedd, other_schedds_on, reused_at
 from condortui.pool.queue import Ads, Queue
 from condortui.pool.runs import EXECUTE_SIDE, Joiner
-from condortui.pool.slot import ONLY_SLOT
+from condortui.pool.slot import Slot
 from condortui.pool.status import STATUS_OF_CODE, status_and_time
 from condortui.pool.tally import Tallies
 
@@ -368,9 +369,12 @@ class Jobs:
 
 def _run_in_slot(starter: Account, host: Host) -> Account | None:
     """The startd's account of the run that was in the starter's slot when the starter logged its first line."""
-    slot = host.slots.get(starter.slot or ONLY_SLOT)
-    if slot is None:
-        return None
+    slots = (host.slots.get(slot_of(startd, starter.slot or ONLY_SLOT)) for startd in host.startds)
+    runs = [run for slot in slots if slot and (run := _run_at_first_line(starter, slot, host))]
+    return runs[0] if len(runs) == 1 else None  # Two startds may each have a slot of that name.
+
+
+def _run_at_first_line(starter: Account, slot: Slot, host: Host) -> Account | None:
     utc = host.clock.utc
     first_line = starter.events[0]
     at = utc(first_line)

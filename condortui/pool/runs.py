@@ -12,6 +12,7 @@ from condortui.model.job import Account, Ending, Run
 from condortui.model.kinds import Kind, Severity, Trait
 from condortui.model.log_type import FoldName, Role
 from condortui.model.registry import LOG_TYPES
+from condortui.model.slot_name import may_be_one_slot, startd_of, without_startd
 from condortui.pool.outcome import Seen, outcome, was_refused
 
 _RUN_FOLDS = (FoldName.SCHEDD, FoldName.SHADOW, FoldName.EVENT_LOG, FoldName.STARTD, FoldName.STARTER)
@@ -130,7 +131,10 @@ class Joiner:
             for account in accounts
             if account.log.daemon in EXECUTE_SIDE and account.slot
         }
-        return tuple((host or None, slot) for host, slot in sorted(places))
+        # A starter leaves out its startd's name, so it gives the same slot under a shorter one.
+        shortened = {(host, without_startd(slot)) for host, slot in places if startd_of(slot)}
+        of_startds = {(self.host_of(one) or "", one.slot) for one in accounts if one.log.daemon == "startd"}
+        return tuple((host or None, slot) for host, slot in sorted(places - (shortened - of_startds)))
 
 
 @lru_cache(65536)
@@ -175,12 +179,12 @@ def _rules_out(other: Account, account: Account, parallel: bool) -> bool:
         return other.refused  # A run that the slot refused never reached the execute side.
     if other.log.daemon not in EXECUTE_SIDE:
         return False
-    may_be_one_slot = other.slot == account.slot or not other.slot or not account.slot
+    may_share_a_slot = not other.slot or not account.slot or may_be_one_slot(other.slot, account.slot)
     if parallel:
         # A parallel run has many slots, but each log tells of each slot once.
-        return other.log is account.log and may_be_one_slot
+        return other.log is account.log and may_share_a_slot
     # Any other run has one startd and one starter, on one slot.
-    return other.log.daemon == account.log.daemon or not may_be_one_slot
+    return other.log.daemon == account.log.daemon or not may_share_a_slot
 
 
 def _may_be_one_host(one: str | None, other: str | None) -> bool:

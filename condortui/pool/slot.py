@@ -8,6 +8,9 @@ from condortui.model.ads import SlotAd
 from condortui.model.event import Event
 from condortui.model.job import Account
 from condortui.model.size import Size
+from condortui.model.slot_name import ONLY_SLOT as ONLY_SLOT
+from condortui.model.slot_name import parent_slot as parent_slot
+from condortui.model.slot_name import startd_of
 
 
 class State(StrEnum):
@@ -33,9 +36,6 @@ class Activity(StrEnum):
 
 GONE = State.DELETE.value
 STATES = tuple(state.value for state in State if state is not State.DELETE)
-
-ONLY_SLOT = "slot1"
-"""A host with one CPU may not name its slot."""
 
 
 class Transition(NamedTuple):
@@ -78,9 +78,23 @@ class Slot:
     history: list[Transition] = field(default_factory=list)
     listed: Transition | None = None  # From the census in a format 1 bundle.
     partitionable: bool = False
+    logged_as_backfill: bool = False
+    logged_as_data_slot: bool = False
     trimmed: bool = False
     sighting: Sighting | None = None
     resized: Event | None = None  # The line that made it or, if it is partitionable, last made or deleted a child.
+
+    @property
+    def startd(self) -> str:
+        return startd_of(self.name)
+
+    @property
+    def is_backfill(self) -> bool:
+        return self.logged_as_backfill or (self.sighting is not None and self.sighting.ad.is_backfill)
+
+    @property
+    def is_data_slot(self) -> bool:
+        return self.logged_as_data_slot or (self.sighting is not None and self.sighting.ad.is_data_slot)
 
     @property
     def parent(self) -> str:
@@ -93,9 +107,3 @@ class Slot:
         if self.history and self.history[-1].state != GONE:
             return self.history[-1]
         return None
-
-
-def parent_slot(name: str) -> str:
-    """`slot1` for the dynamic slot `slot1_3`. Any other slot is its own parent."""
-    head, _, tail = name.rpartition("_")
-    return head if tail.isdigit() and head[-1:].isdigit() else name

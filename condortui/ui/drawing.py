@@ -158,6 +158,8 @@ def slot_line(
     if slot.offer:
         words = _offer_words(slot.offer, width - width_of(lead + age))
         return _with_age_if_it_fits(styled(words, "warning"), lead, age, width)
+    if slot.remark and not slot.job:
+        return Line(styled(slot.remark, "drained" if slot.is_stopping else "muted"), lead)
     if slot.job or slot.owner:
         tail = age if layout.shows_age_of_job else ()
         return Line(_job_cells(slot, layout, labels, room=width - width_of(lead + tail)), lead, tail)

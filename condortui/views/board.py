@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from condortui.model.job import Entry
 from condortui.model.size import Size
+from condortui.model.slot_name import family_of, slot_order
 from condortui.model.words import natural
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
@@ -57,6 +58,8 @@ class _Facts(NamedTuple):
 
     size: Size | None
     drain_reason: str | None
+    is_stopping: bool
+    is_backfill: bool
     stale: bool
     reading_version: int
 
@@ -65,7 +68,7 @@ class _CachedRow(NamedTuple):
     made_from: Transition | Sighting
     facts: _Facts
     row: SlotRow
-    parent: str
+    is_child: bool
 
 
 _InForce = dict[Slot, Transition | Sighting]
@@ -89,7 +92,7 @@ class Board:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._hosts: dict[str, _HostRows] = {}
-        self._cached: dict[Slot, _CachedRow] = {}
+        self._cached: dict[str, dict[Slot, _CachedRow]] = {}  # By host.
         self._inputs = _NEVER_BUILT
         self._outdated: dict[str, Host] = {}  # Hosts whose rows are still to be made again.
         self._has_new_hosts = self._has_new_rows = False  # Since `rows` was last put together.
@@ -220,36 +223,38 @@ class Board:
         offers_by_slot = [self._pool.ledger.offers[target] for target in self._targets.get(host.name, [])]
         steps = dict(host.board(at))
         rows = []
-        for slot, row in self._plain_rows(host, steps, stale, is_past=at is not None).items():
+        for slot, row in self._plain_rows(host, steps, stale, at).items():
             if row.state in _OPEN_TO_OFFERS:
                 for by_slot in offers_by_slot:
-                    if slot.name in by_slot:
-                        row = self._with_offer(row, host, list(by_slot[slot.name]), moment)
+                    if entries := by_slot.get(slot.sighting.ad.name if slot.sighting else slot.name):
+                        row = self._with_offer(row, host, list(entries), moment)
             rows.append(row)
-        rows.sort(key=lambda row: _natural(row.name))
+        rows.sort(key=lambda row: slot_order(row.name))
         return rows
 
-    def _plain_rows(self, host: Host, steps: _InForce, stale: bool, is_past: bool) -> dict[Slot, SlotRow]:
-        rows = {}
-        children: defaultdict[str, list[Size | None]] = defaultdict(list)  # By the name of their parent.
-        parents = []
+    def _plain_rows(self, host: Host, steps: _InForce, stale: bool, at: float | None) -> dict[Slot, SlotRow]:
+        rows, parents, is_past = {}, [], at is not None
+        children: defaultdict[tuple[str, int], list[Size | None]] = defaultdict(list)  # By `family_of`.
+        was_cached, now_cached = self._cached.get(host.name, {}), {}
         for slot, step in steps.items():
             size = slot_sizes.own_size(host, slot, step, is_past)
+            drain_reason = None if is_past else _drain_reason(host, slot, step)
             facts = _Facts(
-                size, None if is_past else _drain_reason(host, slot, step), stale, self._inputs.reading_version
+                size, drain_reason, host.is_stopping(slot, at), slot.is_backfill, stale, self._inputs.reading_version
             )
-            cached = self._cached.get(slot)
+            cached = was_cached.get(slot)
             if cached is None or cached.facts != facts or not _says_the_same(cached.made_from, step):
-                cached = _CachedRow(step, facts, self._row(host, slot, step, facts), slot.parent)
-                self._cached[slot] = cached
-            rows[slot] = cached.row
-            if cached.parent != slot.name:
-                children[cached.parent].append(size)
+                cached = _CachedRow(step, facts, self._row(host, slot, step, facts), slot.parent != slot.name)
+            now_cached[slot], rows[slot] = cached, cached.row
+            if cached.is_child:
+                children[family_of(slot.name)].append(size)
             elif host.is_partitionable(slot):
                 parents.append(slot)
+        self._cached[host.name] = now_cached
         for slot in parents:
-            whole, taken = slot_sizes.whole_size(slot, steps[slot]), children[slot.name]
-            cpus, memory_mb, gpus = slot_sizes.free_size(host, slot, whole, taken, is_past) or _NO_SIZE
+            whole, taken = slot_sizes.whole_size(slot, steps[slot]), children[family_of(slot.name)]
+            overlapping = _claimed_beside(slot, rows) if slot.is_backfill else []
+            cpus, memory_mb, gpus = slot_sizes.free_size(host, slot, whole, taken + overlapping, is_past) or _NO_SIZE
             rows[slot] = rows[slot]._replace(
                 partitionable=True, cpus=cpus, memory_mb=memory_mb, gpus=gpus, whole=whole, children=len(taken)
             )
@@ -277,6 +282,9 @@ class Board:
             memory_mb=memory_mb,
             gpus=gpus,
             drain_reason=facts.drain_reason,
+            is_backfill=facts.is_backfill,
+            is_data_slot=slot.is_data_slot,
+            is_stopping=facts.is_stopping,
         )
 
     def _with_offer(self, row: SlotRow, host: Host, entries: list[Entry], moment: float) -> SlotRow:
@@ -298,17 +306,19 @@ def _says_the_same(before: Transition | Sighting, now: Transition | Sighting) ->
     return before is now
 
 
+def _claimed_beside(backfill: Slot, rows: dict[Slot, SlotRow]) -> list[Size | None]:
+    """What the ordinary slots of the same startd are using. A backfill slot cannot offer that."""
+    ordinary = (row for slot, row in rows.items() if slot.startd == backfill.startd and not slot.is_backfill)
+    return [row.size for row in ordinary if row.state in (State.CLAIMED, State.PREEMPTING)]
+
+
 def _usage(rows: list[SlotRow]) -> Usage:
     usage = Usage()
     for row in rows:
         if not row.stale:
             # A partitionable slot may sit in Matched while it is open to jobs.
-            usage.count(
-                row.size,
-                State.UNCLAIMED if row.partitionable and row.state == State.MATCHED else row.state,
-                row.owner,
-                row.job,
-            )
+            is_open = row.partitionable and row.state == State.MATCHED
+            usage.count(row._replace(state=State.UNCLAIMED) if is_open else row, row.size, row.owner, row.job)
     return usage
 
 
@@ -316,7 +326,8 @@ def _drain_reason(host: Host, slot: Slot, step: Transition | Sighting) -> str | 
     """A busy slot also retires when it is preempted. Only an ad can tell that this is because of a drain."""
     if step.state != State.DRAINED and step.activity != Activity.RETIRING:
         return None
-    request, ad = host.drain_request, host.ad_since(slot, host.drain_request)
+    request = host.startds[slot.startd].drain_request if slot.startd in host.startds else None
+    ad = host.ad_since(slot, request)
     reason = ad.drain_reason if ad else None
     if reason is None and request and step.state == State.DRAINED:
         reason = request.fields.get("why")

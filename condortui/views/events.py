@@ -121,7 +121,7 @@ class _Blanks:
             case "ended":
                 return how_it_exited(event)
             case "name" if "@" in value:
-                slot, _, machine = value.partition("@")
+                slot, _, machine = value.rpartition("@")
                 return f"{slot}@{short_name(machine)}"
             case "name":
                 return value or event.fields.get("startd", "")

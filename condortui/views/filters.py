@@ -9,6 +9,7 @@ from condortui.model.address import short_name
 from condortui.model.finding import Scope
 from condortui.model.intake import InputError
 from condortui.model.kinds import Kind, Severity
+from condortui.model.slot_name import without_startd
 from condortui.model.words import one_line
 from condortui.views.jobs import JobName
 
@@ -148,9 +149,9 @@ def _slot_test(wanted: str) -> Test:
     fits = _glob(wanted)
 
     def test(full_name: str) -> object:
-        without_host, _, _ = full_name.partition("@")
-        without_domain, _, _ = full_name.partition(".")
-        return fits(full_name) or fits(without_host) or fits(without_domain)
+        slot, _, host = full_name.rpartition("@")
+        without_domain, _, _ = host.partition(".")
+        return fits(full_name) or fits(slot) or fits(without_startd(slot)) or fits(f"{slot}@{without_domain}")
 
     return test
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from condortui.model.job import Entry
 from condortui.model.kinds import Kind
+from condortui.model.slot_name import ONLY_SLOT, OWN_STARTD, parent_slot, startd_of
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
-from condortui.pool.slot import ONLY_SLOT
 
 AWAITING = "matched, awaiting claim"
 CLAIM_FAILED = "matched, claim failed"
@@ -46,14 +46,19 @@ def open_offer(pool: Pool, host: Host, slot_name: str, entries: list[Entry], now
     latest = steps[-1]
     if latest.kind not in _WORDS or _was_claimed(pool, host, slot_name, latest.time - CLOCK_SLACK, now):
         return None
-    if latest.kind is Kind.MATCHED and not host.is_followed:
+    if latest.kind is Kind.MATCHED and not (host.is_followed and _is_logged(host, slot_name)):
         return None  # Only its StartLog would show that the claim has come.
     return Offer(_WORDS[latest.kind], latest.time, pool.job_id(latest.entry))
 
 
+def _is_logged(host: Host, slot_name: str) -> bool:
+    """A glidein keeps its logs to itself."""
+    return startd_of(slot_name) in (OWN_STARTD, *host.startds)
+
+
 def _was_claimed(pool: Pool, host: Host, slot_name: str, since: float, until: float) -> bool:
     for claim in host.recent_claims:
-        parent, _, _ = (claim.slot or ONLY_SLOT).partition("_")
+        parent = parent_slot(claim.slot or ONLY_SLOT)
         if claim.kind is Kind.CLAIMED and parent == slot_name and since <= pool.time(claim) <= until:
             return True
     return False

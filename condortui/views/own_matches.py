@@ -11,8 +11,8 @@ from typing import NamedTuple
 from condortui.model.event import Log
 from condortui.model.job import Account, Job, Run
 from condortui.model.kinds import Kind
+from condortui.model.slot_name import may_be_one_slot, parent_slot
 from condortui.pool.pool import Pool
-from condortui.pool.slot import parent_slot
 from condortui.views.offers import CLOCK_SLACK
 
 _CLAIMED_WITHIN = 20  # Seconds from a match to the run, or the failed claim, that comes of it.
@@ -65,4 +65,4 @@ def _came_of(match: Account, run: Run, pool: Pool) -> bool:
 def _fits(match: Account, host: str | None, slot: str | None, time: float, pool: Pool) -> bool:
     if not -CLOCK_SLACK <= time - pool.time(match.events[0]) <= _CLAIMED_WITHIN or host != pool.jobs.host_of(match):
         return False
-    return not slot or not match.slot or parent_slot(slot) == parent_slot(match.slot)
+    return not slot or not match.slot or may_be_one_slot(parent_slot(slot), parent_slot(match.slot))

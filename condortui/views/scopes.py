@@ -79,7 +79,7 @@ def _of_slot_itself(pool: Pool, host: str, slot_name: str, until: float) -> Iter
 
 def _of_slots_jobs(pool: Pool, host: str, slot_name: str) -> list[Entry]:
     """What every host logged about the jobs that ran on the slot, or were matched with it."""
-    slot = pool.hosts[host].slots[slot_name]
+    slot = pool.hosts[host].slot(slot_name)
     steps = [*slot.history, slot.listed] if slot.listed else slot.history
     accounts = dict.fromkeys(step.account for step in reversed(steps) if step.account)
     entries: list[Entry] = []

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from condortui.model.size import Size
-from condortui.pool.slot import State, parent_slot
+from condortui.model.slot_name import parent_slot
+from condortui.pool.slot import State
 from condortui.views.offers import CLAIM_FAILED
 
 # HTCondor calls a partitionable slot Unclaimed even when its children have taken all of it. We say one of these.
@@ -31,6 +32,9 @@ class SlotRow(NamedTuple):
     whole: Size | None = None  # Of a partitionable slot, with all that its children have taken.
     children: int = 0
     drain_reason: str | None = None
+    is_backfill: bool = False
+    is_data_slot: bool = False
+    is_stopping: bool = False
 
     @property
     def size(self) -> Size | None:
@@ -43,11 +47,26 @@ class SlotRow(NamedTuple):
     @property
     def room(self) -> str | None:
         """For a partitionable slot that is open to jobs, the word that is shown in place of its state."""
-        if not self.partitionable or self.offer or self.state not in (State.UNCLAIMED, State.MATCHED):
+        if (
+            not self.partitionable
+            or self.offer
+            or self.is_stopping
+            or self.state not in (State.UNCLAIMED, State.MATCHED)
+        ):
             return None
         if self.cpus is None:
             return SPLIT if self.children else None
         return FULL if self.cpus == 0 or self.memory_mb == 0 else FREE
+
+    @property
+    def remark(self) -> str:
+        """What sets it apart from other slots in its state."""
+        kinds = {
+            "startd is stopping": self.is_stopping,
+            "backfill": self.is_backfill,
+            "common files": self.is_data_slot,
+        }
+        return ", ".join(words for words, applies in kinds.items() if applies)
 
     @property
     def counted_state(self) -> str:
@@ -71,7 +90,7 @@ class SlotRow(NamedTuple):
     def text(self) -> str:
         return (
             f"{self.name}@{self.host} {self.shown_state} {self.job or ''} {self.owner or ''} "
-            f"{self.offer or self.drain_reason or ''}"
+            f"{self.offer or self.drain_reason or self.remark}"
         )
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:

@@ -15,4 +15,4 @@ def drain_words(reason: str | None) -> str:
 
 
 def slot_details(slot: SlotRow) -> str:
-    return drain_words(slot.drain_reason) or size_words(slot)
+    return drain_words(slot.drain_reason) or ", ".join(filter(None, (size_words(slot), slot.remark)))

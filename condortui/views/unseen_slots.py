@@ -56,7 +56,7 @@ class UnseenSlots:
         unseen = yield from filtered(lambda machine: resolve(machine) not in seen, list(by_machine), _COUNTED_PER_STEP)
         usage = Usage()
         for count, ad in enumerate((ad for machine in unseen for ad in by_machine[machine]), 1):
-            usage.count(size_in(ad), ad.state, ad.user, job_id_in(ad, resolve), resolve(ad.machine) in lost)
+            usage.count(ad, size_in(ad), ad.user, job_id_in(ad, resolve), resolve(ad.machine) in lost)
             if count % _COUNTED_PER_STEP == 0:
                 yield
         return usage

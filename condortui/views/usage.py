@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from condortui.model.size import Size
 from condortui.pool.slot import State
@@ -18,6 +18,7 @@ class Unusable(StrEnum):
 
     DRAINED = "drained"
     OWNER = "in Owner state"
+    STOPPING = "on a startd that is stopping"
     MATCHED = "matched"
     FULL = "on full slots"  # Cores with no memory left beside them, or the reverse.
     UNSEEN = "not seen"  # We have lost the host. The collector keeps the ads of a dead host for a while.
@@ -28,6 +29,17 @@ _UNUSABLE_STATES: dict[str, Unusable] = {
     State.OWNER: Unusable.OWNER,
     State.MATCHED: Unusable.MATCHED,
 }
+
+
+class Counted(Protocol):
+    """A slot's ad, or its row on the board."""
+
+    @property
+    def state(self) -> str: ...
+    @property
+    def is_backfill(self) -> bool: ...
+    @property
+    def is_stopping(self) -> bool: ...
 
 
 @dataclass(slots=True)
@@ -64,24 +76,29 @@ class Usage:
     unsized: int = 0  # Slots that are in none of these sums, because their size is not known.
 
     def count(
-        self, size: Size | None, state: str, owner: str | None, job_id: str | None, is_lost: bool = False
+        self, slot: Counted, size: Size | None, owner: str | None, job_id: str | None, is_lost: bool = False
     ) -> None:
-        """A partitionable slot counts with what it has free, so that it and its children add up to the whole."""
+        """A partitionable slot counts with what it has free, so that it and its children add up to the whole.
+
+        A backfill slot adds nothing to the pool: its cores are those of other slots, whose jobs can take them back.
+        """
         if size is None:
-            self.unsized += 1
+            self.unsized += not slot.is_backfill
             return
-        taken = size if state in _IN_USE else Size()
-        self.cores.add(taken.cpus, size.cpus)
-        self.memory_mb.add(taken.memory_mb, size.memory_mb)
-        self.gpus.add(taken.gpus, size.gpus)
-        if why := _why_unusable(size, state, is_lost):
-            for share, amount in zip((self.cores, self.memory_mb, self.gpus), size, strict=True):
-                share.unusable[why] += amount
+        taken = size if slot.state in _IN_USE else Size()
         schedd, _, _ = (job_id or "").rpartition("#")
         if taken.cpus and owner:
             self.cores_by_user[owner] += taken.cpus
         if taken.cpus and schedd:
             self.cores_by_schedd[schedd] += taken.cpus
+        if slot.is_backfill:
+            return
+        self.cores.add(taken.cpus, size.cpus)
+        self.memory_mb.add(taken.memory_mb, size.memory_mb)
+        self.gpus.add(taken.gpus, size.gpus)
+        if why := _why_unusable(slot, size, is_lost):
+            for share, amount in zip((self.cores, self.memory_mb, self.gpus), size, strict=True):
+                share.unusable[why] += amount
 
     def add(self, other: "Usage") -> None:
         self._merge(other, 1)
@@ -98,11 +115,13 @@ class Usage:
         self.unsized += sign * other.unsized
 
 
-def _why_unusable(size: Size, state: str, is_lost: bool) -> Unusable | None:
-    if state in _IN_USE:
+def _why_unusable(slot: Counted, size: Size, is_lost: bool) -> Unusable | None:
+    if slot.state in _IN_USE:
         return None
-    if state in _UNUSABLE_STATES:
-        return _UNUSABLE_STATES[state]
+    if slot.is_stopping:
+        return Unusable.STOPPING
+    if slot.state in _UNUSABLE_STATES:
+        return _UNUSABLE_STATES[slot.state]
     if is_lost:
         return Unusable.UNSEEN
     return None if size.cpus and size.memory_mb else Unusable.FULL

@@ -13,10 +13,13 @@ MESSAGES = (
     Message(Kind.SLOT_CHANGED, r"(?:Changing activity|Reverting activity): (?P<was>\w+) -> (?P<activity>\w+)", "{was} → {activity}",
         "Changing activity: Idle -> Busy"),
     # A pSlot is partitionable and a dSlot is dynamic.
-    Message(Kind.SLOT_CREATED, r"New (?:\w+ )?(?:machine resource|(?P<partitionable>p)Slot|dSlot|Slot)(?: of type -?\d+)? allocated", "slot created",
+    Message(Kind.SLOT_CREATED, r"New (?:broken )?(?:(?P<backfill>backfill) |\w+ )?(?:machine resource|(?P<partitionable>p)Slot|dSlot|Slot)(?P<typed> of type -?\d+)? allocated", "slot created",
         "New pSlot allocated"),
     Message(Kind.SLOT_SIZED, r"Cpus: (?P<cpus>\d{1,9})(?:\.\d+)?, Memory: (?P<memory>\d{1,12})(?:.*?, GPUs: (?P<gpus>\d{1,9}))?", "has {cpus} cores and {memory} MB",
         "Cpus: 2.00, Memory: 384, Swap: 0, Disk: 1048576, GPUs: 0"),
+    # This is logged by the slot that a new dynamic slot was taken from.
+    Message(Kind.SLOT_SPLIT, r"Request accepted", "accepted a claim",
+        "Request accepted."),
     Message(Kind.DRAIN_REQUESTED, r'Processing drain request from (?:(?:.*\n)+?DrainReason = "(?P<why>.*)")?', "was asked to drain",
         'Processing drain request from <192.0.2.10:39079>\nDrainReason = "kernel update"'),
     Message(Kind.SLOT_NOT_MADE, r"ERROR: Can't allocate \w+ slot of type (?P<type>\d+)(?:\s+Requesting: (?P<wanted>.*?)\s+Available: +(?P<left>.*))?", "could not make a slot of type {type}",

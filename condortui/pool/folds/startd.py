@@ -1,20 +1,25 @@
 """StartLog: slot transitions, and each run from activation to the starter's exit."""
 
+import re
 from collections.abc import Mapping
 from math import remainder
 
 from condortui.model.address import parse_address
 from condortui.model.event import Event, Log
 from condortui.model.job import DEDICATED_SCHEDULER, Account
-from condortui.model.kinds import Kind
+from condortui.model.kinds import Kind, Trait
 from condortui.model.size import Size
+from condortui.model.slot_name import ONLY_SLOT, OWN_STARTD, family_of, slot_of
+from condortui.model.startd_log import startd_that_writes
 from condortui.pool.clock import QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.slot import ONLY_SLOT, Activity, Slot, State, Transition
+from condortui.pool.slot import Activity, Slot, State, Transition
 
+_DATA_SLOT = re.compile(r"data\d+_\d+")
+_OWN_LIFE = Kind.having(Trait.OWN_LIFE)
 _HOLDS_A_CLAIM = (State.CLAIMED, State.PREEMPTING)
 _MAY_RUN_A_JOB = (*_HOLDS_A_CLAIM, State.BACKFILL, State.DRAINED)
 _RUNNING = (Activity.BUSY, Activity.SUSPENDED)
@@ -34,6 +39,10 @@ _BIRTH_AFTER_BANNER = 120  # or this long after.
 class StartdFold(Fold):
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         super().__init__(log, host, ledger)
+        self._name = startd_that_writes(log)
+        self._startd = host.startd(self._name)
+        self._only_slot = slot_of(self._name, ONLY_SLOT)
+        self._newest: Slot | None = None  # The slot that it made last.
         # These three are by slot name.
         self._asked: dict[str, Account] = {}  # Runs that were requested, and whose job is not yet named.
         self._running: dict[str, Account] = {}
@@ -44,6 +53,7 @@ class StartdFold(Fold):
             Kind.DAEMON_STARTED: self._restarted,
             Kind.SLOT_CREATED: self._created,
             Kind.SLOT_SIZED: self._sized,
+            Kind.SLOT_SPLIT: self._split,
             Kind.DRAIN_REQUESTED: self._asked_to_drain,
             Kind.SLOT_CHANGED: self._changed,
             Kind.SLOT_DELETED: self._deleted,
@@ -59,6 +69,23 @@ class StartdFold(Fold):
     def run_in_progress(self, event: Event) -> Account | None:
         return self._running.get(event.slot) if event.slot else None
 
+    def life(self, event: Event) -> None:
+        """Its slots end with it. The host's marks for "startd" are of the host's own alone."""
+        if self._name == OWN_STARTD:
+            super().life(event)
+        if event.kind in _OWN_LIFE:
+            self._mark(event)
+            for slot in self._slots():
+                if slot.current:
+                    _reset(slot, State.DELETE, event)
+
+    def _mark(self, event: Event) -> None:
+        self._startd.marks.append(event)
+        self.host.board_version += 1
+
+    def _slots(self) -> list[Slot]:
+        return [slot for slot in self.host.slots.values() if slot.startd == self._name]
+
     def _restarted(self, event: Event) -> None:
         self.life(event)
         self._started = event
@@ -67,50 +94,67 @@ class StartdFold(Fold):
             self.ledger.touch(account)
         self._running.clear()
         self._owners.clear()
-        for slot in self.host.slots.values():
-            if slot.current:
-                _reset(slot, State.DELETE, event)
 
     def _created(self, event: Event) -> None:
-        slot = self.host.slot(event.slot or ONLY_SLOT)
+        slot = self._newest = self.host.slot(event.slot or self._only_slot)
         slot.partitionable = "partitionable" in event.fields
+        slot.logged_as_backfill = "backfill" in event.fields
+        # A site may call a type of slot "data" too. A data slot has no type, and is claimed from the start.
+        slot.logged_as_data_slot = "typed" not in event.fields and _DATA_SLOT.match(slot.name) is not None
         self._owners.pop(slot.name, None)
-        _reset(slot, State.OWNER, event)
+        _reset(slot, State.CLAIMED if slot.is_data_slot else State.OWNER, event)
         slot.resized = event
         self._note_parent(slot, event)
         self.host.board_version += 1
 
     def _sized(self, event: Event) -> None:
         """This line follows the one that creates the slot."""
-        slot, fields = self.host.slots.get(event.slot or ONLY_SLOT), event.fields
+        slot, fields = self.host.slots.get(event.slot or self._only_slot), event.fields
         if slot and slot.current:
             size = Size(int(fields["cpus"]), int(fields["memory"]), int(fields.get("gpus", 0)))
             slot.history[-1] = slot.current._replace(size=size)
             self.host.board_version += 1
 
+    def _split(self, event: Event) -> None:
+        """A data slot holds the cores of the job that made it until the files have come. Then that job takes them."""
+        slot, taker = self.host.slots.get(event.slot or ""), self._newest
+        if slot is None or not slot.is_data_slot or taker is None or taker is slot:
+            return
+        if slot.current and slot.current.size and taker.current and taker.current.size:
+            slot.history.append(slot.current._replace(event=event, size=slot.current.size.without(taker.current.size)))
+            slot.resized = event
+            self.host.board_version += 1
+
     def _asked_to_drain(self, event: Event) -> None:
-        self.host.drain_request = event
+        self.host.drain_request = self._startd.drain_request = event
         self.host.board_version += 1
 
     def _note_parent(self, slot: Slot, event: Event) -> None:
         """A partitionable slot logs little. Once its first lines have rotated away, only its dynamic slots show it."""
+        if slot.is_data_slot:
+            for relative in self._slots():
+                if relative.partitionable and family_of(relative.name) == family_of(slot.name):
+                    relative.resized = event
+            return
         parent = self.host.slot(slot.parent)
         parent.resized = event
         if not parent.history:
-            parent.partitionable = True
+            parent.partitionable, parent.logged_as_backfill = True, slot.logged_as_backfill
             _reset(parent, State.UNCLAIMED, event)
             self.host.board_version += 1
 
     def _deleted(self, event: Event) -> None:
         slot = self.host.slots.get(event.slot or "")
         if slot:
+            if slot.resized is None:  # The line that made it was not read.
+                slot.logged_as_data_slot = _DATA_SLOT.match(slot.name) is not None
             self._note_parent(slot, event)
         if slot and slot.current:
             _reset(slot, State.DELETE, event)
             self.host.board_version += 1
 
     def _changed(self, event: Event) -> Account | None:
-        name, fields = event.slot or ONLY_SLOT, event.fields
+        name, fields = event.slot or self._only_slot, event.fields
         slot = self.host.slot(name)
         before = slot.current
         state, activity = _state_and_activity(fields, before)
@@ -152,19 +196,21 @@ class StartdFold(Fold):
             self.hint(banner, offset)
 
     def _claimed(self, event: Event) -> None:
-        self._owners[event.slot or ONLY_SLOT] = event.fields["owner"]
+        self._owners[event.slot or self._only_slot] = event.fields["owner"]
         self.host.recent_claims.append(event)
 
     def _asked_to_run(self, event: Event) -> Account:
         schedd = self.peer(event.fields["schedd"])
-        account = self._asked[event.slot or ONLY_SLOT] = Account(self.log, schedd, None)
+        account = self._asked[event.slot or self._only_slot] = Account(self.log, schedd, None)
         account.events.append(event)
         note_contact(self.ledger.contacts, schedd or "", Contact.RUN, event)
         return account
 
-    def _assigned(self, event: Event) -> Account:
-        slot = event.slot or ONLY_SLOT
+    def _assigned(self, event: Event) -> Account | None:
+        slot = event.slot or self._only_slot
         asked = self._asked.pop(slot, None)
+        if slot in self.host.slots and self.host.slots[slot].is_data_slot:
+            return None  # It only fetches that job's common files. The job runs in another slot.
         account = self._running[slot] = asked or Account(self.log, None, None)
         account.number, account.slot, account.owner = event.job, slot, self._owners.get(slot)
         account.parallel = (account.owner or "").startswith(DEDICATED_SCHEDULER)
@@ -181,12 +227,14 @@ class StartdFold(Fold):
     def _vacated(self, event: Event) -> Account | None:
         if event.slot:
             return self._of_the_run(event)
+        if event.body.startswith("shutdown"):
+            self._mark(event)
         for account in self._running.values():  # With no slot named, it is for all of them.
             self.add(account, event)
         return None
 
     def _of_the_run(self, event: Event) -> Account | None:
-        account = self._running.get(event.slot or ONLY_SLOT)
+        account = self._running.get(event.slot or self._only_slot)
         if account is None and event.kind is Kind.EXEC_FAILED:
             account = self.open(None, None)
             account.end = event

@@ -90,7 +90,7 @@ class Overview(View):
             return Selection(f"{root.summary}\n{root.cause}\n{root.advice}", AtProblem(root.id), first_line)
         if self.focused is self.slots and (slot := self.slots.current):
             host = self.state.pool.hosts[slot.host]
-            step = host.transition(host.slots[slot.name], self.state.at)
+            step = host.transition(host.slot(slot.name), self.state.at)
             return Selection(slot.text.strip(), AtSlot(slot.host, slot.name), step.event if step else None)
         if self.focused is self.events and (row := self.events.selected):
             if row.job and row.job in self.state.pool.jobs.by_id:

@@ -48,8 +48,10 @@ class SlotView(Page):
                 yield Item(Line(styled(f"In all: {resources_in_words(*row.whole)}", "muted"), lead=styled("  ")))
             if row.drain_reason:
                 yield paragraph("Drain", row.drain_reason, "drained")
+            if row.remark:
+                yield paragraph("Note", row.remark, "muted")
             yield from self._job(row, width)
-        slot = self.state.pool.hosts[place.host].slots[place.slot]
+        slot = self.state.pool.hosts[place.host].slot(place.slot)
         title = "History, newest first"
         if slot.trimmed:
             title += " (older changes are no longer kept)"
