@@ -3,10 +3,10 @@
 import shlex
 
 from condortui.answers.query import Query, ads_query
-from condortui.answers.rows import Row, rows
-from condortui.model.address import slot_name
+from condortui.answers.rows import Row, Table
+from condortui.model.address import machine_name, slot_name
 from condortui.model.ads import AdType, DaemonAd, KnownHost, PoolAds, SlotAd
-from condortui.model.answer import Question, Reply
+from condortui.model.answer import Question
 from condortui.model.slot_name import ONLY_SLOT
 
 KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
@@ -38,23 +38,27 @@ def startd_query(log_dir: str) -> Query:
     return ads_query(Question.STARTD, "condor_status -direct", address, _POOL_ATTRIBUTES, _EXPRESSIONS)
 
 
-def pool_ads(reply: Reply) -> PoolAds:
-    daemons, slots = [], []
-    for row in rows(reply):
-        ad_type, name = row.text("MyType"), row.text("Name")
-        if ad_type is None or name is None:
-            raise row.unexpected()
-        machine = row.text("Machine") or name.rpartition("@")[2]
-        if ad_type in (AdType.SLOT, "Slot"):
-            slots.append(_slot(row, name, machine))
-        elif ad_type in list(AdType):
-            heard, started = row.instant("LastHeardFrom"), row.instant("DaemonStartTime")
-            daemons.append(DaemonAd(AdType(ad_type), name, machine, heard, started, row.is_true("IsTransient")))
-    return PoolAds(tuple(daemons), tuple(slots))
+def pool_ads(table: Table) -> PoolAds:
+    ads = list(table.read(_ad))
+    daemons = tuple(ad for ad in ads if isinstance(ad, DaemonAd))
+    return PoolAds(daemons, slots=tuple(ad for ad in ads if isinstance(ad, SlotAd)))
 
 
-def known_hosts(reply: Reply) -> tuple[KnownHost, ...]:
-    return tuple(_known_host(row) for row in rows(reply))
+def known_hosts(table: Table) -> tuple[KnownHost, ...]:
+    return tuple(table.read(_known_host))
+
+
+def _ad(row: Row) -> DaemonAd | SlotAd | None:
+    ad_type, name = row.text("MyType"), row.text("Name")
+    if ad_type is None or name is None:
+        raise row.unexpected()
+    machine = row.text("Machine") or machine_name(name)
+    if ad_type in (AdType.SLOT, "Slot"):
+        return _slot(row, name, machine)
+    if ad_type not in list(AdType):
+        return None
+    heard, started = row.instant("LastHeardFrom"), row.instant("DaemonStartTime")
+    return DaemonAd(AdType(ad_type), name, machine, heard, started, row.is_true("IsTransient"))
 
 
 def _slot(row: Row, name: str, machine: str) -> SlotAd:

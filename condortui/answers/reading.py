@@ -18,14 +18,14 @@ _READERS: dict[Question, Callable[[Reply], object]] = {
     Question.CLOCK: lambda reply: reply.output,
     Question.PROCESSES: processes,
     Question.CONFIG: host_config,
-    Question.COLLECTOR: pool_ads,
-    Question.STARTD: pool_ads,
     Question.DAG_LOG: lambda reply: reply.output,  # The engine parses it, as it does every log.
-    Question.KNOWN_HOSTS: known_hosts,
     Question.JOB_AD: attributes_of,
     Question.ANALYSIS: read_analysis,
 }
 _TABLE_READERS: dict[Question, Callable[[Table], object]] = {
+    Question.COLLECTOR: pool_ads,
+    Question.STARTD: pool_ads,
+    Question.KNOWN_HOSTS: known_hosts,
     Question.QUEUE: job_ads,
     Question.FACTORIES: factory_ads,
     Question.HISTORY: job_ads,

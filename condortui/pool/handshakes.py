@@ -15,13 +15,13 @@ from condortui.model.address import is_ip
 from condortui.model.event import EVENT_LOG, UNDATED, Event
 from condortui.model.job import Account
 from condortui.model.kinds import Kind
+from condortui.model.slot_name import parent_slot
 from condortui.pool.clock import HALF_HOUR, HOUR, QUARTER_HOUR
 from condortui.pool.contacts import Contact
 from condortui.pool.host import SAMPLES, Host
 from condortui.pool.jobs import Jobs
 from condortui.pool.ledger import Ledger
 from condortui.pool.runs import EXECUTE_SIDE
-from condortui.pool.slot import parent_slot
 
 Pair = tuple[Event, Event]
 """A cause on one host, and what may be its effect on another."""

@@ -9,8 +9,7 @@ from condortui.model.event import Event
 from condortui.model.job import Account
 from condortui.model.size import Size
 from condortui.model.slot_name import ONLY_SLOT as ONLY_SLOT
-from condortui.model.slot_name import parent_slot as parent_slot
-from condortui.model.slot_name import startd_of
+from condortui.model.slot_name import parent_slot, startd_of
 
 
 class State(StrEnum):

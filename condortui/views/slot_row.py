@@ -47,12 +47,8 @@ class SlotRow(NamedTuple):
     @property
     def room(self) -> str | None:
         """For a partitionable slot that is open to jobs, the word that is shown in place of its state."""
-        if (
-            not self.partitionable
-            or self.offer
-            or self.is_stopping
-            or self.state not in (State.UNCLAIMED, State.MATCHED)
-        ):
+        is_open = self.state in (State.UNCLAIMED, State.MATCHED) and not self.offer and not self.is_stopping
+        if not self.partitionable or not is_open:
             return None
         if self.cpus is None:
             return SPLIT if self.children else None
@@ -62,7 +58,7 @@ class SlotRow(NamedTuple):
     def remark(self) -> str:
         """What sets it apart from other slots in its state."""
         kinds = {
-            "startd is stopping": self.is_stopping,
+            "stopping": self.is_stopping,
             "backfill": self.is_backfill,
             "common files": self.is_data_slot,
         }

@@ -72,12 +72,8 @@ class StarterFold(Fold):
 
     def _started(self, event: Event) -> Account:
         before = self._account
-        if (
-            before
-            and before.events
-            and before.events[-1].kind is not Kind.DAEMON_EXITED
-            and (pid := _pid_in(before.events[0]))
-        ):
+        has_not_exited = before and before.events[-1].kind is not Kind.DAEMON_EXITED
+        if before and has_not_exited and (pid := _pid_in(before.events[0])):
             self._earlier[pid] = before
             forget_oldest(self._earlier, _STARTERS_AT_ONCE)
         if self._earlier:
