@@ -7,12 +7,14 @@ from itertools import takewhile
 from math import inf
 from typing import NamedTuple
 
+from condortui.answers.reading import has_timed_out
 from condortui.model.answer import Excerpt
 from condortui.model.codes import DaemonStatus, Signal
 from condortui.model.event import Event
 from condortui.model.kinds import Kind, Trait
 from condortui.model.log_type import Lifetime
-from condortui.model.registry import log_type_of
+from condortui.model.processes import ASK_THE_MASTER
+from condortui.model.registry import log_type_of, program_of
 from condortui.pool.host import Host
 
 _STARTS = Kind.having(Trait.DAEMON_UP)
@@ -29,6 +31,7 @@ class How(Enum):
     VANISHED = auto()
     NEVER_STARTED = auto()  # By the master that runs now.
     FROZEN = auto()
+    STUCK = auto()  # Its process is there, and waits for something that does not come.
 
 
 class Outage(NamedTuple):
@@ -140,10 +143,10 @@ class Lives:
         processes = self._host.processes_of(daemon)
         answer = self._host.answers.processes
         if answer and processes and all(process.is_frozen for process in processes):
-            return Outage(How.FROZEN, answer.at, [], [answer.excerpt(f"condor_{daemon} is suspended")])
+            return Outage(How.FROZEN, answer.at, [], self.process_excerpts(daemon))
         if not self._host.is_down(daemon):
             return None
-        answers = [answer.excerpt(f"no condor_{daemon} process")] if answer and processes is not None else []
+        answers = self.process_excerpts(daemon)
         marks, last_word = self._marks.get(daemon, []), self._host.last_word(daemon)
         master_start = self.started("master")
         if daemon != "master" and master_start and self._predates_the_master(daemon, master_start):
@@ -162,6 +165,30 @@ class Lives:
             return Outage(How.CRASHED, self._time(end), [end], answers)
         return Outage(How.VANISHED, last_word, [end] if end else [], answers)
 
+    def hang(self, daemon: str) -> Outage | None:
+        """Its master finds it hung. Or it has a user's uid, and has said nothing since a question that timed out."""
+        answer, processes = self._host.answers.processes, self._host.processes_of(daemon)
+        if not answer or not processes or processes[0].is_frozen:
+            return None
+        if processes[0].is_hung:
+            return Outage(How.STUCK, answer.at, [], self.process_excerpts(daemon))
+        unanswered = [
+            failed.excerpt(failed.failure or "")
+            for (question, _), failed in self._host.answers.failures.items()
+            if question.daemon == daemon and has_timed_out(failed.reply) and self._host.last_word(daemon) < failed.at
+        ]
+        if not unanswered or not processes[0].acts_as:
+            return None
+        return Outage(How.STUCK, unanswered[0].at, [], [unanswered[0], *self.process_excerpts(daemon)])
+
+    def process_excerpts(self, daemon: str) -> list[Excerpt]:
+        """What the host said of the daemon's process, unless a log has said something newer."""
+        answer = self._host.answers.processes
+        if answer is None or answer.value is None or self._host.processes_of(daemon) is None:
+            return []
+        excerpt = answer.excerpt(answer.value.words_on(program_of(daemon)))
+        return [excerpt._replace(command=ASK_THE_MASTER) if answer.value.asked_the_master else excerpt]
+
     def _predates_the_master(self, daemon: str, master_start: float) -> bool:
         """Whether all that is known of the daemon comes from before its master last started."""
         last_word = self._host.last_word(daemon)
@@ -173,9 +200,10 @@ class Lives:
 
     def _config_excerpt(self) -> list[Excerpt]:
         config = self._host.answers.config
-        return (
-            [self._host.answers.configs[-1].excerpt(f"DAEMON_LIST = {config.value('DAEMON_LIST')}")] if config else []
-        )
+        if config is None:
+            return []
+        answer = next(answer for answer in reversed(self._host.answers.configs) if answer.value is config)
+        return [answer.excerpt(f"DAEMON_LIST = {config.value('DAEMON_LIST')}")]
 
     def _stops_of(self, daemon: str, marks: list[Event]) -> Iterator[Stop]:
         first: Event | None = None  # The first line of the stop that is under way.

@@ -42,10 +42,10 @@ def test_processes(replies):
 
 
 def test_a_jobs_own_daemons_and_zombies_do_not_count(replies):
-    more = "900 4711 00:05 S condor_schedd\n901 0 00:05 Z condor_collecto\n902 0 1-02:03:04 T condor_negotiat\n"
+    more = "900 4711 4711 00:05 S condor_schedd\n901 0 00:05 Z condor_collecto\n902 0 1-02:03:04 T condor_negotiat\n"
     processes = value_of(replace(replies["processes"], output=replies["processes"].output + more))
     assert not processes.of("schedd") and not processes.of("collector")
-    assert processes.of("negotiator") == (("902", 93784, True),)
+    assert processes.of("negotiator") == (Process("902", 93784, is_frozen=True),)
 
 
 def test_where_processes_are_hidden_the_master_is_believed(replies):

@@ -23,6 +23,7 @@ from condortui.pool.faults import Burst
 from condortui.pool.host import Host
 
 _SERVE_JOBS = ("master", "shared_port", "schedd", "startd")
+_STILL_THERE = (How.FROZEN, How.STUCK)
 _LONGEST_BACKOFF = 3600  # The master tries a daemon again at least this often.
 
 
@@ -42,7 +43,7 @@ class Absence(Sign[Down]):
 
 
 class DaemonNotRunning(Rule[Absence]):
-    """A daemon that should run does not, and no line tells of a crash or an orderly stop. Or it is suspended."""
+    """A daemon that should run does not, and no line tells of a crash or a stop. Or it is suspended or stuck."""
 
     kind = "daemon-down"
     symptom = "daemon down", "daemons down"
@@ -58,6 +59,8 @@ class DaemonNotRunning(Rule[Absence]):
                 continue
             is_told = any(burst.last.log.host == host.name for burst in unstartable)
             for daemon in lives.should_run:
+                if hang := lives.hang(daemon):
+                    yield _absence(host, daemon, hang, scene)
                 outage = lives.outage(daemon)
                 if outage is None or outage.how in (How.STOPPED, How.CRASHED) or daemon in CENTRE:
                     continue
@@ -75,7 +78,7 @@ class DaemonNotRunning(Rule[Absence]):
             yield Starved(sign.host, "master")
 
     def is_unexplained(self, signs: list[Absence]) -> bool:
-        return signs[0].key.how is not How.FROZEN and not signs[0].key.after_a_reboot
+        return signs[0].key.how not in _STILL_THERE and not signs[0].key.after_a_reboot
 
     def story(self, signs: list[Absence], scene: Scene) -> Story:
         who, down = Who(signs, scene), signs[0].key
@@ -98,6 +101,8 @@ class DaemonNotRunning(Rule[Absence]):
                 "Its process is there but does no work: it got SIGSTOP, or a debugger holds it.",
                 Advice(f"On {host}, run ", Command("pkill", "-CONT", "-f", f"^condor_{down.daemon}"), "."),
             )
+        if down.how is How.STUCK:
+            return _stuck_story(signs, who, scene)
         if down.daemon == "master":
             return _master_story(signs, who)
         if down.how is How.NEVER_STARTED:
@@ -126,7 +131,7 @@ class DaemonNotRunning(Rule[Absence]):
 def _absence(host: Host, daemon: str, outage: Outage, scene: Scene) -> Absence:
     lives = scene.lives(host.name)
     daemons, others_run, since = [daemon], False, outage.since
-    if daemon == "master" and outage.how is not How.FROZEN:
+    if daemon == "master" and outage.how not in _STILL_THERE:
         daemons += [other for other in host.daemons() if other != daemon and host.is_down(other)]
         others_run = any(host.processes_of(other) for other in host.daemons())
         since = host.latest if host.latest and not others_run else since
@@ -162,19 +167,42 @@ def _cannot_spawn(burst: Burst, scene: Scene) -> Absence:
     )
 
 
+def _stuck_story(signs: list[Absence], who: Who, scene: Scene) -> Story:
+    daemon, host = signs[0].key.daemon, who.hosts("this host")
+    summary = f"The {daemon} on {host} runs, but does not answer"
+    uids = {one.acts_as for sign in signs for one in (scene.pool.hosts[sign.host or ""].processes_of(daemon) or ())[:1]}
+    if len(uids) > 1 or not (uid := uids.pop()):
+        return Story(
+            summary,
+            "It is probably waiting for a file system that does not answer.",
+            f"On {host}, look for a hung mount or disk. Read the end of {who.log(daemon)}.",
+        )
+    return Story(
+        summary,
+        f"It has taken the uid {uid}, as it does to work on a user's file. It is probably waiting for such a file: "
+        "a job's log that is a named pipe, or one on a mount that hangs.",
+        Advice(
+            f"On {host}, ",
+            Command("getent", "passwd", uid),
+            " names that user. Look for a hung mount or a named pipe where their jobs keep their logs. "
+            f"The {daemon} goes on once the file answers; after a restart it may wait for the same file again.",
+        ),
+    )
+
+
 def _master_story(signs: list[Absence], who: Who) -> Story:
     down, host = signs[0].key, who.hosts("this host")
     when = f" at {clock_time(signs[0].since)}" if len(signs) == 1 else ""
     if down.after_a_reboot:
         return Story(
             f"HTCondor is not running on {host}: it did not start after a reboot",
-            f"The host rebooted{when}, and there is no condor_master process.",
+            f"The host rebooted{when}, and its condor_master has not started.",
             Advice(f"On {host}, run ", Command("systemctl", "enable", "--now", "condor"), "."),
         )
     if down.how is How.NEVER_STARTED:
         return Story(
             f"HTCondor is not running on {host}",
-            "There is no condor_master process, and no log shows that it ever ran.",
+            "Its condor_master does not run, and no log shows that it ever ran.",
             Advice(f"On {host}, run ", START_HTCONDOR, "."),
         )
     if down.others_run:
@@ -184,7 +212,7 @@ def _master_story(signs: list[Absence], who: Who) -> Story:
     return Story(
         f"The master on {host} is not running" if down.others_run else f"HTCondor is not running on {host}",
         sentences(
-            "There is no condor_master process, and its log tells of no orderly stop. It was probably killed.",
+            "Its condor_master is gone, and its log tells of no orderly stop. It was probably killed.",
             more,
         ),
         Advice(

@@ -169,12 +169,13 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
     if not is_ours and config.value("FLOCK_TO"):
         return None
     said = f"last heard from the {daemon} on {host.name} at {clock_time(heard.at)}" if heard else ""
+    teller = next((one for one in scene.roster.answers if heard and one.host == heard.collector), answer)
     way, namesake = Way.NOT_LISTED if is_ours else Way.ANOTHER_COLLECTOR, _namesake(host, config, scene)
     return MissingHost(
         key=Missed(Way.ANOTHER_HOSTS_NAME if namesake else way, daemon),
         peers=[namesake or answer.host],
         evidence=(),
-        answers=[answer.excerpt(said or f"no ad from the {daemon} on {host.name}")],
+        answers=[teller.excerpt(said or f"no ad from the {daemon} on {host.name}")],
         severity=Severity.ERROR if is_ours else Severity.WARNING,
         host=host.name,
         first=max(since, answer.at - scene.thresholds.linger_seconds),

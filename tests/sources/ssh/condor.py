@@ -49,8 +49,8 @@ class Condor:
         self.prints("condor_config_val", dump + more, first)
 
     def run(self, *daemons, first_pid=10):
-        lines = [f"{first_pid + n} 0 02:00:00 Ss {f'condor_{daemon}'[:15]}" for n, daemon in enumerate(daemons)]
-        self.prints("ps", "\n".join(["1 0 9-00:00:00 Ss systemd", r"5 1000 00:01 S odd\cname", *lines]))
+        lines = [f"{first_pid + n} 0 0 02:00:00 Ss {f'condor_{daemon}'[:15]}" for n, daemon in enumerate(daemons)]
+        self.prints("ps", "\n".join(["1 0 0 9-00:00:00 Ss systemd", r"5 1000 1000 00:01 S odd\cname", *lines]))
 
     def pool(self, *ads):
         self.prints("condor_status", table(collector_query().columns, ads))
