@@ -7,7 +7,7 @@ from condortui.answers.rows import Row, Table
 from condortui.model.ads import FactoryAd, JobAd
 from condortui.model.answer import Question
 from condortui.model.codes import DagStatus, JobStatus
-from condortui.model.schedds import OtherSchedd
+from condortui.model.local_daemons import LocalDaemon
 
 HISTORY_JOBS = 2000
 """The most jobs that are taken from a schedd's history at once."""
@@ -63,22 +63,24 @@ def history_query(depth: float, newest_read: JobAd | None = None) -> Query:
     return recent._replace(script=either)
 
 
-def put_to(schedd: OtherSchedd | None, query: Query) -> Query:
+def put_to(schedd: LocalDaemon | None, query: Query) -> Query:
     """The same query, for another of the host's schedds.
 
-    `-name` would ask the collector for its address. So the tools are given its address file and its history instead.
+    `-name` would ask the collector for its address. So the tools are given the files that have its ad and its history.
     """
     if schedd is None:
         return query
     own = shlex.join(["condor_config_val", "-subsystem", "SCHEDD", "-local-name", schedd.local_name])
     environment = shlex.join(["condor_config_val", f"{schedd.entry}_ENVIRONMENT"])
     prelude = [
-        "usual=$($T condor_config_val SCHEDD_ADDRESS_FILE); set -f",
+        "usual=$($T condor_config_val SCHEDD_DAEMON_AD_FILE); set -f",
         f"""for word in $($T {environment} 2>/dev/null | tr '";' '  '); do""",
         'case $word in _[Cc][Oo][Nn][Dd][Oo][Rr]_*=*) export "$word";; esac; done',
-        f"address=$($T {own} SCHEDD_ADDRESS_FILE); history=$($T {own} HISTORY 2>/dev/null)",
-        """[ "$address" != "$usual" ] || { echo 'it has no SCHEDD_ADDRESS_FILE of its own' >&2; exit 1; }""",
-        'export _CONDOR_SCHEDD_ADDRESS_FILE="$address" _CONDOR_HISTORY="$history"',
+        f"ad=$($T {own} SCHEDD_DAEMON_AD_FILE); history=$($T {own} HISTORY 2>/dev/null)",
+        # Without that file, the tools would ask the usual schedd.
+        """[ "$ad" != "$usual" ] && [ -r "$ad" ] || { echo 'it has no SCHEDD_DAEMON_AD_FILE' >&2; exit 1; }""",
+        'export _CONDOR_SCHEDD_DAEMON_AD_FILE="$ad" _CONDOR_HISTORY="$history"',
+        "export _CONDOR_SCHEDD_ADDRESS_FILE=/dev/null _CONDOR_SCHEDD_SUPER_ADDRESS_FILE=/dev/null",
     ]
     shown = f"{query.shown} -name {shlex.quote(schedd.full_name)}"
     return query._replace(shown=shown, script="\n".join([*prelude, query.script]), subject=schedd.name)

@@ -8,7 +8,7 @@ from condortui.model.ads import JobAd
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event, Log
 from condortui.model.kinds import Kind
-from condortui.model.schedds import OtherSchedd, schedd_id
+from condortui.model.local_daemons import LocalDaemon, schedd_id
 
 DEDICATED_SCHEDULER = "DedicatedScheduler"
 """The user that a parallel job's claims are made for."""
@@ -124,7 +124,7 @@ class Job(NamedTuple):
     last_seen: float
     listing: Listing | None = None
     has_left: bool = False  # Its schedd says that it is no longer in the queue.
-    other_schedd: OtherSchedd | None = None  # None if it is in the queue of its host's usual schedd.
+    other_schedd: LocalDaemon | None = None  # None if it is in the queue of its host's usual schedd.
 
     @property
     def schedd_id(self) -> str | None:

@@ -7,8 +7,8 @@ from condortui.model.ads import FactoryAd, JobAd, KnownHost, PoolAds
 from condortui.model.analysis import Analysis
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question, Reply
 from condortui.model.host_config import HostConfig
+from condortui.model.local_daemons import local_daemons
 from condortui.model.processes import Processes
-from condortui.model.schedds import other_schedds
 
 _CONFIGS_KEPT = 5
 _HISTORY_JOBS_KEPT = 20_000
@@ -111,7 +111,7 @@ class Answers:
                     del answers[key]
 
     def _forget_schedds_not_in(self, config: HostConfig) -> None:
-        names = {"", *(other.name for other in other_schedds(config))}
+        names = {"", *(other.name for other in local_daemons(config, "SCHEDD"))}
         for answers in (self._latest, self.failures):
             for question, name in list(answers):
                 if question in OF_A_SCHEDD and name not in names:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from condortui.model.address import Address, is_ip, is_loopback, short_name
 from condortui.model.blanks import is_blanked
 from condortui.model.ce import is_ce
-from condortui.model.schedds import schedd_id
+from condortui.model.local_daemons import schedd_id
 
 
 class Directory:

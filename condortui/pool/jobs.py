@@ -16,7 +16,7 @@ from condortui.model.ce import is_ce
 from condortui.model.event import Event
 from condortui.model.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Trait
-from condortui.model.schedds import OtherSchedd, schedd_id
+from condortui.model.local_daemons import LocalDaemon, schedd_id
 from condortui.model.slot_name import ONLY_SLOT, slot_of
 from condortui.pool.host import Host
 from condortui.pool.idle_jobs import IdleJobs
@@ -50,7 +50,7 @@ class Jobs:
         self.runs_on: defaultdict[str, dict[str, list[Run]]] = defaultdict(dict)
         self.changed: set[str] = set()  # Ids of the jobs that the diagnosis has yet to look at again.
         self.queues: dict[str, Queue] = {}  # By the schedd's id.
-        self.other_schedds: dict[str, list[OtherSchedd]] = {}  # By host, for those that have any.
+        self.other_schedds: dict[str, list[LocalDaemon]] = {}  # By host, for those that have any.
         self.tallies = Tallies()
         self.idle = IdleJobs()
         self.version = 0
@@ -245,7 +245,7 @@ class Jobs:
         """Nearly always there is one."""
         if host is None or not (others := self.other_schedds.get(host)):
             return self._jobs_of_one_schedd(number, host, None, accounts)
-        named: dict[str, OtherSchedd | None] = {"": None} | {other.name: other for other in others}
+        named: dict[str, LocalDaemon | None] = {"": None} | {other.name: other for other in others}
         queues = {name: self.queues.get(schedd_id(host, name)) for name in named}
         listings = {name: listing for name, queue in queues.items() if queue and (listing := queue.listing_of(number))}
         sorted_out = by_schedd(accounts, others, listings, self._time)
@@ -254,7 +254,7 @@ class Jobs:
         ]
 
     def _jobs_of_one_schedd(
-        self, number: str, host: str | None, other: OtherSchedd | None, accounts: list[Account]
+        self, number: str, host: str | None, other: LocalDaemon | None, accounts: list[Account]
     ) -> list[Job]:
         """The newest first. Those of a queue that has since been wiped get an id such as `earlier@ap1#1.0`."""
         name = other.name if other else ""

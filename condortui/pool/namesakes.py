@@ -10,7 +10,7 @@ from condortui.model.event import Event
 from condortui.model.files import daemon_of, file_of, is_main_log
 from condortui.model.job import Account, Job, Listing
 from condortui.model.kinds import Kind
-from condortui.model.schedds import OtherSchedd, other_schedds
+from condortui.model.local_daemons import LocalDaemon, local_daemons, writes
 from condortui.pool.host import Host
 
 Time = Callable[[Event], float]
@@ -30,19 +30,19 @@ class _Trace(NamedTuple):
     shadow_pid: str | None = None
 
 
-def other_schedds_on(host: Host) -> list[OtherSchedd]:
+def other_schedds_on(host: Host) -> list[LocalDaemon]:
     """From its config. Without that, a schedd's log under a local name shows one, if it stands beside SchedLog."""
     if config := host.answers.config:
-        return other_schedds(config)
+        return local_daemons(config, "SCHEDD")
     files = {log.file for log in host.last if log.daemon == "schedd"}
     if file_of("schedd") not in files:
         return []
     names = {file: name for file in sorted(files) if (name := daemon_of(file)) and name != "schedd"}
-    return [OtherSchedd(f"{name}@{host.name}", name.upper(), name, file) for file, name in names.items()]
+    return [LocalDaemon(f"{name}@{host.name}", name.upper(), name, file) for file, name in names.items()]
 
 
 def by_schedd(
-    accounts: list[Account], others: list[OtherSchedd], listings: Mapping[str, Listing], time: Time
+    accounts: list[Account], others: list[LocalDaemon], listings: Mapping[str, Listing], time: Time
 ) -> dict[str, list[Account]]:
     """By the schedd's name, which is empty for the usual one. So are the `listings`, from the schedds that have one.
 
@@ -85,10 +85,10 @@ def reused_at(job: Job, time: Time) -> float | None:
     return max(cuts, default=None)
 
 
-def _schedd_named_by(account: Account, others: list[OtherSchedd]) -> str | None:
+def _schedd_named_by(account: Account, others: list[LocalDaemon]) -> str | None:
     if account.log.daemon == "schedd":
         usual = "" if is_main_log(account.log.file) else None  # They may all share one SchedAuditLog.
-        return next((other.name for other in others if other.log_file == account.log.file), usual)
+        return next((other.name for other in others if writes(other, account.log)), usual)
     # The master names a daemon's shared port socket after its local name.
     if socket := _SOCKET.search(account.events[0].fields.get("schedd", "")):
         for other in others:

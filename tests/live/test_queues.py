@@ -60,8 +60,8 @@ def test_no_job_hides_another_or_misleads_about_its_end(tmp_path):
     stage.submit(arguments=0, leave_in_queue="true")
     stage.submit(arguments='"C:\\data\\"', hold="true")
     stage.on("ap1", r"""condor_qedit 2.0 HoldReason "$(printf '"\tTraceback"')" """)
-    stage.put("crashes-once", "#!/bin/sh\n[ -e /tmp/crashed ] || { touch /tmp/crashed; kill -SEGV $$; }\n")
-    stage.submit(executable="crashes-once", to="ep1", on_exit_remove="ExitBySignal == false")
+    stage.put("crashes-once", "#!/bin/sh\ngrep -q ^ExitSignal .job.ad || kill -SEGV $$\n")
+    stage.submit(executable="crashes-once", on_exit_remove="ExitBySignal == false")
     stage.completed(1)
     stage.until("ap1", "condor_q -all -constraint 'JobStatus == 4 && ClusterId == 1' -af ProcId")
     expected = {"ap1#1.0": ("alice", "completed", 0), "ap1#2.0": ("alice", "held", None)}

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from condortui.answers.job_ads import put_to, queue_query
-from condortui.model.schedds import OtherSchedd, other_schedds
+from condortui.model.local_daemons import LocalDaemon, local_daemons
 from condortui.views.jobs import JobName
 from tests import replies as said
 from tests.helpers import diagnose
@@ -43,7 +43,7 @@ def outline(told):
 
 
 def second_queue(*ads):
-    query = put_to(other_schedds(CONFIG.value)[0], queue_query())
+    query = put_to(local_daemons(CONFIG.value, "SCHEDD")[0], queue_query())
     return said.answered("ap1", query, NOW, said.table(query.columns, ads))
 
 
@@ -57,7 +57,7 @@ def second_queue(*ads):
 def test_the_config_names_the_other_schedds(knobs):
     entry = {"S2": "/usr/sbin/condor_schedd", "S2_ARGS": "-f -local-name JOBS1", "FULL_HOSTNAME": "ap1.pool.test"}
     config = said.config("ap1", NOW, "MASTER SCHEDD S2 DEFRAG", **entry, **knobs).value
-    assert other_schedds(config) == [OtherSchedd("second@ap1.pool.test", "S2", "JOBS1", "Own")]
+    assert local_daemons(config, "SCHEDD") == [LocalDaemon("second@ap1.pool.test", "S2", "JOBS1", "/log/Own")]
 
 
 def test_saved_logs_alone_tell_two_schedds_apart():

@@ -11,6 +11,7 @@ from condortui.model.advice import Advice
 from condortui.model.answer import Question
 from condortui.model.event import Event
 from condortui.model.kinds import Severity
+from condortui.model.local_daemons import schedd_id
 from condortui.model.words import brief, listed
 from condortui.pool.host import Host
 
@@ -73,5 +74,8 @@ def _all_refused(host: Host, scene: Scene) -> list[Event]:
     # The history that was read goes back only so far.
     since = max(last_read, scene.now - scene.thresholds.linger_seconds)
     submits = [line for line in host.submits if since <= scene.time(line) < last_asked - 1]
-    got_in = any(f"{host.name}#{line.fields['cluster']}.0" in scene.pool.jobs.by_id for line in submits)
+    others = scene.pool.jobs.other_schedds.get(host.name, ())
+    schedds = [schedd_id(host.name, name) for name in ("", *(other.name for other in others))]
+    first_jobs = (f"{schedd}#{line.fields['cluster']}.0" for line in submits for schedd in schedds)
+    got_in = any(job_id in scene.pool.jobs.by_id for job_id in first_jobs)
     return submits if len(submits) >= _ENOUGH and not got_in else []

@@ -15,7 +15,7 @@ from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer
 from condortui.model.expressions import clauses_of
 from condortui.model.idle import kinds_to_analyse
-from condortui.model.schedds import OtherSchedd, schedd_id
+from condortui.model.local_daemons import LocalDaemon, schedd_id
 from condortui.sources.ssh.script import run_queries
 from condortui.sources.ssh.session import Session
 
@@ -53,7 +53,7 @@ class Analyst:
             self._expected.discard(host)
             self._changed.notify_all()
 
-    def take_queue(self, queue: Answer[tuple[JobAd, ...]], schedd: OtherSchedd | None, session: Session) -> None:
+    def take_queue(self, queue: Answer[tuple[JobAd, ...]], schedd: LocalDaemon | None, session: Session) -> None:
         """Asks the access point for the whole ad of one job of each new kind."""
         of_schedd = schedd_id(queue.host, queue.reply.subject)
         known, samples = self._samples.get(of_schedd, {}), {}

@@ -21,8 +21,8 @@ from condortui.answers.reading import answer_to
 from condortui.model.ads import JobAd
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question
 from condortui.model.host_config import HostConfig
+from condortui.model.local_daemons import LocalDaemon, local_daemons
 from condortui.model.processes import Processes
-from condortui.model.schedds import OtherSchedd, other_schedds
 from condortui.sources.ssh.dag_logs import DagLogs
 from condortui.sources.ssh.script import run_queries
 from condortui.sources.ssh.session import Session
@@ -89,7 +89,7 @@ class Asker:
         self._collector_is_followed = collector_is_followed
         self._ask_daemons, self._discovers = ask_daemons, discovers
         self._schedules = defaultdict[_Asking, _Schedule](_Schedule)
-        self._other_schedds: dict[str, OtherSchedd] = {}  # By name.
+        self._other_schedds: dict[str, LocalDaemon] = {}  # By name.
         self._processes: Processes | None = None
         self._has_htcondor = False  # Its config or its master's process has shown that.
         self._newest_in_history: dict[str, JobAd] = {}  # By the schedd's name.
@@ -146,7 +146,7 @@ class Asker:
             for asking in self._askings(_OF_THE_HOST):
                 self._hurry(asking)
 
-    def other_schedd(self, name: str) -> OtherSchedd | None:
+    def other_schedd(self, name: str) -> LocalDaemon | None:
         return self._other_schedds.get(name)
 
     def _askings(self, group: tuple[Question, ...]) -> list[_Asking]:
@@ -257,7 +257,7 @@ class Asker:
     def _note_config(self, config: HostConfig) -> None:
         """A query that failed may work with the new config."""
         before, self.config = self.config, config
-        self._other_schedds = {other.name: other for other in other_schedds(config)}
+        self._other_schedds = {other.name: other for other in local_daemons(config, "SCHEDD")}
         for asking in self._askings(_OF_ITS_DAEMONS):
             if config != before and self._schedules[asking].failures:
                 self._hurry(asking)

@@ -1,7 +1,6 @@
 """A host's logs, wherever its config puts them, as one folder in which each has its usual name."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -9,8 +8,8 @@ from typing import NamedTuple
 from condortui.model.event import EVENT_LOG
 from condortui.model.files import daemon_of, file_of, is_off_limits, log_of, subsystem_of
 from condortui.model.host_config import HostConfig
+from condortui.model.local_daemons import local_daemons, log_of_schedd
 from condortui.model.registry import LOG_TYPES, daemon_of_subsystem
-from condortui.model.slot_name import startd_called
 from condortui.model.startd_log import log_of_startd
 from condortui.sources.folder import Folder, Span, Stat
 from condortui.sources.ssh.sftp import FolderError, NoSuchFolder
@@ -40,29 +39,21 @@ def moved_logs(config: HostConfig | None, log_dir: str) -> dict[str, Place]:
         is_read_already = place in moved.values() or (place.folder == log_dir and daemon_of(place.name) in daemons)
         if not is_read_already and not is_off_limits(place.name) and not is_off_limits(file_of(daemon)):
             moved[file_of(daemon)] = place
-    for usual, path in _logs_of_other_startds(config):
+    for usual, path in _logs_of_local_daemons(config):
         place = Place(*posixpath.split(posixpath.normpath(posixpath.join(log_dir, path))))
-        is_read_already = place in (*moved.values(), Place(log_dir, usual), Place(log_dir, file_of("startd")))
+        is_shared = place.folder == log_dir and place.name in (file_of("startd"), file_of("schedd"))
+        is_read_already = is_shared or place in (*moved.values(), Place(log_dir, usual))
         if not is_read_already and not path.startswith("/dev/") and not is_off_limits(place.name):
             moved[usual] = place
     return moved
 
 
-def _logs_of_other_startds(config: HostConfig) -> Iterator[tuple[str, str]]:
-    """The usual name and the path, for each startd that the master runs under a local name."""
-    for listed in config.words("DAEMON_LIST"):
-        if listed.upper() == "STARTD" or posixpath.basename(config.value(listed)) != "condor_startd":
-            continue
-        arguments = config.value(f"{listed}_ARGS")
-        local = _argument("-local-name", arguments) or listed
-        name = _argument("-name", arguments) or config.value(f"{local}.STARTD_NAME") or local
-        by_default = posixpath.join(config.value(f"{local}.LOG"), f"{local.title().replace('_', '')}Log")
-        yield log_of_startd(startd_called(name)), config.value(f"{local}.STARTD_LOG") or by_default
-
-
-def _argument(option: str, arguments: str) -> str | None:
-    found = re.search(rf"(?<!\S){option}\s+([\w.@-]+)", arguments)
-    return found[1] if found else None
+def _logs_of_local_daemons(config: HostConfig) -> Iterator[tuple[str, str]]:
+    """The name that we give it, and its path."""
+    for startd in local_daemons(config, "STARTD"):
+        yield log_of_startd(startd.name), startd.log_path
+    for schedd in local_daemons(config, "SCHEDD"):
+        yield log_of_schedd(schedd), schedd.log_path
 
 
 def _path_of_log(config: HostConfig, daemon: str) -> str:
