@@ -11,6 +11,7 @@ from condortui.answers.reading import answer_to
 from condortui.model.ads import AdType
 from condortui.model.answer import Question, Reply
 from condortui.model.codes import JobStatus
+from condortui.model.processes import Process
 
 FOLDER = Path(__file__).with_name("recorded")
 

@@ -5,7 +5,7 @@ import pytest
 from condortui.answers.job_ads import queue_query
 from condortui.answers.processes import processes_query
 from tests import replies
-from tests.helpers import as_json, engine_of, problems, prose
+from tests.helpers import as_json, diagnose, engine_of, finding, problems, prose
 
 NOW = "10:00:00"
 HOST = "owner 101\n1 0 0 9-00:00:00 Ss systemd\n52 0 101 09:41 Ss condor_master\n"
@@ -77,3 +77,18 @@ def test_the_evidence_is_what_the_host_said_to_the_command_that_said_it(output, 
     (problem,) = problems(told_of(output, f"MASTER {daemon}"))
     ((source, text),) = evidence(problem)
     assert (summary in problem["summary"], source, text[-len(words) :]) == (True, command, words)
+
+
+@pytest.mark.parametrize("daemon", ["master", "negotiator"])
+def test_a_suspended_daemon_is_thawed_by_its_pid(daemon):
+    output = f"{HOST}55 0 101 09:41 Ss condor_negotiat".replace(f"Ss condor_{daemon[:8]}", f"Ts condor_{daemon[:8]}")
+    (problem,) = problems(told_of(output, "MASTER NEGOTIATOR"))
+    assert problem["advice"] == f"On h, run `kill -CONT {52 if daemon == 'master' else 55}`."
+
+
+def test_a_host_whose_ad_expired_stays_missing_until_it_is_heard_again():
+    log = '08:00:00 **** Removing stale ad: "< ep1 >"\n11:00:00 Got QUERY_STARTD_ADS\n'
+    back = '11:00:01 MasterAd     : Inserting ** "< ep1 >"'
+    logs = {"ep1/MasterLog": "07:00:00 Reconfiguring all managed daemons.", "cm/MasterLog": "11:00:00 Got SIGHUP."}
+    missing = [finding(diagnose(logs | {"cm/CollectorLog": text}), "host-missing") for text in (log, log + back)]
+    assert [one["active"] for one in missing] == [True, False]

@@ -10,6 +10,7 @@ from condortui.diagnose.remedies import (
     WAIT_FOR_ORPHANS,
     apply_daemon_list,
     start_command,
+    thaw,
     turn_on,
 )
 from condortui.diagnose.rules.daemon_stopped import CENTRE
@@ -99,7 +100,7 @@ class DaemonNotRunning(Rule[Absence]):
             return Story(
                 f"The {down.daemon} on {host} is suspended",
                 "Its process is there but does no work: it got SIGSTOP, or a debugger holds it.",
-                Advice(f"On {host}, run ", Command("pkill", "-CONT", "-f", f"^condor_{down.daemon}"), "."),
+                thaw(down.daemon, [sign.host for sign in signs], scene),
             )
         if down.how is How.STUCK:
             return _stuck_story(signs, who, scene)
@@ -146,7 +147,7 @@ def _absence(host: Host, daemon: str, outage: Outage, scene: Scene) -> Absence:
         last=noticed,
         before=noticed - host.last_word(daemon) + 1,
         after=inf,
-        is_current=bool(outage.answers),
+        is_current=True,
         daemons=daemons,
         since=lives.booted if after_a_reboot and lives.booted else since,
     )

@@ -262,6 +262,12 @@ def _expired(scene: Scene) -> Iterator[MissingHost]:
     for burst in scene.faults.of(Kind.AD_EXPIRED):
         name = burst.last.fields["name"]
         if "@" not in name and (host := scene.pool.resolve(name)) in watched:
+            collector = burst.last.log.host
             yield MissingHost(
-                key=Missed(Way.VANISHED), evidence=burst.evidence, host=host, before=900, collector=burst.last.log.host
+                key=Missed(Way.VANISHED),
+                evidence=burst.evidence,
+                host=host,
+                before=900,
+                is_current=not scene.talked_since(collector, host, scene.time(burst.last)),
+                collector=collector,
             )

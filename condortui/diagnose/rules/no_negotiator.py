@@ -8,7 +8,7 @@ from condortui.diagnose.knobs import where_set
 from condortui.diagnose.lives import How
 from condortui.diagnose.obstacles import BETWEEN_CYCLES
 from condortui.diagnose.phrases import clock_time
-from condortui.diagnose.remedies import apply_daemon_list, start_command, turn_on
+from condortui.diagnose.remedies import apply_daemon_list, start_command, thaw, turn_on
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import DaemonDown, Misconfigured, NoMatchmaking, Unreachable
@@ -119,7 +119,7 @@ class NoNegotiator(Rule[Missing]):
                 return Story(
                     f"The negotiator on {host} is suspended",
                     f"Its process is there but does no work: it got SIGSTOP, or a debugger holds it. {effect}",
-                    Advice(f"On {host}, run ", Command("pkill", "-CONT", "-f", "^condor_negotiator"), "."),
+                    thaw("negotiator", [sign.host for sign in signs], scene),
                 )
             case Lack.NO_CYCLES:
                 return Story(
