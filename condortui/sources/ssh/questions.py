@@ -4,7 +4,7 @@ import re
 import shlex
 import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -48,17 +48,14 @@ class Basics:
     zone: str | None
     skew: float | None  # Seconds that the host's clock is ahead of ours.
     kernel: Sequence[KernelLine] = ()  # Only the lines about HTCondor.
-
-    @property
-    def has_shell(self) -> bool:
-        """Any shell can tell the time."""
-        return self.skew is not None
+    has_shell: bool = True
 
 
 class _Output:
     """The lines that each command of a script printed, by the command's name."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_late: bool) -> None:
+        self.is_late = is_late  # We stopped waiting for the rest.
         self._lines: dict[str, list[str]] = {}
         _login_banner, *sections = text.split(_MARK)
         for section in sections:
@@ -90,7 +87,8 @@ class Questions:
         log_dir = next((line for line in output.lines("log") if _ABSOLUTE_PATH.match(line)), None)
         clock = _CLOCK.fullmatch(output.text("clock"))
         if clock is None:
-            return Basics(log_dir, zone=None, skew=None)
+            # Any shell can tell the time. But a login that is only slow must still be asked, and be seen not to answer.
+            return Basics(log_dir, zone=None, skew=None, has_shell=output.is_late)
         host_time = int(clock["epoch"])
         return Basics(
             log_dir,
@@ -131,16 +129,19 @@ class Questions:
         script += "exit\n"
         data = b""
         deadline = time.monotonic() + self._timeout
-        with suppress(OSError, EOFError), closing(self._connection.open("exec /bin/sh")) as pipe:
-            pipe.settimeout(self._timeout)
-            pipe.sendall(script.encode(errors="replace"))
-            while len(data) < _MOST_OUTPUT and time.monotonic() < deadline:
-                more = pipe.recv(_RECEIVE_SIZE)
-                if not more:
-                    break
-                data += more
+        is_late = False
+        try:
+            with closing(self._connection.open("exec /bin/sh")) as pipe:
+                pipe.settimeout(self._timeout)
+                pipe.sendall(script.encode(errors="replace"))
+                while len(data) < _MOST_OUTPUT and (more := pipe.recv(_RECEIVE_SIZE)):
+                    data += more
+                    if time.monotonic() > deadline:
+                        raise TimeoutError
+        except (OSError, EOFError) as error:
+            is_late = isinstance(error, TimeoutError)
         whole_lines = data[: data.rfind(b"\n") + 1]
-        return _Output(clean(whole_lines))
+        return _Output(clean(whole_lines), is_late)
 
 
 def _proven_skew(host_time: int, asked_at: float, answered_at: float) -> float:
