@@ -1,18 +1,19 @@
 """A real SSH server on loopback: OpenSSH's where it is installed, else asyncssh's."""
 
 import getpass
-import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
-import sys
-from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from tests import fallback_sshd
+from tests.forked import Forked
 from tests.helpers import until
+from tests.processes import family
 
 OPENSSH = shutil.which("sshd", path="/usr/sbin:/usr/local/sbin:/usr/bin")
 if os.environ.get("CONDORTUI_TEST_ASYNCSSH"):
@@ -63,13 +64,12 @@ class Sshd:
 
     def start(self, sftp_subsystem=True, **options):
         asks_questions = "code" in options or "password" in options  # Only asyncssh can do that without PAM.
-        if OPENSSH and not asks_questions:
-            command = self._openssh(sftp_subsystem, options.get("sftp_only"))
-        else:
-            (self.home / "options.json").write_text(json.dumps(options))
-            command = [sys.executable, Path(__file__).with_name("fallback_sshd.py"), self.home, str(self.port)]
         with (self.home / "log").open("a") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            if OPENSSH and not asks_questions:
+                command = self._openssh(sftp_subsystem, options.get("sftp_only"))
+                self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            else:
+                self.process = Forked([log.fileno()] * 3, partial(fallback_sshd.serve, self.home, self.port, **options))
         until(self._listens)
         return self
 
@@ -108,14 +108,7 @@ class Sshd:
 
     def family(self):
         """The server and everything that it started, by id."""
-        children = defaultdict(list)
-        for line in subprocess.check_output(["ps", "-e", "-o", "pid=,ppid="], text=True).splitlines():
-            pid, parent = map(int, line.split())
-            children[parent].append(pid)
-        found = [self.process.pid]
-        for pid in found:  # The loop also visits the children that it adds.
-            found += children[pid]
-        return found
+        return family(self.process.pid)
 
     def signal(self, number):
         for pid in self.family():

@@ -1,20 +1,26 @@
-"""A program on a real pseudo-terminal, and the processes that a command leaves behind."""
+"""A program on a real pseudo-terminal."""
 
 import os
 import pty
 import re
 import select
 import shlex
-import signal
-import subprocess
-import sys
 import termios
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
+from tests.forked import Forked, become
 from tests.helpers import CONDORTUI, until
+from tests.processes import end, family
 
-_WITH_CONTROLLING_TERMINAL = "import os, sys; os.login_tty(os.dup(0)); os.execvp(sys.argv[1], sys.argv[1:])"
 _MODES = {"1049": "alternate screen", "1003": "mouse"}
+
+
+def _log_in(command):
+    os.login_tty(os.dup(0))
+    for name in ("COLUMNS", "LINES"):
+        os.environ.pop(name, None)
+    os.environ.update(TERM="xterm-256color", PS1="ready> ", HISTFILE="/dev/null")
+    become(command)
 
 
 class Terminal:
@@ -23,12 +29,7 @@ class Terminal:
         self.resize(*size)
         self.output = ""
         self.first_settings = self.settings
-        environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _WITH_CONTROLLING_TERMINAL, *map(str, command)],
-            stdin=self._theirs,
-            env=environment | {"TERM": "xterm-256color", "PS1": "ready> ", "HISTFILE": "/dev/null"},
-        )
+        self.process = Forked([self._theirs] * 3, _log_in, command)
 
     @property
     def settings(self):
@@ -68,7 +69,7 @@ class Terminal:
         self.until(lambda: self.process.poll() is not None)
         while self._read():
             pass
-        return self.process.returncode
+        return self.process.poll()
 
     def hang_up(self):
         os.close(self._ours)
@@ -105,33 +106,3 @@ def in_a_shell(*args, ending=""):
         terminal.wait_for("ready> ")
         terminal.type(f"{shlex.join([*CONDORTUI, *map(str, args)])} {ending}\n")
         yield terminal
-
-
-def _processes():
-    """The parent and the command line of each process that is alive, by id."""
-    lines = subprocess.check_output(["ps", "-eww", "-o", "pid=,ppid=,stat=,args="], text=True, errors="replace")
-    rows = [line.split(None, 3) for line in lines.splitlines()]
-    return {int(pid): (int(parent), args) for pid, parent, state, args in rows if not state.startswith("Z")}
-
-
-def family(pid):
-    """A process and all that it started."""
-    processes, found = _processes(), [pid]
-    for member in found:  # The loop also visits the children that it adds.
-        found += [child for child, (parent, _) in processes.items() if parent == member]
-    return found
-
-
-def running(words):
-    """The processes that have these words on their command line. Give words that only this test uses."""
-    return [pid for pid, (_, args) in _processes().items() if words in args]
-
-
-def is_stopped(pid):
-    return subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.startswith("T")
-
-
-def end(pids):
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)

@@ -1,10 +1,10 @@
 import stat
-import subprocess
 import sys
 
 import pytest
 
 from condortui import __version__
+from tests.forked import run_forked
 from tests.helpers import CONDORTUI, run
 from tests.terminal import on_terminal
 
@@ -17,7 +17,7 @@ def log(tmp_path):
 @pytest.mark.parametrize("command", ["snapshot --demo", "events --demo", "doctor --demo", "silence --list", "watch -"])
 def test_every_command_takes_it_before_or_after_its_name(log, command):
     for arguments in ([*command.split(), "--debug-log", log], ["--debug-log", log, *command.split()]):
-        subprocess.run([*CONDORTUI, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+        run_forked(*CONDORTUI, *arguments)
     assert log.read_text().count(f"condortui {__version__}") == 2
     assert stat.S_IMODE(log.stat().st_mode) == 0o600
 
@@ -45,8 +45,7 @@ def test_a_full_disk_is_told_once_and_stops_nothing():
 
 
 def test_the_command_line_is_masked(log):
-    command = [*CONDORTUI, "events", "--demo", "--filter", "token=hunter2", "--debug-log", log]
-    subprocess.run(command, capture_output=True)
+    run_forked(*CONDORTUI, "events", "--demo", "--filter", "token=hunter2", "--debug-log", log)
     assert "events --demo --filter token=***" in log.read_text()
 
 

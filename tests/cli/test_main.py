@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.forked import run_forked
 from tests.helpers import CONDORTUI, run
 
 
@@ -46,13 +47,11 @@ def test_headless_commands_import_neither_textual_nor_paramiko():
     ("words", "offered"),
     [("condortui sn", "snapshot"), ("condortui --dis", "--discover"), ("condortui snapshot --format ht", "html")],
 )
-def test_shell_completion(words, offered):
-    environment = os.environ | {
-        "_CONDORTUI_COMPLETE": "bash_complete",
-        "COMP_WORDS": words,
-        "COMP_CWORD": str(words.count(" ")),
-    }
-    assert offered in subprocess.run(CONDORTUI, env=environment, capture_output=True, text=True).stdout
+def test_shell_completion(words, offered, monkeypatch):
+    monkeypatch.setenv("_CONDORTUI_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", words)
+    monkeypatch.setenv("COMP_CWORD", str(words.count(" ")))
+    assert offered in run_forked(*CONDORTUI).stdout
 
 
 def test_the_help_lists_version_and_it_works_after_other_options():

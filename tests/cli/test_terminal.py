@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from tests.helpers import CONDORTUI
-from tests.terminal import family, in_a_shell, is_stopped, on_terminal
+from tests.processes import family, is_stopped
+from tests.terminal import in_a_shell, on_terminal
 
 FIRST_SCREEN = "Problems"
 CTRL_Z = "\x1a"

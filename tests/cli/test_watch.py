@@ -17,10 +17,12 @@ from condortui.sources.plan import Plan
 from tests.alerts.stage import found, live_engine
 from tests.conftest import RECORDINGS
 from tests.export.test_json import SCHEMA
+from tests.forked import run_forked
 from tests.helpers import CONDORTUI, problems, run, snapshot, until
 from tests.samples import held, logged
 
 INCIDENT = RECORDINGS / "incident.tar.xz"
+WITH_LESS_PATIENCE = "import condortui.cli, condortui.alerts.tracker as t; t.SETTLE = 0.5; condortui.cli.main()"
 
 
 @contextmanager
@@ -28,7 +30,7 @@ def watching(*args):
     """As systemd starts it: no terminal, no input, and output to something that is not a terminal."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    command = [*CONDORTUI, "watch", *map(str, args)]
+    command = [sys.executable, "-c", WITH_LESS_PATIENCE, "watch", *map(str, args)]
     with subprocess.Popen(command, env=environment, text=True, start_new_session=True, **pipes) as process:
         try:
             yield process
@@ -37,9 +39,8 @@ def watching(*args):
 
 
 def watched(*args):
-    with watching(*args) as process:
-        output, errors = process.communicate(timeout=120)
-    return process.returncode, output.splitlines(), errors
+    result = run_forked(*CONDORTUI, "watch", *args)
+    return result.returncode, result.stdout.splitlines(), result.stderr
 
 
 def next_change(process):

@@ -1,24 +1,22 @@
 """The console overrides Textual's private `_fatal_error`. These tests fail if Textual stops calling it."""
 
-import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+
+from tests.forked import run_forked
 
 PASSPHRASE = "OpenSesame42"
 
 
+@pytest.fixture(autouse=True)
+def environment(monkeypatch):
+    monkeypatch.setenv("PASSPHRASE", PASSPHRASE)
+    monkeypatch.setenv("COLUMNS", "200")
+
+
 def crash_report(*arguments):
-    result = subprocess.run(
-        [sys.executable, "-m", "tests.ui.crash", *arguments],
-        cwd=Path(__file__).parents[2],
-        env={**os.environ, "PASSPHRASE": PASSPHRASE, "COLUMNS": "200"},
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
+    result = run_forked(sys.executable, "-m", "tests.ui.crash", *arguments)
     return result.stdout + result.stderr
 
 

@@ -1,10 +1,14 @@
 """A server, and a log folder for it to serve."""
 
+from contextlib import closing
+
 import pytest
 
-from condortui.sources.ssh import asker
+from condortui.sources.ssh import asker, questions, script
+from condortui.sources.ssh.with_paramiko import ParamikoConnection
 from tests.sources.ssh.condor import Condor
 from tests.sources.ssh.helpers import LINE
+from tests.sources.ssh.stopwatch import Stopwatch, TimedPipe
 from tests.sshd import Sshd
 
 
@@ -33,3 +37,19 @@ def impatient(monkeypatch):
     """Every question is repeated at once."""
     monkeypatch.setattr(asker, "_EVERY", dict.fromkeys(asker._EVERY, 0.1))
     monkeypatch.setattr(asker, "_REST_FACTOR", 0)
+
+
+@pytest.fixture
+def stopwatch(sshd, monkeypatch):
+    """Commands that paramiko runs on the host are timed by it."""
+    open_pipe = ParamikoConnection.open
+
+    def open_timed(connection, command):
+        pipe = open_pipe(connection, command)
+        return TimedPipe(pipe, watch) if command else pipe
+
+    with closing(Stopwatch(sshd.home)) as watch:
+        monkeypatch.setattr(ParamikoConnection, "open", open_timed)
+        for module in (asker, questions, script):
+            monkeypatch.setattr(module, "time", watch)
+        yield watch

@@ -16,7 +16,7 @@ both_transports = pytest.mark.parametrize("transport", ["paramiko", "ssh"])
 
 
 def run_on(sshd, source, transport="paramiko", command="snapshot", *more):
-    return run(command, "-F", sshd.config, "--transport", transport, source, *more)
+    return run(command, "-F", sshd.config, "--transport", transport, "--timeout", 60, source, *more)
 
 
 def gets_in(sshd, logs, transport):
@@ -33,7 +33,7 @@ def is_refused(sshd, logs, transport, cause):
 
 
 @contextmanager
-def following(sshd, *sources, transport="paramiko", timeout=10.0, discover=None, ssh=None, **settings):
+def following(sshd, *sources, transport="paramiko", timeout=60.0, discover=None, ssh=None, **settings):
     plan = Plan()
     for source in sources:
         plan.add(source)

@@ -34,7 +34,7 @@ QUESTIONS_OF = {
 }
 FAULTS = {
     "missing": ("exit 127", "is not installed"),
-    "slow": ("sleep 4", "did not answer in time"),
+    "slow": (None, "did not answer in time"),
     "denied": ("echo 'Error: permission denied' >&2; exit 1", "permission denied"),
     "denied with status 0": ("echo 'Error: permission denied' >&2", ""),
     "rubbish": (r"printf '<html>\377\033[2J oops\n'", ""),
@@ -65,7 +65,7 @@ def connect(condor):
 
 
 def asker_for(answers):
-    return Asker("ap1", 10, answers.append, lambda config: False, ask_daemons=True, discovers=False)
+    return Asker("ap1", 60, answers.append, lambda config: False, ask_daemons=True, discovers=False)
 
 
 @both_transports
@@ -99,12 +99,12 @@ def test_a_timeout_program_that_takes_other_arguments_is_not_used(condor):
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("tool", QUESTIONS_OF)
-def test_a_command_that_fails_is_never_an_empty_queue_or_a_dead_daemon(condor, tool, fault):
+def test_a_command_that_fails_is_never_an_empty_queue_or_a_dead_daemon(condor, stopwatch, tool, fault):
     script, reason = FAULTS[fault]
     (condor.logs / "job.log").write_text(dated(held("why")))
     condor.queue(job_ad("1.0", HELD, "09:00:00", HoldReason="why"))
-    condor.tool(tool, script)
-    engine = read(condor.sshd, f"ap1:{condor.logs}", timeout=2 if fault == "slow" else 10)
+    condor.tool(tool, script or stopwatch.delay())
+    engine = read(condor.sshd, f"ap1:{condor.logs}")
     assert set(failures(engine)) == QUESTIONS_OF[tool]
     assert all(reason in failure for failure in failures(engine).values())
     assert not answered(engine) & QUESTIONS_OF[tool]
@@ -113,13 +113,22 @@ def test_a_command_that_fails_is_never_an_empty_queue_or_a_dead_daemon(condor, t
     assert "daemon-down" not in kinds(told)
 
 
-def test_a_hung_collector_does_not_hide_the_queue_and_a_hung_schedd_is_waited_for_once(condor):
-    condor.tool("condor_status", '[ "$1" = -direct ] || sleep 4')
-    assert answered(read(condor.sshd, timeout=2)) == EVERYTHING - {Question.COLLECTOR}
+def test_a_login_that_is_slow_is_not_taken_for_one_with_no_shell(condor, stopwatch):
+    profile = f'case "$SSH_ORIGINAL_COMMAND" in *sftp*) ;; *) echo Welcome; {stopwatch.delay()};; esac'
+    condor.sshd.login(f'{profile}; exec sh -c "$SSH_ORIGINAL_COMMAND"')
+    engine = read(condor.sshd, f"ap1:{condor.logs}")
+    assert engine.pool.hosts["ap1"].report.not_asked is None
+    assert set(failures(engine)) == {Question.CONFIG, Question.PROCESSES}
+    assert all("did not answer in time" in failure for failure in failures(engine).values())
+
+
+def test_a_hung_collector_does_not_hide_the_queue_and_a_hung_schedd_is_waited_for_once(condor, stopwatch):
+    condor.tool("condor_status", f'[ "$1" = -direct ] || {stopwatch.delay()}')
+    assert answered(read(condor.sshd)) == EVERYTHING - {Question.COLLECTOR}
     before = condor.calls("condor_q")
     condor.restore()
-    condor.tool("condor_q", "sleep 4")
-    assert set(failures(read(condor.sshd, timeout=2))) == QUESTIONS_OF["condor_q"]
+    condor.tool("condor_q", stopwatch.delay())
+    assert set(failures(read(condor.sshd))) == QUESTIONS_OF["condor_q"]
     assert condor.calls("condor_q") == before + 1
 
 
@@ -139,32 +148,30 @@ def test_a_failed_question_is_asked_again(condor, impatient, transport):
         pump(engine, lambda: answered(engine) == EVERYTHING and not failures(engine))
 
 
-def test_a_slow_query_rests_twenty_times_as_long(condor, connect, monkeypatch):
-    condor.tool("condor_history", "sleep 2")
+def test_a_slow_query_rests_twenty_times_as_long(condor, connect, stopwatch):
+    condor.tool("condor_history", f'[ "$1" != -match ] || {stopwatch.delay(2)}')
     answers, session = [], connect()
     asker = asker_for(answers)
     asker.ask_the_host(session)
     asker.ask_its_daemons(session)
-    (took,) = [answer.reply.seconds for answer in answers if answer.reply.question is Question.HISTORY]
-    clock = time.monotonic
-    for times, calls in [(15, 1), (20, 2)]:
-        monkeypatch.setattr(time, "monotonic", lambda times=times: clock() + times * took)
+    assert [answer.reply.seconds for answer in answers if answer.reply.question is Question.HISTORY] == [2]
+    for later, calls in [(39, 1), (1, 2)]:
+        stopwatch.now += later
         asker.ask_the_host(session)  # Even a new session does not cut the rest short.
         asker.ask_its_daemons(session)
-        assert condor.calls("condor_history") == calls
+        assert condor.calls("condor_history -match") == calls
 
 
-def test_a_new_daemon_is_asked_without_the_wait_that_the_old_one_earned(condor, connect, monkeypatch):
-    condor.tool("condor_q", "sleep 2; exit 1")
+def test_a_new_daemon_is_asked_without_the_wait_that_the_old_one_earned(condor, connect, stopwatch):
+    condor.tool("condor_q", f"{stopwatch.delay(2)}; exit 1")
     answers, session = [], connect()
     asker = asker_for(answers)
     asker.ask_the_host(session)
     asker.ask_its_daemons(session)
     condor.restore()
     condor.run(*DAEMONS, first_pid=500)
-    clock = time.monotonic
-    for later in (31, 35):
-        monkeypatch.setattr(time, "monotonic", lambda later=later: clock() + later)
+    for later in (31, 4):
+        stopwatch.now += later
         for one_round in asker.due_rounds(session):
             one_round()
     assert [answer.failure for answer in answers if answer.reply.question is Question.QUEUE][-1] is None
@@ -172,7 +179,7 @@ def test_a_new_daemon_is_asked_without_the_wait_that_the_old_one_earned(condor, 
 
 @both_transports
 def test_a_round_on_a_session_that_was_replaced_says_nothing(condor, connect, transport):
-    condor.tool("condor_status", "sleep 5")
+    condor.tool("condor_status", "sleep 60")
     answers, old = [], connect(transport)
     asker = asker_for(answers)
     asker.ask_the_host(old)
@@ -220,7 +227,7 @@ def test_a_job_is_not_judged_by_an_attribute_that_was_masked(condor, connect, re
     more_columns = """shift 3; shift 4; for _; do printf '\\tfalse'; done; echo"""
     condor.tool("condor_status", f"""[ "$1" = -ads ] || exit 0; cat >/dev/null; printf '{refusal}'; {more_columns}""")
     answers, session = [], connect()
-    analyst = Analyst(answers.append, timeout=10, follow=False)
+    analyst = Analyst(answers.append, timeout=60, follow=False)
     analyst.take_queue(queue("ap1", "10:00:00", job_ad("1.0", IDLE, "09:00:00")), session)
     analyst.analyse("ap1", session)
     assert [answer.failure for answer in answers] == ([None] if is_analysed else [])

@@ -12,9 +12,10 @@ from condortui.sources.ssh.connection import SshError
 from condortui.sources.ssh.fleet import Fleet
 from condortui.sources.targets import Target
 from tests.helpers import CONDORTUI, until
+from tests.processes import end, running
 from tests.sources.ssh.helpers import both_transports
 from tests.sshd import keygen
-from tests.terminal import end, on_terminal, running
+from tests.terminal import on_terminal
 
 COMMANDS = ["console", "snapshot", "events", "events --follow", "watch", "doctor"]
 
