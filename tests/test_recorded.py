@@ -24,7 +24,7 @@ def short(name):
 
 @pytest.mark.parametrize("job_logs", [True, False], ids=["with job logs", "daemon logs alone"])
 @pytest.mark.parametrize("pool", POOLS)
-def test_recorded_pool(recorded, tmp_path, pool, job_logs):
+def test_recorded_pool(recorded, told_of, tmp_path, pool, job_logs):
     logs = recorded(pool)
     want = json.loads((RECORDINGS / "expected" / f"{pool}.json").read_text())
     truth = json.loads((logs.parent / "truth.json").read_text())
@@ -32,7 +32,7 @@ def test_recorded_pool(recorded, tmp_path, pool, job_logs):
         want = {"kinds": ["job-held"], "root": ["job-held"], "forbidden": want["forbidden"]}
     if not job_logs:
         logs = shutil.copytree(logs, tmp_path / "logs", ignore=shutil.ignore_patterns("job.log"))
-    told = snapshot(logs)
+    told = told_of(pool) if job_logs else snapshot(logs)
 
     assert SECRET not in json.dumps(told)
     slots = {f"{slot['name']}@{slot['host']}": slot for slot in told["slots"]}
@@ -63,10 +63,14 @@ def test_recorded_pool(recorded, tmp_path, pool, job_logs):
         assert word.lower() in " ".join(map(prose, expected)).lower()
 
 
-@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("pool", ["incident", "disk-full", "duplicate-execution", "parallel", "daemon-crash"])
-def test_the_order_in_which_hosts_deliver_does_not_change_the_result(recorded, pool, seed):
-    whole, rng = read(recorded(pool)), random.Random(seed)
+def test_the_order_in_which_hosts_deliver_does_not_change_the_result(recorded, pool):
+    whole = read(recorded(pool))
+    for seed in range(4):
+        assert as_json(shuffled(whole, random.Random(seed))) == as_json(whole), f"seed {seed}"
+
+
+def shuffled(whole, rng):
     engine = Engine(Hub("", "saved"), Settings())
     waiting = {key: log.text.splitlines(keepends=True) for key, log in whole.pool.raw.logs.items()}
     late = rng.choice(list(whole.pool.hosts))
@@ -83,7 +87,7 @@ def test_the_order_in_which_hosts_deliver_does_not_change_the_result(recorded, p
     for host in whole.pool.hosts.values():
         engine.accept(host.report)
     engine.settle()
-    assert as_json(engine) == as_json(whole)
+    return engine
 
 
 def test_every_run_joins_all_its_logs_though_claims_shadows_and_slot_names_are_reused(recorded):
@@ -117,14 +121,14 @@ def test_no_step_of_a_job_comes_before_its_cause(recorded):
         assert list(dict.fromkeys(row.event.kind for row in timeline(pool, job) if row.event.kind in steps)) == steps
 
 
-def test_a_parallel_job_has_a_run_on_each_slot_and_a_reconnect_is_one_run(recorded):
-    parallel = snapshot(recorded("parallel"))["jobs"][0]
+def test_a_parallel_job_has_a_run_on_each_slot_and_a_reconnect_is_one_run(told_of):
+    parallel = told_of("parallel")["jobs"][0]
     assert [(run["host"], run["slot"]) for run in parallel["runs"]] == [("ep2", f"slot{n}") for n in (1, 2, 3)]
-    assert [run["end"] for run in snapshot(recorded("daemon-crash"))["jobs"][0]["runs"]] == [None]
+    assert [run["end"] for run in told_of("daemon-crash")["jobs"][0]["runs"]] == [None]
 
 
-def test_the_incident_blames_each_job_on_its_own_cause(recorded):
-    told = snapshot(recorded("incident"))
+def test_the_incident_blames_each_job_on_its_own_cause(told_of):
+    told = told_of("incident")
     blamed = {f["kind"]: f["jobs"] for f in told["findings"] if f["severity"] == "error" and not f["caused_by"]}
     assert blamed == {
         "permission-denied": ["ap1#3.0", "ap1#3.1"],
@@ -136,10 +140,10 @@ def test_the_incident_blames_each_job_on_its_own_cause(recorded):
 
 
 @pytest.mark.parametrize("pool", POOLS)
-def test_the_wording_of_each_report(recorded, pool):
+def test_the_wording_of_each_report(recorded, told_of, pool):
     """`make reports` writes them again. Read the difference before you commit it."""
     logs, kept = recorded(pool), RECORDINGS / "reports" / f"{pool}.txt"
-    troubled = [job for job in snapshot(logs)["jobs"] if job["status"] != "completed" or len(job["runs"]) > 1]
+    troubled = [job for job in told_of(pool)["jobs"] if job["status"] != "completed" or len(job["runs"]) > 1]
     verdicts = "".join(f"{job['id']}: {job['verdict']}\n" for job in troubled[:10])
     text = run("snapshot", logs).stdout + (f"\nVerdicts\n{verdicts}" if verdicts else "")
     if os.environ.get("CONDORTUI_WRITE_REPORTS"):

@@ -1,11 +1,11 @@
 import fcntl
 import json
-import subprocess
 import sys
 
 import pytest
 
-from tests.helpers import POOLS, as_json, read
+from tests.forked import run_forked
+from tests.helpers import POOLS
 
 # A new process is needed, because condortui forks only while it has a single thread.
 SNAPSHOT_THAT_REPORTS_FORKS = """
@@ -22,16 +22,16 @@ pytestmark = pytest.mark.skipif(not hasattr(fcntl, "F_SETPIPE_SZ"), reason="only
 
 
 def snapshot_and_forks(folder, worth_it):
-    command = [sys.executable, "-c", SNAPSHOT_THAT_REPORTS_FORKS, str(worth_it), folder]
-    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    run = run_forked(sys.executable, "-c", SNAPSHOT_THAT_REPORTS_FORKS, worth_it, folder)
+    assert run.returncode == 0, run.stderr
     return json.loads(run.stdout), run.stderr.splitlines().count("forked")
 
 
 @pytest.mark.parametrize("pool", POOLS)
-def test_sifting_on_the_second_core_changes_nothing(recorded, pool):
+def test_sifting_on_the_second_core_changes_nothing(recorded, told_of, pool):
     told, forks = snapshot_and_forks(recorded(pool), worth_it=0)
     assert forks == 1
-    assert told == as_json(read(recorded(pool)))
+    assert told == told_of(pool)
 
 
 def test_a_small_pool_is_read_without_a_fork(recorded):

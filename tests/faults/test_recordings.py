@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from condortui.export import check
@@ -16,35 +18,40 @@ NO_ALARM_BY_DESIGN = {
 """Their answers ask for an alarm, and count as misses. docs/limits.md tells users of each."""
 
 
-def assert_all_is_well(bundle):
-    told = snapshot(bundle)
+def checked(bundle, folder):
+    """The JSON snapshot and the status of --check, from one reading."""
+    status = run("snapshot", bundle, "--check", "-o", folder / "told.json").exit_code
+    return json.loads((folder / "told.json").read_text()), status
+
+
+def assert_all_is_well(told, status):
     assert not problems(told), desk.outline(told)
-    assert run("snapshot", "--check", bundle).exit_code == check.OK
+    assert status == check.OK
 
 
 @pytest.mark.parametrize(
     "name", [name for name, one in RECORDINGS.items() if one.fault.says and name not in NO_ALARM_BY_DESIGN]
 )
-def test_the_first_problem_names_the_cause(name):
+def test_the_first_problem_names_the_cause(name, tmp_path):
     fault, _, bundle, _ = RECORDINGS[name]
-    told = snapshot(bundle)
+    told, status = checked(bundle, tmp_path)
     assert not list(trial.mistakes(fault, told)), desk.outline(told)
-    assert run("snapshot", "--check", bundle).exit_code != check.OK
+    assert status != check.OK
 
 
 @pytest.mark.parametrize("name", [name for name, one in RECORDINGS.items() if one.repaired])
-def test_the_alarm_ends_with_the_repair(name):
-    assert_all_is_well(RECORDINGS[name].repaired)
+def test_the_alarm_ends_with_the_repair(name, tmp_path):
+    assert_all_is_well(*checked(RECORDINGS[name].repaired, tmp_path))
 
 
 @pytest.mark.parametrize("name", [name for name, one in RECORDINGS.items() if not one.fault.says])
-def test_an_eventful_run_raises_no_alarm(name):
-    assert_all_is_well(RECORDINGS[name].broken)
+def test_an_eventful_run_raises_no_alarm(name, tmp_path):
+    assert_all_is_well(*checked(RECORDINGS[name].broken, tmp_path))
 
 
 @pytest.mark.parametrize("name", NO_ALARM_BY_DESIGN)
-def test_what_is_no_alarm_by_design_stays_so(name):
-    assert_all_is_well(RECORDINGS[name].broken)
+def test_what_is_no_alarm_by_design_stays_so(name, tmp_path):
+    assert_all_is_well(*checked(RECORDINGS[name].broken, tmp_path))
 
 
 def test_a_startd_that_exits_with_status_0_after_a_fatal_error_was_not_stopped_on_purpose():

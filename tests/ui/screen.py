@@ -1,19 +1,29 @@
 """Presses keys in the console, and reads its screen as text."""
 
+import asyncio
 from contextlib import asynccontextmanager
+from unittest.mock import patch
 
 from condortui.ui.app import Console
 from condortui.ui.screens import Overview
 from condortui.ui.themes import Themes
 
 
+async def _until_idle(*_):
+    """Waits until no task has anything to do. Textual guesses that from the CPU time, which a busy machine misleads."""
+    await asyncio.sleep(0)
+    while asyncio.get_running_loop()._ready:
+        await asyncio.sleep(0)
+
+
 @asynccontextmanager
 async def console(engine, size=(120, 36), themes=None):
     app = Console(engine, themes or Themes())
-    async with app.run_test(size=size, notifications=True) as pilot:
-        driver = Driver(app, pilot)
-        await driver.press()
-        yield driver
+    with patch("textual.app.wait_for_idle", _until_idle), patch("textual.pilot.wait_for_idle", _until_idle):
+        async with app.run_test(size=size, notifications=True) as pilot:
+            driver = Driver(app, pilot)
+            await driver.press()
+            yield driver
 
 
 class Driver:
@@ -31,9 +41,8 @@ class Driver:
             if self.app.state.engine.awaits_zones:
                 break
             self.app.repaint()
+        await self._paint()
         await self.pilot.pause()
-        self.app.repaint()
-        await self.pilot.pause(0)
 
     def text(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
@@ -52,7 +61,8 @@ class Driver:
         return [span.text for row in self.app.focused.painted for span in row.spans if span.role == role]
 
     async def _paint(self):
-        for _ in range(2):
-            await self.pilot.pause(0)
-            self.app.repaint()
+        await self.pilot.pause()
+        self.app.repaint()
+        if self.app._builders_at_work():
             self.app.finish_building()
+            self.app.repaint()

@@ -15,7 +15,6 @@ async def test_keys_that_arrive_in_one_burst_act_in_order(incident):
     async with console(incident) as ui:
         for key in ("slash", *"quiet", "escape", "colon", "4", "full_stop", "0", "enter", "enter"):
             ui.app.post_message(Key(key, {"full_stop": "."}.get(key, key if len(key) == 1 else None)))
-        await ui.pilot.pause(0.5)
         await ui.press()
         assert ui.shows("Pool › job ap1#4.0 › run 1")
 
