@@ -10,7 +10,7 @@ demo: .venv/installed
 # Many tests wait for a server or a terminal, so there is one more worker than there are cores.
 WORKERS ?= $(shell echo $$(($$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)))
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(if $(ONLY),-k '$(ONLY)')
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
