@@ -19,7 +19,11 @@ async def _until_idle(*_):
 @asynccontextmanager
 async def console(engine, size=(120, 36), themes=None):
     app = Console(engine, themes or Themes())
-    with patch("textual.app.wait_for_idle", _until_idle), patch("textual.pilot.wait_for_idle", _until_idle):
+    with (
+        patch("textual.app.wait_for_idle", _until_idle),
+        patch("textual.pilot.wait_for_idle", _until_idle),
+        patch("textual._compositor.Compositor.render_update", lambda *_, **__: None),  # `press` draws the last frame.
+    ):
         async with app.run_test(size=size, notifications=True) as pilot:
             driver = Driver(app, pilot)
             await driver.press()
@@ -34,7 +38,8 @@ class Driver:
         """With no keys, it only waits for the screen to catch up."""
         for key in keys:
             await self.pilot.press(key)
-            await self._paint()
+            if not getattr(self.app.screen, "is_typing", False):
+                await self._paint()
         if not keys:
             await self._paint()
         while isinstance(self.app.screen, Overview) and self.app.screen.events.feed.is_searching:
@@ -42,7 +47,8 @@ class Driver:
                 break
             self.app.repaint()
         await self._paint()
-        await self.pilot.pause()
+        await self._lay_out()
+        self.text()
 
     def text(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
@@ -60,8 +66,17 @@ class Driver:
         """The pieces of text that the focused list draws in that role."""
         return [span.text for row in self.app.focused.painted for span in row.spans if span.role == role]
 
+    async def _lay_out(self):
+        """A layout sends resize events, which can call for another."""
+        while True:
+            await _until_idle()
+            screen = self.app.screen
+            if not (screen._layout_required or screen._scroll_required or screen._callbacks):
+                return
+            screen._on_timer_update()
+
     async def _paint(self):
-        await self.pilot.pause()
+        await self._lay_out()
         self.app.repaint()
         if self.app._builders_at_work():
             self.app.finish_building()
