@@ -78,7 +78,7 @@ def put_to(schedd: LocalDaemon | None, query: Query) -> Query:
         'case $word in _[Cc][Oo][Nn][Dd][Oo][Rr]_*=*) export "$word";; esac; done',
         f"ad=$($T {own} SCHEDD_DAEMON_AD_FILE); history=$($T {own} HISTORY 2>/dev/null)",
         # Without that file, the tools would ask the usual schedd.
-        """[ "$ad" != "$usual" ] && [ -r "$ad" ] || { echo 'it has no SCHEDD_DAEMON_AD_FILE' >&2; exit 1; }""",
+        """[ "$ad" != "$usual" ] && [ -r "$ad" ] || { echo 'it is stopped, or writes no ad file' >&2; exit 1; }""",
         'export _CONDOR_SCHEDD_DAEMON_AD_FILE="$ad" _CONDOR_HISTORY="$history"',
         "export _CONDOR_SCHEDD_ADDRESS_FILE=/dev/null _CONDOR_SCHEDD_SUPER_ADDRESS_FILE=/dev/null",
     ]

@@ -63,6 +63,10 @@ class Answers:
     def to(self, question: Question, subject: str = "") -> Answer[Any] | None:
         return self._latest.get((question, subject))
 
+    def each_to(self, question: Question) -> list[Answer[Any]]:
+        """One for each subject."""
+        return [answer for (asked, _), answer in self._latest.items() if asked is question]
+
     def was_asked(self, question: Question) -> bool:
         return (question, "") in self._latest or (question, "") in self.failures
 
@@ -76,7 +80,7 @@ class Answers:
 
     @property
     def analyses(self) -> list[Answer[Analysis]]:
-        return [answer for (question, _), answer in self._latest.items() if question is Question.ANALYSIS]
+        return self.each_to(Question.ANALYSIS)
 
     @property
     def partly_read(self) -> list[Answer[Any]]:

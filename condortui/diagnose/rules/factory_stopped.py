@@ -8,10 +8,11 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import ACCESS_POINT
 from condortui.model.ads import FactoryAd
 from condortui.model.advice import Advice
-from condortui.model.answer import Excerpt
+from condortui.model.answer import Excerpt, Question
 from condortui.model.event import Event
 from condortui.model.finding import Scope
 from condortui.model.kinds import Kind, Severity
+from condortui.model.local_daemons import schedd_id
 from condortui.model.words import counted
 
 # Values of JobMaterializePaused. The others mean that it is running, has made every job, or was removed.
@@ -38,20 +39,18 @@ class FactoryStopped(Rule[Pause]):
     def of_pool(self, scene: Scene) -> Iterator[Pause]:
         for burst in scene.faults.of(Kind.FACTORY_FAILED):
             yield _logged(burst.last, scene)
-        for host in scene.pool.hosts.values():
-            if (answer := host.answers.factories) is None:
-                continue
+        for answer in (one for host in scene.pool.visited.values() for one in host.answers.each_to(Question.FACTORIES)):
             for factory in answer.value or ():
                 if factory.pause_code not in (_INVALID, _HELD):
                     continue
                 words = f"{factory.cluster} {factory.owner or ''} paused: {factory.pause_reason or 'no reason given'}"
                 yield Pause(
                     key=factory.cluster,
-                    incident=host.name,
+                    incident=schedd_id(answer.host, answer.reply.subject),
                     evidence=[],
                     answers=[Excerpt(answer.host, answer.reply.command, answer.at, words)],
                     severity=Severity.INFO if _was_asked_for(factory) else Severity.WARNING,
-                    host=host.name,
+                    host=answer.host,
                     is_current=True,
                     factory=factory,
                 )
