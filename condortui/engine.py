@@ -10,10 +10,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from condortui.answers.without_arguments import without_job_arguments
 from condortui.attachments import Attachments
 from condortui.diagnose.diagnosis import Diagnosis
 from condortui.diagnose.rules import RULES
 from condortui.model.answer import Answer, Question
+from condortui.model.arguments import without_arguments
 from condortui.model.event import UNDATED
 from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Listed, Older, Prompt
@@ -197,6 +199,8 @@ class Engine:
         elif isinstance(delivery, Older):
             self.pool.raw.add_older(delivery.host, delivery.file, delivery.text)
         elif isinstance(delivery, Answer):
+            if not self.pool.settings.keeps_arguments:
+                delivery = without_job_arguments(delivery)
             if delivery.reply.question is Question.DAG_LOG and not delivery.failure:
                 delivery = Answer(delivery.reply, dag_log(delivery.reply))
             elif delivery.reply.question is Question.PROCESSES:
@@ -209,6 +213,8 @@ class Engine:
     def _take_chunk(self, chunk: Chunk) -> None:
         self.characters += len(chunk.text)
         for tidy in self._parsers.tidy(chunk):
+            if not self.pool.settings.keeps_arguments:  # Only now has a paste got its wrapped lines back together.
+                tidy = tidy._replace(text=without_arguments(tidy.text))
             host = self.pool.host(tidy.host)
             parser = self._parsers.parser(tidy.host, tidy.file)
             if host.report.link is Link.LIVE and (hour := _repeated_hour(host, tidy.written)):

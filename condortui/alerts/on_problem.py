@@ -3,13 +3,14 @@
 import json
 import os
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from condortui.alerts.change import Change, What, as_input
 from condortui.alerts.run import Run
 from condortui.alerts.throttle import Throttle
 from condortui.alerts.tracker import has_read_history
 from condortui.engine import Engine
+from condortui.model.arguments import without_arguments
 from condortui.model.intake import Link
 from condortui.model.words import counted, one_line
 from condortui.views.traces import Trace
@@ -26,9 +27,18 @@ class _Running(NamedTuple):
     deadline: float
 
 
+def _without_arguments(told: Any) -> Any:
+    if isinstance(told, dict):
+        return {key: _without_arguments(value) for key, value in told.items()}
+    if isinstance(told, list | tuple):
+        return list(map(_without_arguments, told))
+    return without_arguments(told) if isinstance(told, str) else told
+
+
 class OnProblem:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, *, with_arguments: bool = False) -> None:
         self._engine = engine
+        self._must_leave_out = engine.pool.settings.keeps_arguments and not with_arguments  # As in the console.
         self._settings = engine.pool.settings
         self._throttle = Throttle()
         self._running: list[_Running] = []  # There are two only at exit.
@@ -92,6 +102,8 @@ class OnProblem:
             return
         program, *arguments = self._settings.on_problem
         told = {**as_input(changes, self._engine.pool), "pool": self._engine.intake.label or None}
+        if self._must_leave_out:
+            told = _without_arguments(told)
         try:
             run = Run([os.path.expanduser(program), *arguments], json.dumps(told).encode() + b"\n")
         except OSError as error:

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from condortui.answers.knob_values import settled
 from condortui.answers.query import Query
 from condortui.answers.rows import unexpected
 from condortui.model.answer import Question, Reply
@@ -11,8 +12,10 @@ from condortui.model.host_config import ConfigFault, HostConfig, Setting
 _KNOB = re.compile(r"(?P<knob>[\w.+]+) = ?(?P<value>.*)")
 _SOURCE = re.compile(r" # at: (?:<.*|(?P<file>.+?)(?:, line (?P<line>\d{1,9})\b.*)?)")
 _RAW = re.compile(r" # raw: ?(?P<raw>.*)")
+_HAS_A_DEFAULT = " # has a default"
 _CHANGED = re.compile(r"# changed (?P<epoch>\d{1,10}) (?P<file>.+)")
 _UNREADABLE = re.compile(r"# unreadable (?P<file>.+)")
+_READER = re.compile(r"# as read by (?P<subsystem>[A-Z_]+)")
 _OF_THE_NETWORK = "validate_network_interfaces:"
 _CODES = re.compile(r"^\w+:\d+:")
 
@@ -36,7 +39,29 @@ _KEEP_WANTED = (
     'inside { $1 = $1; knob = knob " " $0; next } '
     "/^[^ #]/ { knob = $0; name = $1; long = 0; next } "
     f"/^ # at: / {{ keep = $0 !~ /^ # at: </ || name ~ /^({_WANTED_DEFAULTS})$/; if (keep) print knob }} "
+    'keep && /^ # default: / { print " # has a default" } '
     "keep && (/^ # at: / || /^ # raw: /)"
+)
+_DUMP = "-verbose -dump -expand"
+# Where the files have none of this, each daemon reads them as a tool does, and need not be asked about.
+_TELLS_DAEMONS_APART = (
+    r"^[^#]*(\$\((Is[a-z]+|SUBSYSTEM)\b|\b(MASTER|COLLECTOR|NEGOTIATOR|SCHEDD|SHADOW|STARTD|STARTER)\.[a-z_]+ *@?=)"
+)
+# It is given a tool's knobs, a line with `=`, and a daemon's knobs. It prints those that the daemon has otherwise.
+_KEEP_DIFFERENT = (
+    '/^=$/ { second = 1; next } /^[^ ]/ { name = $1 } !second { tool[name] = tool[name] $0 "\\n" } '
+    'second { own[name] = own[name] $0 "\\n" } '
+    'END { for (name in tool) if (!(name in own)) own[name] = name " =\\n # at: <Default>\\n"; '
+    'for (name in own) if (own[name] != tool[name]) printf "%s", own[name] }'
+)
+_AS_DAEMONS_READ_IT = (
+    f"""echo "$files" | while read -r file; do [ -f "$file" ] && cat "$file"; done | """
+    f"grep -Ei {shlex.quote(_TELLS_DAEMONS_APART)} >/dev/null && "
+    "for daemon in $($T condor_config_val -subsystem MASTER DAEMON_LIST | tr a-z, 'A-Z ' | "
+    "sed 's/^/MASTER /; s/SCHEDD/& SHADOW/; s/STARTD/& STARTER/' | tr -s ' ' '\\n' | "
+    "grep -Ex 'MASTER|COLLECTOR|NEGOTIATOR|SCHEDD|SHADOW|STARTD|STARTER' | sort -u); do "
+    f"""own=$($T condor_config_val -subsystem $daemon {_DUMP} 2>/dev/null) && echo "# as read by $daemon" && """
+    f"""{{ wanted "$all"; echo =; wanted "$own"; }} | awk {shlex.quote(_KEEP_DIFFERENT)}; done"""
 )
 
 
@@ -44,9 +69,10 @@ def config_query() -> Query:
     return Query(
         Question.CONFIG,
         "condor_config_val -verbose -dump",
-        "all=$($T condor_config_val -verbose -dump -expand) && { "
-        f"""printf '%s\\n' "$all" | awk {shlex.quote(_KEEP_WANTED)}; """
-        "$T condor_config_val -config 2>/dev/null | while read -r file; do "
+        f"""wanted() {{ printf '%s\\n' "$1" | awk {shlex.quote(_KEEP_WANTED)}; }}; """
+        f"""all=$($T condor_config_val {_DUMP}) && {{ wanted "$all"; """
+        f"files=$($T condor_config_val -config 2>/dev/null); {_AS_DAEMONS_READ_IT}; "
+        'echo "$files" | while read -r file; do '
         """[ -f "$file" ] && echo "# changed $(date -r "$file" +%s) $file"; done; """
         """for folder in $($T condor_config_val LOCAL_CONFIG_DIR | tr , ' '); do for file in "$folder"/*; do """
         """[ -f "$file" ] && [ ! -r "$file" ] && echo "# unreadable $file"; done; done; true; }"""
@@ -58,7 +84,9 @@ def config_query() -> Query:
 
 
 def host_config(reply: Reply) -> HostConfig:
-    settings: dict[str, Setting] = {}
+    of_a_tool: dict[str, Setting] = {}
+    of_daemons: dict[str, dict[str, Setting]] = {}
+    settings = of_a_tool
     changed: dict[str, float] = {}
     unreadable = []
     name = ""
@@ -71,22 +99,48 @@ def host_config(reply: Reply) -> HostConfig:
             settings[name] = settings[name]._replace(file=found["file"], line=number)
         elif name and (found := _RAW.fullmatch(line)):
             settings[name] = settings[name]._replace(raw=found["raw"].strip())
+        elif name and line == _HAS_A_DEFAULT:
+            settings[name] = settings[name]._replace(has_a_default=True)
+        elif found := _READER.fullmatch(line):
+            name, settings = "", of_daemons.setdefault(found["subsystem"], {})
         elif found := _CHANGED.fullmatch(line):
             changed[found["file"]] = float(found["epoch"])
         elif found := _UNREADABLE.fullmatch(line):
             unreadable.append(found["file"])
         elif not line.startswith("# changed "):  # A `date` that cannot read a file's time prints none.
-            raise unexpected(line)
-    if "DAEMON_LIST" not in settings:
-        raise unexpected(reply.output or "nothing")
+            raise unexpected(_without_a_value(line))
+    if "DAEMON_LIST" not in of_a_tool:
+        raise unexpected(_without_a_value(reply.output) or "nothing")
+    of_a_tool, of_daemons = settled(of_a_tool, of_daemons)
     complaint = _CODES.sub("", reply.error.strip().partition("\n")[0])
     return HostConfig(
-        settings,
+        of_a_tool,
         changed,
         tuple(unreadable),
         complaint=" ".join(complaint.split()),
         stops_daemons=reply.error.startswith(_OF_THE_NETWORK),
+        as_read_by=of_daemons,
     )
+
+
+def as_printed(config: HostConfig) -> str:
+    """What `host_config` reads."""
+    lines = list(map(_printed, config.settings.values()))
+    for subsystem, own in config.as_read_by.items():
+        lines += [f"# as read by {subsystem}", *map(_printed, own.values())]
+    lines += [f"# changed {at:.0f} {file}" for file, at in config.changed.items()]
+    lines += [f"# unreadable {file}" for file in config.unreadable]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _printed(setting: Setting) -> str:
+    source = f"{setting.file}, line {setting.line}" if setting.line is not None else setting.file or "<Default>"
+    text = f"{setting.knob} = {setting.value}\n # at: {source}\n # raw: {setting.raw}"
+    return f"{text}\n{_HAS_A_DEFAULT}" if setting.has_a_default else text
+
+
+def _without_a_value(line: str) -> str:
+    return line.partition("=")[0].strip()
 
 
 def config_fault(reply: Reply) -> ConfigFault | None:

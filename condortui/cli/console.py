@@ -29,7 +29,7 @@ _FRAMES_PER_SECOND = "200"  # With a high limit, Textual paints a change at once
 @click.version_option(__version__, prog_name="condortui")
 def console(options: Options) -> None:
     """Open the console."""
-    plan, settings = options.resolve()
+    plan, settings = options.resolve(keeps_arguments=True)
     has_only_paths = not (plan.demo or plan.targets or plan.stdin)
     if has_only_paths and not any(map(os.path.exists, plan.paths)):
         raise InputError(f"{one_line(str(plan.paths[0]))}: No such file or directory")

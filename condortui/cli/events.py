@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import click
 
-from condortui.cli.options import Options, with_sources
+from condortui.cli.options import Options, arguments_option, with_sources
 from condortui.cli.reading import answer, complaints, has_terminal, read_once, reader_has_gone, require_something
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
@@ -44,10 +44,11 @@ Printer = Callable[[Engine, Iterable[Entry]], None]
 @click.option(
     "--format", "form", type=click.Choice(("text", "json")), default="text", help="json prints one object on each line."
 )
-def events(options: Options, follow: bool, everything: bool, expression: str, form: str) -> None:
+@arguments_option
+def events(options: Options, follow: bool, everything: bool, expression: str, form: str, with_arguments: bool) -> None:
     """Print the events of all hosts in time order."""
     wanted = Filter(expression)
-    plan, settings = options.resolve()
+    plan, settings = options.resolve(with_arguments)
     settings = replace(settings, caps=replace(settings.caps, events=_NO_LIMIT))
     began = time.time()
     window: Window | None = None

@@ -80,6 +80,10 @@ _OPTIONS = (
     debug_log_option,
 )
 
+arguments_option = click.option(
+    "--with-arguments", is_flag=True, help="Keep the arguments and environments of jobs, which may hold secrets."
+)
+
 
 @dataclass(frozen=True)
 class Options:
@@ -98,7 +102,7 @@ class Options:
     timezone: tuple[str, ...]
     config_file: Path | None
 
-    def resolve(self) -> tuple[Plan, Settings]:
+    def resolve(self, keeps_arguments: bool = False) -> tuple[Plan, Settings]:
         """What to read, and how. An option wins over the config file."""
         self.window(_ANY_MOMENT, _ANY_MOMENT, check_order=False)  # Refuse a mistyped time before anything is read.
         loaded = config.load(self.config_file)
@@ -114,7 +118,8 @@ class Options:
         transient = settings.transient
         if name := self._pool_name(loaded):
             transient += loaded.pools[name].transient
-        return plan, replace(settings, ssh=ssh, caps=caps, zones=self._zones(plan), transient=transient)
+        settings = replace(settings, ssh=ssh, caps=caps, zones=self._zones(plan), transient=transient)
+        return plan, replace(settings, keeps_arguments=keeps_arguments)
 
     def window(self, now: float, latest: float, check_order: bool = True) -> Window:
         """The time from --since to --until. `latest` is the time of the last line in the logs."""

@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 import click
 
 from condortui import export
-from condortui.atomic import replacing
+from condortui.atomic import make_private, replacing
 from condortui.cli.baseline import baseline_for, with_changes
-from condortui.cli.options import Options, with_sources
+from condortui.cli.options import Options, arguments_option, with_sources
 from condortui.cli.output import give_up_on, tell_of_write_error
 from condortui.cli.reading import read_once, require_something, silences_of
 from condortui.cli.second_core import sifted
@@ -90,8 +90,9 @@ def _end_check(status: int, line: str) -> NoReturn:
     type=click.Choice([scope.value for scope in Scope]),
     help="Report only the problems that the admin must fix (pool), or that a job's owner must (job).",
 )
+@arguments_option
 @click.option(
-    "--anonymize", is_flag=True, help="Hide the names of users, hosts and domains, addresses, and home folders."
+    "--anonymize", is_flag=True, help="Replace every name, address, path and word that is not HTCondor's own."
 )
 @click.option("--check", is_flag=True, help="Print one line, and exit with the status of a monitoring plugin (0 to 3).")
 @click.option(
@@ -106,6 +107,7 @@ def snapshot(
     output: Path | None,
     job: str | None,
     only: str | None,
+    with_arguments: bool,
     anonymize: bool,
     check: bool,
     compare: Path | None,
@@ -117,22 +119,26 @@ def snapshot(
         form = export.format_of(output) if output else "text"
     if form == "bundle" and not output and sys.stdout.isatty():
         raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
+    if anonymize and with_arguments:
+        raise InputError("--anonymize cannot be used together with --with-arguments")
     with no_garbage_collection():
         baseline = baseline_for(compare, options, form, anonymize) if compare else None
-        engine, result = _report(options, job, anonymize, form)
+        engine, result = _report(options, job, form, with_arguments=with_arguments, anonymize=anonymize)
         if only:
             result = result.narrowed(Scope(only))
         if baseline:
             result = with_changes(result, baseline)
         if output or not check:
-            _write(_render(engine, result, form), output)
+            _write(_render(engine, result, form), output, is_private=form == "bundle")
     if check:
         _end_check(*plugin.check(result))
 
 
-def _report(options: Options, job: str | None, anonymize: bool, form: str) -> tuple[Engine, Report]:
+def _report(
+    options: Options, job: str | None, form: str, *, with_arguments: bool, anonymize: bool
+) -> tuple[Engine, Report]:
     name = JobName(job) if job is not None else None
-    plan, settings = options.resolve()
+    plan, settings = options.resolve(with_arguments)
     keep_text = form == "bundle"
     raw_cap = inf if anonymize or keep_text else 0
     is_a_picture = form == "svg"  # It shows the event pane.
@@ -176,13 +182,15 @@ def _render(engine: Engine, result: Report, form: str) -> Iterable[bytes]:
     return [first_screen(engine, f"scope:{result.only}" if result.only else "").encode()]
 
 
-def _write(pieces: Iterable[bytes], output: Path | None) -> None:
+def _write(pieces: Iterable[bytes], output: Path | None, *, is_private: bool) -> None:
     if output is None:
+        if is_private:
+            make_private(sys.stdout.buffer)
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
         return
     try:
-        with replacing(output) as file:
+        with replacing(output, is_private=is_private) as file:
             file.writelines(pieces)
     except OSError as error:
         raise InputError(one_line(f"cannot write {output}: {error.strerror}")) from None

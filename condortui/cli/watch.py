@@ -12,7 +12,7 @@ import click
 from condortui.alerts.change import Change, What, as_json, as_text
 from condortui.alerts.on_problem import OnProblem
 from condortui.alerts.tracker import Tracker
-from condortui.cli.options import Options, with_sources
+from condortui.cli.options import Options, arguments_option, with_sources
 from condortui.cli.reading import answer, complain, has_terminal, reader_has_gone, require_something, silences_of
 from condortui.cli.termination import Terminated
 from condortui.engine import Engine
@@ -38,9 +38,10 @@ _RETRY_LOGINS_EVERY = 900  # Seldom, because a host may lock out an account that
     type=click.Choice([scope.value for scope in Scope]),
     help="Only the problems that the admin (pool) or a job's owner (job) must act on.",
 )
-def watch(options: Options, form: str, only: str | None) -> None:
+@arguments_option
+def watch(options: Options, form: str, only: str | None, with_arguments: bool) -> None:
     """Print a line when a problem opens or is resolved."""
-    plan, settings = options.resolve()
+    plan, settings = options.resolve(with_arguments)
     began = time.time()
     with _sigterm_is_no_failure(), closing(start(plan, settings, follow=True, interactive=has_terminal())) as hub:
         engine = Engine(hub, settings, silences=silences_of(plan, settings))
@@ -60,7 +61,7 @@ def watch(options: Options, form: str, only: str | None) -> None:
             sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
             sys.stdout.buffer.flush()
 
-        on_problem = OnProblem(engine)
+        on_problem = OnProblem(engine, with_arguments=with_arguments)
         try:
             _follow(engine, plan, Tracker(engine, is_wanted, lambda: current_window().since), on_problem, show)
         finally:

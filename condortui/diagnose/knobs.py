@@ -8,7 +8,6 @@ from condortui.diagnose.sign import Story
 from condortui.model.advice import Advice, Command
 from condortui.model.files import subsystem_of
 from condortui.model.host_config import HostConfig, HostSetting, Setting
-from condortui.model.words import brief
 
 _KNOB = re.compile(r"(?<![\w/$(.-])[A-Z][A-Z0-9_]{2,}(?![\w/(-])")
 _MACRO = re.compile(r"\$\((?P<knob>\w+)\)")
@@ -37,9 +36,8 @@ def source_of(knob: str, config: HostConfig, daemon: str | None = None) -> Setti
 
 
 def set_in(found: HostSetting, scene: Scene) -> str:
-    setting = found.setting
-    value = brief(setting.shown, _LONGEST_VALUE)
-    return f"{scene.name(found.host, 'The host')} sets {setting.knob} = {value} in {place(setting)}."
+    host, setting = found
+    return f"{scene.name(host, 'The host')} sets {setting.assignment(_LONGEST_VALUE)} in {place(setting)}."
 
 
 def place(setting: Setting) -> str:
@@ -66,8 +64,8 @@ def with_config(
 def _named(knobs: list[str], hosts: Sequence[str], scene: Scene) -> Iterator[HostSetting]:
     for host in hosts:
         if config := scene.config(host):
-            for_one_daemon = [one for one in config.set_in_files() if "." in one.knob]
+            for_one_daemon = {name: one for name, one in config.by_reader().items() if "." in name}
             for knob in knobs:
                 if setting := source_of(knob, config):
                     yield HostSetting(host, setting)
-                yield from (HostSetting(host, one) for one in for_one_daemon if one.knob.upper().endswith(f".{knob}"))
+                yield from (HostSetting(host, one) for name, one in for_one_daemon.items() if name.endswith(f".{knob}"))

@@ -130,7 +130,7 @@ def _named_in(lines: str, host: Host) -> list[Setting]:
 
 def _is_a_telling_value(setting: Setting) -> bool:
     is_a_folder_for_everything = setting.knob.upper() in ("LOCAL_DIR", "RELEASE_DIR", "ETC")
-    return "/" in setting.value and len(setting.value) >= _SHORTEST_TELLING_VALUE and not is_a_folder_for_everything
+    return "/" in setting.shown and len(setting.value) >= _SHORTEST_TELLING_VALUE and not is_a_folder_for_everything
 
 
 def _change_before(host: Host, began: float, scene: Scene) -> _Change | None:
@@ -168,7 +168,8 @@ def _not_yet_read(host: Host, told: str, lines: str, scene: Scene) -> Iterator[s
 def _likeliest_new(settings: list[Setting], host: Host, scene: Scene) -> list[Setting]:
     """Of the settings in files that were written. A file's time does not say which of its lines changed."""
     if before := _earlier_config(host):
-        return [one for one in settings if before.value(one.knob) != one.value] or settings
+        known = {(one.knob.upper(), one.value) for one in (*before.settings.values(), *before.set_in_files())}
+        return [one for one in settings if (one.knob.upper(), one.value) not in known] or settings
     if len(settings) <= _KNOBS_NAMED:
         return settings
     odd = {one.own for one in differences(host, peers_of(host, scene.pool.hosts.values()))}
@@ -211,7 +212,10 @@ def _differences(host: Host, signs: Sequence[AnySign], scene: Scene) -> list[Dif
 def _differs(host: Host, odd: list[Difference], scene: Scene) -> str:
     def words(one: Difference) -> str:
         own = f"{_assignment(one.own)} ({place(one.own)})" if one.own else f"no {one.knob}"
-        return f"{own}, where they have {brief(one.usual.value, _LONGEST_VALUE)}" if one.usual else own
+        if one.usual is None:
+            return own
+        usual = "another value" if one.own else "one"
+        return f"{own}, where they have {usual if one.usual.is_withheld else brief(one.usual.shown, _LONGEST_VALUE)}"
 
     return f"Unlike the hosts that work, {scene.name(host.name, 'it')} has {'; '.join(map(words, odd))}."
 
@@ -221,4 +225,4 @@ def _assignments(settings: list[Setting]) -> str:
 
 
 def _assignment(setting: Setting) -> str:
-    return f"{setting.knob} = {brief(setting.shown, _LONGEST_VALUE)}"
+    return setting.assignment(_LONGEST_VALUE)

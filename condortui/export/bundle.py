@@ -11,6 +11,7 @@ from datetime import timezone
 from typing import Any
 
 from condortui import __version__
+from condortui.export.withheld import Withholder
 from condortui.model.answer import Reply
 from condortui.model.event import LOCAL, REPEATED
 from condortui.model.files import is_off_limits
@@ -31,11 +32,11 @@ def render(report: Report, earlier: Iterable[Reply] = ()) -> bytes:
     pool = report.pool
     texts: dict[str, str] = {}
     hosts = {host.name: _host(host, pool.settings) for host in shown_hosts(pool)}
-    earlier = list(earlier)
+    earlier, withheld = list(earlier), Withholder()
     for name, entry in hosts.items():
         if replies := replies_of(pool.hosts[name], earlier):
             entry["answers"] = _unused(f"answers/{_safe(name)}/replies.jsonl", texts)
-            texts[entry["answers"]] = "".join(map(_line, replies))
+            texts[entry["answers"]] = "".join(_line(withheld(reply)) for reply in replies)
     for (host, file), log in sorted(pool.raw.logs.items()):
         path = _unused(f"logs/{_safe(host)}/{_safe(file)}", texts)
         fetched_for_viewing = max(0, -log.start)  # The diagnosis never read these older lines.

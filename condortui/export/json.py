@@ -167,6 +167,9 @@ def _slot(slot: SlotRow) -> Json:
         "gpus": slot.gpus,
         "whole": slot.whole._asdict() if slot.whole else None,
         "drain_reason": slot.drain_reason,
+        "backfill": slot.is_backfill,
+        "data_slot": slot.is_data_slot,
+        "stopping": slot.is_stopping,
     }
 
 
@@ -223,7 +226,7 @@ def finding_as_json(pool: Pool, finding: Finding) -> Json:
             for row in evidence_rows(pool, finding)
         ],
         "config": [
-            {"host": host, "knob": setting.knob, "value": setting.value, "file": setting.file, "line": setting.line}
+            {"host": host, "knob": setting.knob, "value": setting.shown, "file": setting.file, "line": setting.line}
             for host, setting in finding.config
         ],
     }

@@ -16,7 +16,11 @@ _OUTPUT_FOLDER = re.compile(rf" -outfile_dir {_VALUE}", re.IGNORECASE)
 
 
 def is_dagman(ad: JobAd) -> bool:
-    return ad.universe == _SCHEDULER_UNIVERSE and posixpath.basename(ad.program or "") in _PROGRAMS
+    return runs_dagman(ad.universe, ad.program)
+
+
+def runs_dagman(universe: int | None, program: str | None) -> bool:
+    return universe == _SCHEDULER_UNIVERSE and posixpath.basename(program or "") in _PROGRAMS
 
 
 def dag_file(ad: JobAd) -> str | None:
@@ -30,6 +34,11 @@ def dagman_out(ad: JobAd) -> str | None:
     if folder := _argument(_OUTPUT_FOLDER, ad):
         file = posixpath.join(folder, posixpath.basename(file))
     return posixpath.join(ad.folder or "", file + LOG_SUFFIX)
+
+
+def naming_its_files(arguments: str) -> str:
+    """The only arguments of DAGMan's that we need. Others can hold a user's environment."""
+    return " ".join(found.group().strip() for option in (_DAG, _OUTPUT_FOLDER) if (found := option.search(arguments)))
 
 
 def _argument(option: re.Pattern[str], ad: JobAd) -> str | None:

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from condortui.model.arguments import LEFT_OUT, without_arguments
 from condortui.model.files import subsystem_of
+from condortui.model.words import brief
 
 
 class Setting(NamedTuple):
@@ -14,11 +16,20 @@ class Setting(NamedTuple):
     raw: str
     file: str | None = None  # None for a default.
     line: int | None = None
+    has_a_default: bool = False  # If so, the host's own HTCondor defines it.
+    is_random: bool = False  # Each reading of the config draws it anew. `value` is the most that it can be.
+    is_withheld: bool = False  # Only the console shows its value.
 
     @property
     def shown(self) -> str:
-        """The macros in a transform are expanded later, for each job. Here they would come out empty."""
-        return self.raw if self.knob.upper().startswith(("JOB_TRANSFORM_", "JOB_ROUTER_")) else self.value
+        """The value, as a report may quote it. A transform's macros are expanded later, for each job."""
+        if self.is_withheld:
+            return LEFT_OUT
+        is_expanded_later = self.is_random or self.knob.upper().startswith(("JOB_TRANSFORM_", "JOB_ROUTER_"))
+        return without_arguments(self.raw if is_expanded_later else self.value)
+
+    def assignment(self, longest: int) -> str:
+        return self.knob if self.is_withheld else f"{self.knob} = {brief(self.shown, longest)}"
 
 
 class HostSetting(NamedTuple):
@@ -46,14 +57,19 @@ class HostConfig:
     fault: ConfigFault | None = None
     complaint: str = ""  # What HTCondor's tools say of a config that they can parse, and do not like.
     stops_daemons: bool = False  # A daemon exits on that complaint.
+    # Where a daemon reads the files otherwise than a tool does, as after `if $(IsStartd)`. By subsystem, then by knob.
+    as_read_by: Mapping[str, Mapping[str, Setting]] = field(default_factory=dict)
 
     def get(self, knob: str, daemon: str | None = None) -> Setting | None:
-        """A daemon's own setting wins."""
+        """A daemon's own setting wins. With no daemon named, so does any daemon's over a default."""
         knob = knob.upper()
-        names = [knob]
-        if daemon:
-            names = [f"{subsystem_of(daemon)}.{knob}", f"{knob}_{subsystem_of(daemon)}", knob]
-        return next((self.settings[name] for name in names if name in self.settings), None)
+        if daemon is None:
+            readings = (settings.get(knob) for settings in (self.settings, *self.as_read_by.values()))
+            return next((setting for setting in readings if setting and setting.file), self.settings.get(knob))
+        subsystem = subsystem_of(daemon)
+        own = self.as_read_by.get(subsystem, {})
+        names = (f"{subsystem}.{knob}", f"{knob}_{subsystem}", knob)
+        return next(filter(None, (own.get(name) or self.settings.get(name) for name in names)), None)
 
     def value(self, knob: str, daemon: str | None = None) -> str:
         setting = self.get(knob, daemon)
@@ -69,4 +85,9 @@ class HostConfig:
         return int(value) if re.fullmatch(r"[0-9]{1,12}", value) else None
 
     def set_in_files(self) -> list[Setting]:
-        return [setting for setting in self.settings.values() if setting.file]
+        return list(dict.fromkeys(self.by_reader().values()))
+
+    def by_reader(self) -> dict[str, Setting]:
+        """What the files set, by knob. A knob that a daemon reads otherwise is there twice, once as STARTD.START."""
+        of_daemons = {f"{reader}.{knob}": one for reader, own in self.as_read_by.items() for knob, one in own.items()}
+        return {knob: setting for knob, setting in {**of_daemons, **self.settings}.items() if setting.file}

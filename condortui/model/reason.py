@@ -11,6 +11,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from condortui.model.ads import JobAd
+from condortui.model.arguments import without_arguments
 from condortui.model.codes import ASKED_FOR_HOLDS, Errno, HoldCode, Resource, VacateCode
 from condortui.model.event import Event
 from condortui.model.kinds import Kind, Trait
@@ -29,8 +30,8 @@ class Direction(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    text: str  # Without the wrapping that the shadow adds.
-    own_words: str  # The same, without paths, URLs, arguments and expressions.
+    text: str  # Without the wrapping that the shadow adds, or the job's arguments.
+    own_words: str  # The same, without paths, URLs and expressions.
     code: HoldCode | None
     errno: Errno | None
     path: str | None
@@ -154,7 +155,7 @@ def hold_reason(ad: JobAd) -> Reason:
 
 @lru_cache(8192)
 def _parsed(kind: Kind, whole: str, code_number: str | None, subcode: str | None) -> Reason:
-    text = " ".join(whole[:_LONGEST].split())
+    text = " ".join(without_arguments(whole)[:_LONGEST].split())
     relayed = _RELAYED.match(text)
     if relayed:
         text = text[relayed.end() :]

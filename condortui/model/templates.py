@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from condortui.model.arguments import without_arguments
 from condortui.model.codes import Errno
 
 _LONGEST = 300
@@ -26,7 +27,7 @@ _TELLS_WHY = re.compile(r"errno|\b[A-Z]+_[A-Z_]+\b|/\w|:\s?\w+ \w+|" + "|".join(
 
 @lru_cache(8192)
 def template_of(line: str) -> str:
-    return _VARYING.sub("#", " ".join(line[:_LONGEST].split()))
+    return _VARYING.sub("#", " ".join(without_arguments(line)[:_LONGEST].split()))
 
 
 def tells_why(line: str) -> bool:

@@ -49,6 +49,7 @@ class _Profile(NamedTuple):
 
     config: HostConfig
     role: frozenset[str]
+    in_files: dict[str, Setting]
     choices: frozenset[_Choice]
 
 
@@ -104,25 +105,20 @@ def _votes(profiles: list[_Profile]) -> dict[str, Counter[str | None]]:
 
 
 def _difference(knob: str, usual_raw: str | None, own: _Profile, peers: list[_Profile]) -> Difference | None:
-    if _raw_in_file(own.config, knob) == usual_raw:
+    if _raw_in_file(own, knob) == usual_raw:
         return None
-    typical = next(peer.config for peer in peers if _raw_in_file(peer.config, knob) == usual_raw)
-    ours, theirs = own.config.settings.get(knob), typical.settings.get(knob)
+    typical = next(peer for peer in peers if _raw_in_file(peer, knob) == usual_raw)
+    ours, theirs = own.config.settings.get(knob), typical.config.settings.get(knob)
     if ours and theirs and ours.raw == theirs.raw:
         return None  # One of them only spells out the default.
-    ours, theirs = _in_file(own.config, knob), _in_file(typical, knob)
-    if (ours is None and own.config.unreadable) or (theirs is None and typical.unreadable):
+    ours, theirs = own.in_files.get(knob), typical.in_files.get(knob)
+    if (ours is None and own.config.unreadable) or (theirs is None and typical.config.unreadable):
         return None  # The file that could not be read may set it.
     return Difference(knob, ours, theirs)
 
 
-def _in_file(config: HostConfig, knob: str) -> Setting | None:
-    setting = config.settings.get(knob)
-    return setting if setting and setting.file else None
-
-
-def _raw_in_file(config: HostConfig, knob: str) -> str | None:
-    setting = _in_file(config, knob)
+def _raw_in_file(profile: _Profile, knob: str) -> str | None:
+    setting = profile.in_files.get(knob)
     return setting.raw if setting else None
 
 
@@ -139,10 +135,11 @@ def _profile(host: Host) -> _Profile | None:
     profile = _profiles.get(host)
     if profile is None or profile.config is not config:
         role = frozenset(name.upper() for name in config.words("DAEMON_LIST")) - _ON_EVERY_HOST
+        in_files = config.by_reader()
         choices = frozenset(
             _Choice(knob, setting.raw)
-            for knob, setting in config.settings.items()
-            if setting.file and not _ALWAYS_DIFFERS.fullmatch(_without_daemon(knob))
+            for knob, setting in in_files.items()
+            if not _ALWAYS_DIFFERS.fullmatch(_without_daemon(knob))
         )
-        profile = _profiles[host] = _Profile(config, role, choices)
+        profile = _profiles[host] = _Profile(config, role, in_files, choices)
     return profile

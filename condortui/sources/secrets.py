@@ -62,6 +62,8 @@ _AFTER_FIXED_WORDS = (
     re.compile(r"(?P<words>PRIVATE KEY-----(?: |\\n)?)(?:[\w+/=]|(?: |\\n)(?=[\w+/]))+"),
     # A transfer plugin takes a URL's user and password for its host and port, if the password has a slash.
     re.compile(r"""(?P<words>HostName = \\?")[\w.%-]{1,200}:(?!\d{1,5}\b|[\da-f]{0,4}:)[^\s"\\]+"""),
+    # HTCondor quotes these lines of its config, whatever knob they set.
+    re.compile(r"(?P<words>for parameter assignment at \S+ : |config if\([\d,]+\) ignoring: \S+ ?)[^\t\n]+"),
     re.compile(r"(?P<words>CCB\w{0,10}: [a-z ]{0,40}connect(?:ion)? id \(?)[0-9a-f]{8,}"),
 )
 _DIGITS_AS_ZEROS = bytes.maketrans(string.digits.encode(), b"0" * len(string.digits))

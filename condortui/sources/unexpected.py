@@ -3,6 +3,7 @@
 import logging
 import re
 
+from condortui.model.arguments import without_arguments
 from condortui.model.words import one_line
 from condortui.sources.secrets import clean
 
@@ -27,7 +28,7 @@ def masked(text: str) -> str:
         if len(secret) < _SHORTEST_INSIDE_A_WORD:
             pattern = rf"(?<!\w){pattern}(?!\w)"
         text = re.sub(pattern, "***", text)
-    return clean(text.encode(errors="backslashreplace"))
+    return without_arguments(clean(text.encode(errors="backslashreplace")))
 
 
 def note_bug(error: Exception) -> str:

@@ -48,7 +48,7 @@ def test_a_knob_that_the_line_names_is_given_with_its_place():
     }
     found = finding(diagnose(logs), "unfamiliar-error")
     assert found["config"] == [
-        {"host": "ep1", "knob": "WIDGET_COUNT", "value": "many", "file": replies.SITE_FILE, "line": 2}
+        {"host": "ep1", "knob": "WIDGET_COUNT", "value": "[left out]", "file": replies.SITE_FILE, "line": 2}
     ]
 
 
@@ -61,15 +61,16 @@ def test_a_file_is_a_suspect_only_if_it_changed_before_the_reconfig(written, is_
     }
     cause = finding(diagnose(logs), "unfamiliar-error")["cause"]
     assert ("began 4 s after the reconfig of ep1" in cause) == is_blamed
-    assert ("GIZMO_MODE = fast" in cause) == is_blamed
+    assert (f"GIZMO_MODE ({replies.SITE_FILE}, line 2)" in cause) == is_blamed
 
 
 def test_a_host_is_compared_with_its_working_peers():
-    peers = [replies.config(host, "10:00:30", GIZMO_MODE="slow", NUM_CPUS="4") for host in ("ep2", "ep3")]
-    own = replies.config("ep1", "10:00:30", GIZMO_MODE="fast", NUM_CPUS="64")
+    peers = [replies.config(host, "10:00:30", GIZMO_MODE="slow", NUM_CPUS="4", RANK="1") for host in ("ep2", "ep3")]
+    own = replies.config("ep1", "10:00:30", GIZMO_MODE="fast", NUM_CPUS="64", RANK="2")
     logs = {"ep1/StartLog": "10:00:00 Gizmo failed", "ep2/MasterLog": master(), "ep3/MasterLog": master()}
     cause = finding(diagnose({**logs, "answers": [own, *peers]}), "unfamiliar-error")["cause"]
-    assert f"GIZMO_MODE = fast ({replies.SITE_FILE}, line 2), where they have slow" in cause
+    assert f"GIZMO_MODE ({replies.SITE_FILE}, line 2), where they have another value" in cause
+    assert f"RANK = 2 ({replies.SITE_FILE}, line 4), where they have 1" in cause
     assert "NUM_CPUS" not in cause
 
 

@@ -111,10 +111,10 @@ def test_a_replay_gives_every_answer_at_its_time(tmp_path):
 
 
 def test_replies_are_masked_again_when_a_bundle_is_opened(tmp_path):
-    answers = [said.config("ep1", "10:00:00", DB_PASSWORD="hunter2", NOTE=f"\x1b[2J {TOKEN}")]
+    answers = [said.config("ep1", "10:00:00", DB_PASSWORD="hunter2", START=f"\x1b[2J {TOKEN}")]
     engine = engine_of({"ep1/MasterLog": master("startd"), "answers": answers}, raw_cap=1e9)
     config = read(saved(engine, tmp_path / "b.tgz")).pool.hosts["ep1"].answers.config
-    assert (config.value("DB_PASSWORD"), config.value("NOTE")) == ("***", "␛[2J ***")
+    assert (config.value("DB_PASSWORD"), config.value("START")) == ("***", "␛[2J ***")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,103 @@
+"""Leaves the arguments and environments of jobs out of text. No mask could find every secret among them.
+
+HTCondor writes them after words of its own. All that follows those words goes, as far as HTCondor's next words or the
+end of the line. Where it writes a whole command, the program stays.
+"""
+
+import re
+from typing import NamedTuple
+
+from ahocorasick_rs import BytesAhoCorasick
+
+LEFT_OUT = "[left out]"
+
+_NAME = (
+    r"(?:\w{0,60}(?:Args|Arguments|Env|Environment)|(?:\w{1,60}_)?(?i:args|arguments|env|environment))\d?"
+    r"(?<!(?i:home_env))(?<!(?i:job_env))(?<!(?i:starter_environment))"  # These knobs are switches.
+)
+ARGUMENTS_NAME = re.compile(_NAME)
+"""An attribute, knob or submit command that holds them, such as Args, PreArguments or STARTER_JOB_ENVIRONMENT."""
+
+_PROGRAM = r" ?(?:\\ |[^ ])++ "
+_REST = r"(?P<arguments>.+)"
+
+
+class _Place(NamedTuple):
+    words: tuple[str, ...]  # A search for these is many times faster than the pattern, which needs one of them.
+    pattern: re.Pattern[str]
+
+
+def _after(*words: str, then: str = _REST) -> _Place:
+    return _Place(words, re.compile(f"(?:{'|'.join(map(re.escape, words))}){then}"))
+
+
+# fmt: off
+_PLACES = (
+    _after("with arguments ", then=r"(?P<arguments>.+(?=: (?:\(errno=-?\d+: |invalid interpreter \())|.+)"),
+    _after("Create_Process(", then=r"[^,)]*,(?P<arguments>.+(?=, \.\.\.\) failed)|.+(?=\) failed)|.+)"),
+    _after("About to exec ", then=rf"(?:\w+ script: )?{_PROGRAM}{_REST}"),
+    _after("Using wrapper ", then=rf".{{1,500}}? to exec {_PROGRAM}{_REST}"),
+    _after(
+        "Running: ", "Runnning: ", "execing: ", "Attempting to run: ", "Failed to run '", "Docker invocation '",
+        "from singularity test of ", " cmd is ", "executing with singularity: ", "Create_Process: Arg: ",
+        "Submitting: ", "submitting: ", "Executing: ", "executing: ", "submit command was: ", "Submit command was: ",
+        "PRE Script: ", "POST Script: ", "HOLD Script: ",
+        then=rf"(?!\S*condor_rm ){_PROGRAM}{_REST}",
+    ),
+    _after("spawned pid ", then=rf"\d+: {_PROGRAM}{_REST}"),
+    _after("argv[", then=rf"[1-9]\d*\] ==? {_REST}"),
+    _after("Adding ", then=r"[\w.+]+='(?P<arguments>.+(?=' to \S+ *$)|.+)"),  # A variable of a DAG's node.
+    _after(
+        "quote starting here: ", "double-quote: ", "trailing characters: ", "arguments you specified were: ",
+        "environment you specified was: ", "Cannot represent ", "after environment variable ", "with V1 syntax: ",
+        "copying Env from job ", "and environment: ", "New env: ", "Daemon Args: ",
+        "Setting VAR ", "Parsing line ", "Line was: ", "already has PRE script ", "already has POST script ",
+    ),
+    _Place(  # In an ad, as text, XML or JSON, or in a submit file.
+        ("rgs", "rguments", "RGS", "RGUMENTS", "Env", "env", "ENV"),
+        re.compile(
+            rf"""(?<![\w/-]){_NAME}(?:"><s>|" ?: ?(?=")| ?=(?![=?!]) ?+)"""
+            r"""(?P<arguments>(?<=<s>)[^<]+|"(?:[^"\\]|\\.)*+"(?= *(?:$|[;,\])]))|.+)"""
+        ),
+    ),
+    _Place(  # In a transform, whose statements the config has on one line.
+        ("Env", "Arg", "env", "arg"),
+        re.compile(
+            rf"\b(?:(?:EVAL)?SET|DEFAULT|(?:eval)?set(?= [AE])) +{_NAME} "
+            r"(?P<arguments>.+?)(?= (?:(?:EVAL)?(?:SET|MACRO)|DEFAULT|COPY|RENAME|DELETE|REQUIREMENTS) |$)"
+        ),
+    ),
+)
+# fmt: on
+_PLACE_OF = [place for place in _PLACES for _ in place.words]
+_FINDER = BytesAhoCorasick([words.encode() for place in _PLACES for words in place.words])
+
+
+def without_arguments(text: str) -> str:
+    kept, copied = [], 0
+    for _, start, _ in _found(text):
+        if start >= copied:
+            line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", start)
+            line = text[line_start:line_end] if line_end >= 0 else text[line_start:]
+            kept += [text[copied:line_start], _line(line)]
+            copied = line_start + len(line)
+    return "".join([*kept, text[copied:]])
+
+
+def _found(text: str) -> list[tuple[int, int, int]]:
+    one_byte_each = text.encode("ascii", "replace")  # A position in it is then a position in the text.
+    return _FINDER.find_matches_as_indexes(one_byte_each, overlapping=True)
+
+
+def _line(line: str) -> str:
+    for place in dict.fromkeys(_PLACE_OF[index] for index, _, _ in _found(line)):
+        line = place.pattern.sub(_left_out, line)
+    return line
+
+
+def _left_out(found: re.Match[str]) -> str:
+    arguments = found["arguments"]
+    if not arguments.strip('" ') or arguments.lstrip('\\"').startswith(LEFT_OUT):
+        return found.group()
+    quote = '"' if arguments.startswith('"') else ""
+    return f"{found.string[found.start() : found.start('arguments')]}{quote}{LEFT_OUT}{quote}"
