@@ -18,11 +18,12 @@ _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",
     "EnteredCurrentActivity", "SlotType", "GlobalJobId", "RemoteOwner", "Cpus", "Memory", "GPUs", "TotalSlotCpus",
     "TotalSlotMemory", "TotalSlotGPUs", "TotalLoadAvg", "DrainReason", "SlotBrokenReason", "BackfillSlot",
-    "IsDataSlot", "IsStopping",
+    "IsDataSlot", "IsStopping", "OfflineGPUs", "AssignedGPUs",
 )  # fmt: skip
 _EXPRESSIONS = {
     "IsTransient": "Offline =?= true || Absent =?= true || IS_GLIDEIN =?= true || GLIDEIN_Site =!= undefined",
     "IsStopping": IS_STOPPING,
+    "AssignedGPUs": "size(OfflineGPUs) > 0 ? AssignedGPUs : undefined",  # It is long, and rarely needed.
 }
 
 
@@ -80,7 +81,7 @@ def _slot(row: Row, name: str, machine: str) -> SlotAd:
         gpus=row.integer("GPUs"),
         total_cpus=row.integer("TotalSlotCpus"),
         total_memory_mb=row.integer("TotalSlotMemory"),
-        total_gpus=row.integer("TotalSlotGPUs"),
+        total_gpus=_online_gpus(row),
         load=row.real("TotalLoadAvg"),
         drain_reason=row.text("DrainReason"),
         broken_reason=row.text("SlotBrokenReason"),
@@ -88,6 +89,15 @@ def _slot(row: Row, name: str, machine: str) -> SlotAd:
         is_data_slot=is_data_slot,
         is_stopping=row.is_true("IsStopping"),
     )
+
+
+def _online_gpus(row: Row) -> int | None:
+    """TotalSlotGPUs still counts a GPU that a reconfig took offline."""
+    total, assigned = row.integer("TotalSlotGPUs"), row.text("AssignedGPUs")
+    if not total or not assigned:
+        return total
+    offline = (row.text("OfflineGPUs") or "").split(",")
+    return max(0, total - sum(gpu in offline for gpu in assigned.split(",")))
 
 
 def _known_host(row: Row) -> KnownHost:

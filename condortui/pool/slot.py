@@ -81,6 +81,7 @@ class Slot:
     logged_as_data_slot: bool = False
     trimmed: bool = False
     sighting: Sighting | None = None
+    made: Event | None = None
     resized: Event | None = None  # The line that made it or, if it is partitionable, last made or deleted a child.
 
     @property

@@ -252,7 +252,7 @@ class Board:
                 parents.append(slot)
         self._cached[host.name] = now_cached
         for slot in parents:
-            whole, taken = slot_sizes.whole_size(slot, steps[slot]), children[family_of(slot.name)]
+            whole, taken = slot_sizes.whole_size(host, slot, steps[slot]), children[family_of(slot.name)]
             overlapping = _claimed_beside(slot, rows) if slot.is_backfill else []
             cpus, memory_mb, gpus = slot_sizes.free_size(host, slot, whole, taken + overlapping, is_past) or _NO_SIZE
             rows[slot] = rows[slot]._replace(

@@ -13,13 +13,12 @@ def size_in(ad: SlotAd) -> Size | None:
     return Size(ad.cpus, ad.memory_mb, ad.gpus or 0)
 
 
-def whole_size(slot: Slot, step: Transition | Sighting) -> Size | None:
-    """Of a partitionable slot, with all that its children have taken."""
-    if isinstance(step, Transition) and step.size:
-        return step.size
-    ad = slot.sighting.ad if slot.sighting else None
+def whole_size(host: Host, slot: Slot, step: Transition | Sighting) -> Size | None:
+    """Of a partitionable slot, with all that its children have taken. Only its ad shows that a GPU went offline."""
+    logged = step.size if isinstance(step, Transition) else None
+    ad = host.ad_since(slot, slot.made if logged else None)
     if ad is None or ad.total_cpus is None or ad.total_memory_mb is None:
-        return None
+        return logged
     return Size(ad.total_cpus, ad.total_memory_mb, ad.total_gpus or 0)
 
 

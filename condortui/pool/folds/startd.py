@@ -103,7 +103,7 @@ class StartdFold(Fold):
         slot.logged_as_data_slot = "typed" not in event.fields and _DATA_SLOT.match(slot.name) is not None
         self._owners.pop(slot.name, None)
         _reset(slot, State.CLAIMED if slot.is_data_slot else State.OWNER, event)
-        slot.resized = event
+        slot.made = slot.resized = event
         self._note_parent(slot, event)
         self.host.board_version += 1
 
@@ -146,7 +146,7 @@ class StartdFold(Fold):
     def _deleted(self, event: Event) -> None:
         slot = self.host.slots.get(event.slot or "")
         if slot:
-            if slot.resized is None:  # The line that made it was not read.
+            if slot.made is None:
                 slot.logged_as_data_slot = _DATA_SLOT.match(slot.name) is not None
             self._note_parent(slot, event)
         if slot and slot.current:
