@@ -26,7 +26,8 @@ def _job(pool: Pool, text: str) -> Place | None:
 
 
 def _host(pool: Pool, text: str) -> AtHost | None:
-    hosts = _hosts_called(pool, text.removeprefix("@"))
+    name = text.removeprefix("@")
+    hosts = [] if "@" in name else _hosts_called(pool, name)
     return AtHost(hosts[0]) if hosts else None
 
 
