@@ -1,6 +1,8 @@
 # Every target sets up what it needs in .venv, without root.
 PYTHON ?= python3
 BIN := .venv/bin
+# Python compiles only the modules that are used, and only once.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint test-pool reports bench docs
 
@@ -9,7 +11,7 @@ demo: .venv/installed
 
 # Many tests wait for a server or a terminal, so there is one more worker than there are cores.
 WORKERS ?= $(shell echo $$(($$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)))
-test: .venv/installed-dev
+test: .venv/installed-test
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(if $(ONLY),-k '$(ONLY)')
 
 lint: .venv/installed-dev
@@ -43,7 +45,11 @@ $(BIN)/python:
 	$(BIN)/python -m compileall -q condortui
 	touch $@
 
+.venv/installed-test: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --no-compile --editable '.[test]'
+	touch $@ .venv/installed
+
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q condortui
-	touch $@ .venv/installed
+	touch $@ .venv/installed .venv/installed-test
