@@ -3,14 +3,13 @@ import json
 import shutil
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 from condortui.cli import reading
 from condortui.views.comparison import Baseline, compare
 from tests import replies
 from tests.conftest import RECORDINGS
-from tests.export.test_json import SCHEMA
+from tests.export.test_json import VALIDATOR
 from tests.helpers import dated, engine_of, finding, problems, run, snapshot
 from tests.samples import DENIAL
 
@@ -26,7 +25,7 @@ def saved(path, *args):
 
 def changes(old, *args):
     told = snapshot(*args, "--compare", old)
-    jsonschema.validate(told, SCHEMA)
+    VALIDATOR.validate(told)
     return {key: value for key, value in told["changes"].items() if key != "since"}
 
 

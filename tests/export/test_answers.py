@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import jsonschema
 import pytest
 
 from condortui.answers.job_ads import queue_query
@@ -13,7 +12,7 @@ from condortui.views.jobs import JobName
 from tests import replies as said
 from tests.export.conftest import HOSTILE
 from tests.export.reading import markdown_as_html, rendered, tags
-from tests.export.test_json import SCHEMA
+from tests.export.test_json import VALIDATOR
 from tests.export.test_words import FOR_PEOPLE, as_read
 from tests.helpers import as_json, diagnose
 from tests.views.answered import TIME, access_point, answering, dead_host, listed_jobs
@@ -100,4 +99,4 @@ def test_what_a_host_answers_stays_text(form):
 
 def test_json_with_answers_fits_its_schema():
     for engine in (dead_host(), listed_jobs(), answering(*access_point("ap1"))):
-        jsonschema.validate(as_json(engine), SCHEMA)
+        VALIDATOR.validate(as_json(engine))

@@ -3,13 +3,12 @@
 import json
 import re
 
-import jsonschema
 import pytest
 
 from condortui import export
 from condortui.views.report import report
 from tests.export.reading import markdown_as_html, tags
-from tests.export.test_json import SCHEMA
+from tests.export.test_json import VALIDATOR
 from tests.helpers import engine_of
 from tests.views.busy import SHADOW_LOG, busy_pool
 
@@ -32,7 +31,7 @@ def test_reports_for_people(form):
 
 def test_json():
     told = json.loads(rendered(busy_pool(), "json"))
-    jsonschema.validate(told, SCHEMA)
+    VALIDATOR.validate(told)
     full = told["slots"][0]
     assert (full["state"], full["cpus"], full["whole"]) == ("Unclaimed", 0, {"cpus": 8, "memory_mb": 8704, "gpus": 0})
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.sources.ssh.helpers import both_transports, is_refused, run_on
-from tests.sshd import OPENSSH, keygen, sign
+from tests.sshd import keygen, sign
 
 pytestmark = both_transports
 
@@ -52,7 +52,6 @@ def test_an_alias_is_the_only_name_that_is_tried(sshd, logs, transport):
     is_refused(sshd.start(), logs, transport, "host key")
 
 
-@pytest.mark.skipif(not OPENSSH, reason="needs a server that forwards connections")
 @pytest.mark.parametrize("route", ["%r@jump", "%r@%n-gateway"])
 def test_tokens_in_proxy_jump(sshd, logs, transport, route):
     sshd.configure(f"Host ep1\n ProxyJump {route}")
