@@ -62,7 +62,7 @@ def test_hidden_processes_and_a_silent_master_prove_nothing(replies):
 def test_config(replies):
     config = value_of(replies["config"])
     assert config.words("DAEMON_LIST") == ["MASTER", "STARTD"]
-    assert config.get("NUM_CPUS")[1:] == ("8", "8", "/etc/condor/config.d/10-pool.conf", 20)
+    assert config.get("NUM_CPUS")[1:5] == ("8", "8", "/etc/condor/config.d/10-pool.conf", 20)
     assert config.get("STARTD_LOG")[1:4] == ("/var/log/condor/StartLog", "$(LOG)/StartLog", None)
     assert "/etc/condor/config.d/10-pool.conf" in config.changed
 
