@@ -234,7 +234,7 @@ class Board:
 
     def _plain_rows(self, host: Host, steps: _InForce, stale: bool, at: float | None) -> dict[Slot, SlotRow]:
         rows, parents, is_past = {}, [], at is not None
-        children: defaultdict[tuple[str, int], list[Size | None]] = defaultdict(list)  # By `family_of`.
+        children: defaultdict[tuple[str, int], list[Slot]] = defaultdict(list)  # By `family_of`.
         was_cached, now_cached = self._cached.get(host.name, {}), {}
         for slot, step in steps.items():
             size = slot_sizes.own_size(host, slot, step, is_past)
@@ -247,12 +247,16 @@ class Board:
                 cached = _CachedRow(step, facts, self._row(host, slot, step, facts), slot.parent != slot.name)
             now_cached[slot], rows[slot] = cached, cached.row
             if cached.is_child:
-                children[family_of(slot.name)].append(size)
+                children[family_of(slot.name)].append(slot)
             elif host.is_partitionable(slot):
                 parents.append(slot)
         self._cached[host.name] = now_cached
         for slot in parents:
-            whole, taken = slot_sizes.whole_size(host, slot, steps[slot]), children[family_of(slot.name)]
+            whole = slot_sizes.whole_size(host, slot, steps[slot])
+            sizes = {child: rows[child].size for child in children[family_of(slot.name)]}
+            for child in () if is_past else slot_sizes.outlived(host, slot, whole, sizes):
+                del rows[child], sizes[child]
+            taken = list(sizes.values())
             overlapping = _claimed_beside(slot, rows) if slot.is_backfill else []
             cpus, memory_mb, gpus = slot_sizes.free_size(host, slot, whole, taken + overlapping, is_past) or _NO_SIZE
             rows[slot] = rows[slot]._replace(

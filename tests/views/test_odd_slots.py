@@ -219,6 +219,21 @@ def test_the_cores_of_a_stopping_startd_are_not_free(log, ad, unusable):
     assert as_json(engine)["totals"]["cpus"] == {"in_use": 0, "free": free, "unusable": unusable, "total": 4}
 
 
+@pytest.mark.parametrize(
+    ("child_is_listed", "left", "in_use"), [(False, ["slot1"], 0), (True, ["slot1", "slot1_1"], 1)]
+)
+def test_a_core_counts_once_when_the_parents_ad_is_newer_than_all_word_of_its_child(child_is_listed, left, in_use):
+    child = """
+    09:20:00 slot1_1: New dSlot of type 1 allocated
+    09:20:00 slot1_1: \tCpus: 1.00, Memory: 128, Swap: 0, Disk: 10240, GPUs: 0
+    09:20:00 slot1_1: Changing state: Owner -> Claimed
+    """
+    ads = [slot_ad("ep1", TIME) | PARTITIONABLE]
+    ads += [slot_ad("ep1", "09:30:00", "slot1_1", State="Claimed", Cpus=1, Memory=128)] if child_is_listed else []
+    told = as_json(with_collector(*ads, logs={"ep1/StartLog": STARTED + child}))
+    assert (names(told), told["totals"]["cpus"]["in_use"], told["totals"]["cpus"]["total"]) == (left, in_use, 4)
+
+
 def test_an_ad_that_cannot_be_read_costs_one_row():
     query = collector_query()
     ads = [slot_ad("ep1", TIME), slot_ad("ep2", TIME) | {"Name": None}, slot_ad("ep3", TIME)]
