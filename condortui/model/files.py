@@ -21,8 +21,8 @@ _DAEMONS = {file: log_type.daemon for log_type in LOG_TYPES for file in log_type
 _ROTATED = re.compile(
     r"(?P<log>.+?)(?:\.(?P<old>old)|[.-](?P<date>\d{8}(?:T\d{6})?))?(?P<compressed>\.gz|\.bz2|\.xz)?", re.DOTALL
 )
-# logrotate's StartLog.1. The number in StarterLog.1 is part of the log's own name.
-_NUMBERED = re.compile(r"(?P<log>(?!StarterLog).*(?:Log|\.log)|messages|syslog|dmesg)\.(?P<number>\d{1,3})", re.DOTALL)
+# logrotate's StartLog.1, or HTCondor's EventLog.1. The number in StarterLog.1 is part of the log's own name.
+_NUMBERED = re.compile(r"(?P<log>(?!StarterLog).*(?:[Ll]og|[Ee]vents)|messages|dmesg)\.(?P<number>\d{1,3})", re.DOTALL)
 # HTCondor's own dates have a time after them, and logrotate puts a dash before its dates.
 _NAMED_FOR_A_CLUSTER = re.compile(r"StarterLog\.\d+")
 # StartLog, or StarterLog.slot1_3.

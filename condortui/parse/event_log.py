@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from condortui.model.event import Event, Log, job_number
+from condortui.model.event_log_header import was_rewritten
 from condortui.model.intake import GAP_MARK, Chunk
 from condortui.model.kinds import Kind
 from condortui.parse import event_ads
@@ -31,6 +32,7 @@ _END = re.compile(
     r"|^\[condortui\].*",  # A gap mark.
     re.MULTILINE,
 )
+_GENERIC = 8  # The code of a header.
 _HELD_AT_MOST = 1 << 20  # Characters of an unfinished event to keep while waiting for its end.
 
 
@@ -76,6 +78,9 @@ class EventLogParser:
         text = _as_text(record)
         header = _HEADER.match(text)
         if header is None:
+            return None
+        if int(header["code"]) == _GENERIC and was_rewritten(text):
+            self._last_as_written = self.stamps.peek(header["time"])  # It is understood, and says nothing of its place.
             return None
         stamp = self.stamps.read(header["time"])
         if stamp is None:

@@ -18,9 +18,19 @@ CONTINUATION = re.compile(rf'["\t]|{VERBATIM.pattern}')
 
 _EPOCH = r"\(?\d{9,10}(?:\.\d+)?\)?(?= )"
 _TAG = r"\([^)\s]*\):? ?"
-_PADDED_EVENT_ID = r"0\d\d \(\d{3,12}\.\d{3,12}\.\d{3}\)"
+_PADDED_EVENT_ID = r"0\d\d \([-\d]\d{2,11}\.[-\d]\d{2,11}\.[-\d]\d\d\)"
 # A date that follows one of these is part of a message, and does not start a record.
-_BEFORE_A_DATE_IN_A_MESSAGE = (r"\.\d{3}\) ", "touched ", " at ", "since ", "until ", "from ", " to ", " = ", "[\"'] ")
+_BEFORE_A_DATE_IN_A_MESSAGE = (
+    r"\.[-\d]\d\d\) ",
+    "touched ",
+    " at ",
+    "since ",
+    "until ",
+    "from ",
+    " to ",
+    " = ",
+    "[\"'] ",
+)
 
 
 def _stamp(time_format: str | None) -> str:

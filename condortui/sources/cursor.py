@@ -6,14 +6,26 @@ bytes, and by the bytes just before the position.
 
 from dataclasses import dataclass
 
+from condortui.model.event_log_header import file_id
 from condortui.model.intake import GAP_MARK
 from condortui.sources import limits
 from condortui.sources.folder import Span
 
-MARK_SIZE = 256  # The number of bytes that are compared to recognise a file, or a place in it.
+HEAD_SIZE = 1024  # The number of bytes that are compared to recognise a file. An event log's header fits in them.
+MARK_SIZE = 256  # And to recognise a place in it.
 BLOCK_SIZE = 256 * 1024  # The usual limit of one read.
 
 _GROWTH_ALLOWANCE = 8192  # A file may have grown since it was listed, so a read asks for this much more.
+
+
+def is_same_file(head_now: bytes, head_before: bytes) -> bool:
+    """A log only grows, except that the global event log's header is written again."""
+    return head_now.startswith(head_before) or was_rewritten(head_now, head_before)
+
+
+def was_rewritten(head_now: bytes, head_before: bytes) -> bool:
+    own_id = file_id(head_before)
+    return own_id is not None and own_id == file_id(head_now) and not head_now.startswith(head_before)
 
 
 @dataclass(slots=True)
@@ -43,14 +55,13 @@ class Cursor:
 
     def recognises(self, reply: bytes) -> bool:
         """Whether the reply to `next_read` came from the cursor's own file."""
-        return reply.startswith(self.tail if self.offset else self.head)
+        return reply.startswith(self.tail) if self.offset else is_same_file(reply[:HEAD_SIZE], self.head)
 
     def move(self, data: bytes, length: int) -> None:
         """Moves past the first `length` bytes of `data`, which starts at the cursor."""
-        tail_starts_the_file = len(self.tail) == self.offset
-        if self.offset < MARK_SIZE and tail_starts_the_file:
+        if self.offset <= len(self.head) < HEAD_SIZE:
             # The file was short when it was found. A longer head tells it apart from other files more surely.
-            start_of_file = (self.tail + data[:length])[:MARK_SIZE]
+            start_of_file = (self.head[: self.offset] + data[:length])[:HEAD_SIZE]
             if len(start_of_file) > len(self.head):
                 self.head = start_of_file
         self.offset += length

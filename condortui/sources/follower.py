@@ -18,7 +18,7 @@ from condortui.model.files import FILES, MATCH_LOG, daemon_of, is_off_limits, lo
 from condortui.model.intake import GAP_MARK, Chunk
 from condortui.model.words import one_line
 from condortui.sources.backfill import allowances
-from condortui.sources.cursor import BLOCK_SIZE, MARK_SIZE, Cursor
+from condortui.sources.cursor import BLOCK_SIZE, HEAD_SIZE, Cursor, is_same_file
 from condortui.sources.folder import Folder, Span, Stat
 from condortui.sources.rotation import FollowedLog, LogFile, Position, Probe, State
 from condortui.sources.secrets import clean
@@ -97,7 +97,7 @@ class Follower:
         oldest = log.oldest_given
         files = self._chains(self.folder.listing()).get(base, [])
         heads = [_data_of(reply) for reply in self.folder.read([_head_of(file) for file in files])]
-        index = next((index for index, head in enumerate(heads) if head.startswith(oldest.head)), None)
+        index = next((index for index, head in enumerate(heads) if is_same_file(head, oldest.head)), None)
         if index is None:
             return ""
         end = oldest.offset
@@ -179,7 +179,9 @@ class Follower:
             for file in log.files:
                 self._note_if_unreadable(file.name, replies[_head_of(file)])
                 self._note_if_not_lines(file.name, _data_of(replies[_head_of(file)]))
-            if _names(files_now) != _names(log.files):
+            probes = [_probe_of(file, log.cursor, replies) for file in log.files]
+            older_files_moved = files_now[:-1] != log.files[:-1]
+            if _names(files_now) != _names(log.files) or (older_files_moved and log.has_lost_its_place(probes)):
                 # It rotated while we probed, so the replies cannot be trusted. It stays pending, to be probed again.
                 log.files = files_now
                 continue
@@ -188,7 +190,7 @@ class Follower:
                 log.check_again = True
             if log.files and log.files[-1].name in self.unreadable:
                 log.check_again = True  # A change of permissions does not show in a listing.
-            elif gap := log.place([_probe_of(file, log.cursor, replies) for file in log.files]):
+            elif gap := log.place(probes):
                 gap_lines.append(self._chunk(log, f"{GAP_MARK}{gap}\n"))
             if log.is_partial:
                 self.partial.add(log.base)
@@ -262,7 +264,7 @@ def _names(files: Chain) -> list[str]:
 
 
 def _head_of(file: LogFile) -> Span:
-    return Span(file.name, 0, MARK_SIZE)
+    return Span(file.name, 0, HEAD_SIZE)
 
 
 def _place_of(cursor: Cursor | None, file: LogFile) -> Span:

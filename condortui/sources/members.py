@@ -131,7 +131,37 @@ def mark_if_too_big(member: Member) -> None:
 
 
 def _on_disk(path: Path, shown_as: PurePosixPath, stat: os.stat_result) -> Member:
-    return Member(shown_as, _file_time(stat.st_mtime), stat.st_size, lambda: path.open("rb"))
+    return Member(shown_as, _file_time(stat.st_mtime), stat.st_size, partial(_open_as_listed, path, stat))
+
+
+def _open_as_listed(path: Path, stat: os.stat_result) -> IO[bytes]:
+    """A log may rotate between being listed and being read. Its files then have older names, and the oldest is gone."""
+    inode = stat.st_ino
+    with suppress(FileNotFoundError):
+        if file := _open_if_it_is(path, inode):
+            return file
+    listed = log_of(path.name)
+    for other in path.parent.iterdir():
+        part = log_of(other.name)
+        if part.log == listed.log and part.order < listed.order:
+            with suppress(OSError):
+                if other.stat().st_ino == inode and (file := _open_if_it_is(other, inode)):
+                    return file
+    if listed.log == path.name or _is_unchanged(path.stat(), stat):
+        return path.open("rb")  # It was replaced by a newer copy, or its file system has no lasting inode numbers.
+    return io.BytesIO()  # Its name has passed to a file that is read in its own turn.
+
+
+def _is_unchanged(now: os.stat_result, before: os.stat_result) -> bool:
+    return (now.st_size, now.st_mtime) == (before.st_size, before.st_mtime)
+
+
+def _open_if_it_is(path: Path, inode: int) -> IO[bytes] | None:
+    file = path.open("rb")
+    if os.fstat(file.fileno()).st_ino == inode:
+        return file
+    file.close()
+    return None
 
 
 def _file_time(seconds: float) -> float:

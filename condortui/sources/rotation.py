@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from condortui.sources.cursor import MARK_SIZE, Cursor
+from condortui.sources.cursor import HEAD_SIZE, Cursor, is_same_file, was_rewritten
 from condortui.sources.folder import Stat
 from condortui.sources.secrets import clean
 
@@ -58,10 +58,12 @@ class Probe(NamedTuple):
     @property
     def is_recognisable(self) -> bool:
         """A file with less than one line cannot be told from others yet."""
-        return b"\n" in self.head or len(self.head) == MARK_SIZE
+        return b"\n" in self.head or len(self.head) == HEAD_SIZE
 
     def holds(self, cursor: Cursor) -> bool:
-        return self.head.startswith(cursor.head) and self.at_cursor.startswith(cursor.tail)
+        if was_rewritten(self.head, cursor.head) and cursor.offset - len(cursor.tail) < HEAD_SIZE:
+            return len(self.at_cursor) >= len(cursor.tail)  # The tail may have been rewritten too.
+        return is_same_file(self.head, cursor.head) and self.at_cursor.startswith(cursor.tail)
 
     def has_more_after(self, cursor: Cursor) -> bool:
         return len(self.at_cursor) > len(cursor.tail)
@@ -81,6 +83,9 @@ class FollowedLog:
 
     def is_rotated(self, name: str) -> bool:
         return name != self.base
+
+    def has_lost_its_place(self, probes: list[Probe]) -> bool:
+        return self.cursor is not None and not any(probe.holds(self.cursor) for probe in probes)
 
     def place(self, probes: list[Probe]) -> Gap | None:
         """Chooses the file to read next, from probes in the order of `files`. With none to read, it stays SEARCHING."""
@@ -118,12 +123,14 @@ class FollowedLog:
         return text
 
     def _resume(self, cursor: Cursor, file: Probe, newer: list[Probe]) -> None:
-        cursor.name = file.name
+        cursor.name, cursor.tail = file.name, file.at_cursor[: len(cursor.tail)]
         if file.has_more_after(cursor) or not self.is_rotated(file.name):
             self.state = State.READING
             return
         # Stay in the old file until a newer one has a line, because the daemon may still add to the old one.
-        next_file = next((probe for probe in newer if probe.is_recognisable), None)
+        # A file that was renamed between two probes is seen under both names.
+        others = (probe for probe in newer if not is_same_file(file.head, probe.head))
+        next_file = next((probe for probe in others if probe.is_recognisable), None)
         if next_file is not None:
             self.finished_heads.append(file.head)
             self.cursor = Cursor(next_file.name, next_file.head)

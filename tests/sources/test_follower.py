@@ -9,7 +9,7 @@ import pytest
 
 from condortui.model.intake import GAP_MARK
 from condortui.sources import limits
-from condortui.sources.cursor import MARK_SIZE, Cursor
+from condortui.sources.cursor import HEAD_SIZE, MARK_SIZE, Cursor
 from condortui.sources.folder import Stat
 from condortui.sources.follower import Follower
 from tests.helpers import numbered
@@ -151,10 +151,10 @@ def test_a_rotation_between_any_two_requests_of_a_search_is_not_taken_for_a_gap(
 
 
 def test_a_cursor_learns_more_of_its_files_start_as_the_file_grows():
-    data = numbered(0, 20).encode()
+    data = numbered(0, 40).encode()
     cursor = Cursor("StartLog", head=numbered(0, 1).encode())
     cursor.move(data, len(data))
-    assert (cursor.head, cursor.tail) == (data[:MARK_SIZE], data[-MARK_SIZE:])
+    assert (cursor.head, cursor.tail) == (data[:HEAD_SIZE], data[-MARK_SIZE:])
 
 
 def test_truncation_shows_a_gap():
