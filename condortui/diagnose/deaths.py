@@ -10,9 +10,11 @@ from condortui.diagnose.reasons import kernel_daemon, sender_in, signal_in
 from condortui.diagnose.scene import Scene
 from condortui.model.codes import DaemonStatus, Errno, Signal
 from condortui.model.event import UNDATED, Event
+from condortui.model.files import daemon_of
 from condortui.model.kinds import Kind
 from condortui.model.registry import log_type_of
 from condortui.pool.faults import Burst, shape
+from condortui.pool.host import Host
 
 _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
 _SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
@@ -53,7 +55,8 @@ def deaths(scene: Scene) -> dict[tuple[str, str], list[Witnessed]]:
     for burst in scene.faults.of(*_WITNESSES):
         daemon = _who_died(burst.last)
         if daemon not in ("starter", "shadow") and not _was_told_to_stop(burst.last, daemon, scene):
-            by_daemon[burst.last.log.host, daemon].append(burst)
+            host = scene.pool.hosts[burst.last.log.host]
+            by_daemon[host.name, _writer_of_its_log(daemon, host)].append(burst)
     return {key: _reconciled(bursts, scene) for key, bursts in by_daemon.items()}
 
 
@@ -77,6 +80,11 @@ def _who_died(event: Event) -> str:
     if "process" in event.fields:
         return kernel_daemon(event)
     return log_type_of(event.fields.get("daemon", event.log.daemon).lower()).daemon
+
+
+def _writer_of_its_log(daemon: str, host: Host) -> str:
+    """The master calls a daemon by its local name, such as SCHEDD2, and Schedd2Log shows it to be a schedd."""
+    return next((log.daemon for log in host.last if daemon_of(log.file) == daemon), daemon)
 
 
 def _manner(event: Event) -> Manner:

@@ -64,19 +64,22 @@ class DuplicateExecution(Rule[SecondRun]):
 
     def story(self, signs: list[SecondRun], scene: Scene) -> Story:
         who = Who(signs, scene)
-        first, second = who.hosts("one host"), who.peers("another")
+        jobs, first, second = sentence(who.jobs), who.hosts(""), who.peers("")
+        first_run = f"run on {first}" if first else "first run"
+        again = f"started again on {second}" if second else "started again"
         check = "Check the job's output, because two runs may have written to it."
         if signs[0].key is Proof.OVERLAP:
             longest = length_of_time(max(sign.overlap_seconds for sign in signs))
+            where = f"on {first} and {second}" if first and second and first != second else "twice"
             return Story(
-                f"{sentence(who.jobs)} ran on {first} and {second} at once",
-                f"The run on {first} went on for {'up to ' if len(signs) > 1 else ''}{longest} after the job started "
-                f"on {second}. The schedd had given it up, but its starter had not heard.",
+                f"{jobs} ran {where} at once",
+                f"The {first_run} went on for {'up to ' if len(signs) > 1 else ''}{longest} after the job {again}. "
+                "The schedd had given it up, but its starter had not heard.",
                 f"{check} A shorter job_lease_duration makes such an overlap shorter.",
             )
         return Story(
-            f"{sentence(who.jobs)} started on {second} with no recorded end on {first}",
-            f"No log that was read ends the run on {first}, so the job may have run twice at once. That is inferred: "
+            f"{jobs} {again}, with no recorded end of {who.by_jobs('its', 'their')} {first_run}",
+            f"No log that was read ends the {first_run}, so the job may have run twice at once. That is inferred: "
             "the end may only be missing from the logs.",
             f"{who.log('starter')} says whether that run ended. If it has not, stop it there. {check}",
         )
