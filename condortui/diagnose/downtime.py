@@ -48,7 +48,9 @@ def are_past(signs: Sequence[AnySign]) -> bool:
 
 def past_story(what_happened: str, signs: Sequence[AnySign], scene: Scene, effect: str) -> Story:
     *earlier, latest = dict.fromkeys(sign.downtime for sign in signs if sign.downtime)
-    span = f"for {length_of_time(latest.seconds)}, from {clock_time(latest.began)} to {clock_time(latest.ended)}"
+    span = f"from {clock_time(latest.began)} to {clock_time(latest.ended)}"
+    if not scene.pool.hosts[latest.host].clock.may_have_jumped(latest.began, latest.ended):
+        span = f"for {length_of_time(latest.seconds)}, {span}"
     if earlier:
         where = scene.name(latest.host, "this host")
         when = f"That happened {len(earlier) + 1:,} times. The last time, on {where}, it was down {span}."

@@ -1,7 +1,7 @@
 """Time zones as people and hosts write them."""
 
 import re
-from datetime import UTC, timedelta, timezone, tzinfo
+from datetime import timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -14,7 +14,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)?(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minu
 def parse_zone(text: str) -> tzinfo:
     """Reads a name such as America/Chicago, or an offset such as -06:00."""
     if text.upper() in ("UTC", "Z", "GMT"):
-        return UTC
+        return ZoneInfo("UTC")  # It never changes its clocks. A host that is at +00:00 may be in London.
     if found := _OFFSET.fullmatch(text):
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         return timezone(offset if found["sign"] == "+" else -offset)

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from condortui.model.daylight import is_repeated_somewhere
 from condortui.model.event import LOCAL, NO_STAMP, REPEATED, UNDATED, UTC
 
 _MINUTE = 60
@@ -39,7 +40,6 @@ LATE_FRACTION = r"(?: ?\.[0-9]{3,6}(?= )|)"
 _WITH_LATE_FRACTION = re.compile(r"(?P<time>[^\n]*?) ?(?P<fraction>\.[0-9]{3,6})")
 
 _LEAST_STEP_BACK = 120  # Seconds. Shadows share one log, so its times often step back by less than this.
-_NIGHT_HOURS = (23, 0, 1, 2, 3)  # Every zone ends daylight saving in one of these.
 _FIRST_SHORT_YEAR = 90  # Two-digit years stand for 1990 to 2089.
 _PLAUSIBLE_YEARS = range(1971, 2201)
 _LONGEST_LEAP_GAP = 8  # Years between one 29 February and the next.
@@ -119,12 +119,12 @@ class Stamps:
         return Stamp(self.written, UNDATED)
 
     def _watch_for_step_back(self, seconds: float) -> None:
-        """Notices the clock going back at the end of daylight saving."""
+        """Notices the clock going back at the end of daylight saving. A log can step back for other reasons too."""
         if self.last is None or not _LEAST_STEP_BACK < self.last.seconds - seconds <= _HOUR:
             return
         hour_start = seconds - seconds % _HOUR
         hour_end = hour_start + _HOUR
-        if seconds % DAY // _HOUR in _NIGHT_HOURS and self.last.seconds < hour_end:
+        if self.last.seconds < hour_end and is_repeated_somewhere(seconds):
             self.repeated = hour_start, hour_end
 
     def _parse(self, text: str) -> Stamp | None:

@@ -3,10 +3,13 @@
 A stamp is what the host's clock showed, as seconds since that clock showed 1970. An instant is seconds since the epoch.
 """
 
-from datetime import datetime, timedelta, tzinfo
+import time
+from datetime import datetime, timedelta, timezone, tzinfo
 from enum import StrEnum
 from typing import Final
+from zoneinfo import ZoneInfo
 
+from condortui.model.daylight import changes_between
 from condortui.model.event import REPEATED, UNDATED, UTC, Event
 
 MINUTE: Final = 60
@@ -79,7 +82,7 @@ class Clock:
 
     def has_fallen_back(self, event: Event) -> bool:
         """Whether the event was logged after the clock was put back at the end of daylight saving."""
-        if self._repeated_hour_end is None:
+        if self._repeated_hour_end is None or (self._has_a_named_zone and not self._zone_falls_back()):
             return False
         return event.basis == REPEATED or event.stamp >= self._repeated_hour_end
 
@@ -87,9 +90,28 @@ class Clock:
         """The stamp that the event would have if the clock had never been put back."""
         return event.stamp + HOUR if self.has_fallen_back(event) else event.stamp
 
+    def may_have_jumped(self, start: float, end: float) -> bool:
+        """Whether daylight saving may have begun or ended between two instants, without our having allowed for it."""
+        if isinstance(self.zone, timezone):
+            offset = self.zone.utcoffset(None).total_seconds()
+        elif self.zone is None and not time.daylight:
+            offset = -time.timezone
+        else:
+            return False
+        is_a_guess = self.zone is None
+        return any(
+            (is_a_guess or offset in change.offsets) and change.before != self._repeated_hour_end
+            for change in changes_between(start + self.skew + offset, end + self.skew + offset)
+        )
+
     def offset_at(self, instant: float) -> float:
         offset = datetime.fromtimestamp(instant).astimezone(self.zone).utcoffset()
         return offset.total_seconds() if offset else 0.0
+
+    @property
+    def _has_a_named_zone(self) -> bool:
+        """Such a zone says when the clock is put back, so a log that steps back at another time is not believed."""
+        return isinstance(self.zone, ZoneInfo) and self.source in (ZoneSource.GIVEN, ZoneSource.HOST)
 
     def _zone_offset(self, stamp: float, second_pass: bool) -> float:
         local = _STAMP_ZERO + timedelta(seconds=stamp)

@@ -40,8 +40,9 @@ def test_the_repeated_hour_is_marked_but_a_shadows_small_step_back_is_not():
     assert [event.basis for event in events] == [LOCAL, LOCAL, REPEATED, REPEATED, LOCAL]
 
 
-def test_a_step_back_in_the_daytime_is_not_the_repeated_hour():
-    events = parse(f"11/01/26 14:59:58 {CHANGE}\n11/01/26 14:00:01 {CHANGE}\n")
+@pytest.mark.parametrize("hour", ["11/01/26 14", "12/30/26 00", "11/02/26 01", "03/08/26 01"])
+def test_a_step_back_when_no_zone_ends_daylight_saving_is_not_the_repeated_hour(hour):
+    events = parse(f"{hour}:59:58 {CHANGE}\n{hour}:00:01 {CHANGE}\n")
     assert [event.basis for event in events] == [LOCAL, LOCAL]
 
 

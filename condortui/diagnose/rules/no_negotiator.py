@@ -123,7 +123,7 @@ class NoNegotiator(Rule[Missing]):
                 )
             case Lack.NO_CYCLES:
                 return Story(
-                    f"The negotiator on {host} has finished no cycle for {length_of_time(scene.now - latest.since)}",
+                    f"The negotiator on {host} has finished no cycle for {length_of_time(latest.last - latest.since)}",
                     f"It runs, but matches no jobs. The last cycle that it finished was at {clock_time(latest.since)}.",
                     Advice(
                         f"Read the end of {who.log('negotiator')}. If it is stuck, run ",
@@ -180,7 +180,8 @@ def _was_stopped(host: Host, scene: Scene) -> Iterator[Missing]:
 
 def _stalled(host: Host, scene: Scene) -> Missing | None:
     """Only a live host can show this. In saved logs, one file may simply have been copied before the others."""
-    if not host.cycles or not host.processes_of("negotiator"):
+    asked = host.answers.processes
+    if not host.cycles or not (asked and asked.value and asked.value.of("negotiator")):
         return None
     finishes = [scene.time(event) for event in host.cycles if event.kind is Kind.CYCLE_FINISHED]
     since = max([*finishes, scene.lives(host.name).started("negotiator") or 0.0])
@@ -190,13 +191,14 @@ def _stalled(host: Host, scene: Scene) -> Missing | None:
     interval = max([interval, *(config.number(knob, "negotiator") or 0 for knob in BETWEEN_CYCLES if config)])
     # A big pool's cycles take minutes, so the wait also grows with the length of the latest ones.
     period = max(interval, finishes[-1] - finishes[0]) if finishes else interval
-    if scene.now - since <= _CYCLES_MISSED * period + _SLACK:
+    # The wait is measured up to this host's own answer, so that no other host's clock or zone can lengthen it.
+    if asked.at - since <= _CYCLES_MISSED * period + _SLACK:
         return None
     return Missing(
         key=Lack.NO_CYCLES,
         evidence=[host.cycles[-1]],
         host=host.name,
-        last=scene.now,
+        last=asked.at,
         after=inf,
         is_current=True,
         since=since,
