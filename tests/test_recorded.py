@@ -14,6 +14,7 @@ from condortui.sources.hub import Hub
 from condortui.views.jobs import timeline
 from tests.conftest import RECORDINGS
 from tests.helpers import POOLS, SECRET, as_json, error_roots, kinds, prose, read, run, snapshot
+from tests.resolved import resolved_but_said_to_stand
 
 STATUS = {"1": "idle", "2": "running", "3": "removed", "4": "completed", "5": "held"}
 
@@ -35,6 +36,7 @@ def test_recorded_pool(recorded, told_of, tmp_path, pool, job_logs):
     told = told_of(pool) if job_logs else snapshot(logs)
 
     assert SECRET not in json.dumps(told)
+    assert resolved_but_said_to_stand(told) == []
     slots = {f"{slot['name']}@{slot['host']}": slot for slot in told["slots"]}
     assert {name: (s["state"], s["activity"]) for name, s in slots.items()} == {
         short(s["Name"]): (s["State"], s["Activity"]) for s in truth["slots"]

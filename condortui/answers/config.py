@@ -14,6 +14,7 @@ _SOURCE = re.compile(r" # at: (?:<.*|(?P<file>.+?)(?:, line (?P<line>\d{1,9})\b.
 _RAW = re.compile(r" # raw: ?(?P<raw>.*)")
 _HAS_A_DEFAULT = " # has a default"
 _CHANGED = re.compile(r"# changed (?P<epoch>\d{1,10}) (?P<file>.+)")
+_FOLDER_CHANGED = re.compile(r"# folder changed (?P<epoch>\d{1,10})")
 _UNREADABLE = re.compile(r"# unreadable (?P<file>.+)")
 _READER = re.compile(r"# as read by (?P<subsystem>[A-Z_]+)")
 _OF_THE_NETWORK = "validate_network_interfaces:"
@@ -74,7 +75,8 @@ def config_query() -> Query:
         f"files=$($T condor_config_val -config 2>/dev/null); {_AS_DAEMONS_READ_IT}; "
         'echo "$files" | while read -r file; do '
         """[ -f "$file" ] && echo "# changed $(date -r "$file" +%s) $file"; done; """
-        """for folder in $($T condor_config_val LOCAL_CONFIG_DIR | tr , ' '); do for file in "$folder"/*; do """
+        """for folder in $($T condor_config_val LOCAL_CONFIG_DIR | tr , ' '); do """
+        """[ -d "$folder" ] && echo "# folder changed $(date -r "$folder" +%s)"; for file in "$folder"/*; do """
         """[ -f "$file" ] && [ ! -r "$file" ] && echo "# unreadable $file"; done; done; true; }"""
         # HTCondor says the same of a file that is missing and of one that only root may read. ls tells them apart.
         """ || { status=$?; [ $status = 1 ] && $T condor_config_val LOG 2>&1 | """
@@ -88,7 +90,7 @@ def host_config(reply: Reply) -> HostConfig:
     of_daemons: dict[str, dict[str, Setting]] = {}
     settings = of_a_tool
     changed: dict[str, float] = {}
-    unreadable = []
+    folders_changed, unreadable = [], []
     name = ""
     for line in filter(None, reply.output.split("\n")):
         if found := _KNOB.fullmatch(line):
@@ -105,9 +107,11 @@ def host_config(reply: Reply) -> HostConfig:
             name, settings = "", of_daemons.setdefault(found["subsystem"], {})
         elif found := _CHANGED.fullmatch(line):
             changed[found["file"]] = float(found["epoch"])
+        elif found := _FOLDER_CHANGED.fullmatch(line):
+            folders_changed.append(float(found["epoch"]))
         elif found := _UNREADABLE.fullmatch(line):
             unreadable.append(found["file"])
-        elif not line.startswith("# changed "):  # A `date` that cannot read a file's time prints none.
+        elif not line.startswith(("# changed ", "# folder changed")):  # A `date` that cannot read a time prints none.
             raise unexpected(_without_a_value(line))
     if "DAEMON_LIST" not in of_a_tool:
         raise unexpected(_without_a_value(reply.output) or "nothing")
@@ -120,6 +124,7 @@ def host_config(reply: Reply) -> HostConfig:
         complaint=" ".join(complaint.split()),
         stops_daemons=reply.error.startswith(_OF_THE_NETWORK),
         as_read_by=of_daemons,
+        folder_changed=max(folders_changed, default=None),
     )
 
 
@@ -129,6 +134,8 @@ def as_printed(config: HostConfig) -> str:
     for subsystem, own in config.as_read_by.items():
         lines += [f"# as read by {subsystem}", *map(_printed, own.values())]
     lines += [f"# changed {at:.0f} {file}" for file, at in config.changed.items()]
+    if config.folder_changed is not None:
+        lines.append(f"# folder changed {config.folder_changed:.0f}")
     lines += [f"# unreadable {file}" for file in config.unreadable]
     return "".join(f"{line}\n" for line in lines)
 

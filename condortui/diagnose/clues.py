@@ -97,8 +97,9 @@ def _notices_at(signs: list[AnySign], scene: Scene) -> Iterator[Event]:
     faulty, began = {sign.host for sign in signs}, min(sign.first for sign in signs)
     for burst in scene.faults.of(Kind.NOTICE):
         line, notice = burst.first, burst.first.message
-        is_telling = isinstance(notice, Notice) and not notice.is_common and notice.scope is Scope.POOL
-        if is_telling and line.log.host in faulty and -_AFTER <= began - scene.time(line) <= _BEFORE:
+        if not isinstance(notice, Notice) or notice.is_common or notice.is_a_guard:
+            continue
+        if notice.scope is Scope.POOL and line.log.host in faulty and -_AFTER <= began - scene.time(line) <= _BEFORE:
             yield line
 
 

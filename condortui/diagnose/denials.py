@@ -1,7 +1,7 @@
 """What a PERMISSION DENIED line means, and how to end it without letting a stranger in or locking others out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from condortui.diagnose.sign import Sign, Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.event import Event
+from condortui.model.kinds import Kind
 from condortui.model.words import brief, listed
 
 _LEVEL_OF_COMMAND = {
@@ -27,6 +28,9 @@ _LEVEL_OF_COMMAND = {
 _LEVELS_IN_VERSION_6 = {"MATCH_INFO": "NEGOTIATOR", "NEGOTIATE": "NEGOTIATOR", "QUERY_STARTD_PVT_ADS": "NEGOTIATOR"}
 _ADMIN_COMMANDS = ("DC_OFF", "DC_RECONFIG", "DAEMON", "RESTART", "DC_FETCH")
 _BUSINESS = {"CLAIM": "claims", "UPDATE_": "updates", "QUERY": "queries", "NEGOTIATE": "negotiation"}
+_ADMINS_LEVELS = ("ADMINISTRATOR", "CONFIG", "OWNER")
+_USERS_LEVELS = ("READ", "WRITE", "ALLOW")
+_DAEMONS_NAMES = ("condor", "condor_pool")
 _SAFE_IN_A_LIST = re.compile(r"[\w.@:-]+")  # No wildcard, separator or macro.
 _HOST_LISTS_ENDED = (9,)  # From this version on, an address alone admits nobody by default.
 
@@ -56,6 +60,8 @@ class Denial:
     grounds: Grounds
     identity: Identity
     stops_work: bool
+    # The guard worked: the peer asked for more than its kind is meant to have. A finding's id is made from the repr.
+    is_right: bool = field(default=False, repr=False)
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -102,6 +108,19 @@ def level_of(event: Event) -> str:
     return "READ" if command.startswith("QUERY") or command == "QMGMT_CMD" else "WRITE"
 
 
+def is_rightly_refused(event: Event, scene: Scene) -> bool:
+    """Whether someone other than a daemon gave an admin's command, or a user of the pool gave a daemon's."""
+    level, name = level_of(event), event.fields.get("user", "").strip("<>").partition("@")[0]
+    if level in _USERS_LEVELS or name in _DAEMONS_NAMES:
+        return False
+    if level in _ADMINS_LEVELS:
+        return True
+    # A daemon that runs with a user's credential would log the refusal on its own host.
+    peer = scene.peer(event, "peer")
+    complains = any(burst.first.log.host == peer for burst in scene.faults.of(Kind.DENIED_BY_PEER))
+    return name in scene.owners and scene.has_log(peer, "master") and not complains
+
+
 def denial_story(signs: list[Refusal], scene: Scene) -> Story:
     who = Who(signs, scene)
     # A refused claim is what people notice, so it leads.
@@ -122,12 +141,18 @@ def denial_story(signs: list[Refusal], scene: Scene) -> Story:
     commands = listed(sorted({sign.command for sign in signs if sign.command}), 4) or "a command"
     addresses = listed(sorted({sign.address for sign in signs if sign.address}), 8) or "a peer"
     as_users = f" ({users})" if users else ""
+    refused = f"The {daemons} on {servers} refused {commands} from {addresses}{as_users}{who.times}."
+    if lead.key.is_right:
+        whose = "an admin's" if lead.level in _ADMINS_LEVELS else "a daemon's"
+        return Story(
+            f"{opening(servers)} refused {whose} command from {users or who.peers('a peer')}",
+            f"{refused} That needs {lead.level} access, so nothing was changed.",
+            "There is nothing to do. If it was not expected, ask who gave the command, and why.",
+        )
     explanation = _explanation(lead, signs, servers, addresses, scene)
     return Story(
         f"{refuses} {_business(lead.command)} from {who.peers('a peer')}: {explanation.gist}",
-        sentences(
-            f"The {daemons} on {servers} refused {commands} from {addresses}{as_users}{who.times}.", explanation.meaning
-        ),
+        sentences(refused, explanation.meaning),
         explanation.advice,
     )
 
@@ -140,7 +165,6 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
     level = lead.level
     levels = list(dict.fromkeys([level, *sorted(sign.level for sign in signs)]))
     then_reconfig = Advice(", then run ", RECONFIG, " there. ")
-    if_meant = f"If {addresses} should have {level} access, "
     match lead.key.grounds:
         case Grounds.IN_DENY_LIST:
             deciding = list(dict.fromkeys(_deciding_list("DENY", one, lead, scene) for one in levels))
@@ -149,7 +173,8 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
                 f"{knobs} {'lists' if len(deciding) == 1 else 'list'} {_denied(lead, deciding[0], scene) or addresses}",
                 "A DENY entry wins over any ALLOW entry.",
                 Advice(
-                    f"{if_meant}remove the entry that matches it from {knobs} on {servers}",
+                    _if_meant(signs, addresses, level, scene),
+                    f"remove the entry that matches it from {knobs} on {servers}",
                     then_reconfig,
                     _what_a_deny_list_keeps(lead),
                     where_set(deciding[0], lead.host, scene, lead.daemon),
@@ -179,6 +204,18 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
     return _not_allowed(lead, signs, servers, addresses, scene)
 
 
+def _if_meant(signs: list[Refusal], addresses: str, level: str, scene: Scene) -> str:
+    """The opening of a sentence that would let the peer in."""
+    if all(_is_from_the_pool(sign, scene) for sign in signs):
+        return f"If {addresses} should have {level} access, "
+    return f"If {addresses} is not yours, leave it shut out. Only if it is, and should have {level} access, "
+
+
+def _is_from_the_pool(sign: Refusal, scene: Scene) -> bool:
+    """Whether the admin gave us the peer's logs, or the collector has taken its ads."""
+    return any(scene.has_log(peer, "master") or scene.roster.last_heard(peer) for peer in sign.peers)
+
+
 def _deciding_list(family: str, level: str, lead: Refusal, scene: Scene) -> str:
     """The knob that the daemon reads for a level. While an ADVERTISE_ list is not set, the DAEMON list stands in."""
     knob, config = f"{family}_{level}", scene.config(lead.host)
@@ -198,8 +235,8 @@ def new_token(level: str) -> Advice:
     """A token with only the missing level would lose the host the levels that it has now."""
     return Advice(
         "If the peer belongs in the pool, give it a new token with ",
-        Command("condor_token_create"),
-        f". Name {level} with -authz, and also every level that its present token has.",
+        Command("condor_token_create", "-identity", "IDENTITY", "-authz", "LEVEL"),
+        f". Give one -authz for {level}, and one for each level that its present token has.",
     )
 
 
@@ -242,8 +279,8 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
         gist,
         meaning,
         Advice(
-            f"If {addresses} should have {level} access, append {entries} to {knobs} on {servers} and keep the other "
-            "entries, then run ",
+            _if_meant(signs, addresses, level, scene),
+            f"append {entries} to {knobs} on {servers} and keep the other entries, then run ",
             RECONFIG,
             " there. ",
             "" if is_known_to_be_set else _fallback(level, version),
@@ -267,6 +304,9 @@ def _line_that_appends(knobs: list[str], signs: list[Refusal], lead: Refusal, sc
     setting = config.get(knobs[0], lead.daemon) if config else None
     if setting is None or not setting.file or len(knobs) > 1 or lead.key.identity is not Identity.KNOWN:
         return ""
+    is_for_its_kind = lead.user.partition("@")[0] in _DAEMONS_NAMES or lead.level in _USERS_LEVELS
+    if lead.level in _ADMINS_LEVELS or not is_for_its_kind or not _is_from_the_pool(lead, scene):
+        return ""  # A line that is ready to paste is pasted without thought.
     peers = {(sign.user, sign.address) for sign in signs}
     if len(peers) > 1 or not all(map(_SAFE_IN_A_LIST.fullmatch, (lead.user, lead.address))):
         return ""

@@ -43,16 +43,19 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
     for child in group.children:
         beneath += yield from findings_of(child, scene, is_excused or group.is_planned)
     severities = {sign.severity for sign in signs} | {finding.severity for finding in beneath}
-    blocks_work = any(finding.active and finding.severity is Severity.ERROR for finding in beneath)
-    if rule.scope(signs) is Scope.JOB:
+    own_jobs = jobs_by_id(signs)
+    yield
+    is_a_jobs = rule.scope(signs) is Scope.JOB
+    # A job's own fault goes with its jobs, whatever it made a host look like.
+    has_gone = is_a_jobs and bool(own_jobs) and all(job.is_finished for job in own_jobs.values())
+    blocks_work = not has_gone and any(one.active and one.severity is Severity.ERROR for one in beneath)
+    if is_a_jobs:
         # The job has left the queue, but its owner still has to correct it before the DAG can go on.
-        blocks_work = blocks_work or any(finding.active and finding.kind == DagFailed.kind for finding in beneath)
+        blocks_work = blocks_work or any(one.active and one.kind == DagFailed.kind for one in beneath)
     is_active = blocks_work or not all(_is_resolved(sign, rule, scene) for sign in reversed(signs))
     if not is_active:
         # Lines that belong to an incident are resolved with it.
-        beneath = [replace(one, active=False) if one.kind in _ONLY_LINES else one for one in beneath]
-    yield
-    own_jobs = jobs_by_id(signs)
+        beneath = [replace(one, active=False) if has_gone or one.kind in _ONLY_LINES else one for one in beneath]
     yield
     jobs = sorted(dict.fromkeys(chain(own_jobs, *(finding.jobs for finding in beneath))), key=job_order)
     yield

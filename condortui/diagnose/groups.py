@@ -57,10 +57,13 @@ class _Span:
     group: Group
 
     def covers(self, sign: AnySign, topic: Topic) -> bool:
-        """A fault that began before a planned stop, or outlasts it, is not excused. Old noise joins no incident."""
+        """A fault that began before a planned stop, or outlasts it, is not excused. Old noise joins no incident.
+
+        A state that still holds is not explained by a cause that is over, where it would pass for resolved.
+        """
         if self.group.is_planned or isinstance(topic, TroubleOn):
             return self.start <= sign.first and sign.last <= self.end
-        return self.start <= sign.last and sign.first <= self.end
+        return self.start <= sign.last and (sign.last if sign.is_current else sign.first) <= self.end
 
 
 class Groups:

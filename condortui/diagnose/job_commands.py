@@ -6,6 +6,7 @@ from itertools import groupby
 
 from condortui.diagnose.scene import Scene
 from condortui.model.advice import Advice, Command, Part
+from condortui.model.answer import Question
 from condortui.model.ce import for_ce, is_ce
 from condortui.model.job import Job, job_order
 from condortui.model.words import counted
@@ -23,24 +24,26 @@ def change_jobs(jobs: Sequence[Job], scene: Scene, program: str, *arguments: str
     """As in "run condor_release 1.0 2 on ap1". It touches no other job. The jobs are in `job_order`."""
     if not jobs:
         return Advice("run ", _on_its_host(None, scene, program, "JOB", *arguments))
-    by_schedd = [(schedd, list(own)) for schedd, own in groupby(jobs, lambda job: job.schedd)]
+    by_schedd = [list(own) for _, own in groupby(jobs, lambda job: job.schedd_id)]
     parts: list[Part] = []
     left_out = len(jobs)
-    for schedd, own in by_schedd[:_MOST_SCHEDDS]:
+    for own in by_schedd[:_MOST_SCHEDDS]:
         targets = list(_targets(own, scene).items())[:_MOST_TARGETS]
         left_out -= sum(count for _, count in targets)
         words = (target for target, _ in targets)
-        parts += [", and " if parts else "run ", _on_its_host(schedd, scene, program, *words, *arguments)]
+        parts += [", and " if parts else "run ", _on_its_host(own[0], scene, program, *words, *arguments)]
     return Advice(*parts, f" (and the same for {counted(left_out, 'more job')})" if left_out else "")
 
 
 def look_at_job(job: Job | None, scene: Scene, program: str, *options: str) -> Advice:
     number = _number(job) if job else "JOB"
-    return Advice("run ", _on_its_host(job.schedd if job else None, scene, program, *options, number))
+    return Advice("run ", _on_its_host(job, scene, program, *options, number))
 
 
-def _on_its_host(schedd: str | None, scene: Scene, program: str, *arguments: str) -> Advice:
-    command = Command(program, *arguments)
+def _on_its_host(job: Job | None, scene: Scene, program: str, *arguments: str) -> Advice:
+    schedd = job.schedd if job else None
+    name = ("-name", job.other_schedd.full_name) if job and job.other_schedd else ()
+    command = Command(program, *name, *arguments)
     if is_ce(schedd):
         command = for_ce(command)
     return Advice(QueueCommand(command.program, *command.arguments), f" on {scene.name(schedd, _THEIR_HOST)}")
@@ -65,7 +68,8 @@ def _is_the_whole_cluster(jobs: list[Job], cluster: int, scene: Scene) -> bool:
     host = scene.pool.hosts.get(jobs[0].schedd or "")
     if host is None or not all(job.listing for job in jobs):
         return False
-    factories = host.answers.factories
+    other = jobs[0].other_schedd
+    factories = host.answers.to(Question.FACTORIES, other.name if other else "")
     if factories and any(factory.cluster == cluster for factory in factories.value or ()):
         return False
     return scene.queued_in_cluster[(jobs[0].id or "").rpartition(".")[0]] == len(jobs)

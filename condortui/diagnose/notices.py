@@ -12,6 +12,7 @@ from condortui.diagnose.sign import Sign, Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.event import Event
+from condortui.model.kinds import Severity
 from condortui.model.notice import Notice
 from condortui.model.words import brief, listed, natural
 
@@ -39,7 +40,7 @@ def noticed(evidence: Sequence[Event]) -> Noticed:
     return Noticed(
         key=Told(notice.summary, tuple((name, _NUMBER.sub("#", values[name])) for name in names)),
         evidence=evidence,
-        severity=notice.severity,
+        severity=Severity.INFO if notice.is_a_guard else notice.severity,
         host=event.log.host,
         detail=event.body,
         after=_RECURS_WITHIN,

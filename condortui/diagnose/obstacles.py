@@ -87,9 +87,9 @@ def obstacle_of(group: IdleGroup, scene: Scene) -> Obstacle | None:
 
 
 def _waits_since(group: IdleGroup, scene: Scene) -> float:
-    """A restart or a reconfig may have been the repair, so the wait starts again with it."""
+    """A restart or a new config may have been the repair, so the wait starts again with it."""
     hosts = [host for host in (group.jobs[0].schedd, *scene.collectors) if host in scene.pool.hosts]
-    readings = [reading.at for host in hosts for reading in scene.lives(host or "").config_readings]
+    readings = [reading.at for host in hosts for reading in scene.readings_of_new_config(host or "")]
     ad = group.listing.ad
     return max(group.listing.since, ad.starts_at or 0, ad.cools_until or 0, *readings)
 

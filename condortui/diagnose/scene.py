@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf
 
 from condortui.diagnose.idle_groups import IdleGroup, idle_groups
-from condortui.diagnose.lives import Lives
+from condortui.diagnose.lives import Lives, Reading
 from condortui.diagnose.reasons import kinds_told
 from condortui.diagnose.roster import Roster
 from condortui.model.address import is_loopback, peer_name
@@ -20,6 +20,7 @@ from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind
 from condortui.model.log_type import Role
 from condortui.model.registry import log_type_of
+from condortui.model.slot_name import without_startd
 from condortui.model.words import listed, natural
 from condortui.pool.contacts import by_pair
 from condortui.pool.host import Host
@@ -28,6 +29,7 @@ from condortui.pool.pool import Pool
 _SETTLED = 60  # A run this old with no trouble counts as a success.
 _STOP_NOTICE = 10  # Peers may feel a stop this long before the daemon logs its exit.
 _RESTART = 120  # The longest that an orderly restart takes, and that peers take to notice it.
+_ROUNDING = 0.5  # Stamps and the times of files are whole seconds.
 _SEEN = (Link.LIVE, Link.SAVED)
 _STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
 _CLEAN_STOPS = (Kind.DAEMON_REAPED, Kind.DAEMON_EXITED)
@@ -86,7 +88,7 @@ class Scene:
 
     def look_in(self, host: str | None, daemon: str, slot: str | None = None) -> str:
         """Names a log, and says so if we lack it."""
-        file = f"{file_of(daemon)}.{slot}" if slot and daemon == "starter" else file_of(daemon)
+        file = f"{file_of(daemon)}.{without_startd(slot)}" if slot and daemon == "starter" else file_of(daemon)
         where = f"{file} on {self.name(host, self.role(daemon))}"
         return where if self.has_log(host, daemon) else f"{where} (not read)"
 
@@ -177,15 +179,26 @@ class Scene:
 
     def next_reading_of_config(self, line: Event) -> float:
         """When the daemon that logged a line next started or was reconfigured; infinity if it has not."""
-        daemon = {"starter": "startd", "shadow": "schedd"}.get(line.log.daemon, line.log.daemon)
-        host = line.log.host
-        # Stamps are whole seconds, so only the order of one log's lines shows what came first within a second or two.
-        below = [
-            self.time(one) for one in self.pool.hosts[host].reconfigs if one.log is line.log and one.seq > line.seq
-        ]
-        readings = self.lives(host).config_readings
-        later = [one.at for one in readings if one.daemon == daemon and one.at > self.time(line) + 1]
-        return min([*below, *later], default=inf)
+        return min(self._readings_after(line), default=inf)
+
+    def next_new_config(self, line: Event) -> float:
+        """As `next_reading_of_config`, leaving out each reconfig that is known to have changed nothing."""
+        daemon = _reader_for(line)
+        new = {one.at for one in self.readings_of_new_config(line.log.host) if one.daemon == daemon}
+        return min(new.intersection(self._readings_after(line)), default=inf)
+
+    def next_start_after(self, line: Event) -> float:
+        """When the daemon that logged a line next started; infinity if it has not."""
+        return self.next_start(line.log.host, _reader_for(line), self.time(line) + 1)
+
+    def readings_of_new_config(self, host: str) -> list[Reading]:
+        """Each start of a daemon, and each reconfig unless no file has changed since that daemon last read them."""
+        last_edit, last_read, readings = self._last_edit(host), dict[str, float](), []
+        for reading in self.lives(host).config_readings:
+            if reading.is_a_start or last_edit > last_read.get(reading.daemon, -inf) + _ROUNDING:
+                readings.append(reading)
+            last_read[reading.daemon] = reading.at
+        return readings
 
     def lives(self, host: str) -> Lives:
         """When a watched host's daemons stopped and started, and which are down now."""
@@ -232,6 +245,10 @@ class Scene:
         return [(job, job.listing.ad) for job in jobs if job.listing and job.status is Status.RUNNING]
 
     @cached_property
+    def owners(self) -> set[str]:
+        return {job.owner for job in self.pool.jobs.by_id.values() if job.owner}
+
+    @cached_property
     def queued_in_cluster(self) -> Counter[str]:
         """How many jobs each cluster, such as ap1#2, has in its queue."""
         jobs = self.pool.jobs.by_id.items()
@@ -269,8 +286,29 @@ class Scene:
     def _pairs(self) -> dict[frozenset[str], list[tuple[str, deque[Event]]]]:
         return by_pair(self.pool.ledger.contacts, self.pool.resolve)
 
+    def _last_edit(self, host: str) -> float:
+        """Infinity if it is not known. A file that was removed shows only in the time of its folder."""
+        config = self.config(host)
+        if config is None or config.unreadable or config.folder_changed is None:
+            return inf
+        return max([config.folder_changed, *config.changed.values()]) - self.pool.hosts[host].clock.skew
+
+    def _readings_after(self, line: Event) -> list[float]:
+        host, daemon = line.log.host, _reader_for(line)
+        # Stamps are whole seconds, so only the order of one log's lines shows what came first within a second or two.
+        below = [
+            self.time(one) for one in self.pool.hosts[host].reconfigs if one.log is line.log and one.seq > line.seq
+        ]
+        readings = self.lives(host).config_readings
+        return below + [one.at for one in readings if one.daemon == daemon and one.at > self.time(line) + 1]
+
     def _life(self, host: str | None, daemon: str | None) -> list[Event]:
         return self.pool.hosts[host].life(daemon or "") if host in self.pool.hosts else []
 
     def _times_of(self, host: str | None, daemon: str | None, kinds: tuple[Kind, ...]) -> list[float]:
         return [self.time(mark) for mark in self._life(host, daemon) if mark.kind in kinds]
+
+
+def _reader_for(line: Event) -> str:
+    """Starters and shadows come and go, so their parent's start or reconfig stands for theirs."""
+    return {"starter": "startd", "shadow": "schedd"}.get(line.log.daemon, line.log.daemon)

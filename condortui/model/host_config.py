@@ -59,6 +59,7 @@ class HostConfig:
     stops_daemons: bool = False  # A daemon exits on that complaint.
     # Where a daemon reads the files otherwise than a tool does, as after `if $(IsStartd)`. By subsystem, then by knob.
     as_read_by: Mapping[str, Mapping[str, Setting]] = field(default_factory=dict)
+    folder_changed: float | None = None  # When a file last came into LOCAL_CONFIG_DIR or left it, by the host's clock.
 
     def get(self, knob: str, daemon: str | None = None) -> Setting | None:
         """A daemon's own setting wins. With no daemon named, so does any daemon's over a default."""

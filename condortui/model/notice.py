@@ -23,6 +23,15 @@ class Effect(Enum):
     RUN_FAILS = auto()  # The run in whose lines it stands.
 
 
+class Lasts(Enum):
+    """How long the fault stands after its line. A line that is logged only once says nothing by its silence."""
+
+    WHILE_LOGGED = auto()
+    UNTIL_RECONFIG = auto()  # Each reconfig tests it again, so one that logs nothing shows a repair outside the config.
+    UNTIL_NEW_CONFIG = auto()
+    UNTIL_RESTART = auto()
+
+
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Notice(Message):
     """A fault that one line tells in full. Its story is written here, with {blanks} for the pattern's groups.
@@ -40,7 +49,8 @@ class Notice(Message):
     severity: Severity = Severity.WARNING
     effect: Effect = Effect.NONE
     scope: Scope = Scope.POOL
-    until_reconfig: bool = False  # It is logged once, and holds until the daemon restarts or reads its config again.
+    lasts: Lasts = Lasts.WHILE_LOGGED
+    is_a_guard: bool = False  # Someone was refused what they should be, which is information.
     is_common: bool = False  # Other faults cause it, and healthy pools log it now and then: a `daemon-warning`.
 
 

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any
 
-from condortui.model.ads import FactoryAd, JobAd, KnownHost, PoolAds
+from condortui.model.ads import JobAd, KnownHost, PoolAds
 from condortui.model.analysis import Analysis
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question, Reply
 from condortui.model.host_config import HostConfig
@@ -85,10 +85,6 @@ class Answers:
     @property
     def partly_read(self) -> list[Answer[Any]]:
         return [answer for answer in self._latest.values() if answer.unread]
-
-    @property
-    def factories(self) -> Answer[tuple[FactoryAd, ...]] | None:
-        return self.to(Question.FACTORIES)
 
     @property
     def known_hosts(self) -> Answer[tuple[KnownHost, ...]] | None:

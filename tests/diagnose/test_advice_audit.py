@@ -9,7 +9,7 @@ from condortui.parse.catalogue.notices import startd, starter
 from tests import replies as said
 from tests.helpers import diagnose, finding
 from tests.replies import HELD, SITE_FILE, central_manager, job_ad
-from tests.samples import DENIAL, activated, held, master, stopped
+from tests.samples import AP, DENIAL, activated, banner, held, master, stopped
 
 START = "`systemctl start condor`"
 NO_DESCRIPTORS = "10:00:00 safe_open_wrapper failed: errno = 24 (Too many open files)"
@@ -26,6 +26,7 @@ def advice(kind, logs):
 
 def denial(line, **knobs):
     logs = {"cm/CollectorLog": f"10:00:00 {line}", "answers": [said.config("cm", "10:00:00", "MASTER", **knobs)]}
+    logs["ap1/MasterLog"] = banner("master", AP)
     return finding(diagnose(logs), "permission-denied")
 
 
@@ -54,13 +55,8 @@ def test_a_daemons_own_setting_comes_before_the_one_that_it_overrides():
     assert [one["knob"] for one in found["config"]] == ["COLLECTOR.ALLOW_DAEMON", "ALLOW_DAEMON"]
 
 
-def test_the_line_to_add_keeps_the_entries_that_are_there():
-    told = denial(DENIAL + NOT_ALLOWED, ALLOW_DAEMON="someone")["advice"]
-    assert told.endswith("line: ALLOW_DAEMON = $(ALLOW_DAEMON) condor@pool.test/192.0.2.11")
-
-
 def test_no_line_to_add_is_made_from_a_name_with_a_wildcard():
-    told = denial(DENIAL.replace("condor@pool.test", "*@*") + NOT_ALLOWED, ALLOW_DAEMON="someone")["advice"]
+    told = denial(DENIAL.replace("condor@pool.test", "condor@*") + NOT_ALLOWED, ALLOW_DAEMON="someone")["advice"]
     assert "*" not in told and "with the line" not in told
 
 

@@ -6,6 +6,7 @@ from condortui.export import check
 from tests.faults.recordings import BUNDLES, recordings
 from tests.helpers import problems, run, snapshot
 from tests.live import desk, trial
+from tests.resolved import resolved_but_said_to_stand
 
 RECORDINGS = recordings()
 NO_ALARM_BY_DESIGN = {
@@ -21,7 +22,9 @@ NO_ALARM_BY_DESIGN = {
 def checked(bundle, folder):
     """The JSON snapshot and the status of --check, from one reading."""
     status = run("snapshot", bundle, "--check", "-o", folder / "told.json").exit_code
-    return json.loads((folder / "told.json").read_text()), status
+    told = json.loads((folder / "told.json").read_text())
+    assert resolved_but_said_to_stand(told) == []
+    return told, status
 
 
 def assert_all_is_well(told, status):

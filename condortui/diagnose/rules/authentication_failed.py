@@ -23,6 +23,7 @@ _TIMED_OUT = "AUTHENTICATE:1006:"
 _CANNOT_AGREE = "Unable to reconcile"
 _OFTEN = 4
 _SLACK = 2
+_BETWEEN_UPDATES = 300
 _SOON = 30  # Peers that talk this soon after a failure can authenticate.
 _NEEDS = {
     "SSL": "SSL needs AUTH_SSL_SERVER_CERTFILE and AUTH_SSL_SERVER_KEYFILE to be readable, and signed by a CA that the "
@@ -42,6 +43,7 @@ class Failure(Enum):
     BROKE_OFF = auto()  # Before any credential was judged.
     OCCASIONAL = auto()  # Between peers that otherwise talk.
     LASTING = auto()
+    OF_A_TOOL = auto()  # Someone with no credential ran a command on a host whose daemons have theirs.
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -58,7 +60,7 @@ class AuthenticationFailed(Rule[Attempt]):
     """Peers could not establish identity, by any method. Not a failed connect.
 
     A failure between peers that otherwise talk is a warning. So is a handshake that keeps breaking off; a rare one is
-    information.
+    information, as is a rare command from a user who has no credential.
     """
 
     kind = "authentication-failed"
@@ -74,7 +76,8 @@ class AuthenticationFailed(Rule[Attempt]):
         return attempts
 
     def explains(self, sign: Attempt, scene: Scene) -> Iterator[Unauthenticated | ShutOut]:
-        yield Unauthenticated(sign.server, sign.client)
+        if sign.key is not Failure.OF_A_TOOL:
+            yield Unauthenticated(sign.server, sign.client)
         if sign.key is Failure.LASTING:
             yield ShutOut(sign.client)
 
@@ -87,7 +90,7 @@ class AuthenticationFailed(Rule[Attempt]):
             yield Refused(sign.server, sign.client)
 
     def is_unexplained(self, signs: list[Attempt]) -> bool:
-        return True
+        return signs[0].key is not Failure.OF_A_TOOL
 
     def story(self, signs: list[Attempt], scene: Scene) -> Story:
         who = Who(signs, scene)
@@ -95,6 +98,14 @@ class AuthenticationFailed(Rule[Attempt]):
         fullest = max((sign.detail for sign in signs), key=len).replace("|", " | ")
         example = f"HTCondor says: {quoted(fullest)}" if fullest else ""
         more = Advice(f"For more detail, add D_SECURITY to ALL_DEBUG on {host} and run ", RECONFIG, " there.")
+        if signs[0].key is Failure.OF_A_TOOL:
+            clients = scene.names((sign.client for sign in signs), "a host")
+            servers = scene.names((sign.server for sign in signs), "a peer")
+            return Story(
+                f"{opening(servers)} refused a command from {clients} that had no credential",
+                f"No daemon on {clients} logged a failure, so a user probably ran it.",
+                "There is nothing to do.",
+            )
         if signs[0].key is Failure.BROKE_OFF:
             is_rare = all(sign.severity is Severity.INFO for sign in signs)
             failed = "did not finish a handshake" if is_rare else "cannot finish handshakes"
@@ -243,6 +254,8 @@ def _attempt(burst: Burst, there: str | None, timeouts: _Timeouts, scene: Scene)
     # The negotiator does not wait for a busy startd when it announces a match.
     if _BROKE_OFF.search(detail) or got_no_reply or event.fields.get("command") == "MATCH_INFO":
         failure = Failure.BROKE_OFF
+    elif not is_client and _is_from_a_tool(burst, client, detail, scene):
+        failure = Failure.OF_A_TOOL
     else:
         failure = Failure.OCCASIONAL if are_talking else Failure.LASTING
     return Attempt(
@@ -258,9 +271,19 @@ def _attempt(burst: Burst, there: str | None, timeouts: _Timeouts, scene: Scene)
     )
 
 
+def _is_from_a_tool(burst: Burst, client: str | None, detail: str, scene: Scene) -> bool:
+    """It could try only FS, which never works between hosts. A daemon would have logged its own failure."""
+    if client is None or client == burst.first.log.host or burst.count >= _OFTEN or not _has_logs(client, scene):
+        return False
+    complaints = scene.faults.of(Kind.AUTHENTICATION_FAILED, Kind.COLLECTOR_UNREACHABLE)
+    complains = any(one.first.log.host == client and "server" in one.first.fields for one in complaints)
+    is_in_the_pool = scene.talked_to_anyone(client, scene.time(burst.first) - _BETWEEN_UPDATES)
+    return set(_METHOD.findall(detail)) == {"FS"} and is_in_the_pool and not complains
+
+
 def _severity(failure: Failure, burst: Burst) -> Severity:
     """A handshake breaks off now and then on a healthy pool, above all when it has just started."""
-    if failure is Failure.BROKE_OFF and burst.count < _OFTEN:
+    if failure in (Failure.BROKE_OFF, Failure.OF_A_TOOL) and burst.count < _OFTEN:
         return Severity.INFO
     return Severity.ERROR if failure is Failure.LASTING else Severity.WARNING
 

@@ -201,7 +201,7 @@ class CollectorUnreachable(Rule[FailedUpdate]):
             )
         if sign.through_ccb and sign.server not in scene.collectors:
             # Its updates say nothing of a broker elsewhere. While that cannot be reached, it keeps trying.
-            return scene.now - sign.last > _CCB_RETRY or scene.next_reading_of_config(sign.evidence[-1]) < inf
+            return scene.now - sign.last > _CCB_RETRY or scene.next_new_config(sign.evidence[-1]) < inf
         # A client whose config has been corrected talks to another collector than the one that it failed to reach.
         servers = scene.collectors if sign.server not in scene.collectors else [sign.server]
         # It may call the wrong one a last time, just after its first update to the right one.

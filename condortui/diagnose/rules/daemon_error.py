@@ -2,6 +2,8 @@ from collections.abc import Iterator
 from math import inf
 
 from condortui.diagnose.notices import Noticed, noticed, story_of
+from condortui.diagnose.remedies import is_down
+from condortui.diagnose.repairs import end_by_reconfig
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Story
 from condortui.diagnose.topics import (
@@ -21,7 +23,9 @@ from condortui.model.event import Event
 from condortui.model.finding import Scope
 from condortui.model.job import Job
 from condortui.model.kinds import Kind, Severity
-from condortui.model.notice import Effect
+from condortui.model.notice import Effect, Lasts
+
+_ADS_CATCH_UP = 30  # Seconds after a repair in which the slots may still be as they were.
 
 Consequence = (
     Starved
@@ -59,10 +63,12 @@ class DaemonError(Rule[Noticed]):
             if sign.notice.is_common:
                 continue
             sign.count = burst.count
-            if sign.notice.until_reconfig:
-                last = scene.time(burst.last)
-                sign.after = scene.next_reading_of_config(burst.last) - last
+            sign.first, sign.last = scene.time(burst.first), scene.time(burst.last)
+            if sign.notice.lasts is not Lasts.WHILE_LOGGED:
+                sign.after = _end_of(sign, scene) - sign.last + _ADS_CATCH_UP
                 sign.is_current = sign.after == inf
+            elif sign.notice.effect is Effect.DAEMON_CANNOT_WORK:
+                sign.is_current = _has_been_down_since(sign, scene)
             yield sign
 
     def explains(self, sign: Noticed, scene: Scene) -> Iterator[Consequence]:
@@ -88,7 +94,7 @@ class DaemonError(Rule[Noticed]):
                 yield NoMatchmaking()
 
     def asks(self, sign: Noticed, scene: Scene) -> Iterator[HostDown]:
-        if sign.notice.effect in (Effect.NONE, Effect.STARTS_NO_JOBS) and not sign.notice.until_reconfig:
+        if sign.notice.effect in (Effect.NONE, Effect.STARTS_NO_JOBS) and sign.notice.lasts is Lasts.WHILE_LOGGED:
             yield HostDown(sign.host)
 
     def scope(self, signs: list[Noticed]) -> Scope:
@@ -99,7 +105,7 @@ class DaemonError(Rule[Noticed]):
 
     def mended(self, sign: Noticed, scene: Scene) -> bool:
         notice = sign.notice
-        if notice.until_reconfig:
+        if notice.lasts is not Lasts.WHILE_LOGGED:
             return not sign.is_current and not sign.run
         if notice.scope is Scope.JOB and _its_job_has_left(sign, scene):
             return True
@@ -110,7 +116,24 @@ class DaemonError(Rule[Noticed]):
             return True
         if notice.effect is Effect.DAEMON_CANNOT_WORK:
             return scene.stayed_up(sign.host, sign.daemon, sign.last)
-        return scene.next_reading_of_config(sign.evidence[-1]) < scene.now
+        return end_by_reconfig(sign.evidence[-1], sign, scene, sign.after) < scene.now
+
+
+def _end_of(sign: Noticed, scene: Scene) -> float:
+    """Of a fault that outlasts its line; infinity while it stands."""
+    line = sign.evidence[-1]
+    if sign.notice.lasts is Lasts.UNTIL_RESTART:
+        return scene.next_start_after(line)
+    if sign.notice.lasts is Lasts.UNTIL_RECONFIG:
+        return scene.next_reading_of_config(line)
+    return end_by_reconfig(line, sign, scene, scene.thresholds.linger_seconds)
+
+
+def _has_been_down_since(sign: Noticed, scene: Scene) -> bool:
+    """A daemon that has been taken out of DAEMON_LIST is not missed."""
+    host = sign.host or ""
+    is_missed = is_down(sign.daemon, host, scene) and sign.daemon in scene.lives(host).should_run
+    return is_missed and scene.next_start_after(sign.evidence[-1]) == inf
 
 
 def _its_job_has_left(sign: Noticed, scene: Scene) -> bool:

@@ -5,7 +5,7 @@ from math import inf
 
 from condortui.diagnose.downtime import GRACE, are_past, downtime_of, past_story, set_the_past_apart, was_down
 from condortui.diagnose.knobs import where_set
-from condortui.diagnose.lives import How, Outage, Stop
+from condortui.diagnose.lives import SLACK, How, Outage, Stop
 from condortui.diagnose.phrases import clock_time, sentences
 from condortui.diagnose.remedies import RECONFIG, START_HTCONDOR, turn_on
 from condortui.diagnose.scene import Scene
@@ -18,7 +18,7 @@ from condortui.model.codes import DaemonStatus
 from condortui.model.event import Event
 from condortui.model.files import subsystem_of
 from condortui.model.job import Ending, Job
-from condortui.model.kinds import Severity
+from condortui.model.kinds import Kind, Severity
 from condortui.model.words import listed
 from condortui.pool.host import Host
 
@@ -28,6 +28,7 @@ CENTRE = ("collector", "negotiator")
 _FELT_BEFORE = 10
 _SERVE_JOBS = ("master", "shared_port", "schedd", "startd")
 _RUN_JOBS = ("master", "startd")
+_WAIT_FOR_JOBS = ("startd", "schedd")
 _CUT_SHORT = (Ending.VACATED, Ending.FAILED, Ending.UNKNOWN)
 _STOP_THE_MASTER = ("STARTD_NOCLAIM_SHUTDOWN", "DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST")
 _OFF = ("", "0", "false")
@@ -50,12 +51,14 @@ class Stopped:
 class OrderlyStop(Sign[Stopped]):
     daemon: str
     with_it: tuple[str, ...] = ()  # The daemons that were down because their master was.
+    is_under_way: bool = False  # It waits for its jobs to end, and starts no more.
 
 
 class DaemonStopped(Rule[OrderlyStop]):
-    """A daemon was stopped on purpose: a warning while it stays down. What follows from it is information.
+    """A daemon was stopped on purpose: a warning while it waits for its jobs or stays down.
 
-    It keeps its id when the daemon runs again. A restart of up to 10 s is reported only if something followed from it.
+    What follows from it is information. It keeps its id when the daemon runs again. A restart of up to 10 s is reported
+    only if something followed from it.
     """
 
     kind = "daemon-stopped"
@@ -69,6 +72,7 @@ class DaemonStopped(Rule[OrderlyStop]):
             if (stop.daemon not in CENTRE or stop.back < inf) and not _is_told_with_its_master(host, stop, scene)
         ]
         set_the_past_apart(signs)
+        _set_apart_those_under_way(signs)
         return signs
 
     def explains(self, sign: OrderlyStop, scene: Scene) -> Iterator[DaemonDown | HostDown]:
@@ -113,6 +117,16 @@ class DaemonStopped(Rule[OrderlyStop]):
         when = f"{'last ' if len(signs) > 1 else ''}at {clock_time(signs[-1].first)}"
         start = START_HTCONDOR if stopped.daemon == "master" else turn_on(stopped.daemon)
         advice = Advice("If it should run, run ", start, f" on {host}.")
+        if all(sign.is_under_way for sign in signs):
+            return Story(
+                f"{subject} on {host} is stopping on purpose, and starts no more jobs",
+                sentences(f"It was told to stop or restart {when}, and waits for its jobs to end.", evicted),
+                Advice(
+                    "The stop cannot be cancelled. If it was not a restart, ",
+                    start,
+                    f" on {host} makes it start again once its last job has ended.",
+                ),
+            )
         if stopped.state is State.CHOSE_TO_EXIT:
             return Story(
                 f"{subject} on {host} shut itself down, and stays down",
@@ -169,17 +183,42 @@ def _orderly_stop(host: Host, stop: Stop, scene: Scene) -> OrderlyStop:
     elif outage:
         _make_a_problem(sign, outage.lines[-1])
         sign.evidence, sign.answers = [stop.line, *outage.lines], outage.answers
-        sign.is_current = bool(outage.answers)
+        sign.is_current = True
+    elif _is_under_way(host, stop, scene):
+        _make_a_problem(sign, stop.last_line)
+        sign.is_current = sign.is_under_way = True
     elif stop.back == inf and _was_its_only_role(host, stop, scene):
         sign.key = Stopped(State.LEFT_OUT, stop.daemon)
-        sign.incident, sign.severity, sign.standing = None, Severity.WARNING, Standing.ALONE
-        # The restart that dropped it must not resolve it. After an hour, it is taken to be meant.
-        sign.is_current = scene.now - stop.began <= scene.thresholds.linger_seconds
+        sign.incident, sign.standing, sign.is_current = None, Standing.ALONE, True
+        # After an hour, it is taken to be meant.
+        if scene.now - stop.began <= scene.thresholds.linger_seconds:
+            sign.severity = Severity.WARNING
     elif stop.back == inf:
         # Something else has the story now, or soon will. This sign explains only the stop itself.
         ended = host.ended(stop.daemon)
         sign.after = scene.time(ended) - stop.began + GRACE if ended else inf
     return sign
+
+
+def _is_under_way(host: Host, stop: Stop, scene: Scene) -> bool:
+    """A stop that took long stays under way for a moment after the exit, until it is known whether it was a restart."""
+    lives = scene.lives(host.name)
+    if stop.back < inf or stop.daemon not in _WAIT_FOR_JOBS or stop.line.kind is not Kind.DAEMON_STOPPING:
+        return False
+    if host not in scene.watched() or (lives.started(stop.daemon) or 0.0) > stop.began + SLACK:
+        return False
+    if not host.is_down(stop.daemon):
+        return scene.now - stop.began >= GRACE
+    exited = scene.time(stop.last_line)
+    return exited - stop.began >= GRACE > scene.now - exited
+
+
+def _set_apart_those_under_way(signs: list[OrderlyStop]) -> None:
+    """Where it can, a stop keeps its id when the daemon exits. But one story cannot be true of both states."""
+    down = {sign.key for sign in signs if not sign.is_under_way and not sign.downtime}
+    for sign in signs:
+        if sign.is_under_way and sign.key in down:
+            sign.incident = "under way"
 
 
 def _make_a_problem(sign: OrderlyStop, exit_line: Event) -> None:

@@ -5,7 +5,7 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import ClaimsFail, NoRoute, Refuses
 from condortui.diagnose.who import Who
 from condortui.model.kinds import Kind, Severity
-from condortui.pool.slot import ONLY_SLOT
+from condortui.model.slot_name import ONLY_SLOT
 
 Timeout = Sign[None]
 

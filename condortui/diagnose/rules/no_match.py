@@ -225,7 +225,7 @@ def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Stor
     summary = f"{jobs} cannot start: {reason(misfit, who.hosts(), scene, who.by_jobs('it', 'each'))}"
     if isinstance(misfit, Refusal):
         cause = f"Only slots on {who.hosts()} meet the requirements, and all of them refuse."
-        advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene))
+        advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene, "startd"))
     else:
         cause, advice = (
             "No slot in the pool meets the requirements, even when it is empty.",

@@ -1,7 +1,17 @@
 from collections.abc import Iterator
 from math import inf
 
-from condortui.diagnose.denials import Denial, Grounds, Refusal, denial_story, grounds_of, identity_of, level_of
+from condortui.diagnose.denials import (
+    Denial,
+    Grounds,
+    Identity,
+    Refusal,
+    denial_story,
+    grounds_of,
+    identity_of,
+    is_rightly_refused,
+    level_of,
+)
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Story
 from condortui.diagnose.topics import Refused, Refuses, ShutOut
@@ -14,6 +24,7 @@ from condortui.pool.faults import Burst
 _WORK_COMMANDS = ("CLAIM", "ALIVE", "UPDATE_", "NEGOTIATE", "MATCH", "PVT_ADS", "QMGMT_WRITE", "NOP_WRITE", "FILETRANS",
                   "CCB_", "RESCHEDULE")  # fmt: skip
 _UPDATES = {"UPDATE_STARTD": Contact.STARTD, "UPDATE_SCHEDD": Contact.SCHEDD, "UPDATE_MASTER": Contact.MASTER}
+_RIGHTLY_REFUSED = Denial(Grounds.NOT_IN_ALLOW_LIST, Identity.KNOWN, stops_work=False, is_right=True)
 _EXECUTE_HOSTS = "execute hosts"
 
 
@@ -21,6 +32,7 @@ class PermissionDenied(Rule[Refusal]):
     """A daemon's authorization refused a peer. Not a file's "Permission denied".
 
     A "cached result" denial takes its reason from the first one. Refused queries are warnings.
+    A user who is refused an admin's or a daemon's command is information.
     """
 
     kind = "permission-denied"
@@ -85,10 +97,14 @@ def _refusal(burst: Burst, with_reason: Event, scene: Scene) -> Refusal:
     command = event.fields.get("command") or event.fields.get("what", "")
     is_a_submission = level == "WRITE" and event.log.daemon == "schedd"
     stops_work = not command or is_a_submission or any(word in command for word in _WORK_COMMANDS)
+    key = Denial(grounds_of(with_reason), identity_of(event), stops_work)
+    severity = Severity.ERROR if stops_work else Severity.WARNING
+    if is_rightly_refused(event, scene):
+        key, severity = _RIGHTLY_REFUSED, Severity.INFO
     return Refusal(
-        key=Denial(grounds_of(with_reason), identity_of(event), stops_work),
+        key=key,
         evidence=burst.evidence if with_reason is event else [with_reason, *burst.evidence],
-        severity=Severity.ERROR if stops_work else Severity.WARNING,
+        severity=severity,
         host=event.log.host,
         peers=[peer] if peer else [],
         count=burst.count,
@@ -110,6 +126,9 @@ def _keep_incidents_apart(refusals: list[Refusal], scene: Scene) -> None:
         # One bad line of config, pushed to every execute host, is one incident.
         where = _EXECUTE_HOSTS if scene.has_log(refusal.host, "startd") else refusal.host
         level = "DAEMON" if refusal.level.startswith("ADVERTISE_") else refusal.level
+        if refusal.key.is_right:
+            refusal.incident = level  # However many hosts refuse it.
+            continue
         refusal.incident = where, first_level.setdefault((where, refusal.address, refusal.key), level)
 
 

@@ -51,7 +51,7 @@ class Preemption(Rule[Preempted]):
     """A running job lost its slot to priority, rank or machine policy. "Evicted" alone does not show it.
 
     A job that made way for another job or for the machine's owner, and is back in the queue, only waits its turn. One
-    that is preempted 3 times in a row has not recovered until a run lasts longer, or the host reads its config again.
+    that is preempted 3 times in a row has not recovered until a run lasts longer, or the host reads a new config.
     """
 
     kind = "preemption"
@@ -111,7 +111,7 @@ class Preemption(Rule[Preempted]):
         job = sign.job
         if job and not job.is_finished and _is_in_a_loop(sign, scene):
             has_outlasted = scene.now - job.runs[-1].start > _OUTLASTS * sign.longest_run + _TIME_TO_PREEMPT
-            if not has_outlasted and scene.next_reading_of_config(sign.evidence[0]) == inf:
+            if not has_outlasted and scene.next_new_config(sign.evidence[0]) == inf:
                 return False
         elif job and job.listing and job.status is Status.IDLE and _made_way_for_someone(sign, scene):
             return True

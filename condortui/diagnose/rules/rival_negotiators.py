@@ -36,7 +36,7 @@ class RivalNegotiators(Rule[Rival]):
                     yield Sign(
                         key=None,
                         evidence=(),
-                        answers=[answer.excerpt("condor_negotiator runs")],
+                        answers=scene.lives(rival.name).process_excerpts("negotiator"),
                         severity=Severity.WARNING,
                         host=rival.name,
                         peers=[usual.name],

@@ -82,7 +82,7 @@ class SlotsMissing(Rule[MissingSlots]):
                     f"On {host}, lower {knob} or NUM_SLOTS_TYPE_{shortfall.slot_type} until all slots fit the machine.",
                     then_restart,
                     " ",
-                    where_set(knob, signs[-1].host, scene),
+                    where_set(knob, signs[-1].host, scene, "startd"),
                 ),
             )
         count = counted(sum(sign.count for sign in signs), "slot")
@@ -146,14 +146,16 @@ def _too_few(host: Host, scene: Scene) -> list[MissingSlots]:
     if config is None or lives.uptime("startd") < _TIME_TO_MAKE_SLOTS:
         return []
     counts = _slot_counts(config)
-    made = sum(1 for slot, _ in host.board() if slot.parent == slot.name)
+    made = sum(1 for slot, _ in host.board() if slot.parent == slot.name and not slot.startd)
     if not made or made >= sum(counts.values()):
         return []
     started = (lives.started("startd") or inf) + host.clock.skew
     settings = [setting for knob in counts if (setting := config.get(knob, "startd"))]
     needs_restart = any(config.changed.get(setting.file or "", 0) > started for setting in settings)
     detail = f"{listed(counts)} asks for {sum(counts.values())}, and there are {made}"
-    sign = _from_ads(host, Shortfall(needs_restart=needs_restart), sum(counts.values()) - made, detail, scene)
+    said = counted(made, "slot")
+    sign = _from_ads(host, Shortfall(needs_restart=needs_restart), sum(counts.values()) - made, said, scene)
+    sign.detail = detail
     sign.severity = Severity.WARNING if needs_restart else Severity.ERROR
     return [sign]
 

@@ -36,7 +36,7 @@ class StartRefuses(Rule[IdleHost]):
         return Story(
             f"{opening(who.hosts())} {sits} idle: {reason(refusal, who.hosts(), scene, 'jobs')}",
             f"Its slots meet the requirements of {who.jobs}, which {who.by_jobs('waits', 'wait')} for other hosts.",
-            Advice(what_to_change(refusal, who), " ", where_set("START", signs[0].host, scene)),
+            Advice(what_to_change(refusal, who), " ", where_set("START", signs[0].host, scene, "startd")),
         )
 
     def mended(self, sign: IdleHost, scene: Scene) -> bool:

@@ -61,7 +61,7 @@ class SubmitsRefused(Rule[Refusals]):
         )
 
     def mended(self, sign: Refusals, scene: Scene) -> bool:
-        return False  # A job that gets in, or a reconfig, takes the sign away.
+        return False  # A job that gets in, or a new config, takes the sign away.
 
 
 def _all_refused(host: Host, scene: Scene) -> list[Event]:
@@ -69,7 +69,7 @@ def _all_refused(host: Host, scene: Scene) -> list[Event]:
     queue, history = host.answers.to(Question.QUEUE), host.answers.to(Question.HISTORY)
     if queue is None or history is None:
         return []
-    readings = (reading.at for reading in scene.lives(host.name).config_readings if reading.daemon == "schedd")
+    readings = (reading.at for reading in scene.readings_of_new_config(host.name) if reading.daemon == "schedd")
     last_read, last_asked = max(readings, default=0.0), min(queue.at, history.at)
     # The history that was read goes back only so far.
     since = max(last_read, scene.now - scene.thresholds.linger_seconds)

@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from math import inf
 
+from condortui.diagnose.repairs import end_by_reconfig
 from condortui.diagnose.rules.daemon_warning import OFTEN
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Standing, Story
@@ -15,6 +15,7 @@ from condortui.model.templates import tells_why, template_of
 from condortui.model.words import brief, listed
 
 _AT_START_UP = 30
+_LOGGED_AGAIN_WITHIN = 300
 _OF_A_CONNECTION = re.compile(
     r"\b(?:sock(?:et)?|connect\w*|peer|send\w*|receiv\w*|reply|response|eom)\b", re.IGNORECASE
 )
@@ -83,8 +84,8 @@ class UnfamiliarError(Rule[Unfamiliar]):
         if sign.job:
             return super().mended(sign, scene)
         # If the cause were still there, a daemon that has read its config again would have logged the line again.
-        again = scene.next_reading_of_config(max(sign.evidence, key=scene.time))
-        return again < inf and scene.now - again > _AT_START_UP
+        again = end_by_reconfig(max(sign.evidence, key=scene.time), sign, scene, _LOGGED_AGAIN_WITHIN)
+        return scene.now - again > _AT_START_UP
 
 
 def _unfamiliar(evidence: Sequence[Event], scene: Scene) -> Unfamiliar | None:

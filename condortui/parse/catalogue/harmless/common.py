@@ -127,6 +127,8 @@ _PROCESSES = (
         "the timer had already fired"),
     harmless(r"DaemonCore::PidEntry::pipeFullWrite: Unable to write to fd \d+ \(errno = 32\)", "DaemonCore::PidEntry::pipeFullWrite: Unable to write to fd 65540 (errno = 32).  Aborting write attempts.",
         "a child did not read its input"),
+    echo(r"WARNING: Potential security problem, request refused", "WARNING: Potential security problem, request refused",
+        "the line before it says what was refused"),
     echo(r"(?:ChildAliveMsg: failed to send|DaemonKeepAlive: Leaving SendAliveToParent|DaemonCore: Leaving SendAliveToParent|Failed to read ChildAlive packet)", "ChildAliveMsg: failed to send DC_CHILDALIVE to parent daemon at <192.0.2.10:46094> (try 1 of 3): CEDAR:6002:failed to send EOM",
         "a keep-alive was lost, and is sent again"),
     echo(r"(?:Warning: Failed to create IPv[46] command socket|Failed to listen\(\d+\) on |Failed to bind to command ReliSock|Error: BindAnyCommandPort failed|Your system network settings)", "Warning: Failed to create IPv4 command socket for ports 9618/9618no UDP.",

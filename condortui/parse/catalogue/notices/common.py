@@ -3,7 +3,7 @@
 from condortui.model.advice import Command
 from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
-from condortui.model.notice import Effect, Notice
+from condortui.model.notice import Effect, Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(
@@ -109,7 +109,9 @@ NOTICES: tuple[Notice, ...] = (
         advice=(
             "Run ",
             Command("condor_token_request_list"),
-            " on the central manager. Only if request {request} comes from the address of {host}, and asks for an identity and rights that you expect, approve it with condor_token_request_approve -reqid {request}.",
+            " on the central manager. Only if request {request} comes from the address of {host}, and asks for an identity and rights that you expect, approve it with ",
+            Command("condor_token_request_approve", "-reqid", "ID"),
+            ".",
         ),
         is_common=True,  # A daemon asks for a token whenever its update is refused, for whatever reason.
         effect=Effect.CUT_OFF,
@@ -133,7 +135,7 @@ NOTICES: tuple[Notice, ...] = (
         summary="{host} could not create its token signing key",
         meaning="Without the key this host can neither issue tokens nor check them.",
         advice=("Check that the folder of {path} exists, and that HTCondor was started as root or owns that folder.",),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"(?:ERROR: Could not open canonicalization file|ERROR: Error parsing line \d+ of |ERROR: Error compiling expression )",
@@ -145,7 +147,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_RECONFIG,
     ),
     Notice(
         pattern=r"Failed to map SCITOKENS authenticated identity '(?P<identity>[^'\n]*)'",
@@ -170,7 +172,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"Warning: Collector information was not found in the configuration file",
@@ -183,7 +185,7 @@ NOTICES: tuple[Notice, ...] = (
             " on {host}.",
         ),
         effect=Effect.DAEMON_CANNOT_WORK,
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"CONFIGURATION PROBLEM: Failed to insert ClassAd attribute (?P<name>\S+) =",
@@ -207,7 +209,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}. The policy then applies to jobs already in the queue, and may hold or remove running ones.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"ERROR: Failed to parse (?P<knob>\w+) expression",
@@ -233,6 +235,7 @@ NOTICES: tuple[Notice, ...] = (
         advice=(
             "Find out who ran condor_config_val at {peer}. If the change is wanted, make it in the config files on {host}.",
         ),
+        is_a_guard=True,
     ),
     Notice(
         pattern=r"No CCB registration was successful, but CCB_REQUIRED_TO_START",
@@ -275,7 +278,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_RECONFIG,
     ),
     Notice(
         pattern=r"(?:WARNING WriteUserLog::writeEvent failed to open global log|WARNING: WriteUserLog::writeEvent global doWriteEvent|WARNING WriteUserLog::openGlobalLog failed to obtain)",

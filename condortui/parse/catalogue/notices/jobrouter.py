@@ -1,7 +1,7 @@
 """Notices in JobRouterLog."""
 
 from condortui.model.kinds import Severity
-from condortui.model.notice import Notice
+from condortui.model.notice import Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(
@@ -12,7 +12,7 @@ NOTICES: tuple[Notice, ...] = (
         advice=(
             "Write each route as JOB_ROUTER_ROUTE_<name>, and list the names in JOB_ROUTER_ROUTE_NAMES. Then reconfigure the job router.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"JobRouter WARNING: JOB_ROUTER_ROUTE_NAMES is not defined",
@@ -21,7 +21,7 @@ NOTICES: tuple[Notice, ...] = (
         meaning="No job is routed.",
         advice=("List the routes in JOB_ROUTER_ROUTE_NAMES. Then reconfigure the job router.",),
         severity=Severity.ERROR,
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"(?:Ignoring route entry in JOB_ROUTER_ROUTE_|JOB_ROUTER_ROUTE_|route ')(?P<name>[^\s']+)(?:$| definition is empty|' from JOB_ROUTER_ROUTE_NAMES not found)",
@@ -31,7 +31,7 @@ NOTICES: tuple[Notice, ...] = (
         advice=(
             "Correct JOB_ROUTER_ROUTE_{name}, or take the name out of JOB_ROUTER_ROUTE_NAMES. Then reconfigure the job router.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"(?:JobRouter failure in pre-route transform |JobRouter failure in post-route transform |ERROR in route )(?P<name>[^\s:]+)",

@@ -2,7 +2,7 @@
 
 from condortui.model.advice import Command
 from condortui.model.kinds import Severity
-from condortui.model.notice import Effect, Notice
+from condortui.model.notice import Effect, Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(
@@ -15,10 +15,12 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_config_val", "-v", "DAEMON_LIST"),
             " on {host}. For a daemon of your own, set the knob {name} to its program. Then run ",
             Command("condor_reconfig"),
-            " on {host}.",
+            " on {host}, or ",
+            Command("systemctl", "start", "condor"),
+            " if the master has exited.",
         ),
         severity=Severity.ERROR,
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"(?P<knob>START_MASTER|START_DAEMONS) (?:flag )?was set to FALSE",
@@ -27,7 +29,7 @@ NOTICES: tuple[Notice, ...] = (
         meaning="The configuration keeps this host out of the pool.",
         advice=("If that is not meant, remove the setting of {knob}, and start HTCondor on {host} again.",),
         effect=Effect.DAEMON_CANNOT_WORK,
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_RESTART,
     ),
     Notice(
         pattern=r"ERROR: failed to parse (?P<name>\S+) daemon arguments",
@@ -68,7 +70,7 @@ NOTICES: tuple[Notice, ...] = (
             "Check that HA_LOCK_URL starts with file: and names a shared folder that is mounted on {host}, and that the condor user can write to it.",
         ),
         severity=Severity.ERROR,
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"Error during DISCARD_SESSION_KEYRING_ON_STARTUP",

@@ -1,7 +1,7 @@
 """Notices in NegotiatorLog."""
 
 from condortui.model.advice import Command
-from condortui.model.notice import Notice
+from condortui.model.notice import Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(
@@ -54,7 +54,7 @@ NOTICES: tuple[Notice, ...] = (
         summary="the negotiator on {host} ignores {knob}: it does not parse",
         meaning="Matchmaking goes on without it.",
         advice=("Correct {knob}. Then run ", Command("condor_reconfig"), " on {host}."),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"WARNING: 0 out of [1-9]\d* slots match (?P<knob>\w+)",
@@ -73,7 +73,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r'group quotas: WARNING: no quota specified for group "(?P<group>[^"\n]*)"',
@@ -85,7 +85,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"Warning: NEGOTIATOR_MATCH_EXPRS references a macro '(?P<name>[^'\n]*)'",
@@ -97,6 +97,6 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
 )

@@ -3,7 +3,7 @@
 from condortui.model.advice import Command
 from condortui.model.finding import Scope
 from condortui.model.kinds import Severity
-from condortui.model.notice import Effect, Notice
+from condortui.model.notice import Effect, Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(
@@ -91,7 +91,9 @@ NOTICES: tuple[Notice, ...] = (
         summary="{owner} cannot submit on {host}: no such account",
         meaning="The user authenticated, but has no account for jobs to run under.",
         advice=(
-            "If the user should have an account, check the name service on {host} with getent passwd. Otherwise check the map file that gave this name.",
+            "If the user should have an account, check the name service on {host} with ",
+            Command("getent", "passwd", "USER"),
+            ". Otherwise check the map file that gave this name.",
         ),
     ),
     Notice(
@@ -104,7 +106,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"job_transforms: ERROR applying transform (?P<name>\S+)",
@@ -128,7 +130,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"(?P<knob>START_VANILLA_UNIVERSE|CURB_MATCHMAKING) (?:expression '.{0,1500}?' does not parse|is set to an invalid expression)",
@@ -136,7 +138,7 @@ NOTICES: tuple[Notice, ...] = (
         summary="the schedd on {host} ignores {knob}: it does not parse",
         meaning="Jobs start without that limit.",
         advice=("Correct {knob}. Then run ", Command("condor_reconfig"), " on {host}."),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"FLOCK_COLLECTOR_HOSTS and FLOCK_NEGOTIATOR_HOSTS lists are not the same size",
@@ -148,7 +150,7 @@ NOTICES: tuple[Notice, ...] = (
             Command("condor_reconfig"),
             " on {host}.",
         ),
-        until_reconfig=True,
+        lasts=Lasts.UNTIL_NEW_CONFIG,
     ),
     Notice(
         pattern=r"Unknown negotiator \(?(?P<peer>\S+?)\)?\.\s+Aborting negotiation",

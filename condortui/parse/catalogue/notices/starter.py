@@ -2,7 +2,7 @@
 
 from condortui.model.advice import Command
 from condortui.model.finding import Scope
-from condortui.model.notice import Effect, Notice
+from condortui.model.notice import Effect, Lasts, Notice
 from condortui.parse.catalogue.shapes import ERROR
 
 _THEN_RESTART_THE_UNIT = (
@@ -66,7 +66,7 @@ _CONTAINERS = (
     Notice(pattern=r"Docker Version \S+ detected\. +This version cannot work", example="Docker Version 20.10.4 detected.  This version cannot work with HTCondor.  Please upgrade docker to get Docker universe support",
         summary="{host} takes no Docker jobs: HTCondor cannot use that Docker version",
         meaning="The starter leaves the Docker universe off.",
-        advice=("On {host}, upgrade Docker. Then run ", Command("condor_restart", "-peaceful", "-startd"), " there, which waits for running jobs."), effect=Effect.FEWER_SLOTS),
+        advice=("On {host}, upgrade Docker. Then run ", Command("condor_restart", "-peaceful", "-startd"), " there, which waits for running jobs."), effect=Effect.FEWER_SLOTS, lasts=Lasts.UNTIL_RESTART),
     Notice(pattern=r"Docker job requested network (?P<network>\S+) not allowed", example="Docker job requested network lab not allowed by parameter DOCKER_NETWORKS with value , refusing to run job",
         summary="{host} does not allow the Docker network {network}",
         meaning="The job asked for it, and does not start there.",
