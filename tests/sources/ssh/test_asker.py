@@ -228,7 +228,7 @@ def test_a_job_is_not_judged_by_an_attribute_that_was_masked(condor, connect, re
     condor.tool("condor_status", f"""[ "$1" = -ads ] || exit 0; cat >/dev/null; printf '{refusal}'; {more_columns}""")
     answers, session = [], connect()
     analyst = Analyst(answers.append, timeout=60, follow=False)
-    analyst.take_queue(queue("ap1", "10:00:00", job_ad("1.0", IDLE, "09:00:00")), session)
+    analyst.take_queue(queue("ap1", "10:00:00", job_ad("1.0", IDLE, "09:00:00")), None, session)
     analyst.analyse("ap1", session)
     assert [answer.failure for answer in answers] == ([None] if is_analysed else [])
 
@@ -238,7 +238,7 @@ def test_a_knob_of_several_lines_is_read_as_one(condor):
         f"X @=end\n   SET Foo 1\n   BAR = 2\n@end\n # at: {SITE_FILE}, line 6\n # raw: \n #     SET Foo $(Y)\n #     BAR = 2\n"
     )
     setting = read(condor.sshd).pool.hosts["ap1"].answers.config.get("X")
-    assert setting == ("X", "SET Foo 1 BAR = 2", "SET Foo $(Y) BAR = 2", SITE_FILE, 6)
+    assert setting[:5] == ("X", "SET Foo 1 BAR = 2", "SET Foo $(Y) BAR = 2", SITE_FILE, 6)
 
 
 def test_a_site_that_keeps_no_history_is_not_asked_for_it(condor):

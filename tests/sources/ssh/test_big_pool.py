@@ -208,7 +208,8 @@ def test_a_console_follows_a_new_access_point_and_gives_up_on_a_host_that_goes_o
     with console(condor) as engine:
         hosts = engine.pool.hosts
         pump(engine, lambda: "ep1" in hosts)
-        list_hosts(condor, EXECUTE_HOSTS, master_ad("ep1", MyType="Scheduler"), master_ad("ep2", IsTransient=True))
+        others = [host for host in EXECUTE_HOSTS if host != "ep2"]
+        list_hosts(condor, others, master_ad("ep1", MyType="Scheduler"), slot_ad("ep2", IsTransient=True))
         pump(engine, lambda: hosts["ep1"].report.link is Link.LIVE and hosts["ep2"].report.transient)
         assert not engine.attachments.open("ep2", engine.now)
 
