@@ -1,5 +1,6 @@
 """New processes, forked from one that has done the slow imports: Python takes longer over those than most tests run."""
 
+import ctypes
 import multiprocessing.util
 import os
 import runpy
@@ -55,7 +56,14 @@ def _begin(streams, environment, function, args):
     os.environ.update(environment)
     time.tzset()
     tempfile.tempdir = None
-    function(*args)
+    status = 0
+    try:
+        function(*args)
+    except SystemExit as ending:
+        if not isinstance(ending.code, int | None):
+            raise
+        status = ending.code or 0
+    ctypes.pythonapi.Py_Exit(int(status))  # multiprocessing would skip `atexit`, and the last flush with its status.
 
 
 def become(command):
@@ -70,10 +78,10 @@ def become(command):
         exec(what, {})
 
 
-def run_forked(*command):
-    """Like `subprocess.run`, with no input, and with the output as text."""
+def run_forked(*command, stdout=None, stderr=None):
+    """Like `subprocess.run`, with no input. Output for which no file is given comes back as text."""
     with open(os.devnull) as nothing, tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-        status = Forked([file.fileno() for file in (nothing, out, errors)], become, command).wait()
+        status = Forked([file.fileno() for file in (nothing, stdout or out, stderr or errors)], become, command).wait()
         out.seek(0)
         errors.seek(0)
         return CompletedProcess(command, status, out.read(), errors.read())

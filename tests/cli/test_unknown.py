@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import subprocess
 import time
 from contextlib import closing
 
@@ -16,6 +15,7 @@ from condortui.model.intake import Link
 from condortui.model.settings import Settings
 from condortui.sources.plan import Plan, start
 from tests.cli.test_watch import watched, watching
+from tests.forked import run_forked
 from tests.helpers import CONDORTUI, numbered, pump, read, run, snapshot
 from tests.sources.test_coverage import FATAL, LINE, check, folder
 from tests.ui.screen import console
@@ -196,7 +196,7 @@ def test_the_check_keeps_its_status_when_its_line_cannot_be_written(tmp_path, ou
     logs = folder(tmp_path, {"ep1/StartLog": text, "ep1/MasterLog": "Dear all,\n" + numbered(0, 1)})
     with output() as out:
         command = [*CONDORTUI, "snapshot", "--check", logs, *more]
-        result = subprocess.run(command, stdout=out, stderr=out if with_stderr else subprocess.PIPE, text=True)
+        result = run_forked(*command, stdout=out, stderr=out if with_stderr else None)
     assert result.returncode == status
     assert with_stderr or ("Traceback" not in result.stderr and "Exception" not in result.stderr)
 
@@ -205,7 +205,7 @@ def test_the_check_keeps_its_status_when_its_line_cannot_be_written(tmp_path, ou
 def test_a_full_disk_gets_one_line(tmp_path, command):
     with full_disk() as out:
         log = folder(tmp_path, {"StartLog": FATAL}) / "StartLog"
-        result = subprocess.run([*CONDORTUI, command, log], stdout=out, stderr=subprocess.PIPE, text=True)
+        result = run_forked(*CONDORTUI, command, log, stdout=out)
     assert (result.returncode, result.stderr) == (2, "condortui: cannot write the output: No space left on device\n")
 
 
