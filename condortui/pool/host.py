@@ -19,6 +19,7 @@ from condortui.model.log_type import Lifetime
 from condortui.model.processes import Process
 from condortui.model.registry import daemon_of_subsystem, log_type_of, program_of
 from condortui.model.slot_name import OWN_STARTD, slot_of, without_startd
+from condortui.model.startd_log import startd_that_writes
 from condortui.pool.answers import Answers
 from condortui.pool.clock import Clock, ZoneSource
 from condortui.pool.slot import GONE, Sighting, Slot, Transition
@@ -212,7 +213,8 @@ class Host:
         if at is None:
             # A daemon that has gone on logging is up, even if the line that says it started was not read.
             for log, last in self.last.items():
-                if log.daemon == daemon and utc(last) > utc(end) + _SAME_MOMENT:
+                is_its_own = log.daemon == daemon and startd_that_writes(log) == OWN_STARTD
+                if is_its_own and utc(last) > utc(end) + _SAME_MOMENT:
                     return None
         return end
 
@@ -227,6 +229,8 @@ class Host:
         if answer is None or answer.value is None or self.last_word(daemon) >= floor(answer.at):
             return None
         found = answer.value.of(program_of(daemon))
+        if found and daemon == "startd" and any(slot.startd for slot in self.slots.values()) and self.ended(daemon):
+            return None  # Those are a glidein's or a second startd's.
         return found if found or daemon_of_subsystem(daemon) else None  # A script may be listed as its interpreter.
 
     def is_down(self, daemon: str) -> bool:

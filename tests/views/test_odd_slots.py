@@ -140,6 +140,19 @@ def test_a_second_startd_ends_and_starts_by_itself(ending, left):
     assert names(diagnose(logs)) == left
 
 
+@pytest.mark.parametrize(("ending", "state"), [("", "up"), (EXITED, "down")])
+@pytest.mark.parametrize("other", ["glidein", "second"])
+def test_the_process_of_another_startd_does_not_stand_in_for_the_hosts_own(ending, state, other):
+    logs = {"ep1/StartLog": STARTED + ending}
+    if other == "second":
+        logs["ep1/StartLog.second"] = STARTED + "    09:50:00 slot1: Changing state: Unclaimed -> Owner"
+    ads = [GLIDEIN] if other == "glidein" else []
+    answers = said.processes("ep1", TIME, "master", "startd"), said.config("ep1", TIME)
+    engine = answering(*answers, *said.central_manager(TIME, *ads), logs=logs)
+    assert engine.pool.hosts["ep1"].daemons()["startd"] == state
+    assert len(names(as_json(engine))) == (2 if state == "up" else 1)
+
+
 def test_a_log_is_tied_to_the_one_startd_that_is_left_for_it():
     ads = [slot_ad("ep1", TIME, name) | PARTITIONABLE for name in ("slot1", "slot1@gpu")]
     told = as_json(with_collector(*ads, logs={"ep1/StartLog": STARTED, "ep1/StartLog.two": STARTED}))

@@ -10,12 +10,12 @@ from condortui.model.job import Account, Entry
 from condortui.model.kinds import Kind, Severity, Trait
 from condortui.model.log_type import Lifetime
 from condortui.model.registry import log_type_of
+from condortui.model.slot_name import ONLY_SLOT
 from condortui.pool.clock import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.faults import FOLDED
 from condortui.pool.host import EpochHint, Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.slot import ONLY_SLOT
 
 Handler = Callable[[Event], Account | None]
 

@@ -4,10 +4,11 @@ from condortui.model.address import machine_name, slot_name
 from condortui.model.event import Event, Log
 from condortui.model.job import Account
 from condortui.model.kinds import Kind
+from condortui.model.slot_name import ONLY_SLOT
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.slot import ONLY_SLOT, Transition
+from condortui.pool.slot import Transition
 
 
 class CensusFold(Fold):
