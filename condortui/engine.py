@@ -306,8 +306,12 @@ class Engine:
 
     def _move_the_clock(self) -> None:
         """A folder may be a copy that has stopped growing. Its silence must not resolve a problem, or raise one."""
-        if self.intake.mode == "live" and any(host.report.skew is not None for host in self.pool.visited.values()):
+        if self._knows_the_time():
             self.pool.not_before = self._clock() - _LONGEST_DELIVERY_DELAY
+
+    def _knows_the_time(self) -> bool:
+        """Whether this machine's clock has been compared with a host's."""
+        return self.intake.mode == "live" and any(host.report.skew is not None for host in self.pool.visited.values())
 
     def _reviewing(self) -> Iterator[None]:
         pool = self.pool
@@ -337,6 +341,9 @@ class Engine:
 
     def _diagnose(self) -> Iterator[None]:
         """There is no step between the new findings and their silences, so nobody sees the one without the other."""
+        if self._knows_the_time():
+            # One line with a wrong time, or read in a wrong zone, must not age everything on the other hosts.
+            self.pool.now = min(self.pool.now, self._clock())
         yield from self._diagnosis.update()
         self._version_diagnosed = self._version_at_review_start
         self._diagnosed = self.pool.findings

@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from itertools import count
+from itertools import count, pairwise
 
 import pytest
 
@@ -55,7 +55,7 @@ class Writer:
         again = header(self.sequence, "00:04:54", len(self.files["EventLog"]), self.form).encode()
         self.files["EventLog"] = again + self.files["EventLog"][len(again) :]
         yield
-        for name, older in reversed(list(zip(self.names, self.names[1:], strict=False))):
+        for name, older in reversed(list(pairwise(self.names))):
             if name in self.files:
                 self.files[older] = self.files.pop(name)
                 yield
@@ -102,7 +102,7 @@ def rotate_on_disk(folder, kept):
     sequence = int(re.search(r"sequence=(\d+)", (folder / "EventLog").read_text())[1])
     with (folder / "EventLog").open("r+") as file:
         file.write(header(sequence, "00:04:54", size=100178))
-    for name, older in reversed(list(zip(names, names[1:], strict=False))):
+    for name, older in reversed(list(pairwise(names))):
         if (folder / name).exists():
             (folder / name).replace(folder / older)
     (folder / "EventLog").write_text(header(sequence + 1) + started(sequence + 1))
