@@ -16,7 +16,8 @@ _ZONES = (
     "Australia/Sydney", "Europe/Chisinau", "Europe/Helsinki", "Europe/London", "Europe/Moscow", "Europe/Paris",
     "Pacific/Auckland", "Pacific/Easter", "Pacific/Norfolk",
 )  # fmt: skip
-_FORTNIGHT = 14 * 86400  # No two changes are closer than this.
+_DAY = 86400
+_FORTNIGHT = 14 * _DAY  # No two changes are closer than this.
 _YEAR = 26 * _FORTNIGHT
 
 
@@ -30,12 +31,21 @@ class Change(NamedTuple):
 
 def changes_between(start: float, end: float) -> list[Change]:
     """The changes, in any zone, that may have come between two stamps."""
-    years = range(int(start // _YEAR), int(end // _YEAR) + 1)
-    return [change for year in years for change in _changes_in(year) if start < change.before and end >= change.after]
+    nearby = _changes_near(int(start // _DAY), int(end // _DAY))
+    return [change for change in nearby if start < change.before and end >= change.after]
 
 
 def is_repeated_somewhere(stamp: float) -> bool:
     return bool(changes_between(stamp, stamp))
+
+
+@lru_cache(1024)
+def _changes_near(first_day: int, last_day: int) -> frozenset[Change]:
+    """Every run asks this, and on most days there is none."""
+    start = (first_day - 1) * _DAY
+    end = min((last_day + 2) * _DAY, start + 2 * _YEAR)  # A damaged stamp must not cost centuries of work.
+    years = range(start // _YEAR, end // _YEAR + 1)
+    return frozenset(change for year in years for change in _changes_in(year) if start <= change.before <= end)
 
 
 @lru_cache(256)

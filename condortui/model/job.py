@@ -80,6 +80,7 @@ class Run(NamedTuple):
     accounts: list[Account]
     nodes: tuple[tuple[str | None, str | None], ...]  # Host and slot of each node of a parallel job.
     kinds: frozenset[Kind] = frozenset(Kind)  # It has no event of any other kind.
+    may_be_an_hour_off: bool = False  # Its length, because daylight saving may have begun or ended meanwhile.
 
     @property
     def exit_failed(self) -> bool:

@@ -10,7 +10,7 @@ from typing import Final
 from zoneinfo import ZoneInfo
 
 from condortui.model.daylight import changes_between
-from condortui.model.event import REPEATED, UNDATED, UTC, Event
+from condortui.model.event import LOCAL, REPEATED, UNDATED, UTC, Event
 
 MINUTE: Final = 60
 QUARTER_HOUR: Final = 15 * MINUTE  # Every zone's offset from UTC is a multiple of this.
@@ -98,11 +98,14 @@ class Clock:
             offset = -time.timezone
         else:
             return False
-        is_a_guess = self.zone is None
-        return any(
-            (is_a_guess or offset in change.offsets) and change.before != self._repeated_hour_end
-            for change in changes_between(start + self.skew + offset, end + self.skew + offset)
-        )
+        for change in changes_between(start + self.skew + offset, end + self.skew + offset):
+            may_be_ours = self.zone is None or offset in change.offsets
+            if may_be_ours and change.before != self._repeated_hour_end:
+                return True
+        return False
+
+    def may_have_jumped_before(self, line: Event, since: float) -> bool:
+        return line.basis in (LOCAL, REPEATED) and self.may_have_jumped(since, self.utc(line))
 
     def offset_at(self, instant: float) -> float:
         offset = datetime.fromtimestamp(instant).astimezone(self.zone).utcoffset()

@@ -56,7 +56,9 @@ class Jobs:
         self.version = 0
         self.dropped = 0
         self._ledger, self._hosts, self._time = ledger, hosts, time
-        self._joiner = Joiner(time, self.host_of)
+        self._joiner = Joiner(
+            time, self.host_of, lambda start, line: hosts[line.log.host].clock.may_have_jumped_before(line, start)
+        )
         self._schedds: dict[str, Schedds] = {}  # By job number.
         self._stale: dict[str, set[str | None]] = {}  # By job number: the schedds whose job must be rebuilt.
         self._namesakes: dict[str, set[str]] = {}  # By the plain id of a host and number: the other ids that it has.

@@ -43,6 +43,7 @@ class _Draft:
 class Joiner:
     time: Callable[[Event], float]
     host_of: Callable[[Account], str | None]
+    clock_may_have_jumped: Callable[[float, Event], bool]  # Between an instant and a line.
 
     def runs(self, accounts: list[Account]) -> list[Run]:
         by_log: dict[Log, list[Account]] = {}
@@ -123,7 +124,9 @@ class Joiner:
         began = not was_refused(seen)
         troubled = troubled or ending is Ending.FAILED
         nodes = self._nodes(accounts) if parallel else ()
-        return Run(host, slot, draft.start, end, ending, words, began, troubled, accounts, nodes, _shared(tuple(seen)))
+        kinds = _shared(tuple(seen))
+        is_unsure = last_line is not None and self.clock_may_have_jumped(draft.start, last_line)
+        return Run(host, slot, draft.start, end, ending, words, began, troubled, accounts, nodes, kinds, is_unsure)
 
     def _nodes(self, accounts: list[Account]) -> tuple[tuple[str | None, str | None], ...]:
         places = {

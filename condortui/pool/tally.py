@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.codes import Universe
 from condortui.model.job import Ending, Job, Run, Status
+from condortui.pool.clock import HOUR
 
 _CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)
 _NEEDS_NO_SLOT = (Universe.SCHEDULER, Universe.LOCAL, Universe.GRID)
@@ -86,7 +87,7 @@ def _wasted(run: Run, was_repeated: bool) -> int:
     is_lost = run.ending in _CUT_SHORT or (was_repeated and run.ending is Ending.UNKNOWN)
     if not is_lost or run.end is None:
         return 0
-    return max(0, round(run.end - run.start))
+    return max(0, round(run.end - run.start) - (HOUR if run.may_be_an_hour_off else 0))
 
 
 def _requested_cpus(job: Job) -> int:

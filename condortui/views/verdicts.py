@@ -1,5 +1,7 @@
 """What happened to a job, in one sentence."""
 
+from collections.abc import Callable
+
 from condortui.model.ads import JobAd
 from condortui.model.codes import JobStatus, signal_name
 from condortui.model.event import Event
@@ -9,6 +11,7 @@ from condortui.model.job import Ending, Job, Run, Status
 from condortui.model.kinds import Kind, Severity
 from condortui.model.reason import hold_reason, reason_of
 from condortui.model.words import brief, counted, length_of_time
+from condortui.pool.clock import HOUR
 from condortui.pool.names import Names
 from condortui.pool.pool import Pool
 
@@ -45,6 +48,14 @@ def blames(pool: Pool) -> dict[str, Finding]:
     return best
 
 
+def known_length(run: Run, in_words: Callable[[float], str]) -> str | None:
+    """Of a run that has ended. None if a doubt about an hour is enough to change the words."""
+    seconds = (run.end or run.start) - run.start
+    if run.may_be_an_hour_off and in_words(seconds - HOUR) != in_words(seconds + HOUR):
+        return None
+    return in_words(seconds)
+
+
 def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: str = "") -> str:
     """`wait` is why the job is idle now, if that is known."""
     cause = _clause(blame) if blame else ""
@@ -52,8 +63,10 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: s
     run = job.runs[-1] if job.runs else None
     match job.status:
         case Status.COMPLETED if run:
-            length = length_of_time((run.end or run.start) - run.start)
-            return f"Ran on {place(run, names)} for {length} and {_result(run)}{_after_failures(job, because)}."
+            where, result = place(run, names), f"{_result(run)}{_after_failures(job, because)}"
+            if length := known_length(run, length_of_time):
+                return f"Ran on {where} for {length} and {result}."
+            return f"Ran on {where} and {result}. How long is unknown: the clock may have changed for daylight saving."
         case Status.COMPLETED if job.listing:
             return f"Ran{_listed_place(job, names)} and {_listed_result(job.listing.ad)}."
         case Status.COMPLETED if ends := job.queue_events(Kind.DAG_ENDED):

@@ -20,7 +20,7 @@ from condortui.views.evidence import excerpt_row
 from condortui.views.job_facts import DAG, dag_node, described
 from condortui.views.jobs import brief_timeline
 from condortui.views.times import time_of_day
-from condortui.views.verdicts import blames
+from condortui.views.verdicts import blames, known_length
 
 _MOST_RUNS = 50
 _MOST_EVENTS = 1000
@@ -157,7 +157,8 @@ class JobView(Page):
                 *axis.bar(run.start, end, mark.role),
                 Span(f" {mark.text} ", mark.role),
             )
-            words = f"{duration(end - run.start)}, {run.outcome or 'still running'}"
+            length = known_length(run, duration) if run.end else duration(end - run.start)
+            words = f"{length or 'length unknown'}, {run.outcome or 'still running'}"
             yield Item(
                 Line(styled(words), lead, height=1 if is_whole_job else _SENTENCE_ROWS),
                 key=("run", run.start, index),
