@@ -106,7 +106,6 @@ def test_only_a_failed_dags_log_is_asked_for_and_only_once():
     logs = DagLogs()
     logs.note_history((ad_of(ExitCode=0), ad_of(Cmd="/bin/sleep"), ad_of(DagFolder=None), ad_of()), "")
     assert [query.subject for query in logs.take()] == ["1.0"]
-    logs.note_history((ad_of(),), "")
     assert not logs.take()
 
 

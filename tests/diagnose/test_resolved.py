@@ -105,7 +105,7 @@ def test_a_stop_that_has_only_just_begun_is_no_problem():
 
 def test_a_daemon_that_stays_down_in_saved_logs_is_not_resolved_by_time(tmp_path):
     (tmp_path / "ep1").mkdir()
-    log = master("startd") + stopped("startd", "09:10:00") + "15:00:00 Preen pid is 99"
+    log = master("startd") + stopped("startd", "09:10:00") + f"15:00:00 {RECONFIG}"
     (tmp_path / "ep1" / "MasterLog").write_text(dated(log))
     (tmp_path / "ep1" / "StartLog").write_text(dated(banner("startd", EP)))
     told = snapshot(tmp_path)

@@ -123,7 +123,7 @@ def _advice_for(answer: Answer[Any]) -> str:
     if has_timed_out(reply):
         hung = f", and check that the {reply.question.daemon} is not hung" if reply.question.daemon else ""
         return f"Raise --timeout{hung}."
-    return f"Run `{program}` on that host as the same user, to see all that it says."
+    return f"Run `{reply.command}` on that host as the same user, to see all that it says."
 
 
 def _check_logs(session: Session, config: HostConfig | None, target: Target, most_skew: float) -> Iterator[Check]:
