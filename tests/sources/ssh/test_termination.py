@@ -11,6 +11,7 @@ from condortui.sources.plan import Plan
 from condortui.sources.ssh.connection import SshError
 from condortui.sources.ssh.fleet import Fleet
 from condortui.sources.targets import Target
+from tests.forked import Forked, become
 from tests.helpers import CONDORTUI, until
 from tests.processes import end, running
 from tests.sources.ssh.helpers import both_transports
@@ -78,15 +79,15 @@ def test_an_ssh_that_is_still_reading_its_config_is_ended(sshd, clients, command
     """There is no terminal here, because one that closes would end that ssh by itself."""
     (hold := tmp_path / "hold").touch()
     sshd.configure(f'Match exec "while [ -e {hold} ]; do sleep 0.1; done"')
-    with subprocess.Popen([*CONDORTUI, command, "-F", sshd.config, "--timeout", "3600", "ep1"]) as process:
-        try:
-            until(clients)
-            process.terminate()
-            assert process.wait(60) == -signal.SIGTERM
-            until(lambda: not clients())
-        finally:
-            hold.unlink()
-            process.kill()
+    process = Forked((0, 1, 2), become, [*CONDORTUI, command, "-F", sshd.config, "--timeout", 3600, "ep1"])
+    try:
+        until(clients)
+        process.terminate()
+        assert until(process.poll) == -signal.SIGTERM
+        until(lambda: not clients())
+    finally:
+        hold.unlink()
+        process.send_signal(signal.SIGKILL)
 
 
 @both_transports

@@ -1,12 +1,15 @@
 """Both transports reach a host by the route that the SSH config gives."""
 
+import os
 import sys
 
 import pytest
 
+from condortui.sources.ssh.with_paramiko import Dialer
 from tests.helpers import pump, snapshot, until
-from tests.sources.ssh.helpers import LINE, both_transports, following, gets_in, run_on, statuses
+from tests.sources.ssh.helpers import both_transports, following, gets_in, run_on, statuses
 
+MANY = int(os.environ.get("CONDORTUI_TEST_HOSTS", 30))
 RELAY = """import os, select, socket, sys
 s = socket.create_connection(("127.0.0.1", int(sys.argv[1])))
 while True:
@@ -49,14 +52,23 @@ def test_two_jumps(sshd, logs, transport):
 
 
 @pytest.mark.parametrize("jump", [False, True], ids=["direct", "through one jump host"])
-def test_200_hosts_get_through_default_max_startups(sshd, tmp_path, jump):
-    for n in range(200):
-        (tmp_path / f"ep{n}").mkdir()
-        (tmp_path / f"ep{n}/StartLog").write_text(LINE)
+def test_many_hosts_stay_below_default_max_startups(sshd, logs, jump, monkeypatch):
+    """From 10 logins that are under way, sshd begins to drop new ones."""
+    under_way, counts, shake_hands = [], [], Dialer._shake_hands
+
+    def counted(*args):
+        under_way.append(None)
+        counts.append(len(under_way))
+        try:
+            shake_hands(*args)
+        finally:
+            under_way.pop()
+
+    monkeypatch.setattr(Dialer, "_shake_hands", counted)
     sshd.configure("Host ep*\n ProxyJump gate" if jump else "")
-    told = snapshot("-F", sshd.start().config, "--timeout", 60, *(f"ep{n}:{tmp_path}/ep{n}" for n in range(200)))
-    assert ([host["error"] for host in told["hosts"]], len(told["slots"])) == ([None] * 200, 200)
-    assert sshd.log.count("Accepted") == (201 if jump else 200)
+    told = snapshot("-F", sshd.start(sftp_only=True).config, "--timeout", 60, f"ep[1-{MANY}]:{logs}")
+    assert ([host["error"] for host in told["hosts"]], len(told["slots"])) == ([None] * MANY, MANY)
+    assert max(counts) < 10 and sshd.log.count("Accepted") == (MANY + 1 if jump else MANY)
 
 
 @both_transports
