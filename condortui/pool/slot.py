@@ -8,7 +8,6 @@ from condortui.model.ads import SlotAd
 from condortui.model.event import Event
 from condortui.model.job import Account
 from condortui.model.size import Size
-from condortui.model.slot_name import ONLY_SLOT as ONLY_SLOT
 from condortui.model.slot_name import parent_slot, startd_of
 
 

@@ -8,6 +8,8 @@ from condortui.diagnose.misfits import TooBig
 from condortui.diagnose.units import meant_in_a_smaller_unit
 from tests import replies as said
 from tests.helpers import diagnose, finding, problems
+from tests.pool.test_namesakes import CONFIG as WITH_A_SECOND_SCHEDD
+from tests.pool.test_namesakes import second_queue
 from tests.replies import HELD, IDLE, REMOVED, RUNNING, job_ad
 from tests.samples import banner, held, logged, master
 
@@ -130,6 +132,15 @@ def test_each_schedd_has_its_own_command():
     told = diagnose({"answers": [said.queue(host, "10:06:00", lacks_input("2.0")) for host in ("ap1", "ap2")]})
     advice = finding(told, "transfer-failed")["advice"]
     assert "run `condor_release 2.0` on ap1, and `condor_release 2.0` on ap2." in advice
+
+
+def test_a_second_schedd_on_the_host_is_named():
+    second = second_queue(lacks_input("2.0"), lacks_input("2.1"))
+    first = said.queue("ap1", "10:00:00", lacks_input("2.0"), held_by_hand("2.1"))
+    assert releases(WITH_A_SECOND_SCHEDD, first, second) == {
+        "condor_release 2.0",
+        "condor_release -name second@ap1.pool.test 2",
+    }
 
 
 @pytest.mark.parametrize(
