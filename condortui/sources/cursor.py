@@ -6,12 +6,12 @@ bytes, and by the bytes just before the position.
 
 from dataclasses import dataclass
 
-from condortui.model.event_log_header import file_id
+from condortui.model.event_log_header import header_length
 from condortui.model.intake import GAP_MARK
 from condortui.sources import limits
 from condortui.sources.folder import Span
 
-HEAD_SIZE = 1024  # The number of bytes that are compared to recognise a file. An event log's header fits in them.
+HEAD_SIZE = 2048  # The number of bytes that are compared to recognise a file: an event log's header, and much more.
 MARK_SIZE = 256  # And to recognise a place in it.
 BLOCK_SIZE = 256 * 1024  # The usual limit of one read.
 
@@ -20,12 +20,8 @@ _GROWTH_ALLOWANCE = 8192  # A file may have grown since it was listed, so a read
 
 def is_same_file(head_now: bytes, head_before: bytes) -> bool:
     """A log only grows, except that the global event log's header is written again."""
-    return head_now.startswith(head_before) or was_rewritten(head_now, head_before)
-
-
-def was_rewritten(head_now: bytes, head_before: bytes) -> bool:
-    own_id = file_id(head_before)
-    return own_id is not None and own_id == file_id(head_now) and not head_now.startswith(head_before)
+    header = header_length(head_before)
+    return head_now[header:].startswith(head_before[header:])
 
 
 @dataclass(slots=True)
@@ -55,7 +51,7 @@ class Cursor:
 
     def recognises(self, reply: bytes) -> bool:
         """Whether the reply to `next_read` came from the cursor's own file."""
-        return reply.startswith(self.tail) if self.offset else is_same_file(reply[:HEAD_SIZE], self.head)
+        return reply.startswith(self.tail) if self.offset else is_same_file(reply, self.head)
 
     def move(self, data: bytes, length: int) -> None:
         """Moves past the first `length` bytes of `data`, which starts at the cursor."""

@@ -18,7 +18,8 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from condortui.sources.cursor import HEAD_SIZE, Cursor, is_same_file, was_rewritten
+from condortui.model.event_log_header import header_length
+from condortui.sources.cursor import HEAD_SIZE, Cursor, is_same_file
 from condortui.sources.folder import Stat
 from condortui.sources.secrets import clean
 
@@ -57,13 +58,12 @@ class Probe(NamedTuple):
 
     @property
     def is_recognisable(self) -> bool:
-        """A file with less than one line cannot be told from others yet."""
-        return b"\n" in self.head or len(self.head) == HEAD_SIZE
+        """A file with less than one line, apart from a header, cannot be told from others yet."""
+        return b"\n" in self.head[header_length(self.head) :] or len(self.head) == HEAD_SIZE
 
     def holds(self, cursor: Cursor) -> bool:
-        if was_rewritten(self.head, cursor.head) and cursor.offset - len(cursor.tail) < HEAD_SIZE:
-            return len(self.at_cursor) >= len(cursor.tail)  # The tail may have been rewritten too.
-        return is_same_file(self.head, cursor.head) and self.at_cursor.startswith(cursor.tail)
+        in_header = max(0, header_length(cursor.head) - (cursor.offset - len(cursor.tail)))  # Bytes of the tail.
+        return is_same_file(self.head, cursor.head) and self.at_cursor[in_header:].startswith(cursor.tail[in_header:])
 
     def has_more_after(self, cursor: Cursor) -> bool:
         return len(self.at_cursor) > len(cursor.tail)
@@ -129,8 +129,8 @@ class FollowedLog:
             return
         # Stay in the old file until a newer one has a line, because the daemon may still add to the old one.
         # A file that was renamed between two probes is seen under both names.
-        others = (probe for probe in newer if not is_same_file(file.head, probe.head))
-        next_file = next((probe for probe in others if probe.is_recognisable), None)
+        unread = (probe for probe in newer if probe.is_recognisable and not is_same_file(file.head, probe.head))
+        next_file = next(unread, None)
         if next_file is not None:
             self.finished_heads.append(file.head)
             self.cursor = Cursor(next_file.name, next_file.head)

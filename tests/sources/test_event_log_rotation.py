@@ -20,8 +20,10 @@ CREATED = 1798588897  # 2026-12-30 00:01:37 UTC
 
 
 def header(sequence, time="00:01:37", size=0, form="text"):
+    is_lost = form != "text" and size  # HTCondor cannot read back a header in JSON, and makes up another.
+    own_id = "id= sequence=0" if is_lost else f"id=0.55.{CREATED}.304363.{sequence} sequence={sequence}"
     info = (
-        f"Global JobLog: ctime={CREATED} id=0.55.{CREATED}.304363.{sequence}.{CREATED}.304834 sequence={sequence} "
+        f"Global JobLog: ctime={CREATED + 200 if is_lost else CREATED} {own_id} "
         f"size={size} events=0 offset=0 event_off=0 max_rotation=1 creator_name=<>"
     ).ljust(256)
     if form == "text":
@@ -52,6 +54,7 @@ class Writer:
         self.files["EventLog"] += started(self.events).replace("\n", " " * self.sequence + "\n", 1).encode()
 
     def rotation(self):
+        self.write()
         again = header(self.sequence, "00:04:54", len(self.files["EventLog"]), self.form).encode()
         self.files["EventLog"] = again + self.files["EventLog"][len(again) :]
         yield

@@ -151,7 +151,7 @@ def test_a_rotation_between_any_two_requests_of_a_search_is_not_taken_for_a_gap(
 
 
 def test_a_cursor_learns_more_of_its_files_start_as_the_file_grows():
-    data = numbered(0, 40).encode()
+    data = numbered(0, 80).encode()
     cursor = Cursor("StartLog", head=numbered(0, 1).encode())
     cursor.move(data, len(data))
     assert (cursor.head, cursor.tail) == (data[:HEAD_SIZE], data[-MARK_SIZE:])
