@@ -103,7 +103,7 @@ def _lack(clause: str, slots: list[SlotFit], analysis: Analysis) -> Lack:
         name = reference.name.lower()
         is_the_jobs = reference.scope == "MY" or (not reference.scope and name in analysis.job_values)
         if name not in known and not is_the_jobs and "||" not in clause:
-            return NoSuchAttribute(reference.name, _nearest(reference.name, analysis.slot_attributes))
+            return NoSuchAttribute(reference.name, nearest_attribute(reference.name, analysis.slot_attributes))
     if compared := comparison_in(clause):
         values = (slot.values.get(compared.name.lower()) for slot in slots)
         if texts := sorted({value for value in values if isinstance(value, str)}):
@@ -129,11 +129,13 @@ def refusal_by(slot: SlotFit, analysis: Analysis) -> Refusal:
     own = {name.lower() for name in analysis.job_attributes}
     for reference in references_in(clause):
         if reference.scope == "TARGET" and reference.name.lower() not in own:
-            return Refusal(clause, NoSuchAttribute(reference.name, _nearest(reference.name, analysis.job_attributes)))
+            return Refusal(
+                clause, NoSuchAttribute(reference.name, nearest_attribute(reference.name, analysis.job_attributes))
+            )
     for reference in references_in(clause):
         name = reference.name.lower()
         if name not in own and _is_undefined(name, slot, analysis):
-            if not reference.scope and (nearest := _nearest(reference.name, analysis.job_attributes)):
+            if not reference.scope and (nearest := nearest_attribute(reference.name, analysis.job_attributes)):
                 return Refusal(clause, NoSuchAttribute(reference.name, nearest))
             return Refusal(clause, None, undefined=reference.name)
     return Refusal(clause, None)
@@ -145,7 +147,7 @@ def _is_undefined(name: str, slot: SlotFit, analysis: Analysis) -> bool:
     return bool(analysis.slot_attributes) and name not in map(str.lower, analysis.slot_attributes)
 
 
-def _nearest(name: str, names: tuple[str, ...]) -> str | None:
+def nearest_attribute(name: str, names: tuple[str, ...]) -> str | None:
     """Only what follows "Request" is compared, or RequestGPUs would pass for a misspelling of RequestCpus."""
     prefix = "request" if name.lower().startswith("request") else ""
     by_rest = {other.lower().removeprefix(prefix): other for other in names if other.lower().startswith(prefix)}

@@ -7,12 +7,16 @@ from itertools import chain
 from typing import Any
 
 from condortui.answers.reading import answer_to
+from condortui.diagnose.misfits import nearest_attribute
 from condortui.export.anonymize_answers import names_in, rewritten
 from condortui.export.anonymize_logs import Names
 from condortui.export.anonymize_text import TextAnonymizer
 from condortui.export.bundle import replies_of, zone_of
+from condortui.export.withheld import Withholder
 from condortui.model.address import is_ip
+from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer
+from condortui.model.expressions import references_in
 from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, HostReport
 from condortui.model.silence import Silence
@@ -28,7 +32,8 @@ class Anonymizer:
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._replies = [reply for host in shown_hosts(pool) for reply in replies_of(host)]
+        withheld = Withholder()
+        self._replies = [withheld(reply) for host in shown_hosts(pool) for reply in replies_of(host)]
         self._places = {name: place for place, name in enumerate(sorted(pool.hosts))}
         of_pool = Names(
             hosts_or_domains=[_without_folder(name) for name in self._places],
@@ -40,6 +45,9 @@ class Anonymizer:
             (host.report.error or "" for host in pool.hosts.values()),
         )
         self._names = TextAnonymizer([of_pool, *map(names_in, self._replies)], texts)
+        for host in pool.hosts.values():
+            for analysis in filter(None, (answer.value for answer in host.answers.analyses)):
+                self._keep_misspellings(analysis)
 
     def deliveries(self) -> Iterator[Chunk | HostReport | Answer[Any]]:
         """The same logs and answers, to be read again."""
@@ -65,12 +73,20 @@ class Anonymizer:
     def text(self, text: str) -> str:
         return self._names.text(text)
 
+    def _keep_misspellings(self, analysis: Analysis) -> None:
+        known = (*analysis.job_attributes, *analysis.slot_attributes)
+        expressions = " ".join([*analysis.clauses, *dict.fromkeys(slot.start for slot in analysis.slots)])
+        for _, name in references_in(expressions):
+            if name.lower() not in map(str.lower, known) and (meant := nearest_attribute(name, known)):
+                self._names.words.misspell(name, meant)
+
     def _report(self, host: Host) -> HostReport:
         report = host.report
         error = None
         if report.error:
             error = self.text(_LOGIN_OR_FOLDER.sub("…", report.error))
-        unreadable = {self.text(name): why for name, why in report.unreadable.items()}
+        unreadable = {self.text(name): self.text(why) for name, why in report.unreadable.items()}
+        report = replace(report, partial=tuple(map(self.text, report.partial)))
         name = self.host(host.name)
         transient = report.transient or self._pool.settings.is_transient(host.name)  # No glob fits its new name.
         zone = zone_of(host)

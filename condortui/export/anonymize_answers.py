@@ -14,11 +14,15 @@ _KEYWORD_COLUMNS = ("MyType", "State", "Activity", "SlotType")
 _SLOT_COLUMNS = ("Machine", "RemoteHost", "LastRemoteHost")
 _GRID_HOST = re.compile(r"(?<![\w./-])(?:\w+://)?(?P<host>[\w-]+(?:\.[\w-]+)+)")
 _ESCAPED_SPACE = re.compile(r"\\(?P<character>.)")
+_PROCESS = re.compile(
+    r"^(?P<figures> *\d+ +\d+ +[\d:-]+ +\S{1,6} )?(?P<rest>.+)", re.MULTILINE
+)  # Its state is no word.
 
 _KNOB = re.compile(r"^(?P<knob>[\w.+]+) = (?P<value>.+)$", re.MULTILINE)
 _KNOB_NAME = re.compile(r"^[\w.+-]+(?= =)", re.MULTILINE)  # A stand-in may bring it a dash, which it cannot have.
 _QUOTA_KNOB = re.compile(r"GROUP_QUOTA_(?:DYNAMIC_)?(?!MAX_ALLOCATION_ROUNDS|ROUND_ROBIN_RATE)(?P<group>.+)")
 _TITLE_KNOBS = ("COLLECTOR_NAME", "PRIVATE_NETWORK_NAME")
+_DAEMON_KNOB = re.compile(r"DAEMON_LIST|(?:.*\.)?(?:SCHEDD|STARTD)_NAME|\w+_ARGS")
 _HOST_KNOB = re.compile(r".*(?:_HOST|HOSTNAME|_SERVER|CCB_ADDRESS|FLOCK_TO|FLOCK_FROM)")
 _ACCESS_KNOB = re.compile(r"(?:.*[._])?(?:HOST)?(?:ALLOW|DENY)_(?:READ|WRITE|DAEMON|ADMIN|NEGOT|ADVERT|CONFIG|OWNER).*")
 _USER_KNOB = re.compile(r".*(?:_USERS?|CONDOR_ADMIN)")
@@ -31,7 +35,7 @@ _COMPARED_DOMAIN = re.compile(_COMPARED.format("UidDomain|FileSystemDomain"), re
 
 
 def names_in(reply: Reply) -> Names:
-    names = Names()
+    names = Names(daemons=[reply.subject])
     if reply.question is Question.CONFIG:
         for found in _KNOB.finditer(reply.output):
             _note_knob(names, found["knob"].upper(), found["value"].strip())
@@ -50,6 +54,8 @@ def rewritten(reply: Reply, host: str, anonymizer: TextAnonymizer) -> Reply:
         output = "\n".join(_row(values, reply.columns, anonymizer) for values in table)
     elif reply.question is Question.CONFIG:
         output = _KNOB_NAME.sub(lambda knob: knob.group().replace("-", "_"), hide(reply.output))
+    elif reply.question is Question.PROCESSES:
+        output = _PROCESS.sub(lambda line: (line["figures"] or "") + hide(line["rest"]), reply.output)
     else:
         output = hide(reply.output)
     return replace(
@@ -73,8 +79,6 @@ def _note_ads(names: Names, reply: Reply) -> None:
             names.machines += _GRID_HOST.findall(services)
             names.users += [_user_name(row.text(column) or "") for column in ("Owner", "RemoteOwner")]
             names.groups += _plain([row.text("AcctGroup") or ""])
-            if folder := row.text("DagFolder"):
-                names.folders.append(folder)
     except UnreadableReply:
         return  # The rest is not ads. Its names are found as a log's are.
 
@@ -85,6 +89,8 @@ def _note_knob(names: Names, knob: str, value: str) -> None:
         names.groups += _plain(words)
     elif quota := _QUOTA_KNOB.fullmatch(knob):
         names.groups.append(quota["group"])
+    elif _DAEMON_KNOB.fullmatch(knob):
+        names.daemons += [word.partition("@")[0] for word in words]
     elif knob in _TITLE_KNOBS and value:
         names.titles.append(value)
     elif knob.endswith(("_DOMAIN", "_DOMAIN_NAME")):
@@ -128,12 +134,20 @@ def _row(values: list[str], columns: tuple[str, ...], anonymizer: TextAnonymizer
     for column, value in zip(columns, values, strict=True):
         if column in _KEYWORD_COLUMNS or value in ("undefined", "true", "false") or value.isdigit():
             hidden.append(value)
-        elif column == "DrainReason":
-            reason = value.removeprefix('"').removesuffix('"')
-            hidden.append(f'"{anonymizer.drain_reason(reason)}"' if reason else value)
+        elif value.startswith('"'):
+            text = _ESCAPED_SPACE.sub(_as_a_space, value[1:].removesuffix('"')).replace("\n", " ")
+            hidden.append(f'"{anonymizer.string_of(_attribute(column), text)}"')
         else:
-            hidden.append(anonymizer.text(_ESCAPED_SPACE.sub(_as_a_space, value)))
+            hidden.append(anonymizer.text(value))
     return "\t".join(hidden)
+
+
+def _attribute(column: str) -> str:
+    """An analysis has columns such as `slot Memory`, and others that hold expressions or lists of names."""
+    kind, _, attribute = column.partition(" ")
+    if kind in ("slot", "job"):
+        return attribute
+    return "Requirements" if attribute or column.endswith("Names") else column
 
 
 def _as_a_space(escape: re.Match[str]) -> str:

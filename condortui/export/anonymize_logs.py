@@ -1,4 +1,4 @@
-"""Where HTCondor writes the names of users, groups, hosts and folders in its logs."""
+"""Where HTCondor writes the names of users, groups and hosts in its logs."""
 
 import re
 from collections.abc import Iterator
@@ -52,10 +52,9 @@ _HOSTS = _after(
 _URL_HOSTS = _after(r"://(?:\*\*\*@)?")
 _NETWORKS = _after("PrivNet(?:=|%3[dD])")
 _IDENTIFIERS = re.compile(r"identifiers used for this host: (\S+)")
-_FOLDER = re.compile(r'Iwd = "(/[^"\n]*)"')
 _POOL_NAME = re.compile(r"""CollectorAd {0,9}: [^"\n]{0,20}"< ([^@\n]{1,200})@""")
 
-_AT = re.compile(rf"(?<![\w.-])({_NAME})@({_NAME})")
+_AT = re.compile(rf"(?<![\w.-])({_NAME})@(?:({_NAME})@)?({_NAME})")  # In the middle is the name of a second startd.
 _DOTTED = re.compile(
     r"(?:(?<![\w./\\-])|(?<=host/))(?:[A-Za-z0-9-]{1,63}\.){1,10}"
     r"(?:com|org|net|edu|gov|int|mil|io|info|cloud|local|localdomain|lan|internal|cluster|private|corp|test|[a-z]{2}"
@@ -63,8 +62,10 @@ _DOTTED = re.compile(
 )
 _FILE_ENDINGS = (".so", ".sh", ".py", ".gz", ".xz", ".ad", ".cc", ".md", ".rc", ".db", "config.local")
 _FILE_OR_COUNTRY = re.compile(r"[^.]*\.(?:pl|in)")  # With one dot, these are a script and its input.
-_SLOT = re.compile(r"(?:slot|vm|glidein)[\d_]*")
-_BEFORE_A_MACHINE = re.compile(r"slot|vm\d|glidein|Dedicated")  # After these, `@` is followed by a host, not a domain.
+SLOT = re.compile(r"(?:slot|vm|glidein|data|backfill)[\d_]*")
+_BEFORE_A_MACHINE = re.compile(
+    r"slot|(?:vm|data|backfill)\d|glidein|Dedicated"
+)  # After these, `@` is followed by a host, not a domain.
 
 
 @dataclass
@@ -76,7 +77,7 @@ class Names:
     users: list[str] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
     hosts_or_domains: list[str] = field(default_factory=list)  # Such as example.org, which may be either.
-    folders: list[str] = field(default_factory=list)  # Where jobs and DAGs were submitted.
+    daemons: list[str] = field(default_factory=list)  # Such as a second schedd's, which stands before an @.
     titles: list[str] = field(default_factory=list)  # Of a pool or a network. They may have spaces.
 
 
@@ -87,14 +88,14 @@ def names_in_log(text: str, words: list[str]) -> Names:
         users=list(_found(_USERS, text)),
         groups=list(_found((*_GROUPS, _USUAL_GROUP), text)),
         hosts_or_domains=[name for name in _found(_HOSTS, text) if "." in name.strip(".")],
-        folders=_FOLDER.findall(text),
         titles=[*_POOL_NAME.findall(text), *_found(_NETWORKS, text)],
     )
     names.users += _found(_SUBMITTERS, text)
     for identifiers in dict.fromkeys(_IDENTIFIERS.findall(text)):
         names.machines += [name for name in identifiers.split(",") if re.fullmatch(_NAME, name)]
-    for before, after in dict.fromkeys(_AT.findall(" ".join(word for word in words if "@" in word))):
-        if not _SLOT.fullmatch(before):
+    for before, daemon, after in dict.fromkeys(_AT.findall(" ".join(word for word in words if "@" in word))):
+        names.daemons.append(daemon)
+        if not SLOT.fullmatch(before):
             names.users.append(before)
         if _BEFORE_A_MACHINE.match(before):
             names.machines.append(after)

@@ -4,10 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
-from condortui.export.anonymize_logs import Names
+from condortui.export.anonymize_logs import SLOT, Names
+from condortui.export.vocabulary import is_own, shape_of
 from condortui.model.address import is_ip
 
+# A stand-in is put between these while its text is worked on. Text that has come in has no control characters.
+KEEP, END_OF_KEPT = "\x02", "\x03"
+KEPT = f"{KEEP}[^{END_OF_KEPT}]*{END_OF_KEPT}"
+
 _SEPARATOR = re.compile(r"([._-])")
+_AN_ATTRIBUTE = re.compile(r"(?:[A-Z][a-z]+){2,}")
 _MOST_PIECES = 15  # Of one name, with its separators: `gpu-node-01` has five.
 _LONGEST_DOMAIN = 253
 
@@ -26,6 +32,7 @@ _NEVER_A_USER = _VOCABULARY - {"admin", "test"}
 class StandIns:
     def __init__(self) -> None:
         self.users: dict[str, str] = {}
+        self._kinds_of_user: dict[str, str] = {}
         self.hosts: dict[str, str] = {}
         self._groups: dict[str, str] = {}  # By each level of a group's name, so that `a.b` stays below `a`.
         self._domains: dict[str, str] = {}
@@ -46,8 +53,10 @@ class StandIns:
             for host in (*names.machines, *names.hosts_or_domains):
                 if host not in submitters:  # The collector writes `group.user` where it writes hosts.
                     self._learn_host(host)
+        daemons = {name.lower() for names in found for name in names.daemons}
         for user in users:
-            self._learn_user(user)
+            if user.lower() not in daemons:  # `schedd2@ap1` looks like a user.
+                self._learn_user(user)
         self._domain_lengths = sorted({len(domain) for domain in self._domains if "." in domain}, reverse=True)
         for word in words:
             self.replaced(word)
@@ -56,23 +65,23 @@ class StandIns:
         return [user for user in self.users if user.lower() in _VOCABULARY]
 
     def replaced(self, word: str) -> str:
-        """A word is letters, digits, dots, dashes and underscores."""
+        """A word is letters, digits, dots, dashes and underscores. Each stand-in comes marked as `kept`."""
         lower = word.lower()
         if not word or lower in _VOCABULARY or _is_number(word):
             return word
         if whole := self._of_name(word) or self._domains.get(lower):
-            return whole
+            return kept(whole)
         short, _, domain = lower.partition(".")
         if domain in self._domains and short not in self._groups:
-            return f"{numbered(self.hosts, short, 'host-')}.{self._domains[domain]}"
+            return kept(f"{numbered(self.hosts, short, 'host-')}.{self._domains[domain]}")
         if not domain or len(lower) != len(word):
             return self._replaced_pieces(word)
         # Names may run together, as in the collector's `example.orgap1.example.org` or in a file's name.
         parts, position = [], 0
         for start, end in self._domains_in(lower):
             if before := lower[position:start].rstrip("."):
-                parts.append(numbered(self.hosts, before, "host-") + ".")
-            parts.append(self._domains[lower[start:end]])
+                parts.append(kept(numbered(self.hosts, before, "host-")) + ".")
+            parts.append(kept(self._domains[lower[start:end]]))
             position = end
         return "".join(parts) + self._replaced_pieces(word[position:])
 
@@ -93,7 +102,7 @@ class StandIns:
             for end in range(min(len(pieces), start + _MOST_PIECES), start, -2):
                 if stand_in := self._of_name("".join(pieces[start:end])):
                     break
-            parts += [stand_in or pieces[start], *pieces[end : end + 1]]
+            parts += [kept(stand_in) if stand_in else pieces[start], *pieces[end : end + 1]]
             start = end + 1
         return "".join(parts)
 
@@ -117,12 +126,15 @@ class StandIns:
             name = last
         lower = name.lower()
         is_group_or_host = lower in self._groups or lower.partition(".")[2] in self._domains
-        if name and lower not in _NEVER_A_USER and not name.isdigit() and not is_group_or_host:
-            numbered(self.users, name, "user-")
+        is_htcondors = lower in _NEVER_A_USER or (_AN_ATTRIBUTE.fullmatch(name) and is_own(name))
+        if name and name not in self.users and not (is_htcondors or name.isdigit() or is_group_or_host):
+            # Accounts such as slot users differ only in digits, and their faults are told as one.
+            number = str(len(self.users) + 1) if any(map(str.isdigit, name)) else ""
+            self.users[name] = numbered(self._kinds_of_user, shape_of(name) if number else name, "user-") + number
 
     def _learn_host(self, name: str) -> None:
         name = name.strip(".").lower()
-        if not name or is_ip(name) or name == "localhost" or name in self._domains:
+        if not name or is_ip(name) or name == "localhost" or SLOT.fullmatch(name) or name in self._domains:
             return
         if name.count(".") == 1 and name not in self._machines:  # Such as example.org.
             self._learn_domain(name)
@@ -135,6 +147,10 @@ class StandIns:
         name = name.strip(".").lower()[-_LONGEST_DOMAIN:]
         if name and name not in _VOCABULARY and name not in self._machines and not is_ip(name):
             self._domains.setdefault(name, f"site{len(self._domains) + 1}.example")
+
+
+def kept(stand_in: str) -> str:
+    return f"{KEEP}{stand_in}{END_OF_KEPT}"
 
 
 def numbered(names: dict[str, str], name: str, prefix: str) -> str:

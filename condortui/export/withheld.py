@@ -10,7 +10,10 @@ from condortui.model.answer import Question, Reply
 from condortui.model.arguments import LEFT_OUT, without_arguments
 from condortui.model.host_config import Setting
 
-_LOCAL_NAME = re.compile(r"-local-name +[\w.-]+")  # It tells a host's second schedd from its first.
+# Of a daemon's own arguments and environment, these tell a host's second schedd from its first.
+_TELLS_DAEMONS_APART = re.compile(
+    r"""(?<![^\s"';])(?:-(?:local-)?name +[\w.@-]+|(?i:_condor_(?:LOG|(?:SCHEDD|STARTD)_(?:LOG|NAME)))=[^\s"';]+)"""
+)
 
 
 class Withholder:
@@ -25,19 +28,22 @@ class Withholder:
         config = answer_to(reply).value
         if config is None or config.fault:
             return replace(reply, output=LEFT_OUT)
-        as_read_by = {subsystem: self._settings(own) for subsystem, own in config.as_read_by.items()}
-        config = replace(config, settings=self._settings(config.settings), as_read_by=as_read_by)
+        daemons = {daemon.upper() for daemon in config.words("DAEMON_LIST")}
+
+        def quotable(settings: Mapping[str, Setting]) -> dict[str, Setting]:
+            return {
+                knob: one._replace(value=self._text(one, one.value, daemons), raw=self._text(one, one.raw, daemons))
+                for knob, one in settings.items()
+            }
+
+        as_read_by = {subsystem: quotable(own) for subsystem, own in config.as_read_by.items()}
+        config = replace(config, settings=quotable(config.settings), as_read_by=as_read_by)
         return replace(reply, output=as_printed(config))
 
-    def _settings(self, settings: Mapping[str, Setting]) -> dict[str, Setting]:
-        return {name: self._setting(name, setting) for name, setting in settings.items()}
-
-    def _setting(self, name: str, setting: Setting) -> Setting:
-        if setting.is_withheld:
-            return setting._replace(value=self._numbered(name, setting.value), raw=self._numbered(name, setting.raw))
-        return setting._replace(value=without_arguments(setting.value), raw=without_arguments(setting.raw))
-
-    def _numbered(self, knob: str, value: str) -> str:
-        number = self._numbers.setdefault((knob, value), len(self._numbers) + 1)
-        local_name = _LOCAL_NAME.findall(value)[:1] if knob.endswith("_ARGS") else []
-        return " ".join([*local_name, f"{LEFT_OUT} {number}"])
+    def _text(self, setting: Setting, text: str, daemons: set[str]) -> str:
+        if not setting.is_withheld:
+            return without_arguments(text)
+        knob = setting.knob.upper()
+        number = self._numbers.setdefault((knob, text), len(self._numbers) + 1)
+        is_a_daemons = knob.removesuffix("_ARGS").removesuffix("_ENVIRONMENT") in daemons
+        return " ".join([*(_TELLS_DAEMONS_APART.findall(text) if is_a_daemons else ()), f"{LEFT_OUT} {number}"])

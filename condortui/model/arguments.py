@@ -45,6 +45,7 @@ _PLACES = (
         then=rf"(?!\S*condor_rm ){_PROGRAM}{_REST}",
     ),
     _after("spawned pid ", then=rf"\d+: {_PROGRAM}{_REST}"),
+    _after("The full value for ", "The full value of ", then=rf"\w+: {_REST}"),
     _after("argv[", then=rf"[1-9]\d*\] ==? {_REST}"),
     _after("Adding ", then=r"[\w.+]+='(?P<arguments>.+(?=' to \S+ *$)|.+)"),  # A variable of a DAG's node.
     _after(
@@ -69,11 +70,18 @@ _PLACES = (
     ),
 )
 # fmt: on
+# A mail may have wrapped an event's reason. The search ends with the event, or at the next line of a daemon's log.
+_ON_SEVERAL_LINES = re.compile(
+    r"with\s++arguments\s(?:.|\n(?![ \t]*+(?:\.\.\.|\d{3} \(|\d+[/-]\d+[/ -]))){1,4000}?"
+    r":\s+(?=\(errno=-?\d+:\s|invalid\s+interpreter)"
+)
 _PLACE_OF = [place for place in _PLACES for _ in place.words]
 _FINDER = BytesAhoCorasick([words.encode() for place in _PLACES for words in place.words])
 
 
 def without_arguments(text: str) -> str:
+    if "arguments" in text:
+        text = _ON_SEVERAL_LINES.sub(f"with arguments {LEFT_OUT}: ", text)
     kept, copied = [], 0
     for _, start, _ in _found(text):
         if start >= copied:

@@ -186,4 +186,4 @@ def test_the_end_of_a_dags_log_is_kept_and_anonymized(tmp_path):
     assert re.findall("alice|ep2", exported(path, "bundle", "--anonymize")) == []
     run("snapshot", path, "--anonymize", "-o", tmp_path / "public.tgz")
     for kept in (path, tmp_path / "public.tgz"):
-        assert "flow.dag.rescue001" in finding(snapshot(kept), "dag-failed")["advice"]
+        assert ".dag.rescue001" in finding(snapshot(kept), "dag-failed")["advice"]
