@@ -10,6 +10,7 @@ from typing import Any
 from condortui.cli.options import Options
 from condortui.engine import Engine
 from condortui.export.json import SCHEMA_VERSION
+from condortui.model.arguments import without_arguments
 from condortui.model.intake import InputError
 from condortui.model.kinds import Severity
 from condortui.model.settings import Settings
@@ -130,4 +131,5 @@ def _old_problem(finding: dict[str, Any]) -> OldProblem:
         jobs=frozenset(map(one_line, finding["jobs"])),
         lines=frozenset((one_line(row["host"]), visible(row["text"])) for row in finding["evidence"]),
     )
-    return OldProblem(one_line(finding["id"]), one_line(finding["summary"]), finding.get("scope"), trace)
+    summary = without_arguments(one_line(finding["summary"]))  # An earlier release may have quoted them.
+    return OldProblem(one_line(finding["id"]), summary, finding.get("scope"), trace)

@@ -19,7 +19,7 @@ _OF_AN_ATTRIBUTE = re.compile(
 _ROOT = r"(?:/(?!usr/s?bin/|s?bin/)|[A-Z]:\\)"  # What starts with a system's program is a command.
 # A path may have spaces where something shows its end.
 _WHOLE_PATH = re.compile(
-    rf"""'(?P<text>{_ROOT}[^']* [^']*)'|"(?P<quoted>{_ROOT}[^"]* [^"]*)"|"""
+    rf"""'(?P<text>{_ROOT}[^']*)'|"(?P<quoted>{_ROOT}[^"]*)"|"""
     r"""(?:from|to) file (?P<transferred>[^:]+): \(errno"""
 )
 

@@ -18,6 +18,7 @@ _NAME = (
 ARGUMENTS_NAME = re.compile(_NAME)
 """An attribute, knob or submit command that holds them, such as Args, PreArguments or STARTER_JOB_ENVIRONMENT."""
 
+_IN_A_NAME = ("rgs", "rguments", "RGS", "RGUMENTS", "Env", "env", "ENV")
 _PROGRAM = r" ?(?:\\ |[^ ])++ "
 _REST = r"(?P<arguments>.+)"
 
@@ -55,14 +56,14 @@ _PLACES = (
         "Setting VAR ", "Parsing line ", "Line was: ", "already has PRE script ", "already has POST script ",
     ),
     _Place(  # In an ad, as text, XML or JSON, or in a submit file.
-        ("rgs", "rguments", "RGS", "RGUMENTS", "Env", "env", "ENV"),
+        _IN_A_NAME,
         re.compile(
             rf"""(?<![\w/-]){_NAME}(?:"><s>|" ?: ?(?=")| ?=(?![=?!]) ?+)"""
             r"""(?P<arguments>(?<=<s>)[^<]+|"(?:[^"\\]|\\.)*+"(?= *(?:$|[;,\])]))|.+)"""
         ),
     ),
     _Place(  # In a transform, whose statements the config has on one line.
-        ("Env", "Arg", "env", "arg"),
+        _IN_A_NAME,
         re.compile(
             rf"\b(?:(?:EVAL)?SET|DEFAULT|(?:eval)?set(?= [AE])) +{_NAME} "
             r"(?P<arguments>.+?)(?= (?:(?:EVAL)?(?:SET|MACRO)|DEFAULT|COPY|RENAME|DELETE|REQUIREMENTS) |$)"
@@ -81,7 +82,7 @@ _FINDER = BytesAhoCorasick([words.encode() for place in _PLACES for words in pla
 
 def without_arguments(text: str) -> str:
     if "arguments" in text:
-        text = _ON_SEVERAL_LINES.sub(f"with arguments {LEFT_OUT}: ", text)
+        text = _ON_SEVERAL_LINES.sub(lambda found: " ".join(found.group().split()) + " ", text)
     kept, copied = [], 0
     for _, start, _ in _found(text):
         if start >= copied:

@@ -205,6 +205,7 @@ def _path_in(text: str) -> str | None:
 
 def own_words_of(text: str) -> str:
     """A line without the parts that a submitter can choose."""
+    text = without_arguments(text)
     return _own_words(text, _path_in(text))
 
 
