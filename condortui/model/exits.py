@@ -53,7 +53,7 @@ def exit_of_run(run: Run) -> Exit | None:
     """None if the program did not end by itself, or no line says how."""
     if run.ending not in (Ending.COMPLETED, Ending.REQUEUED):
         return None
-    for event in run.events(Kind.JOB_TERMINATED, Kind.JOB_REQUEUED) + run.events(Kind.PROCESS_EXITED):
+    for event in run.events(Kind.JOB_TERMINATED, Kind.JOB_REQUEUED) + run.last_exits:
         if "signal" in event.fields:
             return Exit(signal=int(event.fields["signal"]))
         if "exit" in event.fields:

@@ -87,8 +87,13 @@ class Run(NamedTuple):
         """Whether the job's own program ended on a signal, or with a status other than 0."""
         if self.ending not in (Ending.COMPLETED, Ending.REQUEUED):
             return False
-        exits = self.events(Kind.JOB_TERMINATED) or self.events(Kind.PROCESS_EXITED, Kind.JOB_REQUEUED)
+        exits = self.events(Kind.JOB_TERMINATED) or [*self.last_exits, *self.events(Kind.JOB_REQUEUED)]
         return any("signal" in event.fields or event.fields.get("exit", "0") != "0" for event in exits)
+
+    @property
+    def last_exits(self) -> list[Event]:
+        """One from each starter. A program exits at each of its checkpoints too, and is started again."""
+        return list({event.log: event for event in self.events(Kind.PROCESS_EXITED)}.values())
 
     def events(self, *kinds: Kind) -> list[Event]:
         if kinds and self.kinds.isdisjoint(kinds):

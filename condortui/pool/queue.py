@@ -61,9 +61,11 @@ class Queue:
 
     def corrected(self, job: Job, number: str, status_since: float) -> Job:
         """The newer of the logs and the answers wins. `status_since` is when the logs last gave the job's status."""
-        past = self.history.get(number)
-        if past and past.since >= status_since - _LOG_LEAD and number not in self.listed:
-            return _with_listing(job, past, STATUS_OF_CODE[past.ad.status])._replace(has_left=True)
+        if (past := self.history.get(number)) and number not in self.listed:
+            # The job router ends a job without renewing its EnteredCurrentStatus.
+            ended_as = STATUS_OF_CODE[past.ad.status]
+            if past.since >= status_since - _LOG_LEAD or ended_as is job.status:
+                return _with_listing(job, past, ended_as)._replace(has_left=True)
         is_newer = self.asked_at is not None and self.asked_at > status_since + _LOG_LEAD
         if listing := self.listed.get(number):
             wins = is_newer or job.status is Status.UNKNOWN or listing.since > status_since + 1

@@ -71,7 +71,7 @@ def exit_code(job: Job) -> int | None:
     if job.status in _YET_TO_EXIT:
         return None
     if job.runs and (run := job.runs[-1]).ending is Ending.COMPLETED:
-        for event in run.events(Kind.JOB_TERMINATED) or run.events(Kind.PROCESS_EXITED):
+        for event in run.events(Kind.JOB_TERMINATED) or run.last_exits:
             if "signal" in event.fields:
                 return None
             if "exit" in event.fields:

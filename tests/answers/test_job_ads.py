@@ -70,6 +70,28 @@ def test_exit_by_signal_says_how_the_last_run_ended(attributes, jobs_line, exit_
     assert f"Jobs: {jobs_line}\n" in rendered(logs, "text")
 
 
+def test_a_routed_jobs_ad_is_its_own_although_its_time_is_old():
+    log = (
+        RUNS.replace("for alice", "for physics.alice")
+        + "    09:40:00 (pid:9) Shadow pid 70 for job 2.0 exited with status 100"
+    )
+    history = said.history("ap1", NOW, said.job_ad("2.0", said.COMPLETED, "09:10:00"))
+    assert [user["name"] for user in diagnose({"ap1/SchedLog": log, "answers": [history]})["users"]] == ["alice"]
+
+
+def test_a_job_that_exits_to_take_checkpoints_has_not_failed():
+    starter = """
+        09:30:00 (pid:172) Communicating with shadow <192.0.2.11:9618?alias=ap1>
+        09:30:01 (pid:172) Starting a VANILLA universe job with ID: 2.0
+        09:35:00 (pid:172) Process exited, pid=207, status=85
+        09:40:00 (pid:172) Process exited, pid=231, status=0
+    """
+    ended = "    09:40:00 (pid:9) Shadow pid 70 for job 2.0 exited with status 100"
+    logs = {"ap1/SchedLog": RUNS + ended, "ep1/StarterLog.slot1": starter}
+    assert by_id(diagnose(logs))["ap1#2.0"]["exit_code"] == 0
+    assert "Jobs: 1 completed\n" in rendered(logs, "text")
+
+
 def test_the_history_is_read_back_to_a_job_and_never_to_a_time():
     (newest,) = said.history("ap1", NOW, said.job_ad("7.2", said.COMPLETED, NOW)).value
     assert "-since" not in history_query(0).script
