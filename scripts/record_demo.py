@@ -12,7 +12,7 @@ from contextlib import closing
 from math import inf
 from pathlib import Path
 
-from condortui import export
+from condortui.atomic import write_atomically
 from condortui.engine import Engine
 from condortui.export import bundle
 from condortui.model.answer import Answer, Question, Reply
@@ -101,7 +101,7 @@ def record() -> None:
     ]
     if errors != _ERRORS_OF_THE_TOUR:
         sys.exit(f"the demo is unchanged, because this run's errors do not fit the tour: {', '.join(errors)}")
-    export.write_atomically(DEMO, bundle.render(result, engine.replies))
+    write_atomically(DEMO, bundle.render(result, engine.replies))
     DEMO.chmod(0o644)
 
 

@@ -19,7 +19,8 @@ from condortui.pool.host import HostStatus
 from condortui.pool.slot import State
 from condortui.sources.bundle import is_bundle, read_bundle
 from condortui.sources.hub import Hub
-from condortui.sources.members import DAMAGE, Member, of_file, why
+from condortui.sources.members import Member, of_file, why
+from condortui.sources.unpacking import DAMAGE
 from condortui.views.comparison import Baseline, OldProblem, compare
 from condortui.views.report import Report
 from condortui.views.times import full_time

@@ -1,10 +1,9 @@
 """Runs the rules, hangs symptoms beneath their causes, and ranks the result."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from condortui.diagnose import tuple_topics
 from condortui.diagnose.findings import findings_of, rank
 from condortui.diagnose.groups import Groups
 from condortui.diagnose.own_faults import own_faults
@@ -27,11 +26,10 @@ class _JobSigns(NamedTuple):
 
 
 class Diagnosis:
-    def __init__(self, pool: Pool, rules: Sequence[Rule[Any]] | None = None) -> None:
+    def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._rules = RULES if rules is None else rules
+        self._rules = RULES
         self._job_rules = [rule for rule in self._rules if type(rule).of_job is not Rule.of_job]
-        self._has_outside_rules = not all(type(rule).__module__.startswith("condortui.") for rule in self._rules)
         self._of_jobs: dict[str, _JobSigns] = {}
         self._roster = Roster(pool)
 
@@ -110,8 +108,6 @@ class Diagnosis:
             sign.asks = tuple(rule.asks(sign, scene))
             if sign.severity is Severity.ERROR and sign.host and rule.is_unexplained([sign]):
                 sign.asks += (KnownFaultOn(sign.host),)
-            if self._has_outside_rules:
-                tuple_topics.translate(sign)
         return signs
 
 

@@ -1,11 +1,9 @@
-"""Small pieces of wording. Those that name hosts give whole names; `Who` gives short ones, and suits a story better."""
+"""Small pieces of wording."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
-from condortui.diagnose.sign import AnySign
 from condortui.model.job import Job
-from condortui.model.words import brief, counted, listed, natural
+from condortui.model.words import brief
 
 NO_LINE_SAYS_WHY = "No line says why."
 """A story that admits this uses these words, so that a clue that is found later can take their place."""
@@ -14,34 +12,6 @@ NO_LINE_SAYS_WHY = "No line says why."
 def number(job: Job | None) -> str:
     """As HTCondor's tools take it."""
     return job.id.rpartition("#")[2] if job and job.id else "JOB"
-
-
-def jobs_of(signs: list[AnySign]) -> str:
-    ids = {sign.job.id for sign in signs if sign.job and sign.job.id}
-    if len(ids) == 1:
-        return f"job {ids.pop()}"
-    return counted(len(ids), "job") if ids else "a job"
-
-
-def names(hosts: Iterable[str | None], otherwise: str = "an unknown host") -> str:
-    return listed(sorted(set(filter(None, hosts)), key=natural)) or otherwise
-
-
-def hosts_of(signs: list[AnySign], otherwise: str = "the execute host") -> str:
-    return names((sign.host for sign in signs), otherwise)
-
-
-def on_hosts(signs: list[AnySign]) -> str:
-    return f" on {hosts}" if (hosts := hosts_of(signs, "")) else ""
-
-
-def on_schedd(job: Job | None) -> str:
-    return f"on {job.schedd}" if job and job.schedd else "on the submit host"
-
-
-def times(signs: list[AnySign]) -> str:
-    count = sum(sign.count for sign in signs)
-    return "" if count == 1 else f" {count:,} times"
 
 
 def sentence(text: str) -> str:

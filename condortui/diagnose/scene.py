@@ -27,12 +27,9 @@ from condortui.pool.host import Host
 from condortui.pool.pool import Pool
 
 _SETTLED = 60  # A run this old with no trouble counts as a success.
-_STOP_NOTICE = 10  # Peers may feel a stop this long before the daemon logs its exit.
-_RESTART = 120  # The longest that an orderly restart takes, and that peers take to notice it.
 _ROUNDING = 0.5  # Stamps and the times of files are whole seconds.
 _SEEN = (Link.LIVE, Link.SAVED)
 _STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
-_CLEAN_STOPS = (Kind.DAEMON_REAPED, Kind.DAEMON_EXITED)
 
 
 class Scene:
@@ -139,15 +136,6 @@ class Scene:
         if job.id not in self._job_good:
             self._job_good[job.id] = next((run.start for run in reversed(job.runs) if self.went_well(run)), 0.0)
         return job.is_finished or self._job_good[job.id] > since
-
-    def restarted_near(self, host: str | None, daemon: str, first: float, last: float) -> bool:
-        """Whether the trouble fits inside an orderly restart of that daemon."""
-        starts = self._times_of(host, daemon, _STARTS)
-        return any(
-            stop - _STOP_NOTICE <= first and stop <= start <= stop + _RESTART and last <= start + _RESTART
-            for stop in self._times_of(host, daemon, _CLEAN_STOPS)
-            for start in starts
-        )
 
     def next_start(self, host: str | None, daemon: str | None, since: float) -> float:
         """When the daemon next started; infinity if it has not."""

@@ -1,12 +1,11 @@
 """What rules produce, and what they are."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from condortui.diagnose.scene import Scene
-from condortui.diagnose.topics import SameRun
 from condortui.model.answer import Excerpt
 from condortui.model.event import Event
 from condortui.model.finding import Downtime, Scope
@@ -15,7 +14,7 @@ from condortui.model.kinds import Severity
 from condortui.model.words import counted
 
 Topic = Hashable
-"""One of the types in `topics.py`. A rule from outside may also use a tuple: see `tuple_topics.py`."""
+"""One of the types in `topics.py`."""
 
 PLANNED_AFTERMATH = 20
 """Seconds after a planned stop has ended in which peers may still feel it."""
@@ -51,7 +50,6 @@ class Sign(Generic[Key]):
     count: int = 1  # 0 if another sign already counts the same occurrences.
     inferred: bool = False  # No line says so outright.
     detail: str = ""  # The daemon's own words, to quote as an example.
-    facts: dict[str, str] = field(default_factory=dict)  # For rules from outside. Ours have typed keys and fields.
     explains: Sequence[Topic] = ()  # The diagnosis fills these two in, from the rule's methods of the same names.
     asks: Sequence[Topic] = ()
     before: float = 30  # For how many seconds before and after its own lines it can explain others.
@@ -140,10 +138,6 @@ class Rule(Generic[OwnSign]):
         if sign.job and sign.job.id:
             return scene.job_recovered(sign.job, sign.run.start if sign.run else sign.last)
         return scene.ran_well(sign.host, sign.last)
-
-
-def run_topic(run: Run) -> SameRun:
-    return SameRun.of(run)
 
 
 def jobs_by_id(signs: Iterable[AnySign]) -> dict[str, Job]:

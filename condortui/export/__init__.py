@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
-from condortui.atomic import write_atomically as write_atomically
 from condortui.views.report import Report
 
 FORMATS = ("text", "json", "markdown", "html", "svg", "prometheus", "bundle")

@@ -20,7 +20,7 @@ from condortui.views.labels import Labels
 from condortui.views.problems import Problem, mark_of
 from condortui.views.report import Report
 from condortui.views.silences import silence_note
-from condortui.views.slot_row import ROOM_GLYPHS
+from condortui.views.slot_row import ROOM_GLYPHS, SlotRow
 from condortui.views.slot_words import drain_words
 from condortui.views.times import time_of_day
 
@@ -135,7 +135,7 @@ def _users(report: Report) -> Iterator[str]:
         yield _small_print([legend])
 
 
-def _slots(slots: list[board.SlotRow], labels: Labels) -> Iterator[str]:
+def _slots(slots: list[SlotRow], labels: Labels) -> Iterator[str]:
     """If some must be left out, the stuck slots come first."""
     left_out = len(slots) - _MOST_SLOTS
     if left_out > 0:
@@ -145,7 +145,7 @@ def _slots(slots: list[board.SlotRow], labels: Labels) -> Iterator[str]:
         yield f"<p>{outline.more(left_out, 'slot')}</p>"
 
 
-def _slot(slot: board.SlotRow, labels: Labels) -> _TableRow:
+def _slot(slot: SlotRow, labels: Labels) -> _TableRow:
     named = outline.slot_cells(slot, labels)
     glyph = ROOM_GLYPHS[slot.room] if slot.room else board.GLYPHS.get(slot.state, "?")
     cells = named._replace(state=f"{glyph} {named.state}").in_order

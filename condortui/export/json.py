@@ -9,13 +9,13 @@ from condortui.model.finding import Finding
 from condortui.model.job import Job
 from condortui.pool.pool import Pool
 from condortui.views import job_facts
-from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
 from condortui.views.evidence import evidence_rows
 from condortui.views.figures import HostFigures, Totals, UserRow
 from condortui.views.hosts import HostRow
 from condortui.views.jobs import timeline
 from condortui.views.report import Report
+from condortui.views.slot_row import SlotRow
 from condortui.views.times import iso
 from condortui.views.usage import Share, Unusable
 

@@ -256,9 +256,7 @@ class VacateCode(Code):
 
 
 SIGNALS = Signal.in_words()
-ERRNOS = Errno.in_words()
 SHADOW_STATUSES = ShadowStatus.in_words()
-HOLD_CODES = HoldCode.in_words()
 
 ASKED_FOR_HOLDS = (HoldCode.USER_REQUEST, HoldCode.SUBMITTED_ON_HOLD, HoldCode.SPOOLING_INPUT)
 """A person or a submit file asked for these, so they are no fault."""

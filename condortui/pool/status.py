@@ -36,11 +36,6 @@ _STALE_LISTING = 2  # The queue may have been listed just before a line that has
 _STALE_OFFER = 60  # A negotiator may offer a job for a while after it has stopped being idle.
 
 
-def status_of(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> Status:
-    status, _ = status_and_time(runs, queue, time)
-    return status
-
-
 def status_and_time(runs: list[Run], queue: list[Account], time: Callable[[Event], float]) -> tuple[Status, float]:
     """What its last run left it as, unless something later is known; and the time of the line that says so."""
     status, since = Status.UNKNOWN, 0.0

@@ -19,8 +19,15 @@ from condortui.model.settings import MIB
 from condortui.model.words import one_line
 from condortui.sources import limits
 from condortui.sources.tree import Found, tree_under
-from condortui.sources.unpacking import DAMAGE as DAMAGE
-from condortui.sources.unpacking import ArchiveStream, Budget, CheckedTarInfo, check_zip_entry, opened, refusing_damage
+from condortui.sources.unpacking import (
+    DAMAGE,
+    ArchiveStream,
+    Budget,
+    CheckedTarInfo,
+    check_zip_entry,
+    opened,
+    refusing_damage,
+)
 
 _HEAD_SIZE = 32 * 1024
 _TAR_READ_SIZE = 64 * 1024

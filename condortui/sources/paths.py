@@ -14,9 +14,10 @@ from condortui.sources.bundle import Recorded, is_bundle, read_bundle
 from condortui.sources.empty_hosts import empty_hosts, subfolders_among, subfolders_on_disk
 from condortui.sources.hub import Hub
 from condortui.sources.layout import HostFiles, is_log, lay_out, telling_name
-from condortui.sources.members import DAMAGE, Contents, Member, in_folder, mark_if_too_big, of_file, of_stream
+from condortui.sources.members import Contents, Member, in_folder, mark_if_too_big, of_file, of_stream
 from condortui.sources.new_folders import NewFolders
 from condortui.sources.saved import read_hosts, refuse
+from condortui.sources.unpacking import DAMAGE
 
 _STDIN = Path("stdin")
 _UNUSABLE = (InputError, *DAMAGE)

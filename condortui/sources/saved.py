@@ -9,9 +9,10 @@ from condortui.sources import limits
 from condortui.sources.coverage import covered
 from condortui.sources.follower import CANNOT_LOG, is_empty_failure_file
 from condortui.sources.layout import HostFiles
-from condortui.sources.members import DAMAGE, Member, why, why_not_read
+from condortui.sources.members import Member, why, why_not_read
 from condortui.sources.secrets import clean
 from condortui.sources.text_forms import why_not_lines
+from condortui.sources.unpacking import DAMAGE
 
 _PIECE_SIZE = MIB // 4
 

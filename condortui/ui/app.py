@@ -17,6 +17,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from condortui import export
+from condortui.atomic import write_atomically
 from condortui.engine import Engine
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
@@ -279,7 +280,7 @@ class Console(App[None], inherit_bindings=False):
         path = Path(f"condortui-{time.strftime('%Y%m%d-%H%M%S')}.html").absolute()
         snapshot = report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, self.state.limits())
         try:
-            export.write_atomically(path, export.render(snapshot, "html"))
+            write_atomically(path, export.render(snapshot, "html"))
         except OSError as error:
             self.notify(f"Cannot write {path}: {error.strerror}", severity="error", markup=False)
         else:

@@ -8,17 +8,15 @@ from condortui.model.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
 from condortui.pool.slot import Activity, State
 from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of
-from condortui.ui.slot_columns import Columns as Columns
-from condortui.ui.slot_columns import SlotLayout, short_size, size_cells, slot_layout
+from condortui.ui.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
 from condortui.views import board, events
-from condortui.views.board import SlotRow
 from condortui.views.events import EventRow
 from condortui.views.evidence import most_telling
 from condortui.views.job_facts import exit_failed
 from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.problems import Problem, mark_of
 from condortui.views.silences import silence_note
-from condortui.views.slot_row import FREE, FULL, ROOM_GLYPHS, SPLIT
+from condortui.views.slot_row import FREE, FULL, ROOM_GLYPHS, SPLIT, SlotRow
 from condortui.views.times import time_of_day
 
 SEVERITY_ROLES = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: ""}
@@ -53,10 +51,6 @@ _DAEMON_COLUMN = len("shared_port")
 
 _SHORT_OFFERS = {board.AWAITING: "awaiting claim", board.CLAIM_FAILED: "claim failed"}
 _SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
-
-
-def short_job(job_id: str | None) -> str:
-    return SHORT_NAMES.job(job_id)
 
 
 def job_mark(job: Job) -> Span:

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from condortui.engine import Engine
 from condortui.ui.builder import Builder
-from condortui.ui.drawing import Columns
 from condortui.ui.news import News
-from condortui.views.board import Board, SlotRow
+from condortui.ui.slot_columns import Columns
+from condortui.views.board import Board
 from condortui.views.capacity import Capacity
 from condortui.views.filtered_board import FilteredBoard
 from condortui.views.filters import Filter
 from condortui.views.hosts import ARRIVING
 from condortui.views.labels import PoolLabels
 from condortui.views.problems import Problem, problems
+from condortui.views.slot_row import SlotRow
 from condortui.views.steps import Steps
 from condortui.views.times import Window
 

@@ -13,8 +13,7 @@ from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.pool.slot import Activity, Sighting, Slot, State, Transition
 from condortui.views import offers, slot_sizes
-from condortui.views.slot_row import Extremes
-from condortui.views.slot_row import SlotRow as SlotRow
+from condortui.views.slot_row import Extremes, SlotRow
 from condortui.views.steps import Steps, finish
 from condortui.views.usage import Usage
 

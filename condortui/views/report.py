@@ -9,7 +9,7 @@ from condortui.model.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool
-from condortui.views.board import Board, SlotRow
+from condortui.views.board import Board
 from condortui.views.capacity import Capacity
 from condortui.views.comparison import Comparison, open_problems
 from condortui.views.figures import HostFigures
@@ -18,6 +18,7 @@ from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
 from condortui.views.problems import Problem, is_wrong_now, problems
+from condortui.views.slot_row import SlotRow
 from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.unchecked import never_asked_notes
 from condortui.views.unfollowed import Unfollowed, listed_note, unfollowed

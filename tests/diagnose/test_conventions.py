@@ -53,18 +53,14 @@ def offences(source):
     tree = ast.parse(source)
     docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and node.attr == "facts":
-            yield f"line {node.lineno} reads facts: give the sign a typed field"
-        if isinstance(node, ast.keyword) and node.arg in ("facts", "explains", "asks"):
-            yield f"line {node.lineno} passes {node.arg}: use a typed field, or the rule's method"
         if isinstance(node, ast.Constant) and "`" in str(node.value) and node not in docstrings:
             yield f"line {node.lineno} has a backtick: use a Command"
 
 
-def test_our_rules_use_types_and_commands_in_place_of_conventions():
+def test_no_rule_writes_a_command_as_text():
     found = {path.name: list(offences(path.read_text())) for path in (SOURCE / "diagnose").rglob("*.py")}
     assert {name: problems for name, problems in found.items() if problems} == {}
-    assert len(list(offences('Sign(asks=[("down", x)]); sign.facts["sort"]; f("Run `ls`")'))) == 3
+    assert len(list(offences('f("Run `ls`")'))) == 1
 
 
 def multiplied_truths(source):

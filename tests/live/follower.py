@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from condortui import export
+from condortui.atomic import write_atomically
 from condortui.engine import Engine
 from condortui.model.settings import MIB, Settings, Ssh
 from condortui.sources.plan import Plan, start
@@ -52,7 +53,7 @@ def main(output: str, ssh_config: str, *hosts: str) -> None:
             has_work = engine.advance(_SLICE, _WAIT_FOR_DELIVERY)
             if not has_work and time.monotonic() > due:
                 view = report(engine.pool, hub.label, hub.mode, engine.now)
-                export.write_atomically(Path(output), export.render(view, "json"))
+                write_atomically(Path(output), export.render(view, "json"))
                 due = time.monotonic() + _WRITE_EVERY
 
 

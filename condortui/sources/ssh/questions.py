@@ -1,7 +1,6 @@
 """The few read-only commands that we run on a host. All are optional: an SFTP-only account answers none."""
 
 import re
-import shlex
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -96,22 +95,6 @@ class Questions:
             skew=round(_proven_skew(host_time, asked_at, answered_at)),
             kernel=_kernel_lines(host_time, output),
         )
-
-    def census(self, log_dir: str) -> str:
-        """Quiet slots and jobs' owners, as the lines that a format 1 bundle has. `Asker` gives them as answers."""
-        address = shlex.quote(f"{log_dir}/.startd_address")
-        output = self._run(
-            clock="date +%s",
-            Slot=f'[ -s {address} ] && may_ask && $T condor_status -direct "$(head -1 {address})" '
-            "-af Name State Activity EnteredCurrentActivity SlotType GlobalJobId RemoteOwner",
-            Queued=f'[ "$(knob LOG)" = {shlex.quote(log_dir)} ] && [ -s "$(knob SCHEDD_ADDRESS_FILE)" ] && may_ask && '
-            "$T condor_q -allusers -limit 10000 -af GlobalJobId Owner JobStatus EnteredCurrentStatus "
-            "HoldReasonCode HoldReason",
-        )
-        stamp = output.text("clock")
-        if not stamp.isdigit():
-            return ""
-        return "".join(f"{stamp} {name} {line}\n" for name in ("Slot", "Queued") for line in output.lines(name))
 
     def pool_hosts(self) -> list[str] | None:
         """None if the collector did not answer."""

@@ -6,10 +6,11 @@ from condortui.model.event import EVENT_LOG
 from condortui.model.finding import Finding
 from condortui.model.job import Job
 from condortui.model.words import brief
-from condortui.ui.drawing import Columns, event_body, job_mark
+from condortui.ui.drawing import event_body, job_mark
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob, line_of
 from condortui.ui.screens.page import Item
+from condortui.ui.slot_columns import Columns
 from condortui.views.events import EventRow
 from condortui.views.evidence import EvidenceRow
 from condortui.views.labels import SHORT_NAMES, Labels

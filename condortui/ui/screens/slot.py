@@ -10,10 +10,11 @@ from condortui.ui.places import AtJob, AtSlot, Place, line_of
 from condortui.ui.screens.items import job_item, timeline_items
 from condortui.ui.screens.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
-from condortui.views.board import GLYPHS, SlotRow
+from condortui.views.board import GLYPHS
 from condortui.views.events import event_row
 from condortui.views.job_facts import resources_in_words
 from condortui.views.jobs import brief_timeline
+from condortui.views.slot_row import SlotRow
 from condortui.views.times import time_of_day
 from condortui.views.verdicts import blames
 
