@@ -10,9 +10,9 @@ from typing import Any, TypeVar, get_args
 from platformdirs import user_config_path
 
 from condortui.model.intake import InputError
+from condortui.model.logs.zones import parse_zone
 from condortui.model.settings import Caps, HostSettings, Settings, Ssh, Thresholds
 from condortui.model.words import one_line
-from condortui.model.zones import parse_zone
 from condortui.parse.stamps import site_pattern
 
 TRANSPORTS = ("paramiko", "ssh")

@@ -15,10 +15,10 @@ from condortui.attachments import Attachments
 from condortui.diagnose.diagnosis import Diagnosis
 from condortui.diagnose.rules import RULES
 from condortui.model.answer import Answer, Question
-from condortui.model.arguments import without_arguments
-from condortui.model.event import UNDATED
+from condortui.model.condor.arguments import without_arguments
 from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Listed, Older, Prompt
+from condortui.model.logs.event import UNDATED
 from condortui.model.settings import Settings
 from condortui.parse.dag_log import dag_log
 from condortui.parse.legibility import Legibility

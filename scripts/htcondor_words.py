@@ -79,7 +79,7 @@ def main(git_folder: str) -> None:
             knobs.update(knobs_in(path, text))
             phrases = (phrase for phrase in phrases_in(path, text) if not _CREDITS.search(phrase))
             words.update(shape_of(word) for phrase in phrases for word in re.findall(r"\w+", phrase, re.ASCII))
-    write(PACKAGE / "model/htcondor_knobs.txt", knobs)
+    write(PACKAGE / "model/condor/htcondor_knobs.txt", knobs)
     write(PACKAGE / "export/htcondor_words.txt", (word for word in words - set(_NAMES.split()) if 1 < len(word) < 60))
 
 

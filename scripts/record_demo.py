@@ -17,7 +17,7 @@ from condortui.engine import Engine
 from condortui.export import bundle
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.intake import Delivery, Intake
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings, Ssh
 from condortui.sources.plan import Plan, start
 from condortui.views.report import report

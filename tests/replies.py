@@ -8,8 +8,8 @@ from condortui.answers.job_ads import factories_query, history_query, queue_quer
 from condortui.answers.pool_ads import KNOWN_HOST_COLUMNS, collector_query
 from condortui.answers.processes import processes_query
 from condortui.answers.reading import answer_to
-from condortui.model.analysis import MOST_SLOTS
 from condortui.model.answer import Question, Reply
+from condortui.model.condor.analysis import MOST_SLOTS
 
 SITE_FILE = "/etc/condor/config.d/50-site.conf"
 IDLE, RUNNING, REMOVED, COMPLETED, HELD = 1, 2, 3, 4, 5

@@ -6,7 +6,7 @@ from condortui.alerts.tracker import SETTLE, Tracker
 from condortui.attachments import LET_GO_AFTER, MOST_OPENED
 from condortui.diagnose.leads import leads
 from condortui.model.intake import Chunk, HostReport, Link
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.views.board import Board
 from tests import replies as said
 from tests.alerts.stage import found

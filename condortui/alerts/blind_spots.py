@@ -8,7 +8,7 @@ from zlib import crc32
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Finding
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.freshness import stopped_hosts

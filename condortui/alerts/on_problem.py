@@ -10,7 +10,7 @@ from condortui.alerts.run import Run
 from condortui.alerts.throttle import Throttle
 from condortui.alerts.tracker import has_read_history
 from condortui.engine import Engine
-from condortui.model.arguments import without_arguments
+from condortui.model.condor.arguments import without_arguments
 from condortui.model.intake import Link
 from condortui.model.words import counted, one_line
 from condortui.views.traces import Trace

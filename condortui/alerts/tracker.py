@@ -12,7 +12,7 @@ from condortui.alerts.blind_spots import BLIND_KINDS, NOT_SEEN, blind_spots
 from condortui.alerts.change import Change, Reason, What
 from condortui.engine import Engine
 from condortui.model.finding import Finding, Scope
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.pool.host import HostStatus
 from condortui.views.comparison import open_problems
 from condortui.views.hosts import ARRIVING, away_hosts

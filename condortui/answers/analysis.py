@@ -12,9 +12,9 @@ from enum import StrEnum
 from condortui.answers.pool_ads import IS_STOPPING
 from condortui.answers.query import Query
 from condortui.answers.rows import Row, rows
-from condortui.model.analysis import MOST_SLOTS, Analysis, SlotFit, Value, clauses_of_job
 from condortui.model.answer import Question, Reply
-from condortui.model.expressions import clauses_of, references_in
+from condortui.model.condor.analysis import MOST_SLOTS, Analysis, SlotFit, Value, clauses_of_job
+from condortui.model.condor.expressions import clauses_of, references_in
 
 MASKED = '"***"'
 

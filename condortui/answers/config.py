@@ -7,7 +7,7 @@ from condortui.answers.knob_values import settled
 from condortui.answers.query import Query
 from condortui.answers.rows import unexpected
 from condortui.model.answer import Question, Reply
-from condortui.model.host_config import ConfigFault, HostConfig, Setting
+from condortui.model.condor.host_config import ConfigFault, HostConfig, Setting
 
 _KNOB = re.compile(r"(?P<knob>[\w.+]+) = ?(?P<value>.*)")
 _SOURCE = re.compile(r" # at: (?:<.*|(?P<file>.+?)(?:, line (?P<line>\d{1,9})\b.*)?)")

@@ -3,10 +3,10 @@
 import shlex
 
 from condortui.answers.query import Query
-from condortui.model.ads import JobAd
 from condortui.model.answer import Question
-from condortui.model.codes import JobStatus
-from condortui.model.dag_files import dagman_out, is_dagman
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.codes import JobStatus
+from condortui.model.condor.dag_files import dagman_out, is_dagman
 
 MOST_BYTES = 256 * 1024
 

@@ -4,10 +4,10 @@ import shlex
 
 from condortui.answers.query import Query, ads_query
 from condortui.answers.rows import Row, Table
-from condortui.model.ads import FactoryAd, JobAd
 from condortui.model.answer import Question
-from condortui.model.codes import DagStatus, JobStatus
-from condortui.model.local_daemons import LocalDaemon
+from condortui.model.condor.ads import FactoryAd, JobAd
+from condortui.model.condor.codes import DagStatus, JobStatus
+from condortui.model.condor.local_daemons import LocalDaemon
 
 HISTORY_JOBS = 2000
 """The most jobs that are taken from a schedd's history at once."""

@@ -4,10 +4,10 @@ import shlex
 
 from condortui.answers.query import Query, ads_query
 from condortui.answers.rows import Row, Table
-from condortui.model.address import machine_name, slot_name
-from condortui.model.ads import AdType, DaemonAd, KnownHost, PoolAds, SlotAd
 from condortui.model.answer import Question
-from condortui.model.slot_name import ONLY_SLOT
+from condortui.model.condor.ads import AdType, DaemonAd, KnownHost, PoolAds, SlotAd
+from condortui.model.condor.slot_name import ONLY_SLOT
+from condortui.model.logs.address import machine_name, slot_name
 
 KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
 

@@ -8,7 +8,7 @@ from posixpath import basename
 from condortui.answers.query import Query
 from condortui.answers.rows import unexpected
 from condortui.model.answer import Question, Reply, UnreadableReply
-from condortui.model.processes import ASK_THE_MASTER, Process, Processes
+from condortui.model.condor.processes import ASK_THE_MASTER, Process, Processes
 
 _OWNER = re.compile(r"owner (?P<uid>\d+)")
 # A bundle may have only the effective uid.

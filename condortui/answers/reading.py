@@ -11,7 +11,7 @@ from condortui.answers.pool_ads import known_hosts, pool_ads
 from condortui.answers.processes import processes
 from condortui.answers.rows import Table
 from condortui.model.answer import Answer, Question, Reply, UnreadableReply
-from condortui.model.host_config import HostConfig
+from condortui.model.condor.host_config import HostConfig
 from condortui.model.words import brief
 
 _READERS: dict[Question, Callable[[Reply], object]] = {

@@ -14,9 +14,9 @@ from condortui.cli.output import remark
 from condortui.cli.reading import answer, has_terminal, read_once
 from condortui.engine import Engine
 from condortui.model.intake import Chunk, HostReport, Prompt
+from condortui.model.logs.zones import offset_text
 from condortui.model.settings import Settings
 from condortui.model.words import counted
-from condortui.model.zones import offset_text
 from condortui.pool.host import HostStatus
 from condortui.sources.hub import Hub
 from condortui.sources.plan import Plan

@@ -14,9 +14,9 @@ import click
 from condortui import config
 from condortui.cli.debug_log import debug_log_option
 from condortui.model.intake import InputError
+from condortui.model.logs.zones import parse_zone
 from condortui.model.settings import Settings, Ssh
 from condortui.model.words import one_line
-from condortui.model.zones import parse_zone
 from condortui.sources.plan import Plan
 from condortui.views.times import Window, parse_when
 

@@ -6,7 +6,7 @@ from typing import TypeGuard
 from condortui.diagnose.job_commands import QueueCommand
 from condortui.diagnose.sign import AnySign, jobs_by_id
 from condortui.model.advice import Advice, Command, Part, parts_of
-from condortui.model.ce import for_ce, is_ce
+from condortui.model.condor.ce import for_ce, is_ce
 
 
 def with_ce_commands(advice: str, signs: Sequence[AnySign]) -> str:

@@ -12,12 +12,12 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Story
 from condortui.diagnose.suspects import Wordings, config_sentences
 from condortui.model.advice import Advice
-from condortui.model.codes import Errno
-from condortui.model.event import Event
+from condortui.model.condor.codes import Errno
 from condortui.model.finding import Scope
-from condortui.model.kinds import Kind, Severity
-from condortui.model.notice import Notice
-from condortui.model.templates import tells_why
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.notice import Notice
+from condortui.model.logs.templates import tells_why
 from condortui.model.words import brief
 
 _FROM_A_HOOK = re.compile(r"\(\w+ Failure\): (?P<words>.+)")

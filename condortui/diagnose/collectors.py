@@ -2,8 +2,8 @@
 
 from condortui.diagnose.downtime import GRACE
 from condortui.diagnose.scene import Scene
-from condortui.model.address import peer_name
-from condortui.model.host_config import HostConfig
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.logs.address import peer_name
 from condortui.pool.faults import Burst
 from condortui.pool.host import Host
 

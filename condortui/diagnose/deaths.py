@@ -8,11 +8,11 @@ from typing import NamedTuple
 from condortui.diagnose.lives import How
 from condortui.diagnose.reasons import kernel_daemon, sender_in, signal_in
 from condortui.diagnose.scene import Scene
-from condortui.model.codes import DaemonStatus, Errno, Signal
-from condortui.model.event import UNDATED, Event
-from condortui.model.files import daemon_of
-from condortui.model.kinds import Kind
-from condortui.model.registry import log_type_of
+from condortui.model.condor.codes import DaemonStatus, Errno, Signal
+from condortui.model.logs.event import UNDATED, Event
+from condortui.model.logs.files import daemon_of
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.registry import log_type_of
 from condortui.pool.faults import Burst, shape
 from condortui.pool.host import Host
 

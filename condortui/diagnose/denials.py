@@ -12,8 +12,8 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Sign, Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.event import Event
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind
 from condortui.model.words import brief, listed
 
 _LEVEL_OF_COMMAND = {

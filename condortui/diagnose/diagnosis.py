@@ -13,8 +13,8 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule
 from condortui.diagnose.topics import CannotUpdate, HostDown, KnownFaultOn, PoolIsShort, TooFewSlots
 from condortui.diagnose.waits import waits
-from condortui.model.job import Ending, Job, Status
-from condortui.model.kinds import Kind, Severity, Trait
+from condortui.model.condor.job import Ending, Job, Status
+from condortui.model.logs.kinds import Kind, Severity, Trait
 from condortui.pool.pool import Pool
 
 _SIGNS_PER_STEP = 200

@@ -19,11 +19,11 @@ from condortui.diagnose.rules.no_match import NoMatch
 from condortui.diagnose.rules.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Rule, Story, jobs_by_id
-from condortui.model.dag_files import dag_file
-from condortui.model.event import UNDATED, Event
+from condortui.model.condor.dag_files import dag_file
+from condortui.model.condor.job import Job, job_order
 from condortui.model.finding import Finding, Scope
-from condortui.model.job import Job, job_order
-from condortui.model.kinds import Severity
+from condortui.model.logs.event import UNDATED, Event
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, listed, natural, without_backticks
 
 _EARLY_SIGNS = 4

@@ -10,9 +10,9 @@ from zlib import crc32
 
 from condortui.diagnose.sign import PLANNED_AFTERMATH, AnySign, Rule, Standing, Topic
 from condortui.diagnose.topics import SameRun, TroubleOn
+from condortui.model.condor.job import Account
 from condortui.model.finding import Scope
-from condortui.model.job import Account
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 
 _SPANS_SEARCHED = 30
 _LAST_WORDS = 90  # Seconds before and after a fault in which an error on the same host belongs to it.

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign
 from condortui.diagnose.troubles import SAME_HOLD, run_that_was_held
-from condortui.model.codes import HoldCode, JobStatus, ShadowStatus
-from condortui.model.event import Event
-from condortui.model.job import Job, Listing, Run, Status
-from condortui.model.kinds import Kind
-from condortui.model.reason import Reason, hold_reason, reason_of
+from condortui.model.condor.codes import HoldCode, JobStatus, ShadowStatus
+from condortui.model.condor.job import Job, Listing, Run, Status
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import Reason, hold_reason, reason_of
 
 _HOLDS_SEARCHED = 5
 _MAY_STRIKE_ANY_RUN = (HoldCode.JOB_POLICY, HoldCode.SYSTEM_POLICY)

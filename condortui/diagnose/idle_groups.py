@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from condortui.diagnose.misfits import Misfit, misfit_of
-from condortui.model.ads import JobAd
-from condortui.model.analysis import Analysis, clauses_of_job
 from condortui.model.answer import Answer
-from condortui.model.expressions import references_in
-from condortui.model.job import Job, Listing, job_order
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.analysis import Analysis, clauses_of_job
+from condortui.model.condor.expressions import references_in
+from condortui.model.condor.job import Job, Listing, job_order
 from condortui.pool.pool import Pool
 
 

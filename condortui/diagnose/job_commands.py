@@ -7,8 +7,8 @@ from itertools import groupby
 from condortui.diagnose.scene import Scene
 from condortui.model.advice import Advice, Command, Part
 from condortui.model.answer import Question
-from condortui.model.ce import for_ce, is_ce
-from condortui.model.job import Job, job_order
+from condortui.model.condor.ce import for_ce, is_ce
+from condortui.model.condor.job import Job, job_order
 from condortui.model.words import counted
 
 _MOST_TARGETS = 12

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Story
 from condortui.model.advice import Advice, Command
-from condortui.model.files import subsystem_of
-from condortui.model.host_config import HostConfig, HostSetting, Setting
+from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
+from condortui.model.logs.files import subsystem_of
 
 _KNOB = re.compile(r"(?<![\w/$(.-])[A-Z][A-Z0-9_]{2,}(?![\w/(-])")
 _MACRO = re.compile(r"\$\((?P<knob>\w+)\)")

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from condortui.model.job import Ending
-from condortui.model.kinds import Severity
+from condortui.model.condor.job import Ending
+from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
 
 _SLOTS_LACKING = "slots lacking"

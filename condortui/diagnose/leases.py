@@ -7,8 +7,8 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.job import Run
-from condortui.model.kinds import Kind
+from condortui.model.condor.job import Run
+from condortui.model.logs.kinds import Kind
 
 _AT_ONCE = 10  # No lease that was meant runs out this soon after the run began.
 

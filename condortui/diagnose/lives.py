@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from condortui.answers.reading import has_timed_out
 from condortui.model.answer import Excerpt
-from condortui.model.codes import DaemonStatus, Signal
-from condortui.model.event import Event
-from condortui.model.kinds import Kind, Trait
-from condortui.model.log_type import Lifetime
-from condortui.model.processes import ASK_THE_MASTER
-from condortui.model.registry import log_type_of, program_of
+from condortui.model.condor.codes import DaemonStatus, Signal
+from condortui.model.condor.processes import ASK_THE_MASTER
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Trait
+from condortui.model.logs.log_type import Lifetime
+from condortui.model.logs.registry import log_type_of, program_of
 from condortui.pool.host import Host
 
 _STARTS = Kind.having(Trait.DAEMON_UP)

@@ -7,8 +7,8 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.units import meant_in_a_smaller_unit
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.analysis import Analysis
-from condortui.model.expressions import references_in, with_operators
+from condortui.model.condor.analysis import Analysis
+from condortui.model.condor.expressions import references_in, with_operators
 from condortui.model.words import brief, counted, listed, memory_in_words, size_in_words
 
 _LONGEST_CLAUSE = 150

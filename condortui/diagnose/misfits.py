@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import combinations
 
-from condortui.model.analysis import Analysis, SlotFit, Value
-from condortui.model.expressions import clauses_of, comparison_in, references_in
+from condortui.model.condor.analysis import Analysis, SlotFit, Value
+from condortui.model.condor.expressions import clauses_of, comparison_in, references_in
 
 _RESOURCES = ("cpus", "memory", "gpus", "disk")
 _EXAMPLES = 3

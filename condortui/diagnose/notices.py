@@ -11,9 +11,9 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Sign, Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.event import Event
-from condortui.model.kinds import Severity
-from condortui.model.notice import Notice
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
+from condortui.model.logs.notice import Notice
 from condortui.model.words import brief, listed, natural
 
 _NUMBER = re.compile(r"\d+")

@@ -8,11 +8,11 @@ from condortui.diagnose.idle_groups import IdleGroup
 from condortui.diagnose.knobs import source_of
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.waits import has_a_free_slot, kept_idle_by_others, patience, unused_slots
-from condortui.model.ads import JobAd, SlotAd
-from condortui.model.codes import Universe
-from condortui.model.idle import NEED_NO_SLOT
-from condortui.model.job import Job
-from condortui.model.kinds import Kind
+from condortui.model.condor.ads import JobAd, SlotAd
+from condortui.model.condor.codes import Universe
+from condortui.model.condor.idle import NEED_NO_SLOT
+from condortui.model.condor.job import Job
+from condortui.model.logs.kinds import Kind
 
 
 class Barrier(Enum):

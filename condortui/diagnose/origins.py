@@ -9,8 +9,8 @@ from condortui.diagnose.idle_groups import IdleGroup
 from condortui.diagnose.misfits import Conflict, Lack, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.suspects import is_about, news_before, oddities
-from condortui.model.expressions import references_in
-from condortui.model.host_config import HostConfig, Setting
+from condortui.model.condor.expressions import references_in
+from condortui.model.condor.host_config import HostConfig, Setting
 from condortui.pool.host import Host
 
 _HOSTS_SEARCHED = 20

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from condortui.model.job import Job
+from condortui.model.condor.job import Job
 from condortui.model.words import brief
 
 NO_LINE_SAYS_WHY = "No line says why."

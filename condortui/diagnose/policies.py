@@ -8,10 +8,10 @@ from condortui.diagnose.remedies import RECONFIG
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
-from condortui.model.expressions import references_in
+from condortui.model.condor.expressions import references_in
+from condortui.model.condor.job import Job
+from condortui.model.condor.policy import Policy
 from condortui.model.finding import Scope
-from condortui.model.job import Job
-from condortui.model.policy import Policy
 from condortui.model.words import listed
 
 _LONGEST_EXPRESSION = 300

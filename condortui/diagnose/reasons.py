@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from condortui.model.codes import Signal
-from condortui.model.event import Event
-from condortui.model.files import FILES
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Kind, Trait
-from condortui.model.reason import Reason, reason_of
+from condortui.model.condor.codes import Signal
+from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.logs.event import Event
+from condortui.model.logs.files import FILES
+from condortui.model.logs.kinds import Kind, Trait
+from condortui.model.logs.reason import Reason, reason_of
 
 _FOUND_ANYWHERE_IN_A_LINE = (Kind.DISK_FULL, Kind.FD_EXHAUSTION)
 _GIVE_A_REASON = Kind.having(Trait.GIVES_REASON)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command, Part
-from condortui.model.files import subsystem_of
+from condortui.model.logs.files import subsystem_of
 from condortui.model.words import natural
 
 _HOSTS_THAWED = 4

@@ -4,7 +4,7 @@ from math import inf
 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign
-from condortui.model.event import Event
+from condortui.model.logs.event import Event
 
 _TURNS_MISSED = 2
 _SHORTEST_SILENCE = 20

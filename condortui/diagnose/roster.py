@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from condortui.model.ads import AdType, DaemonAd, PoolAds, SlotAd
 from condortui.model.answer import Answer
+from condortui.model.condor.ads import AdType, DaemonAd, PoolAds, SlotAd
 from condortui.pool.contacts import Contact
 from condortui.pool.pool import Pool
 

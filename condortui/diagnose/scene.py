@@ -10,17 +10,17 @@ from condortui.diagnose.idle_groups import IdleGroup, idle_groups
 from condortui.diagnose.lives import Lives, Reading
 from condortui.diagnose.reasons import kinds_told
 from condortui.diagnose.roster import Roster
-from condortui.model.address import is_loopback, peer_name
-from condortui.model.ads import JobAd, SlotAd
-from condortui.model.event import Event
-from condortui.model.files import file_of
-from condortui.model.host_config import HostConfig
+from condortui.model.condor.ads import JobAd, SlotAd
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.condor.slot_name import without_startd
 from condortui.model.intake import Link
-from condortui.model.job import Ending, Job, Run, Status
-from condortui.model.kinds import Kind
-from condortui.model.log_type import Role
-from condortui.model.registry import log_type_of
-from condortui.model.slot_name import without_startd
+from condortui.model.logs.address import is_loopback, peer_name
+from condortui.model.logs.event import Event
+from condortui.model.logs.files import file_of
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.log_type import Role
+from condortui.model.logs.registry import log_type_of
 from condortui.model.words import listed, natural
 from condortui.pool.contacts import by_pair
 from condortui.pool.host import Host

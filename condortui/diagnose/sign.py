@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from condortui.diagnose.scene import Scene
 from condortui.model.answer import Excerpt
-from condortui.model.event import Event
+from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Downtime, Scope
-from condortui.model.job import Job, Run
-from condortui.model.kinds import Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted
 
 Topic = Hashable

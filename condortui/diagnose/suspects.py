@@ -11,7 +11,7 @@ from condortui.diagnose.lives import SLACK
 from condortui.diagnose.phrases import clock_time, quoted
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign
-from condortui.model.host_config import HostConfig, HostSetting, Setting
+from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
 from condortui.model.words import brief, length_of_time, listed
 from condortui.pool.host import Host
 from condortui.pool.peers import Difference, differences, peers_of

@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from condortui.model.answer import Excerpt
-from condortui.model.event import Event
-from condortui.model.job import Account, Run
+from condortui.model.condor.job import Account, Run
+from condortui.model.logs.event import Event
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from typing import TypedDict
 from condortui.diagnose.reasons import fullest, in_words, trouble
 from condortui.diagnose.scene import Scene
 from condortui.model.answer import Excerpt
-from condortui.model.event import Event
-from condortui.model.job import Job, Listing, Run, Status
-from condortui.model.kinds import Kind
-from condortui.model.reason import Reason, hold_reason, reason_of
+from condortui.model.condor.job import Job, Listing, Run, Status
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import Reason, hold_reason, reason_of
 from condortui.pool.runs import EXECUTE_SIDE
 
 SAME_HOLD = 5

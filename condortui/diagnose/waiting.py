@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.topics import HostDown, NoMatchmaking, StartsNoJobs, TooFewSlots
-from condortui.model.job import Job
+from condortui.model.condor.job import Job
 
 Hindrance = HostDown | TooFewSlots | NoMatchmaking | StartsNoJobs
 

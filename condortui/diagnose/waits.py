@@ -7,8 +7,8 @@ from condortui.diagnose.misfit_words import reason
 from condortui.diagnose.misfits import refusing
 from condortui.diagnose.phrases import clock_time
 from condortui.diagnose.scene import Scene
-from condortui.model.ads import JobAd, SlotAd
-from condortui.model.codes import Universe
+from condortui.model.condor.ads import JobAd, SlotAd
+from condortui.model.condor.codes import Universe
 from condortui.model.words import brief, counted, length_of_time, listed, memory_in_words
 
 _ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")

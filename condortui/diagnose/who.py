@@ -9,7 +9,7 @@ from condortui.diagnose.phrases import quoted
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, jobs_by_id
 from condortui.model.advice import Advice
-from condortui.model.job import Job, Status, job_order
+from condortui.model.condor.job import Job, Status, job_order
 from condortui.model.words import counted, listed, natural
 
 EXECUTE_HOST = "the execute host"

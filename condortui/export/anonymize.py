@@ -13,12 +13,12 @@ from condortui.export.anonymize_logs import Names
 from condortui.export.anonymize_text import TextAnonymizer
 from condortui.export.bundle import replies_of, zone_of
 from condortui.export.withheld import Withholder
-from condortui.model.address import is_ip
-from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer
-from condortui.model.expressions import references_in
+from condortui.model.condor.analysis import Analysis
+from condortui.model.condor.expressions import references_in
 from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, HostReport
+from condortui.model.logs.address import is_ip
 from condortui.model.silence import Silence
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool

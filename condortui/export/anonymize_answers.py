@@ -6,8 +6,8 @@ from dataclasses import replace
 from condortui.answers.rows import printed_rows, rows
 from condortui.export.anonymize_logs import Names
 from condortui.export.anonymize_text import TextAnonymizer
-from condortui.model.address import machine_name, peer_name
 from condortui.model.answer import Question, Reply, UnreadableReply
+from condortui.model.logs.address import machine_name, peer_name
 
 # These hold HTCondor's own words, which must survive a host that is called `scheduler`.
 _KEYWORD_COLUMNS = ("MyType", "State", "Activity", "SlotType")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from condortui.export.vocabulary import is_own
-from condortui.model.knob_names import is_defined
+from condortui.model.condor.knob_names import is_defined
 
 # HTCondor's attributes whose strings a user chooses.
 _CHOSEN = re.compile(

@@ -14,7 +14,7 @@ from condortui.export.anonymize_free_text import REASON_OF_A_PERSON, free_spans,
 from condortui.export.anonymize_logs import Names, names_in_log
 from condortui.export.made_up_words import MadeUpWords
 from condortui.export.stand_ins import END_OF_KEPT, KEEP, KEPT, StandIns, kept, numbered
-from condortui.model.address import is_loopback
+from condortui.model.logs.address import is_loopback
 
 # What stands between two messages. It has no names, and it is what makes one line differ from the next.
 _STAMP = re.compile(r"(\n(?:\d\d/\d\d(?:/\d\d)? \d\d:\d\d:\d\d(?:\.\d+)? (?:\((?:pid:)?\d+(?:\.\d+)?\):? )*+)?)")

@@ -13,11 +13,11 @@ from typing import Any
 from condortui import __version__
 from condortui.export.withheld import Withholder
 from condortui.model.answer import Reply
-from condortui.model.event import LOCAL, REPEATED
-from condortui.model.files import is_off_limits
 from condortui.model.intake import BUNDLE_MANIFEST, BUNDLE_VERSION, Link
+from condortui.model.logs.event import LOCAL, REPEATED
+from condortui.model.logs.files import is_off_limits
+from condortui.model.logs.zones import offset_text
 from condortui.model.settings import Settings
-from condortui.model.zones import offset_text
 from condortui.pool.host import Host
 from condortui.views.hosts import shown_hosts
 from condortui.views.report import Report

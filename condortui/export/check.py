@@ -2,7 +2,7 @@
 
 from condortui.export.outline import why_unseen
 from condortui.model.finding import Finding
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.views.hosts import HostRow
 from condortui.views.labels import Labels

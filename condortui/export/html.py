@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from condortui.export import changes, outline, tables
 from condortui.model.advice import Command, parts_of
+from condortui.model.condor.job import Job, Run, Status
 from condortui.model.finding import Finding
-from condortui.model.job import Job, Run, Status
+from condortui.model.logs.zones import offset_text
 from condortui.model.words import brief
-from condortui.model.zones import offset_text
 from condortui.views import board, events
 from condortui.views.figures import HOST_HEADINGS, HostFigures
 from condortui.views.hosts import HostRow

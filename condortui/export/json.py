@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from condortui.export import changes
+from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
-from condortui.model.job import Job
 from condortui.pool.pool import Pool
 from condortui.views import job_facts
 from condortui.views.events import EventRow

@@ -4,7 +4,7 @@ import re
 
 from condortui.export.stand_ins import KEPT
 from condortui.export.vocabulary import FILE_ENDINGS, is_own, is_plainly_own, shape_of
-from condortui.model.knob_names import chosen_part
+from condortui.model.condor.knob_names import chosen_part
 
 _ESCAPE = r"%[0-9a-fA-F]{2}"
 # A port, or words that hang together, as those of a path do.

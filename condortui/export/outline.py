@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from condortui.model.event import Event
+from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Finding
-from condortui.model.job import Job, Run
+from condortui.model.logs.event import Event
 from condortui.model.words import brief, counted, listed
 from condortui.pool.host import DaemonState
 from condortui.pool.slot import STATES

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from condortui.model.job import Status
-from condortui.model.kinds import Severity
+from condortui.model.condor.job import Status
+from condortui.model.logs.kinds import Severity
 from condortui.pool.host import HostStatus
 from condortui.pool.slot import STATES
 from condortui.views.figures import HostFigures, Resources, UserRow

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from condortui.export.anonymize_logs import SLOT, Names
 from condortui.export.vocabulary import is_own, shape_of
-from condortui.model.address import is_ip
+from condortui.model.logs.address import is_ip
 
 # A stand-in is put between these while its text is worked on. Text that has come in has no control characters.
 KEEP, END_OF_KEPT = "\x02", "\x03"

@@ -7,8 +7,8 @@ import signal
 from functools import cache
 from importlib.resources import files
 
-from condortui.model.codes import Errno
-from condortui.model.knob_names import SUBSYSTEMS, fixed_knobs
+from condortui.model.condor.codes import Errno
+from condortui.model.condor.knob_names import SUBSYSTEMS, fixed_knobs
 
 _LISTS = ("htcondor_words.txt", "other_words.txt")  # `scripts/htcondor_words.py` makes the first.
 _DIGITS = re.compile(r"[0-9]+")

@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from condortui.model.answer import Excerpt
-from condortui.model.event import Event
-from condortui.model.host_config import HostSetting
-from condortui.model.kinds import Severity
+from condortui.model.condor.host_config import HostSetting
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
 
 

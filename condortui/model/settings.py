@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from condortui.model.address import short_name
+from condortui.model.logs.address import short_name
 
 MIB = 1 << 20
 

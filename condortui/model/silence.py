@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from condortui.model.blanks import BLANK
+from condortui.model.logs.blanks import BLANK
 
 _ADDRESS = rf"<{BLANK}(?::\w+)?(?:\?[^<>\s]*)?>|(?:[xX]{{1,3}}\.){{3}}[xX]{{1,3}}"
 # Stars at the start of a line are HTCondor's own.

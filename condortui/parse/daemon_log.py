@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import NamedTuple
 
-from condortui.model.event import UTC, Event, Log, Message
+from condortui.model.condor.slot_name import OWN_STARTD, slot_of
 from condortui.model.intake import Chunk
-from condortui.model.kinds import Kind, Severity
-from condortui.model.log_type import Format, Prefix
-from condortui.model.registry import log_type_of
-from condortui.model.slot_name import OWN_STARTD, slot_of
-from condortui.model.startd_log import startd_that_writes
+from condortui.model.logs.event import UTC, Event, Log, Message
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.log_type import Format, Prefix
+from condortui.model.logs.registry import log_type_of
+from condortui.model.logs.startd_log import startd_that_writes
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE, HEADERLESS
 from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, scanner

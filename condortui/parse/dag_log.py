@@ -1,11 +1,11 @@
 """Reads the end of a `dagman.out` that came as an answer."""
 
 from condortui.model.answer import Reply
-from condortui.model.dag import DagLog
-from condortui.model.event import Log
+from condortui.model.condor.dag import DagLog
 from condortui.model.intake import Chunk
-from condortui.model.kinds import Kind
-from condortui.model.registry import DAGMAN
+from condortui.model.logs.event import Log
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.registry import DAGMAN
 from condortui.parse.daemon_log import DaemonLogParser
 
 

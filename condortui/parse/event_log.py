@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from condortui.model.event import Event, Log, job_number
-from condortui.model.event_log_header import was_rewritten
 from condortui.model.intake import GAP_MARK, Chunk
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Event, Log, job_number
+from condortui.model.logs.event_log_header import was_rewritten
+from condortui.model.logs.kinds import Kind
 from condortui.parse import event_ads
 from condortui.parse.catalogue import messages_of
 from condortui.parse.catalogue.common import HEADERLESS

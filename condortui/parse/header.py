@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
-from condortui.model.blanks import BLANK
+from condortui.model.logs.blanks import BLANK
 from condortui.parse.catalogue import leads, messages_of
 from condortui.parse.catalogue.common import HEADERLESS
 from condortui.parse.stamps import LATE_FRACTION, site_pattern

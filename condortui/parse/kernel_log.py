@@ -2,8 +2,8 @@
 
 import re
 
-from condortui.model.event import Event, Log
 from condortui.model.intake import Chunk
+from condortui.model.logs.event import Event, Log
 from condortui.parse.catalogue import messages_of, regex
 from condortui.parse.meaning import LOOKED_AT, Meaning, understand
 from condortui.parse.stamps import Stamp, Stamps

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from condortui.model.files import is_main_log
 from condortui.model.intake import HostReport, Link
+from condortui.model.logs.files import is_main_log
 from condortui.model.words import listed
 from condortui.parse.unparsed import Unparsed
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import assert_never
 
-from condortui.model.event import EVENT_LOG, Event, Log
-from condortui.model.files import daemon_of
 from condortui.model.intake import Chunk
-from condortui.model.log_type import Format
-from condortui.model.registry import log_type_of
+from condortui.model.logs.event import EVENT_LOG, Event, Log
+from condortui.model.logs.files import daemon_of
+from condortui.model.logs.log_type import Format
+from condortui.model.logs.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.event_log import EventLogParser
 from condortui.parse.kernel_log import KernelLogParser

@@ -5,8 +5,8 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from condortui.model.event import Message, job_number
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message, job_number
+from condortui.model.logs.kinds import Kind
 from condortui.parse.blanked import fillings, is_stand_in
 from condortui.parse.catalogue import leads, regex
 

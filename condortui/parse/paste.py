@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from condortui.model.event import EVENT_LOG, KERNEL
-from condortui.model.files import daemon_of, file_of
 from condortui.model.intake import Chunk
-from condortui.model.registry import UNKNOWN_DAEMON
+from condortui.model.logs.event import EVENT_LOG, KERNEL
+from condortui.model.logs.files import daemon_of, file_of
+from condortui.model.logs.registry import UNKNOWN_DAEMON
 from condortui.parse.event_log import EVENT_HEADER
 from condortui.parse.header import record_start
 from condortui.parse.paste_records import Record, RecordReader

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from condortui.model.blanks import is_blanked
-from condortui.model.ce import CE_FOLDER, UNNAMED_CE
-from condortui.model.files import log_of
+from condortui.model.condor.ce import CE_FOLDER, UNNAMED_CE
+from condortui.model.logs.blanks import is_blanked
+from condortui.model.logs.files import log_of
 
 _LOG_NAME = r"\b(?P<file>[A-Z][A-Za-z]*Log(?:\.[a-z]+\d(?:\w*\d)?)?|dmesg)\b(?:\.old)?"
 _PLACE = r" (?P<preposition>on|from|of|at) (?:[\w.-]+@)?(?P<word>[\w.-]*\w)"

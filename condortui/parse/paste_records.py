@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from condortui.model.event import EVENT_LOG, KERNEL, NO_STAMP
+from condortui.model.logs.event import EVENT_LOG, KERNEL, NO_STAMP
 from condortui.parse.event_log import EVENT_HEADER
 from condortui.parse.header import record_start
 from condortui.parse.paste_headings import (

@@ -2,7 +2,7 @@
 
 import re
 
-from condortui.model.registry import UNKNOWN_DAEMON
+from condortui.model.logs.registry import UNKNOWN_DAEMON
 from condortui.parse.catalogue import OWN, messages_of
 from condortui.parse.meaning import lexicon
 from condortui.parse.recognise import writer_of

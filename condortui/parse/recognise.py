@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from condortui.model.files import daemon_of
-from condortui.model.log_type import Format, Prefix
-from condortui.model.registry import LOG_TYPES, daemon_of_subsystem, log_type_of
+from condortui.model.logs.files import daemon_of
+from condortui.model.logs.log_type import Format, Prefix
+from condortui.model.logs.registry import LOG_TYPES, daemon_of_subsystem, log_type_of
 from condortui.parse.catalogue import OWN
 from condortui.parse.header import SHADOW_PREFIX
 from condortui.parse.meaning import lexicon

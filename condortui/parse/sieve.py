@@ -1,10 +1,10 @@
 """Drops the lines that a parser would pass over, so that a second process can do that part of the work."""
 
-from condortui.model.event import Log
-from condortui.model.files import daemon_of
 from condortui.model.intake import Chunk
-from condortui.model.log_type import Format
-from condortui.model.registry import log_type_of
+from condortui.model.logs.event import Log
+from condortui.model.logs.files import daemon_of
+from condortui.model.logs.log_type import Format
+from condortui.model.logs.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.paste import needs_repair
 from condortui.parse.recognise import may_have_local_name

@@ -6,8 +6,8 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.daylight import is_repeated_somewhere
-from condortui.model.event import LOCAL, NO_STAMP, REPEATED, UNDATED, UTC
+from condortui.model.logs.daylight import is_repeated_somewhere
+from condortui.model.logs.event import LOCAL, NO_STAMP, REPEATED, UNDATED, UTC
 
 _MINUTE = 60
 _HOUR = 3600

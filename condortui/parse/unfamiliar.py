@@ -6,10 +6,10 @@ from functools import cache
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind, Severity
-from condortui.model.reason import own_words_of
-from condortui.model.templates import HINT_WORDS
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.reason import own_words_of
+from condortui.model.logs.templates import HINT_WORDS
 from condortui.parse.catalogue.harmless import HARMLESS
 from condortui.parse.catalogue.notices import notices_of
 from condortui.parse.meaning import LOOKED_AT, Lexicon, Meaning

@@ -3,12 +3,12 @@
 from collections import deque
 from typing import Any
 
-from condortui.model.ads import JobAd, KnownHost, PoolAds
-from condortui.model.analysis import Analysis
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question, Reply
-from condortui.model.host_config import HostConfig
-from condortui.model.local_daemons import local_daemons
-from condortui.model.processes import Processes
+from condortui.model.condor.ads import JobAd, KnownHost, PoolAds
+from condortui.model.condor.analysis import Analysis
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.condor.local_daemons import local_daemons
+from condortui.model.condor.processes import Processes
 
 _CONFIGS_KEPT = 5
 _HISTORY_JOBS_KEPT = 20_000

@@ -9,8 +9,8 @@ from enum import StrEnum
 from typing import Final
 from zoneinfo import ZoneInfo
 
-from condortui.model.daylight import changes_between
-from condortui.model.event import LOCAL, REPEATED, UNDATED, UTC, Event
+from condortui.model.logs.daylight import changes_between
+from condortui.model.logs.event import LOCAL, REPEATED, UNDATED, UTC, Event
 
 MINUTE: Final = 60
 QUARTER_HOUR: Final = 15 * MINUTE  # Every zone's offset from UTC is a multiple of this.

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from enum import StrEnum
 
-from condortui.model.event import Event
+from condortui.model.logs.event import Event
 
 
 class Contact(StrEnum):

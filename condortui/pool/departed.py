@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from condortui.model.event import Event, Log
-from condortui.model.job import Account, Status
+from condortui.model.condor.job import Account, Status
+from condortui.model.logs.event import Event, Log
 from condortui.pool.folds import Fold
 from condortui.pool.jobs import Jobs
 from condortui.pool.ledger import Ledger

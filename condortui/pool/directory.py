@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from condortui.model.address import Address, is_ip, is_loopback, short_name
-from condortui.model.blanks import is_blanked
-from condortui.model.ce import is_ce
-from condortui.model.local_daemons import schedd_id
+from condortui.model.condor.ce import is_ce
+from condortui.model.condor.local_daemons import schedd_id
+from condortui.model.logs.address import Address, is_ip, is_loopback, short_name
+from condortui.model.logs.blanks import is_blanked
 
 
 class Directory:

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from condortui.model.event import Event, Log
-from condortui.model.kinds import Kind, Trait
-from condortui.model.templates import template_of
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Trait
+from condortui.model.logs.templates import template_of
 
 QUIET = 600
 """Seconds of silence that end a burst."""

@@ -11,11 +11,11 @@ from operator import attrgetter
 from statistics import median_low
 from typing import NamedTuple
 
-from condortui.model.address import is_ip
-from condortui.model.event import EVENT_LOG, UNDATED, Event
-from condortui.model.job import Account
-from condortui.model.kinds import Kind
-from condortui.model.slot_name import parent_slot
+from condortui.model.condor.job import Account
+from condortui.model.condor.slot_name import parent_slot
+from condortui.model.logs.address import is_ip
+from condortui.model.logs.event import EVENT_LOG, UNDATED, Event
+from condortui.model.logs.kinds import Kind
 from condortui.pool.clock import HALF_HOUR, HOUR, QUARTER_HOUR
 from condortui.pool.contacts import Contact
 from condortui.pool.host import SAMPLES, Host

@@ -7,19 +7,19 @@ from enum import StrEnum
 from math import floor, inf
 from typing import NamedTuple
 
-from condortui.model.ads import SlotAd
 from condortui.model.answer import Question
-from condortui.model.event import LOCAL, REPEATED, UNDATED, UTC, Event, Log
-from condortui.model.files import subsystem_of
-from condortui.model.host_config import HostConfig
+from condortui.model.condor.ads import SlotAd
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.condor.job import Account, Entry
+from condortui.model.condor.processes import Process
+from condortui.model.condor.slot_name import OWN_STARTD, slot_of, without_startd
 from condortui.model.intake import HostReport, Link
-from condortui.model.job import Account, Entry
-from condortui.model.kinds import Kind, Trait
-from condortui.model.log_type import Lifetime
-from condortui.model.processes import Process
-from condortui.model.registry import daemon_of_subsystem, log_type_of, program_of
-from condortui.model.slot_name import OWN_STARTD, slot_of, without_startd
-from condortui.model.startd_log import startd_that_writes
+from condortui.model.logs.event import LOCAL, REPEATED, UNDATED, UTC, Event, Log
+from condortui.model.logs.files import subsystem_of
+from condortui.model.logs.kinds import Kind, Trait
+from condortui.model.logs.log_type import Lifetime
+from condortui.model.logs.registry import daemon_of_subsystem, log_type_of, program_of
+from condortui.model.logs.startd_log import startd_that_writes
 from condortui.pool.answers import Answers
 from condortui.pool.clock import Clock, ZoneSource
 from condortui.pool.slot import GONE, Sighting, Slot, Transition

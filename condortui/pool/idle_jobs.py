@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 
-from condortui.model.codes import JobStatus
-from condortui.model.idle import kind_of
-from condortui.model.job import Job, Status
+from condortui.model.condor.codes import JobStatus
+from condortui.model.condor.idle import kind_of
+from condortui.model.condor.job import Job, Status
 
 _WANT_NO_MATCH = (JobStatus.BLOCKED, JobStatus.PREPARING)
 

@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from operator import attrgetter
 
-from condortui.model.address import is_ip
-from condortui.model.ce import is_ce
-from condortui.model.event import Event
-from condortui.model.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
-from condortui.model.kinds import Kind, Trait
-from condortui.model.local_daemons import LocalDaemon, schedd_id
-from condortui.model.slot_name import ONLY_SLOT, slot_of
+from condortui.model.condor.ce import is_ce
+from condortui.model.condor.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
+from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
+from condortui.model.condor.slot_name import ONLY_SLOT, slot_of
+from condortui.model.logs.address import is_ip
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.host import Host
 from condortui.pool.idle_jobs import IdleJobs
 from condortui.pool.ledger import Ledger

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from functools import partial
 
-from condortui.model.dag import DagLog
-from condortui.model.event import Log
-from condortui.model.job import Account, Entry
+from condortui.model.condor.dag import DagLog
+from condortui.model.condor.job import Account, Entry
+from condortui.model.logs.event import Log
 from condortui.pool.contacts import Contacts
 from condortui.pool.directory import Directory
 from condortui.pool.faults import Faults

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from condortui.model.ads import AdType, PoolAds
 from condortui.model.answer import Answer, Question
+from condortui.model.condor.ads import AdType, PoolAds
 from condortui.model.intake import Link
 from condortui.pool.host import Host
 

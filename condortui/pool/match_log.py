@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from condortui.model.event import Event
-from condortui.model.files import MATCH_LOG
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Event
+from condortui.model.logs.files import MATCH_LOG
+from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import forget_oldest
 
 _IN_BOTH = (Kind.MATCHED, Kind.REJECTED)

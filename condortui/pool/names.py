@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from condortui.model.address import is_ip, short_name
-from condortui.model.ce import is_ce, machine_of_ce
+from condortui.model.condor.ce import is_ce, machine_of_ce
+from condortui.model.logs.address import is_ip, short_name
 from condortui.pool.directory import Directory
 from condortui.pool.host import Host
 

@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 from math import inf
 from operator import attrgetter
 
-from condortui.model.event import Event, Log
-from condortui.model.job import Entry
+from condortui.model.condor.job import Entry
+from condortui.model.logs.event import Event, Log
 
 SLACK = 2.0
 """Stamps are whole seconds and clocks are never quite together, so times this close prove nothing."""

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.codes import ShadowStatus, eviction_words, shadow_status, signal_name, starter_status
-from condortui.model.event import EVENT_LOG, Event
-from condortui.model.job import Ending
-from condortui.model.kinds import Kind
-from condortui.model.reason import reason_of
+from condortui.model.condor.codes import ShadowStatus, eviction_words, shadow_status, signal_name, starter_status
+from condortui.model.condor.job import Ending
+from condortui.model.logs.event import EVENT_LOG, Event
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import reason_of
 from condortui.model.words import brief
 
 Seen = dict[Kind, Event]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from condortui.model.host_config import HostConfig, Setting
+from condortui.model.condor.host_config import HostConfig, Setting
 from condortui.pool.host import Host
 
 _ALWAYS_DIFFERS = re.compile(

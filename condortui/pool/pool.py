@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from condortui.model.address import Address
-from condortui.model.ads import PoolAds
 from condortui.model.answer import Answer, Question
-from condortui.model.event import Event, Log
+from condortui.model.condor.ads import PoolAds
+from condortui.model.condor.job import Entry
 from condortui.model.finding import Finding
 from condortui.model.intake import HostReport, Link
-from condortui.model.job import Entry
-from condortui.model.kinds import BOOKKEEPING
+from condortui.model.logs.address import Address
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import BOOKKEEPING
 from condortui.model.settings import Settings
 from condortui.pool.clock import ZoneSource
 from condortui.pool.departed import SLACK, peers_in_use, quiet_logs

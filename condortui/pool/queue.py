@@ -3,10 +3,10 @@
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
-from condortui.model.ads import JobAd
 from condortui.model.answer import Answer, Excerpt
-from condortui.model.codes import JobStatus
-from condortui.model.job import Ending, Job, Listing, Run, Status
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.codes import JobStatus
+from condortui.model.condor.job import Ending, Job, Listing, Run, Status
 from condortui.pool.status import STATUS_OF_CODE
 
 # Stamps are whole seconds, and a schedd updates its queue a little after the shadow has logged.

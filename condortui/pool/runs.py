@@ -6,13 +6,13 @@ from functools import lru_cache
 from math import inf
 from operator import attrgetter
 
-from condortui.model.address import is_ip
-from condortui.model.event import Event, Log
-from condortui.model.job import Account, Ending, Run
-from condortui.model.kinds import Kind, Severity, Trait
-from condortui.model.log_type import FoldName, Role
-from condortui.model.registry import LOG_TYPES
-from condortui.model.slot_name import may_be_one_slot, startd_of, without_startd
+from condortui.model.condor.job import Account, Ending, Run
+from condortui.model.condor.slot_name import may_be_one_slot, startd_of, without_startd
+from condortui.model.logs.address import is_ip
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Severity, Trait
+from condortui.model.logs.log_type import FoldName, Role
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.pool.outcome import Seen, outcome, was_refused
 
 _RUN_FOLDS = (FoldName.SCHEDD, FoldName.SHADOW, FoldName.EVENT_LOG, FoldName.STARTD, FoldName.STARTER)

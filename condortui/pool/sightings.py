@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
-from condortui.model.ads import PoolAds, SlotAd
 from condortui.model.answer import Answer
+from condortui.model.condor.ads import PoolAds, SlotAd
 from condortui.pool.host import Host
 from condortui.pool.slot import Sighting
 

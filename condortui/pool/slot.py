@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from condortui.model.ads import SlotAd
-from condortui.model.event import Event
-from condortui.model.job import Account
+from condortui.model.condor.ads import SlotAd
+from condortui.model.condor.job import Account
+from condortui.model.condor.slot_name import parent_slot, startd_of
+from condortui.model.logs.event import Event
 from condortui.model.size import Size
-from condortui.model.slot_name import parent_slot, startd_of
 
 
 class State(StrEnum):

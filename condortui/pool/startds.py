@@ -8,10 +8,10 @@ from collections import deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from condortui.model.ads import SlotAd
-from condortui.model.event import Event
-from condortui.model.host_config import HostConfig
-from condortui.model.slot_name import OWN_STARTD, slot_of, startd_called, startd_of, without_startd
+from condortui.model.condor.ads import SlotAd
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.condor.slot_name import OWN_STARTD, slot_of, startd_called, startd_of, without_startd
+from condortui.model.logs.event import Event
 
 _MARKS_KEPT = 200
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from condortui.model.codes import JobStatus
-from condortui.model.event import Event
-from condortui.model.job import Account, Ending, Run, Status
-from condortui.model.kinds import Kind, Trait
+from condortui.model.condor.codes import JobStatus
+from condortui.model.condor.job import Account, Ending, Run, Status
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.runs import EXECUTE_SIDE
 from condortui.pool.slot import Activity
 

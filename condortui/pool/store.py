@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, MutableSequence
 from itertools import islice
 from typing import NamedTuple
 
-from condortui.model.event import Event
-from condortui.model.job import Entry
+from condortui.model.condor.job import Entry
+from condortui.model.logs.event import Event
 from condortui.pool.clock import Clock
 from condortui.pool.host import Host
 

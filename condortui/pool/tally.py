@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
-from condortui.model.codes import Universe
-from condortui.model.job import Ending, Job, Run, Status
+from condortui.model.condor.codes import Universe
+from condortui.model.condor.job import Ending, Job, Run, Status
 from condortui.pool.clock import HOUR
 
 _CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)

@@ -6,9 +6,9 @@ from datetime import timedelta, timezone, tzinfo
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from condortui.model.address import short_name
-from condortui.model.event import EVENT_LOG, Event
-from condortui.model.zones import parse_zone
+from condortui.model.logs.address import short_name
+from condortui.model.logs.event import EVENT_LOG, Event
+from condortui.model.logs.zones import parse_zone
 from condortui.pool.clock import DAY, HOUR, MINUTE, Clock, ZoneSource
 from condortui.pool.handshakes import Gap, Handshakes, middle
 from condortui.pool.host import Host

@@ -13,7 +13,7 @@ from platformdirs import user_state_path
 
 from condortui.atomic import write_atomically
 from condortui.model.intake import InputError
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.model.words import one_line
 from condortui.silences.values import names, text

@@ -15,7 +15,7 @@ from platformdirs import user_state_path
 
 from condortui.atomic import write_atomically
 from condortui.model.finding import Finding, families
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.silences.values import names, text
 

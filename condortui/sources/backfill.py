@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from math import inf
 
-from condortui.model.registry import LOG_TYPES
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.model.settings import MIB, Caps
 
 # A host has a few daemon logs, and may have hundreds of StarterLogs. The daemon logs matter more.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from condortui.answers.reading import answer_to
 from condortui.model.answer import Answer, Reply
 from condortui.model.intake import BUNDLE_MANIFEST, BUNDLE_VERSION, Chunk, HostReport, InputError, Link
+from condortui.model.logs.zones import parse_zone
 from condortui.model.words import brief
-from condortui.model.zones import parse_zone
 from condortui.sources.bundled_replies import instant, label, replies_in
 from condortui.sources.coverage import covered
 from condortui.sources.members import Member

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from condortui.model.files import is_main_log, log_of
 from condortui.model.intake import HostReport, Link
+from condortui.model.logs.files import is_main_log, log_of
 from condortui.model.words import listed, one_line
 
 

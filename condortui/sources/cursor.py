@@ -6,8 +6,8 @@ bytes, and by the bytes just before the position.
 
 from dataclasses import dataclass
 
-from condortui.model.event_log_header import header_length
 from condortui.model.intake import GAP_MARK
+from condortui.model.logs.event_log_header import header_length
 from condortui.sources import limits
 from condortui.sources.folder import Span
 

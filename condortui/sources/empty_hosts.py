@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from condortui.model.files import is_main_log
 from condortui.model.intake import HostReport, Link
+from condortui.model.logs.files import is_main_log
 from condortui.model.words import one_line
 from condortui.sources.coverage import covered
 from condortui.sources.layout import HostFiles, telling_name

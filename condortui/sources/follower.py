@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import NamedTuple
 
-from condortui.model.files import FILES, MATCH_LOG, daemon_of, is_off_limits, log_of
 from condortui.model.intake import GAP_MARK, Chunk
+from condortui.model.logs.files import FILES, MATCH_LOG, daemon_of, is_off_limits, log_of
 from condortui.model.words import one_line
 from condortui.sources.backfill import allowances
 from condortui.sources.cursor import BLOCK_SIZE, HEAD_SIZE, Cursor, is_same_file

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from condortui.model.address import short_name
-from condortui.model.ce import CE_FOLDER, ce_on
-from condortui.model.dag_files import LOG_SUFFIX
-from condortui.model.files import FILES, daemon_of, log_of
+from condortui.model.condor.ce import CE_FOLDER, ce_on
+from condortui.model.condor.dag_files import LOG_SUFFIX
+from condortui.model.logs.address import short_name
+from condortui.model.logs.files import FILES, daemon_of, log_of
 from condortui.model.words import one_line
 from condortui.sources.members import Member
 from condortui.sources.text_forms import why_not_lines

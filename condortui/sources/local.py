@@ -15,8 +15,8 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
-from condortui.model.files import daemon_of, log_of
 from condortui.model.intake import Chunk, FetchOlder, HostReport, InputError, Link, Older
+from condortui.model.logs.files import daemon_of, log_of
 from condortui.model.words import listed, one_line
 from condortui.sources.coverage import covered
 from condortui.sources.folder import LocalFolder

@@ -13,8 +13,8 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from condortui.model.files import is_off_limits, log_of
 from condortui.model.intake import InputError
+from condortui.model.logs.files import is_off_limits, log_of
 from condortui.model.settings import MIB
 from condortui.model.words import one_line
 from condortui.sources import limits

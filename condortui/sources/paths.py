@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from condortui.model.ce import CE_FOLDER
-from condortui.model.files import daemon_of
+from condortui.model.condor.ce import CE_FOLDER
 from condortui.model.intake import Chunk, HostReport, InputError
+from condortui.model.logs.files import daemon_of
 from condortui.model.words import one_line
 from condortui.sources.bundle import Recorded, is_bundle, read_bundle
 from condortui.sources.empty_hosts import empty_hosts, subfolders_among, subfolders_on_disk

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from condortui.model.files import daemon_of
+from condortui.model.logs.files import daemon_of
 from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
 from condortui.sources.backfill import backfill_bytes

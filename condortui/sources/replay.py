@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from condortui.model.answer import Answer
 from condortui.model.intake import Chunk, HostReport
-from condortui.model.zones import parse_zone
+from condortui.model.logs.zones import parse_zone
 from condortui.sources.bundle import Recorded, read_bundle
 from condortui.sources.hub import Hub
 from condortui.sources.members import of_stream

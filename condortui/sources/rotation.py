@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from condortui.model.event_log_header import header_length
+from condortui.model.logs.event_log_header import header_length
 from condortui.sources.cursor import HEAD_SIZE, Cursor, is_same_file
 from condortui.sources.folder import Stat
 from condortui.sources.secrets import clean

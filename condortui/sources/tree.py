@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from stat import S_ISDIR, S_ISREG
 from typing import NamedTuple
 
-from condortui.model.files import daemon_of, is_off_limits, log_of
+from condortui.model.logs.files import daemon_of, is_off_limits, log_of
 from condortui.sources import limits
 
 _DEEPEST_SUBFOLDER = 6

@@ -1,10 +1,10 @@
 """How problems, jobs, slots and events look as rows. State is always a glyph and a word as well as a colour."""
 
 from condortui.model.answer import Excerpt
-from condortui.model.event import Event
+from condortui.model.condor.job import Job, Status
 from condortui.model.finding import Finding
-from condortui.model.job import Job, Status
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
 from condortui.pool.slot import Activity, State
 from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of

@@ -1,7 +1,7 @@
 """Finds a job, slot or host by the name that the user types."""
 
-from condortui.model.address import short_name
 from condortui.model.intake import InputError
+from condortui.model.logs.address import short_name
 from condortui.pool.pool import Pool
 from condortui.ui.places import AtHost, AtJob, AtJobs, AtSlot, Place
 from condortui.views.jobs import JobName

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from condortui.engine import Engine
 from condortui.model.finding import Finding
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.ui.backlog import Backlog
 from condortui.views.problems import is_wrong_now
 

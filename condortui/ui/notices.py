@@ -3,7 +3,7 @@
 import time
 
 from condortui.model.finding import Finding
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.ui.state import State
 
 _SETTLE = 1.5  # Seconds to wait, because a symptom looks like a root cause until the real cause's log arrives.

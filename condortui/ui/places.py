@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from condortui.model.event import Event
+from condortui.model.logs.event import Event
 
 
 class AtProblem(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from condortui.model.finding import Finding
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, counted, listed
 from condortui.ui.drawing import problem_lines
 from condortui.ui.lines import Line, Span, lay_out, styled

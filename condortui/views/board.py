@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.job import Entry
+from condortui.model.condor.job import Entry
+from condortui.model.condor.slot_name import family_of, slot_order
 from condortui.model.size import Size
-from condortui.model.slot_name import family_of, slot_order
 from condortui.model.words import natural
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool

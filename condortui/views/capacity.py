@@ -6,7 +6,7 @@ It adds up sums that are kept elsewhere as jobs and slots change, so its cost do
 from collections import defaultdict
 
 from condortui.model.answer import Question
-from condortui.model.local_daemons import schedd_id
+from condortui.model.condor.local_daemons import schedd_id
 from condortui.model.words import natural
 from condortui.pool.host import Host, HostStatus
 from condortui.pool.pool import Pool

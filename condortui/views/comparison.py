@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from condortui.model.finding import Finding, Scope
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import natural
 from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool

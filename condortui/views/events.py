@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from condortui.model.address import short_name, slot_name
-from condortui.model.codes import HoldCode, eviction_words, shadow_status, signal_name, starter_status
-from condortui.model.event import UNDATED, Event
-from condortui.model.job import Entry
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.codes import HoldCode, eviction_words, shadow_status, signal_name, starter_status
+from condortui.model.condor.job import Entry
+from condortui.model.logs.address import short_name, slot_name
+from condortui.model.logs.event import UNDATED, Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief
 from condortui.pool.outcome import how_it_exited
 from condortui.pool.pool import Pool

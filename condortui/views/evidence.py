@@ -4,9 +4,9 @@ from heapq import merge
 from typing import NamedTuple
 
 from condortui.model.answer import Excerpt
-from condortui.model.event import Event
 from condortui.model.finding import Finding
-from condortui.model.kinds import Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
 from condortui.views.events import event_row
 

@@ -8,9 +8,9 @@ from itertools import islice, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
-from condortui.model.event import Event
-from condortui.model.job import Entry
-from condortui.model.kinds import Kind
+from condortui.model.condor.job import Entry
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind
 from condortui.pool.pool import Pool
 from condortui.views.events import EventRow, event_row, says
 from condortui.views.filters import Filter

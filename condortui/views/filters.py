@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from fnmatch import translate
 from typing import NamedTuple, Protocol
 
-from condortui.model.address import short_name
+from condortui.model.condor.slot_name import without_startd
 from condortui.model.finding import Scope
 from condortui.model.intake import InputError
-from condortui.model.kinds import Kind, Severity
-from condortui.model.slot_name import without_startd
+from condortui.model.logs.address import short_name
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import one_line
 from condortui.views.jobs import JobName
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from condortui.model.event import UNDATED
-from condortui.model.job import Entry
-from condortui.model.kinds import Severity
+from condortui.model.condor.job import Entry
+from condortui.model.logs.event import UNDATED
+from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
 
 JUST_BEFORE = 0.001

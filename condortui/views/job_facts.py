@@ -4,9 +4,9 @@ import re
 from posixpath import basename
 from typing import NamedTuple
 
-from condortui.model.codes import Universe
-from condortui.model.job import Ending, Job, Status
-from condortui.model.kinds import Kind
+from condortui.model.condor.codes import Universe
+from condortui.model.condor.job import Ending, Job, Status
+from condortui.model.logs.kinds import Kind
 from condortui.model.words import counted, memory_in_words, size_in_words
 from condortui.pool.pool import Pool
 from condortui.views.labels import Labels

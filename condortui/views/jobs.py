@@ -2,13 +2,13 @@
 
 import re
 
-from condortui.model.address import short_name
-from condortui.model.event import Event, Log, job_number
+from condortui.model.condor.job import Entry, Job, job_order
 from condortui.model.intake import InputError
-from condortui.model.job import Entry, Job, job_order
-from condortui.model.kinds import Kind
-from condortui.model.log_type import Lifetime
-from condortui.model.registry import log_type_of
+from condortui.model.logs.address import short_name
+from condortui.model.logs.event import Event, Log, job_number
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.log_type import Lifetime
+from condortui.model.logs.registry import log_type_of
 from condortui.model.words import one_line
 from condortui.pool.order import Timed
 from condortui.pool.pool import Pool

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from condortui.model.address import short_name
+from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Finding
-from condortui.model.job import Job, Run
+from condortui.model.logs.address import short_name
 from condortui.model.words import listed
 from condortui.pool.pool import Pool
 from condortui.views.verdicts import place, verdict

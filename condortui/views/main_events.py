@@ -1,10 +1,10 @@
 """The events that matter: no routine steps, and one line for each happening."""
 
-from condortui.model.event import Event
-from condortui.model.job import Entry
-from condortui.model.kinds import BOOKKEEPING, Kind, Severity, Trait
-from condortui.model.log_type import Lifetime
-from condortui.model.registry import log_type_of
+from condortui.model.condor.job import Entry
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import BOOKKEEPING, Kind, Severity, Trait
+from condortui.model.logs.log_type import Lifetime
+from condortui.model.logs.registry import log_type_of
 from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
 from condortui.pool.runs import LANES

@@ -5,9 +5,9 @@ A modern startd goes from Unclaimed straight to Claimed, so its own log never sh
 
 from typing import NamedTuple
 
-from condortui.model.job import Entry
-from condortui.model.kinds import Kind
-from condortui.model.slot_name import ONLY_SLOT, OWN_STARTD, parent_slot, startd_of
+from condortui.model.condor.job import Entry
+from condortui.model.condor.slot_name import ONLY_SLOT, OWN_STARTD, parent_slot, startd_of
+from condortui.model.logs.kinds import Kind
 from condortui.pool.host import Host
 from condortui.pool.pool import Pool
 

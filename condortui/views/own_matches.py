@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from condortui.model.event import Log
-from condortui.model.job import Account, Job, Run
-from condortui.model.kinds import Kind
-from condortui.model.slot_name import may_be_one_slot, parent_slot
+from condortui.model.condor.job import Account, Job, Run
+from condortui.model.condor.slot_name import may_be_one_slot, parent_slot
+from condortui.model.logs.event import Log
+from condortui.model.logs.kinds import Kind
 from condortui.pool.pool import Pool
 from condortui.views.offers import CLOCK_SLACK
 

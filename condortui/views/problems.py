@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from condortui.model.finding import Finding, Scope, families
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
 from condortui.views.events import GLYPHS
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from condortui.model.address import peer_name
-from condortui.model.job import Entry
-from condortui.model.kinds import Kind
+from condortui.model.condor.job import Entry
+from condortui.model.logs.address import peer_name
+from condortui.model.logs.kinds import Kind
 from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from condortui.model.condor.job import Job, Status, job_order
 from condortui.model.finding import Finding, Scope
-from condortui.model.job import Job, Status, job_order
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from condortui.model.event import EVENT_LOG, Event
-from condortui.model.job import Account, Entry
-from condortui.model.kinds import Kind, Severity
-from condortui.model.registry import log_type_of
+from condortui.model.condor.job import Account, Entry
+from condortui.model.logs.event import EVENT_LOG, Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.registry import log_type_of
 from condortui.pool.order import SLACK, Timed
 from condortui.pool.pool import Pool
 from condortui.views.events import says

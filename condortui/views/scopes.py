@@ -6,9 +6,9 @@ from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
+from condortui.model.condor.job import Account, Entry
 from condortui.model.finding import Finding
-from condortui.model.job import Account, Entry
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.pool import Pool
 from condortui.pool.store import time_key
 from condortui.views.events import entry_time

@@ -2,7 +2,7 @@
 
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import listed, one_line
 from condortui.views.labels import Labels
 from condortui.views.times import full_time, parse_duration

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from condortui.model.condor.slot_name import parent_slot
 from condortui.model.size import Size
-from condortui.model.slot_name import parent_slot
 from condortui.pool.slot import State
 from condortui.views.offers import CLAIM_FAILED
 

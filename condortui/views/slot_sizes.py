@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from condortui.model.ads import SlotAd
+from condortui.model.condor.ads import SlotAd
 from condortui.model.size import Size, total_size
 from condortui.pool.host import Host
 from condortui.pool.slot import Sighting, Slot, Transition

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from condortui.model.ads import AdType, PoolAds, SlotAd
 from condortui.model.answer import Answer, Question
+from condortui.model.condor.ads import AdType, PoolAds, SlotAd
 from condortui.model.intake import Link
 from condortui.pool.host import HostStatus
 from condortui.pool.pool import Pool

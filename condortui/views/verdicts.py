@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from condortui.model.ads import JobAd
-from condortui.model.codes import JobStatus, signal_name
-from condortui.model.event import Event
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.codes import JobStatus, signal_name
+from condortui.model.condor.holds import why_held
+from condortui.model.condor.job import Ending, Job, Run, Status
 from condortui.model.finding import Finding
-from condortui.model.holds import why_held
-from condortui.model.job import Ending, Job, Run, Status
-from condortui.model.kinds import Kind, Severity
-from condortui.model.reason import hold_reason, reason_of
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.reason import hold_reason, reason_of
 from condortui.model.words import brief, counted, length_of_time
 from condortui.pool.clock import HOUR
 from condortui.pool.names import Names

@@ -7,7 +7,7 @@ from condortui.alerts.tracker import SETTLE, Tracker
 from condortui.engine import Engine
 from condortui.model.finding import Finding
 from condortui.model.intake import HostReport, Link
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
 from tests.helpers import NOW

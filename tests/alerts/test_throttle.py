@@ -3,7 +3,7 @@ import random
 import pytest
 
 from condortui.alerts.throttle import BURST, CALM_AFTER, SECONDS_PER_RUN, Throttle
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from tests.alerts.stage import opened, resolved
 
 

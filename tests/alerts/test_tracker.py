@@ -6,7 +6,7 @@ from condortui.answers.job_ads import queue_query
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Scope
 from condortui.model.intake import HostReport, Link
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings, Thresholds
 from condortui.model.silence import Silence
 from tests import replies

@@ -5,7 +5,7 @@ import pytest
 from condortui.answers.config import as_printed, config_query
 from condortui.answers.reading import answer_to
 from condortui.export.withheld import Withholder
-from condortui.model.local_daemons import local_daemons
+from condortui.model.condor.local_daemons import local_daemons
 from tests import replies as said
 from tests.helpers import diagnose, finding
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from condortui.answers.reading import answer_to
-from condortui.model.ads import AdType
 from condortui.model.answer import Question, Reply
-from condortui.model.codes import JobStatus
-from condortui.model.processes import Process
+from condortui.model.condor.ads import AdType
+from condortui.model.condor.codes import JobStatus
+from condortui.model.condor.processes import Process
 
 FOLDER = Path(__file__).with_name("recorded")
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from condortui.model.advice import Command
-from condortui.model.ce import for_ce
+from condortui.model.condor.ce import for_ce
 from tests.helpers import dated, diagnose, run, snapshot
 from tests.sshd import Sshd
 

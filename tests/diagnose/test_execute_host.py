@@ -2,10 +2,10 @@
 
 import pytest
 
-from condortui.model.codes import HoldCode, VacateCode
-from condortui.model.holds import what_to_change
-from condortui.model.kinds import Kind
-from condortui.model.reason import reason_of
+from condortui.model.condor.codes import HoldCode, VacateCode
+from condortui.model.condor.holds import what_to_change
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import reason_of
 from condortui.parse.unfamiliar import suspects
 from condortui.views.events import says
 from tests.helpers import diagnose, engine_of, finding, kinds, problems, prose

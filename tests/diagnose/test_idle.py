@@ -6,8 +6,8 @@ import pytest
 
 from condortui.answers.reading import answer_to
 from condortui.diagnose.misfits import Refusal, misfit_of
-from condortui.model.analysis import Analysis, SlotFit
 from condortui.model.answer import Question
+from condortui.model.condor.analysis import Analysis, SlotFit
 from tests import replies
 from tests.conftest import RECORDINGS
 from tests.helpers import as_json, diagnose, engine_of, problems, read, run, snapshot

@@ -6,8 +6,8 @@ import pytest
 
 from condortui.answers.reading import answer_to
 from condortui.model.advice import Advice
-from condortui.model.notice import Lasts
-from condortui.model.registry import LOG_TYPES
+from condortui.model.logs.notice import Lasts
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse.catalogue.notices import notices_of
 from tests import replies as said
 from tests.helpers import dated, diagnose, finding, problems, snapshot

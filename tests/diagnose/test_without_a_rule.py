@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from condortui.diagnose import diagnosis
-from condortui.model.kinds import Kind
+from condortui.model.logs.kinds import Kind
 from condortui.parse import daemon_log, event_log
 from condortui.parse.catalogue.harmless import HARMLESS
 from condortui.parse.meaning import Lexicon

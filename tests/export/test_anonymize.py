@@ -6,7 +6,7 @@ from condortui.cli.snapshot import _anonymized
 from condortui.export import FORMATS
 from condortui.export.anonymize_text import TextAnonymizer
 from condortui.model.answer import Question
-from condortui.model.registry import LOG_TYPES
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse.catalogue import messages_of, regex
 from condortui.parse.catalogue.harmless import HARMLESS
 from tests import replies as said

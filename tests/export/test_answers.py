@@ -6,7 +6,7 @@ import pytest
 
 from condortui.answers.job_ads import queue_query
 from condortui.model.answer import Excerpt
-from condortui.model.host_config import HostSetting, Setting
+from condortui.model.condor.host_config import HostSetting, Setting
 from condortui.ui.picture import first_screen
 from condortui.views.jobs import JobName
 from tests import replies as said

@@ -9,12 +9,12 @@ from string import Formatter
 
 import pytest
 
-from condortui.model.event import Message
-from condortui.model.files import file_of
 from condortui.model.intake import Chunk
-from condortui.model.kinds import Kind
-from condortui.model.log_type import Format, Prefix
-from condortui.model.registry import LOG_TYPES
+from condortui.model.logs.event import Message
+from condortui.model.logs.files import file_of
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.log_type import Format, Prefix
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse import catalogue
 from condortui.parse.catalogue import FIRST_ONLY, common, leads, messages_of, regex
 from condortui.parse.logs import Parsers
@@ -117,7 +117,7 @@ def test_every_message_in_the_catalogue_is_in_some_log():
             for item in value if isinstance(value, tuple) else [value]:
                 if isinstance(item, Message) and item not in read:
                     unread[module.name].append(item.example)
-    assert not unread, "no entry in model/registry.py names this module as its catalogue"
+    assert not unread, "no entry in model/logs/registry.py names this module as its catalogue"
 
 
 @pytest.mark.parametrize(("wording", "missing"), [("{owner}", set()), ("{onwer}", {"onwer"}), ("{ended}", {"ended"})])

@@ -4,7 +4,7 @@ from calendar import timegm
 
 import pytest
 
-from condortui.model.files import log_of
+from condortui.model.logs.files import log_of
 from condortui.sources.follower import is_log_name
 from tests.helpers import dated, diagnose, engine_of, kinds, snapshot
 from tests.parse.reading import CHANGE, face, parse

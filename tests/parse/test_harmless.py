@@ -2,8 +2,8 @@
 
 import pytest
 
-from condortui.model.files import file_of
-from condortui.model.kinds import Kind
+from condortui.model.logs.files import file_of
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue import leads
 from condortui.parse.catalogue.harmless import HARMLESS
 from condortui.parse.meaning import Lexicon

@@ -1,6 +1,6 @@
 import pytest
 
-from condortui.model.event import LOCAL, UTC
+from condortui.model.logs.event import LOCAL, UTC
 from tests.parse.reading import CHANGE, face, parse
 
 

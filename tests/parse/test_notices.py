@@ -6,9 +6,9 @@ from string import Formatter
 
 import pytest
 
-from condortui.model.files import file_of
 from condortui.model.finding import Scope
-from condortui.model.kinds import Severity
+from condortui.model.logs.files import file_of
+from condortui.model.logs.kinds import Severity
 from condortui.parse.catalogue import notices, regex
 from tests.helpers import diagnose, finding
 from tests.parse.reading import parse

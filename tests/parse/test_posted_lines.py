@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from condortui.model.blanks import is_blanked
-from condortui.model.files import file_of
-from condortui.model.log_type import Format
-from condortui.model.registry import log_type_of
+from condortui.model.logs.blanks import is_blanked
+from condortui.model.logs.files import file_of
+from condortui.model.logs.log_type import Format
+from condortui.model.logs.registry import log_type_of
 from condortui.parse.catalogue import OWN, messages_of
 from tests.helpers import dated, diagnose, problems, prose, run, snapshot
 from tests.parse.reading import parse

@@ -1,7 +1,7 @@
 import pytest
 
-from condortui.model.log_type import Format
-from condortui.model.registry import LOG_TYPES
+from condortui.model.logs.log_type import Format
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse.catalogue import OWN, common
 from condortui.parse.recognise import writer_of
 

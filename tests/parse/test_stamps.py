@@ -1,6 +1,6 @@
 import pytest
 
-from condortui.model.event import LOCAL, REPEATED
+from condortui.model.logs.event import LOCAL, REPEATED
 from condortui.parse.stamps import Stamps, site_pattern
 from tests.parse.reading import CHANGE, face, parse
 

@@ -8,10 +8,10 @@ from types import FunctionType, ModuleType
 import pytest
 
 from condortui.engine import Engine
-from condortui.model.address import Address
-from condortui.model.event import Event, Log
+from condortui.model.condor.job import Account
 from condortui.model.intake import Chunk
-from condortui.model.job import Account
+from condortui.model.logs.address import Address
+from condortui.model.logs.event import Event, Log
 from condortui.model.settings import Caps, Settings
 from condortui.pool.directory import Directory
 from condortui.sources.hub import Hub

@@ -6,7 +6,7 @@ import pytest
 
 from condortui.engine import Engine
 from condortui.model.intake import Chunk
-from condortui.model.kinds import Kind
+from condortui.model.logs.kinds import Kind
 from condortui.model.settings import Settings
 from condortui.sources.plan import Plan, start
 from tests.helpers import NOW, dated, engine_of, pump, read

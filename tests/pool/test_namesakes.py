@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from condortui.answers.job_ads import put_to, queue_query
-from condortui.model.local_daemons import LocalDaemon, local_daemons
+from condortui.model.condor.local_daemons import LocalDaemon, local_daemons
 from condortui.views.jobs import JobName
 from tests import replies as said
 from tests.helpers import diagnose

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.silences.covering import with_silences
 from condortui.silences.file import SilenceFile
 from condortui.silences.pool_silences import PoolSilences

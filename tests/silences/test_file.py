@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from condortui.model.intake import InputError
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.silences.file import SilenceFile
 from tests.helpers import NOW

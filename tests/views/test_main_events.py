@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from condortui import export
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.views.events import says
 from condortui.views.feed import Feed
 from condortui.views.filters import Filter

@@ -7,9 +7,9 @@ import pytest
 
 from condortui import export
 from condortui.answers.pool_ads import collector_query
-from condortui.model.event import Log
-from condortui.model.host_config import HostConfig, Setting
-from condortui.model.startd_log import log_of_startd, startd_that_writes
+from condortui.model.condor.host_config import HostConfig, Setting
+from condortui.model.logs.event import Log
+from condortui.model.logs.startd_log import log_of_startd, startd_that_writes
 from condortui.sources.ssh.places import Place, moved_logs
 from condortui.views.report import report
 from tests import replies as said

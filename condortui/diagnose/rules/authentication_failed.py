@@ -11,8 +11,8 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, Isolated, Refused, ShutOut, Unauthenticated
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.event import Event
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.faults import Burst
 
 _METHOD = re.compile(r"(?:using |^|\|)(IDTOKENS|TOKEN|SCITOKENS?|SSL|KERBEROS|GSI|MUNGE|PASSWORD|FS)\b", re.IGNORECASE)

@@ -11,7 +11,7 @@ from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import SameRun
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.job import Ending, Job, Run, Status
+from condortui.model.condor.job import Ending, Job, Run, Status
 
 
 class _Failure(NamedTuple):

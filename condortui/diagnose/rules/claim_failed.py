@@ -21,11 +21,11 @@ from condortui.diagnose.topics import (
     Unreachable,
 )
 from condortui.diagnose.who import ACCESS_POINT, Who
-from condortui.model.address import is_ip
 from condortui.model.advice import Advice
-from condortui.model.event import Event
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.logs.address import is_ip
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
 
 _HANDSHAKE_BROKE_OFF = re.compile(r"AUTHENTICATE:100[256]")

@@ -8,7 +8,7 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Question
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time
 from condortui.pool.handshakes import middle
 

@@ -29,7 +29,7 @@ from condortui.diagnose.topics import (
 )
 from condortui.diagnose.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
 from condortui.pool.faults import Burst
 from condortui.pool.host import Host

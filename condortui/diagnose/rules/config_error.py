@@ -10,8 +10,8 @@ from condortui.diagnose.topics import Misconfigured
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Question
-from condortui.model.host_config import ConfigFault
-from condortui.model.kinds import Severity
+from condortui.model.condor.host_config import ConfigFault
+from condortui.model.logs.kinds import Severity
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
 from condortui.diagnose.who import Who
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, listed
 from condortui.pool.faults import Burst
 

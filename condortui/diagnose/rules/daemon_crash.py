@@ -20,9 +20,9 @@ from condortui.diagnose.topics import (
 )
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.codes import DaemonStatus, Signal, signal_name
-from condortui.model.job import Ending, Job
-from condortui.model.kinds import Kind
+from condortui.model.condor.codes import DaemonStatus, Signal, signal_name
+from condortui.model.condor.job import Ending, Job
+from condortui.model.logs.kinds import Kind
 from condortui.model.words import brief
 from condortui.pool.faults import shape
 

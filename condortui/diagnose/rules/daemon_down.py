@@ -19,7 +19,7 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured, Starved
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.kinds import Kind
+from condortui.model.logs.kinds import Kind
 from condortui.pool.faults import Burst
 from condortui.pool.host import Host
 

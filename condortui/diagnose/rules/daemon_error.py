@@ -19,11 +19,11 @@ from condortui.diagnose.topics import (
     Starved,
     TooFewSlots,
 )
-from condortui.model.event import Event
+from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
-from condortui.model.job import Job
-from condortui.model.kinds import Kind, Severity
-from condortui.model.notice import Effect, Lasts
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.notice import Effect, Lasts
 
 _ADS_CATCH_UP = 30  # Seconds after a repair in which the slots may still be as they were.
 

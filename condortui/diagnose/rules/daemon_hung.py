@@ -4,9 +4,9 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import DaemonDown, HostDown, Killed
 from condortui.diagnose.who import Who
-from condortui.model.codes import Signal
-from condortui.model.event import Event
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.codes import Signal
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 
 _NOT_RESPONDING_TIMEOUT = 3600  # By default a daemon has been silent this long when it is killed.
 _KILLING_A_JOB = "request to hardkill"  # The run was ending already, so the hang itself cost no work.

@@ -14,11 +14,11 @@ from condortui.diagnose.suspects import why_it_may_not_start
 from condortui.diagnose.topics import DaemonDown, HostDown, Misconfigured
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.codes import DaemonStatus
-from condortui.model.event import Event
-from condortui.model.files import subsystem_of
-from condortui.model.job import Ending, Job
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.codes import DaemonStatus
+from condortui.model.condor.job import Ending, Job
+from condortui.model.logs.event import Event
+from condortui.model.logs.files import subsystem_of
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import listed
 from condortui.pool.host import Host
 

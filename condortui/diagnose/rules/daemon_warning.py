@@ -4,7 +4,7 @@ from condortui.diagnose.notices import Noticed, noticed, story_of
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Standing, Story
 from condortui.diagnose.topics import TroubleOn
-from condortui.model.kinds import Kind
+from condortui.model.logs.kinds import Kind
 
 OFTEN = 3
 

@@ -8,12 +8,12 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped, RefusesSubmits, SameRun
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Excerpt
-from condortui.model.codes import DagStatus
-from condortui.model.dag import Node
-from condortui.model.event import Event
+from condortui.model.condor.codes import DagStatus
+from condortui.model.condor.dag import Node
+from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
-from condortui.model.job import Job
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, listed
 from condortui.pool.dags import Dag, dags_of
 

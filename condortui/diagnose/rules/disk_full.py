@@ -14,11 +14,11 @@ from condortui.diagnose.topics import CannotLog, HostDown, SameLine, Starved
 from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.codes import DaemonStatus, Errno
-from condortui.model.event import Event
-from condortui.model.job import Ending, Job
-from condortui.model.kinds import Kind, Severity
-from condortui.model.reason import Reason, Side, reason_of
+from condortui.model.condor.codes import DaemonStatus, Errno
+from condortui.model.condor.job import Ending, Job
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.reason import Reason, Side, reason_of
 from condortui.model.words import listed
 from condortui.pool.faults import Burst
 

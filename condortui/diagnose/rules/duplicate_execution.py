@@ -8,9 +8,9 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import SameRun
 from condortui.diagnose.who import Who
-from condortui.model.event import Event
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Kind
+from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind
 from condortui.model.words import length_of_time
 from condortui.pool.runs import EXECUTE_SIDE
 

@@ -13,11 +13,11 @@ from condortui.diagnose.topics import JobStopped, Misconfigured, SameLine
 from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.codes import Errno
+from condortui.model.condor.codes import Errno
+from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
-from condortui.model.job import Job
-from condortui.model.kinds import Kind
-from condortui.model.reason import Reason
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import Reason
 
 _INTERPRETER = re.compile(r"(?:invalid|bad) interpreter \((?P<path>[^)]*)\)")
 

@@ -6,13 +6,13 @@ from condortui.diagnose.remedies import LEAVE_IT_HELD
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import ACCESS_POINT
-from condortui.model.ads import FactoryAd
 from condortui.model.advice import Advice
 from condortui.model.answer import Excerpt, Question
-from condortui.model.event import Event
+from condortui.model.condor.ads import FactoryAd
+from condortui.model.condor.local_daemons import schedd_id
 from condortui.model.finding import Scope
-from condortui.model.kinds import Kind, Severity
-from condortui.model.local_daemons import schedd_id
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted
 
 # Values of JobMaterializePaused. The others mean that it is running, has made every job, or was removed.

@@ -9,12 +9,12 @@ from condortui.diagnose.topics import CannotLog, DaemonDown, HostDown, Isolated,
 from condortui.diagnose.troubles import troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.codes import Errno
-from condortui.model.event import Event
-from condortui.model.files import subsystem_of
-from condortui.model.job import Job
-from condortui.model.kinds import Kind
-from condortui.model.reason import reason_of
+from condortui.model.condor.codes import Errno
+from condortui.model.condor.job import Job
+from condortui.model.logs.event import Event
+from condortui.model.logs.files import subsystem_of
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import reason_of
 
 _LOG_FAILURE = re.compile(rf"errno: {Errno.EMFILE}\b|OUT OF FILE")
 

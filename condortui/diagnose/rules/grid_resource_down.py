@@ -7,8 +7,8 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobWaits
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.job import Job
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.job import Job
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief
 
 _LONGEST_RESOURCE = 200

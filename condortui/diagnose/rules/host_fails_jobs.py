@@ -10,9 +10,9 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.exits import Exit, exit_of_ad, exit_of_run
-from condortui.model.job import Job, Run, Status
-from condortui.model.kinds import Kind
+from condortui.model.condor.exits import Exit, exit_of_ad, exit_of_run
+from condortui.model.condor.job import Job, Run, Status
+from condortui.model.logs.kinds import Kind
 from condortui.model.words import listed, natural
 
 _MOST_CHANCE = 0.01

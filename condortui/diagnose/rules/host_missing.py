@@ -12,12 +12,12 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import CannotUpdate, DaemonDown, HostDown, Isolated, ShutOut, Unreachable
 from condortui.diagnose.who import CENTRAL_MANAGER, Who
-from condortui.model.address import peer_name
-from condortui.model.ads import PoolAds
 from condortui.model.advice import Advice
 from condortui.model.answer import Answer
-from condortui.model.host_config import HostConfig
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.ads import PoolAds
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.logs.address import peer_name
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.host import Host
 
 _DEFAULT_INTERVAL = 300

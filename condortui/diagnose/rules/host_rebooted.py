@@ -9,7 +9,7 @@ from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import DaemonDown, HostDown
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import length_of_time
 from condortui.pool.host import Host
 

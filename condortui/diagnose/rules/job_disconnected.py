@@ -6,9 +6,9 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, Refused, StarterDied, Unreachable
 from condortui.diagnose.who import Who
-from condortui.model.event import Event
-from condortui.model.job import Job, Run
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.job import Job, Run
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.runs import EXECUTE_SIDE
 
 _CLOCK_SLACK = 2

@@ -11,15 +11,15 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.codes import HoldCode
-from condortui.model.event import Event
-from condortui.model.exits import exit_of_ad
+from condortui.model.condor.codes import HoldCode
+from condortui.model.condor.exits import exit_of_ad
+from condortui.model.condor.holds import what_to_change, why_held
+from condortui.model.condor.job import Job, Run, Status
+from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
-from condortui.model.holds import what_to_change, why_held
-from condortui.model.job import Job, Run, Status
-from condortui.model.kinds import Kind, Severity
-from condortui.model.policy import Policy, policy_in
-from condortui.model.reason import Reason, hold_reason, reason_of
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.reason import Reason, hold_reason, reason_of
 from condortui.model.words import brief, counted
 from condortui.pool.faults import shape
 

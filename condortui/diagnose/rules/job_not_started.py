@@ -21,7 +21,7 @@ from condortui.diagnose.waits import unused_slots
 from condortui.diagnose.who import ACCESS_POINT, CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice, Command
 from condortui.model.finding import Scope
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief
 
 _HOSTS_ASKED_ABOUT = 20

@@ -9,9 +9,9 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.waits import patience
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.event import Event
-from condortui.model.job import Job, Status
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.job import Job, Status
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 
 Suspension = Sign[None]
 

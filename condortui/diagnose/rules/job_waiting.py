@@ -6,7 +6,7 @@ from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.waiting import Hindrance, what_it_waits_for
 from condortui.diagnose.who import Who
 from condortui.model.finding import Scope
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 
 Waiting = Sign[None]
 

@@ -6,9 +6,9 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, Refused
 from condortui.diagnose.who import Who
+from condortui.model.condor.job import Ending, Job
 from condortui.model.finding import Scope
-from condortui.model.job import Ending, Job
-from condortui.model.kinds import Kind
+from condortui.model.logs.kinds import Kind
 
 Expiry = Sign[Lease]
 

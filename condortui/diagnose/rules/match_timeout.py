@@ -4,8 +4,8 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import ClaimsFail, NoRoute, Refuses
 from condortui.diagnose.who import Who
-from condortui.model.kinds import Kind, Severity
-from condortui.model.slot_name import ONLY_SLOT
+from condortui.model.condor.slot_name import ONLY_SLOT
+from condortui.model.logs.kinds import Kind, Severity
 
 Timeout = Sign[None]
 

@@ -10,10 +10,10 @@ from condortui.diagnose.topics import Isolated, SameLine
 from condortui.diagnose.troubles import troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.event import Event
+from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
-from condortui.model.job import Job
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.faults import Burst
 
 _NAME_IN_A_REASON = re.compile(r"(?:resolve host:?|lookup|unknown host) (?P<name>\w[\w.-]*\w)", re.IGNORECASE)

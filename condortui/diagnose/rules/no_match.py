@@ -18,10 +18,10 @@ from condortui.diagnose.waiting import Hindrance, what_it_waits_for
 from condortui.diagnose.waits import has_a_free_slot, has_waited_long, may_run_elsewhere, refusers
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.event import Event
+from condortui.model.condor.job import Account, Job, Status
 from condortui.model.finding import Scope
-from condortui.model.job import Account, Job, Status
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted, listed
 
 _CLOCK_SLACK = 2

@@ -14,7 +14,7 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import DaemonDown, Misconfigured, NoMatchmaking, Unreachable
 from condortui.diagnose.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice, Command
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time
 from condortui.pool.host import Host
 

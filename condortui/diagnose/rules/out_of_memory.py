@@ -12,11 +12,11 @@ from condortui.diagnose.topics import JobStopped, Killed
 from condortui.diagnose.troubles import troubles
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.codes import Signal
-from condortui.model.event import UNDATED, Event
+from condortui.model.condor.codes import Signal
+from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
-from condortui.model.job import Job
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import UNDATED, Event
+from condortui.model.logs.kinds import Kind
 
 # To the kernel a job is condor_exec.exe, or a task in its slot's cgroup.
 _JOB_PROCESSES = ("exec", "slot")

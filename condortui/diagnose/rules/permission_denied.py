@@ -15,9 +15,9 @@ from condortui.diagnose.denials import (
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Story
 from condortui.diagnose.topics import Refused, Refuses, ShutOut
-from condortui.model.address import peer_name
-from condortui.model.event import Event, Log
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.address import peer_name
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
 from condortui.pool.faults import Burst
 

@@ -11,12 +11,12 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobStopped, JobWaits, SameRun
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.event import Event, Log
-from condortui.model.exits import Exit, exit_of_run
+from condortui.model.condor.exits import Exit, exit_of_run
+from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
-from condortui.model.job import Ending, Job, Run, Status
-from condortui.model.kinds import Kind, Severity
-from condortui.model.policy import Policy, policy_in
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Severity
 
 _EXITED = (Ending.REQUEUED, Ending.COMPLETED)
 _MANY_RETRIES = 10  # max_retries ends by itself, so a few rounds of it are as its owner planned.

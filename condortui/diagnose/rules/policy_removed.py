@@ -13,11 +13,11 @@ from condortui.diagnose.policies import (
 from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import Who
-from condortui.model.event import Event
+from condortui.model.condor.job import Ending, Job, Listing, Run, Status
+from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
-from condortui.model.job import Ending, Job, Listing, Run, Status
-from condortui.model.kinds import Kind, Severity
-from condortui.model.policy import Policy, policy_in
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time
 
 Removal = Sign[Policy]

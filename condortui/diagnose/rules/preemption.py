@@ -12,11 +12,11 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
-from condortui.model.codes import VacateCode
-from condortui.model.event import Event
-from condortui.model.job import Ending, Job, Run, Status
-from condortui.model.kinds import Kind, Severity
-from condortui.model.reason import reason_of
+from condortui.model.condor.codes import VacateCode
+from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.reason import reason_of
 from condortui.model.words import length_of_time
 
 

@@ -10,9 +10,9 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import JobWaits, SameRun
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Kind
-from condortui.model.policy import policy_in
+from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.condor.policy import policy_in
+from condortui.model.logs.kinds import Kind
 from condortui.pool.faults import shape
 
 _SUSPICIOUSLY_SHORT = 60

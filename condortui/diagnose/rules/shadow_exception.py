@@ -12,11 +12,11 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import HostDown, Killed, Refused, SameRun, StarterDied
 from condortui.diagnose.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
-from condortui.model.codes import ShadowStatus, Signal, signal_name
-from condortui.model.event import Event
+from condortui.model.condor.codes import ShadowStatus, Signal, signal_name
+from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Scope
-from condortui.model.job import Job, Run
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind
 from condortui.model.words import brief
 from condortui.pool.faults import shape
 from condortui.pool.runs import EXECUTE_SIDE

@@ -12,8 +12,8 @@ from condortui.diagnose.topics import Starved, TooFewSlots
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
 from condortui.model.answer import Question
-from condortui.model.host_config import HostConfig
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted, listed
 from condortui.pool.faults import Burst
 from condortui.pool.host import Host

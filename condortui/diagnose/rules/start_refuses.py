@@ -10,7 +10,7 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.waits import has_waited_long, wants_only_a_slot
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 
 IdleHost = Sign[Refusal]
 

@@ -10,10 +10,10 @@ from condortui.diagnose.sign import Rule, Sign, Story
 from condortui.diagnose.topics import Killed, StarterDied
 from condortui.diagnose.who import Who
 from condortui.model.advice import Advice
-from condortui.model.codes import Signal, signal_name
-from condortui.model.event import UNDATED, Event
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Kind, Severity
+from condortui.model.condor.codes import Signal, signal_name
+from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.logs.event import UNDATED, Event
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.runs import EXECUTE_SIDE
 
 _SAME_DEATH = 5

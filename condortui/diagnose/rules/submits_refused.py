@@ -9,9 +9,9 @@ from condortui.diagnose.topics import RefusesSubmits
 from condortui.diagnose.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
 from condortui.model.answer import Question
-from condortui.model.event import Event
-from condortui.model.kinds import Severity
-from condortui.model.local_daemons import schedd_id
+from condortui.model.condor.local_daemons import schedd_id
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, listed
 from condortui.pool.host import Host
 

@@ -10,11 +10,11 @@ from condortui.diagnose.topics import HostDown, JobStopped, Refused, SameLine, U
 from condortui.diagnose.troubles import Trouble, troubles
 from condortui.diagnose.who import ACCESS_POINT, EXECUTE_HOST, Who
 from condortui.model.advice import Advice
-from condortui.model.codes import Errno, HoldCode
+from condortui.model.condor.codes import Errno, HoldCode
+from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.finding import Scope
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Kind
-from condortui.model.reason import Direction, Side
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import Direction, Side
 from condortui.model.words import brief
 from condortui.pool.faults import shape
 

@@ -8,10 +8,10 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.topics import JobStopped, JobWaits, TroubleOn
 from condortui.diagnose.who import Who
-from condortui.model.event import Event
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Kind, Severity
-from condortui.model.templates import tells_why, template_of
+from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.templates import tells_why, template_of
 from condortui.model.words import brief, listed
 
 _AT_START_UP = 30

@@ -1,15 +1,15 @@
 """Every message that means something, by the daemon that writes it. Where two fit, the earlier wins.
 
-Each entry in `model/registry.py` names the module here whose `MESSAGES` are its own.
+Each entry in `model/logs/registry.py` names the module here whose `MESSAGES` are its own.
 """
 
 import re
 from functools import cache
 from importlib import import_module
 
-from condortui.model.event import Message
-from condortui.model.log_type import Format, Lifetime, LogType
-from condortui.model.registry import LOG_TYPES, log_type_of
+from condortui.model.logs.event import Message
+from condortui.model.logs.log_type import Format, Lifetime, LogType
+from condortui.model.logs.registry import LOG_TYPES, log_type_of
 from condortui.parse.catalogue import common, transfer
 from condortui.parse.catalogue.notices import notices_of
 

@@ -1,7 +1,7 @@
 """What a host's own startd, schedd and clock said when asked. The SSH source writes these lines."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import EPOCH_SECONDS, JOB
 
 # A global job id, `schedd#1.0#time`, or one other word where there is no job.

@@ -1,7 +1,7 @@
 """CollectorLog."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import WARNING
 
 # fmt: off

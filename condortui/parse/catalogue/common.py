@@ -2,9 +2,9 @@
 
 import re
 
-from condortui.model.event import Message
 from condortui.model.intake import GAP_MARK
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, FATAL, JOB, PID, REASON, SINFUL, WARNING
 
 # A port can follow only an IPv4 address or a closing bracket. The last group of a bare IPv6 address is not a port.

@@ -1,7 +1,7 @@
 """A DAG's `dagman.out`. Older versions say `Job` for `Node`, and `Condor` for `HTCondor`."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import REASON, WARNING
 
 _NODE = r"(?P<node>\S+)"

@@ -1,7 +1,7 @@
 """Job event logs. Patterns match the code, the text and the body, with the job id and time taken out."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, FACTORY_FAILURE, SINFUL, WARNING
 
 _ANY_LINES = r"(?s:.*?)"  # As little text as possible, across line ends.

@@ -1,7 +1,7 @@
 """Kernel lines about HTCondor's processes. A starter can die before it logs anything."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import ERROR, PID
 
 # The kernel cuts names to 15 characters: `condor_starter.`, `condor_negotiat`.

@@ -1,7 +1,7 @@
 """MasterLog."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import ERROR, PID
 
 _THE_DAEMON = rf"The (?P<daemon>[A-Z][A-Z_0-9]*) \(pid {PID}\)"

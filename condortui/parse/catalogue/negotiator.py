@@ -1,7 +1,7 @@
 """NegotiatorLog and MatchLog."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import JOB, REASON, SINFUL, WARNING
 
 # fmt: off

@@ -1,7 +1,7 @@
 """SchedLog."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import ERROR, FACTORY_FAILURE, JOB, MATCH, PID, REASON, SINFUL, WARNING
 
 # fmt: off

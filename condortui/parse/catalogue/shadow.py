@@ -1,7 +1,7 @@
 """ShadowLog. The job and the pid come from each line's prefix."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, FATAL, JOB, PID, REASON, SINFUL, STARTD, WARNING
 
 _DAY = r"\w{3} \w{3} +\d+"  # Fri Dec 25

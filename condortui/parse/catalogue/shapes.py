@@ -3,7 +3,7 @@
 Patterns meet untrusted text, so a repeat that could backtrack has a limit, as in `.{1,200}?`.
 """
 
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 
 ERROR, WARNING = Severity.ERROR, Severity.WARNING
 

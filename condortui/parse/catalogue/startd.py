@@ -1,7 +1,7 @@
 """StartLog. The slot comes from each line's prefix."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import EPOCH_SECONDS, ERROR, JOB, PID, SINFUL, WARNING
 
 # fmt: off

@@ -1,8 +1,8 @@
 """StarterLog. The slot comes from the file's name."""
 
-from condortui.model.codes import VacateCode
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.condor.codes import VacateCode
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import ERROR, JOB, REASON, SINFUL, WARNING
 
 _SUBCODE_AND_REASON = rf"subcode=(?P<subcode>-?\d+) reason={REASON}"

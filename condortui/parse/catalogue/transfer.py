@@ -1,7 +1,7 @@
 """File transfer, which the schedd, the shadow and the starter all do."""
 
-from condortui.model.event import Message
-from condortui.model.kinds import Kind
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue.shapes import ERROR
 
 # fmt: off

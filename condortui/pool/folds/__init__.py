@@ -2,8 +2,8 @@
 
 from typing import assert_never
 
-from condortui.model.log_type import FoldName
-from condortui.model.registry import LOG_TYPES
+from condortui.model.logs.log_type import FoldName
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.pool.folds.base import Fold
 from condortui.pool.folds.census import CensusFold
 from condortui.pool.folds.dagman import DagmanFold

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from condortui.model.address import is_loopback, machine_name, parse_address, peer_name, slot_name
-from condortui.model.blanks import is_blanked
-from condortui.model.event import LOCAL, REPEATED, UTC, Event, Log
-from condortui.model.job import Account, Entry
-from condortui.model.kinds import Kind, Severity, Trait
-from condortui.model.log_type import Lifetime
-from condortui.model.registry import log_type_of
-from condortui.model.slot_name import ONLY_SLOT
+from condortui.model.condor.job import Account, Entry
+from condortui.model.condor.slot_name import ONLY_SLOT
+from condortui.model.logs.address import is_loopback, machine_name, parse_address, peer_name, slot_name
+from condortui.model.logs.blanks import is_blanked
+from condortui.model.logs.event import LOCAL, REPEATED, UTC, Event, Log
+from condortui.model.logs.kinds import Kind, Severity, Trait
+from condortui.model.logs.log_type import Lifetime
+from condortui.model.logs.registry import log_type_of
 from condortui.pool.clock import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.faults import FOLDED

@@ -1,10 +1,10 @@
 """A host's own answers about its slots, its queue and its clock."""
 
-from condortui.model.address import machine_name, slot_name
-from condortui.model.event import Event, Log
-from condortui.model.job import Account
-from condortui.model.kinds import Kind
-from condortui.model.slot_name import ONLY_SLOT
+from condortui.model.condor.job import Account
+from condortui.model.condor.slot_name import ONLY_SLOT
+from condortui.model.logs.address import machine_name, slot_name
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger

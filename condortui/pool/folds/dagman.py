@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from condortui.model.dag import DagLog
-from condortui.model.event import UTC, Event, Log, job_number
-from condortui.model.job import Account
-from condortui.model.kinds import Kind
+from condortui.model.condor.dag import DagLog
+from condortui.model.condor.job import Account
+from condortui.model.logs.event import UTC, Event, Log, job_number
+from condortui.model.logs.kinds import Kind
 from condortui.pool.clock import HOUR, MINUTE
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host

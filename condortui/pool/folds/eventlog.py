@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from math import remainder
 
-from condortui.model.event import Event, Log
-from condortui.model.job import Account
-from condortui.model.kinds import Kind, Trait
+from condortui.model.condor.job import Account
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.clock import QUARTER_HOUR
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.host import Host

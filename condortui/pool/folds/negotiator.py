@@ -1,8 +1,8 @@
 """NegotiatorLog: offers and rejections."""
 
-from condortui.model.event import Event, Log
-from condortui.model.job import Account
-from condortui.model.kinds import Kind
+from condortui.model.condor.job import Account
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold
 from condortui.pool.host import Host

@@ -2,10 +2,10 @@
 
 from collections import deque
 
-from condortui.model.codes import ShadowStatus
-from condortui.model.event import Event, Log
-from condortui.model.job import DEDICATED_SCHEDULER, Account
-from condortui.model.kinds import Kind
+from condortui.model.condor.codes import ShadowStatus
+from condortui.model.condor.job import DEDICATED_SCHEDULER, Account
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger

@@ -1,8 +1,8 @@
 """ShadowLog: many shadows write to it, and one shadow may serve many jobs."""
 
-from condortui.model.event import Event, Log
-from condortui.model.job import Account
-from condortui.model.kinds import Kind, Trait
+from condortui.model.condor.job import Account
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.clock import DAY, HOUR, MINUTE
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold, forget_oldest

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from math import remainder
 
-from condortui.model.address import parse_address
-from condortui.model.event import Event, Log
-from condortui.model.job import DEDICATED_SCHEDULER, Account
-from condortui.model.kinds import Kind, Trait
+from condortui.model.condor.job import DEDICATED_SCHEDULER, Account
+from condortui.model.condor.slot_name import ONLY_SLOT, OWN_STARTD, family_of, slot_of
+from condortui.model.logs.address import parse_address
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Trait
+from condortui.model.logs.startd_log import startd_that_writes
 from condortui.model.size import Size
-from condortui.model.slot_name import ONLY_SLOT, OWN_STARTD, family_of, slot_of
-from condortui.model.startd_log import startd_that_writes
 from condortui.pool.clock import QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold

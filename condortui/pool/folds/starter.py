@@ -6,10 +6,10 @@ Two write at once where two startds have a slot of the same name, or where a sit
 import re
 from collections.abc import Callable
 
-from condortui.model.address import parse_address
-from condortui.model.event import Event, Log
-from condortui.model.job import Account
-from condortui.model.kinds import Kind, Trait
+from condortui.model.condor.job import Account
+from condortui.model.logs.address import parse_address
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.host import Host
 from condortui.pool.ledger import Ledger

@@ -10,12 +10,12 @@ from condortui.answers.analysis import analysis, job_ad, needs_a_secret
 from condortui.answers.job_ads import put_to
 from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
-from condortui.model.ads import JobAd
-from condortui.model.analysis import Analysis
 from condortui.model.answer import Answer
-from condortui.model.expressions import clauses_of
-from condortui.model.idle import kinds_to_analyse
-from condortui.model.local_daemons import LocalDaemon, schedd_id
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.analysis import Analysis
+from condortui.model.condor.expressions import clauses_of
+from condortui.model.condor.idle import kinds_to_analyse
+from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
 from condortui.sources.ssh.script import run_queries
 from condortui.sources.ssh.session import Session
 

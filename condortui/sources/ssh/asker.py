@@ -18,11 +18,11 @@ from condortui.answers.pool_ads import collector_query, startd_query
 from condortui.answers.processes import processes_query
 from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
-from condortui.model.ads import JobAd
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question
-from condortui.model.host_config import HostConfig
-from condortui.model.local_daemons import LocalDaemon, local_daemons
-from condortui.model.processes import Processes
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.condor.local_daemons import LocalDaemon, local_daemons
+from condortui.model.condor.processes import Processes
 from condortui.sources.ssh.dag_logs import DagLogs
 from condortui.sources.ssh.script import run_queries
 from condortui.sources.ssh.session import Session

@@ -2,7 +2,7 @@
 
 from condortui.answers.dag_log import query_for
 from condortui.answers.query import Query
-from condortui.model.ads import JobAd
+from condortui.model.condor.ads import JobAd
 
 _AT_ONCE = 10
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from condortui.answers.pool_ads import KNOWN_HOST_COLUMNS
 from condortui.answers.reading import answer_to
-from condortui.model.address import short_name
-from condortui.model.ads import AdType, DaemonAd, PoolAds, SlotAd
 from condortui.model.answer import Answer, Question, Reply
+from condortui.model.condor.ads import AdType, DaemonAd, PoolAds, SlotAd
+from condortui.model.logs.address import short_name
 from condortui.model.words import one_line
 from condortui.sources.ssh import memory
 from condortui.sources.ssh.memory import DamagedMemory, Remembered

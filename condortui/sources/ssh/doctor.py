@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from condortui.answers.reading import has_timed_out, is_missing
-from condortui.model.ads import AdType, PoolAds
 from condortui.model.answer import Answer, Question
-from condortui.model.host_config import HostConfig
+from condortui.model.condor.ads import AdType, PoolAds
+from condortui.model.condor.host_config import HostConfig
 from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.words import counted, listed, one_line
 from condortui.sources.coverage import covered

@@ -9,10 +9,10 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, Protocol
 
-from condortui.model.address import short_name
 from condortui.model.answer import Answer
-from condortui.model.ce import ce_on, is_ce_folder
+from condortui.model.condor.ce import ce_on, is_ce_folder
 from condortui.model.intake import HostReport, Link
+from condortui.model.logs.address import short_name
 from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
 from condortui.sources.backfill import backfill_bytes

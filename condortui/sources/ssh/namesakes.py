@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from condortui.model.address import short_name
+from condortui.model.logs.address import short_name
 
 
 def new_hosts(listed: Collection[str], full_names: Mapping[str, str | None]) -> list[str]:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from condortui.model.event import EVENT_LOG
-from condortui.model.files import daemon_of, file_of, is_off_limits, log_of, subsystem_of
-from condortui.model.host_config import HostConfig
-from condortui.model.local_daemons import local_daemons, log_of_schedd
-from condortui.model.registry import LOG_TYPES, daemon_of_subsystem
-from condortui.model.startd_log import log_of_startd
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.condor.local_daemons import local_daemons, log_of_schedd
+from condortui.model.logs.event import EVENT_LOG
+from condortui.model.logs.files import daemon_of, file_of, is_off_limits, log_of, subsystem_of
+from condortui.model.logs.registry import LOG_TYPES, daemon_of_subsystem
+from condortui.model.logs.startd_log import log_of_startd
 from condortui.sources.folder import Folder, Span, Stat
 from condortui.sources.ssh.sftp import FolderError, NoSuchFolder
 

@@ -9,8 +9,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from condortui.model.intake import InputError
+from condortui.model.logs.zones import parse_zone
 from condortui.model.settings import MIB
-from condortui.model.zones import parse_zone
 from condortui.sources.secrets import clean
 from condortui.sources.ssh.connection import Connection
 from condortui.sources.targets import is_safe_host

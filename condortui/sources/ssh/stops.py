@@ -2,9 +2,9 @@
 
 import re
 
-from condortui.model.address import machine_name
-from condortui.model.files import file_of
 from condortui.model.intake import Chunk
+from condortui.model.logs.address import machine_name
+from condortui.model.logs.files import file_of
 
 _COLLECTOR_LINE = re.compile(
     r'(?:Removed\(\d+\) DaemonMaster ad\(s\):|(?P<joined>MasterAd *: Inserting \*\*)) "< (?P<name>[^\s>]+)'

@@ -11,11 +11,11 @@ from functools import partial
 from typing import Any
 
 from condortui.answers.reading import answer_to
-from condortui.model.address import peer_name
-from condortui.model.ads import PoolAds
 from condortui.model.answer import Answer, Question, Reply
-from condortui.model.host_config import HostConfig
+from condortui.model.condor.ads import PoolAds
+from condortui.model.condor.host_config import HostConfig
 from condortui.model.intake import KERNEL_FILE, Chunk, FetchOlder, HostReport, Link, Older
+from condortui.model.logs.address import peer_name
 from condortui.model.words import one_line
 from condortui.sources.coverage import covered
 from condortui.sources.follower import Follower

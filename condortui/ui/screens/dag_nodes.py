@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from condortui.model.dag import Node, NodeState
+from condortui.model.condor.dag import Node, NodeState
 from condortui.model.words import counted
 from condortui.pool.dags import Dag
 from condortui.ui.lines import Line, Span, fit, styled

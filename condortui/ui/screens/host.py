@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from condortui.model.logs.zones import offset_text
 from condortui.model.words import length_of_time, natural
-from condortui.model.zones import offset_text
 from condortui.pool.clock import ZoneSource
 from condortui.ui.drawing import slot_line
 from condortui.ui.lines import Line, styled

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from condortui.model.answer import Question
-from condortui.model.host_config import Setting
+from condortui.model.condor.host_config import Setting
 from condortui.model.words import listed, natural
 from condortui.pool.host import Host
 from condortui.pool.peers import Difference, differences, have_same_role, peers_of

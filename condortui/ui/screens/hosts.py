@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from condortui.model.intake import Attach, Link
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
+from condortui.model.logs.zones import offset_text
 from condortui.model.words import counted, duration, natural
-from condortui.model.zones import offset_text
 from condortui.pool.host import Host
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from condortui.model.event import EVENT_LOG
+from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
-from condortui.model.job import Job
+from condortui.model.logs.event import EVENT_LOG
 from condortui.model.words import brief
 from condortui.ui.drawing import event_body, job_mark
 from condortui.ui.lines import Line, Span, fit, styled

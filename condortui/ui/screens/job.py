@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.intake import Attach
-from condortui.model.job import Ending, Job, Run
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import duration
 from condortui.pool.dags import dags_of
 from condortui.ui.drawing import FAILED_EXIT, job_mark, severity_glyph

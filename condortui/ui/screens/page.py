@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 
-from condortui.model.event import Event
+from condortui.model.logs.event import Event
 from condortui.ui.lines import Line, prose, styled
 from condortui.ui.places import Place
 from condortui.ui.rows import WORKING, RowList

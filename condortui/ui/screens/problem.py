@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from condortui.export.outline import facts
+from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
-from condortui.model.job import Job
 from condortui.model.words import brief
 from condortui.ui.drawing import finding_role, severity_glyph
 from condortui.ui.lines import Line, Span, styled

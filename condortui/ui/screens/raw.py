@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 
 from condortui.model.intake import FetchOlder
-from condortui.model.kinds import Severity
+from condortui.model.logs.kinds import Severity
 from condortui.pool.raw import RawLog
 from condortui.ui.drawing import SEVERITY_ROLES
 from condortui.ui.lines import Line, styled

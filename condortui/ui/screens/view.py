@@ -11,10 +11,10 @@ from textual.screen import Screen
 from textual.widgets import Input, Label
 
 from condortui.engine import FINDING_KINDS
-from condortui.model.event import Event
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
-from condortui.model.kinds import Severity
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
 from condortui.ui.builder import Builder
 from condortui.ui.chrome import Footer, Header
 from condortui.ui.go_to import find_place

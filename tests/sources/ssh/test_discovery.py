@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from condortui.model.ads import AdType, DaemonAd, PoolAds
+from condortui.model.condor.ads import AdType, DaemonAd, PoolAds
 from condortui.model.intake import Chunk
 from condortui.sources.ssh.discovery import Discovery
 from condortui.sources.ssh.memory import memory_file

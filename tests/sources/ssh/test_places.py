@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from condortui.model.host_config import HostConfig, Setting
+from condortui.model.condor.host_config import HostConfig, Setting
 from condortui.sources.ssh.places import Place, moved_logs
 from tests.helpers import dated, numbered, pump, run, snapshot
 from tests.samples import held

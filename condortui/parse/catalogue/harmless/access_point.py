@@ -1,7 +1,7 @@
 """Harmless lines of the schedd, the shadow, the credd and the job router."""
 
-from condortui.model.event import Message
-from condortui.model.notice import echo, harmless
+from condortui.model.logs.event import Message
+from condortui.model.logs.notice import echo, harmless
 
 # fmt: off
 _QUEUE = (

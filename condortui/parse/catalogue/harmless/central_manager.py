@@ -1,7 +1,7 @@
 """Harmless lines of the master, the collector, the negotiator and the shared port."""
 
-from condortui.model.event import Message
-from condortui.model.notice import echo, harmless
+from condortui.model.logs.event import Message
+from condortui.model.logs.notice import echo, harmless
 
 # fmt: off
 _MASTER = (

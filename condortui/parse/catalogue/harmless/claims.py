@@ -1,6 +1,6 @@
 """Lines of the startd about claims. Messages cross on the network, so it often hears of a claim that has just ended."""
 
-from condortui.model.notice import echo, harmless
+from condortui.model.logs.notice import echo, harmless
 
 _CLAIM_IS_GONE = "the claim had already ended"
 _PEER_HUNG_UP = "the other side closed the connection, and its own log says why"

@@ -1,7 +1,7 @@
 """Harmless lines of any daemon."""
 
-from condortui.model.event import Message
-from condortui.model.notice import echo, harmless
+from condortui.model.logs.event import Message
+from condortui.model.logs.notice import echo, harmless
 
 # fmt: off
 _START_AND_STOP = (

@@ -1,6 +1,6 @@
 """Lines from the life of a job on its execute host, above all its end, when processes and files vanish in any order."""
 
-from condortui.model.notice import echo, harmless
+from condortui.model.logs.notice import echo, harmless
 
 _STARTER_IS_GONE = "the starter had already exited"
 _PROCESS_IS_GONE = "the job's processes had already exited"

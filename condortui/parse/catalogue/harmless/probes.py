@@ -1,6 +1,6 @@
 """What an execute host logs while it finds out what it can do. Most hosts lack something that is optional."""
 
-from condortui.model.notice import echo, harmless
+from condortui.model.logs.notice import echo, harmless
 
 _NO_JAVA = "Java is optional, and does not work here"
 _NO_DOCKER = "Docker is optional, and is not in use here"

@@ -4,8 +4,8 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
-from condortui.model.notice import Notice
-from condortui.model.registry import LOG_TYPES
+from condortui.model.logs.notice import Notice
+from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse.catalogue.notices import common
 
 

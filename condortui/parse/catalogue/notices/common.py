@@ -2,8 +2,8 @@
 
 from condortui.model.advice import Command
 from condortui.model.finding import Scope
-from condortui.model.kinds import Severity
-from condortui.model.notice import Effect, Lasts, Notice
+from condortui.model.logs.kinds import Severity
+from condortui.model.logs.notice import Effect, Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(

@@ -1,8 +1,8 @@
 """Notices in CredLog."""
 
 from condortui.model.advice import Command
-from condortui.model.kinds import Severity
-from condortui.model.notice import Notice
+from condortui.model.logs.kinds import Severity
+from condortui.model.logs.notice import Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(

@@ -1,7 +1,7 @@
 """Notices in JobRouterLog."""
 
-from condortui.model.kinds import Severity
-from condortui.model.notice import Lasts, Notice
+from condortui.model.logs.kinds import Severity
+from condortui.model.logs.notice import Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(

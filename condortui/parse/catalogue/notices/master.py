@@ -1,8 +1,8 @@
 """Notices in MasterLog."""
 
 from condortui.model.advice import Command
-from condortui.model.kinds import Severity
-from condortui.model.notice import Effect, Lasts, Notice
+from condortui.model.logs.kinds import Severity
+from condortui.model.logs.notice import Effect, Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(

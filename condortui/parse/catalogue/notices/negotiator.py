@@ -1,7 +1,7 @@
 """Notices in NegotiatorLog."""
 
 from condortui.model.advice import Command
-from condortui.model.notice import Lasts, Notice
+from condortui.model.logs.notice import Lasts, Notice
 
 NOTICES: tuple[Notice, ...] = (
     Notice(

@@ -1,7 +1,7 @@
 """Faults that one line of a StartLog tells in full."""
 
 from condortui.model.advice import Command
-from condortui.model.notice import Effect, Lasts, Notice
+from condortui.model.logs.notice import Effect, Lasts, Notice
 from condortui.parse.catalogue.shapes import ERROR
 
 _THEN_RECONFIG = (" Then run ", Command("condor_reconfig"), " there.")

@@ -2,7 +2,7 @@
 
 from condortui.model.advice import Command
 from condortui.model.finding import Scope
-from condortui.model.notice import Effect, Lasts, Notice
+from condortui.model.logs.notice import Effect, Lasts, Notice
 from condortui.parse.catalogue.shapes import ERROR
 
 _THEN_RESTART_THE_UNIT = (

@@ -4,8 +4,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from condortui.model.event import Log
-from condortui.model.host_config import HostConfig
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.logs.event import Log
 
 _OPTION = r"""(?<![^\s"']){}\s+(?P<value>[\w.@-]+)"""
 _VARIABLE = r"""(?i)_condor_{}=(?P<value>[^\s"';]+)"""

@@ -1,6 +1,6 @@
 import pytest
 
-from condortui.model.files import daemon_of, file_of, is_off_limits, log_of
+from condortui.model.logs.files import daemon_of, file_of, is_off_limits, log_of
 
 
 @pytest.mark.parametrize(

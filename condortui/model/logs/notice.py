@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from condortui.model.advice import Part
-from condortui.model.event import Message
 from condortui.model.finding import Scope
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.event import Message
+from condortui.model.logs.kinds import Kind, Severity
 
 
 class Effect(Enum):

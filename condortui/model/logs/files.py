@@ -5,8 +5,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.dag_files import LOG_SUFFIX
-from condortui.model.registry import DAGMAN, LOG_TYPES, log_type_of
+from condortui.model.condor.dag_files import LOG_SUFFIX
+from condortui.model.logs.registry import DAGMAN, LOG_TYPES, log_type_of
 
 FILES = {log_type.daemon: log_type.files[0] for log_type in LOG_TYPES if log_type.essential}
 """The usual file name of each essential log, by daemon."""

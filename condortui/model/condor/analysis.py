@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from condortui.model.expressions import clauses_of
+from condortui.model.condor.expressions import clauses_of
 
 MOST_SLOTS = 1000
 """An analysis looks at no more slots than this. Dynamic slots do not count."""

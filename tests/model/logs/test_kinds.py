@@ -1,6 +1,6 @@
 import pytest
 
-from condortui.model.kinds import Kind, Trait
+from condortui.model.logs.kinds import Kind, Trait
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from condortui.model.intake import InputError
-from condortui.model.zones import offset_text, parse_zone
+from condortui.model.logs.zones import offset_text, parse_zone
 
 
 @pytest.mark.parametrize(

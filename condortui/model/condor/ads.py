@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from condortui.model.codes import DagStatus, JobStatus
+from condortui.model.condor.codes import DagStatus, JobStatus
 
 
 class AdType(StrEnum):

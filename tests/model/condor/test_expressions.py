@@ -1,6 +1,6 @@
 import pytest
 
-from condortui.model.expressions import Comparison, Reference, clauses_of, comparison_in, references_in
+from condortui.model.condor.expressions import Comparison, Reference, clauses_of, comparison_in, references_in
 
 
 @pytest.mark.parametrize(

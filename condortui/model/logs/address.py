@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.blanks import is_blanked
+from condortui.model.logs.blanks import is_blanked
 
 _SINFUL = re.compile(r"<(?:\[(?P<six>[^\]]*)\]|(?P<four>[^:?<>\s]+)):[^?<>]*(?:\?(?P<query>[^<>]*))?>")
 _NUMERIC = re.compile(r"[\d.]+|.*:.*")

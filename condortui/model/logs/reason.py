@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from condortui.model.ads import JobAd
-from condortui.model.arguments import without_arguments
-from condortui.model.codes import ASKED_FOR_HOLDS, Errno, HoldCode, Resource, VacateCode
-from condortui.model.event import Event
-from condortui.model.kinds import Kind, Trait
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.arguments import without_arguments
+from condortui.model.condor.codes import ASKED_FOR_HOLDS, Errno, HoldCode, Resource, VacateCode
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Trait
 
 
 class Side(StrEnum):

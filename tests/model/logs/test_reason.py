@@ -2,11 +2,11 @@
 
 import pytest
 
-from condortui.model.codes import Errno
-from condortui.model.holds import why_held
+from condortui.model.condor.codes import Errno
+from condortui.model.condor.holds import why_held
 from condortui.model.intake import Chunk
-from condortui.model.kinds import Kind
-from condortui.model.reason import Direction, Side, reason_of
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import Direction, Side, reason_of
 from condortui.parse.logs import Parsers
 from tests.helpers import NOW
 from tests.samples import held

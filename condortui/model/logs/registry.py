@@ -5,9 +5,9 @@ A log that is not listed is still read, with only the common messages. Its name 
 
 from functools import lru_cache
 
-from condortui.model.event import CENSUS, EVENT_LOG, KERNEL
 from condortui.model.intake import CENSUS_FILE, KERNEL_FILE
-from condortui.model.log_type import FoldName, Format, Lifetime, LogType, Prefix, Role
+from condortui.model.logs.event import CENSUS, EVENT_LOG, KERNEL
+from condortui.model.logs.log_type import FoldName, Format, Lifetime, LogType, Prefix, Role
 
 UNKNOWN_DAEMON = "daemon"
 """The writer of pasted lines that any daemon could have written."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from condortui.model.event import Event, job_number
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.event import Event, job_number
+from condortui.model.logs.kinds import Kind, Severity
 
 _COMPLAINTS_KEPT = 3
 _SAME_MOMENT = 2  # Seconds.

@@ -4,11 +4,11 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.ads import JobAd
 from condortui.model.answer import Excerpt
-from condortui.model.event import Event, Log
-from condortui.model.kinds import Kind
-from condortui.model.local_daemons import LocalDaemon, schedd_id
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
+from condortui.model.logs.event import Event, Log
+from condortui.model.logs.kinds import Kind
 
 DEDICATED_SCHEDULER = "DedicatedScheduler"
 """The user that a parallel job's claims are made for."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Final, NamedTuple
 
-from condortui.model.kinds import Kind, Severity
+from condortui.model.logs.kinds import Kind, Severity
 
 # A stamp's basis says what it counts from. These are plain numbers and not an enum, because they are read very often.
 LOCAL: Final = 0

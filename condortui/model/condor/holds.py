@@ -2,8 +2,8 @@
 
 import re
 
-from condortui.model.codes import HoldCode
-from condortui.model.reason import Reason
+from condortui.model.condor.codes import HoldCode
+from condortui.model.logs.reason import Reason
 from condortui.model.words import brief, length_of_time
 
 _TOO_LONG = re.compile(

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from condortui.model.ads import JobAd
-from condortui.model.codes import JobStatus, Universe
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.codes import JobStatus, Universe
 
 NEED_NO_SLOT = (Universe.SCHEDULER, Universe.GRID, Universe.LOCAL)
 

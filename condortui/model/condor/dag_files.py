@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from condortui.model.ads import JobAd
+from condortui.model.condor.ads import JobAd
 
 LOG_SUFFIX = ".dagman.out"
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from condortui.model.ads import JobAd
-from condortui.model.codes import Signal, signal_name
-from condortui.model.job import Ending, Run
-from condortui.model.kinds import Kind
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.codes import Signal, signal_name
+from condortui.model.condor.job import Ending, Run
+from condortui.model.logs.kinds import Kind
 
 _CANNOT_RUN = 126
 _NOT_FOUND = 127

@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from condortui.model.files import daemon_of, file_of, log_of, subsystem_of
-from condortui.model.log_type import Format, Lifetime
-from condortui.model.registry import LOG_TYPES, log_type_of
+from condortui.model.logs.files import daemon_of, file_of, log_of, subsystem_of
+from condortui.model.logs.log_type import Format, Lifetime
+from condortui.model.logs.registry import LOG_TYPES, log_type_of
 from tests.helpers import engine_of
 
 EACH_TYPE = pytest.mark.parametrize("log_type", LOG_TYPES, ids=lambda log_type: log_type.daemon)

@@ -2,10 +2,10 @@
 
 import re
 
-from condortui.model.address import short_name
-from condortui.model.event import Log
-from condortui.model.files import file_of, log_of
-from condortui.model.slot_name import OWN_STARTD
+from condortui.model.condor.slot_name import OWN_STARTD
+from condortui.model.logs.address import short_name
+from condortui.model.logs.event import Log
+from condortui.model.logs.files import file_of, log_of
 
 _PREFIX = f"{file_of('startd')}."
 _ENDING_OF_A_COPY = re.compile(r"(?:bak|backup|copy|orig|save|saved|new|out|tail|txt|log|[\d_.-]+)", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""HTCondor's own things: ads, jobs, DAGs, config and codes."""

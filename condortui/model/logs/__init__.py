@@ -1,0 +1,1 @@
+"""Logs, their records, and the names that stand in them."""
