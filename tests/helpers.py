@@ -12,7 +12,7 @@ from condortui.model.intake import Chunk
 from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
 from condortui.sources.plan import Plan, start
-from condortui.sources.secrets import clean
+from condortui.sources.secrets.secrets import clean
 from condortui.views.report import report
 from tests.conftest import RECORDINGS
 

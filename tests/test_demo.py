@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from condortui.model.answer import Answer, Question
 from condortui.sources.hub import Hub
-from condortui.sources.replay import recording, replay
+from condortui.sources.saved.replay import recording, replay
 from tests.helpers import problems, snapshot, until
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from condortui.model.words import brief, one_line
-from condortui.sources.secrets import clean
+from condortui.sources.secrets.secrets import clean
 
 _PIPE_SIZE = 65536
 _LAST_WORDS = 2000  # Bytes of its standard error that are kept.

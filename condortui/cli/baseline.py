@@ -17,10 +17,10 @@ from condortui.model.settings import Settings
 from condortui.model.words import brief, one_line, visible
 from condortui.pool.host import HostStatus
 from condortui.pool.slot import State
-from condortui.sources.bundle import is_bundle, read_bundle
 from condortui.sources.hub import Hub
-from condortui.sources.members import Member, of_file, why
-from condortui.sources.unpacking import DAMAGE
+from condortui.sources.saved.bundle import is_bundle, read_bundle
+from condortui.sources.saved.members import Member, of_file, why
+from condortui.sources.saved.unpacking import DAMAGE
 from condortui.views.comparison import Baseline, OldProblem, compare
 from condortui.views.report import Report
 from condortui.views.times import full_time

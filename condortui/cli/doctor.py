@@ -20,8 +20,8 @@ from condortui.model.words import counted
 from condortui.pool.host import HostStatus
 from condortui.sources.hub import Hub
 from condortui.sources.plan import Plan
-from condortui.sources.ssh.connection import Check, Step
 from condortui.sources.ssh.namesakes import new_hosts
+from condortui.sources.ssh.transport.connection import Check, Step
 from condortui.sources.targets import Target
 from condortui.views.hosts import host_row, shown_hosts
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from condortui.model.logs.files import daemon_of
 from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
-from condortui.sources.backfill import backfill_bytes
+from condortui.sources.follow.backfill import backfill_bytes
 from condortui.sources.hub import Hub
-from condortui.sources.paths import HostNames, follow_folder, read_files, read_folder
-from condortui.sources.replay import recording, replay
+from condortui.sources.saved.paths import HostNames, follow_folder, read_files, read_folder
+from condortui.sources.saved.replay import recording, replay
 from condortui.sources.targets import Target, parse_targets
 
 _FILE_ENDINGS = (".log", ".txt", ".gz", ".tgz", ".tar", ".zip", ".xz", ".bz2", ".old", ".json", ".xml", ".eml")

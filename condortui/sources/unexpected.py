@@ -5,7 +5,7 @@ import re
 
 from condortui.model.condor.arguments import without_arguments
 from condortui.model.words import one_line
-from condortui.sources.secrets import clean
+from condortui.sources.secrets.secrets import clean
 
 ADVICE = "This is a bug in condortui. Run it with --debug-log FILE to keep the traceback."
 

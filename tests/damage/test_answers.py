@@ -11,10 +11,10 @@ from condortui.answers.reading import answer_to
 from condortui.engine import Engine
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.settings import Settings
-from condortui.sources.bundle import read_bundle
 from condortui.sources.hub import Hub
-from condortui.sources.members import of_file
-from condortui.sources.secrets import clean, clean_output
+from condortui.sources.saved.bundle import read_bundle
+from condortui.sources.saved.members import of_file
+from condortui.sources.secrets.secrets import clean, clean_output
 from tests import dags
 from tests import replies as said
 from tests.damage.rubbish import TEXTS, damaged_output, seeds

@@ -10,7 +10,7 @@ from tests.damage.rubbish import NOT_NUMBERS, NUMBERS, TEXTS, damage_json, damag
 from tests.damage.showing import result_or_one_line, show_everything
 from tests.export.reading import ROOT
 from tests.helpers import NOW, read, run, snapshot
-from tests.sources.packing import COMPRESSORS, FORMS, flipped, packed, unpacked
+from tests.sources.saved.packing import COMPRESSORS, FORMS, flipped, packed, unpacked
 
 BUNDLES = [ROOT / f"tests/fixtures/bundle-{version}.tar.gz" for version in ("v1", "v2")]
 MANIFEST = "condortui-bundle.json"

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from condortui.answers.dag_log import MOST_BYTES, query_for
-from condortui.sources.ssh.dag_logs import DagLogs
+from condortui.sources.ssh.asking.dag_logs import DagLogs
 from tests import replies as said
 from tests.dags import dagman_ad, end, failed_node, good_node, history, start
 from tests.helpers import dated, diagnose, finding, kinds, problems, prose, snapshot

@@ -14,10 +14,10 @@ from condortui.export import bundle
 from condortui.model.answer import Answer, Question
 from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.settings import Settings
-from condortui.sources.bundle import read_bundle
 from condortui.sources.hub import Hub
-from condortui.sources.members import of_file
-from condortui.sources.replay import replay
+from condortui.sources.saved.bundle import read_bundle
+from condortui.sources.saved.members import of_file
+from condortui.sources.saved.replay import replay
 from condortui.views.report import report
 from tests import dags
 from tests import replies as said

@@ -5,7 +5,7 @@ from calendar import timegm
 import pytest
 
 from condortui.model.logs.files import log_of
-from condortui.sources.follower import is_log_name
+from condortui.sources.follow.follower import is_log_name
 from tests.helpers import dated, diagnose, engine_of, kinds, snapshot
 from tests.parse.reading import CHANGE, face, parse
 

@@ -7,7 +7,7 @@ from condortui.engine import Engine
 from condortui.model.intake import Prompt
 from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
-from condortui.sources.replay import recording, replay
+from condortui.sources.saved.replay import recording, replay
 from condortui.ui.app import Console
 from condortui.ui.keys import KEYS
 from condortui.ui.themes import Themes

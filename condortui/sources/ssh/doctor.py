@@ -10,16 +10,16 @@ from condortui.model.condor.host_config import HostConfig
 from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.words import counted, listed, one_line
 from condortui.sources.coverage import covered
-from condortui.sources.folder import Folder, Span
-from condortui.sources.follower import Follower, is_log_name
-from condortui.sources.ssh.asker import NotAsked
-from condortui.sources.ssh.connection import STEPS, Check, SshError, Step, wrong_folder_advice
+from condortui.sources.follow.folder import Folder, Span
+from condortui.sources.follow.follower import Follower, is_log_name
+from condortui.sources.ssh.asking.asker import NotAsked
+from condortui.sources.ssh.asking.questions import Basics
 from condortui.sources.ssh.discovery import MANAGER_ADS, central_hosts
 from condortui.sources.ssh.fleet import Fleet
 from condortui.sources.ssh.places import GatheredFolder
-from condortui.sources.ssh.questions import Basics
 from condortui.sources.ssh.session import Session
-from condortui.sources.ssh.sftp import FolderError
+from condortui.sources.ssh.transport.connection import STEPS, Check, SshError, Step, wrong_folder_advice
+from condortui.sources.ssh.transport.sftp import FolderError
 from condortui.sources.targets import Target
 from condortui.sources.unexpected import ADVICE, note_bug
 

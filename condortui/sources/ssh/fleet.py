@@ -15,15 +15,15 @@ from condortui.model.intake import HostReport, Link
 from condortui.model.logs.address import short_name
 from condortui.model.settings import HostSettings, Settings
 from condortui.model.words import one_line
-from condortui.sources.backfill import backfill_bytes
+from condortui.sources.follow.backfill import backfill_bytes
 from condortui.sources.hub import Hub
-from condortui.sources.ssh.analyst import Analyst
-from condortui.sources.ssh.asker import Asker
+from condortui.sources.ssh.asking.analyst import Analyst
+from condortui.sources.ssh.asking.asker import Asker
 from condortui.sources.ssh.crowd import Crowd
 from condortui.sources.ssh.discovery import Discovery
 from condortui.sources.ssh.namesakes import new_hosts
-from condortui.sources.ssh.prompts import Prompter
 from condortui.sources.ssh.session import Session, Sessions
+from condortui.sources.ssh.transport.prompts import Prompter
 from condortui.sources.ssh.watcher import Duty, Watcher
 from condortui.sources.targets import MOST_HOSTS, Target, is_safe_host
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from platformdirs import user_state_path
 
-from condortui.sources.bundled_replies import instant
+from condortui.sources.saved.bundled_replies import instant
 from condortui.sources.targets import is_safe_host
 
 _VERSION = 1

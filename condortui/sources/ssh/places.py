@@ -11,8 +11,8 @@ from condortui.model.logs.event import EVENT_LOG
 from condortui.model.logs.files import daemon_of, file_of, is_off_limits, log_of, subsystem_of
 from condortui.model.logs.registry import LOG_TYPES, daemon_of_subsystem
 from condortui.model.logs.startd_log import log_of_startd
-from condortui.sources.folder import Folder, Span, Stat
-from condortui.sources.ssh.sftp import FolderError, NoSuchFolder
+from condortui.sources.follow.folder import Folder, Span, Stat
+from condortui.sources.ssh.transport.sftp import FolderError, NoSuchFolder
 
 _LOG_MACRO = "$(LOG)"
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from condortui.model.settings import Ssh
-from condortui.sources.ssh.children import Children
-from condortui.sources.ssh.config import SshConfig, resolve
-from condortui.sources.ssh.connection import Connection, SshError, Step
-from condortui.sources.ssh.gate import Gate
-from condortui.sources.ssh.prompts import Prompter
-from condortui.sources.ssh.questions import Basics, Questions
-from condortui.sources.ssh.sftp import Sftp, SftpFolder
-from condortui.sources.ssh.with_openssh import OpensshConnection
-from condortui.sources.ssh.with_paramiko import Dialer, ParamikoConnection
+from condortui.sources.ssh.asking.questions import Basics, Questions
+from condortui.sources.ssh.transport.children import Children
+from condortui.sources.ssh.transport.config import SshConfig, resolve
+from condortui.sources.ssh.transport.connection import Connection, SshError, Step
+from condortui.sources.ssh.transport.gate import Gate
+from condortui.sources.ssh.transport.prompts import Prompter
+from condortui.sources.ssh.transport.sftp import Sftp, SftpFolder
+from condortui.sources.ssh.transport.with_openssh import OpensshConnection
+from condortui.sources.ssh.transport.with_paramiko import Dialer, ParamikoConnection
 from condortui.sources.targets import Target
 
 DEFAULT_LOG_DIR = "/var/log/condor"

@@ -18,19 +18,19 @@ from condortui.model.intake import KERNEL_FILE, Chunk, FetchOlder, HostReport, L
 from condortui.model.logs.address import peer_name
 from condortui.model.words import one_line
 from condortui.sources.coverage import covered
-from condortui.sources.follower import Follower
+from condortui.sources.follow.follower import Follower
 from condortui.sources.hub import Closed, Hub
-from condortui.sources.ssh.analyst import Analyst
-from condortui.sources.ssh.asker import Asker
-from condortui.sources.ssh.connection import Connection, SshError, Step, wrong_folder_advice
+from condortui.sources.ssh.asking.analyst import Analyst
+from condortui.sources.ssh.asking.asker import Asker
+from condortui.sources.ssh.asking.questions import Basics
 from condortui.sources.ssh.discovery import Discovery
 from condortui.sources.ssh.memory import memory_file
 from condortui.sources.ssh.places import GatheredFolder
-from condortui.sources.ssh.questions import Basics
 from condortui.sources.ssh.reporter import Reporter
 from condortui.sources.ssh.session import Session
-from condortui.sources.ssh.sftp import FolderError
 from condortui.sources.ssh.stops import stops_in
+from condortui.sources.ssh.transport.connection import Connection, SshError, Step, wrong_folder_advice
+from condortui.sources.ssh.transport.sftp import FolderError
 from condortui.sources.targets import Target
 from condortui.sources.unexpected import ADVICE, note_bug
 

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from condortui.sources.ssh import asker, questions, script
-from condortui.sources.ssh.with_paramiko import ParamikoConnection
+from condortui.sources.ssh.asking import asker, questions, script
+from condortui.sources.ssh.transport.with_paramiko import ParamikoConnection
 from tests.sources.ssh.condor import Condor
 from tests.sources.ssh.helpers import LINE
 from tests.sources.ssh.stopwatch import Stopwatch, TimedPipe

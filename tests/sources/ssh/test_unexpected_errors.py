@@ -8,8 +8,9 @@ import paramiko
 import pytest
 
 from condortui.model.intake import Attach, HostReport, Link
-from condortui.sources import rotation
-from condortui.sources.ssh import asker, doctor, watcher
+from condortui.sources.follow import rotation
+from condortui.sources.ssh import doctor, watcher
+from condortui.sources.ssh.asking import asker
 from condortui.sources.ssh.reporter import Reporter
 from condortui.sources.unexpected import masked, never_show
 from tests.helpers import pump, run

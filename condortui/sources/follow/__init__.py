@@ -1,0 +1,1 @@
+"""Follows growing logs across their rotations."""

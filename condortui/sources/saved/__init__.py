@@ -1,0 +1,1 @@
+"""Reads folders, archives and bundles that were saved."""

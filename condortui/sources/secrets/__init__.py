@@ -1,0 +1,1 @@
+"""Masks secrets as the bytes come in."""

@@ -1,0 +1,1 @@
+"""Runs the read-only commands on a host, and decides when."""

@@ -1,0 +1,1 @@
+"""Connects and logs in, and speaks SFTP."""
