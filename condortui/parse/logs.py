@@ -12,8 +12,8 @@ from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.event_log import EventLogParser
 from condortui.parse.kernel_log import KernelLogParser
 from condortui.parse.meaning import OTHER
-from condortui.parse.paste import Repair, needs_repair
-from condortui.parse.recognise import may_have_local_name, writer_of_log
+from condortui.parse.paste.paste import Repair, needs_repair
+from condortui.parse.paste.recognise import may_have_local_name, writer_of_log
 from condortui.parse.stamps import site_pattern
 from condortui.parse.unparsed import Unparsed
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from condortui.model.logs.event import Message, job_number
 from condortui.model.logs.kinds import Kind
-from condortui.parse.blanked import fillings, is_stand_in
 from condortui.parse.catalogue import leads, regex
+from condortui.parse.paste.blanked import fillings, is_stand_in
 
 LOOKED_AT = 4000
 """Patterns see this many characters of a record, which bounds their time on a long one."""

@@ -6,8 +6,8 @@ from condortui.model.logs.files import daemon_of
 from condortui.model.logs.log_type import Format
 from condortui.model.logs.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
-from condortui.parse.paste import needs_repair
-from condortui.parse.recognise import may_have_local_name
+from condortui.parse.paste.paste import needs_repair
+from condortui.parse.paste.recognise import may_have_local_name
 
 
 class Sieve:

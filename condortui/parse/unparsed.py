@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from condortui.parse.paste_shapes import CONTINUATION
-from condortui.parse.paste_unstamped import starts_with_a_time
+from condortui.parse.paste.paste_shapes import CONTINUATION
+from condortui.parse.paste.paste_unstamped import starts_with_a_time
 
 # A message may have several lines, and a library may print to a daemon's log.
 _MOST_WITH_TIMES = 5

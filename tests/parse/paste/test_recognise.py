@@ -3,7 +3,7 @@ import pytest
 from condortui.model.logs.log_type import Format
 from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse.catalogue import OWN, common
-from condortui.parse.recognise import writer_of
+from condortui.parse.paste.recognise import writer_of
 
 DAEMON_LOGS = [log_type for log_type in LOG_TYPES if log_type.format is Format.DAEMON_LOG]
 

@@ -16,8 +16,8 @@ from condortui.model.logs.files import daemon_of, file_of
 from condortui.model.logs.registry import UNKNOWN_DAEMON
 from condortui.parse.event_log import EVENT_HEADER
 from condortui.parse.header import record_start
-from condortui.parse.paste_records import Record, RecordReader
-from condortui.parse.paste_shapes import CONTINUATION, lost_line_break
+from condortui.parse.paste.paste_records import Record, RecordReader
+from condortui.parse.paste.paste_shapes import CONTINUATION, lost_line_break
 
 _TIDY_EVENT_START = re.compile(rf"{EVENT_HEADER}|<c>|<\?xml|\{{$")
 _TIDY_EVENT_LINE = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from condortui.model.logs.event import EVENT_LOG, KERNEL, NO_STAMP
 from condortui.parse.event_log import EVENT_HEADER
 from condortui.parse.header import record_start
-from condortui.parse.paste_headings import (
+from condortui.parse.paste.paste_headings import (
     Origin,
     hosts_named_in,
     is_heading,
@@ -14,9 +14,17 @@ from condortui.parse.paste_headings import (
     tail_heading,
     written_heading,
 )
-from condortui.parse.paste_shapes import CONTINUATION, DATE, EVENT_ID, STAMP, VERBATIM, daemon_header, lost_line_break
-from condortui.parse.paste_unstamped import is_log_line, is_personal, starts_with_a_time, writer_of_line
-from condortui.parse.recognise import writer_of
+from condortui.parse.paste.paste_shapes import (
+    CONTINUATION,
+    DATE,
+    EVENT_ID,
+    STAMP,
+    VERBATIM,
+    daemon_header,
+    lost_line_break,
+)
+from condortui.parse.paste.paste_unstamped import is_log_line, is_personal, starts_with_a_time, writer_of_line
+from condortui.parse.paste.recognise import writer_of
 from condortui.parse.unparsed import Unparsed
 
 _LOG_FAILURE = "dprintf() had a fatal error"

@@ -5,7 +5,7 @@ import re
 from condortui.model.logs.registry import UNKNOWN_DAEMON
 from condortui.parse.catalogue import OWN, messages_of
 from condortui.parse.meaning import lexicon
-from condortui.parse.recognise import writer_of
+from condortui.parse.paste.recognise import writer_of
 
 _TAGS = re.compile(r"(?:\([^)\s]*\):? ?)*")
 _LOG_STYLE = re.compile(

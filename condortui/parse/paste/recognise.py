@@ -9,7 +9,7 @@ from condortui.model.logs.registry import LOG_TYPES, daemon_of_subsystem, log_ty
 from condortui.parse.catalogue import OWN
 from condortui.parse.header import SHADOW_PREFIX
 from condortui.parse.meaning import lexicon
-from condortui.parse.paste_shapes import daemon_header
+from condortui.parse.paste.paste_shapes import daemon_header
 
 # A daemon's first and last lines name its subsystem: ** condor_schedd (CONDOR_SCHEDD) STARTING UP
 _BANNER = re.compile(r"\*\*+ condor_\S+ \((?i:condor)_(?P<subsystem>\w+)\)")

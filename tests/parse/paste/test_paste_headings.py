@@ -1,6 +1,6 @@
 import pytest
 
-from condortui.parse.paste_headings import origin_of_path, written_heading
+from condortui.parse.paste.paste_headings import origin_of_path, written_heading
 from tests.helpers import events, snapshot
 
 NAMES_A_HOST = {

@@ -1,0 +1,1 @@
+"""Repairs logs that were pasted or edited."""
