@@ -23,10 +23,10 @@ from condortui.model.settings import Settings
 from condortui.parse.dag_log import dag_log
 from condortui.parse.legibility import Legibility
 from condortui.parse.logs import Parsers
-from condortui.pool.clock import ZoneSource
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
-from condortui.pool.zone_wait import ZoneWait
+from condortui.pool.time.clock import ZoneSource
+from condortui.pool.time.zone_wait import ZoneWait
 from condortui.silences.covering import with_silences
 from condortui.silences.pool_silences import PoolSilences
 

@@ -9,7 +9,7 @@ from condortui.model.advice import Advice, Command
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Finding
 from condortui.model.logs.kinds import Severity
-from condortui.pool.host import Host, HostStatus
+from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.freshness import stopped_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, shown_hosts

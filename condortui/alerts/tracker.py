@@ -13,7 +13,7 @@ from condortui.alerts.change import Change, Reason, What
 from condortui.engine import Engine
 from condortui.model.finding import Finding, Scope
 from condortui.model.logs.kinds import Severity
-from condortui.pool.host import HostStatus
+from condortui.pool.hosts.host import HostStatus
 from condortui.views.comparison import open_problems
 from condortui.views.hosts import ARRIVING, away_hosts
 from condortui.views.problems import Problem

@@ -15,8 +15,8 @@ from condortui.model.intake import InputError
 from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings
 from condortui.model.words import brief, one_line, visible
-from condortui.pool.host import HostStatus
-from condortui.pool.slot import State
+from condortui.pool.hosts.host import HostStatus
+from condortui.pool.hosts.slot import State
 from condortui.sources.hub import Hub
 from condortui.sources.saved.bundle import is_bundle, read_bundle
 from condortui.sources.saved.members import Member, of_file, why

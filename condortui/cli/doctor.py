@@ -17,7 +17,7 @@ from condortui.model.intake import Chunk, HostReport, Prompt
 from condortui.model.logs.zones import offset_text
 from condortui.model.settings import Settings
 from condortui.model.words import counted
-from condortui.pool.host import HostStatus
+from condortui.pool.hosts.host import HostStatus
 from condortui.sources.hub import Hub
 from condortui.sources.plan import Plan
 from condortui.sources.ssh.namesakes import new_hosts

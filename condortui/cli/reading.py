@@ -16,7 +16,7 @@ from condortui.engine import Engine
 from condortui.model.intake import InputError, Link, Prompt
 from condortui.model.settings import MIB, Settings
 from condortui.model.words import one_line
-from condortui.pool.host import HostStatus
+from condortui.pool.hosts.host import HostStatus
 from condortui.silences.pool_silences import PoolSilences
 from condortui.sources.plan import Plan, start
 from condortui.views.hosts import away_hosts, caveats, shown_hosts

@@ -14,7 +14,7 @@ from condortui.model.logs.files import daemon_of
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.registry import log_type_of
 from condortui.pool.faults import Burst, shape
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
 _SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.

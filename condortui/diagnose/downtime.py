@@ -8,7 +8,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign, Story
 from condortui.model.finding import Downtime
 from condortui.model.words import length_of_time
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 GRACE = 10
 """Seconds for which a daemon that has stopped is taken to be restarting."""

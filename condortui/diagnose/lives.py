@@ -15,7 +15,7 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import log_type_of, program_of
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _STARTS = Kind.having(Trait.DAEMON_UP)
 _DEATHS = (Kind.DAEMON_CRASH, Kind.DAEMON_HUNG, Kind.FATAL_ERROR)

@@ -11,7 +11,7 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.suspects import is_about, news_before, oddities
 from condortui.model.condor.expressions import references_in
 from condortui.model.condor.host_config import HostConfig, Setting
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _HOSTS_SEARCHED = 20
 _MEGABYTES_IN_A_GIGABYTE = 1024

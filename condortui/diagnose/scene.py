@@ -23,7 +23,7 @@ from condortui.model.logs.log_type import Role
 from condortui.model.logs.registry import log_type_of
 from condortui.model.words import listed, natural
 from condortui.pool.contacts import by_pair
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 
 _SETTLED = 60  # A run this old with no trouble counts as a success.

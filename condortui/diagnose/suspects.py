@@ -13,8 +13,8 @@ from condortui.diagnose.scene import Scene
 from condortui.diagnose.sign import AnySign
 from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
 from condortui.model.words import brief, length_of_time, listed
-from condortui.pool.host import Host
-from condortui.pool.peers import Difference, differences, peers_of
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.peers import Difference, differences, peers_of
 
 _JUST_BEFORE = 900
 _KNOBS_NAMED = 3

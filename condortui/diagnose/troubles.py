@@ -11,7 +11,7 @@ from condortui.model.condor.job import Job, Listing, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Reason, hold_reason, reason_of
-from condortui.pool.runs import EXECUTE_SIDE
+from condortui.pool.jobs.runs import EXECUTE_SIDE
 
 SAME_HOLD = 5
 """The logs and the queue date one hold within this many seconds of each other."""

@@ -20,7 +20,7 @@ from condortui.model.finding import Finding
 from condortui.model.intake import Chunk, HostReport
 from condortui.model.logs.address import is_ip
 from condortui.model.silence import Silence
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 from condortui.views.hosts import shown_hosts
 

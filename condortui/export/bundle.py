@@ -18,7 +18,7 @@ from condortui.model.logs.event import LOCAL, REPEATED
 from condortui.model.logs.files import is_off_limits
 from condortui.model.logs.zones import offset_text
 from condortui.model.settings import Settings
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.views.hosts import shown_hosts
 from condortui.views.report import Report
 

@@ -7,8 +7,8 @@ from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Finding
 from condortui.model.logs.event import Event
 from condortui.model.words import brief, counted, listed
-from condortui.pool.host import DaemonState
-from condortui.pool.slot import STATES
+from condortui.pool.hosts.host import DaemonState
+from condortui.pool.hosts.slot import STATES
 from condortui.views import unfollowed
 from condortui.views.evidence import EvidenceRow, evidence_rows, excerpt_row
 from condortui.views.hosts import HostRow

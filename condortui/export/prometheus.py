@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from condortui.model.condor.job import Status
 from condortui.model.logs.kinds import Severity
-from condortui.pool.host import HostStatus
-from condortui.pool.slot import STATES
+from condortui.pool.hosts.host import HostStatus
+from condortui.pool.hosts.slot import STATES
 from condortui.views.figures import HostFigures, Resources, UserRow
 from condortui.views.report import Report
 

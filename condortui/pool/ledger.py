@@ -8,8 +8,8 @@ from condortui.model.condor.dag import DagLog
 from condortui.model.condor.job import Account, Entry
 from condortui.model.logs.event import Log
 from condortui.pool.contacts import Contacts
-from condortui.pool.directory import Directory
 from condortui.pool.faults import Faults
+from condortui.pool.hosts.directory import Directory
 
 _OFFERS_KEPT = 40  # For each slot.
 _DAGS_KEPT = 1000

@@ -13,22 +13,22 @@ from condortui.model.logs.address import Address
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import BOOKKEEPING
 from condortui.model.settings import Settings
-from condortui.pool.clock import ZoneSource
-from condortui.pool.departed import SLACK, peers_in_use, quiet_logs
 from condortui.pool.folds import FOLDS, Fold
-from condortui.pool.handshakes import Handshakes
-from condortui.pool.host import Host
-from condortui.pool.jobs import Jobs
+from condortui.pool.hosts.departed import SLACK, peers_in_use, quiet_logs
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.listing import Listing
+from condortui.pool.hosts.names import Names
+from condortui.pool.hosts.sightings import sight_slots
+from condortui.pool.jobs.jobs import Jobs
+from condortui.pool.jobs.match_log import MatchLog
+from condortui.pool.jobs.queue import Ads
 from condortui.pool.ledger import Ledger
-from condortui.pool.listing import Listing
-from condortui.pool.match_log import MatchLog
-from condortui.pool.names import Names
-from condortui.pool.order import Timed, ordered
-from condortui.pool.queue import Ads
 from condortui.pool.raw import RawLogs
-from condortui.pool.sightings import sight_slots
 from condortui.pool.store import Store, TimesOnly
-from condortui.pool.zones import set_clocks, stated_zone
+from condortui.pool.time.clock import ZoneSource
+from condortui.pool.time.handshakes import Handshakes
+from condortui.pool.time.order import Timed, ordered
+from condortui.pool.time.zones import set_clocks, stated_zone
 
 
 class Pool:

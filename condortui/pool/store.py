@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from condortui.model.condor.job import Entry
 from condortui.model.logs.event import Event
-from condortui.pool.clock import Clock
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
+from condortui.pool.time.clock import Clock
 
 _MOST_RECENT = 4000
 _SLACK = 1 / 8  # The store may outgrow its cap by this share, so that evicting is rare.

@@ -7,7 +7,7 @@ in its own time, so no single moment marks the end of the start.
 from condortui.engine import Engine
 from condortui.model.finding import Finding
 from condortui.model.intake import Link
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.views.hosts import ARRIVING
 
 # Both in seconds.

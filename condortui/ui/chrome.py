@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual import events
 
 from condortui.model.words import counted, duration
-from condortui.pool.host import HostStatus
+from condortui.pool.hosts.host import HostStatus
 from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.drawing import SEVERITY_ROLES
 from condortui.ui.keys import KEYS

@@ -6,7 +6,7 @@ from condortui.model.finding import Finding
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
-from condortui.pool.slot import Activity, State
+from condortui.pool.hosts.slot import Activity, State
 from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of
 from condortui.ui.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
 from condortui.views import board, events

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from condortui.model.words import counted
-from condortui.pool.slot import STATES, State
+from condortui.pool.hosts.slot import STATES, State
 from condortui.ui.lines import Span, Spans, width_of
 from condortui.views.board import GLYPHS
 from condortui.views.figures import Resources, Totals

@@ -9,9 +9,9 @@ from condortui.model.condor.job import Entry
 from condortui.model.condor.slot_name import family_of, slot_order
 from condortui.model.size import Size
 from condortui.model.words import natural
-from condortui.pool.host import Host, HostStatus
+from condortui.pool.hosts.host import Host, HostStatus
+from condortui.pool.hosts.slot import Activity, Sighting, Slot, State, Transition
 from condortui.pool.pool import Pool
-from condortui.pool.slot import Activity, Sighting, Slot, State, Transition
 from condortui.views import offers, slot_sizes
 from condortui.views.slot_row import Extremes, SlotRow
 from condortui.views.steps import Steps, finish

@@ -8,9 +8,9 @@ from collections import defaultdict
 from condortui.model.answer import Question
 from condortui.model.condor.local_daemons import schedd_id
 from condortui.model.words import natural
-from condortui.pool.host import Host, HostStatus
+from condortui.pool.hosts.host import Host, HostStatus
+from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
-from condortui.pool.tally import Tally
 from condortui.views.board import Board
 from condortui.views.figures import Count, HostFigures, Resources, Totals, UserRow
 from condortui.views.steps import Steps, finish

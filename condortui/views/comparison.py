@@ -6,7 +6,7 @@ from typing import NamedTuple
 from condortui.model.finding import Finding, Scope
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import natural
-from condortui.pool.host import HostStatus
+from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.hosts import shown_hosts
 from condortui.views.meanwhile import Drain, Passed, drained_hosts, new_drains, passed

@@ -9,7 +9,7 @@ from condortui.model.logs.address import short_name, slot_name
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief
-from condortui.pool.outcome import how_it_exited
+from condortui.pool.jobs.outcome import how_it_exited
 from condortui.pool.pool import Pool
 
 GLYPHS = {Severity.ERROR: "✖", Severity.WARNING: "▲", Severity.INFO: " "}

@@ -1,7 +1,7 @@
 """Whether a folder is still being written to. Being able to read it does not make it live."""
 
 from condortui.model.intake import Link
-from condortui.pool.host import Host, HostStatus
+from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.times import full_time
 

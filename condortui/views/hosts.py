@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from condortui.model.intake import Link
 from condortui.model.words import counted, natural
-from condortui.pool.host import DaemonState, Host, HostStatus
+from condortui.pool.hosts.host import DaemonState, Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.freshness import is_transient, old_since
 from condortui.views.labels import WHOLE_NAMES, Labels

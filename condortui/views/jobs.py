@@ -10,8 +10,8 @@ from condortui.model.logs.kinds import Kind
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import log_type_of
 from condortui.model.words import one_line
-from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
+from condortui.pool.time.order import Timed
 from condortui.views.events import EventRow, entry_time, event_row
 from condortui.views.own_matches import sort_matches
 from condortui.views.retellings import told_once

@@ -5,10 +5,10 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import BOOKKEEPING, Kind, Severity, Trait
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import log_type_of
-from condortui.pool.order import Timed
+from condortui.pool.hosts.slot import State
+from condortui.pool.jobs.runs import LANES
 from condortui.pool.pool import Pool
-from condortui.pool.runs import LANES
-from condortui.pool.slot import State
+from condortui.pool.time.order import Timed
 from condortui.views.refusals import without_echoes_of_refusals
 from condortui.views.retellings import LIFE, told_once
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from condortui.model.finding import Finding
 from condortui.model.words import natural
+from condortui.pool.hosts.slot import State
 from condortui.pool.pool import Pool
-from condortui.pool.slot import State
 from condortui.views.board import Board
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from condortui.model.condor.job import Entry
 from condortui.model.condor.slot_name import ONLY_SLOT, OWN_STARTD, parent_slot, startd_of
 from condortui.model.logs.kinds import Kind
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 
 AWAITING = "matched, awaiting claim"

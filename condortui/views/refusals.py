@@ -7,8 +7,8 @@ from typing import NamedTuple
 from condortui.model.condor.job import Entry
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.kinds import Kind
-from condortui.pool.order import Timed
 from condortui.pool.pool import Pool
+from condortui.pool.time.order import Timed
 
 _SECONDS_APART = range(-3, 4)  # A busy schedd logs a failed claim a moment after the startd refused it.
 _KINDS = frozenset((Kind.PERMISSION_DENIED, Kind.DENIED_BY_PEER, Kind.CLAIM_FAILED, Kind.CLAIM_REFUSED))

@@ -7,7 +7,7 @@ from condortui.model.condor.job import Job, Status, job_order
 from condortui.model.finding import Finding, Scope
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, listed
-from condortui.pool.host import HostStatus
+from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.board import Board
 from condortui.views.capacity import Capacity

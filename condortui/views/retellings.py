@@ -8,8 +8,8 @@ from condortui.model.condor.job import Account, Entry
 from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.registry import log_type_of
-from condortui.pool.order import SLACK, Timed
 from condortui.pool.pool import Pool
+from condortui.pool.time.order import SLACK, Timed
 from condortui.views.events import says
 
 # In each of these, a kind tells more than those after it.

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from condortui.model.condor.ads import SlotAd
 from condortui.model.size import Size, total_size
-from condortui.pool.host import Host
-from condortui.pool.slot import Sighting, Slot, Transition
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.slot import Sighting, Slot, Transition
 
 
 def size_in(ad: SlotAd) -> Size | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from condortui.model.answer import OF_A_SCHEDD, Question
 from condortui.model.intake import Link
 from condortui.model.words import counted, listed, natural
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 from condortui.views.labels import Labels
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.ads import AdType, PoolAds, SlotAd
 from condortui.model.intake import Link
-from condortui.pool.host import HostStatus
+from condortui.pool.hosts.host import HostStatus
+from condortui.pool.hosts.sightings import job_id_in
 from condortui.pool.pool import Pool
-from condortui.pool.sightings import job_id_in
 from condortui.views.slot_sizes import size_in
 from condortui.views.steps import Steps, filtered
 from condortui.views.usage import Usage

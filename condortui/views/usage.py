@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Protocol, TypeVar
 
 from condortui.model.size import Size
-from condortui.pool.slot import State
+from condortui.pool.hosts.slot import State
 
 _IN_USE = (State.CLAIMED, State.PREEMPTING)
 

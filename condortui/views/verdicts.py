@@ -11,9 +11,9 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import hold_reason, reason_of
 from condortui.model.words import brief, counted, length_of_time
-from condortui.pool.clock import HOUR
-from condortui.pool.names import Names
+from condortui.pool.hosts.names import Names
 from condortui.pool.pool import Pool
+from condortui.pool.time.clock import HOUR
 
 _HELD = "job-held"
 _WAITS_FOR = {

@@ -8,8 +8,8 @@ from condortui.diagnose.misfits import TooBig
 from condortui.diagnose.units import meant_in_a_smaller_unit
 from tests import replies as said
 from tests.helpers import diagnose, finding, problems
-from tests.pool.test_namesakes import CONFIG as WITH_A_SECOND_SCHEDD
-from tests.pool.test_namesakes import second_queue
+from tests.pool.jobs.test_namesakes import CONFIG as WITH_A_SECOND_SCHEDD
+from tests.pool.jobs.test_namesakes import second_queue
 from tests.replies import HELD, IDLE, REMOVED, RUNNING, job_ad
 from tests.samples import banner, held, logged, master
 

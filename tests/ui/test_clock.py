@@ -38,7 +38,7 @@ def loading():
 
 
 async def test_nothing_is_placed_by_a_guess_while_its_evidence_is_being_read(monkeypatch):
-    monkeypatch.setattr("condortui.pool.zone_wait.LONGEST_WAIT", HOUR)
+    monkeypatch.setattr("condortui.pool.time.zone_wait.LONGEST_WAIT", HOUR)
     engine = loading()
     async with console(engine) as ui:
         deliver(engine, lines("ep3", WEST))
@@ -50,7 +50,7 @@ async def test_nothing_is_placed_by_a_guess_while_its_evidence_is_being_read(mon
 
 
 async def test_logs_that_load_for_long_are_shown_by_the_best_guess_and_then_corrected(monkeypatch):
-    monkeypatch.setattr("condortui.pool.zone_wait.LONGEST_WAIT", 0)
+    monkeypatch.setattr("condortui.pool.time.zone_wait.LONGEST_WAIT", 0)
     engine = loading()
     async with console(engine) as ui:
         deliver(engine, lines("ep3", WEST))

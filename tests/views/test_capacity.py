@@ -5,7 +5,7 @@ import pytest
 from condortui.answers.job_ads import queue_query
 from condortui.model.condor.job import Status
 from condortui.model.intake import Chunk, HostReport, Link
-from condortui.pool.tally import Tallies
+from condortui.pool.jobs.tally import Tallies
 from condortui.views.board import Board
 from condortui.views.figures import HostFigures
 from condortui.views.report import report

@@ -10,7 +10,7 @@ from condortui.model.advice import Advice, Command
 from condortui.model.answer import Question
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time
-from condortui.pool.handshakes import middle
+from condortui.pool.time.handshakes import middle
 
 _ENOUGH_FOR_A_MAJORITY = 3
 

@@ -32,7 +32,7 @@ from condortui.model.advice import Advice
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
 from condortui.pool.faults import Burst
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _BRIEF = 60
 _SETTLING = 20  # A collector that has just started may not take updates yet.

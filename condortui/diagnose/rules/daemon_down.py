@@ -21,7 +21,7 @@ from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.logs.kinds import Kind
 from condortui.pool.faults import Burst
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _SERVE_JOBS = ("master", "shared_port", "schedd", "startd")
 _STILL_THERE = (How.FROZEN, How.STUCK)

@@ -20,7 +20,7 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.files import subsystem_of
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import listed
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 CENTRE = ("collector", "negotiator")
 """Their own rules report that these are down, because then the whole pool stops."""

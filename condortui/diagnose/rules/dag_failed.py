@@ -15,7 +15,7 @@ from condortui.model.finding import Scope
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, listed
-from condortui.pool.dags import Dag, dags_of
+from condortui.pool.jobs.dags import Dag, dags_of
 
 _NODES_TOLD = 3
 

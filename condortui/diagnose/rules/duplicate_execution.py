@@ -12,7 +12,7 @@ from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import length_of_time
-from condortui.pool.runs import EXECUTE_SIDE
+from condortui.pool.jobs.runs import EXECUTE_SIDE
 
 _CLOCK_SLACK = 2
 _MAY_STILL_RUN = (None, Ending.FAILED, Ending.UNKNOWN)

@@ -18,7 +18,7 @@ from condortui.model.condor.ads import PoolAds
 from condortui.model.condor.host_config import HostConfig
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _DEFAULT_INTERVAL = 300
 _DEFAULT_LIFETIME = 900

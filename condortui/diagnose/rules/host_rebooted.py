@@ -11,7 +11,7 @@ from condortui.diagnose.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import length_of_time
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _NEWS_FOR = 86400
 _FELT_AFTER = 60

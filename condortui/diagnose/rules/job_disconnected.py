@@ -9,7 +9,7 @@ from condortui.diagnose.who import Who
 from condortui.model.condor.job import Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.pool.runs import EXECUTE_SIDE
+from condortui.pool.jobs.runs import EXECUTE_SIDE
 
 _CLOCK_SLACK = 2
 _RECONNECTION = (Kind.JOB_DISCONNECTED, Kind.RECONNECTING, Kind.RECONNECTED, Kind.RECONNECT_FAILED)

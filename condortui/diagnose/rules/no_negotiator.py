@@ -16,7 +16,7 @@ from condortui.diagnose.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice, Command
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _DEFAULT_INTERVAL = 60
 _CYCLES_MISSED = 3

@@ -10,7 +10,7 @@ from condortui.diagnose.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
 from condortui.model.condor.host_config import HostConfig
 from condortui.model.logs.kinds import Severity
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _SHARE_THE_WORK = ("NEGOTIATOR_SLOT_CONSTRAINT", "NEGOTIATOR_JOB_CONSTRAINT", "NEGOTIATOR_SUBMITTER_CONSTRAINT")
 

@@ -19,7 +19,7 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import brief
 from condortui.pool.faults import shape
-from condortui.pool.runs import EXECUTE_SIDE
+from condortui.pool.jobs.runs import EXECUTE_SIDE
 
 _LOST_STARTER = re.compile(r"Can no longer talk|Unable to talk to job")
 _AT_ONCE = 10  # Seconds. The start of a longer run may have rotated out of the logs.

@@ -16,7 +16,7 @@ from condortui.model.condor.host_config import HostConfig
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted, listed
 from condortui.pool.faults import Burst
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _COUNT_KNOB = re.compile(r"NUM_SLOTS_TYPE_\d+")
 _AMOUNT = re.compile(r"(?P<resource>\w+): (?P<amount>\d+(?:\.\d+)?)")

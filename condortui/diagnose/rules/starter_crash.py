@@ -14,7 +14,7 @@ from condortui.model.condor.codes import Signal, signal_name
 from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.pool.runs import EXECUTE_SIDE
+from condortui.pool.jobs.runs import EXECUTE_SIDE
 
 _SAME_DEATH = 5
 

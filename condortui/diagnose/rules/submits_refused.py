@@ -13,7 +13,7 @@ from condortui.model.condor.local_daemons import schedd_id
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, listed
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _ENOUGH = 5
 _RULES_SHOWN = 2

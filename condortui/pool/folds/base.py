@@ -11,11 +11,11 @@ from condortui.model.logs.event import LOCAL, REPEATED, UTC, Event, Log
 from condortui.model.logs.kinds import Kind, Severity, Trait
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import log_type_of
-from condortui.pool.clock import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.faults import FOLDED
-from condortui.pool.host import EpochHint, Host
+from condortui.pool.hosts.host import EpochHint, Host
 from condortui.pool.ledger import Ledger
+from condortui.pool.time.clock import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
 
 Handler = Callable[[Event], Account | None]
 

@@ -6,9 +6,9 @@ from condortui.model.logs.address import machine_name, slot_name
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import Fold
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.slot import Transition
 from condortui.pool.ledger import Ledger
-from condortui.pool.slot import Transition
 
 
 class CensusFold(Fold):

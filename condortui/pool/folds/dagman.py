@@ -6,10 +6,10 @@ from condortui.model.condor.dag import DagLog
 from condortui.model.condor.job import Account
 from condortui.model.logs.event import UTC, Event, Log, job_number
 from condortui.model.logs.kinds import Kind
-from condortui.pool.clock import HOUR, MINUTE
 from condortui.pool.folds.base import Fold
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger, LoggedDag
+from condortui.pool.time.clock import HOUR, MINUTE
 
 _DAY = 24 * HOUR
 _OF_THE_HOST = frozenset({Kind.DISK_FULL, Kind.AUTHENTICATION_FAILED, Kind.DENIED_BY_PEER})

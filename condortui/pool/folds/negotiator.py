@@ -5,7 +5,7 @@ from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger
 
 

@@ -7,7 +7,7 @@ from condortui.model.condor.job import DEDICATED_SCHEDULER, Account
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import Fold, forget_oldest
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger
 
 _SHADOW_FAILED = (ShadowStatus.EXCEPTION, ShadowStatus.CANNOT_LOG)

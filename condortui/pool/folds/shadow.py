@@ -3,11 +3,11 @@
 from condortui.model.condor.job import Account
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
-from condortui.pool.clock import DAY, HOUR, MINUTE
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold, forget_oldest
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger
+from condortui.pool.time.clock import DAY, HOUR, MINUTE
 
 _BEGINS = Kind.having(Trait.BEGINS_RUN)
 _RESUMES = Kind.having(Trait.RESUMES_RUN)

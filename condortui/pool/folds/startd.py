@@ -11,12 +11,12 @@ from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.startd_log import startd_that_writes
 from condortui.model.size import Size
-from condortui.pool.clock import QUARTER_HOUR
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.slot import Activity, Slot, State, Transition
 from condortui.pool.ledger import Ledger
-from condortui.pool.slot import Activity, Slot, State, Transition
+from condortui.pool.time.clock import QUARTER_HOUR
 
 _DATA_SLOT = re.compile(r"data\d+_\d+")
 _OWN_LIFE = Kind.having(Trait.OWN_LIFE)

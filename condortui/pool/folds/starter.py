@@ -11,7 +11,7 @@ from condortui.model.logs.address import parse_address
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.folds.base import Fold, forget_oldest
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger
 
 _ENDS = Kind.having(Trait.ENDS_IN_STARTER_LOG)

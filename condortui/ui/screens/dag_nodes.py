@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from condortui.model.condor.dag import Node, NodeState
 from condortui.model.words import counted
-from condortui.pool.dags import Dag
+from condortui.pool.jobs.dags import Dag
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob
 from condortui.ui.screens.page import Item, heading

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import length_of_time, natural
-from condortui.pool.clock import ZoneSource
+from condortui.pool.time.clock import ZoneSource
 from condortui.ui.drawing import slot_line
 from condortui.ui.lines import Line, styled
 from condortui.ui.places import AtHost, AtLine, AtSlot

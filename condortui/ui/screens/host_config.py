@@ -7,8 +7,8 @@ from typing import NamedTuple
 from condortui.model.answer import Question
 from condortui.model.condor.host_config import Setting
 from condortui.model.words import listed, natural
-from condortui.pool.host import Host
-from condortui.pool.peers import Difference, differences, have_same_role, peers_of
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.peers import Difference, differences, have_same_role, peers_of
 from condortui.ui.lines import Line, Span, styled
 from condortui.ui.screens.page import Item, heading
 from condortui.ui.state import State

@@ -7,7 +7,7 @@ from condortui.model.intake import Attach, Link
 from condortui.model.logs.kinds import Severity
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import counted, duration, natural
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost
 from condortui.ui.screens.page import BLANK, Item

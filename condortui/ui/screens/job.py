@@ -7,7 +7,7 @@ from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.intake import Attach
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import duration
-from condortui.pool.dags import dags_of
+from condortui.pool.jobs.dags import dags_of
 from condortui.ui.drawing import FAILED_EXIT, job_mark, severity_glyph
 from condortui.ui.lines import Line, Span, Spans, fit, styled
 from condortui.ui.places import AtJob, AtProblem

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from condortui.model.words import duration
-from condortui.pool.slot import GONE, Transition
+from condortui.pool.hosts.slot import GONE, Transition
 from condortui.ui.drawing import state_span
 from condortui.ui.lines import Line, Span, styled
 from condortui.ui.places import AtJob, AtSlot, Place, line_of

@@ -18,15 +18,15 @@ from condortui.model.condor.slot_name import ONLY_SLOT, slot_of
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
-from condortui.pool.host import Host
-from condortui.pool.idle_jobs import IdleJobs
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.slot import Slot
+from condortui.pool.jobs.idle_jobs import IdleJobs
+from condortui.pool.jobs.namesakes import by_schedd, other_schedds_on, reused_at
+from condortui.pool.jobs.queue import Ads, Queue
+from condortui.pool.jobs.runs import EXECUTE_SIDE, Joiner
+from condortui.pool.jobs.status import STATUS_OF_CODE, status_and_time
+from condortui.pool.jobs.tally import Tallies
 from condortui.pool.ledger import Ledger
-from condortui.pool.namesakes import by_schedd, other_schedds_on, reused_at
-from condortui.pool.queue import Ads, Queue
-from condortui.pool.runs import EXECUTE_SIDE, Joiner
-from condortui.pool.slot import Slot
-from condortui.pool.status import STATUS_OF_CODE, status_and_time
-from condortui.pool.tally import Tallies
 
 Schedds = dict[str | None, str | None]
 """From each mention of a schedd to the schedd's name in the job's id."""

@@ -13,7 +13,7 @@ from condortui.model.intake import Chunk
 from condortui.model.logs.address import Address
 from condortui.model.logs.event import Event, Log
 from condortui.model.settings import Caps, Settings
-from condortui.pool.directory import Directory
+from condortui.pool.hosts.directory import Directory
 from condortui.sources.hub import Hub
 from condortui.views.board import Board
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from condortui.model.condor.host_config import HostConfig, Setting
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 _ALWAYS_DIFFERS = re.compile(
     r"""

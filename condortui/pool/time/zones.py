@@ -9,9 +9,9 @@ from typing import NamedTuple
 from condortui.model.logs.address import short_name
 from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.zones import parse_zone
-from condortui.pool.clock import DAY, HOUR, MINUTE, Clock, ZoneSource
-from condortui.pool.handshakes import Gap, Handshakes, middle
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
+from condortui.pool.time.clock import DAY, HOUR, MINUTE, Clock, ZoneSource
+from condortui.pool.time.handshakes import Gap, Handshakes, middle
 
 Links = defaultdict[str, dict[str, Gap]]
 """From each host, the gap to each host that it has a handshake with."""

@@ -4,7 +4,7 @@ from condortui.model.condor.codes import ShadowStatus
 from condortui.model.condor.job import Ending
 from condortui.model.logs.event import LOCAL, Event, Log, Message
 from condortui.model.logs.kinds import Kind
-from condortui.pool.outcome import how_it_exited, outcome, was_refused
+from condortui.pool.jobs.outcome import how_it_exited, outcome, was_refused
 from tests.helpers import diagnose
 from tests.samples import EP, accepted, logged
 

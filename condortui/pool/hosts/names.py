@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from condortui.model.condor.ce import is_ce, machine_of_ce
 from condortui.model.logs.address import is_ip, short_name
-from condortui.pool.directory import Directory
-from condortui.pool.host import Host
+from condortui.pool.hosts.directory import Directory
+from condortui.pool.hosts.host import Host
 
 
 class Names:

@@ -20,10 +20,10 @@ from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import daemon_of_subsystem, log_type_of, program_of
 from condortui.model.logs.startd_log import startd_that_writes
-from condortui.pool.answers import Answers
-from condortui.pool.clock import Clock, ZoneSource
-from condortui.pool.slot import GONE, Sighting, Slot, Transition
-from condortui.pool.startds import Startd, renamed, writers_of_logs
+from condortui.pool.hosts.answers import Answers
+from condortui.pool.hosts.slot import GONE, Sighting, Slot, Transition
+from condortui.pool.hosts.startds import Startd, renamed, writers_of_logs
+from condortui.pool.time.clock import Clock, ZoneSource
 
 SAMPLES = 30
 """How many recent handshakes of each sort are kept for working out the clock."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.ads import AdType, PoolAds
 from condortui.model.intake import Link
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 
 class Listing:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 
 from condortui.model.answer import Answer
 from condortui.model.condor.ads import PoolAds, SlotAd
-from condortui.pool.host import Host
-from condortui.pool.slot import Sighting
+from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.slot import Sighting
 
 
 def sight_slots(answer: Answer[PoolAds], hosts: Mapping[str, Host], resolve: Callable[[str], str]) -> None:

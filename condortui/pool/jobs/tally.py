@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.condor.codes import Universe
 from condortui.model.condor.job import Ending, Job, Run, Status
-from condortui.pool.clock import HOUR
+from condortui.pool.time.clock import HOUR
 
 _CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)
 _NEEDS_NO_SLOT = (Universe.SCHEDULER, Universe.LOCAL, Universe.GRID)

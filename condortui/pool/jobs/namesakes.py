@@ -11,7 +11,7 @@ from condortui.model.condor.local_daemons import LocalDaemon, local_daemons, wri
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import daemon_of, file_of, is_main_log
 from condortui.model.logs.kinds import Kind
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
 
 Time = Callable[[Event], float]
 

@@ -13,7 +13,7 @@ from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Severity, Trait
 from condortui.model.logs.log_type import FoldName, Role
 from condortui.model.logs.registry import LOG_TYPES
-from condortui.pool.outcome import Seen, outcome, was_refused
+from condortui.pool.jobs.outcome import Seen, outcome, was_refused
 
 _RUN_FOLDS = (FoldName.SCHEDD, FoldName.SHADOW, FoldName.EVENT_LOG, FoldName.STARTD, FoldName.STARTER)
 LANES = {log_type.daemon: _RUN_FOLDS.index(log_type.fold) for log_type in LOG_TYPES if log_type.fold in _RUN_FOLDS}

@@ -1,5 +1,5 @@
 from condortui.answers.config import config_query
-from condortui.pool.peers import differences, have_same_role, peers_of
+from condortui.pool.hosts.peers import differences, have_same_role, peers_of
 from tests import replies as said
 from tests.helpers import engine_of
 

@@ -1,7 +1,7 @@
 """When to wait for the evidence of a host's zone, so that its lines are not first shown at the wrong time."""
 
-from condortui.pool.clock import ZoneSource
-from condortui.pool.host import Host
+from condortui.pool.hosts.host import Host
+from condortui.pool.time.clock import ZoneSource
 
 LONGEST_WAIT = 5.0
 """Seconds. If logs take longer than this to load, the best guess is better than an empty screen."""

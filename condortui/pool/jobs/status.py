@@ -6,8 +6,8 @@ from condortui.model.condor.codes import JobStatus
 from condortui.model.condor.job import Account, Ending, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
-from condortui.pool.runs import EXECUTE_SIDE
-from condortui.pool.slot import Activity
+from condortui.pool.hosts.slot import Activity
+from condortui.pool.jobs.runs import EXECUTE_SIDE
 
 _STATUS_AFTER = {
     Kind.JOB_SUBMITTED: Status.IDLE,

@@ -1,0 +1,1 @@
+"""Hosts, their names, their answers and their slots."""

@@ -1,0 +1,1 @@
+"""Jobs and their runs, joined from every log and from the schedds' answers."""

@@ -1,0 +1,1 @@
+"""Each host's clock and zone, and the order of events across hosts."""
