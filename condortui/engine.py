@@ -12,8 +12,8 @@ from datetime import datetime
 
 from condortui.answers.without_arguments import without_job_arguments
 from condortui.attachments import Attachments
+from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.diagnosis import Diagnosis
-from condortui.diagnose.rules import RULES
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.arguments import without_arguments
 from condortui.model.finding import Finding

@@ -5,10 +5,10 @@ from inspect import getdoc, isfunction
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
-from condortui.diagnose import topics
-from condortui.diagnose.rules import RULES
-from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import Rule
+from condortui.diagnose.detect.rules import RULES
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import Rule
+from condortui.diagnose.link import topics
 from condortui.ui.keys import KEYS, Keymap
 
 DOCS = Path(__file__).parent.parent / "docs"

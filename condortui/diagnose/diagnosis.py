@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from condortui.diagnose.findings import findings_of, rank
-from condortui.diagnose.groups import Groups
+from condortui.diagnose.detect.rules import RULES
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import AnySign, Rule
+from condortui.diagnose.link.groups import Groups
+from condortui.diagnose.link.topics import CannotUpdate, HostDown, KnownFaultOn, PoolIsShort, TooFewSlots
 from condortui.diagnose.own_faults import own_faults
-from condortui.diagnose.roster import Roster
-from condortui.diagnose.rules import RULES
-from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import AnySign, Rule
-from condortui.diagnose.topics import CannotUpdate, HostDown, KnownFaultOn, PoolIsShort, TooFewSlots
-from condortui.diagnose.waits import waits
+from condortui.diagnose.tell.findings import findings_of, rank
 from condortui.model.condor.job import Ending, Job, Status
 from condortui.model.logs.kinds import Kind, Severity, Trait
 from condortui.pool.pool import Pool
+from condortui.state.daemons.roster import Roster
+from condortui.state.idle.waits import waits
 
 _SIGNS_PER_STEP = 200
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from condortui.diagnose.groups import Group
+from condortui.diagnose.link.groups import Group
 from condortui.model.condor.job import Ending
 from condortui.model.finding import Scope
 from condortui.pool.pool import Pool

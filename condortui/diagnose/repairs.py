@@ -2,8 +2,8 @@
 
 from math import inf
 
-from condortui.diagnose.scene import Scene
-from condortui.diagnose.sign import AnySign
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import AnySign
 from condortui.model.logs.event import Event
 
 _TURNS_MISSED = 2

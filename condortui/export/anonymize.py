@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any
 
 from condortui.answers.reading import answer_to
-from condortui.diagnose.misfits import nearest_attribute
 from condortui.export.anonymize_answers import names_in, rewritten
 from condortui.export.anonymize_logs import Names
 from condortui.export.anonymize_text import TextAnonymizer
@@ -22,6 +21,7 @@ from condortui.model.logs.address import is_ip
 from condortui.model.silence import Silence
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
+from condortui.state.idle.misfits import nearest_attribute
 from condortui.views.hosts import shown_hosts
 
 _LOGIN_OR_FOLDER = re.compile(r"(?<=refused for )\S+|/\S*/")  # In the reason why a host could not be read.

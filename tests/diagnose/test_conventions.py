@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 import condortui
-from condortui.diagnose import diagnosis, rules, topics
-from condortui.diagnose.rules import RULES
-from condortui.diagnose.sign import Rule
+from condortui.diagnose import diagnosis
+from condortui.diagnose.detect import rules
+from condortui.diagnose.detect.rules import RULES
+from condortui.diagnose.detect.sign import Rule
+from condortui.diagnose.link import topics
 from scripts.reference import topics_of
 from tests.helpers import diagnose, finding
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from condortui.diagnose.misfits import TooBig
-from condortui.diagnose.units import meant_in_a_smaller_unit
+from condortui.diagnose.tell.units import meant_in_a_smaller_unit
+from condortui.state.idle.misfits import TooBig
 from tests import replies as said
 from tests.helpers import diagnose, finding, problems
 from tests.pool.jobs.test_namesakes import CONFIG as WITH_A_SECOND_SCHEDD

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from condortui.diagnose import remedies
+from condortui.diagnose.tell import remedies
 from condortui.model.advice import Command
 from tests.live.desk import short
 from tests.live.reader import Reader, replace_line

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from condortui.diagnose import remedies
+from condortui.diagnose.tell import remedies
 from condortui.model.advice import Command
 from tests.helpers import problems
 from tests.live import desk

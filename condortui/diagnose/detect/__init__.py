@@ -1,0 +1,1 @@
+"""Rules find signs of faults."""

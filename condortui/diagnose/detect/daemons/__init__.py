@@ -1,0 +1,1 @@
+"""Rules for daemons and the hosts that they run on."""

@@ -1,0 +1,1 @@
+"""Rules for jobs that do not get a slot."""

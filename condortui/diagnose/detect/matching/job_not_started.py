@@ -1,0 +1,180 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
+from condortui.diagnose.link.topics import (
+    CannotUpdate,
+    ClaimsFail,
+    HostDown,
+    JobWaits,
+    ShutOut,
+    TroubleOn,
+)
+from condortui.diagnose.link.waiting import Hindrance, what_it_waits_for
+from condortui.diagnose.tell.knobs import where_set
+from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, sentence, sentences
+from condortui.diagnose.tell.remedies import RECONFIG
+from condortui.diagnose.tell.who import ACCESS_POINT, CENTRAL_MANAGER, Who
+from condortui.model.advice import Advice, Command
+from condortui.model.finding import Scope
+from condortui.model.logs.kinds import Severity
+from condortui.model.words import brief
+from condortui.state.idle.idle_groups import IdleGroup
+from condortui.state.idle.obstacles import Barrier, Obstacle, obstacle_of
+from condortui.state.idle.waits import unused_slots
+
+_HOSTS_ASKED_ABOUT = 20
+_LONGEST_VALUE = 80
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Stuck(Sign[Obstacle]):
+    free_hosts: list[str]
+
+
+class JobNotStarted(Rule[Stuck]):
+    """A job has waited for 3 cycles beside an unused slot that would take it, or needs no slot and is not started.
+
+    It names a limit or quota too small for even one job, another user's idle claims, or a knob that keeps jobs from
+    slots. If there is none, it says so. A limit that running jobs have used up is no problem.
+    """
+
+    kind = "job-not-started"
+    symptom = "job is not started", "jobs are not started"
+
+    def of_pool(self, scene: Scene) -> Iterator[Stuck]:
+        for group in scene.idle:
+            if not group.misfit and (obstacle := obstacle_of(group, scene)):
+                yield _stuck(group, obstacle, scene)
+
+    def explains(self, sign: Stuck, scene: Scene) -> Iterator[JobWaits]:
+        if sign.job:
+            yield JobWaits(sign.job.id)
+
+    def asks(
+        self, sign: Stuck, scene: Scene
+    ) -> Iterator[JobWaits | Hindrance | CannotUpdate | ShutOut | ClaimsFail | TroubleOn]:
+        if sign.job is None:
+            return
+        schedd = sign.job.schedd
+        yield HostDown(schedd)
+        if sign.key.is_certain:
+            return
+        yield JobWaits(sign.job.id)
+        yield from what_it_waits_for(sign.job, scene)
+        yield from (CannotUpdate(schedd), ShutOut(schedd))
+        yield from (topic(host) for host in sign.free_hosts for topic in (HostDown, CannotUpdate, ClaimsFail))
+        yield from map(TroubleOn, (schedd, *scene.collectors, *sign.free_hosts))
+
+    def is_unexplained(self, signs: list[Stuck]) -> bool:
+        return signs[0].key.barrier is Barrier.UNKNOWN
+
+    def scope(self, signs: list[Stuck]) -> Scope:
+        obstacle = signs[0].key
+        return Scope.JOB if obstacle.barrier is Barrier.SCHEDD_POLICY and not obstacle.knob else Scope.POOL
+
+    def story(self, signs: list[Stuck], scene: Scene) -> Story:
+        who, obstacle = Who(signs, scene), signs[0].key
+        jobs = f"{sentence(who.jobs)} of {who.owners} {who.by_jobs('does', 'do')} not start"
+        cause = sentences(_cause(signs, scene), who.quote("The negotiator's last word was"))
+        if not obstacle.knob:
+            return Story(f"{jobs}, although {_although(obstacle, who)}", cause, _where_to_look(obstacle, who, scene))
+        advice = Advice(
+            f"If that is not meant, change {obstacle.knob} on {who.hosts()} and run ",
+            RECONFIG,
+            " there. ",
+            where_set(obstacle.knob, obstacle.host, scene, obstacle.daemon),
+        )
+        return Story(f"{jobs}: {self.verdict(signs, scene)}", cause, advice)
+
+    def verdict(self, signs: list[Stuck], scene: Scene) -> str:
+        who, obstacle = Who(signs, scene), signs[0].key
+        if not obstacle.knob:
+            return f"it is not started, although {_although(obstacle, who)}"
+        config = scene.config(obstacle.host)
+        value = config.value(obstacle.knob, obstacle.daemon) if config else ""
+        setting = f"{obstacle.knob} on {who.hosts()} is {brief(value, _LONGEST_VALUE)}"
+        return setting if obstacle.is_certain else f"probably because {setting}"
+
+    def mended(self, sign: Stuck, scene: Scene) -> bool:
+        return False  # A job that no longer waits is no sign.
+
+
+def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
+    first, *others = group.jobs
+    machines = dict.fromkeys(slot.machine for slot in unused_slots(group, scene))
+    return Stuck(
+        key=obstacle,
+        incident=obstacle.host or first.schedd,
+        evidence=(),
+        answers=[group.listing.excerpt],
+        severity=Severity.WARNING,
+        host=obstacle.host or first.schedd,
+        peers=scene.collectors if obstacle.barrier is Barrier.UNKNOWN else [first.schedd or ""],
+        job=first,
+        like_jobs=others,
+        count=len(group.jobs),
+        inferred=not obstacle.is_certain,
+        detail=group.listing.ad.last_rejection or "",
+        first=group.listing.since,
+        last=scene.now,
+        is_current=True,
+        standing=Standing.ONLY_AS_ROOT,
+        free_hosts=[scene.pool.resolve(machine) for machine in list(machines)[:_HOSTS_ASKED_ABOUT]],
+    )
+
+
+def _although(obstacle: Obstacle, who: Who) -> str:
+    if obstacle.barrier is Barrier.IDLE_CLAIMS:
+        return f"the slots that {brief(obstacle.subject)} has claimed run nothing"
+    if obstacle.barrier is Barrier.SCHEDD_POLICY:
+        return f"the {obstacle.subject} universe needs no slot"
+    return f"slots that would take {who.by_jobs('it', 'them')} are unused"
+
+
+def _cause(signs: list[Stuck], scene: Scene) -> str:
+    who, obstacle = Who(signs, scene), signs[0].key
+    free = scene.names((host for sign in signs for host in sign.free_hosts), "some hosts")
+    unused = f"Slots on {free} would take {who.by_jobs('it', 'them')}, and sit unused."
+    match obstacle.barrier:
+        case Barrier.SCHEDD_POLICY:
+            dags = " DAGMan runs in that universe." if obstacle.subject == "scheduler" else ""
+            are_nodes = any(sign.job and sign.job.dagman_id for sign in signs)
+            running = "none but DAGs that wait for such jobs" if are_nodes and dags else "none"
+            return f"The schedd itself starts jobs of the {obstacle.subject} universe, and it runs {running}.{dags}"
+        case Barrier.CONCURRENCY_LIMIT:
+            return f"The concurrency limit {obstacle.subject} is less than one job needs, so none can ever start."
+        case Barrier.GROUP_QUOTA if obstacle.subject:
+            return f"{unused} No job of the group {obstacle.subject} runs, so its quota seems too small for even one."
+        case Barrier.GROUP_QUOTA:
+            return f"{unused} The pool is shared out by group quotas, which seem to leave none for jobs with no group."
+        case Barrier.RARE_CYCLES:
+            return "Slots are free, but the negotiator waits that many seconds before its next cycle."
+        case Barrier.IDLE_CLAIMS:
+            return (
+                "They have been Claimed and Idle for several cycles. A job's keep_claim_idle makes its schedd do that."
+            )
+        case Barrier.SUSPECT_KNOB:
+            return f"{unused} No line says why, but that knob can keep jobs from slots."
+        case Barrier.UNKNOWN:
+            return f"{unused} {NO_LINE_SAYS_WHY}"
+
+
+def _where_to_look(obstacle: Obstacle, who: Who, scene: Scene) -> Advice:
+    if obstacle.barrier is Barrier.SCHEDD_POLICY:
+        analyze = who.run_for_one_job("condor_q", "-long")
+        return Advice("The job's own Requirements must be true on the access point. To see them, ", analyze, ".")
+    if obstacle.barrier is Barrier.IDLE_CLAIMS:
+        return Advice(
+            f"Have {brief(obstacle.subject)} lower keep_claim_idle. To list the slots, run ",
+            Command("condor_status", "-claimed"),
+            ". Running ",
+            Command("condor_vacate", "SLOT"),
+            " frees one, and would evict a job that has started there since.",
+        )
+    manager = scene.names(scene.collectors, CENTRAL_MANAGER)
+    return Advice(
+        f"Look for {who.owners} in NegotiatorLog on {manager}, and for the job in SchedLog on "
+        f"{who.hosts(ACCESS_POINT)}."
+    )

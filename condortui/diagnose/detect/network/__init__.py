@@ -1,0 +1,1 @@
+"""Rules for hosts that cannot reach or trust each other."""

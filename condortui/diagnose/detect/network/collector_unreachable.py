@@ -1,0 +1,342 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from math import inf
+
+from condortui.diagnose.detect.network.collectors import (
+    collectors_of,
+    knob_for_other_pools,
+    meant_in_place_of,
+    reached_its_own_collector,
+)
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import Rule, Sign, Story
+from condortui.diagnose.link.topics import (
+    CannotUpdate,
+    DaemonDown,
+    Isolated,
+    Misconfigured,
+    NoMatchmaking,
+    Refused,
+    ShutOut,
+    Unauthenticated,
+    Unreachable,
+)
+from condortui.diagnose.tell.knobs import source_of, where_set
+from condortui.diagnose.tell.phrases import opening, sentences
+from condortui.diagnose.tell.remedies import RECONFIG, START_HTCONDOR, apply_daemon_list, start_command, thaw
+from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
+from condortui.model.advice import Advice
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.pool.contacts import Contact
+from condortui.pool.faults import Burst
+from condortui.pool.hosts.host import Host
+from condortui.state.daemons.downtime import GRACE, are_past, past_stops, past_story, set_the_past_apart, was_down
+from condortui.state.daemons.lives import How
+
+_BRIEF = 60
+_SETTLING = 20  # A collector that has just started may not take updates yet.
+_UPDATE_INTERVAL = 330  # A client notices a restart at its next update, when its old connection fails once.
+_CCB_RETRY = 120  # Twice the usual time between tries.
+_UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
+_NOTHING_MATCHES = "No new job is matched until it is back."
+
+
+class Outage(Enum):
+    RESTART = auto()
+    BRIEF = auto()  # Updates got through right afterwards.
+    STOPPED = auto()
+    STOPPED_WITH_ITS_MASTER = auto()
+    NOT_IN_DAEMON_LIST = auto()
+    FROZEN = auto()
+    NOT_RUNNING = auto()
+    WRONG_HOST = auto()  # The client calls a host that is not meant to run a collector.
+    WRONG_ADDRESS = auto()  # The client has the right name, which resolves to another address there.
+    OTHER_POOL = auto()  # The client flocks to it, or sends it copies of its ads.
+    ONLY_SOME_CLIENTS = auto()  # The collector hears from others.
+    UNEXPLAINED = auto()
+
+
+_PASSING = (Outage.RESTART, Outage.BRIEF)
+_MINOR = (*_PASSING, Outage.OTHER_POOL)
+_AT_THE_CLIENT = (Outage.WRONG_HOST, Outage.WRONG_ADDRESS, Outage.OTHER_POOL, Outage.ONLY_SOME_CLIENTS)
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class FailedUpdate(Sign[Outage]):
+    server: str | None
+    client: str | None = None  # None if the collector is known to be down before any client complains.
+    success: str = ""  # The sort of contact that shows that this client gets through; empty for any.
+    through_ccb: bool = False
+    dialled: str | None = None  # Whom the client reached for in the server's place.
+    other_pools_knob: str = ""  # The client's knob that names the server.
+
+
+class CollectorUnreachable(Rule[FailedUpdate]):
+    """The collector is down, or daemons cannot reach it or its connection broker. One finding, however many complain.
+
+    A warning if it passes soon after a restart, if updates get through in between, or if it is another pool's.
+    """
+
+    kind = "collector-unreachable"
+    symptom = "failed update", "failed updates"
+
+    def of_pool(self, scene: Scene) -> list[FailedUpdate]:
+        down = {name: sign for name in _meant_to_collect(scene) if (sign := _down(scene.pool.hosts[name], scene))}
+        past = [sign for host in scene.watched() for sign in _was_stopped(host, scene)]
+        failures = [_failed_update(burst, down, past, scene) for burst in scene.faults.of(Kind.COLLECTOR_UNREACHABLE)]
+        signs = [*down.values(), *past, *failures]
+        set_the_past_apart(signs)
+        return signs
+
+    def explains(self, sign: FailedUpdate, scene: Scene) -> Iterator[Unreachable | CannotUpdate | NoMatchmaking]:
+        yield Unreachable(sign.dialled or sign.server)
+        if sign.client is None:
+            yield NoMatchmaking()
+        elif sign.key not in _MINOR:
+            yield CannotUpdate(sign.client)
+
+    def asks(
+        self, sign: FailedUpdate, scene: Scene
+    ) -> Iterator[Misconfigured | Refused | Unauthenticated | Isolated | DaemonDown | ShutOut]:
+        if sign.client:
+            yield Refused(sign.server, sign.client)
+            yield Unauthenticated(sign.server, sign.client)
+            yield Isolated(sign.client)
+        yield DaemonDown(sign.server, "collector")
+        if sign.server not in scene.pool.hosts:
+            yield DaemonDown(None, "collector")
+        yield ShutOut(sign.client) if sign.client else Misconfigured(sign.server)
+
+    def is_unexplained(self, signs: list[FailedUpdate]) -> bool:
+        return signs[0].key in (Outage.NOT_RUNNING, Outage.ONLY_SOME_CLIENTS, Outage.UNEXPLAINED)
+
+    def story(self, signs: list[FailedUpdate], scene: Scene) -> Story:
+        who, outage = Who(signs, scene), signs[0].key
+        where = scene.names((sign.server for sign in signs), CENTRAL_MANAGER)
+        complaints = [sign for sign in signs if sign.client]
+        clients = scene.names((sign.client for sign in complaints), "this host")
+        failed = f"Updates or queries from {clients} failed{who.times}." if complaints else ""
+        if are_past(signs):
+            effect = sentences(failed, "No new job could be matched through it.")
+            return past_story(f"The collector on {where} was stopped on purpose", signs, scene, effect)
+        if outage is Outage.RESTART:
+            return Story(
+                f"The collector on {where} was restarting",
+                f"{failed} That was while it started.",
+                "There is nothing to do. Hosts report again by themselves.",
+            )
+        if outage is Outage.BRIEF:
+            return Story(
+                f"{opening(clients)} briefly lost the collector on {where}",
+                sentences(failed, who.quote("The reason"), "Updates got through again within a minute."),
+                f"If it is rare, there is nothing to do. Otherwise read {who.log('collector')} at these times.",
+            )
+        if outage not in (*_AT_THE_CLIENT, Outage.UNEXPLAINED):
+            state, advice = _why_it_is_down(signs[-1], where, scene)
+            return Story(f"The collector on {where} {state}", sentences(failed, _NOTHING_MATCHES), advice)
+        if outage is Outage.WRONG_ADDRESS:
+            wrong = scene.names((sign.dialled for sign in signs), "another address")
+            return Story(
+                f"{opening(clients)} looks for the collector at {wrong}, and not on {where}",
+                f"{failed} Its config names {where}, so that name probably resolves to the wrong address there.",
+                Advice(f"On {clients}, correct that name in /etc/hosts or in DNS, then run ", RECONFIG, " there."),
+            )
+        if outage is Outage.OTHER_POOL:
+            knob = signs[-1].other_pools_knob or "the config"
+            return Story(
+                f"{opening(clients)} cannot reach another pool's collector, on {where}",
+                sentences(failed, who.quote("The reason"), "Its own pool is not affected."),
+                Advice(
+                    f"Ask whether that collector runs, or correct {knob} on {clients} and run ",
+                    RECONFIG,
+                    " there. A schedd forgets a pool that was taken out only when it restarts.",
+                ),
+            )
+        through_ccb = all(sign.through_ccb for sign in signs)
+        knob = "CCB_ADDRESS" if through_ccb else "COLLECTOR_HOST"
+        setting = where_set(knob, signs[-1].client, scene)
+        if outage is Outage.WRONG_HOST:
+            real = scene.names(scene.collectors, CENTRAL_MANAGER)
+            config = scene.config(signs[-1].client)
+            if config and (source := source_of(knob, config)):
+                knob = source.knob  # It is often CONDOR_HOST, on which other knobs depend too.
+            uses = "looks for its connection broker on" if through_ccb else "reports to"
+            effect = "Hosts outside its network cannot connect to it without one." if through_ccb else failed
+            return Story(
+                f"{opening(clients)} {uses} {where}, which runs no collector",
+                f"{effect} The pool's collector is on {real}.",
+                Advice(f"On {clients}, make {knob} name {real}, then run ", RECONFIG, " there. ", setting),
+            )
+        check = "" if outage is Outage.ONLY_SOME_CLIENTS else f"Check in {who.log('master')} that the collector runs. "
+        return Story(
+            f"{opening(clients)} cannot reach the {'connection broker' if through_ccb else 'collector'} on {where}",
+            sentences(
+                failed,
+                who.quote("The reason"),
+                "Other hosts do reach it." if outage is Outage.ONLY_SOME_CLIENTS else "",
+                "A host that cannot reach it drops out of the pool.",
+            ),
+            Advice(
+                check,
+                f"On {clients}, check that {knob} is right, and that no firewall or route blocks its port. After "
+                "a change to the config, run ",
+                RECONFIG,
+                " there. ",
+                setting,
+            ),
+        )
+
+    def mended(self, sign: FailedUpdate, scene: Scene) -> bool:
+        if sign.downtime:
+            return True
+        if sign.client is None:
+            return False  # Once the collector is up, there is no such sign.
+        if sign.key is Outage.RESTART or scene.was_restarted(sign.client, sign.last):
+            return True
+        if sign.key is Outage.OTHER_POOL:
+            return (
+                scene.stayed_up(sign.client, sign.evidence[-1].log.daemon, sign.last)
+                or scene.now - sign.last > _UPDATE_INTERVAL
+            )
+        if sign.through_ccb and sign.server not in scene.collectors:
+            # Its updates say nothing of a broker elsewhere. While that cannot be reached, it keeps trying.
+            return scene.now - sign.last > _CCB_RETRY or scene.next_new_config(sign.evidence[-1]) < inf
+        # A client whose config has been corrected talks to another collector than the one that it failed to reach.
+        servers = scene.collectors if sign.server not in scene.collectors else [sign.server]
+        # It may call the wrong one a last time, just after its first update to the right one.
+        since = sign.last - GRACE if sign.key is Outage.WRONG_HOST else sign.last
+        return any(scene.talked_since(one, sign.client, since, sign.success) for one in (sign.server, *servers))
+
+
+def _meant_to_collect(scene: Scene) -> list[str]:
+    """The hosts that should run a collector: by their own config, or because their own COLLECTOR_HOST names them."""
+    return [
+        host.name
+        for host in scene.watched()
+        if "collector" in scene.lives(host.name).should_run or host.name in collectors_of(host, scene)
+    ]
+
+
+def _down(host: Host, scene: Scene) -> FailedUpdate | None:
+    lives = scene.lives(host.name)
+    outage = lives.outage("collector")
+    if outage is None or outage.how is How.CRASHED or not (outage.lines or outage.answers):
+        return None
+    if "collector" not in lives.should_run:
+        why = Outage.NOT_IN_DAEMON_LIST
+    elif outage.how is How.STOPPED:
+        if scene.now - outage.since < GRACE:
+            return None
+        why = Outage.STOPPED_WITH_ITS_MASTER if host.is_down("master") else Outage.STOPPED
+    else:
+        why = Outage.FROZEN if outage.how is How.FROZEN else Outage.NOT_RUNNING
+    return FailedUpdate(
+        key=why,
+        evidence=outage.lines,
+        answers=outage.answers,
+        host=host.name,
+        count=0,
+        first=outage.since,
+        last=scene.now,
+        after=inf,
+        is_current=True,
+        server=host.name,
+    )
+
+
+def _was_stopped(host: Host, scene: Scene) -> Iterator[FailedUpdate]:
+    for stop, downtime in past_stops(host, "collector", scene):
+        yield FailedUpdate(
+            key=Outage.STOPPED_WITH_ITS_MASTER if was_down(host, "master", downtime, scene) else Outage.STOPPED,
+            evidence=stop.lines,
+            host=host.name,
+            count=0,
+            downtime=downtime,
+            server=host.name,
+        )
+
+
+def _stop_behind(burst: Burst, server: str | None, past: list[FailedUpdate], scene: Scene) -> FailedUpdate | None:
+    first, last = scene.time(burst.first), scene.time(burst.last)
+    for sign in past:
+        down = sign.downtime
+        if down and down.host == server and down.began - GRACE <= first and last <= down.ended + _SETTLING:
+            return sign
+    return None
+
+
+def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[FailedUpdate], scene: Scene) -> FailedUpdate:
+    event, client = burst.first, burst.first.log.host
+    server = scene.peer(event, "server") or next(iter(scene.collectors), None)
+    success = _UPDATES.get(event.log.daemon, "")
+    connects = burst.near(Kind.CONNECT_FAILED)
+    stop = _stop_behind(burst, server, past, scene)
+    outage = stop.key if stop else _outage(burst, server, success, down, scene)
+    dialled = scene.peer(connects[0], "server") if connects else server
+    if meant := meant_in_place_of(dialled, burst, scene):
+        outage, server = Outage.WRONG_ADDRESS, meant
+    knob = knob_for_other_pools(client, server, scene)
+    if knob or (outage is Outage.WRONG_HOST and reached_its_own_collector(burst, scene)):
+        outage = Outage.OTHER_POOL
+    at_fault, other = (client, server) if outage in _AT_THE_CLIENT else (server, client)
+    return FailedUpdate(
+        key=outage,
+        incident=server if outage is Outage.WRONG_HOST else None,
+        evidence=[*connects[:1], *burst.evidence],
+        severity=Severity.WARNING if outage in _MINOR else Severity.ERROR,
+        host=at_fault,
+        peers=[other] if other else [],
+        count=burst.count,
+        detail=connects[0].reason if connects else "",
+        downtime=stop.downtime if stop else None,
+        server=server,
+        client=client,
+        success=success,
+        through_ccb="ccb" in event.fields,
+        dialled=dialled if meant else None,
+        other_pools_knob=knob,
+    )
+
+
+def _outage(burst: Burst, server: str | None, success: str, down: dict[str, FailedUpdate], scene: Scene) -> Outage:
+    client, first, last = burst.first.log.host, scene.time(burst.first), scene.time(burst.last)
+    if server in down and last >= down[server].first - GRACE:
+        return down[server].key
+    # The first start in the collector's log counts too: hosts that start together do not wait for each other.
+    start = scene.next_start(server, "collector", last - (_UPDATE_INTERVAL if burst.count <= 2 else _SETTLING))
+    if start - _BRIEF - GRACE <= first:
+        return Outage.RESTART
+    if last - first < _BRIEF and any(last < time < last + _BRIEF for time in scene.talks(server, client, success)):
+        return Outage.BRIEF
+    if server in scene.pool.hosts:
+        host = scene.pool.hosts[server]
+        if host.ended("collector", last + 1) and any(stop.daemon == "collector" for stop in scene.lives(server).stops):
+            return Outage.RESTART if scene.now - last < GRACE and host.is_down("collector") else Outage.STOPPED
+        if scene.collectors and server not in scene.collectors and "master" in host.daemons():
+            return Outage.WRONG_HOST
+    others = (name for name in scene.pool.hosts if name not in (client, server))
+    if any(scene.talked_since(server, other, max(first, last - _UPDATE_INTERVAL)) for other in others):
+        return Outage.ONLY_SOME_CLIENTS
+    return Outage.UNEXPLAINED
+
+
+def _why_it_is_down(sign: FailedUpdate, where: str, scene: Scene) -> tuple[str, Advice]:
+    start = start_command("collector", sign.server, scene)
+    match sign.key:
+        case Outage.STOPPED:
+            return "was stopped on purpose", Advice(f"On {where}, run ", start, ".")
+        case Outage.STOPPED_WITH_ITS_MASTER:
+            return "was stopped on purpose, with its master", Advice(f"On {where}, run ", START_HTCONDOR, ".")
+        case Outage.FROZEN:
+            return "is suspended", thaw("collector", [sign.server], scene)
+        case Outage.NOT_IN_DAEMON_LIST:
+            setting = where_set("DAEMON_LIST", sign.server, scene)
+            return "is not in DAEMON_LIST", Advice(
+                f"Add COLLECTOR to DAEMON_LIST on {where}, then run ",
+                apply_daemon_list(sign.server, scene),
+                " there. ",
+                setting,
+            )
+    log = scene.look_in(sign.server, "master")
+    return "is not running", Advice(f"Read the end of {log}. Then run ", start, " there.")

@@ -1,0 +1,157 @@
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
+from condortui.diagnose.link.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
+from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, opening, sentences
+from condortui.diagnose.tell.who import Who
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.words import brief, listed
+from condortui.pool.faults import Burst
+
+_LASTING_SECONDS = 60
+_LASTING_TRIES = 3
+_OF_THE_CLIENT = {
+    "Cannot assign requested address": "check that OUT_LOWPORT to OUT_HIGHPORT, or LOWPORT to HIGHPORT, "
+    "has ports to spare, and that NETWORK_INTERFACE is one of its addresses",
+    "Network is unreachable": "check its interfaces and its routes to that address",
+    "Invalid argument": "check its routes to that address, one of which may be a blackhole",
+    "Permission denied": "check its own firewall, its routes and SELinux",
+    "Operation not permitted": "check its own firewall",
+}
+_AFTER_THE_ERROR = re.compile(r" ?\((?:connect errno|\d+\)).*|\.? +Will keep.*|\.$")
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class FailedConnect(Sign[str]):
+    """The key is empty, unless the host was reached and its shared port could not pass the connection to a daemon."""
+
+    client: str
+    address: str
+    collectors: list[str | None]  # Those that the client failed to update in the same moment.
+    caller: str | None = None  # Whose connection the shared port could not pass on.
+    server: str | None = None
+
+
+class ConnectFailed(Rule[FailedConnect]):
+    """A daemon could not reach a peer. An error once it has gone on for a minute, or has cost work."""
+
+    kind = "connect-failed"
+    symptom = "failed connection", "failed connections"
+
+    def of_pool(self, scene: Scene) -> list[FailedConnect]:
+        # A failed signal beside it shows that the peer was a child that had already exited.
+        bursts = [burst for burst in scene.faults.of(Kind.CONNECT_FAILED) if not burst.near(Kind.SIGNAL_FAILED)]
+        signs = [_failed_connect(burst, scene) for burst in bursts]
+        for sign in signs:
+            if _is_meant_for_another_host(sign, scene):
+                sign.standing = Standing.ONLY_AS_SYMPTOM
+            if not sign.key and sign.server != sign.client and _at_the_client(sign):
+                sign.host, sign.peers, sign.incident = sign.client, [sign.server or ""], (sign.client, sign.detail)
+        return signs
+
+    def explains(self, sign: FailedConnect, scene: Scene) -> Iterator[NoRoute]:
+        if not sign.key:
+            yield NoRoute(sign.server)
+            yield NoRoute(sign.server, sign.client)
+
+    def asks(self, sign: FailedConnect, scene: Scene) -> Iterator[Isolated | DaemonDown | HostDown | Unreachable]:
+        yield Isolated(sign.client)
+        if sign.key:
+            yield DaemonDown(sign.server, sign.key)
+        yield HostDown(sign.server)
+        yield from map(Unreachable, (sign.server, *sign.collectors))
+
+    def is_unexplained(self, signs: list[FailedConnect]) -> bool:
+        return True
+
+    def story(self, signs: list[FailedConnect], scene: Scene) -> Story:
+        who, daemon = Who(signs, scene), signs[0].key
+        if daemon:
+            host = who.hosts(scene.role(daemon))
+            return Story(
+                f"The {daemon} on {host} did not take connections",
+                sentences(f"The shared port could not pass a connection to it{who.times}.", who.quote("The reason")),
+                f"It is stopped, restarting or very busy. Read {who.log('master')} at that time.",
+            )
+        server, clients = who.hosts("a peer"), who.peers("this host")
+        errors = list(dict.fromkeys(brief(sign.detail, 60) for sign in signs if sign.detail))
+        addresses = listed(sorted({brief(sign.address) for sign in signs}))
+        if signs[0].host != signs[0].server:
+            client = who.hosts("this host")
+            return Story(
+                f"{opening(client)} cannot connect to {who.peers('a peer')}: {errors[0]}",
+                f"Connecting to {addresses} failed{who.times}. That error comes from {client} itself.",
+                f"On {client}, {_at_the_client(signs[0])}.",
+            )
+        if all(sign.host == sign.client for sign in signs):
+            return Story(
+                f"A daemon on {who.hosts('this host')} cannot connect to another on the same host",
+                sentences(f"Connecting to {addresses} failed{who.times}.", who.quote("The error")),
+                f"Read {who.log('master')} at that time, to see which daemon was down.",
+            )
+        if errors and all("refused" in error.lower() for error in errors):
+            meaning = "Nothing listens on that port, or a firewall rejects it."
+            advice = f"Check that HTCondor runs on {server}, and that its port is open from {clients}."
+        else:
+            meaning = who.quote("The error") or NO_LINE_SAYS_WHY
+            advice = f"Check that {server} is up, that {clients} can reach that address, and that no firewall drops it."
+        return Story(
+            f"{opening(clients)} cannot connect to {server}" + (f": {errors[0]}" if len(errors) == 1 else ""),
+            f"Connecting to {addresses} failed{who.times}. {meaning}",
+            advice,
+        )
+
+    def mended(self, sign: FailedConnect, scene: Scene) -> bool:
+        restarted = scene.stayed_up(sign.server, sign.key, sign.last - 1)
+        if restarted or scene.talked_since(sign.server, sign.client, sign.last):
+            return True
+        # It took that host for its collector. Once that is corrected, the two need never talk.
+        was_misled = sign.server not in scene.collectors and (sign.server in sign.collectors or sign.key == "collector")
+        misled = sign.caller or sign.client
+        return was_misled and any(scene.talked_since(one, misled, sign.last) for one in scene.collectors)
+
+
+def _is_meant_for_another_host(sign: FailedConnect, scene: Scene) -> bool:
+    """A host that gives a loopback address as its own makes its callers ring themselves."""
+    config = scene.config(sign.server)
+    return (
+        config is not None
+        and sign.key in ("startd", "schedd")
+        and sign.key not in scene.lives(sign.server or "").should_run
+    )
+
+
+def _at_the_client(sign: FailedConnect) -> str | None:
+    """What to check, if the connection never left the client."""
+    return next((check for error, check in _OF_THE_CLIENT.items() if error in sign.detail), None)
+
+
+def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:
+    event, client = burst.first, burst.first.log.host
+    # One failure takes several lines. The one that gives the error is the one that is counted.
+    teller = next((line for line in (event, *burst.near(Kind.CONNECT_FAILED)) if line.reason), event)
+    error = _AFTER_THE_ERROR.sub("", teller.reason)
+    server = scene.peer(event, "server") or client
+    first, last = scene.time(burst.first), scene.time(burst.last)
+    got_through = any(first < time < last for time in scene.talks(server, client))
+    is_lasting = last - first >= _LASTING_SECONDS and burst.count >= _LASTING_TRIES and not got_through
+    return FailedConnect(
+        key=event.fields.get("daemon", ""),
+        incident=server,
+        evidence=burst.evidence,
+        severity=Severity.ERROR if is_lasting else Severity.WARNING,
+        host=server,
+        peers=[client],
+        count=burst.count if teller is event else 0,
+        detail=error,
+        first=first,
+        last=last,
+        client=client,
+        server=server,
+        address=event.fields.get("server", ""),
+        collectors=[scene.peer(line, "server") for line in burst.near(Kind.COLLECTOR_UNREACHABLE)],
+        caller=scene.peer(burst.last, "client"),
+    )

@@ -1,0 +1,70 @@
+"""A notice as a sign, and its story with the blanks filled in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import Formatter
+
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import Sign, Story
+from condortui.diagnose.tell.phrases import opening, sentences
+from condortui.diagnose.tell.who import Who
+from condortui.model.advice import Advice
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
+from condortui.model.logs.notice import Notice
+from condortui.model.words import brief, listed, natural
+
+_NUMBER = re.compile(r"\d+")
+_RECURS_WITHIN = 330  # A fault that still holds is logged again within one update or cycle.
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    summary: str  # The notice's own, with its blanks.
+    blanks: tuple[tuple[str, str], ...]  # Without their numbers, so that one fault on each of 64 slots is one finding.
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Noticed(Sign[Told]):
+    notice: Notice
+    daemon: str
+
+
+def noticed(evidence: Sequence[Event]) -> Noticed:
+    event, notice = evidence[-1], evidence[-1].message
+    assert isinstance(notice, Notice)  # No other message has this kind.
+    values = {**event.fields, "daemon": event.log.daemon}
+    names = [name for _, name, _, _ in Formatter().parse(notice.summary) if name and name in values]
+    return Noticed(
+        key=Told(notice.summary, tuple((name, _NUMBER.sub("#", values[name])) for name in names)),
+        evidence=evidence,
+        severity=Severity.INFO if notice.is_a_guard else notice.severity,
+        host=event.log.host,
+        detail=event.body,
+        after=_RECURS_WITHIN,
+        notice=notice,
+        daemon=event.log.daemon,
+    )
+
+
+def story_of(signs: list[Noticed], scene: Scene) -> Story:
+    who, latest = Who(signs, scene), signs[-1]
+    notice, daemon = latest.notice, latest.daemon
+    values = defaultdict(str, {name: brief(value) for name, value in latest.evidence[-1].fields.items()})
+    values.update(host=who.hosts(scene.role(daemon)), daemon=daemon)
+    advice = (part.format_map(values) if isinstance(part, str) else part for part in notice.advice)
+    return Story(
+        opening(notice.summary.format_map(values)),
+        sentences(opening(notice.meaning.format_map(values)), who.quote(f"The {daemon} says"), _others(signs)),
+        Advice(*advice),
+    )
+
+
+def _others(signs: list[Noticed]) -> str:
+    """The story is told of the latest sign."""
+    latest = signs[-1].evidence[-1].fields
+    names = [name for name, _ in signs[-1].key.blanks if name in latest]
+    values = {sign.evidence[-1].fields[name] for sign in signs for name in names} - set(latest.values())
+    return f"It is the same for {listed(brief(value, 60) for value in sorted(values, key=natural))}." if values else ""

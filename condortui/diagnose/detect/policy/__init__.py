@@ -1,0 +1,1 @@
+"""Rules for jobs that a policy or a person stopped."""

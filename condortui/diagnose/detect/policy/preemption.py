@@ -1,0 +1,148 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from itertools import takewhile
+from math import inf
+
+from condortui.diagnose.detect.policy.policies import makes_way_for_the_owner
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import Rule, Sign, Story
+from condortui.diagnose.tell.knobs import where_set
+from condortui.diagnose.tell.phrases import sentence, sentences
+from condortui.diagnose.tell.remedies import RECONFIG
+from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
+from condortui.model.advice import Advice
+from condortui.model.condor.codes import VacateCode
+from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.reason import reason_of
+from condortui.model.words import length_of_time
+
+
+class Policy(Enum):
+    USER_PRIORITY = "user priority"
+    MACHINE_RANK = "machine rank"
+    MACHINE_POLICY = "machine policy"
+
+
+_OF_CODE = {
+    VacateCode.USER_PRIORITY: Policy.USER_PRIORITY,
+    VacateCode.MACHINE_RANK: Policy.MACHINE_RANK,
+    VacateCode.PREEMPT_EXPRESSION: Policy.MACHINE_POLICY,
+}
+_KNOBS = {
+    Policy.USER_PRIORITY: "PREEMPTION_REQUIREMENTS",
+    Policy.MACHINE_RANK: "RANK",
+    Policy.MACHINE_POLICY: "PREEMPT",
+}
+
+_OUTLASTS = 1.5  # A run this many times as long as the longest that was preempted has got past the policy.
+_TIME_TO_PREEMPT = 10  # Seconds. The startd looks at its policy only now and then.
+
+
+@dataclass(kw_only=True, slots=True, eq=False)
+class Preempted(Sign[Policy]):
+    in_a_row: int = 1  # Both are set only for the last of a job's preemptions.
+    longest_run: float = 0.0
+
+
+class Preemption(Rule[Preempted]):
+    """A running job lost its slot to priority, rank or machine policy. "Evicted" alone does not show it.
+
+    A job that made way for another job or for the machine's owner, and is back in the queue, only waits its turn. One
+    that is preempted 3 times in a row has not recovered until a run lasts longer, or the host reads a new config.
+    """
+
+    kind = "preemption"
+    symptom = "preemption", "preemptions"
+
+    def of_job(self, job: Job, scene: Scene) -> list[Preempted]:
+        signs = []
+        for run in job.runs_with(Kind.PREEMPTION, Kind.JOB_EVICTED):
+            events = [event for event in run.events(Kind.PREEMPTION, Kind.JOB_EVICTED) if _is_preemption(event)]
+            if events and run.ending not in (Ending.COMPLETED, Ending.HELD) and not _was_stopped_for_a_fault(run):
+                signs.append(Preempted(_policy(events[0]), events, Severity.WARNING, host=run.host, job=job, run=run))
+        preempted = {sign.run.start for sign in signs if sign.run}
+        ended = [run for run in reversed(job.runs) if run.began and run.end]
+        if streak := list(takewhile(lambda run: run.start in preempted, ended)):
+            signs[-1].in_a_row = len(streak)
+            signs[-1].longest_run = max(run.end - run.start for run in streak if run.end)
+        return signs
+
+    def of_pool(self, scene: Scene) -> Iterator[Preempted]:
+        """Lines that name no job: the negotiator's, and a startd's whose job started before the log did."""
+        for burst in scene.faults.of(Kind.PREEMPTION):
+            event = burst.last
+            host = scene.peer(event, "name") or event.log.host
+            if event.log.daemon == "startd" or not scene.has_log(host, "startd"):
+                yield Preempted(_policy(event), burst.evidence, Severity.WARNING, host=host, count=burst.count)
+
+    def story(self, signs: list[Preempted], scene: Scene) -> Story:
+        who, policy = Who(signs, scene), signs[0].key
+        if policy is Policy.USER_PRIORITY:
+            host, where = next(iter(scene.collectors), None), CENTRAL_MANAGER
+        else:
+            host, where = signs[-1].host, who.hosts()
+        worst, loop = max(signs, key=lambda sign: sign.in_a_row), ""
+        if _is_in_a_loop(worst, scene):
+            loop = (
+                f"{who.by_jobs('It', 'One')} was preempted {worst.in_a_row:,} times in a row, each time within "
+                f"{length_of_time(worst.longest_run)}, so it may never finish."
+            )
+        return Story(
+            f"{sentence(who.jobs)} lost {who.by_jobs('its slot', 'their slots')}{who.on_hosts} to {policy.value}",
+            sentences(
+                f"The pool's policy preempted a running job{who.times}. Work since its last checkpoint is lost.", loop
+            ),
+            Advice(
+                f"If that is not meant, change {_KNOBS[policy]} on {where}, or set MAXJOBRETIREMENTTIME on the execute "
+                "hosts to let jobs finish first. Then run ",
+                RECONFIG,
+                " on each host that you changed. ",
+                where_set(_KNOBS[policy], host, scene),
+            ),
+        )
+
+    def verdict(self, signs: list[Preempted], scene: Scene) -> str:
+        return f"it lost its slot to {signs[0].key.value}"
+
+    def mended(self, sign: Preempted, scene: Scene) -> bool:
+        job = sign.job
+        if job and not job.is_finished and _is_in_a_loop(sign, scene):
+            has_outlasted = scene.now - job.runs[-1].start > _OUTLASTS * sign.longest_run + _TIME_TO_PREEMPT
+            if not has_outlasted and scene.next_new_config(sign.evidence[0]) == inf:
+                return False
+        elif job and job.listing and job.status is Status.IDLE and _made_way_for_someone(sign, scene):
+            return True
+        return super().mended(sign, scene)
+
+
+def _made_way_for_someone(sign: Preempted, scene: Scene) -> bool:
+    return sign.key is not Policy.MACHINE_POLICY or makes_way_for_the_owner("PREEMPT", sign.host, scene) is True
+
+
+def _is_in_a_loop(sign: Preempted, scene: Scene) -> bool:
+    return sign.in_a_row >= scene.thresholds.restart_loop_runs
+
+
+def _was_stopped_for_a_fault(run: Run) -> bool:
+    """The startd enforces a hold through PREEMPT too. A hold code shows that it was no preemption."""
+    return any(reason_of(event).code for event in run.events(Kind.JOB_ERROR, Kind.JOB_EVICTED))
+
+
+def _is_preemption(event: Event) -> bool:
+    if event.kind is Kind.PREEMPTION or VacateCode.of(event.fields.get("vacate")) in _OF_CODE:
+        return True
+    return "Preempted for" in event.reason or "PREEMPT expression" in event.reason
+
+
+def _policy(event: Event) -> Policy:
+    if (code := VacateCode.of(event.fields.get("vacate"))) and code in _OF_CODE:
+        return _OF_CODE[code]
+    reason = event.reason.lower()
+    if "preempt expression" in reason:
+        return Policy.MACHINE_POLICY
+    if "priority" in reason or "victim" in event.fields:
+        return Policy.USER_PRIORITY
+    return Policy.MACHINE_RANK if "rank" in reason else Policy.MACHINE_POLICY

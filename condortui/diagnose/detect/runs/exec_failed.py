@@ -1,0 +1,200 @@
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from condortui.diagnose.detect.reasons import in_words
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.sign import Rule, Sign, Story
+from condortui.diagnose.detect.troubles import Trouble, troubles
+from condortui.diagnose.link.topics import JobStopped, Misconfigured, SameLine
+from condortui.diagnose.tell.knobs import where_set
+from condortui.diagnose.tell.phrases import opening, sentence
+from condortui.diagnose.tell.remedies import KEEP_JOBS_AWAY, RECONFIG, release, release_or_resubmit
+from condortui.diagnose.tell.who import Who
+from condortui.model.advice import Advice, Command
+from condortui.model.condor.codes import Errno
+from condortui.model.condor.job import Job
+from condortui.model.finding import Scope
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import Reason
+
+_INTERPRETER = re.compile(r"(?:invalid|bad) interpreter \((?P<path>[^)]*)\)")
+
+
+class Obstacle(Enum):
+    """Each value is how to tell it from HTCondor's own words. The earlier one wins."""
+
+    WRAPPER = "JOB_WRAPPER"
+    STARTER = "exec_starter"
+    SANDBOX = "[Cc]ouldn't create dir"
+    ACCOUNT = "Uid for|user_priv"
+    INTERPRETER = "interpreter"
+    NOT_FOR_WINDOWS = "Windows executable"
+    FORMAT = "Exec format error"
+    TOO_BIG = "Argument list too long"
+    CONTAINER = "(?i:singularity|apptainer|docker|container|image)"
+    FORBIDDEN = "Permission denied|not executable"
+    MISSING = "No such file|not found|does not exist"
+    UNKNOWN = ""
+
+
+_HOSTS_OWN = (Obstacle.WRAPPER, Obstacle.STARTER, Obstacle.SANDBOX, Obstacle.ACCOUNT)
+_GIST_AND_ADVICE: dict[Obstacle, tuple[str, str]] = {
+    Obstacle.INTERPRETER: (
+        "its interpreter is missing",
+        "Install that interpreter on the execute hosts, or change the script's #! line. A script saved with Windows "
+        "line ends fails this way too.",
+    ),
+    Obstacle.NOT_FOR_WINDOWS: (
+        "not a valid Windows executable",
+        "Submit a Windows program (.exe or .bat), or put the job's own OpSys in its requirements.",
+    ),
+    Obstacle.FORMAT: (
+        "Exec format error",
+        "If it is a script, give it a #! first line. If it is a binary, build it for the execute host's platform.",
+    ),
+    Obstacle.TOO_BIG: (
+        "Argument list too long",
+        "The kernel limits the arguments and the environment together, and each value to 128 kB. Put long lists in "
+        "an input file, and do not use getenv for everything.",
+    ),
+    Obstacle.CONTAINER: (
+        "its container did not start",
+        "Check the image's name, and that the job's user can start that image on that host.",
+    ),
+    Obstacle.FORBIDDEN: (
+        "Permission denied",
+        "Make the file executable, and check that EXECUTE is not mounted noexec.",
+    ),
+    Obstacle.MISSING: (
+        "it was not found",
+        "Check the path, and that the file is transferred or exists on the execute host.",
+    ),
+    Obstacle.UNKNOWN: ("", "Try the program by hand on the execute host, as the job's user."),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class CannotStart:
+    obstacle: Obstacle
+    program: str = ""  # The job's program; for a wrapper, the wrapper's path.
+    interpreter: str = ""
+    errno: Errno | None = None
+
+
+FailedStart = Sign[CannotStart]
+
+
+class ExecFailed(Rule[FailedStart]):
+    """The job's program, interpreter, wrapper or container could not be started."""
+
+    kind = "exec-failed"
+    symptom = "failed start", "failed starts"
+
+    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedStart]:
+        for found in troubles(job, Kind.EXEC_FAILED, scene):
+            obstacle, reason = _obstacle(found)
+            key, detail = _key(obstacle, reason, found), in_words(reason)
+            if detail.startswith("is "):
+                detail = f"{key.program} {detail}"
+            yield Sign(key, host=found.execute_host, detail=detail, before=2, after=2, **found.grounds())
+
+    def explains(self, sign: FailedStart, scene: Scene) -> Iterator[JobStopped]:
+        if sign.job:
+            yield JobStopped(sign.job.id)
+
+    def asks(self, sign: FailedStart, scene: Scene) -> Iterator[SameLine | Misconfigured]:
+        yield from map(SameLine.of, sign.all_evidence)
+        if sign.key.obstacle is Obstacle.STARTER:
+            yield Misconfigured(sign.host)  # Each new starter reads the config, though the startd runs on its old one.
+
+    def is_unexplained(self, signs: list[FailedStart]) -> bool:
+        return signs[0].key.obstacle in (*_HOSTS_OWN, Obstacle.UNKNOWN)
+
+    def scope(self, signs: list[FailedStart]) -> Scope:
+        return Scope.POOL if signs[0].key.obstacle in _HOSTS_OWN else Scope.JOB
+
+    def story(self, signs: list[FailedStart], scene: Scene) -> Story:
+        who, key = Who(signs, scene), signs[0].key
+        if key.obstacle in _HOSTS_OWN:
+            return _hosts_story(key, who, signs[-1].host, scene)
+        _, advice = _GIST_AND_ADVICE[key.obstacle]
+        program = key.program or who.by_jobs("its program", "their program")
+        return Story(
+            f"{sentence(who.jobs)} cannot start {program}{who.on_hosts}{_because(key)}",
+            who.quote("The starter says"),
+            Advice(advice, release_or_resubmit(who)),
+        )
+
+    def verdict(self, signs: list[FailedStart], scene: Scene) -> str | None:
+        key = signs[0].key
+        return None if key.obstacle in _HOSTS_OWN else f"{key.program or 'its program'} cannot start{_because(key)}"
+
+    def mended(self, sign: FailedStart, scene: Scene) -> bool:
+        if sign.key.obstacle in _HOSTS_OWN:
+            return scene.ran_well(sign.host, sign.last)
+        return super().mended(sign, scene)
+
+
+def _obstacle(found: Trouble) -> tuple[Obstacle, Reason]:
+    """The first obstacle that any of the reasons tells of, and the fullest that tells of it."""
+    for obstacle in Obstacle:
+        for reason in found.reasons:
+            if re.search(obstacle.value, reason.own_words):
+                return obstacle, reason
+    return Obstacle.UNKNOWN, found.reason
+
+
+def _key(obstacle: Obstacle, reason: Reason, found: Trouble) -> CannotStart:
+    if obstacle is Obstacle.WRAPPER:
+        return CannotStart(obstacle, program=reason.path or "")
+    if obstacle in _HOSTS_OWN:
+        return CannotStart(obstacle, errno=reason.errno)
+    paths = [*(line.fields.get("program") for line in found.lines), *(other.path for other in found.reasons)]
+    program = re.split(r"[/\\]", next(filter(None, paths), ""))[-1]
+    interpreter = _INTERPRETER.search(reason.text) if obstacle is Obstacle.INTERPRETER else None
+    errno = reason.errno if obstacle is Obstacle.UNKNOWN else None
+    return CannotStart(obstacle, program, interpreter["path"] if interpreter else "", errno)
+
+
+def _because(key: CannotStart) -> str:
+    if key.interpreter:
+        return f": its interpreter {key.interpreter} is missing"
+    gist = key.errno.words if key.errno else _GIST_AND_ADVICE[key.obstacle][0]
+    return f": {gist}" if gist else ""
+
+
+def _hosts_story(key: CannotStart, who: Who, one_host: str | None, scene: Scene) -> Story:
+    host, cause = who.hosts(), who.quote("The starter says")
+    if key.obstacle is Obstacle.WRAPPER:
+        wrapper = key.program or "the wrapper"
+        return Story(
+            f"{opening(host)} cannot start jobs: USER_JOB_WRAPPER {key.program} cannot be run",
+            f"{cause} Every job that lands there fails, and goes back to idle.",
+            Advice(
+                f"On {host}, install {wrapper} and make it executable, or remove USER_JOB_WRAPPER and run ",
+                RECONFIG,
+                ". ",
+                where_set("USER_JOB_WRAPPER", one_host, scene),
+            ),
+        )
+    if key.obstacle is Obstacle.STARTER:
+        return Story(
+            f"{opening(host)} cannot launch a starter",
+            who.quote("The startd says"),
+            Advice(
+                f"On {host}, check that the program ", Command("condor_config_val", "STARTER"), " names can be run."
+            ),
+        )
+    if key.obstacle is Obstacle.ACCOUNT:
+        return Story(
+            f"{opening(host)} cannot switch to the job's user",
+            cause,
+            Advice(f"Check that the user exists on {host}, and that UID_DOMAIN is right there.", release(who)),
+        )
+    return Story(
+        f"{opening(host)} cannot create job folders" + (f": {key.errno.words}" if key.errno else ""),
+        f"{cause} The job goes back to idle, and HTCondor tries again.",
+        Advice(f"On {host}, make the EXECUTE folder writable for condor again. Meanwhile ", KEEP_JOBS_AWAY),
+    )

@@ -1,0 +1,302 @@
+"""The questions that rules ask of the pool. Answers are kept for one pass."""
+
+from collections import Counter, deque
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import pairwise
+from math import inf
+
+from condortui.diagnose.detect.reasons import kinds_told
+from condortui.model.condor.ads import JobAd, SlotAd
+from condortui.model.condor.host_config import HostConfig
+from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.condor.slot_name import without_startd
+from condortui.model.intake import Link
+from condortui.model.logs.address import is_loopback, peer_name
+from condortui.model.logs.event import Event
+from condortui.model.logs.files import file_of
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.log_type import Role
+from condortui.model.logs.registry import log_type_of
+from condortui.model.words import listed, natural
+from condortui.pool.contacts import by_pair
+from condortui.pool.hosts.host import Host
+from condortui.pool.pool import Pool
+from condortui.state.daemons.lives import Lives, Reading
+from condortui.state.daemons.roster import Roster
+from condortui.state.idle.idle_groups import IdleGroup, idle_groups
+
+_SETTLED = 60  # A run this old with no trouble counts as a success.
+_ROUNDING = 0.5  # Stamps and the times of files are whole seconds.
+_SEEN = (Link.LIVE, Link.SAVED)
+_STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
+
+
+class Scene:
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.faults = pool.ledger.faults
+        self.thresholds = pool.settings.thresholds
+        self.time = pool.time
+        self.now = pool.now
+        self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
+        self._last_good: dict[str, float] = {}
+        self._job_good: dict[str | None, float] = {}
+        self._lives: dict[str, Lives] = {}
+        self._job_asked_about: Job | None = None
+        self._its_kinds: set[Kind] = set()
+
+    def peer(self, event: Event, *fields: str) -> str | None:
+        """The host named by the first of these fields that the event has."""
+        for field in fields:
+            if text := event.fields.get(field):
+                name = peer_name(text)
+                if name is None:
+                    return None
+                return event.log.host if is_loopback(name) else self.pool.resolve(name)
+        return None
+
+    def name(self, host: str | None, otherwise: str) -> str:
+        """A host, for a sentence. The name of a pasted file or a bare folder is no host's name."""
+        known = self.pool.hosts.get(host or "")
+        if not host or (known and not known.report.named):
+            return otherwise
+        return self.pool.names.host(host)
+
+    def names(self, hosts: Iterable[str | None], otherwise: str) -> str:
+        """Several hosts, for a sentence."""
+        shown = {self.name(host, "") for host in set(hosts)} - {""}
+        return listed(sorted(shown, key=natural)) or otherwise
+
+    def role(self, daemon: str) -> str:
+        """What to call a daemon's host when its name is not known."""
+        role = log_type_of(daemon).role
+        return "this host" if role is Role.ANY else f"the {role}"
+
+    def version(self, host: str | None) -> tuple[int, ...] | None:
+        """The host's own version if its logs say, else its pool's newest."""
+        known = self.pool.hosts.get(host or "")
+        texts = [known.version] if known and known.version else [other.version for other in self.pool.hosts.values()]
+        return max((tuple(int(part) for part in text.split(".") if part) for text in texts if text), default=None)
+
+    def has_log(self, host: str | None, daemon: str) -> bool:
+        """Whether that daemon's log on that host was read."""
+        return host in self.pool.hosts and self.pool.hosts[host].writes(daemon)
+
+    def look_in(self, host: str | None, daemon: str, slot: str | None = None) -> str:
+        """Names a log, and says so if we lack it."""
+        file = f"{file_of(daemon)}.{without_startd(slot)}" if slot and daemon == "starter" else file_of(daemon)
+        where = f"{file} on {self.name(host, self.role(daemon))}"
+        return where if self.has_log(host, daemon) else f"{where} (not read)"
+
+    def talks(self, one: str | None, other: str | None, what: str = "") -> list[float]:
+        """When the two hosts are known to have done business: one sort of `Contact`, or any."""
+        contacts = self._pairs.get(frozenset((one or "", other or "")), ())
+        logged = [self.time(event) for did, events in contacts if what in ("", did) for event in events]
+        return logged + self.roster.updates(one, other, what) + self.roster.updates(other, one, what)
+
+    def talked_since(self, one: str | None, other: str | None, since: float, what: str = "") -> bool:
+        """Whether the two hosts have had that sort of `Contact`, or any, since then."""
+        return any(time > since for time in self.talks(one, other, what))
+
+    def talked_to_anyone(self, host: str, since: float) -> bool:
+        """Whether the host has had any `Contact` since then."""
+        contacts = (events for pair, dealings in self._pairs.items() if host in pair for _, events in dealings)
+        return any(self.time(events[-1]) >= since for events in contacts) or self.roster.last_heard(host) >= since
+
+    def may_tell_of(self, job: Job, kind: Kind) -> bool:
+        """Whether any line about the job's troubles may. Rules ask in turn about one job, so it is read only once."""
+        if job is not self._job_asked_about:
+            self._job_asked_about, self._its_kinds = job, kinds_told(job)
+        return kind in self._its_kinds
+
+    def went_well(self, run: Run) -> bool:
+        """Whether the run completed, or is going with no trouble."""
+        if run.ending is not None:
+            return run.ending is Ending.COMPLETED
+        is_executing = any(event.log.daemon == "starter" for event in run.events(Kind.JOB_EXECUTING))
+        return not run.troubled and (is_executing or self.now - run.start > _SETTLED)
+
+    def ran_well(self, host: str | None, since: float) -> bool:
+        """Whether a run that began on the host since then went well."""
+        if host is None:
+            return False
+        if host not in self._last_good:
+            runs = [run for runs in self.pool.jobs.runs_on.get(host, {}).values() for run in runs]
+            runs.sort(key=lambda run: run.start, reverse=True)
+            self._last_good[host] = next((run.start for run in runs if self.went_well(run)), 0.0)
+        return self._last_good[host] > since
+
+    def ran_well_from(self, schedd: str | None, since: float) -> bool:
+        """Whether a run of one of that schedd's jobs began since then, and went well."""
+        return self._last_good_from.get(schedd, 0.0) > since
+
+    def job_recovered(self, job: Job, since: float) -> bool:
+        """Whether it has since run well, or waits no more."""
+        if job.id not in self._job_good:
+            self._job_good[job.id] = next((run.start for run in reversed(job.runs) if self.went_well(run)), 0.0)
+        return job.is_finished or self._job_good[job.id] > since
+
+    def next_start(self, host: str | None, daemon: str | None, since: float) -> float:
+        """When the daemon next started; infinity if it has not."""
+        return next((start for start in self._times_of(host, daemon, _STARTS) if start > since), inf)
+
+    def stayed_up(self, host: str | None, daemon: str | None, since: float) -> bool:
+        """Whether it has started since then, and is up."""
+        started = self.next_start(host, daemon, since) < inf
+        return started and not self.pool.hosts[host or ""].is_down(daemon or "")
+
+    def was_stable(self, host: str | None, daemon: str, since: float) -> bool:
+        """Whether, since then, it has once stayed up for long enough to count as recovered."""
+        marks: list[tuple[float, Event | None]] = [(self.time(mark), mark) for mark in self._life(host, daemon)]
+        if host in self.pool.hosts and not self.pool.hosts[host].is_down(daemon):
+            marks.append((self.now, None))
+        return any(
+            mark.kind in _STARTS and start > since and end - start >= self.thresholds.stable_seconds
+            for (start, mark), (end, _) in pairwise(marks)
+            if mark
+        )
+
+    def has_lapsed(self, host: str | None, since: float) -> bool:
+        """Whether an hour has passed since then, or the host's master has been restarted in good order."""
+        return self.now - since > self.thresholds.linger_seconds or self.was_restarted(host, since)
+
+    def was_restarted(self, host: str | None, since: float) -> bool:
+        """Whether the host's master has been stopped in good order and started again since then."""
+        return host in self.pool.hosts and self.lives(host).last_clean_start > since
+
+    def next_reading_of_config(self, line: Event) -> float:
+        """When the daemon that logged a line next started or was reconfigured; infinity if it has not."""
+        return min(self._readings_after(line), default=inf)
+
+    def next_new_config(self, line: Event) -> float:
+        """As `next_reading_of_config`, leaving out each reconfig that is known to have changed nothing."""
+        daemon = _reader_for(line)
+        new = {one.at for one in self.readings_of_new_config(line.log.host) if one.daemon == daemon}
+        return min(new.intersection(self._readings_after(line)), default=inf)
+
+    def next_start_after(self, line: Event) -> float:
+        """When the daemon that logged a line next started; infinity if it has not."""
+        return self.next_start(line.log.host, _reader_for(line), self.time(line) + 1)
+
+    def readings_of_new_config(self, host: str) -> list[Reading]:
+        """Each start of a daemon, and each reconfig unless no file has changed since that daemon last read them."""
+        last_edit, last_read, readings = self._last_edit(host), dict[str, float](), []
+        for reading in self.lives(host).config_readings:
+            if reading.is_a_start or last_edit > last_read.get(reading.daemon, -inf) + _ROUNDING:
+                readings.append(reading)
+            last_read[reading.daemon] = reading.at
+        return readings
+
+    def lives(self, host: str) -> Lives:
+        """When a watched host's daemons stopped and started, and which are down now."""
+        if host not in self._lives:
+            self._lives[host] = Lives(self.pool.hosts[host], self.now)
+        return self._lives[host]
+
+    def config(self, host: str | None) -> HostConfig | None:
+        """The host's config, if it was asked."""
+        return self.pool.hosts[host].answers.config if host in self.pool.hosts else None
+
+    def is_transient(self, host: str) -> bool:
+        """Whether the host comes and goes by design."""
+        is_marked = host in self.pool.hosts and self.pool.hosts[host].report.transient
+        return is_marked or self.pool.settings.is_transient(host) or host in self.roster.transient
+
+    def watched(self) -> Collection[Host]:
+        """The hosts that should stay in the pool, and that we can see now."""
+        return self._watched
+
+    @cached_property
+    def _watched(self) -> dict[Host, None]:
+        hosts = self.pool.hosts.values()
+        return dict.fromkeys(host for host in hosts if host.report.link in _SEEN and not self.is_transient(host.name))
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.pool)
+
+    @cached_property
+    def idle(self) -> list[IdleGroup]:
+        """The idle jobs that their schedds listed, in groups that are alike."""
+        return idle_groups(self.pool)
+
+    @cached_property
+    def idle_group_of(self) -> dict[str | None, IdleGroup]:
+        """By job id."""
+        return {job.id: group for group in self.idle for job in group.jobs}
+
+    @cached_property
+    def running(self) -> list[tuple[Job, JobAd]]:
+        """The jobs that run now and that their schedds listed."""
+        jobs = self.pool.jobs.by_id.values()
+        return [(job, job.listing.ad) for job in jobs if job.listing and job.status is Status.RUNNING]
+
+    @cached_property
+    def owners(self) -> set[str]:
+        return {job.owner for job in self.pool.jobs.by_id.values() if job.owner}
+
+    @cached_property
+    def queued_in_cluster(self) -> Counter[str]:
+        """How many jobs each cluster, such as ap1#2, has in its queue."""
+        jobs = self.pool.jobs.by_id.items()
+        return Counter(job_id.rpartition(".")[0] for job_id, job in jobs if not job.has_left)
+
+    @cached_property
+    def last_starts(self) -> dict[tuple[str | None, str | None], float]:
+        """When a job last got a slot, by schedd and owner."""
+        starts: dict[tuple[str | None, str | None], float] = {}
+        for job in self.pool.jobs.by_id.values():
+            if job.runs and job.runs[-1].slot:
+                starts[job.schedd, job.owner] = max(job.runs[-1].start, starts.get((job.schedd, job.owner), 0.0))
+        return starts
+
+    @cached_property
+    def listed_slots(self) -> list[SlotAd]:
+        """As the collector that answered last has them."""
+        answers = [answer for host in self.pool.hosts.values() if (answer := host.answers.collector)]
+        latest = max(answers, key=lambda answer: answer.at, default=None)
+        return list(latest.value.slots) if latest and latest.value else []
+
+    @cached_property
+    def collectors(self) -> list[str]:
+        return sorted(name for name, host in self.pool.hosts.items() if "collector" in host.daemons())
+
+    @cached_property
+    def _last_good_from(self) -> dict[str | None, float]:
+        starts: dict[str | None, float] = {}
+        for job in self.pool.jobs.by_id.values():
+            if job.runs and job.runs[-1].start > starts.get(job.schedd, 0.0) and self.went_well(job.runs[-1]):
+                starts[job.schedd] = job.runs[-1].start
+        return starts
+
+    @cached_property
+    def _pairs(self) -> dict[frozenset[str], list[tuple[str, deque[Event]]]]:
+        return by_pair(self.pool.ledger.contacts, self.pool.resolve)
+
+    def _last_edit(self, host: str) -> float:
+        """Infinity if it is not known. A file that was removed shows only in the time of its folder."""
+        config = self.config(host)
+        if config is None or config.unreadable or config.folder_changed is None:
+            return inf
+        return max([config.folder_changed, *config.changed.values()]) - self.pool.hosts[host].clock.skew
+
+    def _readings_after(self, line: Event) -> list[float]:
+        host, daemon = line.log.host, _reader_for(line)
+        # Stamps are whole seconds, so only the order of one log's lines shows what came first within a second or two.
+        below = [
+            self.time(one) for one in self.pool.hosts[host].reconfigs if one.log is line.log and one.seq > line.seq
+        ]
+        readings = self.lives(host).config_readings
+        return below + [one.at for one in readings if one.daemon == daemon and one.at > self.time(line) + 1]
+
+    def _life(self, host: str | None, daemon: str | None) -> list[Event]:
+        return self.pool.hosts[host].life(daemon or "") if host in self.pool.hosts else []
+
+    def _times_of(self, host: str | None, daemon: str | None, kinds: tuple[Kind, ...]) -> list[float]:
+        return [self.time(mark) for mark in self._life(host, daemon) if mark.kind in kinds]
+
+
+def _reader_for(line: Event) -> str:
+    """Starters and shadows come and go, so their parent's start or reconfig stands for theirs."""
+    return {"starter": "startd", "shadow": "schedd"}.get(line.log.daemon, line.log.daemon)

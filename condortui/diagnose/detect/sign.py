@@ -1,0 +1,152 @@
+"""What rules produce, and what they are."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from condortui.diagnose.detect.scene import Scene
+from condortui.model.answer import Excerpt
+from condortui.model.condor.job import Job, Run
+from condortui.model.finding import Downtime, Scope
+from condortui.model.logs.event import Event
+from condortui.model.logs.kinds import Severity
+from condortui.model.words import counted
+
+Topic = Hashable
+"""One of the types in `topics.py`."""
+
+PLANNED_AFTERMATH = 20
+"""Seconds after a planned stop has ended in which peers may still feel it."""
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Standing(Enum):
+    """When a sign is worth reporting."""
+
+    ALONE = auto()
+    ONLY_AS_CAUSE = auto()  # Only if something hangs beneath it.
+    ONLY_AS_SYMPTOM = auto()  # Only if something explains it.
+    ONLY_AS_ROOT = auto()  # Only if nothing does, because it would add nothing to what is told there.
+    NOT_FOR_A_JOBS_FAULT = auto()  # It blames a host, so it is dropped if a job's own fault explains it.
+
+
+@dataclass(slots=True, eq=False)
+class Sign(Generic[Key]):
+    """One occurrence of a fault, or one burst of them.
+
+    Signs with the same key and the same cause become one finding, with one story. So the key holds all that the story
+    asserts, other than the hosts, jobs and counts that it adds up.
+    """
+
+    key: Key
+    evidence: Sequence[Event]
+    severity: Severity = Severity.ERROR
+    host: str | None = None  # Where the fault is.
+    peers: Sequence[str] = ()  # Other hosts that it involves.
+    job: Job | None = None
+    run: Run | None = None
+    count: int = 1  # 0 if another sign already counts the same occurrences.
+    inferred: bool = False  # No line says so outright.
+    detail: str = ""  # The daemon's own words, to quote as an example.
+    explains: Sequence[Topic] = ()  # The diagnosis fills these two in, from the rule's methods of the same names.
+    asks: Sequence[Topic] = ()
+    before: float = 30  # For how many seconds before and after its own lines it can explain others.
+    after: float = 60
+    first: float = 0.0  # The diagnosis takes these two from the evidence, unless the rule sets them.
+    last: float = 0.0
+    incident: Hashable = None  # Keeps root findings with one key apart, as by host. Beneath a cause they are one.
+    answers: Sequence[Excerpt] = ()  # Evidence that came from asking. A sign needs some evidence, of either sort.
+    like_jobs: Sequence[Job] = ()  # Jobs that it stands for, besides `job`.
+    is_current: bool = False  # It is a state that still holds, so time alone does not resolve it.
+    is_planned: bool = (
+        False  # Someone meant it. Whatever happens wholly within its time and follows from it is no fault.
+    )
+    standing: Standing = Standing.ALONE
+    downtime: Downtime | None = None  # Set if it belongs to an orderly stop that is over.
+
+    @property
+    def all_evidence(self) -> list[Event | Excerpt]:
+        return [*self.evidence, *self.answers]
+
+    @property
+    def all_jobs(self) -> list[Job]:
+        return [self.job, *self.like_jobs] if self.job else list(self.like_jobs)
+
+
+AnySign = Sign[Any]
+OwnSign = TypeVar("OwnSign", bound=AnySign)
+
+
+class Story(NamedTuple):
+    summary: str  # One line, of 80 columns if it can be.
+    cause: str
+    advice: str  # An `Advice`, if it has commands. A plain string is all text.
+
+
+class Rule(Generic[OwnSign]):
+    """One kind of finding. The subclass's docstring is its entry in docs/findings.md."""
+
+    kind: ClassVar[str]
+    symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
+
+    def of_job(self, job: Job, scene: Scene) -> Iterable[OwnSign]:
+        """Called for jobs with any trouble, and again only when that job changes."""
+        return ()
+
+    def of_pool(self, scene: Scene) -> Iterable[OwnSign]:
+        """Called on every pass."""
+        return ()
+
+    def explains(self, sign: OwnSign, scene: Scene) -> Iterable[Topic]:
+        """What this sign can be the cause of. Name the topics in the return type, where a test reads them."""
+        return sign.explains
+
+    def asks(self, sign: OwnSign, scene: Scene) -> Iterable[Topic]:
+        """What could have caused this sign, most telling first. Name the topics in the return type here too."""
+        return sign.asks
+
+    def story(self, signs: list[OwnSign], scene: Scene) -> Story:
+        """The signs share their key, and are in time order."""
+        raise NotImplementedError
+
+    def is_unexplained(self, signs: list[OwnSign]) -> bool:
+        """Whether the story says what is wrong but not why. If so, last words and config are searched."""
+        return False
+
+    def scope(self, signs: list[OwnSign]) -> Scope:
+        return Scope.POOL
+
+    def verdict(self, signs: list[OwnSign], scene: Scene) -> str | None:
+        """The cause as one of its jobs met it, such as "it ran out of memory". None if the summary will do."""
+        return None
+
+    def aftermath(self, signs: list[OwnSign], scene: Scene) -> str:
+        """A sentence for the story of their cause, if a tally would leave out how the two are linked."""
+        return ""
+
+    def tally(self, signs: list[OwnSign]) -> str:
+        """How these signs read beneath their cause."""
+        return counted(max(1, sum(sign.count for sign in signs)), *self.symptom)
+
+    def mended(self, sign: OwnSign, scene: Scene) -> bool:
+        """Whether the fault is resolved, because something has since succeeded.
+
+        A sign that is not `is_current` is also resolved when it has not come back for an hour.
+        """
+        if sign.job and sign.job.id:
+            return scene.job_recovered(sign.job, sign.run.start if sign.run else sign.last)
+        return scene.ran_well(sign.host, sign.last)
+
+
+def jobs_by_id(signs: Iterable[AnySign]) -> dict[str, Job]:
+    """The jobs that any of the signs stands for."""
+    jobs: dict[str, Job] = {}
+    for sign in signs:
+        if sign.job and sign.job.id:
+            jobs[sign.job.id] = sign.job
+        for job in sign.like_jobs:
+            if job.id:
+                jobs[job.id] = job
+    return jobs

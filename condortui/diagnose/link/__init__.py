@@ -1,0 +1,1 @@
+"""Hangs each symptom beneath its cause."""

@@ -1,0 +1,1 @@
+"""Turns what the rules found into words."""

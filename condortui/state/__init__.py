@@ -1,0 +1,1 @@
+"""How things stand, worked out from the pool. It writes no sentences."""

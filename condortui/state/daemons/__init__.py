@@ -1,0 +1,1 @@
+"""When each daemon ran, and why it does not."""

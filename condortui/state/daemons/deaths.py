@@ -1,0 +1,124 @@
+"""Works out how daemons died, from the master's, the daemon's and the kernel's separate accounts."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from condortui.diagnose.detect.reasons import kernel_daemon, sender_in, signal_in
+from condortui.diagnose.detect.scene import Scene
+from condortui.model.condor.codes import DaemonStatus, Errno, Signal
+from condortui.model.logs.event import UNDATED, Event
+from condortui.model.logs.files import daemon_of
+from condortui.model.logs.kinds import Kind
+from condortui.model.logs.registry import log_type_of
+from condortui.pool.faults import Burst, shape
+from condortui.pool.hosts.host import Host
+from condortui.state.daemons.lives import How
+
+_LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
+_SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
+_STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
+# The daemon's own account says most, and the master's least.
+_WITNESSES = (Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.DAEMON_CRASH)
+
+
+@dataclass(frozen=True, slots=True)
+class Manner:
+    """At most one of the first three is set."""
+
+    fatal_error: str | None = None  # Without its numbers.
+    signal: str | None = None
+    status: str | None = None
+    sender_uid: str | None = None  # Set if another process sent the signal.
+
+    def agrees_with(self, other: "Manner") -> bool:
+        """Whether a witness that says less could be telling of this death."""
+        if self.fatal_error:
+            return other.status == DaemonStatus.EXCEPTION or other.signal == Signal.ABRT or other == Manner()
+        return other.sender_uid is None and other.status is None and other.signal in (self.signal, None)
+
+
+class LogFailure(NamedTuple):
+    error: str
+    words: str
+
+
+class Witnessed(NamedTuple):
+    manner: Manner
+    burst: Burst
+
+
+def deaths(scene: Scene) -> dict[tuple[str, str], list[Witnessed]]:
+    """By host and daemon. Each burst has the manner that the best witness of the same death gives."""
+    by_daemon: defaultdict[tuple[str, str], list[Burst]] = defaultdict(list)
+    for burst in scene.faults.of(*_WITNESSES):
+        daemon = _who_died(burst.last)
+        if daemon not in ("starter", "shadow") and not _was_told_to_stop(burst.last, daemon, scene):
+            host = scene.pool.hosts[burst.last.log.host]
+            by_daemon[host.name, _writer_of_its_log(daemon, host)].append(burst)
+    return {key: _reconciled(bursts, scene) for key, bursts in by_daemon.items()}
+
+
+def _reconciled(bursts: list[Burst], scene: Scene) -> list[Witnessed]:
+    own = [Witnessed(_manner(burst.last), burst) for burst in bursts]
+    own.sort(key=lambda witness: witness.manner == Manner())
+    settled: list[Witnessed] = []
+    for manner, burst in own:
+        better = [
+            other.manner
+            for other in settled
+            if other.burst.last.kind is not burst.last.kind
+            and other.manner.agrees_with(manner)
+            and _at_the_same_time(other.burst, burst, scene)
+        ]
+        settled.append(Witnessed(better[-1] if better else manner, burst))
+    return settled
+
+
+def _who_died(event: Event) -> str:
+    if "process" in event.fields:
+        return kernel_daemon(event)
+    return log_type_of(event.fields.get("daemon", event.log.daemon).lower()).daemon
+
+
+def _writer_of_its_log(daemon: str, host: Host) -> str:
+    """The master calls a daemon by its local name, such as SCHEDD2, and Schedd2Log shows it to be a schedd."""
+    return next((log.daemon for log in host.last if daemon_of(log.file) == daemon), daemon)
+
+
+def _manner(event: Event) -> Manner:
+    if event.kind is Kind.FATAL_ERROR:
+        return Manner(fatal_error=shape(event.reason) or "?")
+    if signal := signal_in([event]):
+        return Manner(signal=signal, sender_uid=event.fields["uid"] if sender_in([event]) else None)
+    return Manner(status=event.fields.get("status"))
+
+
+def _at_the_same_time(one: Burst, other: Burst, scene: Scene) -> bool:
+    if UNDATED in (one.last.basis, other.last.basis):
+        return one.last.pid == other.last.pid
+    latest_start = max(scene.time(one.first), scene.time(other.first))
+    earliest_end = min(scene.time(one.last), scene.time(other.last))
+    return latest_start <= earliest_end + _SAME_DEATH
+
+
+def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
+    if event.fields.get("signal") not in _STOP_SIGNALS:
+        return False
+    host = scene.pool.hosts[event.log.host]
+    master = scene.lives(host.name).outage("master")
+    if master and master.how is How.VANISHED and scene.time(event) >= master.since - 1:
+        return True  # It was killed together with its master, which is the story to tell.
+    marks = host.life(daemon)
+    earlier = [mark for mark in marks if mark.log is event.log and mark.seq < event.seq]
+    return bool(earlier) and earlier[-1].kind is Kind.DAEMON_STOPPING
+
+
+def log_failure(host: str | None, scene: Scene) -> LogFailure | None:
+    """Why a daemon could not write its log, if a dprintf_failure file says so and it is not for lack of space."""
+    for burst in scene.faults.of(Kind.CANNOT_LOG):
+        told = _LOG_FAILURE.search(burst.last.text)
+        if burst.last.log.host == host and told and told["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
+            return LogFailure(told["error"] or f"errno {told['number']}", " ".join(told["words"].split()))
+    return None
