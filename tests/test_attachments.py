@@ -7,7 +7,7 @@ from condortui.attachments import LET_GO_AFTER, MOST_OPENED
 from condortui.diagnose.leads import leads
 from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.logs.kinds import Severity
-from condortui.views.board import Board
+from condortui.views.slots.board import Board
 from tests import replies as said
 from tests.alerts.stage import found
 from tests.big_pool import big_pool, execute_hosts

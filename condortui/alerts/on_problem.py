@@ -13,7 +13,7 @@ from condortui.engine import Engine
 from condortui.model.condor.arguments import without_arguments
 from condortui.model.intake import Link
 from condortui.model.words import counted, one_line
-from condortui.views.traces import Trace
+from condortui.views.problems.traces import Trace
 
 # All in seconds.
 _FRESH = 300  # A folder whose last line is older than this is taken for a copy, until it grows.

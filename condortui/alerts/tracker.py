@@ -14,10 +14,10 @@ from condortui.engine import Engine
 from condortui.model.finding import Finding, Scope
 from condortui.model.logs.kinds import Severity
 from condortui.pool.hosts.host import HostStatus
-from condortui.views.comparison import open_problems
 from condortui.views.hosts import ARRIVING, away_hosts
-from condortui.views.problems import Problem
-from condortui.views.traces import Trace
+from condortui.views.problems.comparison import open_problems
+from condortui.views.problems.problems import Problem
+from condortui.views.problems.traces import Trace
 
 # All in seconds.
 SETTLE = 5.0  # A symptom looks like a root until its cause arrives, so every change must last this long.

@@ -21,10 +21,10 @@ from condortui.sources.hub import Hub
 from condortui.sources.saved.bundle import is_bundle, read_bundle
 from condortui.sources.saved.members import Member, of_file, why
 from condortui.sources.saved.unpacking import DAMAGE
-from condortui.views.comparison import Baseline, OldProblem, compare
+from condortui.views.problems.comparison import Baseline, OldProblem, compare
+from condortui.views.problems.traces import Trace
 from condortui.views.report import Report
 from condortui.views.times import full_time
-from condortui.views.traces import Trace
 
 _FORMATS = ("text", "markdown", "html", "json")
 _WHAT_IT_TAKES = "Make one with `condortui snapshot -o old.json` or `-o old.tar.gz`"

@@ -16,8 +16,8 @@ from condortui.export import json, text
 from condortui.model.condor.job import Entry
 from condortui.model.intake import Link
 from condortui.sources.plan import start
-from condortui.views.events import event_row
-from condortui.views.filters import Filter
+from condortui.views.events.events import event_row
+from condortui.views.events.filters import Filter
 from condortui.views.times import Window
 
 # All times are in seconds. History is printed in one order, so --follow first waits for every host's history.

@@ -13,7 +13,7 @@ from condortui.model.silence import Silence
 from condortui.model.words import listed, one_line
 from condortui.silences.file import SilenceFile
 from condortui.silences.reported import Reported, recall
-from condortui.views.silences import parse_length, parse_reason
+from condortui.views.problems.silences import parse_length, parse_reason
 from condortui.views.times import full_time
 
 _ID = re.compile(r"f[0-9a-f]{8}")

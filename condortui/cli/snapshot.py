@@ -26,7 +26,7 @@ from condortui.model.words import one_line
 from condortui.silences.covering import with_silences
 from condortui.sources.hub import Hub
 from condortui.views.jobs import JobName
-from condortui.views.problems import problems
+from condortui.views.problems.problems import problems
 from condortui.views.report import Report, report
 
 

@@ -19,7 +19,7 @@ from condortui.engine import Engine
 from condortui.model.finding import Scope
 from condortui.model.intake import Attach, InputError, Link
 from condortui.sources.plan import Plan, start
-from condortui.views.problems import Problem
+from condortui.views.problems.problems import Problem
 from condortui.views.times import Window
 
 # All in seconds.

@@ -4,9 +4,9 @@ from typing import Any
 
 from condortui.model.finding import Finding
 from condortui.model.words import length_of_time, listed
-from condortui.views.comparison import Comparison
 from condortui.views.labels import Labels
-from condortui.views.meanwhile import Drain, Passed
+from condortui.views.problems.comparison import Comparison
+from condortui.views.problems.meanwhile import Drain, Passed
 from condortui.views.times import full_time, iso, time_of_day
 
 _MOST_OF_A_SORT = 20

@@ -11,17 +11,18 @@ from condortui.model.condor.job import Job, Run, Status
 from condortui.model.finding import Finding
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import brief
-from condortui.views import board, events
-from condortui.views.figures import HOST_HEADINGS, HostFigures
+from condortui.views.events import events
 from condortui.views.hosts import HostRow
 from condortui.views.job_facts import short_command, shown_status
 from condortui.views.jobs import brief_timeline
 from condortui.views.labels import Labels
-from condortui.views.problems import Problem, mark_of
+from condortui.views.problems.problems import Problem, mark_of
+from condortui.views.problems.silences import silence_note
 from condortui.views.report import Report
-from condortui.views.silences import silence_note
-from condortui.views.slot_row import ROOM_GLYPHS, SlotRow
-from condortui.views.slot_words import drain_words
+from condortui.views.slots import board
+from condortui.views.slots.figures import HOST_HEADINGS, HostFigures
+from condortui.views.slots.slot_row import ROOM_GLYPHS, SlotRow
+from condortui.views.slots.slot_words import drain_words
 from condortui.views.times import time_of_day
 
 _MOST_JOBS = 200

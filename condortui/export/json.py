@@ -9,15 +9,15 @@ from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
 from condortui.pool.pool import Pool
 from condortui.views import job_facts
-from condortui.views.events import EventRow
-from condortui.views.evidence import evidence_rows
-from condortui.views.figures import HostFigures, Totals, UserRow
+from condortui.views.events.events import EventRow
 from condortui.views.hosts import HostRow
 from condortui.views.jobs import timeline
+from condortui.views.problems.evidence import evidence_rows
 from condortui.views.report import Report
-from condortui.views.slot_row import SlotRow
+from condortui.views.slots.figures import HostFigures, Totals, UserRow
+from condortui.views.slots.slot_row import SlotRow
+from condortui.views.slots.usage import Share, Unusable
 from condortui.views.times import iso
-from condortui.views.usage import Share, Unusable
 
 SCHEMA_VERSION = 1
 

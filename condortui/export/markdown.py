@@ -8,9 +8,9 @@ from condortui.export.text import event_line
 from condortui.model.advice import Command, parts_of
 from condortui.model.condor.job import Job
 from condortui.views.jobs import brief_timeline
-from condortui.views.problems import Problem
+from condortui.views.problems.problems import Problem
+from condortui.views.problems.silences import silence_note
 from condortui.views.report import Report
-from condortui.views.silences import silence_note
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _SPECIAL = re.compile(

@@ -10,13 +10,13 @@ from condortui.model.words import brief, counted, listed
 from condortui.pool.hosts.host import DaemonState
 from condortui.pool.hosts.slot import STATES
 from condortui.views import unfollowed
-from condortui.views.evidence import EvidenceRow, evidence_rows, excerpt_row
 from condortui.views.hosts import HostRow
 from condortui.views.job_facts import described, shown_status
 from condortui.views.labels import WHOLE_NAMES, Labels
+from condortui.views.problems.evidence import EvidenceRow, evidence_rows, excerpt_row
 from condortui.views.report import Report
-from condortui.views.slot_row import FREE, FULL, SPLIT, SlotRow
-from condortui.views.slot_words import drain_words, size_words
+from condortui.views.slots.slot_row import FREE, FULL, SPLIT, SlotRow
+from condortui.views.slots.slot_words import drain_words, size_words
 from condortui.views.times import full_time, time_of_day
 from condortui.views.unchecked import has_answers
 

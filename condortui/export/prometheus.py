@@ -8,8 +8,8 @@ from condortui.model.condor.job import Status
 from condortui.model.logs.kinds import Severity
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.hosts.slot import STATES
-from condortui.views.figures import HostFigures, Resources, UserRow
 from condortui.views.report import Report
+from condortui.views.slots.figures import HostFigures, Resources, UserRow
 
 Samples = Mapping[tuple[str, ...], float | None]
 """A figure that is None is not known, and gets no line."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from condortui.export import outline
-from condortui.views.figures import HOST_HEADINGS, USER_HEADINGS, HostFigures, legend
 from condortui.views.report import Report
+from condortui.views.slots.figures import HOST_HEADINGS, USER_HEADINGS, HostFigures, legend
 
 MOST_ROWS = 15
 

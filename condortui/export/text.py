@@ -6,12 +6,12 @@ from textwrap import fill
 from condortui.export import changes, outline, tables
 from condortui.model.advice import Command, Part, parts_of
 from condortui.model.condor.job import Job
-from condortui.views.events import GLYPHS, EventRow
+from condortui.views.events.events import GLYPHS, EventRow
 from condortui.views.jobs import brief_timeline
 from condortui.views.labels import WHOLE_NAMES, Labels
-from condortui.views.problems import Problem, mark_of
+from condortui.views.problems.problems import Problem, mark_of
+from condortui.views.problems.silences import silence_note
 from condortui.views.report import Report
-from condortui.views.silences import silence_note
 from condortui.views.times import day_and_time, time_of_day
 
 _MOST_SLOTS = 40

@@ -17,7 +17,7 @@ from condortui.ui.summary import summary
 from condortui.ui.wiring import console_of
 from condortui.views.freshness import all_old_since, old_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, history_from
-from condortui.views.problems import is_wrong_now, mark_of
+from condortui.views.problems.problems import is_wrong_now, mark_of
 from condortui.views.times import time_of_day
 from condortui.views.unfollowed import unfollowed
 

@@ -9,14 +9,15 @@ from condortui.model.words import brief, counted, duration
 from condortui.pool.hosts.slot import Activity, State
 from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of
 from condortui.ui.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
-from condortui.views import board, events
-from condortui.views.events import EventRow
-from condortui.views.evidence import most_telling
+from condortui.views.events import events
+from condortui.views.events.events import EventRow
 from condortui.views.job_facts import exit_failed
 from condortui.views.labels import SHORT_NAMES, Labels
-from condortui.views.problems import Problem, mark_of
-from condortui.views.silences import silence_note
-from condortui.views.slot_row import FREE, FULL, ROOM_GLYPHS, SPLIT, SlotRow
+from condortui.views.problems.evidence import most_telling
+from condortui.views.problems.problems import Problem, mark_of
+from condortui.views.problems.silences import silence_note
+from condortui.views.slots import board
+from condortui.views.slots.slot_row import FREE, FULL, ROOM_GLYPHS, SPLIT, SlotRow
 from condortui.views.times import time_of_day
 
 SEVERITY_ROLES = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: ""}

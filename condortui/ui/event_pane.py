@@ -7,9 +7,9 @@ from condortui.ui.lines import Line
 from condortui.ui.rows import RowList
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
-from condortui.views.events import EventRow, event_row
-from condortui.views.feed import Feed, FeedRow
-from condortui.views.scopes import Scope
+from condortui.views.events.events import EventRow, event_row
+from condortui.views.events.feed import Feed, FeedRow
+from condortui.views.events.scopes import Scope
 
 _NEAR_THE_TOP = 60  # Rows. Older events are fetched before the cursor gets there.
 _MOST_CACHED = 1000

@@ -6,7 +6,7 @@ from condortui.engine import Engine
 from condortui.model.finding import Finding
 from condortui.model.logs.kinds import Severity
 from condortui.ui.backlog import Backlog
-from condortui.views.problems import is_wrong_now
+from condortui.views.problems.problems import is_wrong_now
 
 
 class _Urgency(IntEnum):

@@ -6,7 +6,7 @@ import re
 from condortui.engine import Engine
 from condortui.ui.app import Console
 from condortui.ui.themes import Themes
-from condortui.views.filters import Filter
+from condortui.views.events.filters import Filter
 
 _SIZE = (140, 38)
 _FRAMES_TO_SETTLE = 3  # The panes reach their final sizes only after they have been laid out and filled.

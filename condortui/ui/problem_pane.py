@@ -13,7 +13,7 @@ from condortui.ui.rows import RowList
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
 from condortui.views.hosts import away_hosts
-from condortui.views.problems import RESOLVED_MARK, FilterableProblem, Problem, is_wrong_now, needs_action
+from condortui.views.problems.problems import RESOLVED_MARK, FilterableProblem, Problem, is_wrong_now, needs_action
 from condortui.views.unchecked import failure_notes, failures, has_answers
 from condortui.views.unfollowed import listed_note, unfollowed
 

@@ -8,14 +8,14 @@ from condortui.engine import Engine
 from condortui.ui.builder import Builder
 from condortui.ui.news import News
 from condortui.ui.slot_columns import Columns
-from condortui.views.board import Board
-from condortui.views.capacity import Capacity
-from condortui.views.filtered_board import FilteredBoard
-from condortui.views.filters import Filter
+from condortui.views.events.filters import Filter
 from condortui.views.hosts import ARRIVING
 from condortui.views.labels import PoolLabels
-from condortui.views.problems import Problem, problems
-from condortui.views.slot_row import SlotRow
+from condortui.views.problems.problems import Problem, problems
+from condortui.views.slots.board import Board
+from condortui.views.slots.capacity import Capacity
+from condortui.views.slots.filtered_board import FilteredBoard
+from condortui.views.slots.slot_row import SlotRow
 from condortui.views.steps import Steps
 from condortui.views.times import Window
 

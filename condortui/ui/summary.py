@@ -5,9 +5,9 @@ from collections import Counter
 from condortui.model.words import counted
 from condortui.pool.hosts.slot import STATES, State
 from condortui.ui.lines import Span, Spans, width_of
-from condortui.views.board import GLYPHS
-from condortui.views.figures import Resources, Totals
-from condortui.views.usage import Share
+from condortui.views.slots.board import GLYPHS
+from condortui.views.slots.figures import Resources, Totals
+from condortui.views.slots.usage import Share
 
 _USUAL_STATES = (State.UNCLAIMED, State.CLAIMED)
 _SEPARATOR = Span(" · ", "muted")

@@ -8,8 +8,8 @@ from condortui.ui.canvas import Canvas, Painted
 from condortui.ui.lines import Span
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
+from condortui.views.events.histogram import JUST_BEFORE, Bar, Histogram
 from condortui.views.freshness import all_old_since
-from condortui.views.histogram import JUST_BEFORE, Bar, Histogram
 from condortui.views.times import time_of_day
 
 _BLOCKS = "▁▂▃▄▅▆▇█"

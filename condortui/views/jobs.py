@@ -12,9 +12,9 @@ from condortui.model.logs.registry import log_type_of
 from condortui.model.words import one_line
 from condortui.pool.pool import Pool
 from condortui.pool.time.order import Timed
-from condortui.views.events import EventRow, entry_time, event_row
-from condortui.views.own_matches import sort_matches
-from condortui.views.retellings import told_once
+from condortui.views.events.events import EventRow, entry_time, event_row
+from condortui.views.events.retellings import told_once
+from condortui.views.slots.own_matches import sort_matches
 
 _NAME = re.compile(
     r"""

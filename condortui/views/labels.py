@@ -7,7 +7,7 @@ from condortui.model.finding import Finding
 from condortui.model.logs.address import short_name
 from condortui.model.words import listed
 from condortui.pool.pool import Pool
-from condortui.views.verdicts import place, verdict
+from condortui.views.problems.verdicts import place, verdict
 
 
 class Labels:

@@ -9,20 +9,20 @@ from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
-from condortui.views.board import Board
-from condortui.views.capacity import Capacity
-from condortui.views.comparison import Comparison, open_problems
-from condortui.views.figures import HostFigures
 from condortui.views.freshness import stopped_hosts
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
-from condortui.views.problems import Problem, is_wrong_now, problems
-from condortui.views.slot_row import SlotRow
+from condortui.views.problems.comparison import Comparison, open_problems
+from condortui.views.problems.problems import Problem, is_wrong_now, problems
+from condortui.views.problems.verdicts import blames
+from condortui.views.slots.board import Board
+from condortui.views.slots.capacity import Capacity
+from condortui.views.slots.figures import HostFigures
+from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.unchecked import never_asked_notes
 from condortui.views.unfollowed import Unfollowed, listed_note, unfollowed
-from condortui.views.verdicts import blames
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from condortui.cli import reading
-from condortui.views.comparison import Baseline, compare
+from condortui.views.problems.comparison import Baseline, compare
 from tests import replies
 from tests.conftest import RECORDINGS
 from tests.export.test_json import VALIDATOR

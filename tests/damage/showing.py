@@ -4,9 +4,9 @@ import json
 
 from condortui import export
 from condortui.export.check import check
-from condortui.views.board import Board
 from condortui.views.jobs import JobName
 from condortui.views.report import report
+from condortui.views.slots.board import Board
 from tests.helpers import run
 
 _FORMATS = [form for form in export.FORMATS if form != "svg"]

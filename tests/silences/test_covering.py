@@ -8,7 +8,7 @@ from condortui.silences.covering import with_silences
 from condortui.silences.file import SilenceFile
 from condortui.silences.pool_silences import PoolSilences
 from condortui.views.labels import WHOLE_NAMES
-from condortui.views.silences import silence_note
+from condortui.views.problems.silences import silence_note
 from tests.helpers import engine_of, run
 from tests.samples import DENIAL
 

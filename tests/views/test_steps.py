@@ -3,9 +3,9 @@ import random
 import pytest
 
 from condortui.model.intake import HostReport, Link, Listed
-from condortui.views.board import Board
-from condortui.views.filtered_board import FilteredBoard
-from condortui.views.filters import Filter
+from condortui.views.events.filters import Filter
+from condortui.views.slots.board import Board
+from condortui.views.slots.filtered_board import FilteredBoard
 from condortui.views.steps import filtered, finish, in_order, mapped
 from tests import replies as said
 from tests.big_pool import big_pool, execute_hosts

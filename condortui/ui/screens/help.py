@@ -7,7 +7,7 @@ from condortui.ui.keys import KEYS
 from condortui.ui.lines import COMMAND, Line, styled
 from condortui.ui.screens.page import BLANK, Item, Page
 from condortui.ui.wiring import console_of
-from condortui.views.board import GLYPHS
+from condortui.views.slots.board import GLYPHS
 
 _FIRST_COLUMN = 21
 

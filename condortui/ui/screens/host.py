@@ -12,8 +12,8 @@ from condortui.ui.screens.host_config import difference_items, fault_items, sett
 from condortui.ui.screens.hosts import link_span
 from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
-from condortui.views.figures import HostFigures
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
+from condortui.views.slots.figures import HostFigures
 from condortui.views.times import full_time
 from condortui.views.unfollowed import COLLECTOR_ONLY
 

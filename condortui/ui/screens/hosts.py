@@ -13,10 +13,10 @@ from condortui.ui.places import AtHost
 from condortui.ui.screens.page import BLANK, Item
 from condortui.ui.screens.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
 from condortui.ui.state import State
-from condortui.views.figures import HOST_HEADINGS, UNKNOWN, HostFigures
 from condortui.views.hosts import ARRIVING, HostRow, away_hosts, host_row
-from condortui.views.problems import troubled_hosts
-from condortui.views.slot_words import drain_words
+from condortui.views.problems.problems import troubled_hosts
+from condortui.views.slots.figures import HOST_HEADINGS, UNKNOWN, HostFigures
+from condortui.views.slots.slot_words import drain_words
 from condortui.views.steps import Steps, in_order, mapped
 from condortui.views.unchecked import failure_notes, never_asked_notes
 from condortui.views.unfollowed import COLLECTOR_ONLY

@@ -11,9 +11,9 @@ from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob, line_of
 from condortui.ui.screens.page import Item
 from condortui.ui.slot_columns import Columns
-from condortui.views.events import EventRow
-from condortui.views.evidence import EvidenceRow
+from condortui.views.events.events import EventRow
 from condortui.views.labels import SHORT_NAMES, Labels
+from condortui.views.problems.evidence import EvidenceRow
 from condortui.views.times import time_of_day
 
 _WIDTH_FOR_WHOLE_NAMES = 130

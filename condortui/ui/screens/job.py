@@ -16,11 +16,11 @@ from condortui.ui.screens.items import excerpt_item, timeline_items
 from condortui.ui.screens.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
-from condortui.views.evidence import excerpt_row
 from condortui.views.job_facts import DAG, dag_node, described
 from condortui.views.jobs import brief_timeline
+from condortui.views.problems.evidence import excerpt_row
+from condortui.views.problems.verdicts import blames, known_length
 from condortui.views.times import time_of_day
-from condortui.views.verdicts import blames, known_length
 
 _MOST_RUNS = 50
 _MOST_EVENTS = 1000

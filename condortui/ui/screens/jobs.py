@@ -16,12 +16,12 @@ from condortui.ui.places import AtJob, AtJobs
 from condortui.ui.rows import WORKING, RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
-from condortui.views.filters import Filter, Row
+from condortui.views.events.filters import Filter, Row
 from condortui.views.job_facts import command, requests_in_words, short_command, shown_status, submitted
 from condortui.views.labels import Labels
+from condortui.views.problems.verdicts import blames
 from condortui.views.steps import Steps, filtered, in_order
 from condortui.views.times import short_day_and_time
-from condortui.views.verdicts import blames
 
 _FILTERED_PER_STEP = 200
 _URGENCY = {Status.HELD: 0, Status.IDLE: 1, Status.SUSPENDED: 2, Status.RUNNING: 3}

@@ -17,10 +17,10 @@ from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.ui.time_bar import TimeBar
-from condortui.views.board import GLYPHS
 from condortui.views.hosts import away_hosts
-from condortui.views.problems import troubled_hosts
-from condortui.views.slot_row import ROOM_GLYPHS, SPLIT, SlotRow
+from condortui.views.problems.problems import troubled_hosts
+from condortui.views.slots.board import GLYPHS
+from condortui.views.slots.slot_row import ROOM_GLYPHS, SPLIT, SlotRow
 from condortui.views.steps import Steps, mapped
 
 STUCK = "!"

@@ -18,10 +18,10 @@ from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
 from condortui.ui.time_bar import TimeBar
 from condortui.ui.wiring import console_of
-from condortui.views.filters import Filter, Row
-from condortui.views.scopes import Scope
-from condortui.views.slot_row import SlotRow
-from condortui.views.slot_words import slot_details
+from condortui.views.events.filters import Filter, Row
+from condortui.views.events.scopes import Scope
+from condortui.views.slots.slot_row import SlotRow
+from condortui.views.slots.slot_words import slot_details
 
 _SETTLING = 1.0  # Seconds for which the screen keeps repainting after its panes change size.
 

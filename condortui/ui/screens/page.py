@@ -11,7 +11,7 @@ from condortui.ui.places import Place
 from condortui.ui.rows import WORKING, RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
-from condortui.views.filters import Filter, Row
+from condortui.views.events.filters import Filter, Row
 from condortui.views.steps import Steps
 
 _LABEL_WIDTH = 9

@@ -12,11 +12,11 @@ from condortui.ui.places import AtProblem, line_of
 from condortui.ui.screens.items import excerpt_item, job_item
 from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
-from condortui.views.events import event_row
-from condortui.views.evidence import evidence_rows
-from condortui.views.silences import silence_note
+from condortui.views.events.events import event_row
+from condortui.views.problems.evidence import evidence_rows
+from condortui.views.problems.silences import silence_note
+from condortui.views.problems.verdicts import blames
 from condortui.views.times import time_of_day
-from condortui.views.verdicts import blames
 
 _MOST_JOBS = 200
 _FIRST_JOBS = 5  # The others come last, so that they do not push the evidence out of view.

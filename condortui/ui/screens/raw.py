@@ -15,7 +15,7 @@ from condortui.ui.places import AtLine
 from condortui.ui.rows import RowList
 from condortui.ui.screens.view import Selection, View
 from condortui.ui.state import State
-from condortui.views.filters import Filter, Row
+from condortui.views.events.filters import Filter, Row
 
 _REACH = 150_000  # At least this many characters are loaded on each side of the cursor.
 _STRIDE = _REACH // 2  # The loaded part moves in steps of this size, so that most moves load nothing.

@@ -11,7 +11,7 @@ from textual.widgets import Input, Label
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
 from condortui.silences.pool_silences import PoolSilences
-from condortui.views.silences import parse_length, parse_reason
+from condortui.views.problems.silences import parse_length, parse_reason
 
 _USUAL_LENGTH = "2h"
 _REMARK = "It comes back when the time ends, it worsens, or it reaches a new host."

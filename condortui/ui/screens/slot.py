@@ -10,13 +10,13 @@ from condortui.ui.places import AtJob, AtSlot, Place, line_of
 from condortui.ui.screens.items import job_item, timeline_items
 from condortui.ui.screens.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
-from condortui.views.board import GLYPHS
-from condortui.views.events import event_row
+from condortui.views.events.events import event_row
 from condortui.views.job_facts import resources_in_words
 from condortui.views.jobs import brief_timeline
-from condortui.views.slot_row import SlotRow
+from condortui.views.problems.verdicts import blames
+from condortui.views.slots.board import GLYPHS
+from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import time_of_day
-from condortui.views.verdicts import blames
 
 _MOST_STEPS = 500
 _JOB_EVENTS_SHOWN = 8

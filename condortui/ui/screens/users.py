@@ -9,8 +9,8 @@ from condortui.ui.places import AtJobs
 from condortui.ui.screens.page import BLANK, Item
 from condortui.ui.screens.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
 from condortui.ui.state import State
-from condortui.views.figures import UNKNOWN, USER_HEADINGS, UserRow, legend
-from condortui.views.filters import exactly
+from condortui.views.events.filters import exactly
+from condortui.views.slots.figures import UNKNOWN, USER_HEADINGS, UserRow, legend
 
 _WIDEST_NAME = 28
 _ROWS_FOR_A_NOTE = 3

@@ -21,7 +21,7 @@ from condortui.ui.go_to import find_place
 from condortui.ui.places import Place, line_of
 from condortui.ui.state import State
 from condortui.ui.wiring import console_of
-from condortui.views.filters import Filter, Row
+from condortui.views.events.filters import Filter, Row
 
 _FILTER_HINT = "words /regex/ !not host: job: slot: user: daemon: kind: state: severity: scope:"
 _GO_TO_HINT = "a job, a slot or a host: 35.2  slot1@ep2  ep2"

@@ -18,7 +18,7 @@ from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse import catalogue
 from condortui.parse.catalogue import FIRST_ONLY, common, leads, messages_of, regex
 from condortui.parse.logs import Parsers
-from condortui.views.events import says
+from condortui.views.events.events import says
 from tests.helpers import NOW, as_json, engine_of
 
 BLANKS_THAT_NEED_NO_FIELD = {"body"}

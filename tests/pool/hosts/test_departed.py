@@ -15,7 +15,7 @@ from condortui.model.logs.event import Event, Log
 from condortui.model.settings import Caps, Settings
 from condortui.pool.hosts.directory import Directory
 from condortui.sources.hub import Hub
-from condortui.views.board import Board
+from condortui.views.slots.board import Board
 
 MIDNIGHT = 1798156800
 CAPS = Caps(events=200, finished_jobs=20, slot_history=10, quiet_logs=20, peers=20)

@@ -1,4 +1,4 @@
-from condortui.views.board import Board
+from condortui.views.slots.board import Board
 from tests.helpers import diagnose, engine_of
 from tests.samples import activated
 

@@ -7,7 +7,7 @@ from condortui.model.condor.holds import what_to_change
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import reason_of
 from condortui.parse.unfamiliar import suspects
-from condortui.views.events import says
+from condortui.views.events.events import says
 from tests.helpers import diagnose, engine_of, finding, kinds, problems, prose
 from tests.samples import AP, activated, held, logged, shadowed
 

@@ -1,7 +1,7 @@
 """A slot's size and remarks, in words."""
 
 from condortui.views.job_facts import resources_in_words
-from condortui.views.slot_row import SlotRow
+from condortui.views.slots.slot_row import SlotRow
 
 
 def size_words(slot: SlotRow) -> str:

@@ -6,9 +6,9 @@ from condortui.answers.job_ads import queue_query
 from condortui.model.condor.job import Status
 from condortui.model.intake import Chunk, HostReport, Link
 from condortui.pool.jobs.tally import Tallies
-from condortui.views.board import Board
-from condortui.views.figures import HostFigures
 from condortui.views.report import report
+from condortui.views.slots.board import Board
+from condortui.views.slots.figures import HostFigures
 from tests import replies as said
 from tests.helpers import NOW, POOLS, as_json, dated, engine_of, read
 from tests.views.answered import TIME, answering

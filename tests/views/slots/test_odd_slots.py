@@ -19,7 +19,7 @@ from tests.views.answered import TIME, answering
 
 # A real pool on HTCondor 25.14. The only startd of ep1 has a STARTD_NAME, three GPUs of which one is offline, and a
 # data slot. ep2 has a second startd. ep3 has a backfill slot.
-ODD_SLOTS = Path(__file__).parents[1] / "fixtures/odd-slots.tar.gz"
+ODD_SLOTS = Path(__file__).parents[2] / "fixtures/odd-slots.tar.gz"
 # From condor_status on that pool: Cpus, Memory, and the job.
 BY_CONDOR_STATUS = {
     "slot1@ep1": (2, 3328, None),

@@ -11,8 +11,8 @@ from condortui.model.finding import Finding
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.pool import Pool
 from condortui.pool.store import time_key
-from condortui.views.events import entry_time
-from condortui.views.main_events import OFFERS, stand_ins
+from condortui.views.events.events import entry_time
+from condortui.views.events.main_events import OFFERS, stand_ins
 
 # A scope is gathered again whenever the cursor moves, so it takes only the latest of each.
 _MOST_JOBS = 30

@@ -9,8 +9,8 @@ from condortui.pool.hosts.slot import State
 from condortui.pool.jobs.runs import LANES
 from condortui.pool.pool import Pool
 from condortui.pool.time.order import Timed
-from condortui.views.refusals import without_echoes_of_refusals
-from condortui.views.retellings import LIFE, told_once
+from condortui.views.events.refusals import without_echoes_of_refusals
+from condortui.views.events.retellings import LIFE, told_once
 
 OFFERS = frozenset((Kind.MATCHED, Kind.REJECTED))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from condortui.model.finding import Finding, Scope, families
 from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
-from condortui.views.events import GLYPHS
+from condortui.views.events.events import GLYPHS
 
 RESOLVED_MARK = "✔"
 SILENCED_MARK = "⊖"

@@ -8,7 +8,7 @@ from condortui.model.finding import Finding
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
-from condortui.views.events import event_row
+from condortui.views.events.events import event_row
 
 
 class EvidenceRow(NamedTuple):

@@ -4,10 +4,10 @@ from math import inf
 
 import pytest
 
-from condortui.views.feed import PAGE, Feed
-from condortui.views.filters import Filter
-from condortui.views.histogram import Histogram
-from condortui.views.scopes import Scope
+from condortui.views.events.feed import PAGE, Feed
+from condortui.views.events.filters import Filter
+from condortui.views.events.histogram import Histogram
+from condortui.views.events.scopes import Scope
 from condortui.views.times import ALWAYS
 from tests.helpers import engine_of
 from tests.samples import DENIAL

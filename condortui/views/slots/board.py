@@ -12,10 +12,10 @@ from condortui.model.words import natural
 from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.hosts.slot import Activity, Sighting, Slot, State, Transition
 from condortui.pool.pool import Pool
-from condortui.views import offers, slot_sizes
-from condortui.views.slot_row import Extremes, SlotRow
+from condortui.views.slots import offers, slot_sizes
+from condortui.views.slots.slot_row import Extremes, SlotRow
+from condortui.views.slots.usage import Usage
 from condortui.views.steps import Steps, finish
-from condortui.views.usage import Usage
 
 GLYPHS: dict[str, str] = {
     State.UNCLAIMED: "○",

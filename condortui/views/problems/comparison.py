@@ -9,9 +9,9 @@ from condortui.model.words import natural
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.hosts import shown_hosts
-from condortui.views.meanwhile import Drain, Passed, drained_hosts, new_drains, passed
-from condortui.views.problems import Problem, problems
-from condortui.views.traces import Trace
+from condortui.views.problems.meanwhile import Drain, Passed, drained_hosts, new_drains, passed
+from condortui.views.problems.problems import Problem, problems
+from condortui.views.problems.traces import Trace
 
 
 class OldProblem(NamedTuple):

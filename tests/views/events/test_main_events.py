@@ -6,12 +6,12 @@ import pytest
 
 from condortui import export
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.views.events import says
-from condortui.views.feed import Feed
-from condortui.views.filters import Filter
+from condortui.views.events.events import says
+from condortui.views.events.feed import Feed
+from condortui.views.events.filters import Filter
+from condortui.views.events.scopes import Scope
 from condortui.views.jobs import JobName
 from condortui.views.report import report
-from condortui.views.scopes import Scope
 from condortui.views.times import ALWAYS
 from tests.helpers import POOLS, engine_of, read, snapshot
 from tests.samples import AP, EP, banner, logged

@@ -3,9 +3,9 @@
 from itertools import chain
 from typing import NamedTuple
 
-from condortui.views.board import Board
-from condortui.views.filters import Filter
-from condortui.views.slot_row import SlotRow
+from condortui.views.events.filters import Filter
+from condortui.views.slots.board import Board
+from condortui.views.slots.slot_row import SlotRow
 from condortui.views.steps import Steps
 
 _SLOTS_PER_STEP = 500

@@ -10,7 +10,7 @@ from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.registry import log_type_of
 from condortui.pool.pool import Pool
 from condortui.pool.time.order import SLACK, Timed
-from condortui.views.events import says
+from condortui.views.events.events import says
 
 # In each of these, a kind tells more than those after it.
 _RUN_STARTS = (Kind.JOB_EXECUTING, Kind.ACTIVATED, Kind.JOB_ASSIGNED, Kind.SHADOW_STARTED)

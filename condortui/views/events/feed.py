@@ -12,10 +12,10 @@ from condortui.model.condor.job import Entry
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.pool.pool import Pool
-from condortui.views.events import EventRow, event_row, says
-from condortui.views.filters import Filter
-from condortui.views.main_events import happenings, matters
-from condortui.views.scopes import Scope
+from condortui.views.events.events import EventRow, event_row, says
+from condortui.views.events.filters import Filter
+from condortui.views.events.main_events import happenings, matters
+from condortui.views.events.scopes import Scope
 from condortui.views.times import Window
 
 PAGE = 250

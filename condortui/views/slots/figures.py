@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from condortui.model.words import counted, duration, memory_in_words
-from condortui.views.usage import Share
+from condortui.views.slots.usage import Share
 
 UNKNOWN = "-"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from condortui.model.intake import InputError
-from condortui.views.filters import Filter
-from condortui.views.slot_row import SlotRow
+from condortui.views.events.filters import Filter
+from condortui.views.slots.slot_row import SlotRow
 
 ROW = SlotRow("ep1.pool.test", "slot2", "Claimed", "Busy", "ap1.pool.test#35.2", "alice", 0, False, False)
 

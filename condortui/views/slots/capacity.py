@@ -11,11 +11,11 @@ from condortui.model.words import natural
 from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
-from condortui.views.board import Board
-from condortui.views.figures import Count, HostFigures, Resources, Totals, UserRow
+from condortui.views.slots.board import Board
+from condortui.views.slots.figures import Count, HostFigures, Resources, Totals, UserRow
+from condortui.views.slots.unseen_slots import UnseenSlots
+from condortui.views.slots.usage import Usage
 from condortui.views.steps import Steps, finish
-from condortui.views.unseen_slots import UnseenSlots
-from condortui.views.usage import Usage
 
 _LOAD_LASTS = 1200  # Seconds. A collector drops an ad sooner than this, so an older one is not being renewed.
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from condortui.model.condor.slot_name import parent_slot
 from condortui.model.size import Size
 from condortui.pool.hosts.slot import State
-from condortui.views.offers import CLAIM_FAILED
+from condortui.views.slots.offers import CLAIM_FAILED
 
 # HTCondor calls a partitionable slot Unclaimed even when its children have taken all of it. We say one of these.
 FULL = "Full"

@@ -8,9 +8,9 @@ from condortui.model.intake import Link
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.hosts.sightings import job_id_in
 from condortui.pool.pool import Pool
-from condortui.views.slot_sizes import size_in
+from condortui.views.slots.slot_sizes import size_in
+from condortui.views.slots.usage import Usage
 from condortui.views.steps import Steps, filtered
-from condortui.views.usage import Usage
 
 _COUNTED_PER_STEP = 300
 _GROUPED_PER_STEP = 5000

@@ -6,7 +6,7 @@ from condortui.model.finding import Finding
 from condortui.model.words import natural
 from condortui.pool.hosts.slot import State
 from condortui.pool.pool import Pool
-from condortui.views.board import Board
+from condortui.views.slots.board import Board
 
 
 class Passed(NamedTuple):

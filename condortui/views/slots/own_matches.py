@@ -13,7 +13,7 @@ from condortui.model.condor.slot_name import may_be_one_slot, parent_slot
 from condortui.model.logs.event import Log
 from condortui.model.logs.kinds import Kind
 from condortui.pool.pool import Pool
-from condortui.views.offers import CLOCK_SLACK
+from condortui.views.slots.offers import CLOCK_SLACK
 
 _CLAIMED_WITHIN = 20  # Seconds from a match to the run, or the failed claim, that comes of it.
 

@@ -1,0 +1,1 @@
+"""Problems, their evidence, and how they change."""

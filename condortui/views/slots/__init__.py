@@ -1,0 +1,1 @@
+"""The slot board, and how much of the pool is in use."""
