@@ -29,9 +29,9 @@ from condortui.ui.keys import KEYS, Keymap
 from condortui.ui.notices import Notices
 from condortui.ui.pacer import Pacer
 from condortui.ui.places import AtJobs, Place
-from condortui.ui.screens.login import LoginDialog
-from condortui.ui.screens.silence import SilenceDialog
-from condortui.ui.screens.view import View
+from condortui.ui.screens.base.login import LoginDialog
+from condortui.ui.screens.base.silence import SilenceDialog
+from condortui.ui.screens.base.view import View
 from condortui.ui.state import State
 from condortui.ui.terminal import Terminal
 from condortui.ui.themes import Themes

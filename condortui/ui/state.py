@@ -7,7 +7,7 @@ from typing import NamedTuple
 from condortui.engine import Engine
 from condortui.ui.builder import Builder
 from condortui.ui.news import News
-from condortui.ui.slot_columns import Columns
+from condortui.ui.widgets.slot_columns import Columns
 from condortui.views.events.filters import Filter
 from condortui.views.hosts import ARRIVING
 from condortui.views.labels import PoolLabels

@@ -2,7 +2,7 @@
 
 import pytest
 
-from condortui.ui.lines import COMMAND as COMMAND_ROLE
+from condortui.ui.widgets.lines import COMMAND as COMMAND_ROLE
 from tests.helpers import engine_of
 from tests.samples import DENIAL, activated
 from tests.ui.screen import console

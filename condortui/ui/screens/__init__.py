@@ -1,6 +1,7 @@
 """One file for each screen."""
 
 from condortui.ui.places import AtHost, AtJob, AtJobs, AtLine, AtProblem, AtSlot, Place
+from condortui.ui.screens.base.view import View
 from condortui.ui.screens.help import HelpView
 from condortui.ui.screens.host import HostView
 from condortui.ui.screens.hosts import HostsView
@@ -12,7 +13,6 @@ from condortui.ui.screens.problem import ProblemView
 from condortui.ui.screens.raw import RawView
 from condortui.ui.screens.slot import SlotView
 from condortui.ui.screens.users import UsersView
-from condortui.ui.screens.view import View
 from condortui.ui.state import State
 
 __all__ = ["HelpView", "HostsView", "JobsView", "MapView", "Overview", "UsersView", "screen_for"]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from condortui.model.condor.dag import Node, NodeState
 from condortui.model.words import counted
 from condortui.pool.jobs.dags import Dag
-from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob
-from condortui.ui.screens.page import Item, heading
+from condortui.ui.screens.base.page import Item, heading
+from condortui.ui.widgets.lines import Line, Span, fit, styled
 from condortui.views.labels import Labels
 
 _WIDEST_NAME = 32

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from condortui.ui.drawing import FAILED_EXIT, STATUSES
 from condortui.ui.keys import KEYS
-from condortui.ui.lines import COMMAND, Line, styled
-from condortui.ui.screens.page import BLANK, Item, Page
+from condortui.ui.screens.base.page import BLANK, Item, Page
+from condortui.ui.widgets.drawing import FAILED_EXIT, STATUSES
+from condortui.ui.widgets.lines import COMMAND, Line, styled
 from condortui.ui.wiring import console_of
 from condortui.views.slots.board import GLYPHS
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import length_of_time, natural
 from condortui.pool.time.clock import ZoneSource
-from condortui.ui.drawing import slot_line
-from condortui.ui.lines import Line, styled
 from condortui.ui.places import AtHost, AtLine, AtSlot
+from condortui.ui.screens.base.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.screens.host_config import difference_items, fault_items, setting_items
 from condortui.ui.screens.hosts import link_span
-from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import slot_line
+from condortui.ui.widgets.lines import Line, styled
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
 from condortui.views.slots.figures import HostFigures
 from condortui.views.times import full_time

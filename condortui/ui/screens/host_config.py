@@ -9,9 +9,9 @@ from condortui.model.condor.host_config import Setting
 from condortui.model.words import listed, natural
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference, differences, have_same_role, peers_of
-from condortui.ui.lines import Line, Span, styled
-from condortui.ui.screens.page import Item, heading
+from condortui.ui.screens.base.page import Item, heading
 from condortui.ui.state import State
+from condortui.ui.widgets.lines import Line, Span, styled
 
 _ROWS_EACH = 12
 _LINE_COLUMN = 5

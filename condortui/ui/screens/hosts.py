@@ -8,11 +8,11 @@ from condortui.model.logs.kinds import Severity
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import counted, duration, natural
 from condortui.pool.hosts.host import Host
-from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost
-from condortui.ui.screens.page import BLANK, Item
-from condortui.ui.screens.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
+from condortui.ui.screens.base.page import BLANK, Item
+from condortui.ui.screens.base.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
 from condortui.ui.state import State
+from condortui.ui.widgets.lines import Line, Span, fit, styled
 from condortui.views.hosts import ARRIVING, HostRow, away_hosts, host_row
 from condortui.views.problems.problems import troubled_hosts
 from condortui.views.slots.figures import HOST_HEADINGS, UNKNOWN, HostFigures

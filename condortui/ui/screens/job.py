@@ -8,13 +8,13 @@ from condortui.model.intake import Attach
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import duration
 from condortui.pool.jobs.dags import dags_of
-from condortui.ui.drawing import FAILED_EXIT, job_mark, severity_glyph
-from condortui.ui.lines import Line, Span, Spans, fit, styled
 from condortui.ui.places import AtJob, AtProblem
+from condortui.ui.screens.base.items import excerpt_item, timeline_items
+from condortui.ui.screens.base.page import Item, Page, heading, paragraph
 from condortui.ui.screens.dag_nodes import node_items
-from condortui.ui.screens.items import excerpt_item, timeline_items
-from condortui.ui.screens.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import FAILED_EXIT, job_mark, severity_glyph
+from condortui.ui.widgets.lines import Line, Span, Spans, fit, styled
 from condortui.ui.wiring import console_of
 from condortui.views.job_facts import DAG, dag_node, described
 from condortui.views.jobs import brief_timeline

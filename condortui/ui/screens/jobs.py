@@ -10,12 +10,12 @@ from condortui.model.answer import Question
 from condortui.model.condor.job import Job, Status, job_order
 from condortui.model.finding import Finding
 from condortui.model.words import counted
-from condortui.ui.drawing import job_mark
-from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob, AtJobs
-from condortui.ui.rows import WORKING, RowList
-from condortui.ui.screens.view import Selection, View
+from condortui.ui.screens.base.view import Selection, View
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import job_mark
+from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.widgets.rows import WORKING, RowList
 from condortui.views.events.filters import Filter, Row
 from condortui.views.job_facts import command, requests_in_words, short_command, shown_status, submitted
 from condortui.views.labels import Labels

@@ -10,13 +10,13 @@ from textual.app import ComposeResult
 from condortui.model.finding import Finding
 from condortui.model.words import counted, natural
 from condortui.ui.builder import Builder
-from condortui.ui.drawing import slot_mark
-from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtHost, AtSlot
-from condortui.ui.rows import RowList
-from condortui.ui.screens.view import Selection, View
+from condortui.ui.screens.base.view import Selection, View
 from condortui.ui.state import State
-from condortui.ui.time_bar import TimeBar
+from condortui.ui.widgets.drawing import slot_mark
+from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.widgets.rows import RowList
+from condortui.ui.widgets.time_bar import TimeBar
 from condortui.views.hosts import away_hosts
 from condortui.views.problems.problems import troubled_hosts
 from condortui.views.slots.board import GLYPHS

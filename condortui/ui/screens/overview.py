@@ -8,15 +8,15 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from condortui.model.finding import Finding
-from condortui.ui.drawing import slot_line
-from condortui.ui.event_pane import EventPane
-from condortui.ui.lines import Line
 from condortui.ui.places import AtJob, AtProblem, AtSlot, line_of
-from condortui.ui.problem_pane import ProblemPane
-from condortui.ui.rows import WORKING, RowList
-from condortui.ui.screens.view import Selection, View
+from condortui.ui.screens.base.view import Selection, View
 from condortui.ui.state import State
-from condortui.ui.time_bar import TimeBar
+from condortui.ui.widgets.drawing import slot_line
+from condortui.ui.widgets.event_pane import EventPane
+from condortui.ui.widgets.lines import Line
+from condortui.ui.widgets.problem_pane import ProblemPane
+from condortui.ui.widgets.rows import WORKING, RowList
+from condortui.ui.widgets.time_bar import TimeBar
 from condortui.ui.wiring import console_of
 from condortui.views.events.filters import Filter, Row
 from condortui.views.events.scopes import Scope

@@ -6,12 +6,12 @@ from condortui.export.outline import facts
 from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
 from condortui.model.words import brief
-from condortui.ui.drawing import finding_role, severity_glyph
-from condortui.ui.lines import Line, Span, styled
 from condortui.ui.places import AtProblem, line_of
-from condortui.ui.screens.items import excerpt_item, job_item
-from condortui.ui.screens.page import BLANK, Item, Page, heading, paragraph
+from condortui.ui.screens.base.items import excerpt_item, job_item
+from condortui.ui.screens.base.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import finding_role, severity_glyph
+from condortui.ui.widgets.lines import Line, Span, styled
 from condortui.views.events.events import event_row
 from condortui.views.problems.evidence import evidence_rows
 from condortui.views.problems.silences import silence_note

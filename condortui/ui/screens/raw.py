@@ -9,12 +9,12 @@ from textual.app import ComposeResult
 from condortui.model.intake import FetchOlder
 from condortui.model.logs.kinds import Severity
 from condortui.pool.raw import RawLog
-from condortui.ui.drawing import SEVERITY_ROLES
-from condortui.ui.lines import Line, styled
 from condortui.ui.places import AtLine
-from condortui.ui.rows import RowList
-from condortui.ui.screens.view import Selection, View
+from condortui.ui.screens.base.view import Selection, View
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import SEVERITY_ROLES
+from condortui.ui.widgets.lines import Line, styled
+from condortui.ui.widgets.rows import RowList
 from condortui.views.events.filters import Filter, Row
 
 _REACH = 150_000  # At least this many characters are loaded on each side of the cursor.

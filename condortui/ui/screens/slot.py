@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from condortui.model.words import duration
 from condortui.pool.hosts.slot import GONE, Transition
-from condortui.ui.drawing import state_span
-from condortui.ui.lines import Line, Span, styled
 from condortui.ui.places import AtJob, AtSlot, Place, line_of
-from condortui.ui.screens.items import job_item, timeline_items
-from condortui.ui.screens.page import Item, Page, heading, paragraph
+from condortui.ui.screens.base.items import job_item, timeline_items
+from condortui.ui.screens.base.page import Item, Page, heading, paragraph
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import state_span
+from condortui.ui.widgets.lines import Line, Span, styled
 from condortui.views.events.events import event_row
 from condortui.views.job_facts import resources_in_words
 from condortui.views.jobs import brief_timeline

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from condortui.model.words import natural
-from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJobs
-from condortui.ui.screens.page import BLANK, Item
-from condortui.ui.screens.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
+from condortui.ui.screens.base.page import BLANK, Item
+from condortui.ui.screens.base.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
 from condortui.ui.state import State
+from condortui.ui.widgets.lines import Line, Span, fit, styled
 from condortui.views.events.filters import exactly
 from condortui.views.slots.figures import UNKNOWN, USER_HEADINGS, UserRow, legend
 

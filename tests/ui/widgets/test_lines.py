@@ -1,7 +1,7 @@
 import random
 
 from condortui.model.advice import Advice, Command
-from condortui.ui.lines import COMMAND, Line, Span, lay_out, prose, styled, width_of
+from condortui.ui.widgets.lines import COMMAND, Line, Span, lay_out, prose, styled, width_of
 
 
 def rows(line, width):

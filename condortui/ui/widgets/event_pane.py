@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from condortui.ui.drawing import event_line
-from condortui.ui.lines import Line
-from condortui.ui.rows import RowList
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import event_line
+from condortui.ui.widgets.lines import Line
+from condortui.ui.widgets.rows import RowList
 from condortui.ui.wiring import console_of
 from condortui.views.events.events import EventRow, event_row
 from condortui.views.events.feed import Feed, FeedRow

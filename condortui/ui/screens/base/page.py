@@ -6,11 +6,11 @@ from typing import NamedTuple
 from textual.app import ComposeResult
 
 from condortui.model.logs.event import Event
-from condortui.ui.lines import Line, prose, styled
 from condortui.ui.places import Place
-from condortui.ui.rows import WORKING, RowList
-from condortui.ui.screens.view import Selection, View
+from condortui.ui.screens.base.view import Selection, View
 from condortui.ui.state import State
+from condortui.ui.widgets.lines import Line, prose, styled
+from condortui.ui.widgets.rows import WORKING, RowList
 from condortui.views.events.filters import Filter, Row
 from condortui.views.steps import Steps
 

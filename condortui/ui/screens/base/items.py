@@ -6,11 +6,11 @@ from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
 from condortui.model.logs.event import EVENT_LOG
 from condortui.model.words import brief
-from condortui.ui.drawing import event_body, job_mark
-from condortui.ui.lines import Line, Span, fit, styled
 from condortui.ui.places import AtJob, line_of
-from condortui.ui.screens.page import Item
-from condortui.ui.slot_columns import Columns
+from condortui.ui.screens.base.page import Item
+from condortui.ui.widgets.drawing import event_body, job_mark
+from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.widgets.slot_columns import Columns
 from condortui.views.events.events import EventRow
 from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.problems.evidence import EvidenceRow

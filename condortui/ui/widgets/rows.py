@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
 
-from condortui.ui.canvas import Canvas, Painted
-from condortui.ui.lines import Line, Span, Spans, lay_out, one_row, styled
+from condortui.ui.widgets.canvas import Canvas, Painted
+from condortui.ui.widgets.lines import Line, Span, Spans, lay_out, one_row, styled
 from condortui.ui.wiring import console_of
 
 Row = TypeVar("Row")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from condortui.model.finding import Finding
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, counted, listed
-from condortui.ui.drawing import problem_lines
-from condortui.ui.lines import Line, Span, lay_out, styled
-from condortui.ui.rows import RowList
 from condortui.ui.state import State
+from condortui.ui.widgets.drawing import problem_lines
+from condortui.ui.widgets.lines import Line, Span, lay_out, styled
+from condortui.ui.widgets.rows import RowList
 from condortui.ui.wiring import console_of
 from condortui.views.hosts import away_hosts
 from condortui.views.problems.problems import RESOLVED_MARK, FilterableProblem, Problem, is_wrong_now, needs_action

@@ -16,10 +16,10 @@ from condortui.model.intake import InputError
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.ui.builder import Builder
-from condortui.ui.chrome import Footer, Header
 from condortui.ui.go_to import find_place
 from condortui.ui.places import Place, line_of
 from condortui.ui.state import State
+from condortui.ui.widgets.chrome import Footer, Header
 from condortui.ui.wiring import console_of
 from condortui.views.events.filters import Filter, Row
 

@@ -8,8 +8,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from condortui.ui.lines import Spans, segments
 from condortui.ui.themes import Roles
+from condortui.ui.widgets.lines import Spans, segments
 from condortui.ui.wiring import console_of
 
 _MOST_CACHED = 500

@@ -7,8 +7,8 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
 from condortui.pool.hosts.slot import Activity, State
-from condortui.ui.lines import Line, Span, Spans, fit, prose, styled, width_of
-from condortui.ui.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
+from condortui.ui.widgets.lines import Line, Span, Spans, fit, prose, styled, width_of
+from condortui.ui.widgets.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
 from condortui.views.events import events
 from condortui.views.events.events import EventRow
 from condortui.views.job_facts import exit_failed

@@ -8,12 +8,12 @@ from textual import events
 
 from condortui.model.words import counted, duration
 from condortui.pool.hosts.host import HostStatus
-from condortui.ui.canvas import Canvas, Painted
-from condortui.ui.drawing import SEVERITY_ROLES
 from condortui.ui.keys import KEYS
-from condortui.ui.lines import Line, Span, Spans, one_row, styled, width_of
 from condortui.ui.state import State
-from condortui.ui.summary import summary
+from condortui.ui.widgets.canvas import Canvas, Painted
+from condortui.ui.widgets.drawing import SEVERITY_ROLES
+from condortui.ui.widgets.lines import Line, Span, Spans, one_row, styled, width_of
+from condortui.ui.widgets.summary import summary
 from condortui.ui.wiring import console_of
 from condortui.views.freshness import all_old_since, old_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, history_from

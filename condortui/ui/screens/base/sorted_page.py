@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from condortui.ui.screens.page import Page
+from condortui.ui.screens.base.page import Page
 from condortui.ui.state import State
 from condortui.views import steps
 from condortui.views.steps import Steps

@@ -4,7 +4,7 @@ from collections import Counter
 
 from condortui.model.words import counted
 from condortui.pool.hosts.slot import STATES, State
-from condortui.ui.lines import Span, Spans, width_of
+from condortui.ui.widgets.lines import Span, Spans, width_of
 from condortui.views.slots.board import GLYPHS
 from condortui.views.slots.figures import Resources, Totals
 from condortui.views.slots.usage import Share

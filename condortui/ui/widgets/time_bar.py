@@ -4,9 +4,9 @@ from math import sqrt
 
 from textual import events
 
-from condortui.ui.canvas import Canvas, Painted
-from condortui.ui.lines import Span
 from condortui.ui.state import State
+from condortui.ui.widgets.canvas import Canvas, Painted
+from condortui.ui.widgets.lines import Span
 from condortui.ui.wiring import console_of
 from condortui.views.events.histogram import JUST_BEFORE, Bar, Histogram
 from condortui.views.freshness import all_old_since
