@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from condortui.export.vocabulary import shape_of
+from condortui.export.anonymize.vocabulary import shape_of
 
 PACKAGE = Path(__file__).parents[1] / "condortui"
 RELEASES = ("V6_8_8", "V7_8_5", "V8_8_12", "V9_0_17", "v23.9.6", "v25.8.2", "HEAD")
@@ -80,7 +80,10 @@ def main(git_folder: str) -> None:
             phrases = (phrase for phrase in phrases_in(path, text) if not _CREDITS.search(phrase))
             words.update(shape_of(word) for phrase in phrases for word in re.findall(r"\w+", phrase, re.ASCII))
     write(PACKAGE / "model/condor/htcondor_knobs.txt", knobs)
-    write(PACKAGE / "export/htcondor_words.txt", (word for word in words - set(_NAMES.split()) if 1 < len(word) < 60))
+    write(
+        PACKAGE / "export/anonymize/htcondor_words.txt",
+        (word for word in words - set(_NAMES.split()) if 1 < len(word) < 60),
+    )
 
 
 if __name__ == "__main__":

@@ -156,7 +156,7 @@ def _report(
 
 def _anonymized(engine: Engine, job: str | None, keep_text: bool = True) -> tuple[Engine, str | None]:
     """Reads the logs a second time with their names replaced, so that no real name can reach the report."""
-    from condortui.export.anonymize import Anonymizer
+    from condortui.export.anonymize.anonymize import Anonymizer
 
     anonymizer = Anonymizer(engine.pool)
     settings = replace(engine.pool.settings, zones={}, transient=())

@@ -7,7 +7,7 @@ import pytest
 
 from condortui import export
 from condortui.diagnose.detect.chance import chance_of_so_many
-from condortui.export.anonymize_answers import names_in
+from condortui.export.anonymize.anonymize_answers import names_in
 from condortui.model.condor.exits import Exit
 from condortui.views.report import report
 from tests import replies

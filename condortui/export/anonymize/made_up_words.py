@@ -2,8 +2,8 @@
 
 import re
 
-from condortui.export.stand_ins import KEPT
-from condortui.export.vocabulary import FILE_ENDINGS, is_own, is_plainly_own, shape_of
+from condortui.export.anonymize.stand_ins import KEPT
+from condortui.export.anonymize.vocabulary import FILE_ENDINGS, is_own, is_plainly_own, shape_of
 from condortui.model.condor.knob_names import chosen_part
 
 _ESCAPE = r"%[0-9a-fA-F]{2}"

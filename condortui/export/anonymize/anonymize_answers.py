@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from condortui.answers.rows import printed_rows, rows
-from condortui.export.anonymize_logs import Names
-from condortui.export.anonymize_text import TextAnonymizer
+from condortui.export.anonymize.anonymize_logs import Names
+from condortui.export.anonymize.anonymize_text import TextAnonymizer
 from condortui.model.answer import Question, Reply, UnreadableReply
 from condortui.model.logs.address import machine_name, peer_name
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from condortui.export.vocabulary import is_own
+from condortui.export.anonymize.vocabulary import is_own
 from condortui.model.condor.knob_names import is_defined
 
 # HTCondor's attributes whose strings a user chooses.

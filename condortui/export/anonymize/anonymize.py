@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Any
 
 from condortui.answers.reading import answer_to
-from condortui.export.anonymize_answers import names_in, rewritten
-from condortui.export.anonymize_logs import Names
-from condortui.export.anonymize_text import TextAnonymizer
+from condortui.export.anonymize.anonymize_answers import names_in, rewritten
+from condortui.export.anonymize.anonymize_logs import Names
+from condortui.export.anonymize.anonymize_text import TextAnonymizer
 from condortui.export.bundle import replies_of, zone_of
 from condortui.export.withheld import Withholder
 from condortui.model.answer import Answer

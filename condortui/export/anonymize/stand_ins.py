@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
-from condortui.export.anonymize_logs import SLOT, Names
-from condortui.export.vocabulary import is_own, shape_of
+from condortui.export.anonymize.anonymize_logs import SLOT, Names
+from condortui.export.anonymize.vocabulary import is_own, shape_of
 from condortui.model.logs.address import is_ip
 
 # A stand-in is put between these while its text is worked on. Text that has come in has no control characters.

@@ -4,7 +4,7 @@ import pytest
 
 from condortui.cli.snapshot import _anonymized
 from condortui.export import FORMATS
-from condortui.export.anonymize_text import TextAnonymizer
+from condortui.export.anonymize.anonymize_text import TextAnonymizer
 from condortui.model.answer import Question
 from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse.catalogue import messages_of, regex

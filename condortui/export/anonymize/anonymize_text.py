@@ -10,10 +10,10 @@ from functools import cache
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from condortui.export.anonymize_free_text import REASON_OF_A_PERSON, free_spans, reasons_of_policies
-from condortui.export.anonymize_logs import Names, names_in_log
-from condortui.export.made_up_words import MadeUpWords
-from condortui.export.stand_ins import END_OF_KEPT, KEEP, KEPT, StandIns, kept, numbered
+from condortui.export.anonymize.anonymize_free_text import REASON_OF_A_PERSON, free_spans, reasons_of_policies
+from condortui.export.anonymize.anonymize_logs import Names, names_in_log
+from condortui.export.anonymize.made_up_words import MadeUpWords
+from condortui.export.anonymize.stand_ins import END_OF_KEPT, KEEP, KEPT, StandIns, kept, numbered
 from condortui.model.logs.address import is_loopback
 
 # What stands between two messages. It has no names, and it is what makes one line differ from the next.

@@ -1,0 +1,1 @@
+"""Replaces names, paths and free text throughout a report."""
