@@ -2,33 +2,40 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
+from condortui.diagnose.detect.job_scene import Asked, JobScene
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign, Rule
+from condortui.diagnose.link.causes import CausalTable
 from condortui.diagnose.link.groups import Groups
-from condortui.diagnose.link.topics import CannotUpdate, HostDown, KnownFaultOn, PoolIsShort, TooFewSlots
 from condortui.diagnose.own_faults import own_faults
 from condortui.diagnose.tell.findings import findings_of, rank
 from condortui.model.condor.job import Ending, Job, Status
-from condortui.model.logs.kinds import Kind, Severity, Trait
+from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.pool import Pool
 from condortui.state.daemons.roster import Roster
 from condortui.state.idle.waits import waits
 
 _SIGNS_PER_STEP = 200
+_table_for = lru_cache(CausalTable)
 
 
 class _JobSigns(NamedTuple):
     job: Job
     by_rule: dict[Rule[Any], list[AnySign]]
+    asked: Asked | None  # What else they rest on.
 
 
 class Diagnosis:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._rules = RULES
+        by_kind = {rule.kind: rule for rule in RULES}
+        self._table = _table_for(frozenset(by_kind))
+        self._rules = [by_kind[kind] for kind in self._table.order]
         self._job_rules = [rule for rule in self._rules if type(rule).of_job is not Rule.of_job]
         self._of_jobs: dict[str, _JobSigns] = {}
         self._roster = Roster(pool)
@@ -43,20 +50,16 @@ class Diagnosis:
         yield from self._review_changed_jobs(scene)
         strays = [self._signs_of(job, scene) for job in pool.jobs.strays if _is_troubled(job)]
         of_jobs: defaultdict[Rule[Any], list[AnySign]] = defaultdict(list)
-        for job, by_rule in [*self._of_jobs.values(), *strays]:
+        for job, by_rule, _ in [*self._of_jobs.values(), *strays]:
             scene.troubled.append(job)
             for rule, signs in by_rule.items():
                 of_jobs[rule] += signs
             yield
-        groups = Groups()
+        groups = Groups(self._table, scene)
         for rule in self._rules:
-            signs = self._completed(rule.of_pool(scene), rule, scene) + of_jobs[rule]
+            signs = _with_times(rule.of_pool(scene), scene) + of_jobs[rule]
             signs.sort(key=_time_order)
-            for count, sign in enumerate(signs):
-                groups.place(sign, rule)
-                if count % _SIGNS_PER_STEP == 0:
-                    yield
-            groups.close_rule()
+            yield from islice(groups.place(signs, rule), 0, None, _SIGNS_PER_STEP)
             yield
         trees = []
         for root in groups.roots:
@@ -70,6 +73,9 @@ class Diagnosis:
     def _review_changed_jobs(self, scene: Scene) -> Iterator[None]:
         jobs = self._pool.jobs
         changed, jobs.changed = jobs.changed, set()
+        for job_id, known in self._of_jobs.items():
+            if known.asked and not scene.still_answers(known.asked) and job_id in jobs.by_id:
+                changed.add(job_id)
         for job_id in sorted(changed):  # Neighbours stay together in memory, and every later pass is quicker.
             job = jobs.by_id.get(job_id)
             if job and _is_troubled(job):
@@ -88,34 +94,22 @@ class Diagnosis:
             if count < excess or all(rule.mended(signs[-1], scene) for rule, signs in by_rule.items()):
                 del self._of_jobs[job_id]
 
-    def _signs_of(self, job: Job, scene: Scene) -> _JobSigns:
+    def _signs_of(self, job: Job, scene: JobScene) -> _JobSigns:
+        scene.asked = {}
         by_rule = {}
         for rule in self._job_rules:
             if signs := list(rule.of_job(job, scene)):
-                by_rule[rule] = self._completed(signs, rule, scene)
-        return _JobSigns(job, by_rule)
-
-    def _completed(self, found: Iterable[AnySign], rule: Rule[Any], scene: Scene) -> list[AnySign]:
-        """The signs, with their times and topics filled in."""
-        signs = list(found)
-        for sign in signs:
-            times = [scene.time(event) for event in sign.evidence] or [excerpt.at for excerpt in sign.answers]
-            sign.first = sign.first or min(times)
-            sign.last = sign.last or max(times)
-            sign.explains = tuple(rule.explains(sign, scene))
-            if sign.explains and _takes_slots_away(sign, scene):
-                sign.explains += (PoolIsShort(),)
-            sign.asks = tuple(rule.asks(sign, scene))
-            if sign.severity is Severity.ERROR and sign.host and rule.is_unexplained([sign]):
-                sign.asks += (KnownFaultOn(sign.host),)
-        return signs
+                by_rule[rule] = _with_times(signs, scene)
+        return _JobSigns(job, by_rule, dict(scene.asked) or None)
 
 
-def _takes_slots_away(sign: AnySign, scene: Scene) -> bool:
-    if sign.severity is Severity.INFO or not (sign.is_current or sign.severity is Severity.ERROR):
-        return False
-    away = (topic.host for topic in sign.explains if isinstance(topic, HostDown | CannotUpdate | TooFewSlots))
-    return any(scene.has_log(host, "startd") for host in away)
+def _with_times(found: Iterable[AnySign], scene: JobScene) -> list[AnySign]:
+    signs = list(found)
+    for sign in signs:
+        times = [scene.time(event) for event in sign.evidence] or [excerpt.at for excerpt in sign.answers]
+        sign.first = sign.first or min(times)
+        sign.last = sign.last or max(times)
+    return signs
 
 
 def _is_troubled(job: Job) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.answer import Excerpt
 from condortui.model.condor.host_config import HostSetting
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
@@ -55,6 +56,8 @@ class Finding:
     scope: Scope = Scope.POOL
     silenced: bool = False  # A silence covers it, or the problem that it hangs beneath.
     silence: Silence | None = None  # It stays set, with `silenced` false, on a problem that has outgrown it.
+    identity: Identity | None = None  # What its id is made from. The warnings of `watch` alone have none.
+    clues: tuple[str, ...] = ()  # What happened nearby, and may be unrelated. Each is a sentence.
     downtimes: tuple[Downtime, ...] = ()  # Those that are over.
 
 

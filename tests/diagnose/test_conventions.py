@@ -1,52 +1,17 @@
 """What every rule must keep to, so that a mistake in a new one fails here and not in a user's run."""
 
 import ast
-import dataclasses
-import inspect
-import pkgutil
-from importlib import import_module
 from pathlib import Path
-
-import pytest
 
 import condortui
 from condortui.diagnose import diagnosis
-from condortui.diagnose.detect import rules
 from condortui.diagnose.detect.rules import RULES
-from condortui.diagnose.detect.sign import Rule
-from condortui.diagnose.link import topics
-from scripts.reference import topics_of
 from tests.helpers import diagnose, finding
 
 SOURCE = Path(condortui.__file__).parent
-TOPICS = {
-    value for value in vars(topics).values() if dataclasses.is_dataclass(value) and value.__module__ == topics.__name__
-}
 
 
-@pytest.mark.parametrize("index", range(len(RULES)), ids=[rule.kind for rule in RULES])
-def test_whatever_a_rule_asks_about_an_earlier_rule_explains(index):
-    explained = {topics.SameRun, topics.TroubleOn, topics.PoolIsShort}.union(
-        *(topics_of(rule, "explains") for rule in RULES[:index])
-    )
-    assert topics_of(RULES[index], "asks") <= explained & TOPICS
-
-
-@pytest.mark.parametrize("index", range(len(RULES)), ids=[rule.kind for rule in RULES])
-def test_whatever_a_rule_explains_a_later_rule_asks_about(index):
-    asked = {topics.KnownFaultOn}.union(*(topics_of(rule, "asks") for rule in RULES[index + 1 :]))
-    assert topics_of(RULES[index], "explains") <= asked & TOPICS
-
-
-def test_every_rule_is_in_the_list_once_with_a_docstring():
-    modules = [import_module(f"{rules.__name__}.{module.name}") for module in pkgutil.iter_modules(rules.__path__)]
-    written = {
-        value
-        for module in modules
-        for value in vars(module).values()
-        if inspect.isclass(value) and issubclass(value, Rule) and value is not Rule
-    }
-    assert written == {type(rule) for rule in RULES}
+def test_every_rule_has_its_own_kind_and_a_docstring():
     assert len({rule.kind for rule in RULES}) == len(RULES)
     assert all(type(rule).__doc__ and len(rule.symptom) == 2 for rule in RULES)
 

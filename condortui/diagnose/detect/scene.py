@@ -6,13 +6,12 @@ from functools import cached_property
 from itertools import pairwise
 from math import inf
 
-from condortui.diagnose.detect.reasons import kinds_told
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.model.condor.ads import JobAd, SlotAd
 from condortui.model.condor.host_config import HostConfig
-from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.condor.job import Job, Status
 from condortui.model.condor.slot_name import without_startd
 from condortui.model.intake import Link
-from condortui.model.logs.address import is_loopback, peer_name
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import file_of
 from condortui.model.logs.kinds import Kind
@@ -26,35 +25,20 @@ from condortui.state.daemons.lives import Lives, Reading
 from condortui.state.daemons.roster import Roster
 from condortui.state.idle.idle_groups import IdleGroup, idle_groups
 
-_SETTLED = 60  # A run this old with no trouble counts as a success.
 _ROUNDING = 0.5  # Stamps and the times of files are whole seconds.
 _SEEN = (Link.LIVE, Link.SAVED)
 _STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
 
 
-class Scene:
+class Scene(JobScene):
     def __init__(self, pool: Pool) -> None:
+        super().__init__(pool)
         self.pool = pool
         self.faults = pool.ledger.faults
-        self.thresholds = pool.settings.thresholds
-        self.time = pool.time
-        self.now = pool.now
         self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
         self._lives: dict[str, Lives] = {}
-        self._job_asked_about: Job | None = None
-        self._its_kinds: set[Kind] = set()
-
-    def peer(self, event: Event, *fields: str) -> str | None:
-        """The host named by the first of these fields that the event has."""
-        for field in fields:
-            if text := event.fields.get(field):
-                name = peer_name(text)
-                if name is None:
-                    return None
-                return event.log.host if is_loopback(name) else self.pool.resolve(name)
-        return None
 
     def name(self, host: str | None, otherwise: str) -> str:
         """A host, for a sentence. The name of a pasted file or a bare folder is no host's name."""
@@ -79,10 +63,6 @@ class Scene:
         texts = [known.version] if known and known.version else [other.version for other in self.pool.hosts.values()]
         return max((tuple(int(part) for part in text.split(".") if part) for text in texts if text), default=None)
 
-    def has_log(self, host: str | None, daemon: str) -> bool:
-        """Whether that daemon's log on that host was read."""
-        return host in self.pool.hosts and self.pool.hosts[host].writes(daemon)
-
     def look_in(self, host: str | None, daemon: str, slot: str | None = None) -> str:
         """Names a log, and says so if we lack it."""
         file = f"{file_of(daemon)}.{without_startd(slot)}" if slot and daemon == "starter" else file_of(daemon)
@@ -103,19 +83,6 @@ class Scene:
         """Whether the host has had any `Contact` since then."""
         contacts = (events for pair, dealings in self._pairs.items() if host in pair for _, events in dealings)
         return any(self.time(events[-1]) >= since for events in contacts) or self.roster.last_heard(host) >= since
-
-    def may_tell_of(self, job: Job, kind: Kind) -> bool:
-        """Whether any line about the job's troubles may. Rules ask in turn about one job, so it is read only once."""
-        if job is not self._job_asked_about:
-            self._job_asked_about, self._its_kinds = job, kinds_told(job)
-        return kind in self._its_kinds
-
-    def went_well(self, run: Run) -> bool:
-        """Whether the run completed, or is going with no trouble."""
-        if run.ending is not None:
-            return run.ending is Ending.COMPLETED
-        is_executing = any(event.log.daemon == "starter" for event in run.events(Kind.JOB_EXECUTING))
-        return not run.troubled and (is_executing or self.now - run.start > _SETTLED)
 
     def ran_well(self, host: str | None, since: float) -> bool:
         """Whether a run that began on the host since then went well."""

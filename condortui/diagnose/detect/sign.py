@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.model.answer import Excerpt
+from condortui.model.condor.codes import Errno
 from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Downtime, Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted
@@ -36,8 +39,8 @@ class Standing(Enum):
 class Sign(Generic[Key]):
     """One occurrence of a fault, or one burst of them.
 
-    Signs with the same key and the same cause become one finding, with one story. So the key holds all that the story
-    asserts, other than the hosts, jobs and counts that it adds up.
+    Its key holds all that the story asserts, other than the hosts, jobs and counts that it adds up. Signs whose keys
+    have one identity, and that have the same cause, become one finding.
     """
 
     key: Key
@@ -50,13 +53,12 @@ class Sign(Generic[Key]):
     count: int = 1  # 0 if another sign already counts the same occurrences.
     inferred: bool = False  # No line says so outright.
     detail: str = ""  # The daemon's own words, to quote as an example.
-    explains: Sequence[Topic] = ()  # The diagnosis fills these two in, from the rule's methods of the same names.
-    asks: Sequence[Topic] = ()
     before: float = 30  # For how many seconds before and after its own lines it can explain others.
     after: float = 60
     first: float = 0.0  # The diagnosis takes these two from the evidence, unless the rule sets them.
     last: float = 0.0
-    incident: Hashable = None  # Keeps root findings with one key apart, as by host. Beneath a cause they are one.
+    # It keeps roots of one identity apart, as by host. Beneath a cause they are one.
+    incident: str | tuple[str | None, ...] | None = None
     answers: Sequence[Excerpt] = ()  # Evidence that came from asking. A sign needs some evidence, of either sort.
     like_jobs: Sequence[Job] = ()  # Jobs that it stands for, besides `job`.
     is_current: bool = False  # It is a state that still holds, so time alone does not resolve it.
@@ -80,9 +82,24 @@ OwnSign = TypeVar("OwnSign", bound=AnySign)
 
 
 class Story(NamedTuple):
-    summary: str  # One line, of 80 columns if it can be.
-    cause: str
+    """What a rule has to say. It becomes a finding's text once, in `tell/`, and nothing reads that text back."""
+
+    what: str  # What is wrong. With `why` it makes the summary, which should fit a line of 80 columns.
+    cause: str  # Sentences that hold only what the evidence shows.
     advice: str  # An `Advice`, if it has commands. A plain string is all text.
+    why: str | None = None  # The reason in a few words, to follow a colon.
+    is_a_mystery: bool = False  # No line says why. The finding admits that, unless something is tied to the fault.
+    knobs: tuple[str, ...] = ()  # Those that it names. The finding gives their values, files and lines.
+    errno: Errno | None = None  # The system's own reason, if it gives one.
+    names_the_owners: bool = False  # If it does not, a finding that is theirs to mend adds them.
+
+    @property
+    def summary(self) -> str:
+        return f"{self.what}: {self.why}" if self.why else self.what
+
+    @property
+    def text(self) -> str:
+        return f"{self.summary} {self.cause} {self.advice}"
 
 
 class Rule(Generic[OwnSign]):
@@ -91,7 +108,7 @@ class Rule(Generic[OwnSign]):
     kind: ClassVar[str]
     symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
 
-    def of_job(self, job: Job, scene: Scene) -> Iterable[OwnSign]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterable[OwnSign]:
         """Called for jobs with any trouble, and again only when that job changes."""
         return ()
 
@@ -99,13 +116,17 @@ class Rule(Generic[OwnSign]):
         """Called on every pass."""
         return ()
 
+    def identity(self, key: Any) -> Identity:
+        """This will do for a key that is None or a string, such as a `StrEnum`. Silences rest on it."""
+        return Identity(self.kind, "" if key is None else key if isinstance(key, str) else ascii(key))
+
     def explains(self, sign: OwnSign, scene: Scene) -> Iterable[Topic]:
         """What this sign can be the cause of. Name the topics in the return type, where a test reads them."""
-        return sign.explains
+        return ()
 
     def asks(self, sign: OwnSign, scene: Scene) -> Iterable[Topic]:
         """What could have caused this sign, most telling first. Name the topics in the return type here too."""
-        return sign.asks
+        return ()
 
     def story(self, signs: list[OwnSign], scene: Scene) -> Story:
         """The signs share their key, and are in time order."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import fullest, in_words, trouble
-from condortui.diagnose.detect.scene import Scene
 from condortui.model.answer import Excerpt
 from condortui.model.condor.job import Job, Listing, Run, Status
 from condortui.model.logs.event import Event
@@ -89,7 +89,7 @@ class Trouble:
         )
 
 
-def troubles(job: Job, kind: Kind, scene: Scene) -> Iterator[Trouble]:
+def troubles(job: Job, kind: Kind, scene: JobScene) -> Iterator[Trouble]:
     logged = trouble(job, kind) if scene.may_tell_of(job, kind) else ()
     found = [Trouble(kind, job, run, lines) for run, lines in logged]
     listing = job.listing
@@ -109,5 +109,5 @@ def run_that_was_held(job: Job) -> Run | None:
     return run if run and run.end and job.listing and abs(run.end - job.listing.since) <= SAME_HOLD else None
 
 
-def _is_at(one: Trouble, moment: float, scene: Scene) -> bool:
+def _is_at(one: Trouble, moment: float, scene: JobScene) -> bool:
     return abs(scene.time(one.lines[-1]) - moment) <= SAME_HOLD

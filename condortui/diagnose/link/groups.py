@@ -1,23 +1,31 @@
 """Gathers signs into groups, and hangs each group beneath the group that explains it."""
 
-from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from math import inf
-from operator import attrgetter
 from typing import Any
-from zlib import crc32
 
+from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import PLANNED_AFTERMATH, AnySign, Rule, Standing, Topic
-from condortui.diagnose.link.topics import SameRun, TroubleOn
+from condortui.diagnose.link.causes import CausalTable
+from condortui.diagnose.link.spans import Spans
+from condortui.diagnose.link.topics import (
+    CannotUpdate,
+    HostDown,
+    KnownFaultOn,
+    PoolIsShort,
+    SameRun,
+    TooFewSlots,
+    TroubleOn,
+)
 from condortui.model.condor.job import Account
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
 
-_SPANS_SEARCHED = 30
 _LAST_WORDS = 90  # Seconds before and after a fault in which an error on the same host belongs to it.
 _LAST_WORDS_AT_MOST = 86400
-_START = attrgetter("start")
 
 
 @dataclass(eq=False)
@@ -25,6 +33,7 @@ class Group:
     """The signs of one finding."""
 
     id: str
+    identity: Identity
     rule: Rule[Any]
     parent: "Group | None"
     signs: list[AnySign] = field(default_factory=list)
@@ -48,98 +57,112 @@ class Group:
             yield from child.descendants()
 
 
-@dataclass(slots=True)
-class _Span:
-    """The time during which a group explains a topic."""
-
-    start: float
-    end: float
-    group: Group
-
-    def covers(self, sign: AnySign, topic: Topic) -> bool:
-        """A fault that began before a planned stop, or outlasts it, is not excused. Old noise joins no incident.
-
-        A state that still holds is not explained by a cause that is over, where it would pass for resolved.
-        """
-        if self.group.is_planned or isinstance(topic, TroubleOn):
-            return self.start <= sign.first and sign.last <= self.end
-        return self.start <= sign.last and (sign.last if sign.is_current else sign.first) <= self.end
-
-
 class Groups:
-    """Rules come in causal order, and a sign is explained only by rules that have been closed, so no cycle forms."""
+    """Give it the rules in the table's order, so that every cause has been placed before its effects."""
 
-    def __init__(self) -> None:
-        self._by_key: dict[Hashable, Group] = {}
+    def __init__(self, table: CausalTable, scene: Scene) -> None:
+        self._table, self._scene = table, scene
+        self._by_id: dict[str, Group] = {}
         self._of_run: dict[Account, Group] = {}  # By a run's first account, as in `SameRun`.
-        self._spans: dict[Topic, list[_Span]] = {}
-        self._placed: dict[AnySign, Group] = {}
+        self._spans: dict[Topic, dict[str, Spans[Group]]] = {}  # And then by the kind that explains the topic.
 
     @property
     def roots(self) -> list[Group]:
-        return [group for group in self._by_key.values() if group.parent is None and group.is_worth_reporting]
+        return [group for group in self._by_id.values() if group.parent is None and group.is_worth_reporting]
 
-    def place(self, sign: AnySign, rule: Rule[Any]) -> None:
-        parent = self._cause_of(sign)
-        if parent is None and sign.standing is Standing.ONLY_AS_SYMPTOM:
-            return
-        if parent is not None and sign.standing is Standing.ONLY_AS_ROOT:
-            return
-        if parent is not None and sign.standing is Standing.NOT_FOR_A_JOBS_FAULT and parent.root_scope is Scope.JOB:
-            return
-        key = rule.kind, sign.key, parent.id if parent else sign.incident
-        if (group := self._by_key.get(key)) is None:
-            # The id depends on nothing that changes with time, so it is the same in the next snapshot.
-            group = self._by_key[key] = Group(f"f{crc32(ascii(key).encode()):08x}", rule, parent)
-            if parent:
-                parent.children.append(group)
-        group.signs.append(sign)
-        self._placed[sign] = group
-
-    def close_rule(self) -> None:
-        """From now on, the signs placed so far can explain others."""
-        grown = set()
-        for sign, group in self._placed.items():
-            if sign.run:
+    def place(self, signs: list[AnySign], rule: Rule[Any]) -> Iterator[None]:
+        """The signs are in time order. It yields after each."""
+        is_of_runs = rule.kind in self._table.in_one_run
+        known: dict[Hashable, Group] = {}  # An id takes long to work out, and a storm has very many signs.
+        placed = []
+        for sign in signs:
+            parent = self._cause_of(sign, rule, is_of_runs)
+            if _stands(sign, parent):
+                key = sign.key, parent or sign.incident
+                if (group := known.get(key)) is None:
+                    group = known[key] = self._group_for(sign, rule, parent)
+                group.signs.append(sign)
+                placed.append((sign, group))
+            yield
+        for sign, group in placed:
+            if sign.run and is_of_runs:
                 self._of_run[sign.run.accounts[0]] = group
-            for topic, start, end in _explained_by(sign, group):
-                spans = self._spans.setdefault(topic, [])
-                if spans and spans[-1].group is group and spans[-1].start <= start <= spans[-1].end:
-                    spans[-1].end = max(end, spans[-1].end)
-                else:
-                    spans.append(_Span(start, end, group))
-                    grown.add(topic)
-        for topic in grown:
-            self._spans[topic].sort(key=_START)
-        self._placed = {}
+            for topic, start, end in self._explained_by(sign, rule):
+                by_kind = self._spans.setdefault(topic, {})
+                if rule.kind not in by_kind:
+                    by_kind[rule.kind] = Spans()
+                by_kind[rule.kind].add(start, end, group)
+            yield
 
-    def _cause_of(self, sign: AnySign) -> Group | None:
-        if sign.run and (group := self._of_run.get(sign.run.accounts[0])):
+    def _group_for(self, sign: AnySign, rule: Rule[Any], parent: Group | None) -> Group:
+        identity = rule.identity(sign.key)
+        incident = sign.incident if isinstance(sign.incident, tuple) else (sign.incident,)
+        group_id = identity.id(parent.id) if parent else identity.id(*incident)
+        if group_id not in self._by_id:
+            self._by_id[group_id] = Group(group_id, identity, rule, parent)
+            if parent:
+                parent.children.append(self._by_id[group_id])
+        return self._by_id[group_id]
+
+    def _cause_of(self, sign: AnySign, rule: Rule[Any], is_of_runs: bool) -> Group | None:
+        if is_of_runs and sign.run and (group := self._of_run.get(sign.run.accounts[0])):
             return group
-        for topic in sign.asks:
-            if isinstance(topic, SameRun) and (group := self._of_run.get(topic.account)):
+        for topic in chain(rule.asks(sign, self._scene), _asked_last(sign, rule)):
+            if not isinstance(topic, SameRun):
+                group = self._latest_to_explain(topic, sign, rule)
+            else:
+                group = self._of_run.get(topic.account) if is_of_runs else None
+            if group:
                 return group
-            if spans := self._spans.get(topic):
-                begun = bisect_right(spans, sign.last, key=_START)
-                for span in reversed(spans[max(0, begun - _SPANS_SEARCHED) : begun]):
-                    if span.covers(sign, topic):
-                        return span.group
         return None
 
+    def _latest_to_explain(self, topic: Topic, sign: AnySign, rule: Rule[Any]) -> Group | None:
+        if (by_kind := self._spans.get(topic)) is None:
+            return None
+        best, latest = None, -inf
+        for kind in self._table.causes_of(rule.kind, type(topic)):
+            for start, end, group in by_kind[kind].meeting(sign.first, sign.last) if kind in by_kind else ():
+                # A fault that began before a planned stop, or outlasts it, is not excused. Old noise joins no incident.
+                must_lie_within = group.is_planned or isinstance(topic, TroubleOn)
+                if not must_lie_within or (start <= sign.first and sign.last <= end):
+                    if start >= latest:
+                        best, latest = group, start
+                    break
+        return best
 
-def _explained_by(sign: AnySign, group: Group) -> Iterator[tuple[Topic, float, float]]:
-    """Each topic that the sign explains, from when and until when."""
-    start, end = sign.first - sign.before, sign.last + sign.after
-    for topic in sign.explains:
-        yield topic, start, end
-    if sign.is_planned:
-        # What a daemon logs once it is starting again is no part of its stop.
-        yield TroubleOn(sign.host), start, end - PLANNED_AFTERMATH - 1
-    elif _takes_in_errors(sign, group.rule):
-        start = min(max(start, sign.first - _LAST_WORDS_AT_MOST), sign.first - _LAST_WORDS)
-        end = inf if sign.is_current else min(end, sign.last + _LAST_WORDS_AT_MOST) + _LAST_WORDS
-        for host in filter(None, (sign.host, *sign.peers)):
-            yield TroubleOn(host), start, end
+    def _explained_by(self, sign: AnySign, rule: Rule[Any]) -> Iterator[tuple[Topic, float, float]]:
+        """Each topic that the sign explains, from when and until when."""
+        start, end = sign.first - sign.before, sign.last + sign.after
+        for topic in rule.explains(sign, self._scene):
+            yield topic, start, end
+            if self._takes_slots_away(sign, topic):
+                yield PoolIsShort(), start, end
+        if sign.is_planned:
+            # What a daemon logs once it is starting again is no part of its stop.
+            yield TroubleOn(sign.host), start, end - PLANNED_AFTERMATH - 1
+        elif _takes_in_errors(sign, rule):
+            start = min(max(start, sign.first - _LAST_WORDS_AT_MOST), sign.first - _LAST_WORDS)
+            end = inf if sign.is_current else min(end, sign.last + _LAST_WORDS_AT_MOST) + _LAST_WORDS
+            for host in filter(None, (sign.host, *sign.peers)):
+                yield TroubleOn(host), start, end
+
+    def _takes_slots_away(self, sign: AnySign, topic: Topic) -> bool:
+        if sign.severity is Severity.INFO or not (sign.is_current or sign.severity is Severity.ERROR):
+            return False
+        return isinstance(topic, HostDown | CannotUpdate | TooFewSlots) and self._scene.has_log(topic.host, "startd")
+
+
+def _stands(sign: AnySign, cause: Group | None) -> bool:
+    if cause is None:
+        return sign.standing is not Standing.ONLY_AS_SYMPTOM
+    if sign.standing is Standing.NOT_FOR_A_JOBS_FAULT:
+        return cause.root_scope is not Scope.JOB
+    return sign.standing is not Standing.ONLY_AS_ROOT
+
+
+def _asked_last(sign: AnySign, rule: Rule[Any]) -> Iterator[KnownFaultOn]:
+    if sign.severity is Severity.ERROR and sign.host and rule.is_unexplained([sign]):
+        yield KnownFaultOn(sign.host)
 
 
 def _takes_in_errors(sign: AnySign, rule: Rule[Any]) -> bool:

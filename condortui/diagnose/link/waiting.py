@@ -16,7 +16,7 @@ def what_it_waits_for(job: Job, scene: Scene) -> Iterator[Hindrance]:
     """A job whose requirements name a host is taken to wait for that host."""
     requirements = job.listing.ad.requirements if job.listing else None
     for found in _NAMED_HOST.finditer(requirements or ""):
-        host = scene.pool.resolve(found["host"])
+        host = scene.resolve(found["host"])
         yield HostDown(host)
         yield TooFewSlots(host)
     yield from map(HostDown, _only_hosts_that_are_down(job, scene))
@@ -29,6 +29,6 @@ def _only_hosts_that_are_down(job: Job, scene: Scene) -> list[str]:
     group = scene.idle_group_of.get(job.id)
     if group is None or group.analysis is None:
         return []
-    names = dict.fromkeys(scene.pool.resolve(slot.machine) for slot in group.analysis.suitable if slot.accepts)
+    names = dict.fromkeys(scene.resolve(slot.machine) for slot in group.analysis.suitable if slot.accepts)
     hosts = [scene.pool.hosts.get(name) for name in names]
     return list(names) if all(host and host.is_down("startd") for host in hosts) else []

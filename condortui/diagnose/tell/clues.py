@@ -64,7 +64,7 @@ def _unfamiliar_beneath(root: Group) -> Iterator[Event]:
 
 def _errno_beneath(root: Group, story: Story) -> list[Wordings]:
     """A line that a rule knows often says only what failed. The system's own reason is then on the line before it."""
-    told = " ".join(story)
+    told = story.text
     if Errno.worded_in(told):
         return []
     own = [line for sign in root.signs[:_SIGNS_SEARCHED] for line in sign.evidence]
@@ -120,10 +120,10 @@ def with_clues(story: Story, root: Group, words: Event | None, scene: Scene) -> 
     additions = [
         *([] if words else _errno_beneath(root, story)),
         *_program_output_beneath(root),
-        *config_sentences(signs, " ".join(lines), " ".join(story), is_unexplained, scene),
+        *config_sentences(signs, " ".join(lines), story.text, is_unexplained, scene),
     ]
     for addition in additions:
-        room = _MOST_PROSE - len(" ".join(story))
+        room = _MOST_PROSE - len(story.text)
         fitting = next((wording for wording in addition if len(wording) <= room), "")
         story = story._replace(cause=sentences(story.cause, fitting))
     return story
@@ -135,7 +135,7 @@ def _with_last_words(story: Story, words: Event, faulty: set[str | None], scene:
     line = quoted(words.body, _CAUSE_CLUE)
     if isinstance(words.message, Notice) and words.log.host in faulty:
         advice = story_of([noticed([words])], scene).advice
-        if len(" ".join(story)) + len(line) + len(advice) <= _MOST_PROSE:
+        if len(story.text) + len(line) + len(advice) <= _MOST_PROSE:
             story = story._replace(advice=Advice(advice, " ", story.advice))
     if ": " in story.summary:
         if words.log.host not in faulty:

@@ -83,6 +83,7 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
     finding = Finding(
         id=group.id,
         kind=rule.kind,
+        identity=group.identity,
         severity=Severity.INFO if is_excused else min(severities, key=lambda severity: severity.rank),
         confidence="inferred" if all(sign.inferred for sign in signs) else "seen",
         caused_by=group.parent.id if group.parent else None,
@@ -110,7 +111,7 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
 def _with_owners(story: Story, signs: list[AnySign]) -> Story:
     """The admin has to know whom to tell. A name inside a path, such as /home/alice, does not say that."""
     owners = sorted({job.owner for sign in signs for job in sign.all_jobs if job.owner}, key=natural)
-    words = {word.removesuffix("'s") for word in re.split(r"[\s,:;()]+|\.(?:\s|$)", " ".join(story))}
+    words = {word.removesuffix("'s") for word in re.split(r"[\s,:;()]+|\.(?:\s|$)", story.text)}
     if words.issuperset(owners):
         return story
     whose = "The owner is" if len(owners) == 1 else "The owners are"

@@ -22,7 +22,7 @@ def reason(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -> str:
     """A clause to follow a colon. `it` is the word for the job."""
     match misfit:
         case Conflict(clauses, lack, machines):
-            hosts = listed(scene.name(scene.pool.resolve(machine), "one host") for machine in machines)
+            hosts = listed(scene.name(scene.resolve(machine), "one host") for machine in machines)
             return f"{_clause(' && '.join(clauses))} holds only on {hosts}, and {_lack(lack, it, ' there')}"
         case Refusal(clause, missing) if missing:
             return f"START on {refusers} needs {_clause(clause)}, and the job has no {missing.name}"

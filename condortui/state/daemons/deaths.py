@@ -14,6 +14,7 @@ from condortui.model.logs.kinds import Kind
 from condortui.model.logs.registry import log_type_of
 from condortui.pool.faults import Burst, shape
 from condortui.pool.hosts.host import Host
+from condortui.pool.pool import Pool
 from condortui.state.daemons.lives import How
 
 _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
@@ -115,9 +116,9 @@ def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
     return bool(earlier) and earlier[-1].kind is Kind.DAEMON_STOPPING
 
 
-def log_failure(host: str | None, scene: Scene) -> LogFailure | None:
+def log_failure(pool: Pool, host: str | None) -> LogFailure | None:
     """Why a daemon could not write its log, if a dprintf_failure file says so and it is not for lack of space."""
-    for burst in scene.faults.of(Kind.CANNOT_LOG):
+    for burst in pool.ledger.faults.of(Kind.CANNOT_LOG):
         told = _LOG_FAILURE.search(burst.last.text)
         if burst.last.log.host == host and told and told["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
             return LogFailure(told["error"] or f"errno {told['number']}", " ".join(told["words"].split()))

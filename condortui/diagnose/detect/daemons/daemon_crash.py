@@ -2,6 +2,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import is_explained, who_signalled
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -54,7 +55,7 @@ class DaemonCrash(Rule[Death]):
     kind = "daemon-crash"
     symptom = "daemon crash", "daemon crashes"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Death]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Death]:
         """A starter's fatal error that nothing else explains."""
         for run in job.runs_with(Kind.FATAL_ERROR):
             if not run.troubled or run.ending is Ending.COMPLETED or run.events(Kind.EXEC_FAILED, Kind.TRANSFER_FAILED):
@@ -137,7 +138,7 @@ class DaemonCrash(Rule[Death]):
                 who.quote(f"It stopped{who.times} with a fatal error"),
                 advice.strip() if daemon == "starter" else Advice(advice, start_again(daemon, signs[-1].host, scene)),
             )
-        if manner.status == DaemonStatus.CANNOT_LOG and (failure := log_failure(signs[-1].host, scene)):
+        if manner.status == DaemonStatus.CANNOT_LOG and (failure := scene.ask(log_failure, signs[-1].host)):
             return Story(
                 f"{subject} cannot write its log: {failure.error}",
                 f"It exited with status 44{who.times}. Its dprintf_failure file says: {quoted(failure.words)}",

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from math import inf
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.notices import Noticed, noticed, story_of
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Story
@@ -48,7 +49,7 @@ class DaemonError(Rule[Noticed]):
     kind = "daemon-error"
     symptom = "daemon error", "daemon errors"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Noticed]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Noticed]:
         """The same lines are counted as bursts. These signs only tie them to the runs that they cost."""
         for run in job.runs_with(Kind.NOTICE):
             for event in run.events(Kind.NOTICE):

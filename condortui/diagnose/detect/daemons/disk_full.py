@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from posixpath import dirname
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import in_words, is_only_inferred, tells_of
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -48,13 +49,13 @@ class DiskFull(Rule[FailedWrite]):
     kind = "disk-full"
     symptom = "full disk", "full disks"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedWrite]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[FailedWrite]:
         for found in troubles(job, Kind.DISK_FULL, scene):
             yield replace(_failed_write(found.reason, _writer(found)), **found.grounds())
         for run in job.runs_with(Kind.STARTER_FAILED, Kind.SHADOW_EXITED):
             exits = run.events(Kind.STARTER_FAILED, Kind.SHADOW_EXITED) if run.troubled else []
             for event in exits:
-                if _could_not_log(event) and not log_failure(event.log.host, scene):
+                if _could_not_log(event) and not scene.ask(log_failure, event.log.host):
                     sign = _full_log(event.log.host, "starter" if event.kind is Kind.STARTER_FAILED else "shadow")
                     sign.evidence, sign.job, sign.run = [event], job, run
                     yield sign
@@ -124,7 +125,7 @@ def _of_a_daemon(burst: Burst, scene: Scene) -> FailedWrite | None:
     event, host = burst.last, burst.last.log.host
     daemon = event.fields.get("daemon", event.log.daemon).lower()
     if event.kind is Kind.CANNOT_LOG or _could_not_log(event):
-        if log_failure(host, scene):
+        if scene.ask(log_failure, host):
             return None
         sign = _full_log(host, daemon)
     elif tells_of(event, Kind.DISK_FULL):

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import tells_of, words
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -28,7 +29,7 @@ class FdExhaustion(Rule[Shortage]):
     kind = "fd-exhaustion"
     symptom = "lack of file descriptors", "lacks of file descriptors"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Shortage]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Shortage]:
         for found in troubles(job, Kind.FD_EXHAUSTION, scene):
             if found.is_from_the_execute_host:
                 daemon, host = "starter", found.execute_host

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from condortui.diagnose.detect.daemons.daemon_warning import OFTEN
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.link.topics import JobStopped, JobWaits, TroubleOn
@@ -37,7 +38,7 @@ class UnfamiliarError(Rule[Unfamiliar]):
     kind = "unfamiliar-error"
     symptom = "unfamiliar error", "unfamiliar errors"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Unfamiliar]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Unfamiliar]:
         for run in filter(_was_lost, job.runs_with(Kind.UNFAMILIAR_ERROR)):
             for event in run.events(Kind.UNFAMILIAR_ERROR):
                 if sign := _unfamiliar([event], scene):
@@ -88,10 +89,10 @@ class UnfamiliarError(Rule[Unfamiliar]):
         return scene.now - again > _AT_START_UP
 
 
-def _unfamiliar(evidence: Sequence[Event], scene: Scene) -> Unfamiliar | None:
+def _unfamiliar(evidence: Sequence[Event], scene: JobScene) -> Unfamiliar | None:
     event = evidence[-1]
     template = template_of(event.reason)
-    if any(_is_marked(pattern, event.reason, template) for pattern in scene.pool.settings.harmless):
+    if any(_is_marked(pattern, event.reason, template) for pattern in scene.settings.harmless):
         return None
     return Sign(template, evidence, Severity.WARNING, host=event.log.host, detail=event.reason)
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import words
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -54,7 +55,7 @@ class ClaimFailed(Rule[FailedClaim]):
     kind = "claim-failed"
     symptom = "claim failed", "claims failed"
 
-    def of_job(self, job: Job, scene: Scene) -> list[FailedClaim]:
+    def of_job(self, job: Job, scene: JobScene) -> list[FailedClaim]:
         signs = [*_failed_claims(job, scene), *_failed_activations(job)]
         last_start = max((run.start for run in job.runs if run.began), default=0.0)
         unanswered = [sign for sign in signs if scene.time(sign.evidence[0]) > last_start]
@@ -144,10 +145,10 @@ class ClaimFailed(Rule[FailedClaim]):
         return sign.severity is Severity.WARNING and super().mended(sign, scene)
 
 
-def _failed_claims(job: Job, scene: Scene) -> Iterator[FailedClaim]:
+def _failed_claims(job: Job, scene: JobScene) -> Iterator[FailedClaim]:
     for account in job.queue:
         if account.events[0].kind is Kind.CLAIM_FAILED:
-            yield _sign(job, account.events[0], scene.pool.jobs.host_of(account))
+            yield _sign(job, account.events[0], scene.host_of(account))
 
 
 def _failed_activations(job: Job) -> Iterator[FailedClaim]:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import JobWaits
@@ -27,7 +28,7 @@ class GridResourceDown(Rule[Outage]):
     kind = "grid-resource-down"
     symptom = "job waits for a grid resource", "jobs wait for a grid resource"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Outage]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Outage]:
         downs = job.events(Kind.GRID_RESOURCE_DOWN)
         down = max(downs, key=lambda event: (scene.time(event), event.seq), default=None)
         listing = job.listing if job.listing and job.listing.ad.grid_down_since else None

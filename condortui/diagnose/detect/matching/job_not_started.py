@@ -121,7 +121,7 @@ def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
         last=scene.now,
         is_current=True,
         standing=Standing.ONLY_AS_ROOT,
-        free_hosts=[scene.pool.resolve(machine) for machine in list(machines)[:_HOSTS_ASKED_ABOUT]],
+        free_hosts=[scene.resolve(machine) for machine in list(machines)[:_HOSTS_ASKED_ABOUT]],
     )
 
 

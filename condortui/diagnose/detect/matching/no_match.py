@@ -170,7 +170,7 @@ def _misfitting(group: IdleGroup, severity: Severity, scene: Scene) -> Iterator[
     hosts: Sequence[str | None] = refusers(group, scene) if isinstance(group.misfit, Refusal) else [None]
     slots, suitable = counted(len(group.analysis.slots), "slot"), len(group.analysis.suitable)
     excerpt = group.answer.excerpt(f"of {slots}, {suitable} meet the job's requirements, and none would take it")
-    judged = {scene.pool.resolve(slot.machine) for slot in group.analysis.slots}
+    judged = {scene.resolve(slot.machine) for slot in group.analysis.slots}
     absent = [host.name for host in scene.watched() if host.name not in judged and scene.has_log(host.name, "startd")]
     if origin := origin_of(group, scene):
         hosts = hosts if isinstance(group.misfit, Refusal) else [origin.host]
@@ -206,7 +206,7 @@ def _where_an_attribute_is_missing(misfit: Misfit, host: str | None, scene: Scen
         case Refusal(undefined=str()):
             return [host]
         case Conflict(lack=NoSuchAttribute(nearest=None) | Unmet()):
-            return [scene.pool.resolve(machine) for machine in misfit.machines]
+            return [scene.resolve(machine) for machine in misfit.machines]
     return []
 
 
@@ -215,7 +215,7 @@ def _may_be_a_missing_host(misfit: Misfit, absent: Sequence[str], scene: Scene) 
     if isinstance(misfit, NoSuchAttribute):
         return misfit.nearest is None
     if isinstance(misfit, NoSuchValue) and misfit.name.lower() in ("machine", "name"):
-        return scene.pool.resolve(misfit.asked.rpartition("@")[2]) in absent
+        return scene.resolve(misfit.asked.rpartition("@")[2]) in absent
     return not isinstance(misfit, TooBig | Refusal)
 
 

@@ -48,7 +48,7 @@ def _idle_hosts(group: IdleGroup, scene: Scene) -> Iterator[IdleHost]:
         return
     idle = {slot.machine: slot for slot in refusing(group.analysis) if slot.state == "Unclaimed"}
     for machine, slot in idle.items():
-        host, refusal = scene.pool.resolve(machine), refusal_by(slot, group.analysis)
+        host, refusal = scene.resolve(machine), refusal_by(slot, group.analysis)
         if refusal.looks_unintended and not scene.is_transient(host):
             yield Sign(
                 key=refusal,

@@ -59,4 +59,4 @@ def _went_by_todays_config(burst: Burst, config: HostConfig, scene: Scene) -> bo
 
 
 def _hosts_in(knob: str, config: HostConfig, scene: Scene) -> list[str]:
-    return [scene.pool.resolve(peer_name(name) or "") for name in config.words(knob)]
+    return [scene.resolve(peer_name(name) or "") for name in config.words(knob)]

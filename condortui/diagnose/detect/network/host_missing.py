@@ -164,7 +164,7 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
         since, due = started, started + _FIRST_UPDATE
     if answer.at <= max(due, started + _longest_offset(daemon, config) + _FIRST_UPDATE):
         return None
-    its_collectors = {scene.pool.resolve(peer_name(name) or "") for name in config.words("COLLECTOR_HOST", daemon)}
+    its_collectors = {scene.resolve(peer_name(name) or "") for name in config.words("COLLECTOR_HOST", daemon)}
     is_ours = heard is not None or host.name == answer.host or not its_collectors.isdisjoint(scene.collectors)
     if not is_ours and config.value("FLOCK_TO"):
         return None
@@ -207,7 +207,7 @@ def _longest_offset(daemon: str, config: HostConfig) -> int:
 
 def _namesake(host: Host, config: HostConfig, scene: Scene) -> str | None:
     """Another host that we follow, and whose name this one has taken."""
-    name = scene.pool.resolve(config.value("NETWORK_HOSTNAME") or config.value("FULL_HOSTNAME") or host.name)
+    name = scene.resolve(config.value("NETWORK_HOSTNAME") or config.value("FULL_HOSTNAME") or host.name)
     return name if name != host.name and scene.config(name) else None
 
 
@@ -240,7 +240,7 @@ def _gone(answer: Answer[PoolAds], scene: Scene) -> Iterator[MissingHost]:
         return
     seen = {host.name for host in scene.watched() if host.answers.processes}
     for past in known.value:
-        name = scene.pool.resolve(past.name)
+        name = scene.resolve(past.name)
         if name in seen or scene.roster.last_heard(name) or scene.is_transient(name):
             continue
         yield MissingHost(
@@ -261,7 +261,7 @@ def _expired(scene: Scene) -> Iterator[MissingHost]:
     watched = {host.name for host in scene.watched()}
     for burst in scene.faults.of(Kind.AD_EXPIRED):
         name = burst.last.fields["name"]
-        if "@" not in name and (host := scene.pool.resolve(name)) in watched:
+        if "@" not in name and (host := scene.resolve(name)) in watched:
             collector = burst.last.log.host
             yield MissingHost(
                 key=Missed(Way.VANISHED),

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import is_only_inferred, tells_of, words
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -28,7 +29,7 @@ class NameResolution(Rule[FailedLookup]):
     kind = "name-resolution"
     symptom = "failed lookup", "failed lookups"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedLookup]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[FailedLookup]:
         for found in troubles(job, Kind.NAME_RESOLUTION, scene):
             # A daemon's own lookup is the host's trouble, even if it comes in the middle of a run.
             found.lines = [line for line in found.lines if line.kind is not Kind.NAME_RESOLUTION or not _name_in(line)]
@@ -71,7 +72,7 @@ class NameResolution(Rule[FailedLookup]):
         )
 
     def mended(self, sign: FailedLookup, scene: Scene) -> bool:
-        if scene.talked_since(sign.host, scene.pool.resolve(sign.key), sign.last):
+        if scene.talked_since(sign.host, scene.resolve(sign.key), sign.last):
             return True
         return sign.job is not None and super().mended(sign, scene)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign
 from condortui.diagnose.detect.troubles import SAME_HOLD, run_that_was_held
@@ -30,7 +31,7 @@ class ToldHold:
         return [reason_of(event) for event in self.events if event.reason]
 
 
-def holds_of(job: Job, scene: Scene) -> list[ToldHold]:
+def holds_of(job: Job, scene: JobScene) -> list[ToldHold]:
     """In order of time."""
     holds = sorted(_logged_holds(job, scene), key=lambda told: scene.time(told.events[0]))
     if job.listing and job.status is Status.HELD and job.listing.ad.status is JobStatus.HELD:
@@ -56,7 +57,7 @@ def is_held_by(sign: AnySign, scene: Scene) -> bool:
     return ended_its_run and not any(reason.code in _MAY_STRIKE_ANY_RUN for reason in hold.reasons)
 
 
-def _logged_holds(job: Job, scene: Scene) -> list[ToldHold]:
+def _logged_holds(job: Job, scene: JobScene) -> list[ToldHold]:
     holds = []
     for run in job.runs_with(Kind.JOB_HELD, Kind.SHADOW_EXITED):
         endings = run.events(Kind.JOB_HELD, Kind.SHADOW_EXITED)

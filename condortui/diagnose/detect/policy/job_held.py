@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.policy.holds import ToldHold, holds_of
 from condortui.diagnose.detect.policy.policies import how_to_change, site_policies, site_policy_that_says, values_in
 from condortui.diagnose.detect.reasons import fullest, in_words
@@ -65,7 +66,7 @@ class JobHeld(Rule[Hold]):
     kind = "job-held"
     symptom = "job held", "jobs held"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Hold]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Hold]:
         holds = holds_of(job, scene)
         for told in holds:
             yield _hold(job, told, told is holds[-1], scene)
@@ -121,7 +122,7 @@ class JobHeld(Rule[Hold]):
         return sign.job.has_left or not sign.is_current or sign.job.status not in (Status.HELD, Status.UNKNOWN)
 
 
-def _hold(job: Job, told: ToldHold, is_latest: bool, scene: Scene) -> Hold:
+def _hold(job: Job, told: ToldHold, is_latest: bool, scene: JobScene) -> Hold:
     with_reason = [event for event in told.events if event.reason]
     errors = _next_best(told.run) if told.run and not with_reason else []
     if told.listing:

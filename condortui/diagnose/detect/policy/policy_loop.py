@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.policy.policies import expression_of, how_to_change, named, scope_of
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -45,7 +46,7 @@ class PolicyLoop(Rule[Rounds]):
     kind = "policy-loop"
     symptom = "job is run again and again by a policy", "jobs are run again and again by a policy"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Rounds]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Rounds]:
         yield from _requeues(job, scene)
         yield from _releases(job, scene)
 
@@ -119,7 +120,7 @@ def _how_it_stops(policy: Policy, who: Who) -> Advice:
     return Advice(stop_the_loop(who), f" To limit the tries, use max_retries in place of {policy.written_as}.")
 
 
-def _requeues(job: Job, scene: Scene) -> Iterator[Rounds]:
+def _requeues(job: Job, scene: JobScene) -> Iterator[Rounds]:
     exited = [run for run in job.runs if run.ending in _EXITED]
     if exited and exited[-1].ending is Ending.COMPLETED:
         exited.pop()
@@ -153,7 +154,7 @@ def _was_requeued_after_failing(run: Run) -> bool:
     return run.ending is Ending.REQUEUED and (how is None or how.failed)
 
 
-def _releases(job: Job, scene: Scene) -> Iterator[Rounds]:
+def _releases(job: Job, scene: JobScene) -> Iterator[Rounds]:
     # The schedd's log and an event log may both tell of one release.
     by_log: defaultdict[Log, list[Event]] = defaultdict(list)
     for line in job.queue_events(Kind.JOB_RELEASED):

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.policy.policies import (
     expression_of,
     how_to_change,
@@ -35,7 +36,7 @@ class PolicyRemoved(Rule[Removal]):
     kind = "policy-removed"
     symptom = "job removed by a policy", "jobs removed by a policy"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Removal]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Removal]:
         run = job.runs[-1] if job.runs else None
         if job.status is not Status.REMOVED or (run and run.ending is Ending.COMPLETED):
             return

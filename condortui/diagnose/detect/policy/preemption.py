@@ -4,6 +4,7 @@ from enum import Enum
 from itertools import takewhile
 from math import inf
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.policy.policies import makes_way_for_the_owner
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -57,7 +58,7 @@ class Preemption(Rule[Preempted]):
     kind = "preemption"
     symptom = "preemption", "preemptions"
 
-    def of_job(self, job: Job, scene: Scene) -> list[Preempted]:
+    def of_job(self, job: Job, scene: JobScene) -> list[Preempted]:
         signs = []
         for run in job.runs_with(Kind.PREEMPTION, Kind.JOB_EVICTED):
             events = [event for event in run.events(Kind.PREEMPTION, Kind.JOB_EVICTED) if _is_preemption(event)]

@@ -3,16 +3,18 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import SameRun
 from condortui.diagnose.tell.phrases import sentence
 from condortui.diagnose.tell.who import Who
-from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.condor.job import Account, Ending, Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import length_of_time
 from condortui.pool.jobs.runs import EXECUTE_SIDE
+from condortui.pool.pool import Pool
 
 _CLOCK_SLACK = 2
 _MAY_STILL_RUN = (None, Ending.FAILED, Ending.UNKNOWN)
@@ -38,7 +40,7 @@ class DuplicateExecution(Rule[SecondRun]):
     kind = "duplicate-execution"
     symptom = "duplicate run", "duplicate runs"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[SecondRun]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[SecondRun]:
         for first, second in pairwise(run for run in job.runs if run.began):
             if first.nodes or first.ending not in _MAY_STILL_RUN:
                 continue
@@ -90,7 +92,7 @@ class DuplicateExecution(Rule[SecondRun]):
         return sign.key is Proof.OVERLAP or has_left
 
 
-def _late_end(first: Run, second: Run, scene: Scene) -> Event | None:
+def _late_end(first: Run, second: Run, scene: JobScene) -> Event | None:
     """The line that shows the first run alive after the second began, if both execute sides were read."""
     ends = {account.log.daemon: account.end for account in first.accounts if account.log.daemon in EXECUTE_SIDE}
     end = ends.get("starter") or ends.get("startd")
@@ -103,7 +105,7 @@ def _late_end(first: Run, second: Run, scene: Scene) -> Event | None:
     return end if scene.time(end) > max(map(scene.time, beginnings)) + _CLOCK_SLACK else None
 
 
-def _never_ended(first: Run, second: Run, scene: Scene) -> bool:
+def _never_ended(first: Run, second: Run, scene: JobScene) -> bool:
     if first.end is None:
         # Only a log that has both runs would have had to show the end of the first.
         return bool({account.log for account in first.accounts} & {account.log for account in second.accounts})
@@ -112,4 +114,8 @@ def _never_ended(first: Run, second: Run, scene: Scene) -> bool:
     is_alive = all(account.end is None for account in first.accounts if account.log.daemon in EXECUTE_SIDE)
     if not startd or not is_alive or not first.events(Kind.SHADOW_DIED):
         return False
-    return any(step.account is startd for _, step in scene.pool.hosts[startd.log.host].board(second.start))
+    return scene.ask(_was_in_its_slot, startd, second.start)
+
+
+def _was_in_its_slot(pool: Pool, startd: Account, at: float) -> bool:
+    return any(step.account is startd for _, step in pool.hosts[startd.log.host].board(at))

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import in_words
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -92,7 +93,7 @@ class ExecFailed(Rule[FailedStart]):
     kind = "exec-failed"
     symptom = "failed start", "failed starts"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedStart]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[FailedStart]:
         for found in troubles(job, Kind.EXEC_FAILED, scene):
             obstacle, reason = _obstacle(found)
             key, detail = _key(obstacle, reason, found), in_words(reason)

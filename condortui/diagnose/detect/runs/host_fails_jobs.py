@@ -121,7 +121,7 @@ def _results(jobs: Iterable[Job], scene: Scene) -> Iterator[_Result]:
         yield from by_host.values()
         listing = job.listing
         if not by_host and listing and listing.ad.slot and job.status is Status.COMPLETED:
-            host = scene.pool.resolve(listing.ad.slot.rpartition("@")[2])
+            host = scene.resolve(listing.ad.slot.rpartition("@")[2])
             if how := exit_of_ad(listing.ad):
                 yield _Result(job, None, host, how, job.runs[-1].start if job.runs else listing.since)
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import HostDown, Refused, StarterDied, Unreachable
@@ -31,7 +32,7 @@ class JobDisconnected(Rule[Disconnect]):
     kind = "job-disconnected"
     symptom = "disconnect", "disconnects"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Disconnect]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Disconnect]:
         for run in job.runs_with(*_RECONNECTION):
             if not run.troubled:
                 continue
@@ -112,7 +113,7 @@ def _lost(why: str) -> State:
     return State.STARTER_GONE if why.startswith("Job not found") else State.LOST
 
 
-def _not_lost(events: list[Event], scene: Scene) -> State:
+def _not_lost(events: list[Event], scene: JobScene) -> State:
     """The two ends log a reconnect at nearly the same time, in either order."""
     latest = scene.time(events[-1])
     is_back = any(event.kind is Kind.RECONNECTED and scene.time(event) >= latest - _CLOCK_SLACK for event in events)

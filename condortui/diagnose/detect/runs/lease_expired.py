@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.runs.leases import Lease, lease_of, lease_story
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -19,7 +20,7 @@ class LeaseExpired(Rule[Expiry]):
     kind = "lease-expired"
     symptom = "lease expired", "leases expired"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Expiry]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Expiry]:
         for run in job.runs_with(Kind.LEASE_EXPIRED):
             lease = lease_of(run, scene) if run.troubled and run.ending is not Ending.COMPLETED else None
             if lease is None or run.events(Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED):

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.sign import Story
 from condortui.diagnose.tell.phrases import sentences
 from condortui.diagnose.tell.who import Who
@@ -18,7 +18,7 @@ class Lease(Enum):
     EXPIRED_LATER = auto()
 
 
-def lease_of(run: Run, scene: Scene) -> Lease | None:
+def lease_of(run: Run, scene: JobScene) -> Lease | None:
     expiries = run.events(Kind.LEASE_EXPIRED)
     if not expiries:
         return None

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import ceil, inf
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import kernel_daemon
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -45,7 +46,7 @@ class OutOfMemory(Rule[MemoryKill]):
     kind = "out-of-memory"
     symptom = "kill for memory", "kills for memory"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[MemoryKill]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[MemoryKill]:
         for found in troubles(job, Kind.OUT_OF_MEMORY, scene):
             host_was_full = any(map(_says_the_host_was_full, found.lines))
             whose = job.schedd, job.owner or number(job).partition(".")[0]

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.policy.policies import expression_of, how_to_change, named
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -33,7 +34,7 @@ class RestartLoop(Rule[Loop]):
     kind = "restart-loop"
     symptom = "job starts again and again", "jobs start again and again"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[Loop]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[Loop]:
         if len(job.runs) < scene.thresholds.restart_loop_runs:
             return
         for failed, streak in groupby(job.runs, _failed):

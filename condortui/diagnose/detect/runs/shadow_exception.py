@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import relayed_from, who_signalled, words
 from condortui.diagnose.detect.runs.leases import Lease, lease_of, lease_story
 from condortui.diagnose.detect.scene import Scene
@@ -47,7 +48,7 @@ class ShadowException(Rule[DeadShadow]):
     kind = "shadow-exception"
     symptom = "shadow exception", "shadow exceptions"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[DeadShadow]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[DeadShadow]:
         peers = [job.schedd] if job.schedd else []
         expired = _expired_twins(job)
         for index, run in enumerate(job.runs):
@@ -128,7 +129,7 @@ def _causes(submit: str, execute: str | None, error: str) -> tuple[Refused | Sta
     return (*causes, HostDown(submit))
 
 
-def _never_called(run: Run, scene: Scene) -> bool:
+def _never_called(run: Run, scene: JobScene) -> bool:
     """Whether the shadow was seen to start, and the execute host, whose log was read, heard nothing of it."""
     heard = any(account.log.daemon in EXECUTE_SIDE for account in run.accounts)
     just_began = bool(run.events(Kind.SHADOW_STARTED)) and (run.end or scene.now) - run.start < _AT_ONCE

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import kernel_daemon, sender_in, signal_in, who_signalled
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -35,7 +36,7 @@ class StarterCrash(Rule[DeadStarter]):
     kind = "starter-crash"
     symptom = "starter crash", "starter crashes"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[DeadStarter]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[DeadStarter]:
         for run in job.runs_with(Kind.STARTER_CRASH, Kind.STACK_DUMP):
             told = run.events(Kind.STARTER_CRASH, Kind.STACK_DUMP) if run.troubled else []
             events = [event for event in told if event.log.daemon in EXECUTE_SIDE]
@@ -121,5 +122,5 @@ class StarterCrash(Rule[DeadStarter]):
         return scene.ran_well(sign.host, since)
 
 
-def _was_held_before(death: Event, run: Run, scene: Scene) -> bool:
+def _was_held_before(death: Event, run: Run, scene: JobScene) -> bool:
     return any(scene.time(hold) < scene.time(death) for hold in run.events(Kind.JOB_HELD))

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import basename
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.detect.troubles import Trouble, troubles
@@ -55,7 +56,7 @@ class TransferFailed(Rule[FailedTransfer]):
     kind = "transfer-failed"
     symptom = "failed transfer", "failed transfers"
 
-    def of_job(self, job: Job, scene: Scene) -> Iterator[FailedTransfer]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[FailedTransfer]:
         for found in troubles(job, Kind.TRANSFER_FAILED, scene):
             if found.listing or not (found.run and _was_cut_short(found.run)):
                 yield _failed_transfer(found)

@@ -1,0 +1,37 @@
+"""Stretches of time, each with an owner, that can be searched for those that meet another."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from operator import itemgetter
+from typing import Generic, TypeVar
+
+Owner = TypeVar("Owner")
+
+_START, _END = itemgetter(0), itemgetter(1)
+
+
+class Spans(Generic[Owner]):
+    def __init__(self) -> None:
+        self._spans: list[tuple[float, float, Owner]] = []
+        self._reach: list[float] = []  # The latest end of each span and of all before it. Empty until it is needed.
+
+    def add(self, start: float, end: float, owner: Owner) -> None:
+        self._reach = []
+        if self._spans:
+            last_start, last_end, last_owner = self._spans[-1]
+            if last_owner is owner and last_start <= start <= last_end:
+                self._spans[-1] = last_start, max(end, last_end), owner
+                return
+        self._spans.append((start, end, owner))
+
+    def meeting(self, first: float, last: float) -> Iterator[tuple[float, float, Owner]]:
+        """Those that overlap that time. The one that began last comes first."""
+        if not self._reach:
+            self._spans.sort(key=_START)
+            self._reach = list(accumulate(map(_END, self._spans), max))
+        index = bisect_right(self._spans, last, key=_START) - 1
+        while index >= 0 and self._reach[index] >= first:
+            if _END(self._spans[index]) >= first:
+                yield self._spans[index]
+            index -= 1
