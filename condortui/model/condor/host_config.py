@@ -9,6 +9,8 @@ from condortui.model.condor.arguments import LEFT_OUT, without_arguments
 from condortui.model.logs.files import subsystem_of
 from condortui.model.words import brief
 
+_MACRO = re.compile(r"\$\((?P<knob>\w+)\)")
+
 
 class Setting(NamedTuple):
     knob: str  # As it is set, such as STARTD.DENY_DAEMON.
@@ -27,6 +29,10 @@ class Setting(NamedTuple):
             return LEFT_OUT
         is_expanded_later = self.is_random or self.knob.upper().startswith(("JOB_TRANSFORM_", "JOB_ROUTER_"))
         return without_arguments(self.raw if is_expanded_later else self.value)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}" if self.line else str(self.file)
 
     def assignment(self, longest: int) -> str:
         return self.knob if self.is_withheld else f"{self.knob} = {brief(self.shown, longest)}"
@@ -71,6 +77,13 @@ class HostConfig:
         own = self.as_read_by.get(subsystem, {})
         names = (f"{subsystem}.{knob}", f"{knob}_{subsystem}", knob)
         return next(filter(None, (own.get(name) or self.settings.get(name) for name in names)), None)
+
+    def source_of(self, knob: str, daemon: str | None = None) -> Setting | None:
+        """The line of a file that decides the knob. A default may only pass on another, as COLLECTOR_HOST does."""
+        setting = self.get(knob, daemon)
+        if setting and not setting.file and (macro := _MACRO.fullmatch(setting.raw)):
+            setting = self.get(macro["knob"], daemon)
+        return setting if setting and setting.file else None
 
     def value(self, knob: str, daemon: str | None = None) -> str:
         setting = self.get(knob, daemon)
