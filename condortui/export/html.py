@@ -104,6 +104,7 @@ def _problem(report: Report, problem: Problem, anchors: _Anchors) -> str:
         f"<h3>{mark_of(root)} {escape(outline.title(root))}</h3>",
         _small_print(facts),
         f"<p><b>Cause</b> {escape(root.cause)}</p>",
+        _clues(root.clues) if root.clues else "",
         f"<p><b>Fix</b> {_advice(root.advice)}</p>",
         f"<pre>{escape(evidence)}</pre>",
     ]
@@ -111,6 +112,11 @@ def _problem(report: Report, problem: Problem, anchors: _Anchors) -> str:
         links = " ".join(f'<a href="#{anchors[job_id]}">{escape(labels.job(job_id))}</a>' for job_id in jobs)
         parts.append(f"<p><b>Jobs</b> {links}</p>")
     return f'<section class="problem {_problem_class(root)}">{"".join(parts)}</section>'
+
+
+def _clues(clues: Iterable[str]) -> str:
+    items = "".join(f"<li>{escape(clue)}</li>" for clue in clues)
+    return f'<div class="muted"><p><b>Clues</b> {outline.ABOUT_CLUES}</p><ul>{items}</ul></div>'
 
 
 def _problem_class(root: Finding) -> str:

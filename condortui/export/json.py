@@ -218,6 +218,7 @@ def finding_as_json(pool: Pool, finding: Finding) -> Json:
         "last_seen": iso(finding.last_seen),
         "summary": finding.summary,
         "cause": finding.cause,
+        "clues": finding.clues,
         "advice": finding.advice,
         "hosts": finding.hosts,
         "jobs": finding.jobs,

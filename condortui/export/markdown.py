@@ -73,6 +73,9 @@ def _problem(report: Report, problem: Problem) -> Iterator[str]:
     if note := silence_note(root, labels):
         yield _plain(note)
     yield f"**Cause:** {_plain(root.cause)}"
+    if root.clues:
+        yield f"**Clues:** {outline.ABOUT_CLUES}"
+        yield _bullets(root.clues)
     yield f"**Fix:** {_advice(root.advice)}"
     yield _fenced(outline.evidence_lines(report, root))
 

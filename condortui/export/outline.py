@@ -23,6 +23,7 @@ from condortui.views.unchecked import has_answers
 MOST_PROBLEMS = 20
 MOST_EVIDENCE = 3
 MOST_TIMELINE_ROWS = 300
+ABOUT_CLUES = "Seen nearby, and may be unrelated:"
 
 _MOST_JOBS_NAMED = 5
 _MOST_DAEMONS_NAMED = 8

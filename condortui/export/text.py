@@ -90,12 +90,15 @@ def _problem(report: Report, problem: Problem) -> Iterator[str]:
     if problem.symptoms:
         yield f"  └ {problem.beneath}"
     yield _paragraph("Cause:", [root.cause])
+    if root.clues:
+        yield _paragraph("Clues:", [outline.ABOUT_CLUES])
+        yield from (_paragraph("", [clue], bullet="- ") for clue in root.clues)
     yield _paragraph("Fix:", parts_of(root.advice))
     for line in outline.evidence_lines(report, root):
         yield f"  > {line}"
 
 
-def _paragraph(label: str, parts: Iterable[Part]) -> str:
+def _paragraph(label: str, parts: Iterable[Part], bullet: str = "") -> str:
     """A command must survive being copied, so it is never wrapped."""
     text = ""
     for part in parts:
@@ -106,8 +109,8 @@ def _paragraph(label: str, parts: Iterable[Part]) -> str:
     wrapped = fill(
         text,
         _WIDTH,
-        initial_indent=f"  {label}".ljust(len(_INDENT)),
-        subsequent_indent=_INDENT,
+        initial_indent=f"  {label}".ljust(len(_INDENT)) + bullet,
+        subsequent_indent=_INDENT + " " * len(bullet),
         break_long_words=False,
         break_on_hyphens=False,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from condortui.export.outline import facts
+from condortui.export.outline import ABOUT_CLUES, facts
 from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
 from condortui.model.words import brief
@@ -70,6 +70,9 @@ class ProblemView(Page):
             yield Item(Line(styled(note), lead=styled("  "), height=_ROWS_EACH))
         yield BLANK
         yield paragraph("Cause", finding.cause)
+        if finding.clues:
+            yield Item(paragraph("Clues", ABOUT_CLUES, "muted").line)
+            yield from (paragraph("", clue, "muted", bullet="- ") for clue in finding.clues)
         yield paragraph("Fix", finding.advice)
 
     def _jobs(self, title: str, jobs: list[Job]) -> Iterator[Item]:

@@ -35,7 +35,9 @@ class FilterableProblem(NamedTuple):
     @property
     def text(self) -> str:
         findings = self.problem.findings
-        return " ".join(f"{one.id} {one.kind} {one.summary} {one.cause} {' '.join(one.hosts)}" for one in findings)
+        return " ".join(
+            " ".join((one.id, one.kind, one.summary, one.cause, *one.clues, *one.hosts)) for one in findings
+        )
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:
         root, findings = self.problem.root, self.problem.findings

@@ -34,8 +34,8 @@ def heading(text: str) -> list[Item]:
     return [BLANK, Item(Line(styled(text, "heading")))]
 
 
-def paragraph(label: str, text: str, role: str = "") -> Item:
-    line = Line(prose(text, role), lead=styled(label.ljust(_LABEL_WIDTH), "heading"), height=_PARAGRAPH_ROWS)
+def paragraph(label: str, text: str, role: str = "", bullet: str = "") -> Item:
+    line = Line(prose(text, role), lead=styled(label.ljust(_LABEL_WIDTH) + bullet, "heading"), height=_PARAGRAPH_ROWS)
     return Item(line, key=label or text, copied=text)
 
 
