@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from string import Formatter
 
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import Sign, Story
+from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.tell.phrases import opening, sentences
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
+from condortui.model.condor.codes import Errno
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.logs.notice import Notice
@@ -20,10 +22,8 @@ _NUMBER = re.compile(r"\d+")
 _RECURS_WITHIN = 330  # A fault that still holds is logged again within one update or cycle.
 
 
-@dataclass(frozen=True, slots=True)
-class Told:
-    summary: str  # The notice's own, with its blanks.
-    blanks: tuple[tuple[str, str], ...]  # Without their numbers, so that one fault on each of 64 slots is one finding.
+Told = tuple[str, ...]
+"""The notice's slug, and its blanks without their numbers, so that one fault on each of 64 slots is one finding."""
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -32,13 +32,21 @@ class Noticed(Sign[Told]):
     daemon: str
 
 
+class NoticeRule(Rule[Noticed]):
+    def identity(self, key: Told) -> Identity:
+        return Identity(self.kind, key[0], key[1:])
+
+    def story(self, signs: list[Noticed], scene: Scene) -> Story:
+        return story_of(signs, scene)
+
+
 def noticed(evidence: Sequence[Event]) -> Noticed:
     event, notice = evidence[-1], evidence[-1].message
     assert isinstance(notice, Notice)  # No other message has this kind.
     values = {**event.fields, "daemon": event.log.daemon}
-    names = [name for _, name, _, _ in Formatter().parse(notice.summary) if name and name in values]
+    blanks = sorted(_NUMBER.sub("#", values[name]) for name in _blanks(notice) if name in values)
     return Noticed(
-        key=Told(notice.summary, tuple((name, _NUMBER.sub("#", values[name])) for name in names)),
+        key=(notice.slug, *blanks),
         evidence=evidence,
         severity=Severity.INFO if notice.is_a_guard else notice.severity,
         host=event.log.host,
@@ -56,15 +64,23 @@ def story_of(signs: list[Noticed], scene: Scene) -> Story:
     values.update(host=who.hosts(scene.role(daemon)), daemon=daemon)
     advice = (part.format_map(values) if isinstance(part, str) else part for part in notice.advice)
     return Story(
-        opening(notice.summary.format_map(values)),
+        opening(notice.what.format_map(values)),
         sentences(opening(notice.meaning.format_map(values)), who.quote(f"The {daemon} says"), _others(signs)),
         Advice(*advice),
+        why=notice.why.format_map(values) or None,
+        knobs=tuple(knob.format_map(values) for knob in notice.knobs),
+        errno=Errno.worded_in(latest.detail),
+        names_the_owners="owner" in _blanks(notice),
     )
+
+
+def _blanks(notice: Notice) -> set[str]:
+    return {name for _, name, _, _ in Formatter().parse(notice.what + notice.why) if name}
 
 
 def _others(signs: list[Noticed]) -> str:
     """The story is told of the latest sign."""
     latest = signs[-1].evidence[-1].fields
-    names = [name for name, _ in signs[-1].key.blanks if name in latest]
+    names = _blanks(signs[-1].notice) & latest.keys()
     values = {sign.evidence[-1].fields[name] for sign in signs for name in names} - set(latest.values())
     return f"It is the same for {listed(brief(value, 60) for value in sorted(values, key=natural))}." if values else ""

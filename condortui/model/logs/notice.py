@@ -36,13 +36,16 @@ class Lasts(Enum):
 class Notice(Message):
     """A fault that one line tells in full. Its story is written here, with {blanks} for the pattern's groups.
 
-    `{host}` and `{daemon}` are also filled in. Lines that differ in a blank of the summary are different findings.
+    `{host}` and `{daemon}` are also filled in. Lines that differ in a blank of `what` or `why` are different findings.
     """
 
     kind: Kind = Kind.NOTICE
+    slug: str  # Its name in ids, and so in stored silences. No two share one, and none is ever changed.
     pattern: str
     example: str
-    summary: str
+    what: str
+    why: str = ""  # The reason in a few words, to follow a colon.
+    knobs: tuple[str, ...] = ()  # Those whose value, file and line the finding gives. They may have blanks.
     meaning: str  # A sentence or two. The line itself is quoted after it.
     advice: tuple[Part, ...]  # Text may have blanks. A command is fixed, so that no log text can enter it.
     says: str = "{body}"

@@ -2,22 +2,23 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from condortui.diagnose.detect.reasons import kernel_daemon, sender_in, signal_in
-from condortui.diagnose.detect.scene import Scene
 from condortui.model.condor.codes import DaemonStatus, Errno, Signal
 from condortui.model.logs.event import UNDATED, Event
-from condortui.model.logs.files import daemon_of
+from condortui.model.logs.files import FILES, daemon_of
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.registry import log_type_of
 from condortui.pool.faults import Burst, shape
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
-from condortui.state.daemons.lives import How
+from condortui.state.daemons.lives import How, Lives
 
 _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
+_SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
+_KERNEL_NAME_LENGTH = 15
 _SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
 _STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
 # The daemon's own account says most, and the master's least.
@@ -50,18 +51,18 @@ class Witnessed(NamedTuple):
     burst: Burst
 
 
-def deaths(scene: Scene) -> dict[tuple[str, str], list[Witnessed]]:
+def deaths(pool: Pool) -> dict[tuple[str, str], list[Witnessed]]:
     """By host and daemon. Each burst has the manner that the best witness of the same death gives."""
     by_daemon: defaultdict[tuple[str, str], list[Burst]] = defaultdict(list)
-    for burst in scene.faults.of(*_WITNESSES):
+    for burst in pool.ledger.faults.of(*_WITNESSES):
         daemon = _who_died(burst.last)
-        if daemon not in ("starter", "shadow") and not _was_told_to_stop(burst.last, daemon, scene):
-            host = scene.pool.hosts[burst.last.log.host]
+        if daemon not in ("starter", "shadow") and not _was_told_to_stop(burst.last, daemon, pool):
+            host = pool.hosts[burst.last.log.host]
             by_daemon[host.name, _writer_of_its_log(daemon, host)].append(burst)
-    return {key: _reconciled(bursts, scene) for key, bursts in by_daemon.items()}
+    return {key: _reconciled(bursts, pool) for key, bursts in by_daemon.items()}
 
 
-def _reconciled(bursts: list[Burst], scene: Scene) -> list[Witnessed]:
+def _reconciled(bursts: list[Burst], pool: Pool) -> list[Witnessed]:
     own = [Witnessed(_manner(burst.last), burst) for burst in bursts]
     own.sort(key=lambda witness: witness.manner == Manner())
     settled: list[Witnessed] = []
@@ -71,10 +72,40 @@ def _reconciled(bursts: list[Burst], scene: Scene) -> list[Witnessed]:
             for other in settled
             if other.burst.last.kind is not burst.last.kind
             and other.manner.agrees_with(manner)
-            and _at_the_same_time(other.burst, burst, scene)
+            and _at_the_same_time(other.burst, burst, pool)
         ]
         settled.append(Witnessed(better[-1] if better else manner, burst))
     return settled
+
+
+def kernel_daemon(event: Event) -> str:
+    """The daemon that a kernel line is about. The kernel cuts process names short."""
+    name = event.fields["process"]
+    if len(f"condor_{name}") < _KERNEL_NAME_LENGTH:
+        return name
+    return next((daemon for daemon in FILES if daemon.startswith(name)), name)
+
+
+def signal_in(events: Sequence[Event]) -> str | None:
+    """The signal that the latest of these lines gives."""
+    for event in reversed(events):
+        if "signal" in event.fields:
+            return event.fields["signal"]
+        if event.kind is Kind.KERNEL_FAULT and event.reason.startswith(("segfault", "general protection")):
+            return Signal.SEGV.value
+    return None
+
+
+def sender_in(events: Sequence[Event]) -> Event | None:
+    """The stack dump that says that another process sent the signal."""
+    for event in events:
+        if (
+            event.kind is Kind.STACK_DUMP
+            and event.fields.get("code") == _SENT_BY_A_PROCESS
+            and "sender" in event.fields
+        ):
+            return event
+    return None
 
 
 def _who_died(event: Event) -> str:
@@ -96,20 +127,20 @@ def _manner(event: Event) -> Manner:
     return Manner(status=event.fields.get("status"))
 
 
-def _at_the_same_time(one: Burst, other: Burst, scene: Scene) -> bool:
+def _at_the_same_time(one: Burst, other: Burst, pool: Pool) -> bool:
     if UNDATED in (one.last.basis, other.last.basis):
         return one.last.pid == other.last.pid
-    latest_start = max(scene.time(one.first), scene.time(other.first))
-    earliest_end = min(scene.time(one.last), scene.time(other.last))
+    latest_start = max(pool.time(one.first), pool.time(other.first))
+    earliest_end = min(pool.time(one.last), pool.time(other.last))
     return latest_start <= earliest_end + _SAME_DEATH
 
 
-def _was_told_to_stop(event: Event, daemon: str, scene: Scene) -> bool:
+def _was_told_to_stop(event: Event, daemon: str, pool: Pool) -> bool:
     if event.fields.get("signal") not in _STOP_SIGNALS:
         return False
-    host = scene.pool.hosts[event.log.host]
-    master = scene.lives(host.name).outage("master")
-    if master and master.how is How.VANISHED and scene.time(event) >= master.since - 1:
+    host = pool.hosts[event.log.host]
+    master = Lives(host, pool.now).outage("master")
+    if master and master.how is How.VANISHED and pool.time(event) >= master.since - 1:
         return True  # It was killed together with its master, which is the story to tell.
     marks = host.life(daemon)
     earlier = [mark for mark in marks if mark.log is event.log and mark.seq < event.seq]

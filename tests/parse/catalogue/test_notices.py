@@ -1,6 +1,7 @@
 """Every notice is checked here, with no test of its own."""
 
 import pkgutil
+import re
 from importlib import import_module
 from string import Formatter
 
@@ -28,7 +29,7 @@ EACH_NOTICE = pytest.mark.parametrize(("daemon", "notice"), list(each_notice()))
 
 
 def texts_of(notice):
-    return [notice.summary, notice.meaning, *(part for part in notice.advice if isinstance(part, str))]
+    return [notice.what, notice.why, notice.meaning, *(part for part in notice.advice if isinstance(part, str))]
 
 
 @EACH_NOTICE
@@ -48,13 +49,22 @@ def test_the_example_gives_a_finding(daemon, notice):
 def test_the_example_fills_every_blank(daemon, notice):
     fields = regex(notice).match(notice.example).groupdict()
     filled = {"host", "daemon"} | {name for name, value in fields.items() if value}
-    blanks = {name for text in texts_of(notice) for _, name, _, _ in Formatter().parse(text) if name is not None}
+    texts = [*texts_of(notice), *notice.knobs]
+    blanks = {name for text in texts for _, name, _, _ in Formatter().parse(text) if name is not None}
     assert blanks <= filled
+
+
+def test_each_has_a_slug_of_its_own():
+    slugs = [notice.slug for notice in {case.values[1] for case in each_notice()}]
+    assert sorted(slugs) == sorted(set(slugs))
+    assert all(re.fullmatch(r"[a-z]+(-[a-z]+)+", slug) for slug in slugs)
 
 
 @EACH_NOTICE
 def test_the_wording(daemon, notice):
-    assert "{host}" in notice.summary
+    assert "{host}" in notice.what + notice.why
+    assert ": " not in notice.what
+    assert all(knob in " ".join(texts_of(notice)) + str(notice.advice) for knob in notice.knobs)
     assert notice.advice
     assert not any("`" in text for text in texts_of(notice))
     if notice.scope is Scope.JOB:

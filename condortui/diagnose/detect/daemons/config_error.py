@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import inf
 
 from condortui.diagnose.detect.scene import Scene
@@ -11,17 +10,15 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Question
 from condortui.model.condor.host_config import ConfigFault
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
+from condortui.model.logs.templates import template_of
+from condortui.model.words import listed
 
+_NETWORK_KNOBS = ("NETWORK_INTERFACE", "ENABLE_IPV4", "ENABLE_IPV6")
 
-@dataclass(frozen=True, slots=True)
-class Broken:
-    fault: ConfigFault | None
-    master_is_down: bool
-    complaint: str = ""  # If it parses.
-
-
-BrokenConfig = Sign[Broken]
+BrokenConfig = Sign[ConfigFault | str]
+"""The key is where the config does not parse, or else HTCondor's complaint about the network."""
 
 
 class ConfigError(Rule[BrokenConfig]):
@@ -39,7 +36,7 @@ class ConfigError(Rule[BrokenConfig]):
             config = answer.value if answer else None
             if answer and config and (config.fault or config.stops_daemons):
                 yield Sign(
-                    key=Broken(config.fault, host.is_down("master"), config.complaint),
+                    key=config.fault or config.complaint,
                     evidence=(),
                     answers=[answer.excerpt(answer.reply.error)],
                     severity=Severity.ERROR if host.is_down("master") else Severity.WARNING,
@@ -50,30 +47,39 @@ class ConfigError(Rule[BrokenConfig]):
                     is_current=True,
                 )
 
+    def identity(self, key: ConfigFault | str) -> Identity:
+        """An edit further up moves the bad line, so its number is left out."""
+        if isinstance(key, str):
+            return Identity(self.kind, "network", (template_of(key),))
+        return Identity(self.kind, "syntax", (key.file, template_of(key.message)))
+
     def explains(self, sign: BrokenConfig, scene: Scene) -> Iterator[Misconfigured]:
         yield Misconfigured(sign.host)
 
     def story(self, signs: list[BrokenConfig], scene: Scene) -> Story:
-        who, broken = Who(signs, scene), signs[0].key
-        if fault := broken.fault:
-            summary, what = f"The config on {who.hosts()} does not parse: {fault.place}", fault.place
+        who, fault = Who(signs, scene), signs[-1].key
+        if isinstance(fault, str):
+            what, why, place = "does not fit its network", None, "what that names"
+            error = f"HTCondor says: {quoted(fault)}"
+        else:
+            place = listed(dict.fromkeys(sign.key.place for sign in signs if not isinstance(sign.key, str)))
+            what, why = "does not parse", place
             error = f"HTCondor says: {fault.message}." if fault.message else "That line is not valid syntax."
             if not fault.line:
-                error, what = f"{sentence(fault.message)}.", "that"
-        else:
-            summary, what = f"The config on {who.hosts()} does not fit its network", "what that names"
-            error = f"HTCondor says: {quoted(broken.complaint)}"
+                error, place = f"{sentence(fault.message)}.", "that"
         advice = Advice(
-            f"On {who.hosts()}, correct {what}, until ", Command("condor_config_val", "LOG"), " gives no error."
+            f"On {who.hosts()}, correct {place}, until ", Command("condor_config_val", "LOG"), " gives no error."
         )
-        if broken.master_is_down:
-            effect = "The master is not running, and cannot start with this config."
-            hosts = [scene.pool.hosts[sign.host] for sign in signs if sign.host]
+        if down := [sign.host for sign in signs if sign.severity is Severity.ERROR]:
+            where = f" on {scene.names(down, 'one host')}" if len(down) < len(signs) else ""
+            effect = f"The master{where} is not running, and cannot start with this config."
+            hosts = [scene.pool.hosts[host] for host in down if host]
             has_orphans = any(host.processes_of(daemon) for host in hosts for daemon in host.daemons())
             advice = Advice(advice, WAIT_FOR_ORPHANS if has_orphans else "", " Then run ", START_HTCONDOR, ".")
         else:
             effect = "The daemons still run on the old config, and will exit at the next reconfig or restart."
-        return Story(summary, sentences(error, effect), advice)
+        knobs = _NETWORK_KNOBS if isinstance(fault, str) else ()
+        return Story(f"The config on {who.hosts()} {what}", sentences(error, effect), advice, why, knobs=knobs)
 
     def mended(self, sign: BrokenConfig, scene: Scene) -> bool:
         return False  # Once the config parses, there is no sign.

@@ -75,7 +75,7 @@ class DaemonCrash(Rule[Death]):
                 )
 
     def of_pool(self, scene: Scene) -> Iterator[Death]:
-        for (host, daemon), witnessed in deaths(scene).items():
+        for (host, daemon), witnessed in deaths(scene.pool).items():
             # The master, the daemon and the kernel may each tell of the same deaths. Only one of them is counted.
             told: defaultdict[Manner, Counter[Kind]] = defaultdict(Counter)
             for manner, burst in witnessed:

@@ -2,9 +2,8 @@ from collections.abc import Iterator
 from math import inf
 
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.diagnose.detect.notices import Noticed, noticed, story_of
+from condortui.diagnose.detect.notices import Noticed, NoticeRule, noticed
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import Rule, Story
 from condortui.diagnose.link.topics import (
     AttributesMissing,
     DaemonDown,
@@ -43,7 +42,7 @@ Consequence = (
 )
 
 
-class DaemonError(Rule[Noticed]):
+class DaemonError(NoticeRule):
     """A daemon logged a known fault that one line tells in full. `parse/catalogue/notices` lists them."""
 
     kind = "daemon-error"
@@ -100,9 +99,6 @@ class DaemonError(Rule[Noticed]):
 
     def scope(self, signs: list[Noticed]) -> Scope:
         return signs[0].notice.scope
-
-    def story(self, signs: list[Noticed], scene: Scene) -> Story:
-        return story_of(signs, scene)
 
     def mended(self, sign: Noticed, scene: Scene) -> bool:
         notice = sign.notice

@@ -62,6 +62,7 @@ class DaemonHung(Rule[Hang]):
             "system, slow DNS and heavy load.",
             f"Read the last lines before the silence in {who.log(daemon)}. Check for a hung mount or a slow disk under "
             "LOG, SPOOL and EXECUTE. Raise NOT_RESPONDING_TIMEOUT only if it was just busy.",
+            knobs=("NOT_RESPONDING_TIMEOUT",),
         )
 
     def mended(self, sign: Hang, scene: Scene) -> bool:

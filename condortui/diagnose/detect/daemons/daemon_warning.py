@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from condortui.diagnose.detect.notices import Noticed, noticed, story_of
+from condortui.diagnose.detect.notices import Noticed, NoticeRule, noticed
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import Rule, Standing, Story
+from condortui.diagnose.detect.sign import Standing
 from condortui.diagnose.link.topics import TroubleOn
 from condortui.model.logs.kinds import Kind
 
 OFTEN = 3
 
 
-class DaemonWarning(Rule[Noticed]):
+class DaemonWarning(NoticeRule):
     """A daemon logged, 3 times or more, a known line that other faults cause and that healthy pools log now and then.
 
     Near another problem that involves the same host, it hangs beneath that problem.
@@ -28,9 +28,6 @@ class DaemonWarning(Rule[Noticed]):
 
     def asks(self, sign: Noticed, scene: Scene) -> Iterator[TroubleOn]:
         yield TroubleOn(sign.host)
-
-    def story(self, signs: list[Noticed], scene: Scene) -> Story:
-        return story_of(signs, scene)
 
     def mended(self, sign: Noticed, scene: Scene) -> bool:
         return scene.now - sign.last > sign.after

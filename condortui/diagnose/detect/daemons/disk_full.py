@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import StrEnum
 from posixpath import dirname
 
 from condortui.diagnose.detect.job_scene import JobScene
@@ -28,10 +28,10 @@ _SANDBOX = re.compile(r"/dir_\d+.*")
 _FOLDERS_NAMED = 3
 
 
-class Lack(Enum):
-    LOG_SPACE = auto()
-    SPACE = auto()
-    QUOTA = auto()
+class Lack(StrEnum):
+    LOG_SPACE = "log-space"
+    SPACE = "space"
+    QUOTA = "quota"
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -81,7 +81,7 @@ class DiskFull(Rule[FailedWrite]):
             daemons = listed(sorted({sign.daemon for sign in signs if sign.daemon}))
             log_folder = Command("condor_config_val", "LOG")
             return Story(
-                f"{opening(host)} cannot write its HTCondor logs: the log partition is probably full",
+                f"{opening(host)} cannot write its HTCondor logs",
                 f'The {daemons} could not write a log, and exited. A full partition cannot record "No space left on '
                 'device", so this is inferred. A log folder that condor may not write looks the same.',
                 Advice(
@@ -92,16 +92,19 @@ class DiskFull(Rule[FailedWrite]):
                     ", and free some space. ",
                     _how_daemons_return(signs, scene),
                 ),
+                why="the log partition is probably full",
+                knobs=("LOG",),
+                errno=Errno.ENOSPC,
             )
         folders = sorted({sign.folder for sign in signs if sign.folder})[:_FOLDERS_NAMED]
         where = f" in {listed(folders)}" if folders else ""
         if signs[0].key is Lack.QUOTA:
-            summary = f"A disk quota is used up on {host}{where}"
+            summary, errno = f"A disk quota is used up on {host}{where}", Errno.EDQUOT
             advice = Advice(f"On {host}, raise the user's quota there, or have the user delete files.")
         else:
-            summary = f"{opening(host)} {who.by_hosts('is', 'are')} out of disk space{where}"
+            summary, errno = f"{opening(host)} {who.by_hosts('is', 'are')} out of disk space{where}", Errno.ENOSPC
             advice = Advice(f"On {host}, run ", Command("df", "-h", *folders), " and free some space.")
-        return Story(summary, who.quote("A write failed"), Advice(advice, release(who)))
+        return Story(summary, who.quote("A write failed"), Advice(advice, release(who)), errno=errno)
 
     def mended(self, sign: FailedWrite, scene: Scene) -> bool:
         if sign.job and sign.host == sign.job.schedd and _has_completed_since(sign.job, sign.last):

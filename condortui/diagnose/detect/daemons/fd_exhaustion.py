@@ -69,10 +69,13 @@ class FdExhaustion(Rule[Shortage]):
             apply = Advice(f"Each new {daemon} reads it, so nothing needs a restart.")
         else:
             apply = Advice("Then ", start_or_restart(daemon, signs[-1].host, scene), ".")
+        knob = f"{subsystem_of(daemon)}_MAX_FILE_DESCRIPTORS"
         return Story(
             f"The {daemon} on {host} has run out of file descriptors",
             who.quote("It says"),
-            Advice(f"On {host}, raise {subsystem_of(daemon)}_MAX_FILE_DESCRIPTORS. ", apply),
+            Advice(f"On {host}, raise {knob}. ", apply),
+            knobs=(knob,),
+            errno=Errno.EMFILE,
         )
 
     def mended(self, sign: Shortage, scene: Scene) -> bool:

@@ -57,6 +57,7 @@ class RivalNegotiators(Rule[Rival]):
                 " there. ",
                 where_set("DAEMON_LIST", host, scene),
             ),
+            knobs=("DAEMON_LIST",),
         )
 
     def mended(self, sign: Rival, scene: Scene) -> bool:

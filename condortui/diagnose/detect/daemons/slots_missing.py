@@ -7,13 +7,15 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import Starved, TooFewSlots
 from condortui.diagnose.tell.knobs import where_set
-from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, opening, sentences
+from condortui.diagnose.tell.phrases import opening, sentences
 from condortui.diagnose.tell.remedies import restart, start_or_restart
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.answer import Question
 from condortui.model.condor.host_config import HostConfig
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.templates import template_of
 from condortui.model.words import counted, listed
 from condortui.pool.faults import Burst
 from condortui.pool.hosts.host import Host
@@ -22,9 +24,9 @@ _COUNT_KNOB = re.compile(r"NUM_SLOTS_TYPE_\d+")
 _AMOUNT = re.compile(r"(?P<resource>\w+): (?P<amount>\d+(?:\.\d+)?)")
 _TIME_TO_MAKE_SLOTS = 30
 _TO_GET_MORE = {
-    "disk": "lower RESERVED_DISK, or free space on the file system of its execute folder",
-    "memory": "lower RESERVED_MEMORY, or the memory that its other slot types take",
-    "CPU": "raise NUM_CPUS, or lower the cores that its other slot types take",
+    "disk": ("RESERVED_DISK", "lower RESERVED_DISK, or free space on the file system of its execute folder"),
+    "memory": ("RESERVED_MEMORY", "lower RESERVED_MEMORY, or the memory that its other slot types take"),
+    "CPU": ("NUM_CPUS", "raise NUM_CPUS, or lower the cores that its other slot types take"),
 }
 
 
@@ -54,6 +56,13 @@ class SlotsMissing(Rule[MissingSlots]):
             if host.name not in told and host.sighted_by and not host.is_down("startd"):
                 yield from _broken(host, scene) or _too_few(host, scene)
 
+    def identity(self, key: Shortfall) -> Identity:
+        if key.slot_type:
+            return Identity(self.kind, "nothing-left" if key.is_auto else "too-big", (key.slot_type, *key.lacking))
+        if key.broken_reason:
+            return Identity(self.kind, "broken", (template_of(key.broken_reason),))
+        return Identity(self.kind, "needs-restart" if key.needs_restart else "too-few")
+
     def explains(self, sign: MissingSlots, scene: Scene) -> Iterator[TooFewSlots | Starved]:
         yield TooFewSlots(sign.host)
         if sign.host and sign.key.slot_type:
@@ -67,16 +76,18 @@ class SlotsMissing(Rule[MissingSlots]):
         host = who.hosts()
         then_restart = Advice(" Then ", start_or_restart("startd", signs[-1].host, scene), ".")
         if shortfall.is_auto and shortfall.lacking:
+            knob, remedy = _TO_GET_MORE[shortfall.lacking[0]]
             return Story(
                 f"{opening(host)} has no {listed(shortfall.lacking)} left for its slots",
                 who.quote("The startd says"),
-                Advice(*(f"On {host}, {_TO_GET_MORE[resource]}." for resource in shortfall.lacking[:1]), then_restart),
+                Advice(f"On {host}, {remedy}.", then_restart),
+                knobs=(knob,),
             )
         if shortfall.slot_type:
             knob = f"SLOT_TYPE_{shortfall.slot_type}"
             lacking = listed(shortfall.lacking) or "resources"
             return Story(
-                f"{opening(host)} cannot make all its slots: {knob} asks for too much {lacking}",
+                f"{opening(host)} cannot make all its slots",
                 who.quote(f"Too little {lacking} was left for a slot of type {shortfall.slot_type}. The startd says"),
                 Advice(
                     f"On {host}, lower {knob} or NUM_SLOTS_TYPE_{shortfall.slot_type} until all slots fit the machine.",
@@ -84,6 +95,8 @@ class SlotsMissing(Rule[MissingSlots]):
                     " ",
                     where_set(knob, signs[-1].host, scene, "startd"),
                 ),
+                why=f"{knob} asks for too much {lacking}",
+                knobs=(knob, f"NUM_SLOTS_TYPE_{shortfall.slot_type}"),
             )
         count = counted(sum(sign.count for sign in signs), "slot")
         if shortfall.broken_reason:
@@ -93,16 +106,13 @@ class SlotsMissing(Rule[MissingSlots]):
                 Advice(f"Fix what that names; {who.log('startd')} has more.", then_restart),
             )
         summary = f"{opening(host)} {who.by_hosts('lacks', 'lack')} {count} that the config asks for"
+        config, counts = scene.config(signs[-1].host), who.quote("The counts")
+        knobs = tuple(_slot_counts(config)) if config else ()
         if shortfall.needs_restart:
             cause = "The config was changed after the startd started, and a reconfig does not change slots."
-            return Story(
-                summary, sentences(who.quote("The counts"), cause), Advice(f"On {host}, ", restart("startd"), ".")
-            )
-        return Story(
-            summary,
-            sentences(who.quote("The counts"), NO_LINE_SAYS_WHY),
-            f"Read {who.log('startd')} from the startd's last start.",
-        )
+            return Story(summary, sentences(counts, cause), Advice(f"On {host}, ", restart("startd"), "."), knobs=knobs)
+        advice = f"Read {who.log('startd')} from the startd's last start."
+        return Story(summary, counts, advice, is_a_mystery=True, knobs=knobs)
 
     def mended(self, sign: MissingSlots, scene: Scene) -> bool:
         return not sign.is_current

@@ -9,7 +9,9 @@ from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.link.topics import JobStopped, JobWaits, TroubleOn
 from condortui.diagnose.repairs import end_by_reconfig
 from condortui.diagnose.tell.who import Who
+from condortui.model.condor.codes import Errno
 from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.templates import tells_why, template_of
@@ -59,6 +61,9 @@ class UnfamiliarError(Rule[Unfamiliar]):
             leader.evidence = [*leader.evidence, *(sign.evidence[0] for sign in together if sign is not leader)]
             yield leader
 
+    def identity(self, key: str) -> Identity:
+        return Identity(self.kind, subject=(key,))
+
     def asks(self, sign: Unfamiliar, scene: Scene) -> Iterator[JobStopped | JobWaits | TroubleOn]:
         line = sign.evidence[-1]
         named = _A_JOB.search(sign.detail)
@@ -75,10 +80,12 @@ class UnfamiliarError(Rule[Unfamiliar]):
         daemons = sorted({sign.evidence[0].log.daemon for sign in signs})
         logs = "logs" if len(daemons) == 1 else "log"
         return Story(
-            f"The {listed(daemons)} on {who.hosts(scene.role(daemons[0]))} {logs}: {brief(signs[-1].detail, 100)}",
+            f"The {listed(daemons)} on {who.hosts(scene.role(daemons[0]))} {logs}",
             who.quote("We do not know this line, and cannot tell how much it matters. It reads"),
             f"Read the lines around it in {who.log(signs[-1].evidence[0].log.daemon)}. If it is harmless, add it to "
             "harmless in condortui's config.",
+            why=brief(signs[-1].detail, 100),
+            errno=Errno.worded_in(signs[-1].detail),
         )
 
     def mended(self, sign: Unfamiliar, scene: Scene) -> bool:
