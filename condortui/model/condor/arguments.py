@@ -5,9 +5,8 @@ end of the line. Where it writes a whole command, the program stays.
 """
 
 import re
+from operator import itemgetter
 from typing import NamedTuple
-
-from ahocorasick_rs import BytesAhoCorasick
 
 LEFT_OUT = "[left out]"
 
@@ -76,30 +75,23 @@ _ON_SEVERAL_LINES = re.compile(
     r"with\s++arguments\s(?:.|\n(?![ \t]*+(?:\.\.\.|\d{3} \(|\d+[/-]\d+[/ -]))){1,4000}?"
     r":\s+(?=\(errno=-?\d+:\s|invalid\s+interpreter)"
 )
-_PLACE_OF = [place for place in _PLACES for _ in place.words]
-_FINDER = BytesAhoCorasick([words.encode() for place in _PLACES for words in place.words])
+TELLING_WORDS = tuple(dict.fromkeys(words for place in _PLACES for words in place.words))
+"""A line that has none of these holds no arguments."""
 
 
 def without_arguments(text: str) -> str:
-    if "arguments" in text:
-        text = _ON_SEVERAL_LINES.sub(lambda found: " ".join(found.group().split()) + " ", text)
-    kept, copied = [], 0
-    for _, start, _ in _found(text):
-        if start >= copied:
-            line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", start)
-            line = text[line_start:line_end] if line_end >= 0 else text[line_start:]
-            kept += [text[copied:line_start], _line(line)]
-            copied = line_start + len(line)
-    return "".join([*kept, text[copied:]])
+    return "\n".join(map(line_without_arguments, with_arguments_on_one_line(text).split("\n")))
 
 
-def _found(text: str) -> list[tuple[int, int, int]]:
-    one_byte_each = text.encode("ascii", "replace")  # A position in it is then a position in the text.
-    return _FINDER.find_matches_as_indexes(one_byte_each, overlapping=True)
+def with_arguments_on_one_line(text: str) -> str:
+    if "arguments" not in text:
+        return text
+    return _ON_SEVERAL_LINES.sub(lambda found: " ".join(found.group().split()) + " ", text)
 
 
-def _line(line: str) -> str:
-    for place in dict.fromkeys(_PLACE_OF[index] for index, _, _ in _found(line)):
+def line_without_arguments(line: str) -> str:
+    found = [(line.find(words), place) for place in _PLACES for words in place.words if words in line]
+    for place in dict.fromkeys(place for _, place in sorted(found, key=itemgetter(0))):
         line = place.pattern.sub(_left_out, line)
     return line
 

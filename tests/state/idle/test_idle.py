@@ -91,7 +91,7 @@ def test_an_anonymized_bundle_gives_the_same_reasons_without_the_names(tmp_path)
     assert [name for name in ("ep3", "pool.test", "alice", "ap1") if name in kept] == []
     found = problems(as_json(engine))
     assert len(found) == 8
-    assert "RequestMemroy" in found[1]["summary"]
+    assert sum("<= 2048, and the job has no RequestMemory" in one["summary"] for one in found) == 1
 
 
 def test_only_the_jobs_that_a_dead_host_could_run_hang_beneath_it():
