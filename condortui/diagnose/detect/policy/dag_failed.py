@@ -12,6 +12,7 @@ from condortui.model.condor.codes import DagStatus
 from condortui.model.condor.dag import Node
 from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, listed
@@ -28,12 +29,12 @@ class WhichDag:
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Stop(Sign[WhichDag]):
+class StoppedDag(Sign[WhichDag]):
     dag: Dag
     has_since_succeeded: bool
 
 
-class DagFailed(Rule[Stop]):
+class DagFailed(Rule[StoppedDag]):
     """A DAG stopped short: a node's job or script failed, a node could not be submitted, or the DAG does not parse.
 
     Or it still runs, and RETRY has started one node more than 5 times.
@@ -42,7 +43,10 @@ class DagFailed(Rule[Stop]):
     kind = "dag-failed"
     symptom = "DAG failed", "DAGs failed"
 
-    def of_pool(self, scene: Scene) -> Iterator[Stop]:
+    def identity(self, key: WhichDag) -> Identity:
+        return Identity(self.kind, subject=(key.host, key.folder, key.file))
+
+    def of_pool(self, scene: Scene) -> Iterator[StoppedDag]:
         dags = dags_of(scene.pool)
         succeeded = sorted(
             (dag for dag in dags if dag.exit_status == 0 and not dag.has_failed), key=lambda dag: _ended(dag, scene)
@@ -52,7 +56,7 @@ class DagFailed(Rule[Stop]):
             if dag.has_failed or (dag.log and dag.log.is_stuck) or dag.looping_node:
                 yield _stop(dag, last_success.get(_which(dag), 0.0), scene)
 
-    def asks(self, sign: Stop, scene: Scene) -> Iterator[SameRun | JobStopped | RefusesSubmits]:
+    def asks(self, sign: StoppedDag, scene: Scene) -> Iterator[SameRun | JobStopped | RefusesSubmits]:
         if _may_not_have_been_submitted(sign.dag):
             yield RefusesSubmits(sign.dag.host)
         for job in sign.like_jobs:
@@ -60,28 +64,30 @@ class DagFailed(Rule[Stop]):
                 yield SameRun.of(job.runs[-1])
             yield JobStopped(job.id)
 
-    def scope(self, signs: list[Stop]) -> Scope:
+    def scope(self, signs: list[StoppedDag]) -> Scope:
         return Scope.JOB
 
-    def story(self, signs: list[Stop], scene: Scene) -> Story:
+    def story(self, signs: list[StoppedDag], scene: Scene) -> Story:
         dag = max(signs, key=lambda sign: sign.last).dag
         jobs = [job for sign in signs for job in sign.all_jobs]
         owner = next((job.owner for job in jobs if job.owner), None)
         name = f"DAG {basename(dag.file)}" if dag.file else "A DAG"
         whose = f" of {owner}" if owner else ""
         if node := dag.looping_node:
-            failure = dag.last_failure(node)
             return Story(
-                f"{name}{whose} has tried node {node.name} {node.tries:,} times" + (f": {failure}" if failure else ""),
+                f"{name}{whose} has tried node {node.name} {node.tries:,} times",
                 sentences("The node keeps failing, and its RETRY line starts it again.", _progress(dag)),
                 f"Have {owner or 'its owner'} read that job's own error output, and fix what it names.",
+                why=dag.last_failure(node) or None,
+                names_the_owners=True,
             )
         state = "failed" if dag.has_failed else "is stuck"
         earlier = f"It has failed {len(signs):,} times; this is the latest." if len(signs) > 1 else ""
         cause = sentences(*_why(dag, scene), _progress(dag), earlier)
-        return Story(f"{name}{whose} {state}{_in_short(dag)}", cause, _advice(dag, owner, scene))
+        where, why = _in_short(dag)
+        return Story(f"{name}{whose} {state}{where}", cause, _advice(dag, owner, scene), why, names_the_owners=True)
 
-    def mended(self, sign: Stop, scene: Scene) -> bool:
+    def mended(self, sign: StoppedDag, scene: Scene) -> bool:
         return sign.has_since_succeeded
 
 
@@ -101,7 +107,7 @@ def _ended(dag: Dag, scene: Scene) -> float:
     return dag.job.last_seen if dag.job else scene.now
 
 
-def _stop(dag: Dag, last_success: float, scene: Scene) -> Stop:
+def _stop(dag: Dag, last_success: float, scene: Scene) -> StoppedDag:
     node_jobs = [job for job in map(dag.job_of, dag.failed_nodes) if job]
     lines = [line for node in dag.failed_nodes[:_NODES_TOLD] for line in node.evidence] or _complaints(dag)
     lines += dag.log.ending if dag.log else []
@@ -111,7 +117,7 @@ def _stop(dag: Dag, last_success: float, scene: Scene) -> Stop:
     ended = _ended(dag, scene)
     # A node's job may have been held long before the rest of the DAG ran out of work.
     holds = [scene.time(hold) for job in node_jobs for hold in job.queue_events(Kind.JOB_HELD)[-1:]]
-    return Stop(
+    return StoppedDag(
         key=_which(dag),
         evidence=[] if dag.answer else lines,
         answers=[excerpt for excerpt in excerpts if excerpt],
@@ -144,14 +150,13 @@ def _own_words(lines: list[Event]) -> str:
     return " ".join(dict.fromkeys(line.reason or line.body for line in lines))
 
 
-def _in_short(dag: Dag) -> str:
-    failed = dag.failed_nodes
+def _in_short(dag: Dag) -> tuple[str, str | None]:
+    """Where it failed, and why."""
+    if not (failed := dag.failed_nodes):
+        return "", _without_a_node(dag)
     if len(failed) > 1:
-        return f" at nodes {listed(node.name for node in failed)}"
-    if failed:
-        (node,) = failed
-        return f" at node {node.name}: {node.failure}" if node.failure else f" at node {node.name}"
-    return f": {_without_a_node(dag)}"
+        return f" at nodes {listed(node.name for node in failed)}", None
+    return f" at node {failed[0].name}", failed[0].failure or None
 
 
 def _without_a_node(dag: Dag) -> str:

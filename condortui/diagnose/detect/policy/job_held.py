@@ -3,7 +3,13 @@ from dataclasses import dataclass
 
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.policy.holds import ToldHold, holds_of
-from condortui.diagnose.detect.policy.policies import how_to_change, site_policies, site_policy_that_says, values_in
+from condortui.diagnose.detect.policy.policies import (
+    how_to_change,
+    knobs_of,
+    site_policies,
+    site_policy_that_says,
+    values_in,
+)
 from condortui.diagnose.detect.reasons import fullest, in_words
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -18,6 +24,7 @@ from condortui.model.condor.holds import what_to_change, why_held
 from condortui.model.condor.job import Job, Run, Status
 from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import Reason, hold_reason, reason_of
@@ -46,17 +53,24 @@ _DECIDED_ON_THE_ACCESS_POINT = (
     HoldCode.CANNOT_STREAM_OUTPUT,
 )
 _SITE_HOLDS = "SYSTEM_PERIODIC_HOLD"
+_KNOBS: dict[HoldCode | None, tuple[str, ...]] = {
+    HoldCode.STARTD_POLICY: ("WANT_HOLD",),
+    HoldCode.SYSTEM_POLICY: (_SITE_HOLDS,),
+    HoldCode.SYSTEM_POLICY_UNDEFINED: (_SITE_HOLDS,),
+    HoldCode.NO_SUITABLE_SHADOW: ("SHADOW",),
+    HoldCode.EC2_ADMIN_ERROR: ("EC2_GAHP",),
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Grounds:
+class HeldFor:
     code: HoldCode | None
     wording: str  # Without paths and numbers; empty if no line gives a reason.
     was_asked_for: bool
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Hold(Sign[Grounds]):
+class Hold(Sign[HeldFor]):
     reason: Reason | None
 
 
@@ -65,6 +79,9 @@ class JobHeld(Rule[Hold]):
 
     kind = "job-held"
     symptom = "job held", "jobs held"
+
+    def identity(self, key: HeldFor) -> Identity:
+        return Identity(self.kind, "asked-for" if key.was_asked_for else "", (key.code, key.wording))
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Hold]:
         holds = holds_of(job, scene)
@@ -93,21 +110,29 @@ class JobHeld(Rule[Hold]):
             )
         distinct = {sign.reason.text if sign.reason else None: sign.reason for sign in signs}.values()
         is_alike = all(one and why_held(one) == why_held(reason) for one in distinct)
-        summary = f"{held}{': ' if is_alike else ', for example: '}{brief(why_held(reason), 80)}"
         code = f"The hold code is {reason.code}: {reason.code.words}." if reason.code else ""
         lead = "No line gives the hold reason. Its run logged" if signs[-1].inferred else "The hold reason is"
         cause = sentences(who.quote(lead), code)
+        knobs = _KNOBS.get(reason.code, ())
+        advice: str = LEAVE_IT_HELD
         if policy := _policy_behind(reason, signs[-1].host, scene):
             cause = sentences(cause, values_in(policy, signs[-1].job, scene))
-            return Story(summary, cause, _about_a_policy(policy, who, signs[-1].host, scene))
-        if reason.code is HoldCode.JOB_POLICY:
-            cause = sentences(cause, _last_exit(signs[-1].job, who))
-        if not reason.was_asked_for:
+            advice, knobs = _about_a_policy(policy, who, signs[-1].host, scene), knobs_of(policy)
+        elif not reason.was_asked_for:
+            cause = sentences(cause, _last_exit(signs[-1].job, who) if reason.code is HoldCode.JOB_POLICY else "")
             then = release(who) if reason.code in _FOR_THE_ADMIN else release_or_resubmit(who)
-            return Story(summary, cause, Advice(what_to_change(reason), then))
-        if reason.code is HoldCode.SPOOLING_INPUT:
-            return Story(summary, cause, "The schedd releases it by itself once its input has arrived.")
-        return Story(summary, cause, LEAVE_IT_HELD)
+            advice = Advice(what_to_change(reason), then)
+        elif reason.code is HoldCode.SPOOLING_INPUT:
+            advice = "The schedd releases it by itself once its input has arrived."
+        return Story(
+            held if is_alike else f"{held}, for example",
+            cause,
+            advice,
+            why=brief(why_held(reason), 80),
+            knobs=knobs,
+            errno=reason.errno,
+            names_the_owners=f"(by user {who.owners})" in reason.text,
+        )
 
     def tally(self, signs: list[Hold]) -> str:
         jobs = len({sign.job.id for sign in signs if sign.job})
@@ -129,19 +154,19 @@ def _hold(job: Job, told: ToldHold, is_latest: bool, scene: JobScene) -> Hold:
         reason: Reason | None = hold_reason(told.listing.ad)
     else:
         reason = reason_of(fullest(with_reason or errors)) if with_reason or errors else None
-    grounds = _grounds(reason)
+    held_for = _held_for(reason)
     at = told.listing.since if told.listing else scene.time(told.events[0])
     execute_host = told.run.host if told.run else None
-    is_the_access_points = job.schedd is not None and grounds.code in _DECIDED_ON_THE_ACCESS_POINT
+    is_the_access_points = job.schedd is not None and held_for.code in _DECIDED_ON_THE_ACCESS_POINT
     return Hold(
-        key=grounds,
+        key=held_for,
         evidence=[*errors, *told.events[:3]],
         answers=[told.listing.excerpt] if told.listing else [],
-        severity=Severity.INFO if grounds.was_asked_for else Severity.ERROR,
+        severity=Severity.INFO if held_for.was_asked_for else Severity.ERROR,
         host=job.schedd if is_the_access_points else execute_host,
         peers=[execute_host] if execute_host and is_the_access_points else [],
         job=job,
-        run=None if grounds.was_asked_for else told.run,
+        run=None if held_for.was_asked_for else told.run,
         detail=in_words(reason) if reason else "",
         first=at,
         last=at,
@@ -180,10 +205,10 @@ def _next_best(run: Run) -> list[Event]:
     return (with_a_hold_code or errors)[:1]
 
 
-def _grounds(reason: Reason | None) -> Grounds:
+def _held_for(reason: Reason | None) -> HeldFor:
     if reason is None:
-        return Grounds(None, "", was_asked_for=False)
+        return HeldFor(None, "", was_asked_for=False)
     # Two policies differ in their expressions, which own_words leaves out.
     wording = reason.text if " expression '" in reason.text else reason.own_words
     without_slots = " ".join(word for word in wording.split() if "@" not in word)
-    return Grounds(reason.code, shape(without_slots), reason.was_asked_for)
+    return HeldFor(reason.code, shape(without_slots), reason.was_asked_for)

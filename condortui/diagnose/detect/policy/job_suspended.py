@@ -57,6 +57,7 @@ class JobSuspended(Rule[Suspension]):
                 " ",
                 where_set("CONTINUE", host, scene, "startd"),
             ),
+            knobs=("SUSPEND", "CONTINUE"),
         )
 
     def verdict(self, signs: list[Suspension], scene: Scene) -> str:

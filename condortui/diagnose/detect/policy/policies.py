@@ -1,6 +1,7 @@
 """Words about a policy expression: whose it is, and where to change it."""
 
 import re
+from collections.abc import Sequence
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.tell.knobs import where_set
@@ -13,6 +14,7 @@ from condortui.model.condor.job import Job
 from condortui.model.condor.policy import Policy
 from condortui.model.finding import Scope
 from condortui.model.words import listed
+from condortui.pool.faults import shape
 
 _LONGEST_EXPRESSION = 300
 _MOST_VALUES = 4
@@ -59,9 +61,21 @@ def named(policy: Policy, who: Who) -> str:
     return f"{who.by_jobs('its', 'their')} own {policy.written_as}"
 
 
-def expression_of(policy: Policy) -> str:
+def knobs_of(policy: Policy) -> tuple[str, ...]:
+    return (policy.name,) if policy.is_the_sites else ()
+
+
+def subject_of(policy: Policy) -> tuple[str, str]:
+    """For an identity. A limit that differs from job to job, or that someone adjusts, makes no other policy."""
+    return policy.name, shape(policy.expression)
+
+
+def expression_of(policies: Sequence[Policy]) -> str:
+    """They have one subject. The latest is quoted."""
+    policy = policies[-1]
     whose = "site's" if policy.is_the_sites else "job's"
-    return f"The {whose} {policy.name} expression is: {quoted(policy.expression, _LONGEST_EXPRESSION)}"
+    example = ", for example" if any(other != policy for other in policies) else ""
+    return f"The {whose} {policy.name} expression is{example}: {quoted(policy.expression, _LONGEST_EXPRESSION)}"
 
 
 def values_in(policy: Policy, job: Job | None, scene: Scene) -> str:

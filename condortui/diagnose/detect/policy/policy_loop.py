@@ -4,7 +4,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.diagnose.detect.policy.policies import expression_of, how_to_change, named, scope_of
+from condortui.diagnose.detect.policy.policies import (
+    expression_of,
+    how_to_change,
+    knobs_of,
+    named,
+    scope_of,
+    subject_of,
+)
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import JobStopped, JobWaits, SameRun
@@ -16,6 +23,7 @@ from condortui.model.condor.exits import Exit, exit_of_run
 from condortui.model.condor.job import Ending, Job, Run, Status
 from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Severity
 
@@ -46,6 +54,10 @@ class PolicyLoop(Rule[Rounds]):
     kind = "policy-loop"
     symptom = "job is run again and again by a policy", "jobs are run again and again by a policy"
 
+    def identity(self, key: Circle) -> Identity:
+        how = [str(number) if number is not None else None for number in key.exit or ()]
+        return Identity(self.kind, "release" if key.is_release else "requeue", (*subject_of(key.policy), *how))
+
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Rounds]:
         yield from _requeues(job, scene)
         yield from _releases(job, scene)
@@ -70,24 +82,27 @@ class PolicyLoop(Rule[Rounds]):
         who, circle = Who(signs, scene), signs[0].key
         times = f"{who.by_jobs('', 'at least ')}{min(sign.rounds for sign in signs):,} times"
         jobs = f"{sentence(who.jobs)} {who.by_jobs('was', 'were')}"
+        expression = expression_of([sign.key.policy for sign in signs])
         change = how_to_change(circle.policy, signs[-1].host, scene)
         if circle.is_release:
             return Story(
                 f"{jobs} held, and released {times} by {named(circle.policy, who)}",
-                sentences(expression_of(circle.policy), who.quote("The last hold reason is")),
+                sentences(expression, who.quote("The last hold reason is")),
                 Advice("Fix what causes the hold: the policy only tries again. ", change),
+                knobs=knobs_of(circle.policy),
             )
-        summary = f"{jobs} requeued {times} by {named(circle.policy, who)}"
         run = "The last run" if signs[0].last_exit_is_known else "An earlier run"
         return Story(
-            f"{summary}: {circle.exit.words}" if circle.exit else summary,
+            f"{jobs} requeued {times} by {named(circle.policy, who)}",
             sentences(
                 f"{run} ended with {circle.exit.words}." if circle.exit else "",
                 circle.exit.meaning if circle.exit else "",
-                expression_of(circle.policy),
+                expression,
                 "While that is false, a job that exits is run again.",
             ),
             Advice("Read the job's own error output to see why it fails.", _how_it_stops(circle.policy, who)),
+            why=circle.exit.words if circle.exit else None,
+            knobs=knobs_of(circle.policy),
         )
 
     def verdict(self, signs: list[Rounds], scene: Scene) -> str:

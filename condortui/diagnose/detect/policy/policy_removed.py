@@ -4,10 +4,12 @@ from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.policy.policies import (
     expression_of,
     how_to_change,
+    knobs_of,
     named,
     scope_of,
     site_policies,
     site_policy_that_says,
+    subject_of,
     values_in,
 )
 from condortui.diagnose.detect.scene import Scene
@@ -17,6 +19,7 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.condor.job import Ending, Job, Listing, Run, Status
 from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time
@@ -35,6 +38,9 @@ class PolicyRemoved(Rule[Removal]):
 
     kind = "policy-removed"
     symptom = "job removed by a policy", "jobs removed by a policy"
+
+    def identity(self, key: Policy) -> Identity:
+        return Identity(self.kind, subject=subject_of(key))
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Removal]:
         run = job.runs[-1] if job.runs else None
@@ -67,15 +73,16 @@ class PolicyRemoved(Rule[Removal]):
         return scope_of(signs[0].key)
 
     def story(self, signs: list[Removal], scene: Scene) -> Story:
-        who, policy = Who(signs, scene), signs[0].key
+        who, policy = Who(signs, scene), signs[-1].key
         return Story(
             f"{sentence(who.jobs)} {who.by_jobs('was', 'were')} removed by {named(policy, who)}",
             sentences(
-                expression_of(policy),
+                expression_of([sign.key for sign in signs]),
                 values_in(policy, signs[-1].job, scene),
                 _how_long([sign.run for sign in signs if sign.run], who),
             ),
             how_to_change(policy, signs[-1].host, scene),
+            knobs=knobs_of(policy),
         )
 
     def mended(self, sign: Removal, scene: Scene) -> bool:

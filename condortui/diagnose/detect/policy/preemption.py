@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 from itertools import takewhile
 from math import inf
 
@@ -21,21 +21,21 @@ from condortui.model.logs.reason import reason_of
 from condortui.model.words import length_of_time
 
 
-class Policy(Enum):
-    USER_PRIORITY = "user priority"
-    MACHINE_RANK = "machine rank"
-    MACHINE_POLICY = "machine policy"
+class Preemptor(StrEnum):
+    USER_PRIORITY = "user-priority"
+    MACHINE_RANK = "machine-rank"
+    MACHINE_POLICY = "machine-policy"
 
 
 _OF_CODE = {
-    VacateCode.USER_PRIORITY: Policy.USER_PRIORITY,
-    VacateCode.MACHINE_RANK: Policy.MACHINE_RANK,
-    VacateCode.PREEMPT_EXPRESSION: Policy.MACHINE_POLICY,
+    VacateCode.USER_PRIORITY: Preemptor.USER_PRIORITY,
+    VacateCode.MACHINE_RANK: Preemptor.MACHINE_RANK,
+    VacateCode.PREEMPT_EXPRESSION: Preemptor.MACHINE_POLICY,
 }
-_KNOBS = {
-    Policy.USER_PRIORITY: "PREEMPTION_REQUIREMENTS",
-    Policy.MACHINE_RANK: "RANK",
-    Policy.MACHINE_POLICY: "PREEMPT",
+_WORDS_AND_KNOB = {
+    Preemptor.USER_PRIORITY: ("user priority", "PREEMPTION_REQUIREMENTS"),
+    Preemptor.MACHINE_RANK: ("machine rank", "RANK"),
+    Preemptor.MACHINE_POLICY: ("machine policy", "PREEMPT"),
 }
 
 _OUTLASTS = 1.5  # A run this many times as long as the longest that was preempted has got past the policy.
@@ -43,7 +43,7 @@ _TIME_TO_PREEMPT = 10  # Seconds. The startd looks at its policy only now and th
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Preempted(Sign[Policy]):
+class Preempted(Sign[Preemptor]):
     in_a_row: int = 1  # Both are set only for the last of a job's preemptions.
     longest_run: float = 0.0
 
@@ -63,7 +63,9 @@ class Preemption(Rule[Preempted]):
         for run in job.runs_with(Kind.PREEMPTION, Kind.JOB_EVICTED):
             events = [event for event in run.events(Kind.PREEMPTION, Kind.JOB_EVICTED) if _is_preemption(event)]
             if events and run.ending not in (Ending.COMPLETED, Ending.HELD) and not _was_stopped_for_a_fault(run):
-                signs.append(Preempted(_policy(events[0]), events, Severity.WARNING, host=run.host, job=job, run=run))
+                signs.append(
+                    Preempted(_preemptor(events[0]), events, Severity.WARNING, host=run.host, job=job, run=run)
+                )
         preempted = {sign.run.start for sign in signs if sign.run}
         ended = [run for run in reversed(job.runs) if run.began and run.end]
         if streak := list(takewhile(lambda run: run.start in preempted, ended)):
@@ -77,11 +79,12 @@ class Preemption(Rule[Preempted]):
             event = burst.last
             host = scene.peer(event, "name") or event.log.host
             if event.log.daemon == "startd" or not scene.has_log(host, "startd"):
-                yield Preempted(_policy(event), burst.evidence, Severity.WARNING, host=host, count=burst.count)
+                yield Preempted(_preemptor(event), burst.evidence, Severity.WARNING, host=host, count=burst.count)
 
     def story(self, signs: list[Preempted], scene: Scene) -> Story:
-        who, policy = Who(signs, scene), signs[0].key
-        if policy is Policy.USER_PRIORITY:
+        who = Who(signs, scene)
+        words, knob = _WORDS_AND_KNOB[signs[0].key]
+        if signs[0].key is Preemptor.USER_PRIORITY:
             host, where = next(iter(scene.collectors), None), CENTRAL_MANAGER
         else:
             host, where = signs[-1].host, who.hosts()
@@ -92,21 +95,23 @@ class Preemption(Rule[Preempted]):
                 f"{length_of_time(worst.longest_run)}, so it may never finish."
             )
         return Story(
-            f"{sentence(who.jobs)} lost {who.by_jobs('its slot', 'their slots')}{who.on_hosts} to {policy.value}",
+            f"{sentence(who.jobs)} lost {who.by_jobs('its slot', 'their slots')}{who.on_hosts} to {words}",
             sentences(
                 f"The pool's policy preempted a running job{who.times}. Work since its last checkpoint is lost.", loop
             ),
             Advice(
-                f"If that is not meant, change {_KNOBS[policy]} on {where}, or set MAXJOBRETIREMENTTIME on the execute "
+                f"If that is not meant, change {knob} on {where}, or set MAXJOBRETIREMENTTIME on the execute "
                 "hosts to let jobs finish first. Then run ",
                 RECONFIG,
                 " on each host that you changed. ",
-                where_set(_KNOBS[policy], host, scene),
+                where_set(knob, host, scene),
             ),
+            knobs=(knob, "MAXJOBRETIREMENTTIME"),
         )
 
     def verdict(self, signs: list[Preempted], scene: Scene) -> str:
-        return f"it lost its slot to {signs[0].key.value}"
+        words, _ = _WORDS_AND_KNOB[signs[0].key]
+        return f"it lost its slot to {words}"
 
     def mended(self, sign: Preempted, scene: Scene) -> bool:
         job = sign.job
@@ -120,7 +125,7 @@ class Preemption(Rule[Preempted]):
 
 
 def _made_way_for_someone(sign: Preempted, scene: Scene) -> bool:
-    return sign.key is not Policy.MACHINE_POLICY or makes_way_for_the_owner("PREEMPT", sign.host, scene) is True
+    return sign.key is not Preemptor.MACHINE_POLICY or makes_way_for_the_owner("PREEMPT", sign.host, scene) is True
 
 
 def _is_in_a_loop(sign: Preempted, scene: Scene) -> bool:
@@ -138,12 +143,12 @@ def _is_preemption(event: Event) -> bool:
     return "Preempted for" in event.reason or "PREEMPT expression" in event.reason
 
 
-def _policy(event: Event) -> Policy:
+def _preemptor(event: Event) -> Preemptor:
     if (code := VacateCode.of(event.fields.get("vacate"))) and code in _OF_CODE:
         return _OF_CODE[code]
     reason = event.reason.lower()
     if "preempt expression" in reason:
-        return Policy.MACHINE_POLICY
+        return Preemptor.MACHINE_POLICY
     if "priority" in reason or "victim" in event.fields:
-        return Policy.USER_PRIORITY
-    return Policy.MACHINE_RANK if "rank" in reason else Policy.MACHINE_POLICY
+        return Preemptor.USER_PRIORITY
+    return Preemptor.MACHINE_RANK if "rank" in reason else Preemptor.MACHINE_POLICY

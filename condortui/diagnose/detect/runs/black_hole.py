@@ -61,11 +61,11 @@ class BlackHole(Rule[Swallowed]):
 
     def story(self, signs: list[Swallowed], scene: Scene) -> Story:
         who = Who(signs, scene)
-        black_hole = who.by_hosts("is a black hole: it", "are black holes: they")
         return Story(
-            f"{opening(who.hosts())} {black_hole} failed {who.jobs} in a row",
+            f"{opening(who.hosts())} {who.by_hosts('is a black hole', 'are black holes')}",
             sentences("Each job failed soon after it started, which frees the slot for the next.", who.quote("How")),
             Advice(f"Read {who.log('starter')} to find out why. Meanwhile ", KEEP_JOBS_AWAY),
+            why=f"{who.by_hosts('it', 'they')} failed {who.jobs} in a row",
         )
 
     def mended(self, sign: Swallowed, scene: Scene) -> bool:

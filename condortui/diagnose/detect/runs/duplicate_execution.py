@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 from itertools import pairwise
 
 from condortui.diagnose.detect.job_scene import JobScene
@@ -20,9 +20,9 @@ _CLOCK_SLACK = 2
 _MAY_STILL_RUN = (None, Ending.FAILED, Ending.UNKNOWN)
 
 
-class Proof(Enum):
-    OVERLAP = auto()
-    NO_END = auto()
+class Proof(StrEnum):
+    OVERLAP = "overlap"
+    NO_END = "no-end"
 
 
 @dataclass(kw_only=True, slots=True, eq=False)

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import StrEnum
 
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
@@ -16,14 +16,14 @@ _CLOCK_SLACK = 2
 _RECONNECTION = (Kind.JOB_DISCONNECTED, Kind.RECONNECTING, Kind.RECONNECTED, Kind.RECONNECT_FAILED)
 
 
-class State(Enum):
-    WAITING = auto()
-    RECONNECTED = auto()
-    STARTER_GONE = auto()  # The startd answered, and no longer had the job.
-    LOST = auto()
+class Reconnect(StrEnum):
+    WAITING = "waiting"
+    RECONNECTED = "reconnected"
+    STARTER_GONE = "starter-gone"  # The startd answered, and no longer had the job.
+    LOST = "lost"
 
 
-Disconnect = Sign[State]
+Disconnect = Sign[Reconnect]
 
 
 class JobDisconnected(Rule[Disconnect]):
@@ -68,7 +68,7 @@ class JobDisconnected(Rule[Disconnect]):
         yield StarterDied(None)
 
     def is_unexplained(self, signs: list[Disconnect]) -> bool:
-        return signs[0].key in (State.STARTER_GONE, State.LOST)
+        return signs[0].key in (Reconnect.STARTER_GONE, Reconnect.LOST)
 
     def story(self, signs: list[Disconnect], scene: Scene) -> Story:
         who = Who(signs, scene)
@@ -77,25 +77,25 @@ class JobDisconnected(Rule[Disconnect]):
         network = f"the network, and any firewall or NAT timeout, between {who.access_points} and {who.hosts()}"
         broke = "The connection between shadow and starter broke."
         match signs[0].key:
-            case State.WAITING:
+            case Reconnect.WAITING:
                 return Story(
                     f"{lost_contact}, and {who.by_jobs('is', 'are')} trying to reconnect",
                     f"{broke} A job runs on until its lease ends.",
                     f"If neither end was restarted, check {network}.",
                 )
-            case State.RECONNECTED:
+            case Reconnect.RECONNECTED:
                 return Story(
                     f"{lost_contact}, and reconnected",
                     f"{broke} No work was lost.",
                     f"If it happens again and neither end was restarted, check {network}.",
                 )
-            case State.STARTER_GONE:
+            case Reconnect.STARTER_GONE:
                 return Story(
                     lost_run,
                     sentences(who.quote("The shadow could not reconnect"), "So the starter had ended."),
                     f"The network works, because the startd answered. Read {who.log('starter')} to see why it ended.",
                 )
-            case State.LOST:
+            case Reconnect.LOST:
                 return Story(
                     lost_run,
                     who.quote("The shadow could not reconnect") or "The lease ran out before they could reconnect.",
@@ -106,18 +106,18 @@ class JobDisconnected(Rule[Disconnect]):
         return f"it lost contact with {Who(signs, scene).hosts()}"
 
     def mended(self, sign: Disconnect, scene: Scene) -> bool:
-        return sign.key is State.RECONNECTED or super().mended(sign, scene)
+        return sign.key is Reconnect.RECONNECTED or super().mended(sign, scene)
 
 
-def _lost(why: str) -> State:
-    return State.STARTER_GONE if why.startswith("Job not found") else State.LOST
+def _lost(why: str) -> Reconnect:
+    return Reconnect.STARTER_GONE if why.startswith("Job not found") else Reconnect.LOST
 
 
-def _not_lost(events: list[Event], scene: JobScene) -> State:
+def _not_lost(events: list[Event], scene: JobScene) -> Reconnect:
     """The two ends log a reconnect at nearly the same time, in either order."""
     latest = scene.time(events[-1])
     is_back = any(event.kind is Kind.RECONNECTED and scene.time(event) >= latest - _CLOCK_SLACK for event in events)
-    return State.RECONNECTED if is_back else State.WAITING
+    return Reconnect.RECONNECTED if is_back else Reconnect.WAITING
 
 
 def _matters(run: Run, events: list[Event]) -> bool:

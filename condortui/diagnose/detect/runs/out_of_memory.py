@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 from math import ceil, inf
 
 from condortui.diagnose.detect.job_scene import JobScene
@@ -16,6 +16,7 @@ from condortui.model.advice import Advice
 from condortui.model.condor.codes import Signal
 from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind
 
@@ -24,11 +25,11 @@ _JOB_PROCESSES = ("exec", "slot")
 _MEMORY_STEP_MB = 128  # By default a startd rounds each request up to a multiple of this.
 
 
-class Victim(Enum):
-    JOB_OVER_ITS_LIMIT = auto()
-    JOB_ON_A_FULL_HOST = auto()
-    UNNAMED_JOB = auto()
-    DAEMON = auto()
+class Victim(StrEnum):
+    JOB_OVER_ITS_LIMIT = "job-over-its-limit"
+    JOB_ON_A_FULL_HOST = "job-on-a-full-host"
+    UNNAMED_JOB = "unnamed-job"
+    DAEMON = "daemon"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,9 @@ class OutOfMemory(Rule[MemoryKill]):
 
     kind = "out-of-memory"
     symptom = "kill for memory", "kills for memory"
+
+    def identity(self, key: Kill) -> Identity:
+        return Identity(self.kind, key.victim, (key.daemon,))
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[MemoryKill]:
         for found in troubles(job, Kind.OUT_OF_MEMORY, scene):
@@ -103,6 +107,7 @@ class OutOfMemory(Rule[MemoryKill]):
                     f"{opening(host)} ran out of memory, and evicted {who.jobs}",
                     who.quote("The job was within its request. The starter says"),
                     Advice(find_the_hog, reserve),
+                    knobs=("RESERVED_MEMORY",),
                 )
             case Victim.UNNAMED_JOB:
                 return Story(
@@ -116,6 +121,7 @@ class OutOfMemory(Rule[MemoryKill]):
                     f"The kernel on {host} killed condor_{kill.daemon} for memory",
                     f"{opening(host)} ran out of memory, and the kernel chose to kill the {kill.daemon}.",
                     Advice(find_the_hog, reserve if gives_memory_to_jobs else ""),
+                    knobs=("RESERVED_MEMORY",) if gives_memory_to_jobs else (),
                 )
 
     def verdict(self, signs: list[MemoryKill], scene: Scene) -> str | None:

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.diagnose.detect.policy.policies import expression_of, how_to_change, named
+from condortui.diagnose.detect.policy.policies import expression_of, how_to_change, knobs_of, named
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import JobWaits, SameRun
@@ -13,16 +13,19 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.condor.policy import policy_in
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Kind
+from condortui.model.logs.reason import reason_of
 from condortui.pool.faults import shape
 
 _SUSPICIOUSLY_SHORT = 60
 _LONGEST_REASON = 200
+_ERRORS = (Kind.EXEC_FAILED, Kind.JOB_ERROR, Kind.SHADOW_EXCEPTION, Kind.LEASE_EXPIRED, Kind.FATAL_ERROR)
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
 class Loop(Sign[str]):
-    """The key is how the runs end, without its numbers."""
+    """The key is the error that the runs end with, without its numbers, or else their shadows' status."""
 
     runs: list[Run]
     telling_run: Run
@@ -34,6 +37,9 @@ class RestartLoop(Rule[Loop]):
     kind = "restart-loop"
     symptom = "job starts again and again", "jobs start again and again"
 
+    def identity(self, key: str) -> Identity:
+        return Identity(self.kind, subject=(key,))
+
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Loop]:
         if len(job.runs) < scene.thresholds.restart_loop_runs:
             return
@@ -43,8 +49,9 @@ class RestartLoop(Rule[Loop]):
                 continue
             # A run that the slot took says more than one that it refused.
             telling = next((run for run in reversed(runs) if run.began), runs[-1])
+            error = next((reason_of(line) for line in telling.events(*_ERRORS) if line.reason), None)
             yield Loop(
-                key=shape(telling.outcome or ""),
+                key=shape(error.own_words) if error else _shadow_status(telling),
                 incident=job.schedd,
                 evidence=[next(a.end for a in run.accounts if a.end) for run in (*runs[:2], runs[-1])],
                 host=job.schedd if job.listing and policy_in(job.listing.ad.vacate_reason) else telling.host,
@@ -73,16 +80,18 @@ class RestartLoop(Rule[Loop]):
         if job and (policy := policy_in(why)):
             return Story(
                 f"{sentence(who.jobs)} {who.by_jobs('is', 'are')} evicted again and again by {named(policy, who)}",
-                sentences(f"{who.by_jobs('It', 'Each')} lost {runs} in a row.", expression_of(policy)),
+                sentences(f"{who.by_jobs('It', 'Each')} lost {runs} in a row.", expression_of([policy])),
                 how_to_change(policy, job.schedd, scene),
+                knobs=knobs_of(policy),
             )
+        is_news = why and not any(why in line.reason for line in signs[-1].telling_run.events(*_ERRORS))
         goes_on = ", and HTCondor keeps trying" if who.looping else ""
         return Story(
             f"{sentence(who.jobs)} {who.by_jobs('starts', 'start')} again and again{who.on_hosts}",
             sentences(
                 f"{who.by_jobs('It', 'Each')} failed {runs} in a row{goes_on}.",
                 who.quote("The last one"),
-                f"Its VacateReason is: {quoted(why, _LONGEST_REASON)}" if why and why not in signs[-1].detail else "",
+                f"Its VacateReason is: {quoted(why, _LONGEST_REASON)}" if why and is_news else "",
             ),
             Advice(f"Read {who.log('starter')} to see why the runs end.", stop_the_loop(who)),
         )
@@ -92,6 +101,10 @@ class RestartLoop(Rule[Loop]):
 
     def mended(self, sign: Loop, scene: Scene) -> bool:
         return sign.job is not None and scene.job_recovered(sign.job, sign.last - 1)
+
+
+def _shadow_status(run: Run) -> str:
+    return next((line.fields["shadow_status"] for line in run.events(Kind.SHADOW_EXITED)), "")
 
 
 def _failed(run: Run) -> bool:

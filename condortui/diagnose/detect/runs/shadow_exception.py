@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import relayed_from, who_signalled, words
-from condortui.diagnose.detect.runs.leases import Lease, lease_of, lease_story
+from condortui.diagnose.detect.runs.lease_expired import Lease, lease_of, lease_story
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import HostDown, Killed, Refused, SameRun, StarterDied
@@ -13,9 +13,10 @@ from condortui.diagnose.tell.phrases import sentences
 from condortui.diagnose.tell.remedies import DMESG
 from condortui.diagnose.tell.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
-from condortui.model.condor.codes import ShadowStatus, Signal, signal_name
+from condortui.model.condor.codes import Errno, ShadowStatus, Signal, signal_name
 from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import brief
@@ -28,7 +29,7 @@ _SHADOW_ENDINGS = (Kind.SHADOW_EXCEPTION, Kind.SHADOW_DIED, Kind.SHADOW_EXITED, 
 
 
 @dataclass(frozen=True, slots=True)
-class Ending:
+class ShadowEnd:
     error: str  # Without its numbers; empty if no line gives it.
     signal: str | None
     lease: Lease | None
@@ -36,7 +37,7 @@ class Ending:
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class DeadShadow(Sign[Ending]):
+class DeadShadow(Sign[ShadowEnd]):
     access_point: str
     pid: str | None
     previous_run: Sequence[Run]
@@ -47,6 +48,10 @@ class ShadowException(Rule[DeadShadow]):
 
     kind = "shadow-exception"
     symptom = "shadow exception", "shadow exceptions"
+
+    def identity(self, key: ShadowEnd) -> Identity:
+        variant = key.lease or ("from-the-starter" if key.came_from_the_starter else "")
+        return Identity(self.kind, variant, (key.error, key.signal))
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[DeadShadow]:
         peers = [job.schedd] if job.schedd else []
@@ -106,7 +111,9 @@ class ShadowException(Rule[DeadShadow]):
             advice = f"The shadow only saw the execute side fail. Read {who.log('starter')} at that time."
         else:
             advice = f"Read the job's lines before the error in {scene.look_in(latest.access_point, 'shadow')}."
-        return Story(f"{subject}: {brief(latest.detail, 70)}" if latest.detail else subject, stopped, advice)
+        return Story(
+            subject, stopped, advice, why=brief(latest.detail, 70) or None, errno=Errno.worded_in(latest.detail)
+        )
 
     def verdict(self, signs: list[DeadShadow], scene: Scene) -> str:
         ending = signs[0].key
@@ -117,8 +124,8 @@ class ShadowException(Rule[DeadShadow]):
 
 # In a storm the same few endings come back very many times, so their signs share the results of these two.
 @lru_cache(4096)
-def _ending(error: str, signal: str | None, lease: Lease | None, was_relayed: bool) -> Ending:
-    return Ending(shape(error), signal, lease, was_relayed or bool(_LOST_STARTER.match(error)))
+def _ending(error: str, signal: str | None, lease: Lease | None, was_relayed: bool) -> ShadowEnd:
+    return ShadowEnd(shape(error), signal, lease, was_relayed or bool(_LOST_STARTER.match(error)))
 
 
 @lru_cache(4096)

@@ -13,6 +13,7 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Signal, signal_name
 from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.identity import Identity
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.jobs.runs import EXECUTE_SIDE
@@ -21,13 +22,13 @@ _SAME_DEATH = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Crash:
+class StarterEnd:
     signal: str | None
     sender_uid: str | None = None  # Set if another process sent the signal.
     lost_work: bool = True
 
 
-DeadStarter = Sign[Crash]
+DeadStarter = Sign[StarterEnd]
 
 
 class StarterCrash(Rule[DeadStarter]):
@@ -35,6 +36,9 @@ class StarterCrash(Rule[DeadStarter]):
 
     kind = "starter-crash"
     symptom = "starter crash", "starter crashes"
+
+    def identity(self, key: StarterEnd) -> Identity:
+        return Identity(self.kind, "lost-work" if key.lost_work else "harmless", (key.signal, key.sender_uid))
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[DeadStarter]:
         for run in job.runs_with(Kind.STARTER_CRASH, Kind.STACK_DUMP):
@@ -49,7 +53,7 @@ class StarterCrash(Rule[DeadStarter]):
             outstayed = signal == Signal.KILL and bool(run.events(Kind.VACATED))
             lost_work = run.ending is not Ending.COMPLETED and not outstayed
             yield Sign(
-                key=Crash(signal, sender.fields["uid"] if sender else None, lost_work),
+                key=StarterEnd(signal, sender.fields["uid"] if sender else None, lost_work),
                 incident=events[0].log.host,
                 evidence=events,
                 severity=Severity.ERROR if lost_work else Severity.WARNING,
@@ -68,7 +72,7 @@ class StarterCrash(Rule[DeadStarter]):
             startd_tells = scene.has_log(host, "startd")  # Then the startd's line is counted, and names the job.
             reach = inf if event.basis == UNDATED and not startd_tells else _SAME_DEATH
             yield Sign(
-                key=Crash(signal_in([event])),
+                key=StarterEnd(signal_in([event])),
                 incident=host,
                 evidence=burst.evidence,
                 host=host,

@@ -14,6 +14,7 @@ from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno, HoldCode
 from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Direction, Side
 from condortui.model.words import brief
@@ -25,7 +26,7 @@ _TOO_LARGE = {HoldCode.INPUT_TOO_LARGE: "MAX_TRANSFER_INPUT_MB", HoldCode.OUTPUT
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class TransferError:
     """Where neither side had an error of its own, the transfer was cut, and all of these are empty."""
 
     direction: Direction | None = None
@@ -42,7 +43,7 @@ class Failure:
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class FailedTransfer(Sign[Failure]):
+class FailedTransfer(Sign[TransferError]):
     file: str
     execute_host: str | None
     complaint: str = ""
@@ -55,6 +56,10 @@ class TransferFailed(Rule[FailedTransfer]):
 
     kind = "transfer-failed"
     symptom = "failed transfer", "failed transfers"
+
+    def identity(self, key: TransferError) -> Identity:
+        subject = key.side, key.errno, key.plugin, key.file_shape, key.limit, key.complaint_shape
+        return Identity(self.kind, key.direction or "", subject)
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[FailedTransfer]:
         for found in troubles(job, Kind.TRANSFER_FAILED, scene):
@@ -76,7 +81,7 @@ class TransferFailed(Rule[FailedTransfer]):
         yield HostDown(schedd)
 
     def is_unexplained(self, signs: list[FailedTransfer]) -> bool:
-        return signs[0].key == Failure()
+        return signs[0].key == TransferError()
 
     def scope(self, signs: list[FailedTransfer]) -> Scope:
         failure = signs[0].key
@@ -85,20 +90,23 @@ class TransferFailed(Rule[FailedTransfer]):
 
     def story(self, signs: list[FailedTransfer], scene: Scene) -> Story:
         who, failure = Who(signs, scene), signs[0].key
-        because = _because(failure, _files([sign.file for sign in signs]), _complaint(signs))
         paths = _files([sign.path or sign.file for sign in signs])
         may_be_in_the_submit_file = failure.errno is Errno.ENOENT or failure.is_of_a_url or failure.limit
         then = release_or_resubmit(who) if may_be_in_the_submit_file else release(who)
         return Story(
-            f"{sentence(failure.direction or 'file')} transfer failed for {who.jobs}{who.on_hosts}{because}",
+            f"{sentence(failure.direction or 'file')} transfer failed for {who.jobs}{who.on_hosts}",
             who.quote("HTCondor says"),
             Advice(_advice(signs, paths or "the file", who), then),
+            why=_why(failure, _files([sign.file for sign in signs]), _complaint(signs)),
+            knobs=(failure.limit,) if failure.limit else ("SPOOL",) if failure.direction is Direction.SPOOL else (),
+            errno=failure.errno,
         )
 
     def verdict(self, signs: list[FailedTransfer], scene: Scene) -> str:
         failure = signs[0].key
         file = signs[0].file if all(sign.file == signs[0].file for sign in signs) else ""
-        return f"its {failure.direction or 'file'} transfer failed{_because(failure, file, _complaint(signs))}"
+        failed = f"its {failure.direction or 'file'} transfer failed"
+        return f"{failed}: {why}" if (why := _why(failure, file, _complaint(signs))) else failed
 
 
 def _was_cut_short(run: Run) -> bool:
@@ -116,9 +124,9 @@ def _failed_transfer(found: Trouble) -> FailedTransfer:
         host = found.access_point
         peers = [execute_host] if execute_host else []
     has_own_error = reason.errno or reason.plugin or reason.url or limit or direction is Direction.SPOOL
-    failure = Failure(direction, side, reason.errno, reason.plugin, shape(file), limit, shape(reason.complaint))
+    failure = TransferError(direction, side, reason.errno, reason.plugin, shape(file), limit, shape(reason.complaint))
     return FailedTransfer(
-        key=failure if has_own_error else Failure(),
+        key=failure if has_own_error else TransferError(),
         complaint=reason.complaint,
         host=host,
         peers=peers,
@@ -154,20 +162,20 @@ def _complaint(signs: list[FailedTransfer]) -> str:
     return latest if all(sign.complaint == signs[-1].complaint for sign in signs) else f"for example, {latest}"
 
 
-def _because(failure: Failure, file: str, complaint: str) -> str:
+def _why(failure: TransferError, file: str, complaint: str) -> str | None:
     if failure.limit:
-        return ": the files are too large"
+        return "the files are too large"
     if failure.complaint_shape:
-        return f": {complaint}" + (f" ({file})" if file and file not in complaint else "")
+        return complaint + (f" ({file})" if file and file not in complaint else "")
     if failure.plugin:
-        return f": {failure.plugin} failed" + (f" for {file}" if file else "")
+        return f"{failure.plugin} failed" + (f" for {file}" if file else "")
     if failure.errno is Errno.ENOENT and failure.direction is Direction.OUTPUT and failure.side is Side.ACCESS_POINT:
-        return f": the folder for {file or 'a file'} does not exist"
+        return f"the folder for {file or 'a file'} does not exist"
     if failure.errno is Errno.ENOENT:
-        return f": {file or 'a file'} does not exist"
+        return f"{file or 'a file'} does not exist"
     if failure.errno:
-        return f": {failure.errno.words}" + (f" for {file}" if file else "")
-    return ""
+        return failure.errno.words + (f" for {file}" if file else "")
+    return None
 
 
 def _advice(signs: list[FailedTransfer], file: str, who: Who) -> str:
