@@ -68,7 +68,7 @@ def _ask_for_less(too_big: TooBig, who: Who) -> Advice:
     resource = too_big.resource
     attribute = _REQUESTS.get(resource, f"Request{resource}")
     correct = f" Correct request_{resource} too."
-    if meant := meant_in_a_smaller_unit(too_big):
+    if not too_big.or_more and (meant := meant_in_a_smaller_unit(too_big)):
         return Advice(
             f"It asks for {_amount(resource, too_big.asked)}. Was that meant as {_amount(resource, meant)}? If so, ",
             who.run_for(who.suffering, "condor_qedit", attribute, str(meant)),
@@ -110,10 +110,10 @@ def _value(value: str | float | bool) -> str:
 
 def _lack(lack: Lack, it: str, there: str) -> str:
     match lack:
-        case TooBig(resource, asked, largest):
+        case TooBig(resource, asked, largest, or_more):
             most = f"the largest slot{there} has {_amount(resource, largest)}" if largest else f"no slot{there} has any"
             of_what = f" of {resource}" if resource in ("memory", "disk") else ""
-            return f"{it} asks for {_amount(resource, asked)}{of_what}; {most}"
+            return f"{it} asks for {'at least ' if or_more else ''}{_amount(resource, asked)}{of_what}; {most}"
         case NoSuchAttribute(name, nearest):
             return f"{it} needs {name}, which no slot{there} has" + (f"; the nearest is {nearest}" if nearest else "")
         case NoSuchValue(name, asked, existing):

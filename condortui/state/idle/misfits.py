@@ -1,6 +1,7 @@
 """Why no slot can ever run a job, from HTCondor's analysis of it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import combinations
 
@@ -18,6 +19,7 @@ class TooBig:
     resource: str  # In lower case, as a slot names it.
     asked: float
     largest: float
+    or_more: bool = False  # It stands for several jobs, and some ask for more.
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,35 @@ def misfit_of(analysis: Analysis) -> Misfit | None:
         if all(clause in slot.unmet for slot in slots):
             return _lack(clause, slots, analysis)
     return _conflict(slots, analysis)
+
+
+def name_of(misfit: Misfit) -> tuple[str, tuple[str, ...]]:
+    """The variant and subject of its identity. What the slots have, and how much is asked for, may change."""
+    match misfit:
+        case TooBig(resource):
+            return f"too-big/{resource}", ()
+        case NoSuchAttribute(name):
+            return "no-such-attribute", (name,)
+        case NoSuchValue(name, asked):
+            return "no-such-value", (name, asked)
+        case Unmet(clause, request):
+            return "unmet", (clause, request or "")
+        case Conflict(clauses, lack):
+            variant, subject = name_of(lack)
+            return f"conflict/{variant}", (*subject, *clauses)
+        case _:
+            return "refused", (misfit.clause, misfit.missing.name if misfit.missing else misfit.undefined or "")
+
+
+def in_common(misfits: Sequence[Misfit]) -> Misfit:
+    """What is true of all these, which have one name."""
+    lacks = [one.lack if isinstance(one, Conflict) else one for one in misfits]
+    sizes = [lack for lack in lacks if isinstance(lack, TooBig)]
+    if not sizes:
+        return misfits[0]
+    least = min(sizes, key=lambda size: size.asked)
+    least = replace(least, or_more=any(size.asked > least.asked for size in sizes))
+    return replace(misfits[0], lack=least) if isinstance(misfits[0], Conflict) else least
 
 
 def refusing(analysis: Analysis) -> list[SlotFit]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.tell.knobs import source_of
@@ -15,14 +15,14 @@ from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.waits import has_a_free_slot, kept_idle_by_others, patience, unused_slots
 
 
-class Barrier(Enum):
-    SCHEDD_POLICY = auto()  # For a job that runs on the access point itself.
-    CONCURRENCY_LIMIT = auto()
-    GROUP_QUOTA = auto()
-    RARE_CYCLES = auto()
-    IDLE_CLAIMS = auto()
-    SUSPECT_KNOB = auto()  # It can keep jobs from slots, but nothing shows that it does so here.
-    UNKNOWN = auto()
+class Barrier(StrEnum):
+    SCHEDD_POLICY = "schedd-policy"  # For a job that runs on the access point itself.
+    CONCURRENCY_LIMIT = "concurrency-limit"
+    GROUP_QUOTA = "group-quota"
+    RARE_CYCLES = "rare-cycles"
+    IDLE_CLAIMS = "idle-claims"
+    SUSPECT_KNOB = "suspect-knob"  # It can keep jobs from slots, but nothing shows that it does so here.
+    UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import words
@@ -35,9 +35,9 @@ _SAME_CLAIM = 60  # A claim that a run left unusable is tried again within this 
 _SAME_MOMENT = 5
 
 
-class Teller(Enum):
-    ACCESS_POINT = auto()
-    STARTD = auto()  # It names no job.
+class Teller(StrEnum):
+    ACCESS_POINT = "access-point"
+    STARTD = "startd"  # It names no job.
 
 
 @dataclass(kw_only=True, slots=True, eq=False)

@@ -6,7 +6,6 @@ from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.tell.phrases import quoted, sentences
 from condortui.diagnose.tell.remedies import LEAVE_IT_HELD
 from condortui.diagnose.tell.who import ACCESS_POINT
-from condortui.model.advice import Advice
 from condortui.model.answer import Excerpt, Question
 from condortui.model.condor.ads import FactoryAd
 from condortui.model.condor.local_daemons import schedd_id
@@ -21,7 +20,7 @@ _HELD = 1
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Pause(Sign[int]):
+class Pause(Sign[str]):
     """The key is the cluster."""
 
     factory: FactoryAd
@@ -45,7 +44,7 @@ class FactoryStopped(Rule[Pause]):
                     continue
                 words = f"{factory.cluster} {factory.owner or ''} paused: {factory.pause_reason or 'no reason given'}"
                 yield Pause(
-                    key=factory.cluster,
+                    key=str(factory.cluster),
                     incident=schedd_id(answer.host, answer.reply.subject),
                     evidence=[],
                     answers=[Excerpt(answer.host, answer.reply.command, answer.at, words)],
@@ -61,24 +60,20 @@ class FactoryStopped(Rule[Pause]):
     def story(self, signs: list[Pause], scene: Scene) -> Story:
         latest = max(reversed(signs), key=lambda sign: sign.is_current)  # The schedd's answer says most.
         factory, host = latest.factory, scene.name(latest.host, ACCESS_POINT)
-        cluster = str(factory.cluster)
         owner = f" of {factory.owner}" if factory.owner else ""
         progress = ""
         if factory.made is not None and factory.total:
             progress = f" after {factory.made:,} of {factory.total:,} jobs"
         elif factory.made is not None:
             progress = f" after {counted(factory.made, 'job')}"
-        if _was_asked_for(factory):
-            advice = Advice(LEAVE_IT_HELD)
-        else:
-            advice = Advice("Fix what the reason names, and submit the remaining jobs again.")
+        again = "Fix what the reason names, and submit the remaining jobs again."
         return Story(
-            f"The job factory of cluster {cluster}{owner} on {host} stopped{progress}",
+            f"The job factory of cluster {latest.key}{owner} on {host} stopped{progress}",
             sentences(
                 f"The schedd says: {quoted(factory.pause_reason)}" if factory.pause_reason else "",
                 "It makes no more jobs.",
             ),
-            advice,
+            LEAVE_IT_HELD if _was_asked_for(factory) else again,
         )
 
     def mended(self, sign: Pause, scene: Scene) -> bool:
@@ -102,7 +97,7 @@ def _logged(line: Event, scene: Scene) -> Pause:
     )
     host = line.log.host
     return Pause(
-        key=cluster,
+        key=str(cluster),
         incident=host,
         evidence=[line],
         severity=Severity.WARNING,

@@ -16,19 +16,19 @@ _LONGEST_RESOURCE = 200
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Outage(Sign[str]):
+class GridOutage(Sign[str]):
     """The key is the job's grid_resource."""
 
     is_over: bool
 
 
-class GridResourceDown(Rule[Outage]):
+class GridResourceDown(Rule[GridOutage]):
     """The gridmanager cannot reach the remote service, such as an HTCondor-CE, that a grid universe job is sent to."""
 
     kind = "grid-resource-down"
     symptom = "job waits for a grid resource", "jobs wait for a grid resource"
 
-    def of_job(self, job: Job, scene: JobScene) -> Iterator[Outage]:
+    def of_job(self, job: Job, scene: JobScene) -> Iterator[GridOutage]:
         downs = job.events(Kind.GRID_RESOURCE_DOWN)
         down = max(downs, key=lambda event: (scene.time(event), event.seq), default=None)
         listing = job.listing if job.listing and job.listing.ad.grid_down_since else None
@@ -42,7 +42,7 @@ class GridResourceDown(Rule[Outage]):
             is_over = any((scene.time(up), up.seq) > (at, down.seq) for up in ups)
         else:
             return
-        yield Outage(
+        yield GridOutage(
             key=" ".join((resource or "").split()),
             incident=job.schedd,
             evidence=[down] if down else [],
@@ -57,11 +57,11 @@ class GridResourceDown(Rule[Outage]):
             is_over=is_over,
         )
 
-    def explains(self, sign: Outage, scene: Scene) -> Iterator[JobWaits]:
+    def explains(self, sign: GridOutage, scene: Scene) -> Iterator[JobWaits]:
         if sign.job:
             yield JobWaits(sign.job.id)
 
-    def story(self, signs: list[Outage], scene: Scene) -> Story:
+    def story(self, signs: list[GridOutage], scene: Scene) -> Story:
         who, resource = Who(signs, scene), brief(signs[0].key, _LONGEST_RESOURCE)
         match signs[0].key.split():
             case ["condor", schedd, collector] if not schedd.startswith("-") and not collector.startswith("-"):
@@ -78,8 +78,9 @@ class GridResourceDown(Rule[Outage]):
             Advice(test, "The owner's GridmanagerLog there has the error."),
         )
 
-    def verdict(self, signs: list[Outage], scene: Scene) -> str:
-        return f"its grid resource is down: {brief(signs[0].key, _LONGEST_RESOURCE)}".removesuffix(": ")
+    def verdict(self, signs: list[GridOutage], scene: Scene) -> str:
+        resource = brief(signs[0].key, _LONGEST_RESOURCE)
+        return f"its grid resource is down: {resource}" if resource else "its grid resource is down"
 
-    def mended(self, sign: Outage, scene: Scene) -> bool:
+    def mended(self, sign: GridOutage, scene: Scene) -> bool:
         return sign.is_over or sign.job is None or sign.job.is_finished

@@ -13,11 +13,12 @@ from condortui.diagnose.link.topics import (
 )
 from condortui.diagnose.link.waiting import Hindrance, what_it_waits_for
 from condortui.diagnose.tell.knobs import where_set
-from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, sentence, sentences
+from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import ACCESS_POINT, CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice, Command
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief
 from condortui.state.idle.idle_groups import IdleGroup
@@ -47,6 +48,9 @@ class JobNotStarted(Rule[Stuck]):
         for group in scene.idle:
             if not group.misfit and (obstacle := obstacle_of(group, scene)):
                 yield _stuck(group, obstacle, scene)
+
+    def identity(self, key: Obstacle) -> Identity:
+        return Identity(self.kind, key.barrier, (key.host, key.knob.upper(), key.subject))
 
     def explains(self, sign: Stuck, scene: Scene) -> Iterator[JobWaits]:
         if sign.job:
@@ -79,14 +83,15 @@ class JobNotStarted(Rule[Stuck]):
         jobs = f"{sentence(who.jobs)} of {who.owners} {who.by_jobs('does', 'do')} not start"
         cause = sentences(_cause(signs, scene), who.quote("The negotiator's last word was"))
         if not obstacle.knob:
-            return Story(f"{jobs}, although {_although(obstacle, who)}", cause, _where_to_look(obstacle, who, scene))
+            what, advice = f"{jobs}, although {_although(obstacle, who)}", _where_to_look(obstacle, who, scene)
+            return Story(what, cause, advice, is_a_mystery=self.is_unexplained(signs), names_the_owners=True)
         advice = Advice(
             f"If that is not meant, change {obstacle.knob} on {who.hosts()} and run ",
             RECONFIG,
             " there. ",
             where_set(obstacle.knob, obstacle.host, scene, obstacle.daemon),
         )
-        return Story(f"{jobs}: {self.verdict(signs, scene)}", cause, advice)
+        return Story(jobs, cause, advice, self.verdict(signs, scene), knobs=(obstacle.knob,), names_the_owners=True)
 
     def verdict(self, signs: list[Stuck], scene: Scene) -> str:
         who, obstacle = Who(signs, scene), signs[0].key
@@ -158,7 +163,7 @@ def _cause(signs: list[Stuck], scene: Scene) -> str:
         case Barrier.SUSPECT_KNOB:
             return f"{unused} No line says why, but that knob can keep jobs from slots."
         case Barrier.UNKNOWN:
-            return f"{unused} {NO_LINE_SAYS_WHY}"
+            return unused
 
 
 def _where_to_look(obstacle: Obstacle, who: Who, scene: Scene) -> Advice:

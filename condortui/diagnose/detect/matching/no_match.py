@@ -15,13 +15,24 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.job import Account, Job, Status
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted, listed
 from condortui.state.idle.idle_groups import IdleGroup
-from condortui.state.idle.misfits import Conflict, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
+from condortui.state.idle.misfits import (
+    Conflict,
+    Misfit,
+    NoSuchAttribute,
+    NoSuchValue,
+    Refusal,
+    TooBig,
+    Unmet,
+    in_common,
+    name_of,
+)
 from condortui.state.idle.obstacles import obstacle_of
-from condortui.state.idle.origins import Origin, origin_of
+from condortui.state.idle.origins import Origin, Source, origin_of
 from condortui.state.idle.waits import has_a_free_slot, has_waited_long, may_run_elsewhere, refusers
 
 _CLOCK_SLACK = 2
@@ -96,6 +107,11 @@ class NoMatch(Rule[Rejections]):
                 idle_slots=slots.idle,
             )
 
+    def identity(self, key: Unmatched) -> Identity:
+        variant, subject = name_of(key.misfit) if key.misfit else ("", ())
+        origin = (key.origin.host, key.origin.knob.upper()) if key.origin else ()
+        return Identity(self.kind, variant, (key.owner, *subject, *origin))
+
     def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | Hindrance | PoolIsShort | AttributesMissing]:
         if misfit := sign.key.misfit:
             yield from map(AttributesMissing, _where_an_attribute_is_missing(misfit, sign.host, scene))
@@ -117,7 +133,7 @@ class NoMatch(Rule[Rejections]):
     def story(self, signs: list[Rejections], scene: Scene) -> Story:
         who, key = Who(signs, scene), signs[0].key
         if key.misfit:
-            return _misfit_story(key.misfit, signs, scene)
+            return _misfit_story(_misfit_of(signs), signs, scene)
         at_least = "at least " if len(signs) > 1 else ""
         cycles = at_least + counted(min(sign.count for sign in signs), "cycle")
         if key.slots_were_read:
@@ -129,11 +145,12 @@ class NoMatch(Rule[Rejections]):
             f'The negotiator said "no match found" in {cycles} in a row. {meanwhile} The logs do not say which '
             "requirement is not met.",
             Advice("To see which, ", who.run_for_one_job("condor_q", "-better-analyze"), "."),
+            names_the_owners=bool(key.owner),
         )
 
     def verdict(self, signs: list[Rejections], scene: Scene) -> str:
-        if misfit := signs[0].key.misfit:
-            return reason(misfit, Who(signs, scene).hosts(), scene)
+        if signs[0].key.misfit:
+            return reason(_misfit_of(signs), Who(signs, scene).hosts(), scene)
         return "no slot matches it, and the logs do not say which requirement is not met"
 
     def aftermath(self, signs: list[Rejections], scene: Scene) -> str:
@@ -219,10 +236,15 @@ def _may_be_a_missing_host(misfit: Misfit, absent: Sequence[str], scene: Scene) 
     return not isinstance(misfit, TooBig | Refusal)
 
 
+def _misfit_of(signs: list[Rejections]) -> Misfit:
+    return in_common([sign.key.misfit for sign in signs if sign.key.misfit])
+
+
 def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Story:
     who, owner = Who(signs, scene), signs[0].key.owner
     jobs = sentence(who.jobs) + (f" of {owner}" if owner else "")
-    summary = f"{jobs} cannot start: {reason(misfit, who.hosts(), scene, who.by_jobs('it', 'each'))}"
+    why = reason(misfit, who.hosts(), scene, who.by_jobs("it", "each"))
+    knobs: tuple[str, ...] = ("START",) if isinstance(misfit, Refusal) else ()
     if isinstance(misfit, Refusal):
         cause = f"Only slots on {who.hosts()} meet the requirements, and all of them refuse."
         advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene, "startd"))
@@ -237,8 +259,15 @@ def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Stor
         cause = sentences(cause, signs[0].detail)
     origin = signs[0].key.origin
     for explanation in filter(None, (added_by_submit(misfit), explained(origin, scene) if origin else None)):
-        cause, advice = sentences(cause, explanation.cause), explanation.advice
-    return Story(summary, cause, advice)
+        cause, advice, knobs = sentences(cause, explanation.cause), explanation.advice, knobs + explanation.knobs
+    knobs += (
+        (origin.knob, "STARTD_ATTRS")
+        if origin and origin.source is Source.NOT_SET
+        else (origin.knob,)
+        if origin
+        else ()
+    )
+    return Story(f"{jobs} cannot start", cause, advice, why, knobs=knobs, names_the_owners=bool(owner))
 
 
 def _still_waits(job: Job, since: float) -> bool:

@@ -7,9 +7,10 @@ from condortui.diagnose.tell.misfit_words import reason, what_to_change
 from condortui.diagnose.tell.phrases import opening
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
 from condortui.state.idle.idle_groups import IdleGroup
-from condortui.state.idle.misfits import Refusal, refusal_by, refusing
+from condortui.state.idle.misfits import Refusal, name_of, refusal_by, refusing
 from condortui.state.idle.waits import has_waited_long, wants_only_a_slot
 
 IdleHost = Sign[Refusal]
@@ -30,13 +31,18 @@ class StartRefuses(Rule[IdleHost]):
             if not group.misfit and wants_only_a_slot(group, scene) and has_waited_long(group, scene):
                 yield from (sign for sign in _idle_hosts(group, scene) if sign.key not in told_by_no_match)
 
+    def identity(self, key: Refusal) -> Identity:
+        return Identity(self.kind, *name_of(key))
+
     def story(self, signs: list[IdleHost], scene: Scene) -> Story:
         who, refusal = Who(signs, scene), signs[0].key
         sits = who.by_hosts("sits", "sit")
         return Story(
-            f"{opening(who.hosts())} {sits} idle: {reason(refusal, who.hosts(), scene, 'jobs')}",
+            f"{opening(who.hosts())} {sits} idle",
             f"Its slots meet the requirements of {who.jobs}, which {who.by_jobs('waits', 'wait')} for other hosts.",
             Advice(what_to_change(refusal, who), " ", where_set("START", signs[0].host, scene, "startd")),
+            why=reason(refusal, who.hosts(), scene, "jobs"),
+            knobs=("START",),
         )
 
     def mended(self, sign: IdleHost, scene: Scene) -> bool:

@@ -18,11 +18,10 @@ from condortui.pool.hosts.host import Host
 _ENOUGH = 5
 _RULES_SHOWN = 2
 
-Refusals = Sign[tuple[str, ...]]
-"""The key has the names of the submit requirements."""
+Submissions = Sign[None]
 
 
-class SubmitsRefused(Rule[Refusals]):
+class SubmitsRefused(Rule[Submissions]):
     """A schedd with submit requirements has taken in none of 5 submissions or more since it last read its config.
 
     It logs that a submission began, and not that it was refused, so this is inferred from its queue and history.
@@ -31,24 +30,27 @@ class SubmitsRefused(Rule[Refusals]):
     kind = "submits-refused"
     symptom = "submission refused", "submissions refused"
 
-    def of_pool(self, scene: Scene) -> Iterator[Refusals]:
+    def of_pool(self, scene: Scene) -> Iterator[Submissions]:
         for host in scene.watched():
-            config = host.answers.config
-            names = config.words("SUBMIT_REQUIREMENT_NAMES", "schedd") if config else []
-            if names and (refused := _all_refused(host, scene)):
-                evidence = [refused[0], refused[-1]]
-                yield Sign(tuple(names), evidence, Severity.WARNING, host.name, count=len(refused), inferred=True)
+            if _requirements(host.name, scene) and (refused := _all_refused(host, scene)):
+                yield Sign(
+                    key=None,
+                    incident=host.name,
+                    evidence=[refused[0], refused[-1]],
+                    severity=Severity.WARNING,
+                    host=host.name,
+                    count=len(refused),
+                    inferred=True,
+                )
 
-    def explains(self, sign: Refusals, scene: Scene) -> Iterator[RefusesSubmits]:
+    def explains(self, sign: Submissions, scene: Scene) -> Iterator[RefusesSubmits]:
         yield RefusesSubmits(sign.host)
 
-    def story(self, signs: list[Refusals], scene: Scene) -> Story:
-        host, names = Who(signs, scene).hosts(ACCESS_POINT), signs[0].key
-        settings = (
-            f" {where_set(f'SUBMIT_REQUIREMENT_{name}', signs[0].host, scene)}" for name in names[:_RULES_SHOWN]
-        )
+    def story(self, signs: list[Submissions], scene: Scene) -> Story:
+        host, names = Who(signs, scene).hosts(ACCESS_POINT), _requirements(signs[0].host, scene)
+        knobs = tuple(f"SUBMIT_REQUIREMENT_{name}" for name in names[:_RULES_SHOWN])
         return Story(
-            f"{opening(host)} takes in no jobs: the submit requirement {listed(map(brief, names))} may refuse them",
+            f"{opening(host)} takes in no jobs",
             f"The last {signs[0].count:,} submissions began, and none of them reached the queue. "
             "The schedd tells only the submitter why.",
             Advice(
@@ -56,12 +58,19 @@ class SubmitsRefused(Rule[Refusals]):
                 "job. If one is wrong, correct it and run ",
                 RECONFIG,
                 f" on {host}.",
-                *settings,
+                *(Advice(" ", where_set(knob, signs[0].host, scene)) for knob in knobs),
             ),
+            why=f"the submit requirement {listed(map(brief, names))} may refuse them",
+            knobs=knobs,
         )
 
-    def mended(self, sign: Refusals, scene: Scene) -> bool:
+    def mended(self, sign: Submissions, scene: Scene) -> bool:
         return False  # A job that gets in, or a new config, takes the sign away.
+
+
+def _requirements(host: str | None, scene: Scene) -> list[str]:
+    config = scene.config(host)
+    return config.words("SUBMIT_REQUIREMENT_NAMES", "schedd") if config else []
 
 
 def _all_refused(host: Host, scene: Scene) -> list[Event]:

@@ -1,22 +1,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 
+from condortui.diagnose.detect.network.methods import POLICIES_THAT_AGREE, SPELLINGS, Needs, needs_of
 from condortui.diagnose.detect.reasons import words
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import HostDown, Isolated, Refused, ShutOut, Unauthenticated
-from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, opening, quoted, sentences
+from condortui.diagnose.tell.phrases import opening, quoted, sentences
 from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import Who
-from condortui.model.advice import Advice, Command
+from condortui.model.advice import Advice
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.faults import Burst
 
 _METHOD = re.compile(r"(?:using |^|\|)(IDTOKENS|TOKEN|SCITOKENS?|SSL|KERBEROS|GSI|MUNGE|PASSWORD|FS)\b", re.IGNORECASE)
-_SPELLINGS = {"TOKEN": "IDTOKENS", "SCITOKEN": "SCITOKENS"}
 # AUTHENTICATE codes 1002, 1005 and 1006: the handshake or the key exchange broke off, or timed out.
 _BROKE_OFF = re.compile(r"\bAUTHENTICATE:100[256]:|(?:^|\|)100[256]:|1003:Failed to authenticate with any method$")
 _TIMED_OUT = "AUTHENTICATE:1006:"
@@ -25,25 +25,16 @@ _OFTEN = 4
 _SLACK = 2
 _BETWEEN_UPDATES = 300
 _SOON = 30  # Peers that talk this soon after a failure can authenticate.
-_NEEDS = {
-    "SSL": "SSL needs AUTH_SSL_SERVER_CERTFILE and AUTH_SSL_SERVER_KEYFILE to be readable, and signed by a CA that the "
-    "peer trusts.",
-    "SCITOKENS": "SCITOKENS needs a token that has not expired, with the right audience, and its issuer in "
-    "CERTIFICATE_MAPFILE.",
-    "KERBEROS": "KERBEROS needs a valid keytab or ticket, and clocks that agree.",
-    "GSI": "GSI needs a proxy or host certificate that has not expired, with its name in the map file.",
-    "PASSWORD": "PASSWORD needs the same pool password on both hosts.",
-}
 
 
 _Timeouts = dict[tuple[str, str | None], list[Burst]]  # By server and client.
 
 
-class Failure(Enum):
-    BROKE_OFF = auto()  # Before any credential was judged.
-    OCCASIONAL = auto()  # Between peers that otherwise talk.
-    LASTING = auto()
-    OF_A_TOOL = auto()  # Someone with no credential ran a command on a host whose daemons have theirs.
+class Failure(StrEnum):
+    BROKE_OFF = "broke-off"  # Before any credential was judged.
+    OCCASIONAL = "occasional"  # Between peers that otherwise talk.
+    LASTING = "lasting"
+    OF_A_TOOL = "of-a-tool"  # Someone with no credential ran a command on a host whose daemons have theirs.
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -98,6 +89,8 @@ class AuthenticationFailed(Rule[Attempt]):
         fullest = max((sign.detail for sign in signs), key=len).replace("|", " | ")
         example = f"HTCondor says: {quoted(fullest)}" if fullest else ""
         more = Advice(f"For more detail, add D_SECURITY to ALL_DEBUG on {host} and run ", RECONFIG, " there.")
+        if _logs_security(signs, scene):
+            more = Advice(f"The logs on {host} have more detail, because ALL_DEBUG there has D_SECURITY.")
         if signs[0].key is Failure.OF_A_TOOL:
             clients = scene.names((sign.client for sign in signs), "a host")
             servers = scene.names((sign.server for sign in signs), "a peer")
@@ -111,8 +104,9 @@ class AuthenticationFailed(Rule[Attempt]):
             failed = "did not finish a handshake" if is_rare else "cannot finish handshakes"
             return Story(
                 f"{opening(host)} {failed} with {peers}",
-                sentences(f"One side gave up{who.times} before any credential was checked.", NO_LINE_SAYS_WHY),
+                f"One side gave up{who.times} before any credential was checked.",
                 "If it stays rare, there is nothing to do." if is_rare else more,
+                is_a_mystery=True,
             )
         methods = _methods(signs)
         with_methods = f" ({', '.join(methods)})" if methods else ""
@@ -124,11 +118,19 @@ class AuthenticationFailed(Rule[Attempt]):
             summary = f"{opening(peers)} cannot authenticate with {host}"
         else:
             summary = f"Authentication fails between {host} and {peers}"
-        return Story(
-            summary + with_methods,
-            sentences(f"Authentication failed{who.times}.", example),
-            _advice(signs, methods, host, scene),
+        needs, knobs = _needs(signs, methods, scene)
+        clients = scene.names((sign.client for sign in signs), "the client")
+        stranger = f"If {clients} is not yours, it was right to refuse it: give it no credential. "
+        advice = Advice(
+            "" if all(_has_logs(sign.client, scene) for sign in signs) else stranger,
+            needs,
+            "After a change, run ",
+            RECONFIG,
+            f" on {host}. ",
+            more if _logs_security(signs, scene) else "For more detail, add D_SECURITY to ALL_DEBUG there first.",
         )
+        cause = sentences(f"Authentication failed{who.times}.", example)
+        return Story(summary + with_methods, cause, advice, knobs=knobs)
 
     def mended(self, sign: Attempt, scene: Scene) -> bool:
         if sign.key is Failure.BROKE_OFF and any(
@@ -142,40 +144,15 @@ class AuthenticationFailed(Rule[Attempt]):
         return scene.talked_since(sign.server, sign.client, sign.last)
 
 
-def _advice(signs: list[Attempt], methods: list[str], host: str, scene: Scene) -> Advice:
-    clients = scene.names((sign.client for sign in signs), "the client")
-    servers = scene.names((sign.server for sign in signs), "the server")
-    needs: list[str] = [f"{_NEEDS[method]} " for method in methods if method in _NEEDS]
-    if "IDTOKENS" in methods:
-        tokens = Advice(
-            "IDTOKENS needs a valid token for this TRUST_DOMAIN (as root, ",
-            Command("condor_token_list"),
-            f" on {clients} shows them), or a copy of the signing key from SEC_PASSWORD_DIRECTORY on {servers}. "
-            "That key gives full control of the pool. ",
-        )
-        needs.insert(0, tokens)
+def _needs(signs: list[Attempt], methods: list[str], scene: Scene) -> Needs:
     if all(_CANNOT_AGREE in sign.detail for sign in signs):
-        needs = [
-            "Their security policies conflict: one side has REQUIRED where the other has NEVER. Compare the SEC_ knobs "
-            "for AUTHENTICATION, ENCRYPTION and INTEGRITY on both, and raise the weaker. "
-        ]
-    elif not needs and "FS" in methods and all(sign.is_local for sign in signs):
-        needs = [
-            "FS needs every user to be able to create files in /tmp, or in FS_LOCAL_DIR: its mode should be 1777. "
-        ]
-    elif not needs:
-        needs = [
-            "Add a method that both can use, such as IDTOKENS or SSL, to SEC_DEFAULT_AUTHENTICATION_METHODS, and keep "
-            "the others. FS works only within one host, and CLAIMTOBE and ANONYMOUS let anyone in. "
-        ]
-    are_ours = all(_has_logs(sign.client, scene) for sign in signs)
-    return Advice(
-        "" if are_ours else f"If {clients} is not yours, it was right to refuse it: give it no credential. ",
-        *needs,
-        "After a change, run ",
-        RECONFIG,
-        f" on {host}. For more detail, add D_SECURITY to ALL_DEBUG there first.",
-    )
+        return POLICIES_THAT_AGREE
+    return needs_of(methods, list(dict.fromkeys((sign.client, sign.server) for sign in signs)), scene)
+
+
+def _logs_security(signs: list[Attempt], scene: Scene) -> bool:
+    configs = (scene.config(sign.host) for sign in signs)
+    return all(config and "D_SECURITY" in config.value("ALL_DEBUG").upper() for config in configs)
 
 
 def _took_a_job_since(schedd: str | None, since: float, scene: Scene) -> bool:
@@ -315,4 +292,4 @@ def _methods(signs: list[Attempt]) -> list[str]:
     named = (
         name.upper() for detail in dict.fromkeys(sign.detail for sign in signs) for name in _METHOD.findall(detail)
     )
-    return list(dict.fromkeys(_SPELLINGS.get(name, name) for name in named))
+    return list(dict.fromkeys(SPELLINGS.get(name, name) for name in named))

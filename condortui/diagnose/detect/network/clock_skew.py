@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -15,15 +15,14 @@ from condortui.pool.time.handshakes import middle
 _ENOUGH_FOR_A_MAJORITY = 3
 
 
-class Known(Enum):
-    BY_ASKING = auto()
-    FROM_SHARED_MOMENTS = auto()
-    FROM_A_JUMP = auto()
-    FROM_KERBEROS = auto()
+class ClockFault(StrEnum):
+    OFF = "off"
+    JUMPED = "jumped"
+    FAR_FROM_KERBEROS = "far-from-kerberos"
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Skew(Sign[Known]):
+class Skew(Sign[ClockFault]):
     seconds_ahead: float = 0
 
 
@@ -41,7 +40,7 @@ class ClockSkew(Rule[Skew]):
         for burst in scene.faults.of(Kind.CLOCK_SKEW):
             host = burst.last.log.host
             yield Skew(
-                key=Known.FROM_A_JUMP if "seconds" in burst.last.fields else Known.FROM_KERBEROS,
+                key=ClockFault.JUMPED if "seconds" in burst.last.fields else ClockFault.FAR_FROM_KERBEROS,
                 incident=host,
                 evidence=burst.evidence,
                 severity=Severity.WARNING,
@@ -54,13 +53,13 @@ class ClockSkew(Rule[Skew]):
         host, seconds = who.hosts("this host"), abs(sign.seconds_ahead)
         state = f"is {length_of_time(seconds)} {'ahead' if sign.seconds_ahead > 0 else 'behind'}"
         match sign.key:
-            case Known.BY_ASKING:
+            case ClockFault.OFF if not sign.inferred:
                 cause = f"Asked for the time, {host} was {seconds:,.0f} s off."
-            case Known.FROM_SHARED_MOMENTS:
+            case ClockFault.OFF:
                 cause = f"{host} and another host logged the same moments {seconds:,.0f} s apart, time zones aside."
-            case Known.FROM_A_JUMP:
+            case ClockFault.JUMPED:
                 state, cause = "jumped", who.quote("A daemon says")
-            case Known.FROM_KERBEROS:
+            case ClockFault.FAR_FROM_KERBEROS:
                 state, cause = "is too far from its Kerberos server's", who.quote("A daemon says")
         return Story(
             f"The clock on {host} {state}",
@@ -70,7 +69,7 @@ class ClockSkew(Rule[Skew]):
 
     def mended(self, sign: Skew, scene: Scene) -> bool:
         """A measured skew is no longer a sign once the clock is right."""
-        return sign.key in (Known.FROM_A_JUMP, Known.FROM_KERBEROS) and scene.ran_well(sign.host, sign.last)
+        return sign.key is not ClockFault.OFF and scene.ran_well(sign.host, sign.last)
 
 
 def _measured(scene: Scene) -> Iterator[Skew]:
@@ -86,7 +85,7 @@ def _measured(scene: Scene) -> Iterator[Skew]:
         evidence = (host.clock_reading,) if host.clock_reading else host.clock.skew_evidence
         if abs(skew) > scene.thresholds.clock_skew_seconds and (answers or evidence):
             yield Skew(
-                key=Known.BY_ASKING if was_asked else Known.FROM_SHARED_MOMENTS,
+                key=ClockFault.OFF,
                 incident=host.name,
                 evidence=() if answers else evidence,
                 answers=answers,

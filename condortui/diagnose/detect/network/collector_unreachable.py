@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 from math import inf
 
 from condortui.diagnose.detect.network.collectors import (
     collectors_of,
     knob_for_other_pools,
     meant_in_place_of,
+    names_only_collectors,
     reached_its_own_collector,
 )
 from condortui.diagnose.detect.scene import Scene
@@ -42,28 +43,28 @@ _UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contac
 _NOTHING_MATCHES = "No new job is matched until it is back."
 
 
-class Outage(Enum):
-    RESTART = auto()
-    BRIEF = auto()  # Updates got through right afterwards.
-    STOPPED = auto()
-    STOPPED_WITH_ITS_MASTER = auto()
-    NOT_IN_DAEMON_LIST = auto()
-    FROZEN = auto()
-    NOT_RUNNING = auto()
-    WRONG_HOST = auto()  # The client calls a host that is not meant to run a collector.
-    WRONG_ADDRESS = auto()  # The client has the right name, which resolves to another address there.
-    OTHER_POOL = auto()  # The client flocks to it, or sends it copies of its ads.
-    ONLY_SOME_CLIENTS = auto()  # The collector hears from others.
-    UNEXPLAINED = auto()
+class Cutoff(StrEnum):
+    RESTART = "restart"
+    BRIEF = "brief"  # Updates got through right afterwards.
+    STOPPED = "stopped"
+    STOPPED_WITH_ITS_MASTER = "stopped-with-its-master"
+    NOT_IN_DAEMON_LIST = "not-in-daemon-list"
+    FROZEN = "frozen"
+    NOT_RUNNING = "not-running"
+    WRONG_HOST = "wrong-host"  # The client calls a host that is not meant to run a collector.
+    WRONG_ADDRESS = "wrong-address"  # The client has the right name, which resolves to another address there.
+    OTHER_POOL = "other-pool"  # The client flocks to it, or sends it copies of its ads.
+    ONLY_SOME_CLIENTS = "only-some-clients"  # The collector hears from others.
+    UNEXPLAINED = "unexplained"
 
 
-_PASSING = (Outage.RESTART, Outage.BRIEF)
-_MINOR = (*_PASSING, Outage.OTHER_POOL)
-_AT_THE_CLIENT = (Outage.WRONG_HOST, Outage.WRONG_ADDRESS, Outage.OTHER_POOL, Outage.ONLY_SOME_CLIENTS)
+_PASSING = (Cutoff.RESTART, Cutoff.BRIEF)
+_MINOR = (*_PASSING, Cutoff.OTHER_POOL)
+_AT_THE_CLIENT = (Cutoff.WRONG_HOST, Cutoff.WRONG_ADDRESS, Cutoff.OTHER_POOL, Cutoff.ONLY_SOME_CLIENTS)
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class FailedUpdate(Sign[Outage]):
+class FailedUpdate(Sign[Cutoff]):
     server: str | None
     client: str | None = None  # None if the collector is known to be down before any client complains.
     success: str = ""  # The sort of contact that shows that this client gets through; empty for any.
@@ -109,7 +110,7 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         yield ShutOut(sign.client) if sign.client else Misconfigured(sign.server)
 
     def is_unexplained(self, signs: list[FailedUpdate]) -> bool:
-        return signs[0].key in (Outage.NOT_RUNNING, Outage.ONLY_SOME_CLIENTS, Outage.UNEXPLAINED)
+        return signs[0].key in (Cutoff.NOT_RUNNING, Cutoff.ONLY_SOME_CLIENTS, Cutoff.UNEXPLAINED)
 
     def story(self, signs: list[FailedUpdate], scene: Scene) -> Story:
         who, outage = Who(signs, scene), signs[0].key
@@ -120,29 +121,30 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         if are_past(signs):
             effect = sentences(failed, "No new job could be matched through it.")
             return past_story(f"The collector on {where} was stopped on purpose", signs, scene, effect)
-        if outage is Outage.RESTART:
+        if outage is Cutoff.RESTART:
             return Story(
                 f"The collector on {where} was restarting",
                 f"{failed} That was while it started.",
                 "There is nothing to do. Hosts report again by themselves.",
             )
-        if outage is Outage.BRIEF:
+        if outage is Cutoff.BRIEF:
             return Story(
                 f"{opening(clients)} briefly lost the collector on {where}",
                 sentences(failed, who.quote("The reason"), "Updates got through again within a minute."),
                 f"If it is rare, there is nothing to do. Otherwise read {who.log('collector')} at these times.",
             )
-        if outage not in (*_AT_THE_CLIENT, Outage.UNEXPLAINED):
+        if outage not in (*_AT_THE_CLIENT, Cutoff.UNEXPLAINED):
             state, advice = _why_it_is_down(signs[-1], where, scene)
-            return Story(f"The collector on {where} {state}", sentences(failed, _NOTHING_MATCHES), advice)
-        if outage is Outage.WRONG_ADDRESS:
+            knobs = ("DAEMON_LIST",) if outage is Cutoff.NOT_IN_DAEMON_LIST else ()
+            return Story(f"The collector on {where} {state}", sentences(failed, _NOTHING_MATCHES), advice, knobs=knobs)
+        if outage is Cutoff.WRONG_ADDRESS:
             wrong = scene.names((sign.dialled for sign in signs), "another address")
             return Story(
                 f"{opening(clients)} looks for the collector at {wrong}, and not on {where}",
                 f"{failed} Its config names {where}, so that name probably resolves to the wrong address there.",
                 Advice(f"On {clients}, correct that name in /etc/hosts or in DNS, then run ", RECONFIG, " there."),
             )
-        if outage is Outage.OTHER_POOL:
+        if outage is Cutoff.OTHER_POOL:
             knob = signs[-1].other_pools_knob or "the config"
             return Story(
                 f"{opening(clients)} cannot reach another pool's collector, on {where}",
@@ -152,29 +154,33 @@ class CollectorUnreachable(Rule[FailedUpdate]):
                     RECONFIG,
                     " there. A schedd forgets a pool that was taken out only when it restarts.",
                 ),
+                knobs=(knob,) if signs[-1].other_pools_knob else (),
             )
         through_ccb = all(sign.through_ccb for sign in signs)
         knob = "CCB_ADDRESS" if through_ccb else "COLLECTOR_HOST"
         setting = where_set(knob, signs[-1].client, scene)
-        if outage is Outage.WRONG_HOST:
+        if outage is Cutoff.WRONG_HOST:
             real = scene.names(scene.collectors, CENTRAL_MANAGER)
             config = scene.config(signs[-1].client)
+            is_corrected = all(names_only_collectors(knob, sign.client, scene) for sign in signs)
             if config and (source := source_of(knob, config)):
                 knob = source.knob  # It is often CONDOR_HOST, on which other knobs depend too.
+            change = f"{knob} already names {real}, so" if is_corrected else f"make {knob} name {real}, then"
             uses = "looks for its connection broker on" if through_ccb else "reports to"
             effect = "Hosts outside its network cannot connect to it without one." if through_ccb else failed
             return Story(
                 f"{opening(clients)} {uses} {where}, which runs no collector",
                 f"{effect} The pool's collector is on {real}.",
-                Advice(f"On {clients}, make {knob} name {real}, then run ", RECONFIG, " there. ", setting),
+                Advice(f"On {clients}, {change} run ", RECONFIG, " there. ", setting),
+                knobs=(knob,),
             )
-        check = "" if outage is Outage.ONLY_SOME_CLIENTS else f"Check in {who.log('master')} that the collector runs. "
+        check = "" if outage is Cutoff.ONLY_SOME_CLIENTS else f"Check in {who.log('master')} that the collector runs. "
         return Story(
             f"{opening(clients)} cannot reach the {'connection broker' if through_ccb else 'collector'} on {where}",
             sentences(
                 failed,
                 who.quote("The reason"),
-                "Other hosts do reach it." if outage is Outage.ONLY_SOME_CLIENTS else "",
+                "Other hosts do reach it." if outage is Cutoff.ONLY_SOME_CLIENTS else "",
                 "A host that cannot reach it drops out of the pool.",
             ),
             Advice(
@@ -185,6 +191,7 @@ class CollectorUnreachable(Rule[FailedUpdate]):
                 " there. ",
                 setting,
             ),
+            knobs=(knob,),
         )
 
     def mended(self, sign: FailedUpdate, scene: Scene) -> bool:
@@ -192,9 +199,9 @@ class CollectorUnreachable(Rule[FailedUpdate]):
             return True
         if sign.client is None:
             return False  # Once the collector is up, there is no such sign.
-        if sign.key is Outage.RESTART or scene.was_restarted(sign.client, sign.last):
+        if sign.key is Cutoff.RESTART or scene.was_restarted(sign.client, sign.last):
             return True
-        if sign.key is Outage.OTHER_POOL:
+        if sign.key is Cutoff.OTHER_POOL:
             return (
                 scene.stayed_up(sign.client, sign.evidence[-1].log.daemon, sign.last)
                 or scene.now - sign.last > _UPDATE_INTERVAL
@@ -205,7 +212,7 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         # A client whose config has been corrected talks to another collector than the one that it failed to reach.
         servers = scene.collectors if sign.server not in scene.collectors else [sign.server]
         # It may call the wrong one a last time, just after its first update to the right one.
-        since = sign.last - GRACE if sign.key is Outage.WRONG_HOST else sign.last
+        since = sign.last - GRACE if sign.key is Cutoff.WRONG_HOST else sign.last
         return any(scene.talked_since(one, sign.client, since, sign.success) for one in (sign.server, *servers))
 
 
@@ -224,13 +231,13 @@ def _down(host: Host, scene: Scene) -> FailedUpdate | None:
     if outage is None or outage.how is How.CRASHED or not (outage.lines or outage.answers):
         return None
     if "collector" not in lives.should_run:
-        why = Outage.NOT_IN_DAEMON_LIST
+        why = Cutoff.NOT_IN_DAEMON_LIST
     elif outage.how is How.STOPPED:
         if scene.now - outage.since < GRACE:
             return None
-        why = Outage.STOPPED_WITH_ITS_MASTER if host.is_down("master") else Outage.STOPPED
+        why = Cutoff.STOPPED_WITH_ITS_MASTER if host.is_down("master") else Cutoff.STOPPED
     else:
-        why = Outage.FROZEN if outage.how is How.FROZEN else Outage.NOT_RUNNING
+        why = Cutoff.FROZEN if outage.how is How.FROZEN else Cutoff.NOT_RUNNING
     return FailedUpdate(
         key=why,
         evidence=outage.lines,
@@ -248,7 +255,7 @@ def _down(host: Host, scene: Scene) -> FailedUpdate | None:
 def _was_stopped(host: Host, scene: Scene) -> Iterator[FailedUpdate]:
     for stop, downtime in past_stops(host, "collector", scene):
         yield FailedUpdate(
-            key=Outage.STOPPED_WITH_ITS_MASTER if was_down(host, "master", downtime, scene) else Outage.STOPPED,
+            key=Cutoff.STOPPED_WITH_ITS_MASTER if was_down(host, "master", downtime, scene) else Cutoff.STOPPED,
             evidence=stop.lines,
             host=host.name,
             count=0,
@@ -275,14 +282,14 @@ def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[Faile
     outage = stop.key if stop else _outage(burst, server, success, down, scene)
     dialled = scene.peer(connects[0], "server") if connects else server
     if meant := meant_in_place_of(dialled, burst, scene):
-        outage, server = Outage.WRONG_ADDRESS, meant
+        outage, server = Cutoff.WRONG_ADDRESS, meant
     knob = knob_for_other_pools(client, server, scene)
-    if knob or (outage is Outage.WRONG_HOST and reached_its_own_collector(burst, scene)):
-        outage = Outage.OTHER_POOL
+    if knob or (outage is Cutoff.WRONG_HOST and reached_its_own_collector(burst, scene)):
+        outage = Cutoff.OTHER_POOL
     at_fault, other = (client, server) if outage in _AT_THE_CLIENT else (server, client)
     return FailedUpdate(
         key=outage,
-        incident=server if outage is Outage.WRONG_HOST else None,
+        incident=server if outage is Cutoff.WRONG_HOST else None,
         evidence=[*connects[:1], *burst.evidence],
         severity=Severity.WARNING if outage in _MINOR else Severity.ERROR,
         host=at_fault,
@@ -299,38 +306,38 @@ def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[Faile
     )
 
 
-def _outage(burst: Burst, server: str | None, success: str, down: dict[str, FailedUpdate], scene: Scene) -> Outage:
+def _outage(burst: Burst, server: str | None, success: str, down: dict[str, FailedUpdate], scene: Scene) -> Cutoff:
     client, first, last = burst.first.log.host, scene.time(burst.first), scene.time(burst.last)
     if server in down and last >= down[server].first - GRACE:
         return down[server].key
     # The first start in the collector's log counts too: hosts that start together do not wait for each other.
     start = scene.next_start(server, "collector", last - (_UPDATE_INTERVAL if burst.count <= 2 else _SETTLING))
     if start - _BRIEF - GRACE <= first:
-        return Outage.RESTART
+        return Cutoff.RESTART
     if last - first < _BRIEF and any(last < time < last + _BRIEF for time in scene.talks(server, client, success)):
-        return Outage.BRIEF
+        return Cutoff.BRIEF
     if server in scene.pool.hosts:
         host = scene.pool.hosts[server]
         if host.ended("collector", last + 1) and any(stop.daemon == "collector" for stop in scene.lives(server).stops):
-            return Outage.RESTART if scene.now - last < GRACE and host.is_down("collector") else Outage.STOPPED
+            return Cutoff.RESTART if scene.now - last < GRACE and host.is_down("collector") else Cutoff.STOPPED
         if scene.collectors and server not in scene.collectors and "master" in host.daemons():
-            return Outage.WRONG_HOST
+            return Cutoff.WRONG_HOST
     others = (name for name in scene.pool.hosts if name not in (client, server))
     if any(scene.talked_since(server, other, max(first, last - _UPDATE_INTERVAL)) for other in others):
-        return Outage.ONLY_SOME_CLIENTS
-    return Outage.UNEXPLAINED
+        return Cutoff.ONLY_SOME_CLIENTS
+    return Cutoff.UNEXPLAINED
 
 
 def _why_it_is_down(sign: FailedUpdate, where: str, scene: Scene) -> tuple[str, Advice]:
     start = start_command("collector", sign.server, scene)
     match sign.key:
-        case Outage.STOPPED:
+        case Cutoff.STOPPED:
             return "was stopped on purpose", Advice(f"On {where}, run ", start, ".")
-        case Outage.STOPPED_WITH_ITS_MASTER:
+        case Cutoff.STOPPED_WITH_ITS_MASTER:
             return "was stopped on purpose, with its master", Advice(f"On {where}, run ", START_HTCONDOR, ".")
-        case Outage.FROZEN:
+        case Cutoff.FROZEN:
             return "is suspended", thaw("collector", [sign.server], scene)
-        case Outage.NOT_IN_DAEMON_LIST:
+        case Cutoff.NOT_IN_DAEMON_LIST:
             setting = where_set("DAEMON_LIST", sign.server, scene)
             return "is not in DAEMON_LIST", Advice(
                 f"Add COLLECTOR to DAEMON_LIST on {where}, then run ",

@@ -15,6 +15,12 @@ def collectors_of(host: Host, scene: Scene) -> list[str]:
     return _hosts_in("COLLECTOR_HOST", config, scene) if config else []
 
 
+def names_only_collectors(knob: str, client: str | None, scene: Scene) -> bool:
+    config = scene.config(client)
+    named = _hosts_in(knob, config, scene) if config else []
+    return bool(named) and set(named) <= set(scene.collectors)
+
+
 def knob_for_other_pools(client: str, server: str | None, scene: Scene) -> str:
     config = scene.config(client)
     if config is None or server in collectors_of(scene.pool.hosts[client], scene):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.link.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
-from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, opening, sentences
+from condortui.diagnose.tell.phrases import opening, sentences
 from condortui.diagnose.tell.who import Who
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, listed
@@ -13,8 +13,10 @@ from condortui.pool.faults import Burst
 
 _LASTING_SECONDS = 60
 _LASTING_TRIES = 3
+_NO_ADDRESS = "Cannot assign requested address"
+_OF_OUTGOING_ADDRESSES = ("OUT_LOWPORT", "OUT_HIGHPORT", "LOWPORT", "HIGHPORT", "NETWORK_INTERFACE")
 _OF_THE_CLIENT = {
-    "Cannot assign requested address": "check that OUT_LOWPORT to OUT_HIGHPORT, or LOWPORT to HIGHPORT, "
+    _NO_ADDRESS: "check that OUT_LOWPORT to OUT_HIGHPORT, or LOWPORT to HIGHPORT, "
     "has ports to spare, and that NETWORK_INTERFACE is one of its addresses",
     "Network is unreachable": "check its interfaces and its routes to that address",
     "Invalid argument": "check its routes to that address, one of which may be a blackhole",
@@ -48,8 +50,8 @@ class ConnectFailed(Rule[FailedConnect]):
         for sign in signs:
             if _is_meant_for_another_host(sign, scene):
                 sign.standing = Standing.ONLY_AS_SYMPTOM
-            if not sign.key and sign.server != sign.client and _at_the_client(sign):
-                sign.host, sign.peers, sign.incident = sign.client, [sign.server or ""], (sign.client, sign.detail)
+            if not sign.key and sign.server != sign.client and (error := _error_of_the_client(sign)):
+                sign.host, sign.peers, sign.incident = sign.client, [sign.server or ""], (sign.client, error)
         return signs
 
     def explains(self, sign: FailedConnect, scene: Scene) -> Iterator[NoRoute]:
@@ -80,11 +82,13 @@ class ConnectFailed(Rule[FailedConnect]):
         errors = list(dict.fromkeys(brief(sign.detail, 60) for sign in signs if sign.detail))
         addresses = listed(sorted({brief(sign.address) for sign in signs}))
         if signs[0].host != signs[0].server:
-            client = who.hosts("this host")
+            client, error = who.hosts("this host"), _error_of_the_client(signs[0])
             return Story(
-                f"{opening(client)} cannot connect to {who.peers('a peer')}: {errors[0]}",
+                f"{opening(client)} cannot connect to {who.peers('a peer')}",
                 f"Connecting to {addresses} failed{who.times}. That error comes from {client} itself.",
-                f"On {client}, {_at_the_client(signs[0])}.",
+                f"On {client}, {_OF_THE_CLIENT[error]}.",
+                why=errors[0],
+                knobs=_OF_OUTGOING_ADDRESSES if error == _NO_ADDRESS else (),
             )
         if all(sign.host == sign.client for sign in signs):
             return Story(
@@ -96,12 +100,14 @@ class ConnectFailed(Rule[FailedConnect]):
             meaning = "Nothing listens on that port, or a firewall rejects it."
             advice = f"Check that HTCondor runs on {server}, and that its port is open from {clients}."
         else:
-            meaning = who.quote("The error") or NO_LINE_SAYS_WHY
+            meaning = who.quote("The error")
             advice = f"Check that {server} is up, that {clients} can reach that address, and that no firewall drops it."
         return Story(
-            f"{opening(clients)} cannot connect to {server}" + (f": {errors[0]}" if len(errors) == 1 else ""),
-            f"Connecting to {addresses} failed{who.times}. {meaning}",
+            f"{opening(clients)} cannot connect to {server}",
+            sentences(f"Connecting to {addresses} failed{who.times}.", meaning),
             advice,
+            why=errors[0] if len(errors) == 1 else None,
+            is_a_mystery=not errors,
         )
 
     def mended(self, sign: FailedConnect, scene: Scene) -> bool:
@@ -124,9 +130,9 @@ def _is_meant_for_another_host(sign: FailedConnect, scene: Scene) -> bool:
     )
 
 
-def _at_the_client(sign: FailedConnect) -> str | None:
-    """What to check, if the connection never left the client."""
-    return next((check for error, check in _OF_THE_CLIENT.items() if error in sign.detail), None)
+def _error_of_the_client(sign: FailedConnect) -> str:
+    """Empty unless the connection never left the client."""
+    return next((error for error in _OF_THE_CLIENT if error in sign.detail), "")
 
 
 def _failed_connect(burst: Burst, scene: Scene) -> FailedConnect:

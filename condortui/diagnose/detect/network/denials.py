@@ -1,8 +1,8 @@
 """What a PERMISSION DENIED line means, and how to end it without letting a stranger in or locking others out."""
 
 import re
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 from condortui.diagnose.detect.scene import Scene
@@ -35,37 +35,44 @@ _SAFE_IN_A_LIST = re.compile(r"[\w.@:-]+")  # No wildcard, separator or macro.
 _HOST_LISTS_ENDED = (9,)  # From this version on, an address alone admits nobody by default.
 
 
-class Grounds(Enum):
-    """Each value is how the daemon words it."""
-
-    CACHED = "cached result"
-    NOBODY_HAS_ACCESS = "denies all access"
-    IN_DENY_LIST = "policy denies"
-    SETTINGS_DIFFER = "is required for this authorization"
-    WRONG_METHOD = "is not valid for permission level"
-    TOKEN_TOO_NARROW = "bounding set"
-    NOT_IN_ALLOW_LIST = "no matching ALLOW entry"
-    NOT_READ = "(only the client's log was read)"
+class Grounds(StrEnum):
+    CACHED = "cached"
+    NOBODY_HAS_ACCESS = "nobody-has-access"
+    IN_DENY_LIST = "in-deny-list"
+    SETTINGS_DIFFER = "settings-differ"
+    WRONG_METHOD = "wrong-method"
+    TOKEN_TOO_NARROW = "token-too-narrow"
+    NOT_IN_ALLOW_LIST = "not-in-allow-list"
+    NOT_READ = "not-read"  # Only the client's log was read.
 
 
-class Identity(Enum):
-    KNOWN = auto()
-    UNMAPPED = auto()  # It has a credential that maps to no user.
-    UNAUTHENTICATED = auto()
-    ADDRESS_ONLY = auto()  # Condor 6 judged peers by address.
+_AS_THE_DAEMON_SAYS = {
+    "cached result": Grounds.CACHED,
+    "denies all access": Grounds.NOBODY_HAS_ACCESS,
+    "policy denies": Grounds.IN_DENY_LIST,
+    "is required for this authorization": Grounds.SETTINGS_DIFFER,
+    "is not valid for permission level": Grounds.WRONG_METHOD,
+    "bounding set": Grounds.TOKEN_TOO_NARROW,
+}
+
+
+class Credential(StrEnum):
+    KNOWN = "known"
+    UNMAPPED = "unmapped"  # It has a credential that maps to no user.
+    UNAUTHENTICATED = "unauthenticated"
+    ADDRESS_ONLY = "address-only"  # Condor 6 judged peers by address.
 
 
 @dataclass(frozen=True, slots=True)
 class Denial:
     grounds: Grounds
-    identity: Identity
+    credential: Credential
     stops_work: bool
-    # The guard worked: the peer asked for more than its kind is meant to have. A finding's id is made from the repr.
-    is_right: bool = field(default=False, repr=False)
+    is_right: bool = False  # The guard worked: the peer asked for more than its kind is meant to have.
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Refusal(Sign[Denial]):
+class DeniedCommand(Sign[Denial]):
     daemon: str
     user: str
     level: str = ""
@@ -77,6 +84,7 @@ class _Explanation(NamedTuple):
     gist: str
     meaning: str
     advice: Advice
+    knobs: tuple[str, ...] = ()
 
 
 def grounds_of(event: Event) -> Grounds:
@@ -84,16 +92,17 @@ def grounds_of(event: Event) -> Grounds:
         return Grounds.SETTINGS_DIFFER
     if event.reason == "limited authorization":
         return Grounds.TOKEN_TOO_NARROW
-    return next((grounds for grounds in Grounds if grounds.value in event.reason), Grounds.NOT_IN_ALLOW_LIST)
+    said = (grounds for words, grounds in _AS_THE_DAEMON_SAYS.items() if words in event.reason)
+    return next(said, Grounds.NOT_IN_ALLOW_LIST)
 
 
-def identity_of(event: Event) -> Identity:
+def credential_of(event: Event) -> Credential:
     user = event.fields.get("user", "")
     if "peer" in event.fields and "level" not in event.fields and "DaemonCore:" in event.text:
-        return Identity.ADDRESS_ONLY
+        return Credential.ADDRESS_ONLY
     if not user or user.startswith(("unauthenticated", "unknown user", "CONDOR_ANONYMOUS_USER", "anonymous@")):
-        return Identity.UNAUTHENTICATED
-    return Identity.UNMAPPED if "@unmapped" in user else Identity.KNOWN
+        return Credential.UNAUTHENTICATED
+    return Credential.UNMAPPED if "@unmapped" in user else Credential.KNOWN
 
 
 def level_of(event: Event) -> str:
@@ -101,7 +110,7 @@ def level_of(event: Event) -> str:
     command = event.fields.get("command", "")
     if level := event.fields.get("level") or _LEVELS_IN_VERSION_6.get(command):
         return level
-    if command in _LEVEL_OF_COMMAND and identity_of(event) is not Identity.ADDRESS_ONLY:
+    if command in _LEVEL_OF_COMMAND and credential_of(event) is not Credential.ADDRESS_ONLY:
         return _LEVEL_OF_COMMAND[command]
     if command.startswith(_ADMIN_COMMANDS):
         return "ADMINISTRATOR"
@@ -121,7 +130,7 @@ def is_rightly_refused(event: Event, scene: Scene) -> bool:
     return name in scene.owners and scene.has_log(peer, "master") and not complains
 
 
-def denial_story(signs: list[Refusal], scene: Scene) -> Story:
+def denial_story(signs: list[DeniedCommand], scene: Scene) -> Story:
     who = Who(signs, scene)
     # A refused claim is what people notice, so it leads.
     lead = next((sign for sign in signs if sign.command == "REQUEST_CLAIM"), signs[0])
@@ -151,9 +160,11 @@ def denial_story(signs: list[Refusal], scene: Scene) -> Story:
         )
     explanation = _explanation(lead, signs, servers, addresses, scene)
     return Story(
-        f"{refuses} {_business(lead.command)} from {who.peers('a peer')}: {explanation.gist}",
+        f"{refuses} {_business(lead.command)} from {who.peers('a peer')}",
         sentences(refused, explanation.meaning),
         explanation.advice,
+        why=explanation.gist,
+        knobs=explanation.knobs,
     )
 
 
@@ -161,7 +172,9 @@ def _business(command: str) -> str:
     return next((noun for word, noun in _BUSINESS.items() if word in command), brief(command, 30) or "commands")
 
 
-def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: str, scene: Scene) -> _Explanation:
+def _explanation(
+    lead: DeniedCommand, signs: list[DeniedCommand], servers: str, addresses: str, scene: Scene
+) -> _Explanation:
     level = lead.level
     levels = list(dict.fromkeys([level, *sorted(sign.level for sign in signs)]))
     then_reconfig = Advice(", then run ", RECONFIG, " there. ")
@@ -179,6 +192,7 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
                     _what_a_deny_list_keeps(lead),
                     where_set(deciding[0], lead.host, scene, lead.daemon),
                 ),
+                tuple(deciding),
             )
         case Grounds.SETTINGS_DIFFER | Grounds.WRONG_METHOD:
             is_method = lead.key.grounds is Grounds.WRONG_METHOD
@@ -191,6 +205,7 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
                     RECONFIG,
                     " on it.",
                 ),
+                (knob,) if is_method else (),
             )
         case Grounds.TOKEN_TOO_NARROW:
             meaning = "The peer did authenticate, but its token is limited to other levels."
@@ -204,19 +219,19 @@ def _explanation(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
     return _not_allowed(lead, signs, servers, addresses, scene)
 
 
-def _if_meant(signs: list[Refusal], addresses: str, level: str, scene: Scene) -> str:
+def _if_meant(signs: list[DeniedCommand], addresses: str, level: str, scene: Scene) -> str:
     """The opening of a sentence that would let the peer in."""
     if all(_is_from_the_pool(sign, scene) for sign in signs):
         return f"If {addresses} should have {level} access, "
     return f"If {addresses} is not yours, leave it shut out. Only if it is, and should have {level} access, "
 
 
-def _is_from_the_pool(sign: Refusal, scene: Scene) -> bool:
+def _is_from_the_pool(sign: DeniedCommand, scene: Scene) -> bool:
     """Whether the admin gave us the peer's logs, or the collector has taken its ads."""
     return any(scene.has_log(peer, "master") or scene.roster.last_heard(peer) for peer in sign.peers)
 
 
-def _deciding_list(family: str, level: str, lead: Refusal, scene: Scene) -> str:
+def _deciding_list(family: str, level: str, lead: DeniedCommand, scene: Scene) -> str:
     """The knob that the daemon reads for a level. While an ADVERTISE_ list is not set, the DAEMON list stands in."""
     knob, config = f"{family}_{level}", scene.config(lead.host)
     if config is None or config.unreadable or not level.startswith("ADVERTISE_") or config.value(knob, lead.daemon):
@@ -224,9 +239,9 @@ def _deciding_list(family: str, level: str, lead: Refusal, scene: Scene) -> str:
     return f"{family}_DAEMON" if config.value(f"{family}_DAEMON", lead.daemon) else knob
 
 
-def _what_a_deny_list_keeps(lead: Refusal) -> str:
+def _what_a_deny_list_keeps(lead: DeniedCommand) -> str:
     """An entry such as unauthenticated@* or 10.1.* shuts out more than this one peer."""
-    if lead.key.identity in (Identity.UNAUTHENTICATED, Identity.UNMAPPED):
+    if lead.key.credential in (Credential.UNAUTHENTICATED, Credential.UNMAPPED):
         return "Keep any entry that refuses all unauthenticated or unmapped peers: give this one a credential instead. "
     return "If that entry matches other peers too, narrow it instead. "
 
@@ -240,12 +255,14 @@ def new_token(level: str) -> Advice:
     )
 
 
-def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: str, scene: Scene) -> _Explanation:
-    identity, level, version = lead.key.identity, lead.level, scene.version(lead.host)
-    by_address = identity is Identity.ADDRESS_ONLY or (
-        identity is Identity.UNAUTHENTICATED and version is not None and version < _HOST_LISTS_ENDED
+def _not_allowed(
+    lead: DeniedCommand, signs: list[DeniedCommand], servers: str, addresses: str, scene: Scene
+) -> _Explanation:
+    credential, level, version = lead.key.credential, lead.level, scene.version(lead.host)
+    by_address = credential is Credential.ADDRESS_ONLY or (
+        credential is Credential.UNAUTHENTICATED and version is not None and version < _HOST_LISTS_ENDED
     )
-    if identity is Identity.UNAUTHENTICATED and not by_address:
+    if credential is Credential.UNAUTHENTICATED and not by_address:
         return _Explanation(
             "it did not authenticate",
             "The peer gave no credential, so it was right to refuse it.",
@@ -254,7 +271,7 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
                 "credential that this pool accepts. Leave the ALLOW lists as they are."
             ),
         )
-    if identity is Identity.UNMAPPED:
+    if credential is Credential.UNMAPPED:
         return _Explanation(
             "its credential maps to no user",
             "The peer authenticated, but no line of the map file matches its name.",
@@ -263,8 +280,9 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
                 RECONFIG,
                 " there.",
             ),
+            ("CERTIFICATE_MAPFILE",),
         )
-    family = "HOSTALLOW" if identity is Identity.ADDRESS_ONLY else "ALLOW"
+    family = "HOSTALLOW" if credential is Credential.ADDRESS_ONLY else "ALLOW"
     deciding = list(dict.fromkeys(_deciding_list(family, sign.level, lead, scene) for sign in (lead, *signs)))
     knobs, config = listed(deciding), scene.config(lead.host)
     is_known_to_be_set = config is not None and bool(config.value(deciding[0], lead.daemon))
@@ -275,6 +293,19 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
         gist, meaning = f"it is not in {knobs}", f"No entry of {knobs} matches it."
     if "hostname size = 0" in lead.detail:
         meaning += " Reverse DNS gave no name for it, so only an IP address can match."
+    setting = where_set(deciding[0], lead.host, scene, None if credential is Credential.ADDRESS_ONLY else lead.daemon)
+    if lead.key.grounds is Grounds.NOT_IN_ALLOW_LIST and all(
+        _is_listed(sign, family, by_address, scene) for sign in signs
+    ):
+        reconfig = Advice(
+            f"{knobs} on {servers} already has {entries}. If the daemon has not read that yet, run ", RECONFIG
+        )
+        return _Explanation(
+            f"it was not in {knobs}",
+            "No entry matched it then.",
+            Advice(reconfig, " there. ", setting),
+            tuple(deciding),
+        )
     return _Explanation(
         gist,
         meaning,
@@ -285,24 +316,31 @@ def _not_allowed(lead: Refusal, signs: list[Refusal], servers: str, addresses: s
             " there. ",
             "" if is_known_to_be_set else _fallback(level, version),
             f"DENY_{level} must not be * either. " if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS else "",
-            where_set(deciding[0], lead.host, scene, None if identity is Identity.ADDRESS_ONLY else lead.daemon),
+            setting,
             _line_that_appends(deciding, signs, lead, scene),
         ),
+        (*deciding, f"DENY_{level}") if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS else tuple(deciding),
     )
 
 
-def _denied(lead: Refusal, knob: str, scene: Scene) -> str:
+def _is_listed(sign: DeniedCommand, family: str, by_address: bool, scene: Scene) -> bool:
+    """Whether the files have the entry that we would advise."""
+    config, knob = scene.config(sign.host), _deciding_list(family, sign.level, sign, scene)
+    return config is not None and _entry(sign, by_address) in config.words(knob, sign.daemon)
+
+
+def _denied(lead: DeniedCommand, knob: str, scene: Scene) -> str:
     """The user, if that is whom the list names. The daemon blames the address whichever part of an entry matched."""
     config, name = scene.config(lead.host), lead.user.partition("@")[0]
     entries = config.words(knob, lead.daemon) if config else []
     return lead.user if any(entry.startswith(f"{name}@") for entry in entries) else ""
 
 
-def _line_that_appends(knobs: list[str], signs: list[Refusal], lead: Refusal, scene: Scene) -> str:
+def _line_that_appends(knobs: list[str], signs: list[DeniedCommand], lead: DeniedCommand, scene: Scene) -> str:
     """A stock list comes from a `use` line, which has no entries to append to. A plain new line would replace them."""
     config = scene.config(lead.host)
     setting = config.get(knobs[0], lead.daemon) if config else None
-    if setting is None or not setting.file or len(knobs) > 1 or lead.key.identity is not Identity.KNOWN:
+    if setting is None or not setting.file or len(knobs) > 1 or lead.key.credential is not Credential.KNOWN:
         return ""
     is_for_its_kind = lead.user.partition("@")[0] in _DAEMONS_NAMES or lead.level in _USERS_LEVELS
     if lead.level in _ADMINS_LEVELS or not is_for_its_kind or not _is_from_the_pool(lead, scene):
@@ -313,7 +351,7 @@ def _line_that_appends(knobs: list[str], signs: list[Refusal], lead: Refusal, sc
     return f" To append, end that file with the line: {setting.knob} = $({setting.knob}) {lead.user}/{lead.address}"
 
 
-def _entry(sign: Refusal, by_address: bool) -> str:
+def _entry(sign: DeniedCommand, by_address: bool) -> str:
     """The narrowest entry that admits this peer. A name that could admit more is not repeated."""
     if not _SAFE_IN_A_LIST.fullmatch(sign.address):
         return "its address"

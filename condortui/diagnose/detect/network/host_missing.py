@@ -1,20 +1,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 from math import inf
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import CannotUpdate, DaemonDown, HostDown, Isolated, ShutOut, Unreachable
 from condortui.diagnose.tell.knobs import where_set
-from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, clock_time, opening
+from condortui.diagnose.tell.phrases import clock_time, opening
 from condortui.diagnose.tell.remedies import RECONFIG, restart
 from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
 from condortui.model.answer import Answer
 from condortui.model.condor.ads import PoolAds
 from condortui.model.condor.host_config import HostConfig
+from condortui.model.identity import Identity
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.hosts.host import Host
@@ -29,12 +30,12 @@ _MACRO = re.compile(r"\$\(([\w.]+)")
 _NUMBER = re.compile(r"\b[0-9]{1,9}\b")
 
 
-class Way(Enum):
-    NOT_LISTED = auto()  # Its daemon runs, and the collector has no fresh ad from it.
-    ANOTHER_COLLECTOR = auto()
-    ANOTHER_HOSTS_NAME = auto()  # Its ads overwrite those of that host.
-    VANISHED = auto()  # It was there before, and we cannot see the host itself.
-    WITHDREW = auto()
+class Way(StrEnum):
+    NOT_LISTED = "not-listed"  # Its daemon runs, and the collector has no fresh ad from it.
+    ANOTHER_COLLECTOR = "another-collector"
+    ANOTHER_HOSTS_NAME = "another-hosts-name"  # Its ads overwrite those of that host.
+    VANISHED = "vanished"  # It was there before, and we cannot see the host itself.
+    WITHDREW = "withdrew"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,9 @@ class HostMissing(Rule[MissingHost]):
         remembering = [one for one in scene.roster.answers if scene.pool.hosts[one.host].answers.known_hosts]
         yield from _gone(max(remembering, key=lambda one: one.at, default=answer), scene)
 
+    def identity(self, key: Missed) -> Identity:
+        return Identity(self.kind, key.way, (key.daemon,))
+
     def explains(self, sign: MissingHost, scene: Scene) -> Iterator[HostDown]:
         yield HostDown(sign.host)
 
@@ -97,20 +101,23 @@ class HostMissing(Rule[MissingHost]):
         when = f" at {clock_time(latest.first)}" if len(signs) == 1 else ""
         match latest.key.way:
             case Way.NOT_LISTED:
+                drops, expire = _filter_of(latest.collector, scene), _lifetime_of_ads(latest, scene)
+                intervals = (_INTERVAL_KNOBS[latest.key.daemon], "CLASSAD_LIFETIME") if expire else ()
                 return Story(
                     missing,
-                    f"The {latest.key.daemon} runs there, but the collector on {collector} has no recent ad from it. "
-                    f"{NO_LINE_SAYS_WHY}",
+                    f"The {latest.key.daemon} runs there, but the collector on {collector} has no recent ad from it.",
                     Advice(
-                        _filter_of(latest.collector, scene),
-                        _lifetime_of_ads(latest, scene),
+                        drops,
+                        expire,
                         f"Read the end of {who.log(latest.key.daemon)}. Check that no firewall drops its traffic to "
                         f"{collector}.",
                     ),
+                    is_a_mystery=True,
+                    knobs=("COLLECTOR_REQUIREMENTS", *intervals) if drops else intervals,
                 )
             case Way.ANOTHER_COLLECTOR:
                 return Story(
-                    f"{missing}: it reports to another collector",
+                    missing,
                     f"The {latest.key.daemon} runs there, but COLLECTOR_HOST does not name {collector}.",
                     Advice(
                         f"If it belongs in this pool, correct that on {hosts}, then run ",
@@ -118,17 +125,21 @@ class HostMissing(Rule[MissingHost]):
                         " there. ",
                         where_set("COLLECTOR_HOST", latest.host, scene),
                     ),
+                    why="it reports to another collector",
+                    knobs=("COLLECTOR_HOST",),
                 )
             case Way.ANOTHER_HOSTS_NAME:
                 other = who.peers("another host")
                 return Story(
-                    f"{missing}: it has the same name as {other}",
+                    missing,
                     f"Its config gives it the name of {other}, so their ads overwrite each other in the collector.",
                     Advice(
                         f"On {hosts}, correct NETWORK_HOSTNAME or the machine's own name. Then ",
                         restart("master"),
                         ".",
                     ),
+                    why=f"it has the same name as {other}",
+                    knobs=("NETWORK_HOSTNAME",),
                 )
             case Way.VANISHED:
                 return Story(

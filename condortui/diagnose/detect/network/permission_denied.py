@@ -2,19 +2,20 @@ from collections.abc import Iterator
 from math import inf
 
 from condortui.diagnose.detect.network.denials import (
+    Credential,
     Denial,
+    DeniedCommand,
     Grounds,
-    Identity,
-    Refusal,
+    credential_of,
     denial_story,
     grounds_of,
-    identity_of,
     is_rightly_refused,
     level_of,
 )
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Story
 from condortui.diagnose.link.topics import Refused, Refuses, ShutOut
+from condortui.model.identity import Identity
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Severity
@@ -24,11 +25,11 @@ from condortui.pool.faults import Burst
 _WORK_COMMANDS = ("CLAIM", "ALIVE", "UPDATE_", "NEGOTIATE", "MATCH", "PVT_ADS", "QMGMT_WRITE", "NOP_WRITE", "FILETRANS",
                   "CCB_", "RESCHEDULE")  # fmt: skip
 _UPDATES = {"UPDATE_STARTD": Contact.STARTD, "UPDATE_SCHEDD": Contact.SCHEDD, "UPDATE_MASTER": Contact.MASTER}
-_RIGHTLY_REFUSED = Denial(Grounds.NOT_IN_ALLOW_LIST, Identity.KNOWN, stops_work=False, is_right=True)
-_EXECUTE_HOSTS = "execute hosts"
+_RIGHTLY_REFUSED = Denial(Grounds.NOT_IN_ALLOW_LIST, Credential.KNOWN, stops_work=False, is_right=True)
+_EXECUTE_HOSTS = "execute-hosts"
 
 
-class PermissionDenied(Rule[Refusal]):
+class PermissionDenied(Rule[DeniedCommand]):
     """A daemon's authorization refused a peer. Not a file's "Permission denied".
 
     A "cached result" denial takes its reason from the first one. Refused queries are warnings.
@@ -38,7 +39,7 @@ class PermissionDenied(Rule[Refusal]):
     kind = "permission-denied"
     symptom = "denial", "denials"
 
-    def of_pool(self, scene: Scene) -> list[Refusal]:
+    def of_pool(self, scene: Scene) -> list[DeniedCommand]:
         bursts = [burst for burst in scene.faults.of(Kind.PERMISSION_DENIED) if not _is_a_probe(burst)]
         bursts.sort(key=lambda burst: burst.first.seq)
         refusals = list(_as_servers_tell(bursts, scene))
@@ -48,7 +49,12 @@ class PermissionDenied(Rule[Refusal]):
             refusals += _as_the_client_tells(burst, refusers, scene)
         return refusals
 
-    def explains(self, sign: Refusal, scene: Scene) -> Iterator[Refused | Refuses | ShutOut]:
+    def identity(self, key: Denial) -> Identity:
+        if key.is_right:
+            return Identity(self.kind, "rightly-refused")
+        return Identity(self.kind, f"{key.grounds}/{key.credential}/{'work' if key.stops_work else 'other'}")
+
+    def explains(self, sign: DeniedCommand, scene: Scene) -> Iterator[Refused | Refuses | ShutOut]:
         if not sign.key.stops_work:
             return
         client = next(iter(sign.peers), None)
@@ -57,10 +63,10 @@ class PermissionDenied(Rule[Refusal]):
         if sign.key.grounds is not Grounds.NOT_READ:
             yield Refuses(sign.host, sign.daemon)
 
-    def story(self, signs: list[Refusal], scene: Scene) -> Story:
+    def story(self, signs: list[DeniedCommand], scene: Scene) -> Story:
         return denial_story(signs, scene)
 
-    def mended(self, sign: Refusal, scene: Scene) -> bool:
+    def mended(self, sign: DeniedCommand, scene: Scene) -> bool:
         if sign.command == "MATCH_INFO":
             return scene.ran_well(sign.host, sign.last)
         success, since = _success_for(sign), sign.last
@@ -79,7 +85,7 @@ def _is_a_probe(burst: Burst) -> bool:
     return any((line.fields["peer"], line.fields["command"]) == asked for line in burst.near(Kind.PERMISSION_GRANTED))
 
 
-def _as_servers_tell(bursts: list[Burst], scene: Scene) -> Iterator[Refusal]:
+def _as_servers_tell(bursts: list[Burst], scene: Scene) -> Iterator[DeniedCommand]:
     with_reason: dict[tuple[Log, str | None, str], Event] = {}
     for burst in bursts:
         event = burst.first
@@ -91,17 +97,17 @@ def _as_servers_tell(bursts: list[Burst], scene: Scene) -> Iterator[Refusal]:
         yield _refusal(burst, with_reason.get(decision, event), scene)
 
 
-def _refusal(burst: Burst, with_reason: Event, scene: Scene) -> Refusal:
+def _refusal(burst: Burst, with_reason: Event, scene: Scene) -> DeniedCommand:
     event = burst.first
     peer, level = scene.peer(event, "peer"), level_of(event)
     command = event.fields.get("command") or event.fields.get("what", "")
     is_a_submission = level == "WRITE" and event.log.daemon == "schedd"
     stops_work = not command or is_a_submission or any(word in command for word in _WORK_COMMANDS)
-    key = Denial(grounds_of(with_reason), identity_of(event), stops_work)
+    key = Denial(grounds_of(with_reason), credential_of(event), stops_work)
     severity = Severity.ERROR if stops_work else Severity.WARNING
     if is_rightly_refused(event, scene):
         key, severity = _RIGHTLY_REFUSED, Severity.INFO
-    return Refusal(
+    return DeniedCommand(
         key=key,
         evidence=burst.evidence if with_reason is event else [with_reason, *burst.evidence],
         severity=severity,
@@ -119,7 +125,7 @@ def _refusal(burst: Burst, with_reason: Event, scene: Scene) -> Refusal:
     )
 
 
-def _keep_incidents_apart(refusals: list[Refusal], scene: Scene) -> None:
+def _keep_incidents_apart(refusals: list[DeniedCommand], scene: Scene) -> None:
     """One peer that is refused at several levels is one incident. Two peers refused at different levels are two."""
     first_level: dict[tuple[str | None, str, Denial], str] = {}
     for refusal in sorted(refusals, key=lambda refusal: (refusal.first, refusal.level)):
@@ -132,7 +138,7 @@ def _keep_incidents_apart(refusals: list[Refusal], scene: Scene) -> None:
         refusal.incident = where, first_level.setdefault((where, refusal.address, refusal.key), level)
 
 
-def _as_the_client_tells(burst: Burst, refusers: set[str], scene: Scene) -> Iterator[Refusal]:
+def _as_the_client_tells(burst: Burst, refusers: set[str], scene: Scene) -> Iterator[DeniedCommand]:
     """This counts only where the server's own log does not tell it better."""
     event = burst.first
     beside = burst.near(Kind.COLLECTOR_UNREACHABLE, Kind.CLAIM_FAILED, Kind.ACTIVATION_FAILED)
@@ -144,8 +150,8 @@ def _as_the_client_tells(burst: Burst, refusers: set[str], scene: Scene) -> Iter
         daemon = "startd" if server else ""
         if line.kind is Kind.COLLECTOR_UNREACHABLE:
             daemon = "collector"
-        yield Refusal(
-            key=Denial(Grounds.NOT_READ, identity_of(event), stops_work=True),
+        yield DeniedCommand(
+            key=Denial(Grounds.NOT_READ, credential_of(event), stops_work=True),
             incident=daemon,
             evidence=[*burst.evidence, line],
             host=server,
@@ -157,7 +163,7 @@ def _as_the_client_tells(burst: Burst, refusers: set[str], scene: Scene) -> Iter
         count = 0
 
 
-def _success_for(sign: Refusal) -> str:
+def _success_for(sign: DeniedCommand) -> str:
     """The sort of contact that shows that this refusal has ended; empty for any."""
     for command, contact in _UPDATES.items():
         if sign.command.startswith(command):

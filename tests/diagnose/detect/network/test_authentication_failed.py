@@ -1,5 +1,6 @@
 import pytest
 
+from tests import replies
 from tests.helpers import diagnose, finding, kinds, problems, prose
 
 ABORTED = "SECMAN: required authentication with negotiator cm.pool.test failed, so aborting command RESCHEDULE."
@@ -61,3 +62,47 @@ def test_a_failure_that_the_server_logs_as_a_timeout_is_one(time):
 @pytest.mark.parametrize("time", ["10:02:00", "10:08:00"])
 def test_a_timeout_at_another_time_excuses_no_failure(time):
     assert "needs a valid token" in claim_fails(server_timed_out_at=time)
+
+
+METHODS = "SEC_DEFAULT_AUTHENTICATION_METHODS"
+
+
+def advice_where_only_fs_was_tried(client, server):
+    line = "DC_AUTHENTICATE: required authentication of <192.0.2.22:9618?alias=ep2> failed: " + REJECTED
+    log = "".join(f"10:0{minute}:00 {line.replace('IDTOKENS', 'FS')}\n" for minute in range(5))
+    configs = [replies.config("ep2", "10:05:00", **client), replies.config("cm", "10:05:00", "MASTER", **server)]
+    return finding(diagnose({"cm/CollectorLog": log, "answers": configs}), "authentication-failed")["advice"]
+
+
+@pytest.mark.parametrize("both", [{}, {METHODS: "FS, IDTOKENS"}, {METHODS: "fs,token"}])
+def test_a_method_that_both_allow_is_not_asked_for_again(both):
+    advice = advice_where_only_fs_was_tried(both, both)
+    assert "IDTOKENS is already allowed on cm and ep2. IDTOKENS needs a valid token" in advice
+    assert "Add " not in advice
+
+
+@pytest.mark.parametrize(
+    ("client", "server", "change"),
+    [
+        ({METHODS: "FS"}, {METHODS: "FS, IDTOKENS"}, f"IDTOKENS to {METHODS} on ep2,"),
+        ({METHODS: "FS, SSL"}, {METHODS: "FS"}, f"SSL to {METHODS} on cm,"),
+        ({METHODS: "FS"}, {METHODS: "FS"}, f"IDTOKENS to {METHODS} on ep2 and {METHODS} on cm,"),
+        (
+            {METHODS: "IDTOKENS", "SEC_CLIENT_AUTHENTICATION_METHODS": "FS"},
+            {},
+            "IDTOKENS to SEC_CLIENT_AUTHENTICATION_METHODS on ep2,",
+        ),
+        (
+            {},
+            {METHODS: "IDTOKENS", "SEC_DAEMON_AUTHENTICATION_METHODS": "FS"},
+            "IDTOKENS to SEC_DAEMON_AUTHENTICATION_METHODS on cm,",
+        ),
+    ],
+)
+def test_a_method_is_added_only_to_the_list_that_lacks_it(client, server, change):
+    assert f"Add {change}" in advice_where_only_fs_was_tried(client, server)
+
+
+def test_debugging_that_is_on_is_not_asked_for():
+    assert "add D_SECURITY" in advice_where_only_fs_was_tried({}, {})
+    assert "add D_SECURITY" not in advice_where_only_fs_was_tried({"ALL_DEBUG": "D_SECURITY:2"}, {})
