@@ -4,6 +4,7 @@ import re
 import shlex
 from typing import Self
 
+from condortui.model.condor.host_config import HostSetting
 from condortui.model.words import without_backticks
 
 _UNSAFE_IN_QUOTES = re.compile(r"[`\x00-\x1f\x7f]")
@@ -37,20 +38,22 @@ class Advice(str):
     """Text and commands, in order. As a string it has each command between backticks, and no other backticks."""
 
     parts: tuple[Part, ...]
+    cites: tuple[HostSetting, ...]  # The settings whose value, file and line it gives.
 
-    def __new__(cls, *pieces: Part) -> Self:
-        """A piece that is itself Advice brings its commands along."""
+    def __new__(cls, *pieces: Part, cites: tuple[HostSetting, ...] = ()) -> Self:
+        """A piece that is itself Advice brings its commands and its settings along."""
         parts: list[Part] = []
         for piece in pieces:
             if isinstance(piece, Advice):
                 parts += piece.parts
+                cites += piece.cites
             elif isinstance(piece, Command):
                 parts.append(piece)
             elif piece:
                 parts.append(without_backticks(piece))
         text = "".join(f"`{part.line}`" if isinstance(part, Command) else part for part in parts)
         advice = super().__new__(cls, text)
-        advice.parts = tuple(parts)
+        advice.parts, advice.cites = tuple(parts), cites
         return advice
 
 

@@ -35,6 +35,14 @@ class Standing(Enum):
     NOT_FOR_A_JOBS_FAULT = auto()  # It blames a host, so it is dropped if a job's own fault explains it.
 
 
+class Vagueness(Enum):
+    """How little a problem tells. It ranks the lower for that."""
+
+    NONE = auto()
+    UNFAMILIAR = auto()  # We cannot tell how much it matters.
+    BARE_SYMPTOM = auto()  # It may follow from any other problem.
+
+
 @dataclass(slots=True, eq=False)
 class Sign(Generic[Key]):
     """One occurrence of a fault, or one burst of them.
@@ -107,6 +115,8 @@ class Rule(Generic[OwnSign]):
 
     kind: ClassVar[str]
     symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
+    is_only_a_line: ClassVar[bool] = False  # Beneath a cause, it is resolved when that is.
+    is_about_a_dag: ClassVar[bool] = False  # It names the nodes, and keeps their faults open after their jobs leave.
 
     def of_job(self, job: Job, scene: JobScene) -> Iterable[OwnSign]:
         """Called for jobs with any trouble, and again only when that job changes."""
@@ -135,6 +145,9 @@ class Rule(Generic[OwnSign]):
     def is_unexplained(self, signs: list[OwnSign]) -> bool:
         """Whether the story says what is wrong but not why. If so, last words and config are searched."""
         return False
+
+    def vagueness(self, signs: list[OwnSign]) -> Vagueness:
+        return Vagueness.NONE
 
     def scope(self, signs: list[OwnSign]) -> Scope:
         return Scope.POOL
