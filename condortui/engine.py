@@ -1,4 +1,4 @@
-"""Takes deliveries from the sources, and keeps the pool and its findings up to date.
+"""Decides when to take deliveries from the sources, and when to bring the pool and its findings up to date.
 
 Only one thread uses an engine, and it never waits unless it is asked to. A review is one pass that rebuilds jobs and
 findings from the events so far. It is a generator, so that the console can stop it between steps to answer a key.
@@ -7,23 +7,15 @@ findings from the events so far. It is a generator, so that the console can stop
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from datetime import datetime
 
-from condortui.answers.without_arguments import without_job_arguments
 from condortui.attachments import Attachments
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.diagnosis import Diagnosis
+from condortui.ingest import LONGEST_DELIVERY_DELAY, Ingest
 from condortui.model.answer import Answer, Question
-from condortui.model.condor.arguments import without_arguments
 from condortui.model.finding import Finding
-from condortui.model.intake import Chunk, Delivery, HostReport, Intake, Link, Listed, Older, Prompt
-from condortui.model.logs.event import UNDATED
+from condortui.model.intake import Delivery, Intake, Link, Prompt
 from condortui.model.settings import Settings
-from condortui.parse.dag_log import dag_log
-from condortui.parse.legibility import Legibility
-from condortui.parse.logs import Parsers
-from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 from condortui.pool.time.clock import ZoneSource
 from condortui.pool.time.zone_wait import ZoneWait
@@ -52,9 +44,6 @@ _SMALL_POOL = 20  # Hosts.
 _TRIM_AFTER_EVENTS = 2000
 _LEAST_TRIMS_PER_FULL_STORE = 20
 
-_HOUR = 3600
-_LONGEST_DELIVERY_DELAY = 120  # A line that has just arrived was written at most this long before its file's time.
-
 FINDING_KINDS = tuple(rule.kind for rule in RULES)
 
 
@@ -75,38 +64,39 @@ class Engine:
         self.pool = Pool(settings, raw_cap, everything, browsable)
         self.attachments = Attachments(self.pool, intake)
         self.prompts: deque[Prompt] = deque()
-        self.characters = 0  # How much log text has been taken.
         self.version = 0  # Goes up whenever there may be something new to show.
         self._clock = clock
-        self._parsers = Parsers(settings.time_format, everything)
+        self._zone_wait = ZoneWait()
+        self._ingest = Ingest(self.pool, self._zone_wait, clock, everything)
         self._diagnosis = Diagnosis(self.pool)
         self._diagnosed: list[Finding] = []  # The findings before any is silenced.
         self._silences_due = 0.0
         self._review: Iterator[None] | None = None  # The review in progress.
-        # These three hold values of `pool.version`.
+        # These two hold values of `pool.version`.
         self._version_at_review_start = -1
         self._version_diagnosed = -1
-        self._version_at_last_report = 0
         self._process_lists = 0  # How many of the changes since the last review began are answers of `ps`.
         self._events_at_last_trim = 0
         self._review_due = 0.0
         self._clocks_due = 0.0
         self._clocks_stale = False  # The last review left the clocks out.
-        self._zone_wait = ZoneWait()
-        self._legibility: dict[str, Legibility] = {}  # By host.
-        self._containers: set[str] = set()  # "Hosts" that are really files with other hosts' logs, such as a mail.
 
     @property
     def now(self) -> float:
         """For saved logs, the present is their last line or answer."""
         if self.intake.mode == "live":
             return self._clock()
-        return self.pool.now or max(map(self.pool.time, self._parsers.last_lines()), default=self._clock())
+        return self.pool.now or max(map(self.pool.time, self._ingest.last_lines()), default=self._clock())
+
+    @property
+    def characters(self) -> int:
+        """How much log text has been taken."""
+        return self._ingest.characters
 
     @property
     def has_reviewed_all_hosts(self) -> bool:
         """Whether the findings take in everything up to the last time that a host came or went."""
-        return self._version_diagnosed >= self._version_at_last_report
+        return self._version_diagnosed >= self._ingest.version_at_last_report
 
     @property
     def awaits_zones(self) -> bool:
@@ -188,98 +178,13 @@ class Engine:
             self.version += 1
 
     def accept(self, delivery: Delivery) -> None:
-        if isinstance(delivery, Chunk):
-            self._take_chunk(delivery)
-        elif isinstance(delivery, HostReport):
-            self._take_report(delivery)
-        elif isinstance(delivery, Listed):
-            for report in delivery.reports:
-                self._take_report(report)
-            self.pool.show_listed_hosts()
-        elif isinstance(delivery, Older):
-            self.pool.raw.add_older(delivery.host, delivery.file, delivery.text)
-        elif isinstance(delivery, Answer):
-            if not self.pool.settings.keeps_arguments:
-                delivery = without_job_arguments(delivery)
-            if delivery.reply.question is Question.DAG_LOG and not delivery.failure:
-                delivery = Answer(delivery.reply, dag_log(delivery.reply))
-            elif delivery.reply.question is Question.PROCESSES:
-                self._process_lists += 1
-            self.pool.take_answer(delivery)
-        else:
+        if isinstance(delivery, Prompt):
             self.prompts.append(delivery)
+        else:
+            self._ingest.take(delivery)
+        if isinstance(delivery, Answer) and delivery.reply.question is Question.PROCESSES:
+            self._process_lists += 1
         self.version += 1
-
-    def _take_chunk(self, chunk: Chunk) -> None:
-        self.characters += len(chunk.text)
-        for tidy in self._parsers.tidy(chunk):
-            if not self.pool.settings.keeps_arguments:  # Only now has a paste got its wrapped lines back together.
-                tidy = tidy._replace(text=without_arguments(tidy.text))
-            host = self.pool.host(tidy.host)
-            parser = self._parsers.parser(tidy.host, tidy.file)
-            if host.report.link is Link.LIVE and (hour := _repeated_hour(host, tidy.written)):
-                parser.stamps.repeated = hour
-            self.pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written, self._parsers.start)
-            events = parser.feed(tidy)
-            self.pool.add(events)
-            if not host.has_lines and (events or parser.stamps.last is not None):
-                host.has_lines = True
-                self._zone_wait.first_lines_of(host, time.monotonic())
-            if tidy.text or tidy.final:
-                self._note_growth(host, tidy)
-            if self._parsers.has_far_stamp(tidy.host, tidy.file):
-                self._legibility_of(host).note_far_stamp(tidy.file)
-                self._amend_report(host)
-            if tidy.host != chunk.host:
-                self._containers.add(chunk.host)
-        if count := self._parsers.not_understood(chunk.host, chunk.file):
-            self.pool.host(chunk.host).not_understood[chunk.file] = count
-        host = self.pool.host(chunk.host)
-        legibility = self._legibility_of(host)
-        legibility.note(chunk.file, self._parsers.unparsed(chunk.host, chunk.file))
-        if host.has_lines or not legibility.must_have_lines:  # Otherwise its lines may be still to come.
-            self._amend_report(host)
-
-    def _note_growth(self, host: Host, chunk: Chunk) -> None:
-        if host.report.is_folder and host.report.link is Link.LIVE and chunk.text:
-            host.grew_at = self._clock()
-        line = self._parsers.last_line(host.name, chunk.file)
-        if line and line.basis != UNDATED:
-            host.last_line = max(line, host.last_line or line, key=host.clock.utc)
-
-    def _take_report(self, report: HostReport) -> None:
-        host = self.pool.host(report.host)
-        try:
-            self._parsers.set_time_format(report.host, report.time_format)
-        except ValueError as error:
-            note = f"cannot read times in its DEBUG_TIME_FORMAT: {error}"
-            report = replace(report, notes=tuple(dict.fromkeys([*report.notes, note])))
-        legibility = self._legibility_of(host)
-        legibility.report = report
-        if host.name in self._containers and legibility.must_have_lines and not (host.has_lines or report.error):
-            host.is_shown = False
-        self._set_report(self._amended_report(host))
-
-    def _legibility_of(self, host: Host) -> Legibility:
-        if host.name not in self._legibility:
-            self._legibility[host.name] = Legibility(host.report)
-        return self._legibility[host.name]
-
-    def _amended_report(self, host: Host) -> HostReport:
-        legibility = self._legibility_of(host)
-        if not host.is_shown:
-            return legibility.report
-        has_unknown_times = not host.has_lines and self._parsers.has_unknown_times(host.name)
-        return legibility.amended(host.has_lines, has_unknown_times)
-
-    def _amend_report(self, host: Host) -> None:
-        """A source reports only when its own view changes, but any line can change what is understood."""
-        if (report := self._amended_report(host)) != host.report:
-            self._set_report(report)
-
-    def _set_report(self, report: HostReport) -> None:
-        self.pool.report(report)
-        self._version_at_last_report = self.pool.version
 
     def _is_loading(self) -> bool:
         if self.intake.mode == "saved":
@@ -307,7 +212,7 @@ class Engine:
     def _move_the_clock(self) -> None:
         """A folder may be a copy that has stopped growing. Its silence must not resolve a problem, or raise one."""
         if self._knows_the_time():
-            self.pool.not_before = self._clock() - _LONGEST_DELIVERY_DELAY
+            self.pool.not_before = self._clock() - LONGEST_DELIVERY_DELAY
 
     def _knows_the_time(self) -> bool:
         """Whether this machine's clock has been compared with a host's."""
@@ -333,9 +238,7 @@ class Engine:
         if new_events >= min(_TRIM_AFTER_EVENTS, pool.store.cap // _LEAST_TRIMS_PER_FULL_STORE):
             self._events_at_last_trim = pool.store.added
             yield from pool.trim()
-            for log in pool.forget_quiet_logs():
-                self._parsers.forget(log, self.characters)
-                self._legibility_of(pool.hosts[log.host]).forget(log.file)
+            self._ingest.forget_quiet_logs()
         self.version += 1
         self._review_due = time.monotonic() + max(_REVIEW_EVERY, rest)
 
@@ -362,16 +265,3 @@ class Engine:
 def _exhaust(steps: Iterator[None]) -> None:
     for _ in steps:
         pass
-
-
-def _repeated_hour(host: Host, written: float) -> tuple[float, float] | None:
-    """When summer time ends, one hour happens twice. A quiet log does not show the step back, but its file's time does.
-
-    If `written` is in the second of those hours, returns the first and last local times that belong to that one.
-    """
-    is_second_time = datetime.fromtimestamp(written, host.clock.zone).fold == 1
-    if not is_second_time:
-        return None
-    local_time = written + host.clock.offset_at(written)
-    start_of_hour = local_time - local_time % _HOUR
-    return max(start_of_hour, local_time - _LONGEST_DELIVERY_DELAY), start_of_hour + _HOUR
