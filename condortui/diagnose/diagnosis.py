@@ -14,11 +14,11 @@ from condortui.diagnose.link.causes import CausalTable
 from condortui.diagnose.link.groups import Groups
 from condortui.diagnose.own_faults import own_faults
 from condortui.diagnose.tell.findings import findings_of, rank
+from condortui.diagnose.tell.wait_words import verdicts_of_idle_jobs
 from condortui.model.condor.job import Ending, Job, Status
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.pool import Pool
 from condortui.state.daemons.roster import Roster
-from condortui.state.idle.waits import waits
 
 _SIGNS_PER_STEP = 200
 _table_for = lru_cache(CausalTable)
@@ -67,7 +67,7 @@ class Diagnosis:
         trees.sort(key=lambda tree: rank(tree[0]))
         failed_by_themselves = own_faults(groups.roots, pool)
         yield
-        pool.own_faults, pool.waits = failed_by_themselves, waits(scene)
+        pool.own_faults, pool.waits = failed_by_themselves, verdicts_of_idle_jobs(scene)
         pool.findings = [finding for tree in trees for finding in tree]
 
     def _review_changed_jobs(self, scene: Scene) -> Iterator[None]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.ads import PoolAds
+from condortui.model.condor.host_config import HostConfig
 from condortui.model.condor.job import Entry
 from condortui.model.finding import Finding
 from condortui.model.intake import HostReport, Link
@@ -73,6 +74,13 @@ class Pool:
             host = self.hosts[name] = self.visited[name] = Host(name)
             self.ledger.directory.watch(name)
         return host
+
+    def config(self, host: str | None) -> HostConfig | None:
+        """The host's config, if it was asked."""
+        return self.hosts[host].answers.config if host in self.hosts else None
+
+    def collectors(self) -> list[str]:
+        return sorted(name for name, host in self.hosts.items() if "collector" in host.daemons())
 
     def report(self, report: HostReport) -> None:
         host = self.host(report.host)

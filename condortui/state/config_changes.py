@@ -9,9 +9,10 @@ from condortui.model.condor.host_config import HostConfig, Setting
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference, differences, peers_of
 from condortui.pool.pool import Pool
-from condortui.state.daemons.lives import SLACK, Lives
+from condortui.state.daemons.lives import SLACK, Lives, Reading
 
 _JUST_BEFORE = 900
+_ROUNDING = 0.5  # Stamps and the times of files are whole seconds.
 _A_SMALL_FILE = 3  # Settings.
 _PART_OF_A_NAME = re.compile(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}|[A-Z]{3,}")
 _IN_MANY_NAMES = {"request", "target", "machine", "name", "total", "slot", "file", "methods"}
@@ -76,6 +77,16 @@ def not_yet_read(host: Host, before: float, pool: Pool) -> list[Setting]:
     return _likeliest_new(config, {file for file, at in config.changed.items() if at > last_read}, host, pool)
 
 
+def readings_of_new_config(host: Host, lives: Lives) -> list[Reading]:
+    """Each start of a daemon, and each reconfig unless no file has changed since that daemon last read them."""
+    last_edit, last_read, readings = _last_edit(host), dict[str, float](), []
+    for reading in lives.config_readings:
+        if reading.is_a_start or last_edit > last_read.get(reading.daemon, -inf) + _ROUNDING:
+            readings.append(reading)
+        last_read[reading.daemon] = reading.at
+    return readings
+
+
 def oddities(host: Host, others: Iterable[Host]) -> list[Setting]:
     """The host's settings that those of the others that are like it do not have."""
     return [one.own for one in differences(host, peers_of(host, others)) if one.own]
@@ -92,6 +103,14 @@ def is_about(knob: str, text: str) -> bool:
     """Whether the knob's name has a word of the text in it, as RESERVED_DISK has for RequestDisk."""
     words = {word.lower() for word in _PART_OF_A_NAME.findall(text)} - _IN_MANY_NAMES
     return any(word.removesuffix("s") in knob.lower() for word in words)
+
+
+def _last_edit(host: Host) -> float:
+    """Infinity if it is not known. A file that was removed shows only in the time of its folder."""
+    config = host.answers.config
+    if config is None or config.unreadable or config.folder_changed is None:
+        return inf
+    return max([config.folder_changed, *config.changed.values()]) - host.clock.skew
 
 
 def _parsed_configs(host: Host) -> list[HostConfig]:

@@ -7,9 +7,7 @@ from itertools import pairwise
 from math import inf
 
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.model.condor.ads import JobAd, SlotAd
-from condortui.model.condor.host_config import HostConfig
-from condortui.model.condor.job import Job, Status
+from condortui.model.condor.job import Job
 from condortui.model.condor.slot_name import without_startd
 from condortui.model.intake import Link
 from condortui.model.logs.event import Event
@@ -21,11 +19,12 @@ from condortui.model.words import listed, natural
 from condortui.pool.contacts import by_pair
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
+from condortui.state.config_changes import readings_of_new_config
 from condortui.state.daemons.lives import Lives, Reading
 from condortui.state.daemons.roster import Roster
-from condortui.state.idle.idle_groups import IdleGroup, idle_groups
+from condortui.state.idle.matchmaking import Matchmaking
+from condortui.state.idle.waits import Wait, waits_in
 
-_ROUNDING = 0.5  # Stamps and the times of files are whole seconds.
 _SEEN = (Link.LIVE, Link.SAVED)
 _STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
 
@@ -33,7 +32,7 @@ _STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
 class Scene(JobScene):
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
-        self.pool = pool
+        self.pool, self.config = pool, pool.config
         self.faults = pool.ledger.faults
         self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
         self._last_good: dict[str, float] = {}
@@ -147,23 +146,13 @@ class Scene(JobScene):
         return self.next_start(line.log.host, _reader_for(line), self.time(line) + 1)
 
     def readings_of_new_config(self, host: str) -> list[Reading]:
-        """Each start of a daemon, and each reconfig unless no file has changed since that daemon last read them."""
-        last_edit, last_read, readings = self._last_edit(host), dict[str, float](), []
-        for reading in self.lives(host).config_readings:
-            if reading.is_a_start or last_edit > last_read.get(reading.daemon, -inf) + _ROUNDING:
-                readings.append(reading)
-            last_read[reading.daemon] = reading.at
-        return readings
+        return readings_of_new_config(self.pool.hosts[host], self.lives(host))
 
     def lives(self, host: str) -> Lives:
         """When a watched host's daemons stopped and started, and which are down now."""
         if host not in self._lives:
             self._lives[host] = Lives(self.pool.hosts[host], self.now)
         return self._lives[host]
-
-    def config(self, host: str | None) -> HostConfig | None:
-        """The host's config, if it was asked."""
-        return self.pool.hosts[host].answers.config if host in self.pool.hosts else None
 
     def is_transient(self, host: str) -> bool:
         """Whether the host comes and goes by design."""
@@ -184,20 +173,18 @@ class Scene(JobScene):
         return Roster(self.pool)
 
     @cached_property
-    def idle(self) -> list[IdleGroup]:
-        """The idle jobs that their schedds listed, in groups that are alike."""
-        return idle_groups(self.pool)
+    def matchmaking(self) -> Matchmaking:
+        return Matchmaking(self.pool)
 
     @cached_property
-    def idle_group_of(self) -> dict[str | None, IdleGroup]:
+    def waits(self) -> list[Wait]:
+        """Why the idle jobs that their schedds listed wait, in groups that are alike."""
+        return waits_in(self.matchmaking)
+
+    @cached_property
+    def wait_of(self) -> dict[str | None, Wait]:
         """By job id."""
-        return {job.id: group for group in self.idle for job in group.jobs}
-
-    @cached_property
-    def running(self) -> list[tuple[Job, JobAd]]:
-        """The jobs that run now and that their schedds listed."""
-        jobs = self.pool.jobs.by_id.values()
-        return [(job, job.listing.ad) for job in jobs if job.listing and job.status is Status.RUNNING]
+        return {job.id: wait for wait in self.waits for job in wait.group.jobs}
 
     @cached_property
     def owners(self) -> set[str]:
@@ -210,24 +197,8 @@ class Scene(JobScene):
         return Counter(job_id.rpartition(".")[0] for job_id, job in jobs if not job.has_left)
 
     @cached_property
-    def last_starts(self) -> dict[tuple[str | None, str | None], float]:
-        """When a job last got a slot, by schedd and owner."""
-        starts: dict[tuple[str | None, str | None], float] = {}
-        for job in self.pool.jobs.by_id.values():
-            if job.runs and job.runs[-1].slot:
-                starts[job.schedd, job.owner] = max(job.runs[-1].start, starts.get((job.schedd, job.owner), 0.0))
-        return starts
-
-    @cached_property
-    def listed_slots(self) -> list[SlotAd]:
-        """As the collector that answered last has them."""
-        answers = [answer for host in self.pool.hosts.values() if (answer := host.answers.collector)]
-        latest = max(answers, key=lambda answer: answer.at, default=None)
-        return list(latest.value.slots) if latest and latest.value else []
-
-    @cached_property
     def collectors(self) -> list[str]:
-        return sorted(name for name, host in self.pool.hosts.items() if "collector" in host.daemons())
+        return self.pool.collectors()
 
     @cached_property
     def _last_good_from(self) -> dict[str | None, float]:
@@ -240,13 +211,6 @@ class Scene(JobScene):
     @cached_property
     def _pairs(self) -> dict[frozenset[str], list[tuple[str, deque[Event]]]]:
         return by_pair(self.pool.ledger.contacts, self.pool.resolve)
-
-    def _last_edit(self, host: str) -> float:
-        """Infinity if it is not known. A file that was removed shows only in the time of its folder."""
-        config = self.config(host)
-        if config is None or config.unreadable or config.folder_changed is None:
-            return inf
-        return max([config.folder_changed, *config.changed.values()]) - self.pool.hosts[host].clock.skew
 
     def _readings_after(self, line: Event) -> list[float]:
         host, daemon = line.log.host, _reader_for(line)

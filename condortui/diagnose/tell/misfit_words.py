@@ -18,7 +18,7 @@ _BLANKS = {"memory": "MEGABYTES", "disk": "KILOBYTES"}
 _SUBMIT_AGAIN = "Correct requirements in the submit file, remove the job and submit it again."
 
 
-def reason(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -> str:
+def misfit_clause(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -> str:
     """A clause to follow a colon. `it` is the word for the job."""
     match misfit:
         case Conflict(clauses, lack, machines):
@@ -70,7 +70,7 @@ def _ask_for_less(too_big: TooBig, who: Who) -> Advice:
     correct = f" Correct request_{resource} too."
     if not too_big.or_more and (meant := meant_in_a_smaller_unit(too_big)):
         return Advice(
-            f"It asks for {_amount(resource, too_big.asked)}. Was that meant as {_amount(resource, meant)}? If so, ",
+            f"It asks for {amount(resource, too_big.asked)}. Was that meant as {amount(resource, meant)}? If so, ",
             who.run_for(who.suffering, "condor_qedit", attribute, str(meant)),
             f".{correct}",
         )
@@ -111,9 +111,9 @@ def _value(value: str | float | bool) -> str:
 def _lack(lack: Lack, it: str, there: str) -> str:
     match lack:
         case TooBig(resource, asked, largest, or_more):
-            most = f"the largest slot{there} has {_amount(resource, largest)}" if largest else f"no slot{there} has any"
+            most = f"the largest slot{there} has {amount(resource, largest)}" if largest else f"no slot{there} has any"
             of_what = f" of {resource}" if resource in ("memory", "disk") else ""
-            return f"{it} asks for {'at least ' if or_more else ''}{_amount(resource, asked)}{of_what}; {most}"
+            return f"{it} asks for {'at least ' if or_more else ''}{amount(resource, asked)}{of_what}; {most}"
         case NoSuchAttribute(name, nearest):
             return f"{it} needs {name}, which no slot{there} has" + (f"; the nearest is {nearest}" if nearest else "")
         case NoSuchValue(name, asked, existing):
@@ -127,7 +127,7 @@ def _lack(lack: Lack, it: str, there: str) -> str:
             assert_never(lack)
 
 
-def _amount(resource: str, number: float) -> str:
+def amount(resource: str, number: float) -> str:
     match resource:
         case "memory":
             return memory_in_words(number)

@@ -7,7 +7,7 @@ from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.model.advice import Advice
 from condortui.state.idle.misfits import Conflict, Misfit, Refusal
-from condortui.state.idle.origins import Origin, Source, attributes_in
+from condortui.state.idle.origins import ConfigOrigin, Source, attributes_in
 
 
 class Explanation(NamedTuple):
@@ -69,7 +69,7 @@ def added_by_submit(misfit: Misfit) -> Explanation | None:
     return next((_ADDED_BY_SUBMIT[name.lower()] for name in names if name.lower() in _ADDED_BY_SUBMIT), None)
 
 
-def explained(origin: Origin, scene: Scene) -> Explanation:
+def explained(origin: ConfigOrigin, scene: Scene) -> Explanation:
     host, knob = scene.name(origin.host, "the host"), origin.knob
     then = Advice(", then run ", RECONFIG, " there. ")
     setting = where_set(knob, origin.host, scene)

@@ -1,1 +1,1 @@
-"""Why jobs wait."""
+"""Why jobs are idle. `waits.py` gives the one answer for each group of them."""

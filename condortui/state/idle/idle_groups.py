@@ -1,41 +1,98 @@
 """Idle jobs in groups that wait for the same thing, each with HTCondor's analysis of one of them."""
 
-from typing import NamedTuple
+from functools import cached_property
 
 from condortui.model.answer import Answer
-from condortui.model.condor.ads import JobAd
+from condortui.model.condor.ads import JobAd, SlotAd
 from condortui.model.condor.analysis import Analysis, clauses_of_job
 from condortui.model.condor.expressions import references_in
-from condortui.model.condor.job import Job, Listing, job_order
+from condortui.model.condor.job import Job, job_order
 from condortui.pool.pool import Pool
-from condortui.state.idle.misfits import Misfit, misfit_of
+from condortui.state.idle.matchmaking import Matchmaking
 
 
-class IdleGroup(NamedTuple):
-    jobs: list[Job]  # In order. The negotiator logs only the first.
-    listing: Listing  # Of the first job.
-    answer: Answer[Analysis] | None
-    misfit: Misfit | None
+class IdleGroup:
+    """The facts from which the reason for its wait is worked out."""
+
+    def __init__(self, jobs: list[Job], answers: list[Answer[Analysis]], matchmaking: Matchmaking) -> None:
+        self.jobs = jobs  # In order. The negotiator logs only the first.
+        self.matchmaking, self.pool = matchmaking, matchmaking.pool
+        self.listing = next(job.listing for job in jobs if job.listing)
+        self.ad, self.schedd = self.listing.ad, jobs[0].schedd
+        self.answer = max((one for one in answers if _is_of(one, self.ad)), key=lambda one: one.at, default=None)
+        self.analysis = self.answer.value if self.answer else None
+        self.whole_analysis = self.analysis if self.analysis and self.analysis.is_complete else None
+
+    def is_long_ago(self, instant: float | None) -> bool:
+        """Whether the negotiator has had enough cycles since then."""
+        return instant is not None and self.pool.now - instant >= self.matchmaking.patience
 
     @property
-    def analysis(self) -> Analysis | None:
-        return self.answer.value if self.answer else None
+    def has_waited_long(self) -> bool:
+        return self.is_long_ago(self.listing.since)
+
+    @cached_property
+    def could_start_since(self) -> float:
+        """A restart or a new config may have been the repair, so the wait starts again with it."""
+        repairs = map(self.matchmaking.last_new_config, (self.schedd, *self.matchmaking.managers))
+        return max(self.listing.since, self.ad.starts_at or 0, self.ad.cools_until or 0, *repairs)
+
+    @cached_property
+    def slots(self) -> list[SlotAd]:
+        """Those that would do. With no analysis, any slot might."""
+        if self.whole_analysis is None:
+            return self.matchmaking.slots
+        machines = {slot.machine for slot in self.whole_analysis.suitable if slot.accepts}
+        return [slot for slot in self.matchmaking.slots if slot.machine in machines]
+
+    @cached_property
+    def slots_with_cores(self) -> list[SlotAd]:
+        return [one for one in self.slots if one.state == "Unclaimed" and _is_enough(one.cpus, self.ad.request_cpus)]
+
+    @cached_property
+    def slots_with_memory(self) -> list[SlotAd]:
+        """Of those with cores."""
+        return [slot for slot in self.slots_with_cores if _is_enough(slot.memory_mb, self.ad.request_memory_mb)]
+
+    @cached_property
+    def has_a_free_slot(self) -> bool:
+        return any(_is_enough(slot.gpus, self.ad.request_gpus) for slot in self.slots_with_memory)
+
+    @cached_property
+    def unused_slots(self) -> list[SlotAd]:
+        """Those that HTCondor says would take the job, and that have long been empty or claimed for it in vain."""
+        if self.whole_analysis is None:
+            return []
+        # A host's slots may differ, and the analysis does not name them, so only hosts whose slots all agree are taken.
+        doubtful = {slot.machine for slot in self.whole_analysis.slots if slot.unmet or not slot.accepts}
+        return [
+            slot
+            for slot in self.slots
+            if slot.machine not in doubtful and self.is_long_ago(slot.since) and _is_wasted_on(slot, self.ad)
+        ]
 
 
-def idle_groups(pool: Pool) -> list[IdleGroup]:
+def idle_groups(matchmaking: Matchmaking) -> list[IdleGroup]:
     """Only of the jobs that their schedds listed."""
-    analyses = _analyses(pool)
-    groups = []
-    for members in pool.jobs.idle.by_kind.values():
-        jobs = [members[job_id] for job_id in sorted(members, key=job_order)]
-        listing = next(job.listing for job in jobs if job.listing)
-        answers = [answer for job_id, answer in analyses.items() if job_id in members and _is_of(answer, listing.ad)]
-        answer = max(answers, key=lambda one: one.at, default=None)
-        # A job's own start time is a clause of its Requirements, which no slot meets until then.
-        is_due = (listing.ad.starts_at or 0) <= pool.now
-        misfit = misfit_of(answer.value) if answer and answer.value and is_due else None
-        groups.append(IdleGroup(jobs, listing, answer, misfit))
-    return groups
+    analyses = _analyses(matchmaking.pool)
+    return [
+        IdleGroup(
+            [members[job_id] for job_id in sorted(members, key=job_order)],
+            [answer for job_id, answer in analyses.items() if job_id in members],
+            matchmaking,
+        )
+        for members in matchmaking.pool.jobs.idle.by_kind.values()
+    ]
+
+
+def _is_enough(free: int | None, asked: int | None) -> bool:
+    return free is None or free >= (asked or 0)
+
+
+def _is_wasted_on(slot: SlotAd, ad: JobAd) -> bool:
+    if slot.state == "Claimed":
+        return slot.activity == "Idle" and slot.user == ad.owner
+    return slot.state == "Unclaimed" and (slot.slot_type != "Partitionable" or slot.cpus == slot.total_cpus)
 
 
 def _analyses(pool: Pool) -> dict[str, Answer[Analysis]]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.tell.suspects import is_about, news_before, oddities
 from condortui.model.condor.expressions import references_in
 from condortui.model.condor.host_config import HostConfig, Setting
 from condortui.pool.hosts.host import Host
+from condortui.pool.pool import Pool
+from condortui.state.config_changes import is_about, news_before, oddities
 from condortui.state.idle.idle_groups import IdleGroup
-from condortui.state.idle.misfits import Conflict, Lack, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
+from condortui.state.idle.misfits import Conflict, Lack, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
 
 _HOSTS_SEARCHED = 20
 _MEGABYTES_IN_A_GIGABYTE = 1024
@@ -26,40 +26,40 @@ class Source(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class ConfigOrigin:
     source: Source
     host: str
     knob: str
 
 
-def origin_of(group: IdleGroup, scene: Scene) -> Origin | None:
-    misfit = group.misfit
-    if misfit is None or group.analysis is None:
+def origin_of(misfit: Misfit, group: IdleGroup) -> ConfigOrigin | None:
+    if group.analysis is None:
         return None
+    pool = group.pool
     machines = [slot.machine for slot in group.analysis.slots]
     if isinstance(misfit, Refusal):
-        hosts = _hosts([slot.machine for slot in group.analysis.suitable], scene)
+        hosts = _hosts([slot.machine for slot in group.analysis.suitable], pool)
         return _unadvertised(misfit.undefined, hosts) if misfit.undefined else None
-    schedd, since = group.jobs[0].schedd, group.listing.since
+    schedd, since = group.schedd, group.listing.since
     if isinstance(misfit, Conflict):
         return (
-            _added_by_the_site([misfit.lack, *map(Unmet, misfit.clauses)], schedd, scene)
-            or _on_hosts(misfit.lack, list(misfit.machines), since, scene, are_needed=True)
-            or _on_hosts_left_out(misfit, machines, since, scene)
+            _added_by_the_site([misfit.lack, *map(Unmet, misfit.clauses)], schedd, pool)
+            or _on_hosts(misfit.lack, list(misfit.machines), since, pool, are_needed=True)
+            or _on_hosts_left_out(misfit, machines, since, pool)
         )
-    return _added_by_the_site([misfit], schedd, scene) or _on_hosts(misfit, machines, since, scene, are_needed=False)
+    return _added_by_the_site([misfit], schedd, pool) or _on_hosts(misfit, machines, since, pool, are_needed=False)
 
 
-def _on_hosts(lack: Lack, machines: list[str], since: float, scene: Scene, *, are_needed: bool) -> Origin | None:
-    hosts = _hosts(machines, scene)
+def _on_hosts(lack: Lack, machines: list[str], since: float, pool: Pool, *, are_needed: bool) -> ConfigOrigin | None:
+    hosts = _hosts(machines, pool)
     unadvertised = _unadvertised(lack.name, hosts) if isinstance(lack, NoSuchAttribute) else None
-    return unadvertised or _related_knob(lack, hosts, since, scene, are_needed=are_needed)
+    return unadvertised or _related_knob(lack, hosts, since, pool, are_needed=are_needed)
 
 
-def _on_hosts_left_out(conflict: Conflict, machines: list[str], since: float, scene: Scene) -> Origin | None:
+def _on_hosts_left_out(conflict: Conflict, machines: list[str], since: float, pool: Pool) -> ConfigOrigin | None:
     """The job may have fitted those until a change there."""
-    hosts = _hosts([machine for machine in machines if machine not in conflict.machines], scene)
-    origins = (_related_knob(Unmet(clause), hosts, since, scene, are_needed=False) for clause in conflict.clauses)
+    hosts = _hosts([machine for machine in machines if machine not in conflict.machines], pool)
+    origins = (_related_knob(Unmet(clause), hosts, since, pool, are_needed=False) for clause in conflict.clauses)
     return next(filter(None, origins), None)
 
 
@@ -73,19 +73,19 @@ def attributes_in(lack: Lack) -> list[str]:
             return [reference.name for reference in references_in(lack.clause)]
 
 
-def _hosts(machines: list[str], scene: Scene) -> list[Host]:
-    names = dict.fromkeys(map(scene.pool.resolve, dict.fromkeys(machines)))
-    return [scene.pool.hosts[name] for name in names if scene.config(name)][:_HOSTS_SEARCHED]
+def _hosts(machines: list[str], pool: Pool) -> list[Host]:
+    names = dict.fromkeys(map(pool.resolve, dict.fromkeys(machines)))
+    return [pool.hosts[name] for name in names if pool.config(name)][:_HOSTS_SEARCHED]
 
 
-def _added_by_the_site(lacks: list[Lack], schedd: str | None, scene: Scene) -> Origin | None:
-    config = scene.config(schedd)
+def _added_by_the_site(lacks: list[Lack], schedd: str | None, pool: Pool) -> ConfigOrigin | None:
+    config = pool.config(schedd)
     if schedd is None or config is None:
         return None
     for lack in lacks:
         for setting in _what_shapes_jobs(config):
             if _adds(setting, lack):
-                return Origin(Source.ADDED_BY_THE_SITE, schedd, setting.knob)
+                return ConfigOrigin(Source.ADDED_BY_THE_SITE, schedd, setting.knob)
     return None
 
 
@@ -113,24 +113,24 @@ def _adds(setting: Setting, lack: Lack) -> bool:
             return bool(names) and names <= words
 
 
-def _unadvertised(name: str, hosts: list[Host]) -> Origin | None:
+def _unadvertised(name: str, hosts: list[Host]) -> ConfigOrigin | None:
     for host in hosts:
         config = host.answers.config or HostConfig()
         setting = config.get(name, "startd")
         is_listed = name.lower() in (word.lower() for word in config.words("STARTD_ATTRS", "startd"))
         if setting and setting.file:
-            return Origin(Source.NOT_TAKEN_IN if is_listed else Source.NOT_LISTED, host.name, setting.knob)
+            return ConfigOrigin(Source.NOT_TAKEN_IN if is_listed else Source.NOT_LISTED, host.name, setting.knob)
         if is_listed:
-            return Origin(Source.NOT_SET, host.name, name)
+            return ConfigOrigin(Source.NOT_SET, host.name, name)
     return None
 
 
-def _related_knob(lack: Lack, hosts: list[Host], since: float, scene: Scene, *, are_needed: bool) -> Origin | None:
+def _related_knob(lack: Lack, hosts: list[Host], since: float, pool: Pool, *, are_needed: bool) -> ConfigOrigin | None:
     """Any big pool has a host that is unusual, so that counts only for the few hosts that the job needs."""
     subject = " ".join(attributes_in(lack))
     for host in hosts:
-        suspects = [*news_before(host, since, scene), *(oddities(host, scene) if are_needed else ())]
+        suspects = [*news_before(host, since, pool), *(oddities(host, pool.hosts.values()) if are_needed else ())]
         for setting in suspects:
             if is_about(setting.knob, subject):
-                return Origin(Source.RELATED_KNOB, host.name, setting.knob)
+                return ConfigOrigin(Source.RELATED_KNOB, host.name, setting.knob)
     return None

@@ -1,180 +1,118 @@
-"""Why each idle job waits, whether or not that is a problem. Most reasons are innocent."""
+"""Why each idle job waits, whether or not that is a problem. Most reasons are innocent.
 
+To add a reason, give it a type in `reasons.py`, a check in `_CHECKS`, and words in `tell/wait_words.py`.
+"""
+
+import re
 from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
 
-from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.tell.misfit_words import reason
-from condortui.diagnose.tell.phrases import clock_time
-from condortui.model.condor.ads import JobAd, SlotAd
-from condortui.model.condor.codes import Universe
-from condortui.model.words import brief, counted, length_of_time, listed, memory_in_words
-from condortui.state.idle.idle_groups import IdleGroup
-from condortui.state.idle.misfits import refusing
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.analysis import SlotFit
+from condortui.model.condor.idle import NEED_NO_SLOT
+from condortui.pool.pool import Pool
+from condortui.state.idle import obstacles, reasons
+from condortui.state.idle.idle_groups import IdleGroup, idle_groups
+from condortui.state.idle.matchmaking import Matchmaking
+from condortui.state.idle.misfits import misfit_of, refusing
+from condortui.state.idle.origins import origin_of
 
 _ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")
 _BETWEEN_JOBS = ("Matched", "Preempting")
-_GATHERS_SLOTS = "DedicatedScheduler"  # It keeps them idle until a parallel job has enough.
-_OWNERS_NAMED = 2
-_USUAL_CYCLE = 60  # Seconds.
+_NAMED_HOST = re.compile(r'\b(?:Machine|Name) *(?:==|=\?=|\bis\b) *"(?:[^"@]*@)?(?P<host>[^"]+)"', re.IGNORECASE)
 
 
-def waits(scene: Scene) -> dict[str, str]:
-    """By job id: a clause to follow "Idle:". A job of which nothing is known has none."""
-    reasons = ((group, _why(group, scene)) for group in scene.idle)
-    return {job.id: why for group, why in reasons if why for job in group.jobs if job.id}
+class Wait(NamedTuple):
+    group: IdleGroup
+    why: reasons.WhyIdle | None  # None if it only waits its turn, as far as is known.
+    refusers: dict[str, SlotFit]  # By host, a slot that suits it and whose START is all that keeps it out.
 
 
-def refusers(group: IdleGroup, scene: Scene) -> list[str]:
-    slots = refusing(group.analysis) if group.analysis else []
-    return list(dict.fromkeys(scene.pool.resolve(slot.machine) for slot in slots))
+def waits_in(matchmaking: Matchmaking) -> list[Wait]:
+    return [_wait_of(group) for group in idle_groups(matchmaking)]
 
 
-def may_run_elsewhere(group: IdleGroup, scene: Scene) -> bool:
-    """Where the schedd flocks or glideins come and go, a slot that fits may yet turn up."""
-    config = scene.config(group.jobs[0].schedd)
-    return bool(config and config.value("FLOCK_TO")) or any(slot.is_transient for slot in scene.listed_slots)
+def hosts_named_by(ad: JobAd, pool: Pool) -> list[str]:
+    """A job whose requirements name a host is taken to wait for that host."""
+    return [pool.resolve(found["host"]) for found in _NAMED_HOST.finditer(ad.requirements or "")]
 
 
-def has_a_free_slot(group: IdleGroup, scene: Scene) -> bool:
-    return any(_is_free_for(slot, group.listing.ad) for slot in _slots_that_would_do(group, scene))
+def _wait_of(group: IdleGroup) -> Wait:
+    why = next(filter(None, (check(group) for check in _CHECKS)), None)
+    wants_a_slot = not (_starts_later(group) or _cools_down(group) or _at_its_limit(group))
+    slots = refusing(group.analysis) if group.analysis and (wants_a_slot or isinstance(why, reasons.FitsNoSlot)) else []
+    slots.sort(key=lambda slot: slot.state == "Unclaimed")  # A host's last slot stands for it.
+    return Wait(group, why, {group.pool.resolve(slot.machine): slot for slot in slots})
 
 
-def wants_only_a_slot(group: IdleGroup, scene: Scene) -> bool:
-    return not (_its_own_reason(group.listing.ad, scene) or _its_own_limit(group.listing.ad))
+def _starts_later(group: IdleGroup) -> reasons.StartsLater | None:
+    """A job's own start time is a clause of its Requirements, which no slot meets until then."""
+    at = group.ad.starts_at
+    return reasons.StartsLater(at) if at and at > group.pool.now else None
 
 
-def has_waited_long(group: IdleGroup, scene: Scene) -> bool:
-    return scene.now - group.listing.since >= patience(scene)
+def _fits_no_slot(group: IdleGroup) -> reasons.FitsNoSlot | None:
+    if not (misfit := group.analysis and misfit_of(group.analysis)):
+        return None
+    config = group.pool.config(group.schedd)
+    if (config and config.value("FLOCK_TO")) or any(slot.is_transient for slot in group.matchmaking.slots):
+        return reasons.FitsNoSlot(misfit, None, may_run_elsewhere=True)
+    return reasons.FitsNoSlot(misfit, origin_of(misfit, group), may_run_elsewhere=False)
 
 
-def patience(scene: Scene) -> float:
-    """The seconds in which the negotiator has enough cycles to match a job."""
-    configs = filter(None, map(scene.config, scene.collectors))
-    intervals = (config.value("NEGOTIATOR_INTERVAL") or "" for config in configs)
-    cycle = next((int(interval) for interval in intervals if interval.isdecimal()), _USUAL_CYCLE)
-    return scene.thresholds.no_match_cycles * cycle
+def _cools_down(group: IdleGroup) -> reasons.CoolsDown | None:
+    until = group.ad.cools_until
+    return reasons.CoolsDown(until) if until and until > group.pool.now else None
 
 
-def unused_slots(group: IdleGroup, scene: Scene) -> list[SlotAd]:
-    """Those that HTCondor says would take the job, and that have long been empty, or claimed for its owner in vain."""
-    if group.analysis is None or not group.analysis.is_complete:
-        return []
-    ad, long_ago = group.listing.ad, scene.now - patience(scene)
-    # A host's slots may differ, and the analysis does not name them, so only hosts whose slots all agree are taken.
-    doubtful = {slot.machine for slot in group.analysis.slots if slot.unmet or not slot.accepts}
-    return [
-        slot
-        for slot in _slots_that_would_do(group, scene)
-        if slot.machine not in doubtful and (slot.since or scene.now) <= long_ago and _is_wasted_on(slot, ad)
-    ]
+def _needs_no_slot(group: IdleGroup) -> reasons.NeedsNoSlot | None:
+    universe = group.ad.universe
+    return reasons.NeedsNoSlot(universe) if universe and universe in NEED_NO_SLOT else None
 
 
-def kept_idle_by_others(group: IdleGroup, scene: Scene) -> list[SlotAd]:
-    """Slots that would take the job, and that another user has long claimed without running anything."""
-    if group.analysis is None or not group.analysis.is_complete:
-        return []
-    innocent, long_ago = (group.listing.ad.owner, _GATHERS_SLOTS), scene.now - patience(scene)
-    return [
-        slot
-        for slot in _slots_that_would_do(group, scene)
-        if (slot.state, slot.activity) == ("Claimed", "Idle")
-        and (slot.since or scene.now) <= long_ago
-        and slot.owner
-        and slot.user not in innocent
-    ]
+def _hosts_are_down(group: IdleGroup) -> reasons.HostsAreDown | None:
+    suitable = group.analysis.suitable if group.analysis else []
+    names = tuple(dict.fromkeys(group.pool.resolve(slot.machine) for slot in suitable if slot.accepts))
+    hosts = map(group.pool.hosts.get, names)
+    return reasons.HostsAreDown(names) if names and all(host and host.is_down("startd") for host in hosts) else None
 
 
-def _is_wasted_on(slot: SlotAd, ad: JobAd) -> bool:
-    if slot.state == "Claimed":
-        return slot.activity == "Idle" and slot.user == ad.owner
-    return slot.state == "Unclaimed" and (slot.slot_type != "Partitionable" or slot.cpus == slot.total_cpus)
+def _at_its_limit(group: IdleGroup) -> reasons.AtItsLimit | None:
+    rejection = group.ad.last_rejection or ""
+    return reasons.AtItsLimit(rejection) if any(words in rejection for words in _ITS_OWN_LIMITS) else None
 
 
-def _why(group: IdleGroup, scene: Scene) -> str:
-    ad = group.listing.ad
-    if own := _its_own_reason(ad, scene):
-        return own
-    hosts = listed(scene.name(host, "its hosts") for host in refusers(group, scene))
-    if group.misfit:
-        elsewhere = ". It may still run in another pool, or on a glidein" if may_run_elsewhere(group, scene) else ""
-        return reason(group.misfit, hosts, scene) + elsewhere
-    if limit := _its_own_limit(ad):
-        return limit
-    others = _why_no_slot_is_free(group, scene)
-    return f"START on {hosts} refuses it; otherwise {others}" if hosts and others else others
-
-
-def _why_no_slot_is_free(group: IdleGroup, scene: Scene) -> str:
-    ad, analysis = group.listing.ad, group.analysis
-    if analysis and analysis.suitable and not any(slot.accepts for slot in analysis.suitable):
-        if any(slot.state in _BETWEEN_JOBS for slot in analysis.suitable):
-            return ""
-        return "the slots that suit it are drained, or in use by their owners"
-    slots = _slots_that_would_do(group, scene)
-    if has_a_free_slot(group, scene) or not any(slot.owner for slot in slots):
-        return ""
-    if lacking := _lacking_beside_free_cores(slots, ad):
-        return f"no slot with free cores has {lacking} free"
-    full = "the pool is full" if len(slots) == len(scene.listed_slots) else "the slots that suit it are full"
-    return f"{full}: {_holders(slots)}"
-
-
-def _its_own_limit(ad: JobAd) -> str:
-    rejection = ad.last_rejection or ""
-    return brief(rejection).rstrip(". ") if any(words in rejection for words in _ITS_OWN_LIMITS) else ""
-
-
-def _its_own_reason(ad: JobAd, scene: Scene) -> str:
-    if ad.starts_at and ad.starts_at > scene.now:
-        return f"its own start time is in {length_of_time(ad.starts_at - scene.now)}"
-    if ad.cools_until and ad.cools_until > scene.now:
-        return f"it cools down after its last run, until {clock_time(ad.cools_until)}"
-    match ad.universe:
-        case Universe.LOCAL:
-            return "it needs no slot, and starts when the schedd's START_LOCAL_UNIVERSE allows"
-        case Universe.SCHEDULER:
-            return "it needs no slot, and starts when the schedd's START_SCHEDULER_UNIVERSE allows"
-        case Universe.GRID:
-            return "it waits for its grid resource to run it"
-    return ""
-
-
-def _slots_that_would_do(group: IdleGroup, scene: Scene) -> list[SlotAd]:
-    """With no analysis, any slot might."""
-    if group.analysis is None or not group.analysis.is_complete:
-        return scene.listed_slots
-    machines = {slot.machine for slot in group.analysis.suitable if slot.accepts}
-    return [slot for slot in scene.listed_slots if slot.machine in machines]
-
-
-def _is_free_for(slot: SlotAd, ad: JobAd) -> bool:
-    has_memory, has_gpus = _is_enough(slot.memory_mb, ad.request_memory_mb), _is_enough(slot.gpus, ad.request_gpus)
-    return _has_cores_for(slot, ad) and has_memory and has_gpus
-
-
-def _has_cores_for(slot: SlotAd, ad: JobAd) -> bool:
-    return slot.state == "Unclaimed" and _is_enough(slot.cpus, ad.request_cpus)
-
-
-def _is_enough(free: int | None, asked: int | None) -> bool:
-    return free is None or free >= (asked or 0)
-
-
-def _lacking_beside_free_cores(slots: list[SlotAd], ad: JobAd) -> str:
-    """A pool with cores to spare does not look full, so the job's owner needs to hear what has run out."""
-    with_cores = [slot for slot in slots if _has_cores_for(slot, ad)]
-    if not with_cores:
-        return ""
-    if any(_is_enough(slot.memory_mb, ad.request_memory_mb) for slot in with_cores):
-        return counted(ad.request_gpus or 0, "GPU")
-    return f"{memory_in_words(ad.request_memory_mb or 0)} of memory"
-
-
-def _holders(slots: list[SlotAd]) -> str:
-    cores: Counter[str] = Counter()
-    for slot in slots:
+def _no_slot_is_free(group: IdleGroup) -> reasons.WhyIdle | None:
+    suitable = group.analysis.suitable if group.analysis else []
+    if suitable and not any(slot.accepts for slot in suitable):
+        return None if any(slot.state in _BETWEEN_JOBS for slot in suitable) else reasons.SlotsWithheld()
+    if group.has_a_free_slot or not any(slot.owner for slot in group.slots):
+        return None
+    if group.slots_with_memory:
+        return reasons.SlotsLack("gpus", group.ad.request_gpus or 0)
+    if group.slots_with_cores:
+        return reasons.SlotsLack("memory", group.ad.request_memory_mb or 0)
+    held: Counter[str] = Counter()
+    for slot in group.slots:
         if slot.owner:
-            cores[slot.user] += slot.cpus or 0
-    (first, most), *others = cores.most_common(_OWNERS_NAMED)
-    held = f"{first} holds {most:,} of {sum(slot.cpus or 0 for slot in slots):,} cores"
-    return held + "".join(f", and {owner} {count:,}" for owner, count in others)
+            held[slot.user] += slot.cpus or 0
+    cores = sum(slot.cpus or 0 for slot in group.slots)
+    return reasons.SlotsFull(cores, tuple(held.most_common()), len(group.slots) == len(group.matchmaking.slots))
+
+
+_CHECKS: tuple[Callable[[IdleGroup], reasons.WhyIdle | None], ...] = (
+    _starts_later,
+    _fits_no_slot,
+    _cools_down,
+    obstacles.schedds_policy,
+    _needs_no_slot,
+    obstacles.rare_cycles,
+    obstacles.limit_below_one_job,
+    _hosts_are_down,
+    obstacles.idle_claims,
+    obstacles.beside_unused_slots,
+    _at_its_limit,
+    _no_slot_is_free,
+)
+"""The first that gives a reason decides."""

@@ -11,10 +11,11 @@ from condortui.diagnose.link.topics import (
     ShutOut,
     TroubleOn,
 )
-from condortui.diagnose.link.waiting import Hindrance, what_it_waits_for
+from condortui.diagnose.link.waiting import WaitTopic, what_it_waits_for
 from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.remedies import RECONFIG
+from condortui.diagnose.tell.wait_words import although, obstacle_clause
 from condortui.diagnose.tell.who import ACCESS_POINT, CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice, Command
 from condortui.model.finding import Scope
@@ -22,11 +23,18 @@ from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief
 from condortui.state.idle.idle_groups import IdleGroup
-from condortui.state.idle.obstacles import Barrier, Obstacle, obstacle_of
-from condortui.state.idle.waits import unused_slots
+from condortui.state.idle.reasons import (
+    IdleClaims,
+    LimitTooSmall,
+    Obstacle,
+    QuotaTooSmall,
+    RareCycles,
+    ScheddPolicy,
+    SuspectKnob,
+    UnknownObstacle,
+)
 
 _HOSTS_ASKED_ABOUT = 20
-_LONGEST_VALUE = 80
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -45,12 +53,10 @@ class JobNotStarted(Rule[Stuck]):
     symptom = "job is not started", "jobs are not started"
 
     def of_pool(self, scene: Scene) -> Iterator[Stuck]:
-        for group in scene.idle:
-            if not group.misfit and (obstacle := obstacle_of(group, scene)):
-                yield _stuck(group, obstacle, scene)
+        return (_stuck(group, why, scene) for group, why, _ in scene.waits if isinstance(why, Obstacle))
 
     def identity(self, key: Obstacle) -> Identity:
-        return Identity(self.kind, key.barrier, (key.host, key.knob.upper(), key.subject))
+        return Identity(self.kind, key.variant, (key.host, key.knob.upper(), key.subject))
 
     def explains(self, sign: Stuck, scene: Scene) -> Iterator[JobWaits]:
         if sign.job:
@@ -58,7 +64,7 @@ class JobNotStarted(Rule[Stuck]):
 
     def asks(
         self, sign: Stuck, scene: Scene
-    ) -> Iterator[JobWaits | Hindrance | CannotUpdate | ShutOut | ClaimsFail | TroubleOn]:
+    ) -> Iterator[JobWaits | WaitTopic | CannotUpdate | ShutOut | ClaimsFail | TroubleOn]:
         if sign.job is None:
             return
         schedd = sign.job.schedd
@@ -72,18 +78,21 @@ class JobNotStarted(Rule[Stuck]):
         yield from map(TroubleOn, (schedd, *scene.collectors, *sign.free_hosts))
 
     def is_unexplained(self, signs: list[Stuck]) -> bool:
-        return signs[0].key.barrier is Barrier.UNKNOWN
+        return isinstance(signs[0].key, UnknownObstacle)
 
     def scope(self, signs: list[Stuck]) -> Scope:
         obstacle = signs[0].key
-        return Scope.JOB if obstacle.barrier is Barrier.SCHEDD_POLICY and not obstacle.knob else Scope.POOL
+        return Scope.JOB if isinstance(obstacle, ScheddPolicy) and not obstacle.knob else Scope.POOL
 
     def story(self, signs: list[Stuck], scene: Scene) -> Story:
         who, obstacle = Who(signs, scene), signs[0].key
         jobs = f"{sentence(who.jobs)} of {who.owners} {who.by_jobs('does', 'do')} not start"
         cause = sentences(_cause(signs, scene), who.quote("The negotiator's last word was"))
         if not obstacle.knob:
-            what, advice = f"{jobs}, although {_although(obstacle, who)}", _where_to_look(obstacle, who, scene)
+            what, advice = (
+                f"{jobs}, although {although(obstacle, who.by_jobs('it', 'them'))}",
+                _where_to_look(obstacle, who, scene),
+            )
             return Story(what, cause, advice, is_a_mystery=self.is_unexplained(signs), names_the_owners=True)
         advice = Advice(
             f"If that is not meant, change {obstacle.knob} on {who.hosts()} and run ",
@@ -91,16 +100,10 @@ class JobNotStarted(Rule[Stuck]):
             " there. ",
             where_set(obstacle.knob, obstacle.host, scene, obstacle.daemon),
         )
-        return Story(jobs, cause, advice, self.verdict(signs, scene), knobs=(obstacle.knob,), names_the_owners=True)
+        return Story(jobs, cause, advice, obstacle_clause(obstacle, scene), names_the_owners=True)
 
     def verdict(self, signs: list[Stuck], scene: Scene) -> str:
-        who, obstacle = Who(signs, scene), signs[0].key
-        if not obstacle.knob:
-            return f"it is not started, although {_although(obstacle, who)}"
-        config = scene.config(obstacle.host)
-        value = config.value(obstacle.knob, obstacle.daemon) if config else ""
-        setting = f"{obstacle.knob} on {who.hosts()} is {brief(value, _LONGEST_VALUE)}"
-        return setting if obstacle.is_certain else f"probably because {setting}"
+        return obstacle_clause(signs[0].key, scene)
 
     def mended(self, sign: Stuck, scene: Scene) -> bool:
         return False  # A job that no longer waits is no sign.
@@ -108,7 +111,7 @@ class JobNotStarted(Rule[Stuck]):
 
 def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
     first, *others = group.jobs
-    machines = dict.fromkeys(slot.machine for slot in unused_slots(group, scene))
+    machines = dict.fromkeys(slot.machine for slot in group.unused_slots)
     return Stuck(
         key=obstacle,
         incident=obstacle.host or first.schedd,
@@ -116,7 +119,7 @@ def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
         answers=[group.listing.excerpt],
         severity=Severity.WARNING,
         host=obstacle.host or first.schedd,
-        peers=scene.collectors if obstacle.barrier is Barrier.UNKNOWN else [first.schedd or ""],
+        peers=scene.collectors if isinstance(obstacle, UnknownObstacle) else [first.schedd or ""],
         job=first,
         like_jobs=others,
         count=len(group.jobs),
@@ -130,47 +133,39 @@ def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
     )
 
 
-def _although(obstacle: Obstacle, who: Who) -> str:
-    if obstacle.barrier is Barrier.IDLE_CLAIMS:
-        return f"the slots that {brief(obstacle.subject)} has claimed run nothing"
-    if obstacle.barrier is Barrier.SCHEDD_POLICY:
-        return f"the {obstacle.subject} universe needs no slot"
-    return f"slots that would take {who.by_jobs('it', 'them')} are unused"
-
-
 def _cause(signs: list[Stuck], scene: Scene) -> str:
     who, obstacle = Who(signs, scene), signs[0].key
     free = scene.names((host for sign in signs for host in sign.free_hosts), "some hosts")
     unused = f"Slots on {free} would take {who.by_jobs('it', 'them')}, and sit unused."
-    match obstacle.barrier:
-        case Barrier.SCHEDD_POLICY:
+    match obstacle:
+        case ScheddPolicy():
             dags = " DAGMan runs in that universe." if obstacle.subject == "scheduler" else ""
             are_nodes = any(sign.job and sign.job.dagman_id for sign in signs)
             running = "none but DAGs that wait for such jobs" if are_nodes and dags else "none"
             return f"The schedd itself starts jobs of the {obstacle.subject} universe, and it runs {running}.{dags}"
-        case Barrier.CONCURRENCY_LIMIT:
+        case LimitTooSmall():
             return f"The concurrency limit {obstacle.subject} is less than one job needs, so none can ever start."
-        case Barrier.GROUP_QUOTA if obstacle.subject:
+        case QuotaTooSmall() if obstacle.subject:
             return f"{unused} No job of the group {obstacle.subject} runs, so its quota seems too small for even one."
-        case Barrier.GROUP_QUOTA:
+        case QuotaTooSmall():
             return f"{unused} The pool is shared out by group quotas, which seem to leave none for jobs with no group."
-        case Barrier.RARE_CYCLES:
+        case RareCycles():
             return "Slots are free, but the negotiator waits that many seconds before its next cycle."
-        case Barrier.IDLE_CLAIMS:
+        case IdleClaims():
             return (
                 "They have been Claimed and Idle for several cycles. A job's keep_claim_idle makes its schedd do that."
             )
-        case Barrier.SUSPECT_KNOB:
+        case SuspectKnob():
             return f"{unused} No line says why, but that knob can keep jobs from slots."
-        case Barrier.UNKNOWN:
+        case _:
             return unused
 
 
 def _where_to_look(obstacle: Obstacle, who: Who, scene: Scene) -> Advice:
-    if obstacle.barrier is Barrier.SCHEDD_POLICY:
+    if isinstance(obstacle, ScheddPolicy):
         analyze = who.run_for_one_job("condor_q", "-long")
         return Advice("The job's own Requirements must be true on the access point. To see them, ", analyze, ".")
-    if obstacle.barrier is Barrier.IDLE_CLAIMS:
+    if isinstance(obstacle, IdleClaims):
         return Advice(
             f"Have {brief(obstacle.subject)} lower keep_claim_idle. To list the slots, run ",
             Command("condor_status", "-claimed"),

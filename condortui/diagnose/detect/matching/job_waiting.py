@@ -2,11 +2,12 @@ from collections.abc import Iterator
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
-from condortui.diagnose.link.waiting import Hindrance, what_it_waits_for
+from condortui.diagnose.link.waiting import WaitTopic, what_it_waits_for
 from condortui.diagnose.tell.phrases import sentence
 from condortui.diagnose.tell.who import Who
 from condortui.model.finding import Scope
 from condortui.model.logs.kinds import Severity
+from condortui.state.idle.reasons import FitsNoSlot
 
 Waiting = Sign[None]
 
@@ -18,13 +19,13 @@ class JobWaiting(Rule[Waiting]):
     symptom = "job waits", "jobs wait"
 
     def of_pool(self, scene: Scene) -> Iterator[Waiting]:
-        for group in scene.idle:
+        for group, why, _ in scene.waits:
             first, *others = group.jobs
-            if first.listing and not group.misfit:  # A misfit is a `no-match`.
+            if not isinstance(why, FitsNoSlot):  # That is a `no-match`.
                 yield Sign(
                     key=None,
                     evidence=(),
-                    answers=[first.listing.excerpt],
+                    answers=[group.listing.excerpt],
                     severity=Severity.WARNING,
                     peers=[first.schedd] if first.schedd else [],
                     job=first,
@@ -37,7 +38,7 @@ class JobWaiting(Rule[Waiting]):
                     standing=Standing.ONLY_AS_SYMPTOM,
                 )
 
-    def asks(self, sign: Waiting, scene: Scene) -> Iterator[Hindrance]:
+    def asks(self, sign: Waiting, scene: Scene) -> Iterator[WaitTopic]:
         if sign.job:
             yield from what_it_waits_for(sign.job, scene)
 

@@ -4,11 +4,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import Rule, Sign, Story
+from condortui.diagnose.detect.sign import Rule, Sign, Story, Vagueness
 from condortui.diagnose.link.topics import AttributesMissing, HostDown, JobWaits, PoolIsShort, TooFewSlots
-from condortui.diagnose.link.waiting import Hindrance, what_it_waits_for
+from condortui.diagnose.link.waiting import WaitTopic, what_it_waits_for
 from condortui.diagnose.tell.knobs import where_set
-from condortui.diagnose.tell.misfit_words import reason, values_in, what_to_change
+from condortui.diagnose.tell.misfit_words import misfit_clause, values_in, what_to_change
 from condortui.diagnose.tell.origin_words import added_by_submit, explained
 from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.who import Who
@@ -19,7 +19,6 @@ from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted, listed
-from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.misfits import (
     Conflict,
     Misfit,
@@ -31,9 +30,9 @@ from condortui.state.idle.misfits import (
     in_common,
     name_of,
 )
-from condortui.state.idle.obstacles import obstacle_of
-from condortui.state.idle.origins import Origin, Source, origin_of
-from condortui.state.idle.waits import has_a_free_slot, has_waited_long, may_run_elsewhere, refusers
+from condortui.state.idle.origins import ConfigOrigin
+from condortui.state.idle.reasons import FitsNoSlot, Obstacle, StartsLater
+from condortui.state.idle.waits import Wait
 
 _CLOCK_SLACK = 2
 
@@ -43,7 +42,7 @@ class Unmatched:
     owner: str | None
     slots_were_read: bool
     misfit: Misfit | None = None  # None if the job was not analysed.
-    origin: Origin | None = None
+    origin: ConfigOrigin | None = None
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -70,17 +69,17 @@ class NoMatch(Rule[Rejections]):
     def of_pool(self, scene: Scene) -> Iterator[Rejections]:
         explained: set[str | None] = set()
         severity = Severity.ERROR if _misfits_leave_the_pool_idle(scene) else Severity.WARNING
-        for group in scene.idle:
-            if group.misfit and not may_run_elsewhere(group, scene):
-                yield from _misfitting(group, severity, scene)
-            if group.misfit or _is_innocent(group, scene):
-                explained.update(job.id for job in group.jobs)
+        for wait in scene.waits:
+            if isinstance(wait.why, FitsNoSlot) and not wait.why.may_run_elsewhere:
+                yield from _misfitting(wait, wait.why, severity, scene)
+            if _explains_rejections(wait):
+                explained.update(job.id for job in wait.group.jobs)
         unexplained = [job for job in scene.troubled if job.queue and job.id not in explained]
         yield from self._from_the_logs(unexplained, scene)
 
     def _from_the_logs(self, jobs: list[Job], scene: Scene) -> Iterator[Rejections]:
         # The negotiator logs only the first of the jobs that are alike.
-        like = {group.jobs[0].id: group.jobs[1:] for group in scene.idle}
+        like = {group.jobs[0].id: group.jobs[1:] for group, _, _ in scene.waits}
         slots_were_read = any(host.slots for host in scene.pool.hosts.values())
         slots_during: dict[tuple[float, float], _Slots] = {}
         for job in jobs:
@@ -112,7 +111,7 @@ class NoMatch(Rule[Rejections]):
         origin = (key.origin.host, key.origin.knob.upper()) if key.origin else ()
         return Identity(self.kind, variant, (key.owner, *subject, *origin))
 
-    def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | Hindrance | PoolIsShort | AttributesMissing]:
+    def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | WaitTopic | PoolIsShort | AttributesMissing]:
         if misfit := sign.key.misfit:
             yield from map(AttributesMissing, _where_an_attribute_is_missing(misfit, sign.host, scene))
             if sign.absent and _may_be_a_missing_host(misfit, sign.absent, scene):
@@ -125,6 +124,9 @@ class NoMatch(Rule[Rejections]):
             runs_before = [run for run in sign.job.runs if run.start <= sign.first]
             yield from (HostDown(run.host) for run in runs_before[-1:])
         yield PoolIsShort()
+
+    def vagueness(self, signs: list[Rejections]) -> Vagueness:
+        return Vagueness.NONE if any(sign.answers for sign in signs) else Vagueness.BARE_SYMPTOM
 
     def scope(self, signs: list[Rejections]) -> Scope:
         key = signs[0].key
@@ -150,7 +152,7 @@ class NoMatch(Rule[Rejections]):
 
     def verdict(self, signs: list[Rejections], scene: Scene) -> str:
         if signs[0].key.misfit:
-            return reason(_misfit_of(signs), Who(signs, scene).hosts(), scene)
+            return misfit_clause(_misfit_of(signs), Who(signs, scene).hosts(), scene)
         return "no slot matches it, and the logs do not say which requirement is not met"
 
     def aftermath(self, signs: list[Rejections], scene: Scene) -> str:
@@ -168,33 +170,33 @@ class NoMatch(Rule[Rejections]):
         return not sign.is_current and sign.job is not None and not _still_waits(sign.job, sign.last)
 
 
-def _is_innocent(group: IdleGroup, scene: Scene) -> bool:
-    """Its start time has not come, or some slot could run it and none of those is free."""
-    if (group.listing.ad.starts_at or 0) > scene.now:
+def _explains_rejections(wait: Wait) -> bool:
+    """It fits nowhere or not yet, or some slot could run it and none of those is free."""
+    group = wait.group
+    if isinstance(wait.why, FitsNoSlot | StartsLater):
         return True
     if group.analysis is None:
         return False
     # An analysis of a part of the pool is enough if it found a slot. Then no slot of the whole pool may be free.
     could_run = group.analysis.is_complete or any(slot.accepts for slot in group.analysis.suitable)
-    return could_run and not has_a_free_slot(group, scene)
+    return could_run and not group.has_a_free_slot
 
 
-def _misfitting(group: IdleGroup, severity: Severity, scene: Scene) -> Iterator[Rejections]:
+def _misfitting(wait: Wait, why: FitsNoSlot, severity: Severity, scene: Scene) -> Iterator[Rejections]:
+    group, misfit, origin = wait.group, why.misfit, why.origin
     first, *others = group.jobs
     streak = _rejections(first, scene)
-    if not (group.answer and group.analysis and group.misfit) or not (streak or has_waited_long(group, scene)):
+    if not (group.answer and group.analysis) or not (streak or group.has_waited_long):
         return
-    hosts: Sequence[str | None] = refusers(group, scene) if isinstance(group.misfit, Refusal) else [None]
+    hosts: Sequence[str | None] = [*wait.refusers] if isinstance(misfit, Refusal) else [origin.host if origin else None]
     slots, suitable = counted(len(group.analysis.slots), "slot"), len(group.analysis.suitable)
     excerpt = group.answer.excerpt(f"of {slots}, {suitable} meet the job's requirements, and none would take it")
     judged = {scene.resolve(slot.machine) for slot in group.analysis.slots}
     absent = [host.name for host in scene.watched() if host.name not in judged and scene.has_log(host.name, "startd")]
-    if origin := origin_of(group, scene):
-        hosts = hosts if isinstance(group.misfit, Refusal) else [origin.host]
     for host in hosts:
         yield Rejections(
-            key=Unmatched(None if host else first.owner, slots_were_read=True, misfit=group.misfit, origin=origin),
-            detail=values_in(group.misfit, group.analysis),
+            key=Unmatched(None if host else first.owner, slots_were_read=True, misfit=misfit, origin=origin),
+            detail=values_in(misfit, group.analysis),
             incident=None if host else first.schedd,
             evidence=streak[-1:],
             answers=[excerpt],
@@ -212,9 +214,10 @@ def _misfitting(group: IdleGroup, severity: Severity, scene: Scene) -> Iterator[
 
 def _misfits_leave_the_pool_idle(scene: Scene) -> bool:
     """If jobs that would fit do not start either, then misfits are not why the pool does nothing."""
-    if not any(group.misfit for group in scene.idle) or any(slot.state != "Unclaimed" for slot in scene.listed_slots):
+    whys = [wait.why for wait in scene.waits]
+    if not any(isinstance(why, FitsNoSlot) for why in whys) or any(isinstance(why, Obstacle) for why in whys):
         return False
-    return not any(obstacle_of(group, scene) for group in scene.idle if not group.misfit)
+    return all(slot.state == "Unclaimed" for slot in scene.matchmaking.slots)
 
 
 def _where_an_attribute_is_missing(misfit: Misfit, host: str | None, scene: Scene) -> list[str | None]:
@@ -243,8 +246,8 @@ def _misfit_of(signs: list[Rejections]) -> Misfit:
 def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Story:
     who, owner = Who(signs, scene), signs[0].key.owner
     jobs = sentence(who.jobs) + (f" of {owner}" if owner else "")
-    why = reason(misfit, who.hosts(), scene, who.by_jobs("it", "each"))
-    knobs: tuple[str, ...] = ("START",) if isinstance(misfit, Refusal) else ()
+    why = misfit_clause(misfit, who.hosts(), scene, who.by_jobs("it", "each"))
+    knobs: tuple[str, ...] = ()
     if isinstance(misfit, Refusal):
         cause = f"Only slots on {who.hosts()} meet the requirements, and all of them refuse."
         advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene, "startd"))
@@ -260,13 +263,6 @@ def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Stor
     origin = signs[0].key.origin
     for explanation in filter(None, (added_by_submit(misfit), explained(origin, scene) if origin else None)):
         cause, advice, knobs = sentences(cause, explanation.cause), explanation.advice, knobs + explanation.knobs
-    knobs += (
-        (origin.knob, "STARTD_ATTRS")
-        if origin and origin.source is Source.NOT_SET
-        else (origin.knob,)
-        if origin
-        else ()
-    )
     return Story(f"{jobs} cannot start", cause, advice, why, knobs=knobs, names_the_owners=bool(owner))
 
 

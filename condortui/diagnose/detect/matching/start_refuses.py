@@ -3,15 +3,15 @@ from collections.abc import Iterator
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.tell.knobs import where_set
-from condortui.diagnose.tell.misfit_words import reason, what_to_change
+from condortui.diagnose.tell.misfit_words import misfit_clause, what_to_change
 from condortui.diagnose.tell.phrases import opening
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
-from condortui.state.idle.idle_groups import IdleGroup
-from condortui.state.idle.misfits import Refusal, name_of, refusal_by, refusing
-from condortui.state.idle.waits import has_waited_long, wants_only_a_slot
+from condortui.state.idle.misfits import Refusal, name_of, refusal_by
+from condortui.state.idle.reasons import FitsNoSlot
+from condortui.state.idle.waits import Wait
 
 IdleHost = Sign[Refusal]
 
@@ -26,10 +26,10 @@ class StartRefuses(Rule[IdleHost]):
     symptom = "host refuses jobs", "hosts refuse jobs"
 
     def of_pool(self, scene: Scene) -> Iterator[IdleHost]:
-        told_by_no_match = {group.misfit for group in scene.idle}
-        for group in scene.idle:
-            if not group.misfit and wants_only_a_slot(group, scene) and has_waited_long(group, scene):
-                yield from (sign for sign in _idle_hosts(group, scene) if sign.key not in told_by_no_match)
+        told_by_no_match = {wait.why.misfit for wait in scene.waits if isinstance(wait.why, FitsNoSlot)}
+        for wait in scene.waits:
+            if not isinstance(wait.why, FitsNoSlot) and wait.group.has_waited_long:
+                yield from (sign for sign in _idle_hosts(wait, scene) if sign.key not in told_by_no_match)
 
     def identity(self, key: Refusal) -> Identity:
         return Identity(self.kind, *name_of(key))
@@ -41,27 +41,26 @@ class StartRefuses(Rule[IdleHost]):
             f"{opening(who.hosts())} {sits} idle",
             f"Its slots meet the requirements of {who.jobs}, which {who.by_jobs('waits', 'wait')} for other hosts.",
             Advice(what_to_change(refusal, who), " ", where_set("START", signs[0].host, scene, "startd")),
-            why=reason(refusal, who.hosts(), scene, "jobs"),
-            knobs=("START",),
+            why=misfit_clause(refusal, who.hosts(), scene, "jobs"),
         )
 
     def mended(self, sign: IdleHost, scene: Scene) -> bool:
         return False  # Once START takes the jobs, or none waits, there is no such sign.
 
 
-def _idle_hosts(group: IdleGroup, scene: Scene) -> Iterator[IdleHost]:
+def _idle_hosts(wait: Wait, scene: Scene) -> Iterator[IdleHost]:
+    group = wait.group
     if not (group.answer and group.analysis):
         return
-    idle = {slot.machine: slot for slot in refusing(group.analysis) if slot.state == "Unclaimed"}
-    for machine, slot in idle.items():
-        host, refusal = scene.resolve(machine), refusal_by(slot, group.analysis)
+    for host, slot in wait.refusers.items():
+        if slot.state != "Unclaimed":
+            continue
+        refusal, said = refusal_by(slot, group.analysis), f"meets the job's requirements, and its START is {slot.start}"
         if refusal.looks_unintended and not scene.is_transient(host):
             yield Sign(
                 key=refusal,
                 evidence=(),
-                answers=[
-                    group.answer.excerpt(f"{machine} meets the job's requirements, and its START is {slot.start}")
-                ],
+                answers=[group.answer.excerpt(f"{slot.machine} {said}")],
                 severity=Severity.WARNING,
                 host=host,
                 like_jobs=group.jobs,

@@ -11,7 +11,6 @@ from condortui.model.advice import Advice
 from condortui.model.condor.job import Job, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.state.idle.waits import patience
 
 Suspension = Sign[None]
 
@@ -68,6 +67,6 @@ class JobSuspended(Rule[Suspension]):
 
 
 def _still_suffers(job: Job, suspensions: list[Event], scene: Scene) -> bool:
-    if scene.now - scene.time(suspensions[-1]) >= patience(scene):
+    if scene.now - scene.time(suspensions[-1]) >= scene.matchmaking.patience:
         return job.status is Status.SUSPENDED
     return len(suspensions) >= scene.thresholds.restart_loop_runs

@@ -1,0 +1,76 @@
+"""Why a job is idle, as a clause to follow a colon."""
+
+from typing import assert_never
+
+from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.tell.misfit_words import amount, misfit_clause
+from condortui.diagnose.tell.phrases import clock_time
+from condortui.model.condor.codes import Universe
+from condortui.model.words import brief, length_of_time
+from condortui.state.idle import reasons
+from condortui.state.idle.waits import Wait
+
+_USERS_NAMED = 2
+_LONGEST_VALUE = 80
+
+
+def verdicts_of_idle_jobs(scene: Scene) -> dict[str, str]:
+    """By job id. A job of which nothing is known has none."""
+    clauses = ((wait, _why(wait, scene)) for wait in scene.waits)
+    return {job.id: why for wait, why in clauses if why for job in wait.group.jobs if job.id}
+
+
+def obstacle_clause(obstacle: reasons.Obstacle, scene: Scene) -> str:
+    if not obstacle.knob:
+        return f"it is not started, although {although(obstacle)}"
+    config = scene.config(obstacle.host)
+    value = config.value(obstacle.knob, obstacle.daemon) if config else ""
+    setting = f"{obstacle.knob} on {scene.name(obstacle.host, 'its host')} is {brief(value, _LONGEST_VALUE)}"
+    return setting if obstacle.is_certain else f"probably because {setting}"
+
+
+def although(obstacle: reasons.Obstacle, it: str = "it") -> str:
+    """Why the job should have started. `it` is the word for the job."""
+    if isinstance(obstacle, reasons.IdleClaims):
+        return f"the slots that {brief(obstacle.subject)} has claimed run nothing"
+    if isinstance(obstacle, reasons.ScheddPolicy):
+        return f"the {obstacle.subject} universe needs no slot"
+    return f"slots that would take {it} are unused"
+
+
+def _why(wait: Wait, scene: Scene) -> str:
+    why, refusers = wait.why, scene.names(wait.refusers, "its hosts")
+    otherwise = f"START on {refusers} refuses it; otherwise " if wait.refusers else ""
+    match why:
+        case None:
+            return ""
+        case reasons.FitsNoSlot(misfit):
+            elsewhere = ". It may still run in another pool, or on a glidein" if why.may_run_elsewhere else ""
+            return misfit_clause(misfit, refusers, scene) + elsewhere
+        case reasons.Obstacle():
+            return obstacle_clause(why, scene)
+        case reasons.StartsLater(at):
+            return f"its own start time is in {length_of_time(at - scene.now)}"
+        case reasons.CoolsDown(until):
+            return f"it cools down after its last run, until {clock_time(until)}"
+        case reasons.NeedsNoSlot(universe):
+            if universe == Universe.GRID:
+                return "it waits for its grid resource to run it"
+            knob = "START_LOCAL_UNIVERSE" if universe == Universe.LOCAL else "START_SCHEDULER_UNIVERSE"
+            return f"it needs no slot, and starts when the schedd's {knob} allows"
+        case reasons.AtItsLimit(rejection):
+            return brief(rejection).rstrip(". ")
+        case reasons.HostsAreDown(hosts):
+            return f"{otherwise}it fits only on {scene.names(hosts, 'hosts')}, where the startd is down"
+        case reasons.SlotsWithheld():
+            return f"{otherwise}the slots that suit it are drained, or in use by their owners"
+        case reasons.SlotsLack(resource, asked):
+            of_what = " of memory" if resource == "memory" else ""
+            return f"{otherwise}no slot with free cores has {amount(resource, asked)}{of_what} free"
+        case reasons.SlotsFull(cores, holders, is_the_whole_pool):
+            (first, most), *others = holders[:_USERS_NAMED]
+            full = "the pool is full" if is_the_whole_pool else "the slots that suit it are full"
+            more = "".join(f", and {user} {count:,}" for user, count in others)
+            return f"{otherwise}{full}: {first} holds {most:,} of {cores:,} cores{more}"
+        case _:
+            assert_never(why)

@@ -1,0 +1,58 @@
+"""What a match depends on, besides the job. Each answer is worked out once, for all the idle jobs."""
+
+from functools import cached_property
+
+from condortui.model.condor.ads import JobAd, SlotAd
+from condortui.model.condor.job import Job, Status
+from condortui.pool.pool import Pool
+from condortui.state.config_changes import readings_of_new_config
+from condortui.state.daemons.lives import Lives
+
+_USUAL_CYCLE = 60  # Seconds.
+
+
+class Matchmaking:
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self._reconfigured: dict[str | None, float] = {}
+
+    @cached_property
+    def managers(self) -> list[str]:
+        return self.pool.collectors()
+
+    @cached_property
+    def patience(self) -> float:
+        """The seconds in which the negotiator has enough cycles to match a job."""
+        intervals = (config.number("NEGOTIATOR_INTERVAL") for config in map(self.pool.config, self.managers) if config)
+        cycle = next((interval for interval in intervals if interval is not None), _USUAL_CYCLE)
+        return self.pool.settings.thresholds.no_match_cycles * cycle
+
+    @cached_property
+    def slots(self) -> list[SlotAd]:
+        """As the collector that answered last has them."""
+        answers = [answer for host in self.pool.hosts.values() if (answer := host.answers.collector)]
+        latest = max(answers, key=lambda answer: answer.at, default=None)
+        return list(latest.value.slots) if latest and latest.value else []
+
+    @cached_property
+    def running(self) -> list[tuple[Job, JobAd]]:
+        """The jobs that run now and that their schedds listed."""
+        jobs = self.pool.jobs.by_id.values()
+        return [(job, job.listing.ad) for job in jobs if job.listing and job.status is Status.RUNNING]
+
+    @cached_property
+    def last_starts(self) -> dict[tuple[str | None, str | None], float]:
+        """When a job last got a slot, by schedd and owner."""
+        starts: dict[tuple[str | None, str | None], float] = {}
+        for job in self.pool.jobs.by_id.values():
+            if job.runs and job.runs[-1].slot:
+                starts[job.schedd, job.owner] = max(job.runs[-1].start, starts.get((job.schedd, job.owner), 0.0))
+        return starts
+
+    def last_new_config(self, name: str | None) -> float:
+        """When a daemon on that host last started, or read a config that had changed."""
+        if name not in self._reconfigured:
+            host = self.pool.hosts.get(name or "")
+            readings = readings_of_new_config(host, Lives(host, self.pool.now)) if host else []
+            self._reconfigured[name] = max((reading.at for reading in readings), default=0.0)
+        return self._reconfigured[name]
