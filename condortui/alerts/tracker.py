@@ -157,10 +157,12 @@ class Tracker:
             return None
         trace = Trace.of(told.carrier)
         for problem in problems:
-            may_be_a_retelling = has_vanished and problem.root.id not in self._told
-            for finding in problem.findings if may_be_a_retelling else problem.symptoms:
-                if trace.is_like(Trace.of(finding)):
-                    return problem.root
+            root = problem.root
+            may_be_a_retelling = has_vanished and root.id not in self._told
+            if may_be_a_retelling and (trace.is_like(root) or trace.shares_a_job(root)):
+                return root
+            if any(trace.is_like(symptom) or trace.shares_a_job(symptom) for symptom in problem.symptoms):
+                return root
         return None
 
     def _unseen_witnesses(self, told: _Told, away: set[str]) -> set[str]:

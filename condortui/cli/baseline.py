@@ -128,9 +128,10 @@ def _old_problem(finding: dict[str, Any]) -> OldProblem:
     """Anyone may have written the file, so its text is treated like that of a log."""
     trace = Trace(
         kind=one_line(finding["kind"]),
+        identity=one_line(finding.get("identity") or "") or None,
+        summary=without_arguments(one_line(finding["summary"])),  # An earlier release may have quoted them.
         hosts=tuple(map(one_line, finding["hosts"])),
         jobs=frozenset(map(one_line, finding["jobs"])),
         lines=frozenset((one_line(row["host"]), visible(row["text"])) for row in finding["evidence"]),
     )
-    summary = without_arguments(one_line(finding["summary"]))  # An earlier release may have quoted them.
-    return OldProblem(one_line(finding["id"]), summary, finding.get("scope"), trace)
+    return OldProblem(one_line(finding["id"]), finding.get("scope"), trace)

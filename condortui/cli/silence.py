@@ -18,6 +18,8 @@ from condortui.views.times import full_time
 
 _ID = re.compile(r"f[0-9a-f]{8}")
 _MOST_HOSTS_NAMED = 6
+_NOT_MET_YET = "It takes its problem's new id from the next report that has the problem."
+_NEVER_MET = "No problem has this id, so silence the problem again when it is reported."
 
 
 @click.command()
@@ -81,7 +83,7 @@ def _reported(problem_id: str, pool: str | None, now: float) -> Reported | None:
 
 
 def _remove(problem_id: str, pool: str | None) -> None:
-    removed = SilenceFile().remove(lambda one: one.id == problem_id and _is_in(pool, one), time.time())
+    removed = SilenceFile().remove(lambda one: problem_id in (one.id, one.former_id) and _is_in(pool, one), time.time())
     if not removed:
         raise InputError(f"{problem_id} is not silenced. `condortui silence --list` shows what is")
     for one in removed:
@@ -121,4 +123,6 @@ def _described(one: Silence) -> str:
     problem = "not reported yet" if one.hosts is None else one.summary
     if where:
         problem += f" ({', '.join(where)})"
+    if one.awaits_its_id:
+        problem += f"\n  An earlier release made it. {_NEVER_MET if one.hosts is None else _NOT_MET_YET}"
     return f"{one.id} until {full_time(one.until)}: {one.reason}\n  {problem}"

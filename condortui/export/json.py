@@ -205,6 +205,7 @@ def _requests(requests: job_facts.Requests) -> Json:
 def finding_as_json(pool: Pool, finding: Finding) -> Json:
     return {
         "id": finding.id,
+        "identity": finding.identity.digest if finding.identity else None,
         "kind": finding.kind,
         "severity": finding.severity,
         "confidence": finding.confidence,

@@ -12,6 +12,11 @@ class Identity(NamedTuple):
     variant: str = ""  # too-big/disk
     subject: tuple[str | None, ...] = ()  # ("ap1", "alice")
 
+    @property
+    def digest(self) -> str:
+        """Unlike an id, it is the same beneath any cause."""
+        return self.id().removeprefix("f")
+
     def id(self, *within: str | None) -> str:
         """`within` is a root's incident, or the id of a symptom's cause."""
         return f"f{crc32(json.dumps([self.kind, self.variant, self.subject, within]).encode()):08x}"

@@ -18,6 +18,12 @@ class Silence:
     summary: str = ""
     central_manager: str | None = None  # What people call a pool that only the path of an SSH config file names.
     severity: Severity | None = None  # That of the problem when it was silenced. None until it is met.
+    former_id: str | None = None  # The id that it had in a file of format 1.
+
+    @property
+    def awaits_its_id(self) -> bool:
+        """No problem has an id of format 1, so it covers nothing until its problem is recognised."""
+        return self.id == self.former_id
 
     def is_outgrown_by(self, severity: Severity) -> bool:
         """To know of a warning is not to know of the error that it becomes."""

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from condortui.model.silence import Silence
 from condortui.model.words import one_line
 from condortui.silences.values import names, text
 
-_VERSION = 1
+_VERSION = 2
 _LONGEST_LOCK_WAIT = 10.0  # Seconds.
 _LOCK_POLL = 0.02
 _LAST_YEAR = 9000  # A later time cannot be shown in every zone.
@@ -36,9 +37,11 @@ class SilenceFile:
             saved = json.loads(self.path.read_bytes())
             if saved["format_version"] > _VERSION:
                 raise self._error("read", "a later release of condortui wrote it")
-            if saved["format_version"] != _VERSION or not isinstance(saved["silences"], list):
+            if saved["format_version"] not in (1, _VERSION) or not isinstance(saved["silences"], list):
                 raise ValueError(saved)
             silences = [_silence(entry) for entry in saved["silences"]]
+            if saved["format_version"] == 1:
+                silences = [replace(silence, former_id=silence.id) for silence in silences]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
@@ -110,6 +113,7 @@ def _silence(entry: dict[str, Any]) -> Silence:
         summary=text(entry["summary"]),
         central_manager=text(entry.get("central_manager") or "") or None,
         severity=None if entry.get("severity") is None else Severity(entry["severity"]),
+        former_id=text(entry.get("former_id") or "") or None,
     )
 
 
@@ -125,4 +129,6 @@ def _entry(silence: Silence) -> dict[str, Any]:
     }
     if silence.central_manager:
         entry["central_manager"] = silence.central_manager
+    if silence.former_id:
+        entry["former_id"] = silence.former_id
     return entry

@@ -9,6 +9,7 @@ from condortui.model.intake import InputError
 from condortui.model.silence import Silence
 from condortui.silences import reported
 from condortui.silences.file import SilenceFile
+from condortui.silences.migration import with_todays_ids
 
 _REMEMBER_AGAIN = 600  # Seconds after which problems that have not changed are written down again.
 
@@ -37,6 +38,8 @@ class PoolSilences:
         else:
             if is_whole:
                 silences = self._meet(silences, findings, now)
+            # A silence of format 1 holds even while hosts are being read, or if the file cannot be written.
+            silences = with_todays_ids(silences, self._pool, findings)
             self.current = [silence for silence in silences if silence.pool == self._pool]
         return (self.current, self.fault) != before
 
@@ -45,7 +48,8 @@ class PoolSilences:
         self._file.add(self._placed(Silence(root.id, round(now + seconds), reason), root), now)
 
     def lift(self, root: Finding) -> None:
-        self._file.remove(lambda silence: silence.is_about(root.id, self._pool, root.hosts), self._clock())
+        ids = {root.id, root.silence.former_id or root.id} if root.silence else {root.id}
+        self._file.remove(lambda one: any(one.is_about(key, self._pool, root.hosts) for key in ids), self._clock())
 
     def _placed(self, silence: Silence, root: Finding) -> Silence:
         return replace(
@@ -74,12 +78,13 @@ class PoolSilences:
             return self._placed(silence, root)
 
         def all_met(unmet: list[Silence]) -> list[Silence]:
-            return [met(silence) for silence in unmet]
+            return [met(silence) for silence in with_todays_ids(unmet, self._pool, findings)]
 
         if all_met(silences) == silences:
             return silences
         try:
             return all_met(self._file.change(all_met, now))
         except InputError as error:
-            self.fault = f"a new silence does not hold: {error}"
+            if any(met(silence) != silence for silence in silences):
+                self.fault = f"a new silence does not hold: {error}"
             return silences

@@ -19,7 +19,7 @@ from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.silences.values import names, text
 
-_VERSION = 1
+_VERSION = 2
 _KEPT_FOR = 86400  # Seconds.
 _MOST_PROBLEMS = 1000  # Of one pool.
 _DIGEST_LENGTH = 16

@@ -6,6 +6,7 @@ from condortui.alerts.change import Change, What
 from condortui.alerts.tracker import SETTLE, Tracker
 from condortui.engine import Engine
 from condortui.model.finding import Finding
+from condortui.model.identity import Identity
 from condortui.model.intake import HostReport, Link
 from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings
@@ -15,7 +16,7 @@ from tests.helpers import NOW
 
 def found(key, kind="daemon-down", host="ep2", **more):
     usual = Finding(key, kind, Severity.ERROR, "seen", None, True, 1, NOW, NOW, f"{kind} on {host}", "", "", (host,), (), (), "")  # fmt: skip
-    return replace(usual, **more)
+    return replace(usual, **{"identity": Identity(kind)} | more)
 
 
 def opened(key, **more):

@@ -5,6 +5,7 @@ from condortui.alerts.tracker import PATIENCE, WAIT_FOR_HISTORY
 from condortui.answers.job_ads import queue_query
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Scope
+from condortui.model.identity import Identity
 from condortui.model.intake import HostReport, Link
 from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings, Thresholds
@@ -83,6 +84,18 @@ def test_a_neighbour_of_the_same_kind_does_not_keep_a_problem_open():
     stage.told()
     stage.show(found("B"), found("C", host="ap1"))
     assert stage.told() == ["opened C", "resolved A"]
+
+
+def test_another_problem_of_the_same_kind_on_the_same_host_does_not_keep_one_open(stage):
+    stage.show(found("B", identity=Identity("daemon-down", "killed", ("schedd",))))
+    assert stage.told() == ["opened B", "resolved A"]
+
+
+def test_a_job_whose_trouble_is_better_explained_is_not_told_as_resolved():
+    stage = Stage(found("A", "no-match", jobs=("ap1#1.0",)))
+    stage.told()
+    stage.show(found("B", "no-match", jobs=("ap1#1.0",), identity=Identity("no-match", "too-big/disk")))
+    assert stage.told(60) == ["opened B"]
 
 
 def test_a_lost_host_is_told_and_its_problem_waits_for_it(stage):

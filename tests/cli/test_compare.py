@@ -74,6 +74,43 @@ def test_it_is_also_understood_when_its_evidence_has_rotated_away(recorded, tmp_
     assert changes(tmp_path / "old.json", recorded("incident")) == NOTHING
 
 
+def schedd_that_logged(folder, line):
+    (folder / "ap1").mkdir(parents=True)
+    (folder / "ap1/SchedLog").write_text(f"{line}\n")
+    return folder
+
+
+@pytest.mark.parametrize("old_has_identities", [True, False])
+@pytest.mark.parametrize("in_common", ["an excerpt", "the kind and the host"])
+def test_a_problem_that_ends_and_another_that_begins_do_not_cancel_out(tmp_path, in_common, old_has_identities):
+    before, after = (FIRST_RELEASE.with_name(f"{name}.tar.gz") for name in ("alice-wants-disk", "bob-wants-memory"))
+    if in_common != "an excerpt":
+        history = "03/02/25 10:00:00 ERROR opening history file (/var/lib/condor/spool/history): Permission denied"
+        before = schedd_that_logged(tmp_path / "before", history)
+        after = schedd_that_logged(
+            tmp_path / "after", "03/03/25 10:00:00 Swap space exhausted! No more jobs can be run!"
+        )
+    old, new = snapshot(before), snapshot(after)
+    (ended,), (begun,) = problems(old), problems(new)
+    assert ended["kind"] == begun["kind"]
+    if not old_has_identities:
+        del ended["identity"]
+        ended["id"] = "f00000001"
+    (tmp_path / "old.json").write_text(json.dumps(old))
+    assert changes(tmp_path / "old.json", after) == NOTHING | {"opened": [begun["id"]], "resolved": [ended["id"]]}
+    assert changes(tmp_path / "old.json", before) == NOTHING
+
+
+def test_a_problem_beneath_a_new_cause_is_known_by_its_identity_alone(recorded, tmp_path):
+    logs = recorded("claim-denied")
+    now = snapshot(logs)
+    alone = finding(now, "claim-failed") | {"id": "f00000001", "caused_by": None}
+    alone |= {"summary": "in other words", "jobs": [], "evidence": []}
+    for identity, resolved in ((alone["identity"], []), ("00000000", ["f00000001"])):
+        (tmp_path / "old.json").write_text(json.dumps(now | {"findings": [alone | {"identity": identity}]}))
+        assert changes(tmp_path / "old.json", logs)["resolved"] == resolved
+
+
 def test_the_problem_of_a_host_that_has_gone_is_not_resolved(tmp_path):
     logs = tmp_path / "logs"
     for host in ("ep1", "ep2"):

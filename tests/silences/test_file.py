@@ -30,7 +30,7 @@ def file(tmp_path):
     return SilenceFile(tmp_path / "silences.json")
 
 
-def saved(version=1, **fields):
+def saved(version=2, **fields):
     return json.dumps({"format_version": version, "silences": [ENTRY | fields]})
 
 
@@ -94,7 +94,7 @@ def test_a_write_that_fails_leaves_the_old_file(file, monkeypatch):
         (saved(until="9999-12-31T23:59:59-12:00"), "damaged"),
         (saved(hosts="ep2"), "damaged"),
         (saved(reason=7), "damaged"),
-        (saved(version=2), "a later release"),
+        (saved(version=3), "a later release"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_never_overwritten(file, text, words):

@@ -16,9 +16,12 @@ from condortui.views.problems.traces import Trace
 
 class OldProblem(NamedTuple):
     id: str
-    summary: str
     scope: str | None  # The first release had no scopes.
     trace: Trace
+
+    @property
+    def summary(self) -> str:
+        return self.trace.summary
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Baseline:
     @classmethod
     def of(cls, pool: Pool, now: float) -> "Baseline":
         roots = [problem.root for problem in open_problems(pool.findings)]
-        old = [OldProblem(root.id, root.summary, root.scope, Trace.of(root)) for root in roots]
+        old = [OldProblem(root.id, root.scope, Trace.of(root)) for root in roots]
         return cls(now, old, _statuses(pool), frozenset(drained_hosts(pool, now)))
 
 
@@ -62,9 +65,9 @@ def compare(baseline: Baseline, pool: Pool) -> Comparison:
     roots = [problem.root for problem in now_open]
     by_id = {old.id: old for old in baseline.problems}
     kept = {root.id: root for root in roots if root.id in by_id and not _has_moved(by_id[root.id], root)}
-    new_roots = {root.id: Trace.of(root) for root in roots if root.id not in kept}
+    new_roots = {root.id: root for root in roots if root.id not in kept}
     known_ids = {finding.id for finding in pool.findings}
-    symptoms = [Trace.of(symptom) for problem in now_open for symptom in problem.symptoms]
+    symptoms = [symptom for problem in now_open for symptom in problem.symptoms]
     statuses = _statuses(pool)
     out_of_sight = {name for name, before in baseline.hosts.items() if _is_seen_less(before, statuses.get(name))}
 
@@ -103,10 +106,10 @@ def _came_and_went(baseline: Baseline, pool: Pool) -> list[Passed]:
         return []
     found = []
     for problem in problems(pool.findings):
-        root, trace = problem.root, Trace.of(problem.root)
+        root = problem.root
         if root.active or root.severity is Severity.INFO:
             continue
-        was_open = any(old.id == root.id or old.trace.is_like(trace) for old in baseline.problems)
+        was_open = any(old.id == root.id or old.trace.is_like(root) for old in baseline.problems)
         if not was_open and (part := passed(root, baseline.as_of)):
             found.append(part)
     return sorted(found, key=lambda part: part.ended)
@@ -149,7 +152,9 @@ def _with_todays_names(baseline: Baseline, pool: Pool) -> Baseline:
 
     def trace(old: Trace) -> Trace:
         lines = frozenset((host(name), text) for name, text in old.lines)
-        return Trace(old.kind, tuple(map(host, old.hosts)), frozenset(map(job, old.jobs)), lines)
+        hosts = tuple(map(host, old.hosts))
+        identity = old.identity if hosts == old.hosts else None  # It may have been made from the other name.
+        return Trace(old.kind, identity, old.summary, hosts, frozenset(map(job, old.jobs)), lines)
 
     return replace(
         baseline,

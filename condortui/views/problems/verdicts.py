@@ -81,7 +81,8 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: s
             return _removed(job)
         case Status.IDLE if job.listing and job.listing.ad.status in _WAITS_FOR:
             return _WAITS_FOR[job.listing.ad.status]
-        case Status.IDLE if wait and not (blame and blame.active):
+        case Status.IDLE if wait and (not (blame and blame.active) or (blame.kind == "no-match" and blame.answers)):
+            # One no-match finding may stand for requests of several sizes. The wait is this job's own.
             return f"Idle after {counted(len(job.runs), 'run')}: {wait}." if job.runs else f"Idle: {wait}."
         case Status.IDLE:
             return _idle(job, because, names)
