@@ -30,7 +30,8 @@ def recognised(
     """The finding that once had this summary and these hosts. None if there is none, or if two fit equally well."""
 
     def fit(one: Finding) -> tuple[bool, ...]:
-        return summary == one.summary, summary.startswith(one.summary), tuple(hosts) == one.hosts, severity is one.severity
+        wording = summary == one.summary, summary.startswith(one.summary)
+        return *wording, tuple(hosts) == one.hosts, severity is one.severity
 
     alike = sorted((one for one in findings if _is_about(summary, hosts, one)), key=fit, reverse=True)
     is_a_tie = len(alike) > 1 and fit(alike[0]) == fit(alike[1])
