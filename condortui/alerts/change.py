@@ -16,7 +16,7 @@ class What(StrEnum):
     SILENCED = "silenced"  # Only for people to read. Programs were promised the other two.
 
 
-class Reason(StrEnum):
+class ChangeReason(StrEnum):
     """Why a change is told, where it is not simply that a problem has just begun or ended."""
 
     ALREADY_OPEN = "already-open"
@@ -28,26 +28,26 @@ class Reason(StrEnum):
 
 
 _REMARKS = {
-    Reason.ALREADY_OPEN: "open at the start",
-    Reason.WORSE: "was a warning",
-    Reason.SPREAD: "on more hosts",
-    Reason.SILENCE_ENDED: "no longer silenced",
-    Reason.WITH_ITS_CAUSE: "with its cause",
-    Reason.HOST_LEFT: "not repaired: its host left the pool",
+    ChangeReason.ALREADY_OPEN: "open at the start",
+    ChangeReason.WORSE: "was a warning",
+    ChangeReason.SPREAD: "on more hosts",
+    ChangeReason.SILENCE_ENDED: "no longer silenced",
+    ChangeReason.WITH_ITS_CAUSE: "with its cause",
+    ChangeReason.HOST_LEFT: "not repaired: its host left the pool",
 }
 
 
 @dataclass(frozen=True)
-class Change:
+class ProblemChange:
     what: What
     finding: Finding
     time: float
-    reason: Reason | None = None
+    reason: ChangeReason | None = None
     explains: tuple[str, ...] = ()  # Problems that were told before, and have turned out to be part of this one.
     held_back: int = 0  # Changes of this problem that `on_problem` was spared, because it was flapping.
 
 
-def as_text(change: Change) -> str:
+def as_text(change: ProblemChange) -> str:
     finding = change.finding
     remarks = []
     if change.reason:
@@ -62,12 +62,12 @@ def as_text(change: Change) -> str:
     return one_line(f"{line} ({'; '.join(remarks)})" if remarks else line)
 
 
-def as_json(change: Change, pool: Pool) -> Json:
+def as_json(change: ProblemChange, pool: Pool) -> Json:
     """One line of `watch --format json`."""
     return {**_about(change), "finding": finding_as_json(pool, change.finding)}
 
 
-def as_input(changes: list[Change], pool: Pool) -> Json:
+def as_input(changes: list[ProblemChange], pool: Pool) -> Json:
     """What one run of `on_problem` reads: the first change's finding, with the rest of a storm in `also`."""
     first, *others = (
         {**_about(change), "held_back": change.held_back, **finding_as_json(pool, change.finding)} for change in changes
@@ -75,5 +75,5 @@ def as_input(changes: list[Change], pool: Pool) -> Json:
     return {**first, "also": others}
 
 
-def _about(change: Change) -> Json:
+def _about(change: ProblemChange) -> Json:
     return {"change": change.what, "time": iso(change.time), "reason": change.reason, "explains": change.explains}

@@ -5,8 +5,8 @@ import os
 import time
 from typing import Any, NamedTuple
 
-from condortui.alerts.change import Change, What, as_input
-from condortui.alerts.run import Run
+from condortui.alerts.change import ProblemChange, What, as_input
+from condortui.alerts.run import ProgramRun
 from condortui.alerts.throttle import Throttle
 from condortui.alerts.tracker import has_read_history
 from condortui.engine import Engine
@@ -22,8 +22,8 @@ _POLL_AT_EXIT = 0.02
 
 
 class _Running(NamedTuple):
-    run: Run
-    changes: list[Change]
+    run: ProgramRun
+    changes: list[ProblemChange]
     deadline: float
 
 
@@ -51,7 +51,7 @@ class OnProblem:
         """False for the demo and for saved logs, whose problems are nobody's emergency."""
         return bool(self._settings.on_problem) and self._engine.intake.mode == "live"
 
-    def update(self, changes: list[Change], clock: float) -> list[str]:
+    def update(self, changes: list[ProblemChange], clock: float) -> list[str]:
         """Takes new changes, and moves the runs along. It never waits. Returns what has failed since the last call."""
         if not self.is_wanted:
             return []
@@ -91,13 +91,13 @@ class OnProblem:
             self._characters_at_start = engine.characters
         return self._is_live
 
-    def _is_from_saved_logs(self, change: Change) -> bool:
+    def _is_from_saved_logs(self, change: ProblemChange) -> bool:
         """A bundle or a file may be named beside live hosts."""
         hosts = self._engine.pool.hosts
         links = {hosts[name].report.link for name, _ in Trace.of(change.finding).lines if name in hosts}
         return links == {Link.SAVED}
 
-    def _start(self, changes: list[Change], clock: float) -> None:
+    def _start(self, changes: list[ProblemChange], clock: float) -> None:
         if not changes:
             return
         program, *arguments = self._settings.on_problem
@@ -105,7 +105,7 @@ class OnProblem:
         if self._must_leave_out:
             told = _without_arguments(told)
         try:
-            run = Run([os.path.expanduser(program), *arguments], json.dumps(told).encode() + b"\n")
+            run = ProgramRun([os.path.expanduser(program), *arguments], json.dumps(told).encode() + b"\n")
         except OSError as error:
             self._fail(changes, f"could not be started: {error.strerror}")
         else:
@@ -125,7 +125,7 @@ class OnProblem:
         self._running.remove(running)
         self._fail(running.changes, why)
 
-    def _fail(self, changes: list[Change], why: str) -> None:
+    def _fail(self, changes: list[ProblemChange], why: str) -> None:
         """Only the program is named, because an argument may be a webhook's secret address."""
         first, *others = changes
         subject = f"{first.what} {first.finding.id}"

@@ -13,7 +13,7 @@ _PIPE_SIZE = 65536
 _LAST_WORDS = 2000  # Bytes of its standard error that are kept.
 
 
-class Run:
+class ProgramRun:
     def __init__(self, command: Sequence[str], data: bytes) -> None:
         """Raises OSError if the command cannot be started."""
         # In a session of its own it has no terminal to write on, and it can be stopped together with its children.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from condortui.alerts.change import Change, What
+from condortui.alerts.change import ProblemChange, What
 from condortui.model.finding import Finding, Scope
 
 BURST = 10  # Runs that may follow each other at once.
@@ -12,8 +12,8 @@ CALM_AFTER = 600.0  # Seconds. A problem that opens again sooner than this after
 
 @dataclass
 class _Flapping:
-    told: Change  # Its last opening that was passed on.
-    resolution: Change | None = None  # It is held until the problem has been calm for long enough.
+    told: ProblemChange  # Its last opening that was passed on.
+    resolution: ProblemChange | None = None  # It is held until the problem has been calm for long enough.
     resolved_at: float = 0.0
     spared: int = 0
 
@@ -22,13 +22,13 @@ class Throttle:
     """It is a flapping problem's resolution that is held, so that the last word is never a false all clear."""
 
     def __init__(self) -> None:
-        self._ready: list[Change] = []
+        self._ready: list[ProblemChange] = []
         self._resolved_at: dict[str, float] = {}
         self._flapping: dict[str, _Flapping] = {}
         self._runs_left = float(BURST)
         self._counted_at: float | None = None
 
-    def add(self, change: Change, clock: float) -> None:
+    def add(self, change: ProblemChange, clock: float) -> None:
         self._pass_time(clock)
         key = change.finding.id
         flapping = self._flapping.get(key)
@@ -53,7 +53,7 @@ class Throttle:
         """For a problem whose changes are no longer added, so that a held resolution may have become untrue."""
         self._flapping.pop(key, None)
 
-    def next_run(self, clock: float) -> list[Change]:
+    def next_run(self, clock: float) -> list[ProblemChange]:
         """The changes for one run, if it is time for one. The last run of a burst takes all that are waiting."""
         self._pass_time(clock)
         if not self._ready or self._runs_left < 1:
@@ -63,7 +63,7 @@ class Throttle:
         run, self._ready = self._ready[:count], self._ready[count:]
         return run
 
-    def everything(self) -> list[Change]:
+    def everything(self) -> list[ProblemChange]:
         """All that is waiting or held, for one last run."""
         for key in list(self._flapping):
             self._release(key)

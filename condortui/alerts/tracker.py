@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from condortui.alerts.blind_spots import BLIND_KINDS, NOT_SEEN, blind_spots
-from condortui.alerts.change import Change, Reason, What
+from condortui.alerts.change import ChangeReason, ProblemChange, What
 from condortui.engine import Engine
 from condortui.model.finding import Finding, Scope
 from condortui.model.logs.kinds import Severity
@@ -64,7 +64,7 @@ class Tracker:
         self._began: float | None = None
         self._loaded_at: float | None = None
 
-    def update(self, clock: float, is_last: bool = False) -> list[Change]:
+    def update(self, clock: float, is_last: bool = False) -> list[ProblemChange]:
         """What has changed since the last call. With `is_last`, nothing more will come, so nothing is waited for."""
         if not (self._has_history(clock) or is_last):
             return []
@@ -91,7 +91,7 @@ class Tracker:
             candidates[spot.finding.id] = _Candidate(Problem(spot.finding, []), PATIENCE if spot.may_pass else SETTLE)
         return candidates
 
-    def _openings(self, candidates: dict[str, _Candidate], clock: float, is_last: bool) -> Iterator[Change]:
+    def _openings(self, candidates: dict[str, _Candidate], clock: float, is_last: bool) -> Iterator[ProblemChange]:
         # The hosts' first answers come a little after their logs.
         is_start = self._loaded_at is None or clock - self._loaded_at < SETTLE
         waited, self._waiting = self._waiting, {}
@@ -103,9 +103,9 @@ class Tracker:
                 if reason := _reason_to_repeat(told, root, clock):
                     told.hosts.update(root.hosts)
                     told.spread_since = None
-                    yield Change(What.OPENED, root, self._engine.now, reason)
+                    yield ProblemChange(What.OPENED, root, self._engine.now, reason)
                 elif root.silenced and not told.finding.silenced:
-                    yield Change(What.SILENCED, root, self._engine.now)
+                    yield ProblemChange(What.SILENCED, root, self._engine.now)
                 told.finding = root
                 told.worst = min(told.worst, root.severity, key=lambda severity: severity.rank)
                 continue
@@ -117,12 +117,12 @@ class Tracker:
                 continue
             explains = tuple(other for other, told in self._told.items() if told.carrier.id == key)
             self._told[key] = _Told(root, root.severity, root, set(root.hosts), Trace.of(root).witnesses)
-            reason = Reason.ALREADY_OPEN if waiting.was_there_at_start else None
-            yield Change(What.OPENED, root, self._engine.now, reason, explains)
+            reason = ChangeReason.ALREADY_OPEN if waiting.was_there_at_start else None
+            yield ProblemChange(What.OPENED, root, self._engine.now, reason, explains)
 
     def _resolutions(
         self, problems: list[Problem], candidates: dict[str, _Candidate], clock: float, is_last: bool
-    ) -> Iterator[Change]:
+    ) -> Iterator[ProblemChange]:
         findings = {finding.id: finding for finding in self._pool.findings}
         away = away_hosts(self._pool)
         for key, told in list(self._told.items()):
@@ -135,21 +135,21 @@ class Tracker:
                 # A lost host drops out of a problem that goes on elsewhere, but nobody knows that it is well.
                 told.witnesses = self._lost(told.witnesses) | Trace.of(carrier).witnesses
                 continue
-            reason: Reason | None
+            reason: ChangeReason | None
             if unseen := self._unseen_witnesses(told, away):
                 told.quiet_since = None
                 is_over = self._has_left_for_good(told, unseen <= away, clock)
-                reason = Reason.HOST_LEFT
+                reason = ChangeReason.HOST_LEFT
             else:
                 if told.quiet_since is None:
                     told.quiet_since = clock
                 is_over = is_last or clock - told.quiet_since >= SETTLE
-                reason = None if told.carrier.id == key else Reason.WITH_ITS_CAUSE
+                reason = None if told.carrier.id == key else ChangeReason.WITH_ITS_CAUSE
             if is_over:
                 del self._told[key]
                 last = findings.get(key, told.finding)
                 resolved = replace(last, active=False, silenced=last.silenced or told.finding.silenced)
-                yield Change(What.RESOLVED, resolved, self._engine.now, reason)
+                yield ProblemChange(What.RESOLVED, resolved, self._engine.now, reason)
 
     def _heir(self, told: _Told, problems: list[Problem], has_vanished: bool) -> Finding | None:
         """The open root that carries the same trouble under another id."""
@@ -191,7 +191,7 @@ def has_read_history(engine: Engine) -> bool:
     return bool(hosts) and not any(host.report.link in ARRIVING for host in hosts) and engine.has_reviewed_all_hosts
 
 
-def _reason_to_repeat(told: _Told, root: Finding, clock: float) -> Reason | None:
+def _reason_to_repeat(told: _Told, root: Finding, clock: float) -> ChangeReason | None:
     """A reader who passed over the opening, as a warning, as silenced or as one host's, has to hear of it again."""
     # A job takes its problem to each host that it tries, which is no news.
     if root.scope is Scope.JOB or told.hosts.issuperset(root.hosts):
@@ -199,9 +199,9 @@ def _reason_to_repeat(told: _Told, root: Finding, clock: float) -> Reason | None
     elif told.spread_since is None:
         told.spread_since = clock
     if root.severity.rank < told.worst.rank:
-        return Reason.WORSE
+        return ChangeReason.WORSE
     if told.finding.silenced and not root.silenced:
-        return Reason.SILENCE_ENDED
+        return ChangeReason.SILENCE_ENDED
     if told.spread_since is not None and clock - told.spread_since >= SETTLE:
-        return Reason.SPREAD
+        return ChangeReason.SPREAD
     return None

@@ -11,7 +11,7 @@ from condortui import __version__
 from condortui.cli.console import console
 from condortui.cli.doctor import doctor
 from condortui.cli.events import events
-from condortui.cli.exits import Exit
+from condortui.cli.exits import ExitStatus
 from condortui.cli.output import give_up_on, is_write_error, remark, tell_of_write_error
 from condortui.cli.silence import silence
 from condortui.cli.snapshot import snapshot
@@ -67,18 +67,18 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except InputError as error:
             remark(str(error))
-            ctx.exit(Exit.BAD_INPUT)
+            ctx.exit(ExitStatus.BAD_INPUT)
         except BrokenPipeError:
             give_up_on(sys.stdout)  # The reader has gone, as with `| head`.
-            ctx.exit(Exit.OK)
+            ctx.exit(ExitStatus.OK)
         except OSError as error:
             if not is_write_error(error):
                 _log.exception("crashed")
                 raise
             tell_of_write_error(error)
-            ctx.exit(Exit.BAD_INPUT)
+            ctx.exit(ExitStatus.BAD_INPUT)
         except KeyboardInterrupt:
-            ctx.exit(Exit.INTERRUPTED)
+            ctx.exit(ExitStatus.INTERRUPTED)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except Exception:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import click
 
-from condortui.cli.exits import Exit
+from condortui.cli.exits import ExitStatus
 from condortui.cli.options import Options, with_sources
 from condortui.cli.output import remark
 from condortui.cli.reading import answer, has_terminal, read_once
@@ -56,7 +56,7 @@ def doctor(options: Options) -> None:
     passed = [result for result in results if result.passed]
     click.echo(f"\n{len(passed)} of {counted(len(results), 'host')} passed every step.")
     if not any(result.has_logs for result in results):
-        raise SystemExit(Exit.BAD_INPUT.value)
+        raise SystemExit(ExitStatus.BAD_INPUT.value)
 
 
 def _print(result: _Result) -> None:

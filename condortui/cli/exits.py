@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 
-class Exit(IntEnum):
+class ExitStatus(IntEnum):
     OK = 0
     BAD_INPUT = 2  # This includes finding nothing that can be read.
     INTERRUPTED = 130  # Shells use this status after Ctrl-C.

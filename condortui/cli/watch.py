@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 import click
 
-from condortui.alerts.change import Change, What, as_json, as_text
+from condortui.alerts.change import ProblemChange, What, as_json, as_text
 from condortui.alerts.on_problem import OnProblem
 from condortui.alerts.tracker import Tracker
 from condortui.cli.options import Options, arguments_option, with_sources
@@ -54,7 +54,7 @@ def watch(options: Options, form: str, only: str | None, with_arguments: bool) -
             is_in_window = any(window.meets(finding.first_seen, finding.last_seen) for finding in problem.findings)
             return is_in_window and only in (None, problem.root.scope)
 
-        def show(change: Change) -> None:
+        def show(change: ProblemChange) -> None:
             if form == "json" and change.what is What.SILENCED:
                 return
             line = json.dumps(as_json(change, engine.pool), ensure_ascii=False) if form == "json" else as_text(change)
@@ -79,9 +79,9 @@ def _sigterm_is_no_failure() -> Iterator[None]:
 
 
 def _follow(
-    engine: Engine, plan: Plan, tracker: Tracker, on_problem: OnProblem, show: Callable[[Change], None]
+    engine: Engine, plan: Plan, tracker: Tracker, on_problem: OnProblem, show: Callable[[ProblemChange], None]
 ) -> None:
-    def tell(changes: list[Change]) -> None:
+    def tell(changes: list[ProblemChange]) -> None:
         complain(on_problem.update(changes, time.monotonic()))
         for change in changes:
             show(change)

@@ -5,18 +5,18 @@ from typing import Any
 from condortui.model.finding import Finding
 from condortui.model.words import length_of_time, listed
 from condortui.views.labels import Labels
-from condortui.views.problems.comparison import Comparison
+from condortui.views.problems.comparison import PoolChanges
 from condortui.views.problems.meanwhile import Drain, Passed
 from condortui.views.times import full_time, iso, time_of_day
 
 _MOST_OF_A_SORT = 20
 
 
-def heading(changes: Comparison) -> str:
+def heading(changes: PoolChanges) -> str:
     return f"Changes since {full_time(changes.since)}"
 
 
-def lines(changes: Comparison, labels: Labels) -> list[str]:
+def lines(changes: PoolChanges, labels: Labels) -> list[str]:
     told = [
         *_some("Opened", [_still_open(finding) for finding in changes.opened]),
         *_some("On more hosts", [_still_open(finding) for finding in changes.spread]),
@@ -35,7 +35,7 @@ def lines(changes: Comparison, labels: Labels) -> list[str]:
     return told or ["No problem opened or was resolved, and the hosts are the same."]
 
 
-def as_json(changes: Comparison) -> dict[str, Any]:
+def as_json(changes: PoolChanges) -> dict[str, Any]:
     return {
         "since": iso(changes.since),
         "opened": [finding.id for finding in changes.opened],

@@ -10,7 +10,7 @@ from condortui.views.slots.figures import HOST_HEADINGS, USER_HEADINGS, HostFigu
 MOST_ROWS = 15
 
 
-class Table(NamedTuple):
+class FigureTable(NamedTuple):
     """The first column is a name, and the others are figures."""
 
     noun: str
@@ -22,15 +22,15 @@ class Table(NamedTuple):
         return self.noun.capitalize(), *self.figures
 
 
-def user_tables(report: Report) -> list[Table]:
+def user_tables(report: Report) -> list[FigureTable]:
     capacity, labels = report.capacity, report.labels
     users = [(user.name, *user.cells) for user in capacity.users()]
     schedds = [(labels.host(schedd.name), *schedd.cells) for schedd in capacity.schedds()]
-    tables = Table("user", USER_HEADINGS, users), Table("schedd", USER_HEADINGS, schedds)
+    tables = FigureTable("user", USER_HEADINGS, users), FigureTable("schedd", USER_HEADINGS, schedds)
     return [table for table in tables if table.rows]
 
 
-def legend_of(tables: list[Table]) -> str:
+def legend_of(tables: list[FigureTable]) -> str:
     return legend(cell for table in tables for row in table.rows for cell in row[1:])
 
 
@@ -48,11 +48,11 @@ def table_lines(report: Report) -> Iterator[str]:
         yield marks
 
 
-def _host_table(report: Report) -> Table:
+def _host_table(report: Report) -> FigureTable:
     """Those that lose the most come first, so that a big pool's table still has them."""
     known = {name: figures for name, figures in report.host_figures.items() if figures.is_known}
     names = sorted(known, key=lambda name: _losses(known[name]), reverse=True)
-    return Table("host", HOST_HEADINGS, [(report.labels.host(name), *known[name].cells) for name in names])
+    return FigureTable("host", HOST_HEADINGS, [(report.labels.host(name), *known[name].cells) for name in names])
 
 
 def _losses(figures: HostFigures) -> tuple[int, int]:

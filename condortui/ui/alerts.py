@@ -2,7 +2,7 @@
 
 import time
 
-from condortui.alerts.change import Reason
+from condortui.alerts.change import ChangeReason
 from condortui.alerts.on_problem import OnProblem
 from condortui.alerts.tracker import Tracker
 from condortui.engine import Engine
@@ -18,7 +18,7 @@ class Alerts:
         if not self._on_problem.is_wanted:
             return []
         clock = time.monotonic()
-        news = [change for change in self._tracker.update(clock) if change.reason is not Reason.ALREADY_OPEN]
+        news = [change for change in self._tracker.update(clock) if change.reason is not ChangeReason.ALREADY_OPEN]
         return self._on_problem.update(news, clock)
 
     def close(self) -> list[str]:

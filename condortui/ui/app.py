@@ -32,7 +32,7 @@ from condortui.ui.places import AtJobs, Place
 from condortui.ui.screens.base.login import LoginDialog
 from condortui.ui.screens.base.silence import SilenceDialog
 from condortui.ui.screens.base.view import View
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.terminal import Terminal
 from condortui.ui.themes import Themes
 from condortui.ui.wiring import ConsoleServices
@@ -67,7 +67,7 @@ class Console(App[None], inherit_bindings=False):
 
     def __init__(self, engine: Engine, themes: Themes, limits: Callable[[], Window] = Window) -> None:
         super().__init__(driver_class=Terminal)
-        self.state = State(engine, limits)
+        self.state = ConsoleState(engine, limits)
         self.keymap = Keymap(engine.pool.settings.keys)
         self.themes = themes
         self.wrap = False

@@ -4,13 +4,13 @@ import time
 
 from condortui.model.finding import Finding
 from condortui.model.logs.kinds import Severity
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 
 _SETTLE = 1.5  # Seconds to wait, because a symptom looks like a root cause until the real cause's log arrives.
 
 
 class Notices:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         self._state = state
         self._told: set[str] = set()
         self._first_seen: dict[str, float] = {}

@@ -33,7 +33,7 @@ class Choices(NamedTuple):
 
 
 @dataclass
-class State:
+class ConsoleState:
     engine: Engine
     limits: Callable[[], Window]  # From --since and --until.
     filter: Filter = field(default_factory=Filter)

@@ -6,12 +6,12 @@ from textual.dom import DOMNode
 
 from condortui.ui.keys import Keymap
 from condortui.ui.places import Place
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.themes import Roles
 
 
 class ConsoleServices(Protocol):
-    state: State
+    state: ConsoleState
     keymap: Keymap
     roles: Roles
     wrap: bool

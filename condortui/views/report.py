@@ -13,7 +13,7 @@ from condortui.views.freshness import stopped_hosts
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
-from condortui.views.problems.comparison import Comparison, open_problems
+from condortui.views.problems.comparison import PoolChanges, open_problems
 from condortui.views.problems.problems import Problem, is_wrong_now, problems
 from condortui.views.problems.verdicts import blames
 from condortui.views.slots.board import Board
@@ -39,7 +39,7 @@ class Report:
     one_job: bool
     blames: dict[str, Finding]
     only: Scope | None = None  # Problems of the other scope are left out.
-    changes: Comparison | None = None  # With --compare.
+    changes: PoolChanges | None = None  # With --compare.
     board: Board | None = None
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from condortui.alerts.change import Change, What
+from condortui.alerts.change import ProblemChange, What
 from condortui.alerts.tracker import SETTLE, Tracker
 from condortui.engine import Engine
 from condortui.model.finding import Finding
@@ -20,11 +20,11 @@ def found(key, kind="daemon-down", host="ep2", **more):
 
 
 def opened(key, **more):
-    return Change(What.OPENED, found(key, **more), NOW)
+    return ProblemChange(What.OPENED, found(key, **more), NOW)
 
 
 def resolved(key, **more):
-    return Change(What.RESOLVED, found(key, active=False, **more), NOW)
+    return ProblemChange(What.RESOLVED, found(key, active=False, **more), NOW)
 
 
 def live_engine(settings=None, hosts=("ap1", "ep2")):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import jsonschema
 import pytest
 
-from condortui.alerts.change import Change, What
+from condortui.alerts.change import ProblemChange, What
 from condortui.alerts.tracker import Tracker
 from condortui.cli.watch import _retry_logins
 from condortui.model.intake import Attach, HostReport, Link
@@ -117,7 +117,7 @@ def test_a_refused_login_is_tried_again_but_no_host_that_only_a_file_names():
 
 @pytest.mark.parametrize(("form", "count"), [("text", 1), ("json", 0)])
 def test_only_the_text_format_tells_of_a_new_silence(monkeypatch, form, count):
-    silenced = Change(What.SILENCED, found("A", silenced=True), 0)
+    silenced = ProblemChange(What.SILENCED, found("A", silenced=True), 0)
     monkeypatch.setattr(Tracker, "update", lambda *_, is_last=False: [silenced] if is_last else [])
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     monkeypatch.setattr(sys.modules["condortui.cli.watch"], "reader_has_gone", lambda: False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from condortui import export
-from condortui.alerts.change import Change, What, as_input, as_json
+from condortui.alerts.change import ProblemChange, What, as_input, as_json
 from condortui.views.report import report
 from tests import helpers
 from tests.export.test_json import VALIDATOR
@@ -41,7 +41,7 @@ def test_a_report_has_them_under_the_cause_as_text(form, quoted):
 
 def test_every_json_has_them():
     engine = denied(CLUES)
-    told, change = helpers.as_json(engine), Change(What.OPENED, engine.pool.findings[0], engine.now)
+    told, change = helpers.as_json(engine), ProblemChange(What.OPENED, engine.pool.findings[0], engine.now)
     VALIDATOR.validate(told)
     assert told["findings"][0]["clues"] == list(CLUES)
     assert as_json(change, engine.pool)["finding"]["clues"] == as_input([change], engine.pool)["clues"] == CLUES

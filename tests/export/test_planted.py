@@ -9,7 +9,7 @@ from functools import cache
 
 import pytest
 
-from condortui.alerts.change import Change, What
+from condortui.alerts.change import ProblemChange, What
 from condortui.alerts.on_problem import OnProblem
 from condortui.export import FORMATS
 from condortui.model.settings import Settings
@@ -83,7 +83,7 @@ def test_on_problem_gets_no_secret_from_the_console(tmp_path, monkeypatch):
     engine, inbox = console(), tmp_path / "inbox"
     monkeypatch.setattr(engine.pool, "settings", Settings(on_problem=("tee", str(inbox))))
     hook = OnProblem(engine)
-    hook._start([Change(What.OPENED, finding, NOW) for finding in engine.pool.findings], 0)
+    hook._start([ProblemChange(What.OPENED, finding, NOW) for finding in engine.pool.findings], 0)
     until(lambda: not hook._running, lambda: hook._check(0))
     assert "with arguments [left out]" in inbox.read_text()
     assert found_in(inbox.read_text(), SECRETS) == set()

@@ -8,7 +8,7 @@ from typing import Any
 
 from condortui.answers.reading import answer_to
 from condortui.export.anonymize.anonymize_answers import names_in, rewritten
-from condortui.export.anonymize.anonymize_logs import Names
+from condortui.export.anonymize.anonymize_logs import PlacedNames
 from condortui.export.anonymize.anonymize_text import TextAnonymizer
 from condortui.export.bundle import replies_of, zone_of
 from condortui.export.withheld import Withholder
@@ -35,7 +35,7 @@ class Anonymizer:
         withheld = Withholder()
         self._replies = [withheld(reply) for host in shown_hosts(pool) for reply in replies_of(host)]
         self._places = {name: place for place, name in enumerate(sorted(pool.hosts))}
-        of_pool = Names(
+        of_pool = PlacedNames(
             hosts_or_domains=[_without_folder(name) for name in self._places],
             users=list(dict.fromkeys(job.owner for job in pool.jobs.by_id.values() if job.owner)),
         )

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from condortui.answers.rows import printed_rows, rows
-from condortui.export.anonymize.anonymize_logs import Names
+from condortui.export.anonymize.anonymize_logs import PlacedNames
 from condortui.export.anonymize.anonymize_text import TextAnonymizer
 from condortui.model.answer import Question, Reply, UnreadableReply
 from condortui.model.logs.address import machine_name, peer_name
@@ -34,8 +34,8 @@ _COMPARED_USER = re.compile(_COMPARED.format("Owner|User|RemoteOwner|AcctGroupUs
 _COMPARED_DOMAIN = re.compile(_COMPARED.format("UidDomain|FileSystemDomain"), re.IGNORECASE)
 
 
-def names_in(reply: Reply) -> Names:
-    names = Names(daemons=[reply.subject])
+def names_in(reply: Reply) -> PlacedNames:
+    names = PlacedNames(daemons=[reply.subject])
     if reply.question is Question.CONFIG:
         for found in _KNOB.finditer(reply.output):
             _note_knob(names, found["knob"].upper(), found["value"].strip())
@@ -69,7 +69,7 @@ def rewritten(reply: Reply, host: str, anonymizer: TextAnonymizer) -> Reply:
     )
 
 
-def _note_ads(names: Names, reply: Reply) -> None:
+def _note_ads(names: PlacedNames, reply: Reply) -> None:
     try:
         for row in rows(reply):
             names.machines += [machine_name(row.text(column) or "") for column in _SLOT_COLUMNS]
@@ -83,7 +83,7 @@ def _note_ads(names: Names, reply: Reply) -> None:
         return  # The rest is not ads. Its names are found as a log's are.
 
 
-def _note_knob(names: Names, knob: str, value: str) -> None:
+def _note_knob(names: PlacedNames, knob: str, value: str) -> None:
     words = re.findall(r"[^\s,]+", value)
     if knob == "GROUP_NAMES":
         names.groups += _plain(words)
@@ -108,7 +108,7 @@ def _note_knob(names: Names, knob: str, value: str) -> None:
                 names.users.append(_user_name(identity))
 
 
-def _note_place(names: Names, word: str) -> None:
+def _note_place(names: PlacedNames, word: str) -> None:
     """A host with or without a port, or a pattern such as `*.example.org`."""
     if "*" in word:
         _, _, domain = word.rpartition("*")

@@ -69,7 +69,7 @@ _BEFORE_A_MACHINE = re.compile(
 
 
 @dataclass
-class Names:
+class PlacedNames:
     """Names that only their place shows to be names: `ep7` or `carol` could be any word."""
 
     machines: list[str] = field(default_factory=list)
@@ -81,9 +81,9 @@ class Names:
     titles: list[str] = field(default_factory=list)  # Of a pool or a network. They may have spaces.
 
 
-def names_in_log(text: str, words: list[str]) -> Names:
+def names_in_log(text: str, words: list[str]) -> PlacedNames:
     """`words` has each piece of the text between spaces once. What needs no more context is looked for there."""
-    names = Names(
+    names = PlacedNames(
         machines=list(_found(_MACHINES, text)),
         users=list(_found(_USERS, text)),
         groups=list(_found((*_GROUPS, _USUAL_GROUP), text)),

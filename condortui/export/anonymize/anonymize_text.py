@@ -11,7 +11,7 @@ from functools import cache
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from condortui.export.anonymize.anonymize_free_text import REASON_OF_A_PERSON, free_spans, reasons_of_policies
-from condortui.export.anonymize.anonymize_logs import Names, names_in_log
+from condortui.export.anonymize.anonymize_logs import PlacedNames, names_in_log
 from condortui.export.anonymize.made_up_words import MadeUpWords
 from condortui.export.anonymize.stand_ins import END_OF_KEPT, KEEP, KEPT, StandIns, kept, numbered
 from condortui.model.logs.address import is_loopback
@@ -51,7 +51,7 @@ _FIRST_IPV6 = ipaddress.ip_address("2001:db8:ffff::")
 
 
 class TextAnonymizer:
-    def __init__(self, known: list[Names], texts: Iterable[str]) -> None:
+    def __init__(self, known: list[PlacedNames], texts: Iterable[str]) -> None:
         """Learns the names in the texts, besides those that are `known`."""
         self.words = MadeUpWords()
         self.stand_ins = StandIns()

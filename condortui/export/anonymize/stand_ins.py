@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
-from condortui.export.anonymize.anonymize_logs import SLOT, Names
+from condortui.export.anonymize.anonymize_logs import SLOT, PlacedNames
 from condortui.export.anonymize.vocabulary import is_own, shape_of
 from condortui.model.logs.address import is_ip
 
@@ -39,7 +39,7 @@ class StandIns:
         self._domain_lengths: list[int] = []  # The longest first.
         self._machines: set[str] = set()  # Names that are surely a host's, though they may look like a domain.
 
-    def learn(self, found: list[Names], words: Iterable[str]) -> None:
+    def learn(self, found: list[PlacedNames], words: Iterable[str]) -> None:
         """`words` are all that will be replaced. A host's full name among them gives its short one away."""
         self._machines.update(name.lower() for names in found for name in names.machines)
         for names in found:

@@ -13,12 +13,12 @@ from condortui.ui.screens.problem import ProblemView
 from condortui.ui.screens.raw import RawView
 from condortui.ui.screens.slot import SlotView
 from condortui.ui.screens.users import UsersView
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 
 __all__ = ["HelpView", "HostsView", "JobsView", "MapView", "Overview", "UsersView", "screen_for"]
 
 
-def screen_for(place: Place, state: State) -> View:
+def screen_for(place: Place, state: ConsoleState) -> View:
     match place:
         case AtProblem():
             return ProblemView(state, place)

@@ -8,15 +8,15 @@ from condortui.model.words import counted
 from condortui.pool.jobs.dags import Dag
 from condortui.ui.places import AtJob
 from condortui.ui.screens.base.page import Item, heading
-from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.views.labels import Labels
 
 _WIDEST_NAME = 32
 _MARKS = {
-    NodeState.FAILED: Span("✖ ", "error"),
-    NodeState.RUNNING: Span("▶ ", "good"),
-    NodeState.NEVER_RAN: Span("· ", "muted"),
-    NodeState.DONE: Span("✔ ", "good"),
+    NodeState.FAILED: TextSpan("✖ ", "error"),
+    NodeState.RUNNING: TextSpan("▶ ", "good"),
+    NodeState.NEVER_RAN: TextSpan("· ", "muted"),
+    NodeState.DONE: TextSpan("✔ ", "good"),
 }
 
 
@@ -29,7 +29,7 @@ def node_items(dag: Dag, labels: Labels) -> Iterator[Item]:
     name_width = min(_WIDEST_NAME, max((len(node.name) for node in nodes), default=0))
     for node in nodes:
         job = dag.job_of(node)
-        lead = (_MARKS[node.state], Span(f"{fit(node.name, name_width)} "))
+        lead = (_MARKS[node.state], TextSpan(f"{fit(node.name, name_width)} "))
         line = Line(styled(_in_words(node, dag, labels)), lead)
         yield Item(line, key=("node", node.name), place=AtJob(job.id) if job and job.id else None)
 

@@ -9,7 +9,7 @@ from condortui.ui.places import AtHost, AtLine, AtSlot
 from condortui.ui.screens.base.page import BLANK, Item, Page, heading, paragraph
 from condortui.ui.screens.host_config import difference_items, fault_items, setting_items
 from condortui.ui.screens.hosts import link_span
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import slot_line
 from condortui.ui.widgets.lines import Line, styled
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
@@ -30,7 +30,7 @@ _ZONE_SOURCES: dict[str, str] = {
 
 
 class HostView(Page):
-    def __init__(self, state: State, place: AtHost) -> None:
+    def __init__(self, state: ConsoleState, place: AtHost) -> None:
         super().__init__(state)
         self._host = place.host
         self.crumb = state.labels.host(place.host)

@@ -10,8 +10,8 @@ from condortui.model.words import listed, natural
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference, differences, have_same_role, peers_of
 from condortui.ui.screens.base.page import Item, heading
-from condortui.ui.state import State
-from condortui.ui.widgets.lines import Line, Span, styled
+from condortui.ui.state import ConsoleState
+from condortui.ui.widgets.lines import Line, TextSpan, styled
 
 _ROWS_EACH = 12
 _LINE_COLUMN = 5
@@ -34,7 +34,7 @@ def fault_items(host: Host) -> Iterator[Item]:
         yield Item(Line(styled(words, "error"), height=_ROWS_EACH), key="fault")
 
 
-def difference_items(host: Host, state: State) -> Iterator[Item]:
+def difference_items(host: Host, state: ConsoleState) -> Iterator[Item]:
     peers = peers_of(host, state.pool.hosts.values())
     if not peers:
         return
@@ -80,9 +80,9 @@ def _difference(difference: Difference) -> Iterator[Item]:
 
 
 def _setting(setting: Setting) -> Item:
-    body = [Span(setting.knob, "strong"), Span(f" = {setting.value}")]
+    body = [TextSpan(setting.knob, "strong"), TextSpan(f" = {setting.value}")]
     if setting.raw != setting.value:
-        body.append(Span(f"  from {setting.raw}", "muted"))
+        body.append(TextSpan(f"  from {setting.raw}", "muted"))
     line = Line(tuple(body), lead=styled(f"{setting.line or '':>{_LINE_COLUMN}} ", "muted"), height=_ROWS_EACH)
     copied = f"{setting.knob} = {setting.value} in {_place(setting)}"
     return Item(line, key=("knob", setting.knob), row=_Filterable(copied), copied=copied)

@@ -11,8 +11,8 @@ from condortui.pool.hosts.host import Host
 from condortui.ui.places import AtHost
 from condortui.ui.screens.base.page import BLANK, Item
 from condortui.ui.screens.base.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
-from condortui.ui.state import State
-from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.state import ConsoleState
+from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.views.hosts import ARRIVING, HostRow, away_hosts, host_row
 from condortui.views.problems.problems import troubled_hosts
 from condortui.views.slots.figures import HOST_HEADINGS, UNKNOWN, HostFigures
@@ -63,22 +63,22 @@ def _severity(host: HostRow) -> Severity:
     return Severity.WARNING if host.unchecked or not host.all_daemons_run else Severity.INFO
 
 
-def link_span(host: HostRow, now: float) -> Span:
+def link_span(host: HostRow, now: float) -> TextSpan:
     if host.link in ARRIVING:
-        return Span(f"◌ {host.link}", "warning")
+        return TextSpan(f"◌ {host.link}", "warning")
     if not host.is_followed and not host.is_away:
-        return Span("○ listed", "muted") if host.is_seen else Span("✖ not listed", "error")
+        return TextSpan("○ listed", "muted") if host.is_seen else TextSpan("✖ not listed", "error")
     if host.is_seen and host.old_since:
-        return Span(f"○ {duration(now - host.old_since)} old", "warning")
+        return TextSpan(f"○ {duration(now - host.old_since)} old", "warning")
     if host.is_seen:
-        return Span(f"● {host.link}", "good")
+        return TextSpan(f"● {host.link}", "good")
     if host.is_away:
-        return Span("○ away", "muted")
+        return TextSpan("○ away", "muted")
     if host.last_read:
-        return Span(f"✖ lost {duration(now - host.last_read)}", "error")
+        return TextSpan(f"✖ lost {duration(now - host.last_read)}", "error")
     if host.link is Link.FAILED:
-        return Span("✖ failed", "error")
-    return Span("✖ partial", "error")
+        return TextSpan("✖ failed", "error")
+    return TextSpan("✖ partial", "error")
 
 
 def _trouble_first(entry: _Entry) -> tuple[bool, bool, int, bool]:
@@ -100,7 +100,7 @@ class HostsView(SortedPage[_Entry]):
 
     crumb = "Hosts"
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__(state, _ORDERS)
 
     def items(self, width: int) -> Iterator[Item | None]:
@@ -170,46 +170,46 @@ def _headings(name_width: int, layout: _Layout) -> str:
     return f"{'Host':<{name_width}} {'State':<12} {figures}{'Version':<8} {clock}Daemons"
 
 
-def _figure_spans(figures: HostFigures, widths: list[int]) -> list[Span]:
+def _figure_spans(figures: HostFigures, widths: list[int]) -> list[TextSpan]:
     if not widths:
         return []
-    return [Span(cell, "muted" if cell.strip() == UNKNOWN else "") for cell in right_aligned(figures.cells, widths)]
+    return [TextSpan(cell, "muted" if cell.strip() == UNKNOWN else "") for cell in right_aligned(figures.cells, widths)]
 
 
 def _line(host: HostRow, figures: HostFigures, name: str, layout: _Layout, now: float) -> Line:
     link = link_span(host, now)
-    lead = [Span(f"{name} ", "strong"), Span(f"{link.text:<12} ", link.role)]
+    lead = [TextSpan(f"{name} ", "strong"), TextSpan(f"{link.text:<12} ", link.role)]
     if host.is_seen or host.last_line is not None or figures.is_known:  # Otherwise the reason gets all the room.
-        lead += [*_figure_spans(figures, layout.figures), Span(f"{host.version or '':<8} ")]
+        lead += [*_figure_spans(figures, layout.figures), TextSpan(f"{host.version or '':<8} ")]
         if layout.shows_clock:
             clock = (
                 ""
                 if host.last_line is None or not host.is_followed
                 else f"{offset_text(host.utc_offset)} {host.skew:>+4.0f}s"
             )
-            lead.append(Span(clock.ljust(len(_CLOCK_HEADINGS))))
+            lead.append(TextSpan(clock.ljust(len(_CLOCK_HEADINGS))))
     trouble = []
     if not host.is_followed:
-        trouble += [Span(f"{note} ", "warning") for note in host.notes]
+        trouble += [TextSpan(f"{note} ", "warning") for note in host.notes]
     if host.error:
-        trouble.append(Span(f"{host.error} ", "muted" if host.is_away else "error"))
+        trouble.append(TextSpan(f"{host.error} ", "muted" if host.is_away else "error"))
     if host.unreadable:
-        trouble.append(Span(f"{counted(len(host.unreadable), 'unreadable file')} ", "error"))
+        trouble.append(TextSpan(f"{counted(len(host.unreadable), 'unreadable file')} ", "error"))
     if host.unchecked:
-        trouble.append(Span(f"{counted(len(host.unchecked), 'failed check')} ", "warning"))
+        trouble.append(TextSpan(f"{counted(len(host.unchecked), 'failed check')} ", "warning"))
     if figures.drain_reason:
-        trouble.append(Span(drain_words(figures.drain_reason) + ("; " if host.daemons else ""), "drained"))
+        trouble.append(TextSpan(drain_words(figures.drain_reason) + ("; " if host.daemons else ""), "drained"))
     if not host.is_followed and not trouble:
         return Line(styled(COLLECTOR_ONLY, "muted"), tuple(lead))
     is_troubled = trouble or not host.all_daemons_run
     return Line((*trouble, *_daemon_spans(host)), tuple(lead), height=_ROWS_FOR_TROUBLE if is_troubled else 1)
 
 
-def _daemon_spans(host: HostRow) -> list[Span]:
+def _daemon_spans(host: HostRow) -> list[TextSpan]:
     """`startd DOWN; up: master shared_port`. Each state is beside its own daemon, so colour is not needed."""
     stopped = host.stopped_daemons
     running = " ".join(daemon for daemon in host.daemons if daemon not in stopped)
     if not stopped:
-        return [Span(running)]
-    spans = [Span(", ".join(f"{daemon} {state.upper()}" for daemon, state in stopped.items()), "error")]
-    return [*spans, Span(f"; up: {running}")] if running else spans
+        return [TextSpan(running)]
+    spans = [TextSpan(", ".join(f"{daemon} {state.upper()}" for daemon, state in stopped.items()), "error")]
+    return [*spans, TextSpan(f"; up: {running}")] if running else spans

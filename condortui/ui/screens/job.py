@@ -12,9 +12,9 @@ from condortui.ui.places import AtJob, AtProblem
 from condortui.ui.screens.base.items import excerpt_item, timeline_items
 from condortui.ui.screens.base.page import Item, Page, heading, paragraph
 from condortui.ui.screens.dag_nodes import node_items
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import FAILED_EXIT, job_mark, severity_glyph
-from condortui.ui.widgets.lines import Line, Span, Spans, fit, styled
+from condortui.ui.widgets.lines import Line, Spans, TextSpan, fit, styled
 from condortui.ui.wiring import console_of
 from condortui.views.job_facts import DAG, dag_node, described
 from condortui.views.jobs import brief_timeline
@@ -45,9 +45,9 @@ class _Axis(NamedTuple):
 
     def bar(self, start: float, end: float, role: str) -> Spans:
         first, last = self._cell(start), self._cell(end)
-        before = Span("·" * first, "muted")
-        after = Span("·" * (self.cells - last - 1), "muted")
-        return before, Span("█" * (last - first + 1), role), after
+        before = TextSpan("·" * first, "muted")
+        after = TextSpan("·" * (self.cells - last - 1), "muted")
+        return before, TextSpan("█" * (last - first + 1), role), after
 
     def _cell(self, time: float) -> int:
         share = (time - self.start) / max(1, self.end - self.start)
@@ -57,7 +57,7 @@ class _Axis(NamedTuple):
 class JobView(Page):
     ACTIONS = ("open", "back", "next_error", "filter", "copy", "travel", "attach", "wrap")
 
-    def __init__(self, state: State, place: AtJob) -> None:
+    def __init__(self, state: ConsoleState, place: AtJob) -> None:
         super().__init__(state)
         self._job_id = place.job
         self._run_index = place.run  # None shows the whole job.
@@ -153,9 +153,9 @@ class JobView(Page):
         for index, run in zip(indices, runs, strict=True):
             mark, end = _run_mark(run), self._end(run)
             lead = (
-                Span(f"{index + 1:>{_NUMBER_COLUMN}} {fit(labels.place(run), place_width)} "),
+                TextSpan(f"{index + 1:>{_NUMBER_COLUMN}} {fit(labels.place(run), place_width)} "),
                 *axis.bar(run.start, end, mark.role),
-                Span(f" {mark.text} ", mark.role),
+                TextSpan(f" {mark.text} ", mark.role),
             )
             length = known_length(run, duration) if run.end else duration(end - run.start)
             words = f"{length or 'length unknown'}, {run.outcome or 'still running'}"
@@ -173,14 +173,14 @@ class JobView(Page):
         return max(run.start, self.state.engine.now) if run.ending is None else run.start
 
 
-def _run_mark(run: Run) -> Span:
+def _run_mark(run: Run) -> TextSpan:
     if run.exit_failed:
         return FAILED_EXIT
     match run.ending:
         case None:
-            return Span("▶", "good")
+            return TextSpan("▶", "good")
         case Ending.COMPLETED:
-            return Span("✔", "good")
+            return TextSpan("✔", "good")
         case Ending.FAILED:
-            return Span("✖", "error")
-    return Span("■", "warning")
+            return TextSpan("✖", "error")
+    return TextSpan("■", "warning")

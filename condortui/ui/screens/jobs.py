@@ -12,11 +12,11 @@ from condortui.model.finding import Finding
 from condortui.model.words import counted
 from condortui.ui.places import AtJob, AtJobs
 from condortui.ui.screens.base.view import Selection, View
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import job_mark
-from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.ui.widgets.rows import WORKING, RowList
-from condortui.views.events.filters import Filter, Row
+from condortui.views.events.filters import Filter, Filterable
 from condortui.views.job_facts import command, requests_in_words, short_command, shown_status, submitted
 from condortui.views.labels import Labels
 from condortui.views.problems.verdicts import blames
@@ -82,7 +82,7 @@ class JobsView(View):
 
     crumb = "Jobs"
 
-    def __init__(self, state: State, place: AtJobs) -> None:
+    def __init__(self, state: ConsoleState, place: AtJobs) -> None:
         super().__init__(state)
         self.list: RowList[Job] = RowList("jobs", self._lines, attrgetter("id"))
         self._filter = Filter(place.only)
@@ -132,7 +132,7 @@ class JobsView(View):
         job = self.list.current
         return Selection(self._filterable(job).text, AtJob(job.id or "")) if job else Selection()
 
-    def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
+    def seek(self, test: Callable[[Filterable], bool], forward: bool) -> bool:
         return self.list.find(lambda job: test(self._filterable(job)), forward)
 
     def do_sort(self) -> None:
@@ -201,7 +201,7 @@ class JobsView(View):
         time = short_day_and_time(instant) if instant else ""
         requests, program = requests_in_words(job, is_brief=True), short_command(job)
         if self._shows_ad_columns:
-            return [Line(styled(words), (*lead, Span(_ad_columns(time, requests, program), "muted")))]
+            return [Line(styled(words), (*lead, TextSpan(_ad_columns(time, requests, program), "muted")))]
         lines = [Line(styled(words), lead)]
         if job.listing:
             facts = " · ".join(filter(None, (time, requests, program)))

@@ -12,9 +12,9 @@ from condortui.model.words import counted, natural
 from condortui.ui.builder import Builder
 from condortui.ui.places import AtHost, AtSlot
 from condortui.ui.screens.base.view import Selection, View
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import slot_mark
-from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.ui.widgets.rows import RowList
 from condortui.ui.widgets.time_bar import TimeBar
 from condortui.views.hosts import away_hosts
@@ -39,15 +39,15 @@ _SLOTS_PER_STEP = 1000
 _LINES_PER_STEP = 200
 _NARROWEST = 21
 _ROWS_BETWEEN = 2  # The gap and the heading below the hosts with trouble.
-_GAP = Span(" ")
-_STUCK_MARK = Span(STUCK, "alert")
+_GAP = TextSpan(" ")
+_STUCK_MARK = TextSpan(STUCK, "alert")
 
 
 class _Strip(NamedTuple):
     """One line of the map."""
 
     key: Hashable
-    label: Span = Span("")
+    label: TextSpan = TextSpan("")
     cells: Sequence[SlotRow | None] = ()  # None is the gap between two hosts.
     remark: str = ""
     host: str | None = None
@@ -58,7 +58,7 @@ class MapView(View):
 
     crumb = "Map"
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__(state)
         self.list: RowList[_Strip] = RowList("map", self._lines, lambda strip: strip.key)
         self.list.can_rest_on = lambda strip: bool(strip.cells or strip.host)
@@ -167,7 +167,7 @@ class MapView(View):
             strips.append(_Strip("gap"))
         what = "no problem" if problems.keys().isdisjoint(others) else "no problem or a silenced one"
         title = f"{counted(len(others), 'host')} with {what}, {counted(sum(map(len, others.values())), 'slot')}"
-        strips.append(_Strip("healthy", Span(title, "heading")))
+        strips.append(_Strip("healthy", TextSpan(title, "heading")))
         if has_room:
             return strips + [strip for host in others for strip in strips_of(host)]
         block = yield from self._block(list(others.values()), width)
@@ -188,16 +188,16 @@ class MapView(View):
                 troubles.setdefault(host, "stuck in Matched")
         return troubles
 
-    def _label(self, host: str, is_troubled: bool = False) -> Span:
+    def _label(self, host: str, is_troubled: bool = False) -> TextSpan:
         mark, role = ("✖", "error") if is_troubled else (" ", "muted")
-        return Span(f"{mark} {fit(self.state.labels.host(host), self.state.columns.host)} ", role)
+        return TextSpan(f"{mark} {fit(self.state.labels.host(host), self.state.columns.host)} ", role)
 
     def _host_strips(self, host: str, slots: list[SlotRow], width: int, trouble: str = "") -> Iterator[_Strip]:
         label = self._label(host, is_troubled=bool(trouble))
         room = max(1, width - len(label.text))
         yield _Strip((host, 0), label, slots[:room], trouble, host)
         for start in range(room, len(slots), room):
-            yield _Strip((host, start), Span(" " * len(label.text)), slots[start : start + room], host=host)
+            yield _Strip((host, start), TextSpan(" " * len(label.text)), slots[start : start + room], host=host)
 
     def _block(self, hosts: list[list[SlotRow]], width: int) -> Steps[list[_Strip]]:
         """Hosts side by side. Each line has the name of its first."""
@@ -226,7 +226,7 @@ def _line(strip: _Strip, chosen: SlotRow | None) -> Line:
     cells = [_cell(slot, slot is chosen) for slot in strip.cells]
     lead = [strip.label]
     for role, alike in groupby(cells, lambda cell: cell.role):  # Few long spans draw faster than many short ones.
-        lead.append(Span("".join(cell.text for cell in alike), role))
+        lead.append(TextSpan("".join(cell.text for cell in alike), role))
     remark = styled(f"  {strip.remark}", "muted") if strip.remark else ()
     return Line(remark, tuple(lead))
 
@@ -241,8 +241,8 @@ def _legend(marks: set[str]) -> str:
     return f"Map · {words}" if words else "Map"
 
 
-def _cell(slot: SlotRow | None, is_chosen: bool) -> Span:
+def _cell(slot: SlotRow | None, is_chosen: bool) -> TextSpan:
     if slot is None:
         return _GAP
     mark = _STUCK_MARK if slot.is_stuck and not slot.stale else slot_mark(slot)
-    return Span(mark.text, "badge") if is_chosen else mark
+    return TextSpan(mark.text, "badge") if is_chosen else mark

@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from condortui.model.finding import Finding
 from condortui.ui.places import AtJob, AtProblem, AtSlot, line_of
 from condortui.ui.screens.base.view import Selection, View
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import slot_line
 from condortui.ui.widgets.event_pane import EventPane
 from condortui.ui.widgets.lines import Line
@@ -18,8 +18,8 @@ from condortui.ui.widgets.problem_pane import ProblemPane
 from condortui.ui.widgets.rows import WORKING, RowList
 from condortui.ui.widgets.time_bar import TimeBar
 from condortui.ui.wiring import console_of
-from condortui.views.events.filters import Filter, Row
-from condortui.views.events.scopes import Scope
+from condortui.views.events.filters import Filter, Filterable
+from condortui.views.events.scopes import EventScope
 from condortui.views.slots.slot_row import SlotRow
 from condortui.views.slots.slot_words import slot_details
 
@@ -44,13 +44,13 @@ class Overview(View):
 
     crumb = "Pool"
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__(state)
         self.problems = ProblemPane(state)
         self.slots: RowList[SlotRow] = RowList("slots", self._slot_lines, attrgetter("host", "name"))
         self.events = EventPane(state)
         self.time_bar = TimeBar(state)
-        self.scope = Scope()
+        self.scope = EventScope()
         self.problems.on_move = self._show_problems_events
         self.slots.on_move = self._show_slots_events
         self._chose_a_slot = False
@@ -98,7 +98,7 @@ class Overview(View):
             return Selection(row.event.text, line_of(row.event), row.event)
         return Selection()
 
-    def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
+    def seek(self, test: Callable[[Filterable], bool], forward: bool) -> bool:
         self.set_focus(self.events)
         return self.events.seek(test, forward)
 
@@ -106,8 +106,8 @@ class Overview(View):
         """Esc undoes one thing at a time: the filter, then the narrowed events, then time travel."""
         if self.state.filter:
             self.apply(Filter())
-        elif self.scope != Scope():
-            self.scope = Scope()
+        elif self.scope != EventScope():
+            self.scope = EventScope()
         else:
             console_of(self).travel(None)
 
@@ -164,16 +164,16 @@ class Overview(View):
             self.problems.follows_the_worst = False
         if root := self.problems.root:
             self.state.news.see(root.id)
-            self._narrow_events(Scope(root.kind, finding=root.id))
+            self._narrow_events(EventScope(root.kind, finding=root.id))
         else:
-            self._narrow_events(Scope())
+            self._narrow_events(EventScope())
 
     def _show_slots_events(self) -> None:
         self._chose_a_slot = True
         if slot := self.slots.current:
-            self._narrow_events(Scope(self.state.labels.slot(slot.name, slot.host), slot=(slot.host, slot.name)))
+            self._narrow_events(EventScope(self.state.labels.slot(slot.name, slot.host), slot=(slot.host, slot.name)))
 
-    def _narrow_events(self, scope: Scope) -> None:
+    def _narrow_events(self, scope: EventScope) -> None:
         self.scope = scope
         self.events.update(scope)
 

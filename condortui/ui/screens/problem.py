@@ -9,9 +9,9 @@ from condortui.model.words import brief
 from condortui.ui.places import AtProblem, line_of
 from condortui.ui.screens.base.items import excerpt_item, job_item
 from condortui.ui.screens.base.page import BLANK, Item, Page, heading, paragraph
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import finding_role, severity_glyph
-from condortui.ui.widgets.lines import Line, Span, styled
+from condortui.ui.widgets.lines import Line, TextSpan, styled
 from condortui.views.events.events import event_row
 from condortui.views.problems.evidence import evidence_rows
 from condortui.views.problems.silences import silence_note
@@ -28,7 +28,7 @@ _ROWS_EACH = 3  # For the summary, and for each line of evidence.
 class ProblemView(Page):
     ACTIONS = ("open", "back", "silence", "copy", "raw", "travel", "wrap")
 
-    def __init__(self, state: State, place: AtProblem) -> None:
+    def __init__(self, state: ConsoleState, place: AtProblem) -> None:
         super().__init__(state)
         self._finding = next(finding for finding in state.pool.findings if finding.id == place.finding)
         self.crumb = self._finding.kind
@@ -92,8 +92,8 @@ class ProblemView(Page):
                 yield excerpt_item(evidence, self.state.labels)
                 continue
             row = event_row(self.state.pool, (event, None))
-            time = Span(f"{time_of_day(row.time)} ", "muted")
-            source = Span(f"{self.state.labels.host(event.log.host)} {event.log.file} ", "accent")
+            time = TextSpan(f"{time_of_day(row.time)} ", "muted")
+            source = TextSpan(f"{self.state.labels.host(event.log.host)} {event.log.file} ", "accent")
             line = Line(styled(brief(event.body, _LONGEST_EVIDENCE)), lead=(time, source), height=_ROWS_EACH)
             yield Item(line, key=(event.log, event.seq), place=line_of(event), event=event, row=row)
 

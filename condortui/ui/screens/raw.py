@@ -11,11 +11,11 @@ from condortui.model.logs.kinds import Severity
 from condortui.pool.raw import RawLog
 from condortui.ui.places import AtLine
 from condortui.ui.screens.base.view import Selection, View
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import SEVERITY_ROLES
 from condortui.ui.widgets.lines import Line, styled
 from condortui.ui.widgets.rows import RowList
-from condortui.views.events.filters import Filter, Row
+from condortui.views.events.filters import Filter, Filterable
 
 _REACH = 150_000  # At least this many characters are loaded on each side of the cursor.
 _STRIDE = _REACH // 2  # The loaded part moves in steps of this size, so that most moves load nothing.
@@ -43,7 +43,7 @@ class _RawLine(NamedTuple):
 class RawView(View):
     ACTIONS = ("back", "filter", "next_match", "next_error", "wrap", "copy")
 
-    def __init__(self, state: State, place: AtLine) -> None:
+    def __init__(self, state: ConsoleState, place: AtLine) -> None:
         super().__init__(state)
         self.crumb = f"{state.labels.host(place.host)} {place.file}"
         self.list: RowList[_RawLine] = RowList("raw", self._lines, lambda line: line.seq)
@@ -90,7 +90,7 @@ class RawView(View):
     def selection(self) -> Selection:
         return Selection(line.text) if (line := self.list.current) else Selection()
 
-    def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
+    def seek(self, test: Callable[[Filterable], bool], forward: bool) -> bool:
         return self.list.find(test, forward)
 
     def _show_only_the_event(self) -> None:

@@ -7,9 +7,9 @@ from condortui.pool.hosts.slot import GONE, Transition
 from condortui.ui.places import AtJob, AtSlot, Place, line_of
 from condortui.ui.screens.base.items import job_item, timeline_items
 from condortui.ui.screens.base.page import Item, Page, heading, paragraph
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import state_span
-from condortui.ui.widgets.lines import Line, Span, styled
+from condortui.ui.widgets.lines import Line, TextSpan, styled
 from condortui.views.events.events import event_row
 from condortui.views.job_facts import resources_in_words
 from condortui.views.jobs import brief_timeline
@@ -27,7 +27,7 @@ _STATE_COLUMN = len("○ Unclaimed/Benchmarking ")
 class SlotView(Page):
     ACTIONS = ("open", "back", "raw", "travel", "filter", "copy")
 
-    def __init__(self, state: State, place: AtSlot) -> None:
+    def __init__(self, state: ConsoleState, place: AtSlot) -> None:
         super().__init__(state)
         self._place = place
         self.crumb = state.labels.slot(place.slot, place.host)
@@ -73,7 +73,7 @@ class SlotView(Page):
             remarks.append("host not seen")
         elif not self.state.pool.hosts[row.host].is_followed:
             remarks.append("as the collector has it")
-        return Line((state_span(row, f"{row.shown_state} "), Span(", ".join(remarks))))
+        return Line((state_span(row, f"{row.shown_state} "), TextSpan(", ".join(remarks))))
 
     def _job(self, row: SlotRow, width: int) -> Iterator[Item]:
         state, pool = self.state, self.state.pool
@@ -85,8 +85,8 @@ class SlotView(Page):
             yield from timeline_items(latest, width, state.columns, state.labels)
         elif job_id:
             yield from heading("Job")
-            words = Span(" is not in the logs or the queues that were read.", "muted")
-            yield Item(Line((Span(state.labels.job(job_id), "accent"), words)), key=job_id, copied=job_id)
+            words = TextSpan(" is not in the logs or the queues that were read.", "muted")
+            yield Item(Line((TextSpan(state.labels.job(job_id), "accent"), words)), key=job_id, copied=job_id)
 
     def _step(self, step: Transition) -> Item:
         pool, event = self.state.pool, step.event
@@ -94,10 +94,10 @@ class SlotView(Page):
         owner, _, _ = (step.owner or "").partition("@")
         words = "gone" if step.state == GONE else f"{GLYPHS.get(step.state, '?')} {step.state}/{step.activity}"
         lead = (
-            Span(f"{time_of_day(pool.time(event))} ", "muted"),
-            Span(words.ljust(_STATE_COLUMN), step.state.lower()),
+            TextSpan(f"{time_of_day(pool.time(event))} ", "muted"),
+            TextSpan(words.ljust(_STATE_COLUMN), step.state.lower()),
         )
-        body = (Span(self.state.labels.job(job_id), "accent"), Span(f" {owner}", "muted"))
+        body = (TextSpan(self.state.labels.job(job_id), "accent"), TextSpan(f" {owner}", "muted"))
         place: Place = AtJob(job_id) if job_id and job_id in pool.jobs.by_id else line_of(event)
         row = event_row(pool, (event, step.account))
         return Item(Line(body, lead), key=("step", event.seq), place=place, event=event, row=row)

@@ -7,8 +7,8 @@ from condortui.model.words import natural
 from condortui.ui.places import AtJobs
 from condortui.ui.screens.base.page import BLANK, Item
 from condortui.ui.screens.base.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
-from condortui.ui.state import State
-from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.state import ConsoleState
+from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.views.events.filters import exactly
 from condortui.views.slots.figures import UNKNOWN, USER_HEADINGS, UserRow, legend
 
@@ -39,7 +39,7 @@ class UsersView(SortedPage[UserRow]):
 
     crumb = "Users"
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__(state, _ORDERS)
 
     def items(self, width: int) -> Iterator[Item | None]:
@@ -77,7 +77,7 @@ def _headings(name: str, widths: list[int]) -> Item:
 
 def _item(field: str, row: UserRow, name: str, widths: list[int]) -> Item:
     cells = zip(USER_HEADINGS, right_aligned(row.cells, widths), strict=True)
-    spans = [Span(cell, _role(heading, cell.strip())) for heading, cell in cells]
+    spans = [TextSpan(cell, _role(heading, cell.strip())) for heading, cell in cells]
     line = Line(tuple(spans), lead=styled(f"{name}  ", "strong"))
     return Item(line, key=(field, row.name), place=AtJobs(exactly(field, row.name)), row=_Filterable(field, row.name))
 

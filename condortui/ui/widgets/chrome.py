@@ -9,10 +9,10 @@ from textual import events
 from condortui.model.words import counted, duration
 from condortui.pool.hosts.host import HostStatus
 from condortui.ui.keys import KEYS
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.canvas import Canvas, Painted
 from condortui.ui.widgets.drawing import SEVERITY_ROLES
-from condortui.ui.widgets.lines import Line, Span, Spans, one_row, styled, width_of
+from condortui.ui.widgets.lines import Line, Spans, TextSpan, one_row, styled, width_of
 from condortui.ui.widgets.summary import summary
 from condortui.ui.wiring import console_of
 from condortui.views.freshness import all_old_since, old_hosts
@@ -31,57 +31,57 @@ _NEEDS_A_DATE = 12 * 3600  # Seconds of age.
 
 
 class Header(Canvas):
-    def show(self, state: State, crumbs: list[str]) -> None:
+    def show(self, state: ConsoleState, crumbs: list[str]) -> None:
         width = self.size.width
         clock = _clock(state, return_key=console_of(self).keymap.shown("bottom"))
-        tail = (*clock, Span(" "))
+        tail = (*clock, TextSpan(" "))
         top = Line(_status(state, room=width - width_of(tail) - 1), tail=tail)
         second = _breadcrumbs(crumbs, width) if len(crumbs) > 1 else _summary(state, width)
         self.paint([Painted(one_row(top, width)), Painted(one_row(second, width))])
 
 
-def _status(state: State, room: int) -> Spans:
+def _status(state: ConsoleState, room: int) -> Spans:
     """If there is too little room, our own name gives way first, then the words, and then the pool's name."""
     label, coverage = state.engine.intake.label, _coverage(state)
-    title = (Span(" condortui", "heading"), Span(f" · {label}   " if label else "   "))
+    title = (TextSpan(" condortui", "heading"), TextSpan(f" · {label}   " if label else "   "))
     short_title = styled(f" {label}  " if label else " ")
     in_words, in_numbers = _problem_counts(state, in_words=True), _problem_counts(state, in_words=False)
     for before, after in ((title, in_words), (short_title, in_words), (short_title, in_numbers)):
         spans = (*before, *coverage, *after)
         if width_of(spans) <= room:
             return spans
-    return Span(" "), *coverage, *in_numbers
+    return TextSpan(" "), *coverage, *in_numbers
 
 
-def _problem_counts(state: State, in_words: bool) -> Spans:
+def _problem_counts(state: ConsoleState, in_words: bool) -> Spans:
     """A count of 0 is never green: it says nothing of the hosts that we cannot see."""
     roots = [problem.root for problem in state.problems if is_wrong_now(problem.root)]
     pressing = [root for root in roots if not root.silenced]
     if not roots and state.is_loading:
         return ()
     count = counted(len(pressing), "problem") if in_words else f"{len(pressing):,}"
-    spans = [Span("  ")]
+    spans = [TextSpan("  ")]
     if pressing:
         worst = min(pressing, key=lambda root: root.severity.rank)
-        spans.append(Span(f"{mark_of(worst)} {count}", SEVERITY_ROLES[worst.severity]))
+        spans.append(TextSpan(f"{mark_of(worst)} {count}", SEVERITY_ROLES[worst.severity]))
     elif in_words:
-        spans.append(Span(count, "muted"))
+        spans.append(TextSpan(count, "muted"))
     if new := len([root for root in pressing if root.id in state.news.unseen]):
-        spans += [Span(" "), Span(f" {new:,} new ", "badge")]
+        spans += [TextSpan(" "), TextSpan(f" {new:,} new ", "badge")]
     if in_words and len(roots) > len(pressing):
-        spans.append(Span(f" · {len(roots) - len(pressing):,} silenced", "muted"))
+        spans.append(TextSpan(f" · {len(roots) - len(pressing):,} silenced", "muted"))
     return tuple(spans)
 
 
-def _coverage(state: State) -> Spans:
+def _coverage(state: ConsoleState) -> Spans:
     """Hosts that are known only through the collector are counted apart, and never in green."""
     away = away_hosts(state.pool)
     others = unfollowed(state.pool, away)
     followed = _followed(state, away, unlisted=len(others.unseen))
-    return (followed, Span(f" + {others.listed:,} collector only", "muted")) if others.listed else (followed,)
+    return (followed, TextSpan(f" + {others.listed:,} collector only", "muted")) if others.listed else (followed,)
 
 
-def _followed(state: State, away: set[str], unlisted: int) -> Span:
+def _followed(state: ConsoleState, away: set[str], unlisted: int) -> TextSpan:
     """How many of the hosts we can see."""
     visited = state.pool.visited.values()
     hosts = [host for host in visited if host.is_shown and host.is_followed and host.name not in away]
@@ -104,15 +104,15 @@ def _followed(state: State, away: set[str], unlisted: int) -> Span:
         parts.append(f"{len(away):,} away")
     words = ", ".join(parts)
     if unseen:
-        return Span(f"✖ {words}, {unseen:,} not seen", "error")
+        return TextSpan(f"✖ {words}, {unseen:,} not seen", "error")
     if arriving or not hosts:
-        return Span(f"◌ {words}", "warning")
+        return TextSpan(f"◌ {words}", "warning")
     if old:
-        return Span(f"○ {words}", "warning")
-    return Span(f"● {words}", "good")
+        return TextSpan(f"○ {words}", "warning")
+    return TextSpan(f"● {words}", "good")
 
 
-def _clock(state: State, return_key: str) -> Spans:
+def _clock(state: ConsoleState, return_key: str) -> Spans:
     moment = datetime.fromtimestamp(state.moment).astimezone()
     mode = state.engine.intake.mode
     if state.at is not None:
@@ -121,14 +121,14 @@ def _clock(state: State, return_key: str) -> Spans:
         return ()
     if since := all_old_since(state.pool, state.moment):
         last_line = datetime.fromtimestamp(since).astimezone()
-        return Span(f" {duration(state.moment - since)} OLD ", "badge"), Span(f" {last_line:%m-%d %H:%M:%S %Z}")
+        return TextSpan(f" {duration(state.moment - since)} OLD ", "badge"), TextSpan(f" {last_line:%m-%d %H:%M:%S %Z}")
     if mode == "live":
-        time = Span(f"{moment:%H:%M:%S %Z}")
+        time = TextSpan(f"{moment:%H:%M:%S %Z}")
         sees_any_host = any(host.status is HostStatus.OK for host in state.pool.visited.values())
-        return (Span("LIVE ", "good"), time) if sees_any_host else (time,)
+        return (TextSpan("LIVE ", "good"), time) if sees_any_host else (time,)
     if mode == "recording":
-        return Span(" REPLAY ", "badge"), Span(f" {moment:%H:%M:%S %Z}")
-    return Span("SAVED ", "accent"), Span(f"{moment:%Y-%m-%d %H:%M:%S %Z}")
+        return TextSpan(" REPLAY ", "badge"), TextSpan(f" {moment:%H:%M:%S %Z}")
+    return TextSpan("SAVED ", "accent"), TextSpan(f"{moment:%Y-%m-%d %H:%M:%S %Z}")
 
 
 def _breadcrumbs(crumbs: list[str], width: int) -> Line:
@@ -136,10 +136,10 @@ def _breadcrumbs(crumbs: list[str], width: int) -> Line:
     *trail, here = crumbs
     while len(trail) > 1 and len(_SEPARATOR.join([*trail, here])) > width - _CRUMB_MARGIN:
         trail = ["…", *trail[2:]]
-    return Line((Span(f" {_SEPARATOR.join(trail)}{_SEPARATOR}", "muted"), Span(here, "strong")))
+    return Line((TextSpan(f" {_SEPARATOR.join(trail)}{_SEPARATOR}", "muted"), TextSpan(here, "strong")))
 
 
-def _summary(state: State, width: int) -> Line:
+def _summary(state: ConsoleState, width: int) -> Line:
     history = _history(state)
     totals = summary(state.capacity.totals, state.board.totals, width - width_of(history))
     if width >= _WIDTH_FOR_HISTORY or width_of(totals + history) <= width:
@@ -147,7 +147,7 @@ def _summary(state: State, width: int) -> Line:
     return Line(totals)
 
 
-def _history(state: State) -> Spans:
+def _history(state: ConsoleState) -> Spans:
     """When history starts, if older lines were left unread or were evicted."""
     cut_hosts = [host for host in state.pool.visited.values() if host.report.partial]
     starts = [history_from(host) for host in cut_hosts[:_MOST_CUT_HOSTS]]
@@ -195,4 +195,4 @@ class Footer(Canvas):
 
     def _hint(self, action: str) -> Spans:
         key = console_of(self).keymap.shown(action)
-        return Span(f" {key}", "heading"), Span(f" {_LABELS[action]} ")
+        return TextSpan(f" {key}", "heading"), TextSpan(f" {_LABELS[action]} ")

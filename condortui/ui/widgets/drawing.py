@@ -7,7 +7,7 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration
 from condortui.pool.hosts.slot import Activity, State
-from condortui.ui.widgets.lines import Line, Span, Spans, fit, prose, styled, width_of
+from condortui.ui.widgets.lines import Line, Spans, TextSpan, fit, prose, styled, width_of
 from condortui.ui.widgets.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
 from condortui.views.events import events
 from condortui.views.events.events import EventRow
@@ -22,24 +22,24 @@ from condortui.views.times import time_of_day
 
 SEVERITY_ROLES = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: ""}
 STATUSES = {
-    Status.IDLE: Span("○"),
-    Status.RUNNING: Span("●", "good"),
-    Status.SUSPENDED: Span("‖", "warning"),
-    Status.HELD: Span("■", "error"),
-    Status.COMPLETED: Span("✔", "muted"),
-    Status.REMOVED: Span("×", "muted"),
-    Status.UNKNOWN: Span("?", "muted"),
+    Status.IDLE: TextSpan("○"),
+    Status.RUNNING: TextSpan("●", "good"),
+    Status.SUSPENDED: TextSpan("‖", "warning"),
+    Status.HELD: TextSpan("■", "error"),
+    Status.COMPLETED: TextSpan("✔", "muted"),
+    Status.REMOVED: TextSpan("×", "muted"),
+    Status.UNKNOWN: TextSpan("?", "muted"),
 }
-FAILED_EXIT = Span("⊘", "warning")
+FAILED_EXIT = TextSpan("⊘", "warning")
 """HTCondor ran the job to its end, but the job's own program failed."""
 
-NEW_BADGE = (Span(" new ", "badge"), Span(" "))
+NEW_BADGE = (TextSpan(" new ", "badge"), TextSpan(" "))
 """It marks a problem until the user has seen it."""
 
-_STATE_MARKS = {state: Span(glyph, state.lower()) for state, glyph in board.GLYPHS.items()}
+_STATE_MARKS = {state: TextSpan(glyph, state.lower()) for state, glyph in board.GLYPHS.items()}
 _ROOM_ROLES = {FREE: "unclaimed", FULL: "claimed", SPLIT: "muted"}
-_UNSEEN_MARK = Span("?", "muted")
-_UNFAMILIAR_MARK = Span("?")
+_UNSEEN_MARK = TextSpan("?", "muted")
+_UNFAMILIAR_MARK = TextSpan("?")
 _LOUD = (Kind.PERMISSION_DENIED, Kind.SHADOW_EXCEPTION)
 _LONGEST_PROOF = 400
 _FIX_ROWS = 3
@@ -54,7 +54,7 @@ _SHORT_OFFERS = {board.AWAITING: "awaiting claim", board.CLAIM_FAILED: "claim fa
 _SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
 
 
-def job_mark(job: Job) -> Span:
+def job_mark(job: Job) -> TextSpan:
     return FAILED_EXIT if exit_failed(job) else STATUSES[job.status]
 
 
@@ -62,12 +62,12 @@ def finding_role(finding: Finding) -> str:
     return SEVERITY_ROLES[finding.severity] if finding.active and not finding.silenced else "muted"
 
 
-def severity_glyph(finding: Finding) -> Span:
-    return Span(f"{mark_of(finding)} ", finding_role(finding))
+def severity_glyph(finding: Finding) -> TextSpan:
+    return TextSpan(f"{mark_of(finding)} ", finding_role(finding))
 
 
-def _severity_span(severity: Severity) -> Span:
-    return Span(f"{events.GLYPHS[severity]} ", SEVERITY_ROLES[severity])
+def _severity_span(severity: Severity) -> TextSpan:
+    return TextSpan(f"{events.GLYPHS[severity]} ", SEVERITY_ROLES[severity])
 
 
 def problem_lines(
@@ -118,22 +118,22 @@ def _proof_line(proof: Event | Excerpt, now: float, labels: Labels) -> Line:
             label, source = "Saw", f"{duration(now - proof.at)} ago, {source}"
     else:
         label, source, text = "Log", f"{labels.host(proof.log.host)} {proof.log.file}", proof.body
-    body = Span(f"{source}: ", "muted"), Span(brief(text, _LONGEST_PROOF))
+    body = TextSpan(f"{source}: ", "muted"), TextSpan(brief(text, _LONGEST_PROOF))
     return Line(body, lead=styled(f"  {label} ", "heading"))
 
 
-def slot_mark(slot: SlotRow) -> Span:
+def slot_mark(slot: SlotRow) -> TextSpan:
     if slot.stale:
         return _UNSEEN_MARK
     if room := slot.room:
-        return Span(ROOM_GLYPHS[room], _ROOM_ROLES[room])
+        return TextSpan(ROOM_GLYPHS[room], _ROOM_ROLES[room])
     return _STATE_MARKS.get(State.MATCHED if slot.offer else slot.state, _UNFAMILIAR_MARK)
 
 
-def state_span(slot: SlotRow, words: str) -> Span:
+def state_span(slot: SlotRow, words: str) -> TextSpan:
     """The slot's mark and these words, in the colour of its state."""
     mark = slot_mark(slot)
-    return Span(f"{mark.text} {words}", mark.role)
+    return TextSpan(f"{mark.text} {words}", mark.role)
 
 
 def slot_line(
@@ -142,7 +142,7 @@ def slot_line(
     layout = slot_layout(width, columns)
     indent = layout.indent if slot.is_child else ""
     name = fit(labels.slot(slot.name, slot.host), layout.name - len(indent))
-    named = Span(indent, "muted"), Span(f"{name} ", "muted" if slot.stale else "")
+    named = TextSpan(indent, "muted"), TextSpan(f"{name} ", "muted" if slot.stale else "")
     lead: Spans = (*named, state_span(slot, f"{fit(_state_words(slot, layout.state), layout.state)} "))
     age = styled(f" {duration(now - slot.since):>3}", "muted") if layout.shows_age else ()
     if slot.stale:
@@ -186,7 +186,7 @@ def _job_cells(slot: SlotRow, layout: SlotLayout, labels: Labels, room: int) -> 
     _, _, number = (slot.job or "").rpartition("#")
     job = labels.job(slot.job) if layout.shows_schedd else number
     if layout.shows_owner:
-        return Span(fit(job, layout.job)), Span(f" {slot.owner or ''}", "muted")
+        return TextSpan(fit(job, layout.job)), TextSpan(f" {slot.owner or ''}", "muted")
     return styled(job if len(job) <= room else number)  # A number that is cut would read as another job's.
 
 
@@ -212,21 +212,21 @@ def event_body(row: EventRow, subject: bool = True, labels: Labels = SHORT_NAMES
     """The subject is the slot and the job. It comes last for trouble, so that a narrow pane cuts the subject."""
     event, severity = row.event, row.severity
     about = f"{event.slot or ''} {labels.job(row.job)}".strip() if subject else ""
-    words = Span(row.summary, "alert" if event.kind in _LOUD else SEVERITY_ROLES[severity])
+    words = TextSpan(row.summary, "alert" if event.kind in _LOUD else SEVERITY_ROLES[severity])
     if severity is not Severity.INFO:
-        return _severity_span(severity), words, Span(f" {about}", "accent")
+        return _severity_span(severity), words, TextSpan(f" {about}", "accent")
     if about and row.job:  # The subject has named the job, and a narrow pane needs the room for what it did.
         words = words._replace(text=words.text.removeprefix("the job is ").removeprefix("the job "))
     if about:
-        return Span(f"{about} ", "accent"), words
+        return TextSpan(f"{about} ", "accent"), words
     return (words,)
 
 
 def event_line(row: EventRow, width: int, columns: Columns, repeats: str = "", labels: Labels = SHORT_NAMES) -> Line:
     log = row.event.log
     host = fit(labels.host(log.host), min(columns.host, width // 6))
-    lead = [Span(f"{time_of_day(row.time)} ", "muted"), Span(f"{host} ")]
+    lead = [TextSpan(f"{time_of_day(row.time)} ", "muted"), TextSpan(f"{host} ")]
     if width >= _WIDE_EVENT:
-        lead.append(Span(f"{fit(log.daemon, _DAEMON_COLUMN)} ", "muted"))
+        lead.append(TextSpan(f"{fit(log.daemon, _DAEMON_COLUMN)} ", "muted"))
     tail = styled(f" {repeats}", "strong") if repeats else ()
     return Line(event_body(row, labels=labels), tuple(lead), tail)

@@ -2,26 +2,26 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import event_line
 from condortui.ui.widgets.lines import Line
 from condortui.ui.widgets.rows import RowList
 from condortui.ui.wiring import console_of
 from condortui.views.events.events import EventRow, event_row
 from condortui.views.events.feed import Feed, FeedRow
-from condortui.views.events.scopes import Scope
+from condortui.views.events.scopes import EventScope
 
 _NEAR_THE_TOP = 60  # Rows. Older events are fetched before the cursor gets there.
 _MOST_CACHED = 1000
 
 
 class EventPane(RowList[FeedRow]):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__("events", self._lines, lambda row: id(row.event))
         self._state = state
         self._filter = state.filter
         self._drawn: dict[Hashable, list[Line]] = {}
-        self.feed = Feed(state.pool, Scope(), state.filter, state.window, state.shows_main_events)
+        self.feed = Feed(state.pool, EventScope(), state.filter, state.window, state.shows_main_events)
         self.on_move = self._moved
 
     @property
@@ -29,7 +29,7 @@ class EventPane(RowList[FeedRow]):
         row = self.current
         return self._event_row(row) if row else None
 
-    def update(self, scope: Scope, budget: float = 0.006) -> None:
+    def update(self, scope: EventScope, budget: float = 0.006) -> None:
         state = self._state
         if self.feed.scope != scope or self.feed.window != state.window or self._filter is not state.filter:
             self._filter = state.filter
@@ -84,7 +84,7 @@ class EventPane(RowList[FeedRow]):
         self.show(self.feed.rows, self.feed.index_near(event, self._state.pool.time(event)))
         return True
 
-    def _new_feed(self, scope: Scope) -> Feed:
+    def _new_feed(self, scope: EventScope) -> Feed:
         state = self._state
         return Feed(state.pool, scope, state.filter, state.window, state.shows_main_events)
 

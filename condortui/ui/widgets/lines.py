@@ -22,14 +22,14 @@ _CLOSING = ".,;:!?) "
 _WORD = re.compile(r"\S+ *| +")
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     """Text, and its role in the theme."""
 
     text: str
     role: str = ""
 
 
-Spans = tuple[Span, ...]
+Spans = tuple[TextSpan, ...]
 
 
 class Line(NamedTuple):
@@ -47,12 +47,14 @@ class Line(NamedTuple):
 
 def styled(text: str, role: str = "") -> Spans:
     """Text in one role."""
-    return (Span(text, role),)
+    return (TextSpan(text, role),)
 
 
 def prose(text: str, role: str = "") -> Spans:
     """The commands of an `Advice` stand out. Any other string is plain text, whatever it contains."""
-    return tuple(Span(part.line, COMMAND) if isinstance(part, Command) else Span(part, role) for part in parts_of(text))
+    return tuple(
+        TextSpan(part.line, COMMAND) if isinstance(part, Command) else TextSpan(part, role) for part in parts_of(text)
+    )
 
 
 def fit(text: str, width: int) -> str:
@@ -71,10 +73,10 @@ def lay_out(line: Line, width: int, wrap: bool) -> list[Spans]:
     indent = width_of(line.lead)
     tail = line.tail if width - indent - width_of(line.tail) >= _NARROWEST_BODY else ()
     room = max(1, width - indent - width_of(tail))
-    body = tuple(Span(_on_one_line(text), role) for text, role in line.body)
+    body = tuple(TextSpan(_on_one_line(text), role) for text, role in line.body)
     first, *others = _wrapped(body, room, _MOST_WRAPPED_ROWS if wrap else line.height)
-    padding = Span(" " * (room - width_of(first)))
-    margin = Span(" " * indent)
+    padding = TextSpan(" " * (room - width_of(first)))
+    margin = TextSpan(" " * indent)
     return [(*line.lead, *first, padding, *tail), *((margin, *row) for row in others)]
 
 
@@ -97,7 +99,7 @@ def _wrapped(spans: Spans, room: int, most_rows: int) -> Iterator[Spans]:
     if most_rows == 1 or width_of(spans) <= room:
         yield _clipped(spans, room)
         return
-    row: list[Span] = []
+    row: list[TextSpan] = []
     rows_left, used = most_rows - 1, 0
     for piece in _pieces(spans, room):
         if rows_left and used and used + _inked_width(piece) > room:
@@ -123,13 +125,13 @@ def _pieces(spans: Spans, room: int) -> Iterator[Spans]:
             yield from [smaller] if _inked_width(smaller) <= room else _chopped(smaller, room)
 
 
-def _words(span: Span) -> list[Span]:
-    return [Span(word, span.role) for word in _WORD.findall(span.text)]
+def _words(span: TextSpan) -> list[TextSpan]:
+    return [TextSpan(word, span.role) for word in _WORD.findall(span.text)]
 
 
-def _touching(words: Iterable[Span]) -> Iterator[Spans]:
+def _touching(words: Iterable[TextSpan]) -> Iterator[Spans]:
     """Joins the words that have no space between them."""
-    piece: list[Span] = []
+    piece: list[TextSpan] = []
     for word in words:
         piece.append(word)
         if word.text.endswith(" "):
@@ -141,7 +143,7 @@ def _touching(words: Iterable[Span]) -> Iterator[Spans]:
 
 def _chopped(piece: Spans, room: int) -> Iterator[Spans]:
     """A word that is wider than the room. Its last letter stays with the punctuation that follows."""
-    letters = [Span(letter, role) for text, role in piece for letter in text]
+    letters = [TextSpan(letter, role) for text, role in piece for letter in text]
     ending = len("".join(text for text, _ in piece).rstrip(_CLOSING)) - 1
     if ending < 0 or _inked_width(tuple(letters[ending:])) > room:
         ending = len(letters)
@@ -155,20 +157,20 @@ def _inked_width(piece: Spans) -> int:
     return cell_len("".join(text for text, _ in piece).rstrip())
 
 
-def _trimmed(words: list[Span]) -> Spans:
+def _trimmed(words: list[TextSpan]) -> Spans:
     kept = list(words)
     while kept and not kept[-1].text.strip():
         kept.pop()
-    return (*kept[:-1], *(Span(text.rstrip(), role) for text, role in kept[-1:]))
+    return (*kept[:-1], *(TextSpan(text.rstrip(), role) for text, role in kept[-1:]))
 
 
 def _clipped(spans: Spans, room: int) -> Spans:
     if width_of(spans) <= room:
         return spans
-    kept: list[Span] = []
+    kept: list[TextSpan] = []
     for span in spans:
         if cell_len(span.text) >= room:
-            kept.append(Span(set_cell_size(span.text, room - 1) + "…", span.role))
+            kept.append(TextSpan(set_cell_size(span.text, room - 1) + "…", span.role))
             break
         kept.append(span)
         room -= cell_len(span.text)

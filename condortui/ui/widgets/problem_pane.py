@@ -7,9 +7,9 @@ from typing import NamedTuple
 from condortui.model.finding import Finding
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, counted, listed
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import problem_lines
-from condortui.ui.widgets.lines import Line, Span, lay_out, styled
+from condortui.ui.widgets.lines import Line, TextSpan, lay_out, styled
 from condortui.ui.widgets.rows import RowList
 from condortui.ui.wiring import console_of
 from condortui.views.hosts import away_hosts
@@ -35,7 +35,7 @@ _Row = Problem | _Fold
 
 
 class ProblemPane(RowList[_Row]):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__("problems", self._lines, _key)
         self.follows_the_worst = True  # Until the user chooses a problem, the worst is the one that is expanded.
         self._state = state
@@ -86,9 +86,9 @@ class ProblemPane(RowList[_Row]):
 
     def _fold_line(self, fold: _Fold) -> Line:
         roots = [problem.root for problem in fold.resolved]
-        lead = [Span(f"{RESOLVED_MARK} {len(roots):,} resolved", "muted")]
+        lead = [TextSpan(f"{RESOLVED_MARK} {len(roots):,} resolved", "muted")]
         if new := len([root for root in roots if root.id in self._state.news.unseen]):
-            lead += [Span(" "), Span(f" {new:,} new ", "badge")]
+            lead += [TextSpan(" "), TextSpan(f" {new:,} new ", "badge")]
         open_key = console_of(self).keymap.shown("open")
         if self._is_unfolded:
             return Line(lead=tuple(lead), tail=styled(f" {open_key} folds ", "muted"))

@@ -11,7 +11,7 @@ from textual.geometry import Region
 from textual.message import Message
 
 from condortui.ui.widgets.canvas import Canvas, Painted
-from condortui.ui.widgets.lines import Line, Span, Spans, lay_out, one_row, styled
+from condortui.ui.widgets.lines import Line, Spans, TextSpan, lay_out, one_row, styled
 from condortui.ui.wiring import console_of
 
 Row = TypeVar("Row")
@@ -192,8 +192,8 @@ class RowList(Canvas, Generic[Row], can_focus=True):
 
     def _marked(self, spans: Spans, has_cursor: bool) -> Painted:
         if has_cursor and self.has_focus:
-            return Painted((Span("▶", "accent"), *spans), has_cursor=True)
-        return Painted((Span("›" if has_cursor else " ", "muted"), *spans))
+            return Painted((TextSpan("▶", "accent"), *spans), has_cursor=True)
+        return Painted((TextSpan("›" if has_cursor else " ", "muted"), *spans))
 
     def _keep_cursor_in_view(self, height: int, lines: Callable[[int], list[Spans]]) -> None:
         """Scrolls as little as it can, and leaves no empty space below the last row."""

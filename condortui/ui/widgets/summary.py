@@ -4,13 +4,13 @@ from collections import Counter
 
 from condortui.model.words import counted
 from condortui.pool.hosts.slot import STATES, State
-from condortui.ui.widgets.lines import Span, Spans, width_of
+from condortui.ui.widgets.lines import Spans, TextSpan, width_of
 from condortui.views.slots.board import GLYPHS
 from condortui.views.slots.figures import Resources, Totals
 from condortui.views.slots.usage import Share
 
 _USUAL_STATES = (State.UNCLAIMED, State.CLAIMED)
-_SEPARATOR = Span(" · ", "muted")
+_SEPARATOR = TextSpan(" · ", "muted")
 
 
 def summary(totals: Totals, slots: Counter[str], width: int) -> Spans:
@@ -33,12 +33,12 @@ def summary(totals: Totals, slots: Counter[str], width: int) -> Spans:
 def _joined(*groups: Spans) -> Spans:
     spans: Spans = ()
     for group in filter(None, groups):
-        spans += (_SEPARATOR if spans else Span(" "), *group)
+        spans += (_SEPARATOR if spans else TextSpan(" "), *group)
     return spans
 
 
-def _spaced(spans: list[Span], gap: str) -> Spans:
-    return tuple(part for span in spans for part in (Span(gap), span))[1:]
+def _spaced(spans: list[TextSpan], gap: str) -> Spans:
+    return tuple(part for span in spans for part in (TextSpan(gap), span))[1:]
 
 
 def _cores(resources: Resources | None, with_use: bool) -> Spans:
@@ -46,14 +46,14 @@ def _cores(resources: Resources | None, with_use: bool) -> Spans:
     if resources is None:
         return ()
     cores = resources.cores
-    spans = [Span(_free(cores, "cores", resources.is_exact))]
+    spans = [TextSpan(_free(cores, "cores", resources.is_exact))]
     if with_use and cores.in_use:
-        spans.append(Span(f"{cores.in_use:,} in use"))
-    return _spaced([*spans, *(Span(words, "warning") for words in cores.unusable_words)], ", ")
+        spans.append(TextSpan(f"{cores.in_use:,} in use"))
+    return _spaced([*spans, *(TextSpan(words, "warning") for words in cores.unusable_words)], ", ")
 
 
 def _gpus(resources: Resources | None) -> Spans:
-    return (Span(_free(resources.gpus, "GPUs", resources.is_exact)),) if resources and resources.gpus.total else ()
+    return (TextSpan(_free(resources.gpus, "GPUs", resources.is_exact)),) if resources and resources.gpus.total else ()
 
 
 def _free(share: Share, noun: str, is_exact: bool) -> str:
@@ -63,15 +63,15 @@ def _free(share: Share, noun: str, is_exact: bool) -> str:
 def _down(resources: Resources | None) -> Spans:
     if resources is None or not resources.hosts_down:
         return ()
-    return (Span(f"{counted(len(resources.hosts_down), 'host')} down", "error"),)
+    return (TextSpan(f"{counted(len(resources.hosts_down), 'host')} down", "error"),)
 
 
 def _jobs(totals: Totals) -> Spans:
     counts = ((totals.idle, "idle", ""), (totals.running, "running", ""), (totals.held, "held", "warning"))
-    spans = [Span(f"{count.text} {status}", role) for count, status, role in counts if count.seen]
-    return (Span("jobs ", "muted"), *_spaced(spans, ", ")) if spans else ()
+    spans = [TextSpan(f"{count.text} {status}", role) for count, status, role in counts if count.seen]
+    return (TextSpan("jobs ", "muted"), *_spaced(spans, ", ")) if spans else ()
 
 
 def _slots(slots: Counter[str], states: list[str]) -> Spans:
-    spans = [Span(f"{GLYPHS[state]} {slots[state]:,} {state}", state.lower()) for state in states if slots[state]]
+    spans = [TextSpan(f"{GLYPHS[state]} {slots[state]:,} {state}", state.lower()) for state in states if slots[state]]
     return _spaced(spans, "  ")

@@ -4,9 +4,9 @@ from math import sqrt
 
 from textual import events
 
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.canvas import Canvas, Painted
-from condortui.ui.widgets.lines import Span
+from condortui.ui.widgets.lines import TextSpan
 from condortui.ui.wiring import console_of
 from condortui.views.events.histogram import JUST_BEFORE, Bar, Histogram
 from condortui.views.freshness import all_old_since
@@ -17,7 +17,7 @@ _MARGIN = len("▶ 12:00:00 ")
 
 
 class TimeBar(Canvas, can_focus=True):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__("time")
         self._state = state
         self.histogram = Histogram(state.pool)
@@ -64,16 +64,16 @@ class TimeBar(Canvas, can_focus=True):
 
     def _blocks(self) -> Painted:
         tallest = max(bar.events for bar in self._bars)
-        blocks = [Span(_block(bar.events, tallest), "error" if bar.errors else "muted") for bar in self._bars]
-        return Painted((Span(" " * _MARGIN), *blocks))
+        blocks = [TextSpan(_block(bar.events, tallest), "error" if bar.errors else "muted") for bar in self._bars]
+        return Painted((TextSpan(" " * _MARGIN), *blocks))
 
     def _axis(self) -> Painted:
-        marks = [Span("^", "error") if bar.errors else Span("─", "muted") for bar in self._bars]
+        marks = [TextSpan("^", "error") if bar.errors else TextSpan("─", "muted") for bar in self._bars]
         if self._state.at is not None:
-            marks[self._current_index()] = Span("▲", "badge")
-        pointer = Span("▶", "accent") if self.has_focus else Span(" ")
-        first = Span(f" {time_of_day(self._bars[0].end)} ", "muted")
-        last = Span(f" {time_of_day(self._bars[-1].end + JUST_BEFORE)}", "muted")
+            marks[self._current_index()] = TextSpan("▲", "badge")
+        pointer = TextSpan("▶", "accent") if self.has_focus else TextSpan(" ")
+        first = TextSpan(f" {time_of_day(self._bars[0].end)} ", "muted")
+        last = TextSpan(f" {time_of_day(self._bars[-1].end + JUST_BEFORE)}", "muted")
         return Painted((pointer, first, *marks, last))
 
     def _current_index(self) -> int:

@@ -15,7 +15,7 @@ from condortui.pool.pool import Pool
 from condortui.views.events.events import EventRow, event_row, says
 from condortui.views.events.filters import Filter
 from condortui.views.events.main_events import happenings, matters
-from condortui.views.events.scopes import Scope
+from condortui.views.events.scopes import EventScope
 from condortui.views.times import Window
 
 PAGE = 250
@@ -27,7 +27,7 @@ _STEP_FORWARD = PAGE // 2
 _MOST_COUNTED = 5000  # Counting the new events of a paused view stops here.
 _REST_BETWEEN_RESTARTS = 0.25  # Seconds.
 _SEEK_BUDGET = 1.0  # Seconds.
-_WHOLE_POOL = Scope()
+_WHOLE_POOL = EventScope()
 
 
 class FeedRow(NamedTuple):
@@ -47,7 +47,7 @@ class Feed:
 
     _older: Iterator[Entry] | None  # The search for older entries, once it has begun.
 
-    def __init__(self, pool: Pool, scope: Scope, wanted: Filter, window: Window, main_only: bool = False) -> None:
+    def __init__(self, pool: Pool, scope: EventScope, wanted: Filter, window: Window, main_only: bool = False) -> None:
         """With `main_only`, routine steps are left out and each happening has one row."""
         self.pool, self.scope, self.window, self.main_only = pool, scope, window, main_only
         self.rows: list[FeedRow] = []

@@ -38,7 +38,7 @@ _Choices = dict[str, list[str]]
 """For each field that has a fixed set of values, those values."""
 
 
-class Row(Protocol):
+class Filterable(Protocol):
     """Anything that can be filtered. `facet` gives its values for a field, or None if it has no such field."""
 
     @property
@@ -70,7 +70,7 @@ class Filter:
         """Whether it looks for what a line says or who wrote it, and not only for whom it is about."""
         return any(term.wanted and term.field not in _ABOUT_WHOM for term in self._terms)
 
-    def admits(self, row: Row) -> bool:
+    def admits(self, row: Filterable) -> bool:
         """A term about something that the row cannot have, such as a slot's severity, lets it through."""
         for field, test, wanted in self._terms:
             values = row.facet(field) if field else (row.text,)

@@ -22,7 +22,7 @@ _MOST_ACCOUNTS = 300
 _MOST_HOST_ENTRIES = 2000
 
 
-class Scope(NamedTuple):
+class EventScope(NamedTuple):
     """With nothing set, the whole pool."""
 
     title: str = ""

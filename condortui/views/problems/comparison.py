@@ -41,7 +41,7 @@ class Baseline:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PoolChanges:
     since: float | None
     opened: list[Finding]
     spread: list[Finding]  # Open both times, but now on more hosts.
@@ -59,7 +59,7 @@ def open_problems(findings: list[Finding]) -> list[Problem]:
     return [one for one in problems(findings) if one.root.active and one.root.severity is not Severity.INFO]
 
 
-def compare(baseline: Baseline, pool: Pool) -> Comparison:
+def compare(baseline: Baseline, pool: Pool) -> PoolChanges:
     baseline = _with_todays_names(baseline, pool)
     now_open = open_problems(pool.findings)
     roots = [problem.root for problem in now_open]
@@ -87,7 +87,7 @@ def compare(baseline: Baseline, pool: Pool) -> Comparison:
 
     were_read, are_read = _read(baseline.hosts), _read(statuses)
     drained = drained_hosts(pool, pool.now)
-    return Comparison(
+    return PoolChanges(
         since=baseline.as_of,
         opened=[root for root in roots if root.id in new_roots and root.id not in renamed],
         spread=[root for root in kept.values() if _has_spread(by_id[root.id], root)],

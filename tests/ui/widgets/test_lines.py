@@ -1,7 +1,7 @@
 import random
 
 from condortui.model.advice import Advice, Command
-from condortui.ui.widgets.lines import COMMAND, Line, Span, lay_out, prose, styled, width_of
+from condortui.ui.widgets.lines import COMMAND, Line, TextSpan, lay_out, prose, styled, width_of
 
 
 def rows(line, width):
@@ -26,7 +26,7 @@ def test_a_command_wider_than_the_screen_is_still_all_shown():
 def test_no_row_is_wider_than_the_screen():
     rng = random.Random(0)
     for _ in range(300):
-        body = tuple(Span("".join(rng.choices("ab 漢\t", k=rng.randrange(40))), role) for role in ("", COMMAND, ""))
+        body = tuple(TextSpan("".join(rng.choices("ab 漢\t", k=rng.randrange(40))), role) for role in ("", COMMAND, ""))
         width = rng.randrange(8, 50)
         laid_out = lay_out(Line(body, styled("> "), styled(" 5s"), height=rng.randrange(1, 5)), width, wrap=False)
         assert max(map(width_of, laid_out)) <= width
@@ -34,13 +34,13 @@ def test_no_row_is_wider_than_the_screen():
 
 def test_no_row_starts_with_the_punctuation_that_follows_a_span():
     body = (
-        Span("Run "),
-        Span("condor_reconfig -all", COMMAND),
-        Span(" on "),
-        Span("ap2", "strong"),
-        Span(". If not, "),
+        TextSpan("Run "),
+        TextSpan("condor_reconfig -all", COMMAND),
+        TextSpan(" on "),
+        TextSpan("ap2", "strong"),
+        TextSpan(". If not, "),
     )
-    body += (Span("condor_restart", COMMAND), Span(", then wait."))
+    body += (TextSpan("condor_restart", COMMAND), TextSpan(", then wait."))
     for width in range(5, 70):
         wrapped = rows(Line(body, height=40), width)
         assert not any(row.startswith((".", ",")) for row in wrapped)

@@ -9,7 +9,7 @@ from condortui.model.logs.kinds import Kind, Severity
 from condortui.views.events.events import says
 from condortui.views.events.feed import Feed
 from condortui.views.events.filters import Filter
-from condortui.views.events.scopes import Scope
+from condortui.views.events.scopes import EventScope
 from condortui.views.jobs import JobName
 from condortui.views.report import report
 from condortui.views.times import ALWAYS
@@ -26,7 +26,7 @@ HEARD = 'SECMAN: FAILED: Received "DENIED" from server for user condor@pool usin
 
 
 def feed_of(engine, main_only=True, most_pages=100):
-    feed = Feed(engine.pool, Scope(), Filter(), ALWAYS, main_only)
+    feed = Feed(engine.pool, EventScope(), Filter(), ALWAYS, main_only)
     feed.update(AMPLE_TIME)
     for _ in range(most_pages):
         feed.reach_back()

@@ -9,7 +9,7 @@ from condortui.model.words import brief
 from condortui.ui.places import AtJob, line_of
 from condortui.ui.screens.base.page import Item
 from condortui.ui.widgets.drawing import event_body, job_mark
-from condortui.ui.widgets.lines import Line, Span, fit, styled
+from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.ui.widgets.slot_columns import Columns
 from condortui.views.events.events import EventRow
 from condortui.views.labels import SHORT_NAMES, Labels
@@ -41,9 +41,9 @@ _LANES = (
 def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels = SHORT_NAMES) -> Item:
     mark = job_mark(job)
     lead = (
-        Span(f"{mark.text} ", mark.role),
-        Span(f"{labels.job(job.id):<{columns.job}} ", "accent"),
-        Span(f"{job.owner or '':<6} ", "muted"),
+        TextSpan(f"{mark.text} ", mark.role),
+        TextSpan(f"{labels.job(job.id):<{columns.job}} ", "accent"),
+        TextSpan(f"{job.owner or '':<6} ", "muted"),
     )
     return Item(Line(styled(labels.verdict(job, blame)), lead), key=job.id, place=AtJob(job.id or ""))
 
@@ -51,7 +51,7 @@ def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels =
 def excerpt_item(row: EvidenceRow, labels: Labels) -> Item:
     """Its command is part of the body, so that a long one leaves room for what came back."""
     source = f"{labels.host(row.host)} $ {row.source}"
-    body = Span(f"{source}: ", "accent"), Span(brief(row.text, _LONGEST_EXCERPT))
+    body = TextSpan(f"{source}: ", "accent"), TextSpan(brief(row.text, _LONGEST_EXCERPT))
     line = Line(body, lead=styled(f"{time_of_day(row.time)} ", "muted"), height=_EXCERPT_ROWS)
     return Item(line, key=(row.host, row.source, row.text), copied=f"{source}\n{row.text}")
 
@@ -71,13 +71,13 @@ def timeline_items(rows: list[EventRow], width: int, columns: Columns, labels: L
         event = row.event
         lanes = [_lane_cell(len(name), is_own=daemon == event.log.daemon) for daemon, name in headings.items()]
         host = fit(labels.host(event.log.host), columns.host)
-        lead = (Span(f"{time_of_day(row.time)} ", "muted"), *lanes, Span(f"{host} ", "muted"))
+        lead = (TextSpan(f"{time_of_day(row.time)} ", "muted"), *lanes, TextSpan(f"{host} ", "muted"))
         line = Line(event_body(row, subject=False), lead)
         items.append(Item(line, key=(event.log, event.seq), place=line_of(event), event=event, row=row))
     return items
 
 
-def _lane_cell(width: int, is_own: bool) -> Span:
+def _lane_cell(width: int, is_own: bool) -> TextSpan:
     if is_own:
-        return Span("●".center(width) + " ", "accent")
-    return Span("│".center(width) + " ", "muted")
+        return TextSpan("●".center(width) + " ", "accent")
+    return TextSpan("│".center(width) + " ", "muted")

@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 from condortui.model.logs.event import Event
 from condortui.ui.places import Place
 from condortui.ui.screens.base.view import Selection, View
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.lines import Line, prose, styled
 from condortui.ui.widgets.rows import WORKING, RowList
-from condortui.views.events.filters import Filter, Row
+from condortui.views.events.filters import Filter, Filterable
 from condortui.views.steps import Steps
 
 _LABEL_WIDTH = 9
@@ -23,7 +23,7 @@ class Item(NamedTuple):
     key: Hashable = None  # Without one, the cursor passes over it.
     place: Place | None = None
     event: Event | None = None
-    row: Row | None = None  # What a filter judges it by.
+    row: Filterable | None = None  # What a filter judges it by.
     copied: str = ""  # What goes to the clipboard, if not its event or its line.
 
 
@@ -40,7 +40,7 @@ def paragraph(label: str, text: str, role: str = "", bullet: str = "") -> Item:
 
 
 class Page(View):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__(state)
         self.list: RowList[Item] = RowList("page", _lines, lambda item: item.key)
         self.list.can_rest_on = lambda item: item.key is not None
@@ -109,7 +109,7 @@ class Page(View):
         text = item.event.text if item.event else item.line.text
         return Selection(item.copied or text, item.place, item.event)
 
-    def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
+    def seek(self, test: Callable[[Filterable], bool], forward: bool) -> bool:
         return self.list.find(lambda item: item.row is not None and test(item.row), forward)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from condortui.ui.screens.base.page import Page
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.views import steps
 from condortui.views.steps import Steps
 
@@ -21,7 +21,7 @@ def most_first(figure: float | None) -> float | None:
 
 
 class SortedPage(Page, Generic[Row]):
-    def __init__(self, state: State, orders: Mapping[str, Order[Row]]) -> None:
+    def __init__(self, state: ConsoleState, orders: Mapping[str, Order[Row]]) -> None:
         super().__init__(state)
         self._orders = orders
         self._order, self._reversed = next(iter(orders)), False

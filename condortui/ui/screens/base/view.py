@@ -18,10 +18,10 @@ from condortui.model.logs.kinds import Severity
 from condortui.ui.builder import Builder
 from condortui.ui.go_to import find_place
 from condortui.ui.places import Place, line_of
-from condortui.ui.state import State
+from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.chrome import Footer, Header
 from condortui.ui.wiring import console_of
-from condortui.views.events.filters import Filter, Row
+from condortui.views.events.filters import Filter, Filterable
 
 _FILTER_HINT = "words /regex/ !not host: job: slot: user: daemon: kind: state: severity: scope:"
 _GO_TO_HINT = "a job, a slot or a host: 35.2  slot1@ep2  ep2"
@@ -50,7 +50,7 @@ class View(Screen[None], inherit_bindings=False):
 
     crumb = ""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ConsoleState) -> None:
         super().__init__()
         self.state = state
         self.header, self.footer = Header(), Footer()
@@ -78,7 +78,7 @@ class View(Screen[None], inherit_bindings=False):
         """The root of the problem that the user is looking at."""
         return None
 
-    def seek(self, test: Callable[[Row], bool], forward: bool) -> bool:
+    def seek(self, test: Callable[[Filterable], bool], forward: bool) -> bool:
         """Moves the cursor to the next row that passes the test. Returns whether there was one."""
         return False
 
@@ -243,7 +243,7 @@ class View(Screen[None], inherit_bindings=False):
             self.do_filter()
             self.repaint()
 
-    def _seek_and_say(self, test: Callable[[Row], bool], noun: str, forward: bool) -> None:
+    def _seek_and_say(self, test: Callable[[Filterable], bool], noun: str, forward: bool) -> None:
         if not self.seek(test, forward):
             self.notify(f"No later {noun}" if forward else f"No earlier {noun}", timeout=_BRIEF_NOTICE)
         self.repaint()
@@ -270,5 +270,5 @@ class View(Screen[None], inherit_bindings=False):
         self._input.disabled = True
 
 
-def _is_error(row: Row) -> bool:
+def _is_error(row: Filterable) -> bool:
     return Severity.ERROR in (row.facet("severity") or ())
