@@ -117,7 +117,7 @@ def test_a_stopped_collector_is_an_error_before_anyone_complains():
         diagnose({"cm/MasterLog": log, "answers": [said.processes("cm", "10:00:00", "master", "negotiator")]})
     )
     assert (problem["kind"], problem["severity"]) == ("collector-unreachable", "error")
-    assert problem["summary"] == "The collector on cm was stopped on purpose"
+    assert problem["summary"] == "The collector on cm was stopped on purpose, and is still down"
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_a_daemon_that_is_left_out_becomes_information_and_is_not_resolved():
     answers = [said.processes("ep1", "15:00:00", "master", age="09:00:00"), said.config("ep1", "15:00:00", "MASTER")]
     told = diagnose({"ep1/MasterLog": master("startd") + stopped("startd", "09:10:00"), "answers": answers})
     found = finding(told, "daemon-stopped")
-    assert "no longer runs" in found["summary"] and (found["active"], found["severity"]) == (True, "info")
+    assert "runs no startd" in found["summary"] and (found["active"], found["severity"]) == (True, "info")
 
 
 # Jobs

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from condortui.model.condor.codes import DaemonStatus, Errno, Signal
@@ -14,7 +13,8 @@ from condortui.model.logs.registry import log_type_of
 from condortui.pool.faults import Burst, shape
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
-from condortui.state.daemons.lives import How, Lives
+from condortui.state.daemons.lives import Lives
+from condortui.state.daemons.outages import How, Why, outage_of
 
 _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
 _SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
@@ -25,57 +25,50 @@ _STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
 _WITNESSES = (Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.DAEMON_CRASH)
 
 
-@dataclass(frozen=True, slots=True)
-class Manner:
-    """At most one of the first three is set."""
-
-    fatal_error: str | None = None  # Without its numbers.
-    signal: str | None = None
-    status: str | None = None
-    sender_uid: str | None = None  # Set if another process sent the signal.
-
-    def agrees_with(self, other: "Manner") -> bool:
-        """Whether a witness that says less could be telling of this death."""
-        if self.fatal_error:
-            return other.status == DaemonStatus.EXCEPTION or other.signal == Signal.ABRT or other == Manner()
-        return other.sender_uid is None and other.status is None and other.signal in (self.signal, None)
-
-
 class LogFailure(NamedTuple):
     error: str
     words: str
 
 
 class Witnessed(NamedTuple):
-    manner: Manner
+    why: Why
     burst: Burst
 
 
 def deaths(pool: Pool) -> dict[tuple[str, str], list[Witnessed]]:
-    """By host and daemon. Each burst has the manner that the best witness of the same death gives."""
+    """By host and daemon. Each burst has the answer that the best witness of the same death gives."""
     by_daemon: defaultdict[tuple[str, str], list[Burst]] = defaultdict(list)
     for burst in pool.ledger.faults.of(*_WITNESSES):
         daemon = _who_died(burst.last)
         if daemon not in ("starter", "shadow") and not _was_told_to_stop(burst.last, daemon, pool):
             host = pool.hosts[burst.last.log.host]
             by_daemon[host.name, _writer_of_its_log(daemon, host)].append(burst)
-    return {key: _reconciled(bursts, pool) for key, bursts in by_daemon.items()}
+    return {(host, daemon): _reconciled(daemon, bursts, pool) for (host, daemon), bursts in by_daemon.items()}
 
 
-def _reconciled(bursts: list[Burst], pool: Pool) -> list[Witnessed]:
-    own = [Witnessed(_manner(burst.last), burst) for burst in bursts]
-    own.sort(key=lambda witness: witness.manner == Manner())
+def _reconciled(daemon: str, bursts: list[Burst], pool: Pool) -> list[Witnessed]:
+    own = [Witnessed(_why(daemon, burst.last), burst) for burst in bursts]
+    own.sort(key=lambda witness: not witness.why.detail)
     settled: list[Witnessed] = []
-    for manner, burst in own:
+    for why, burst in own:
         better = [
-            other.manner
+            other.why
             for other in settled
             if other.burst.last.kind is not burst.last.kind
-            and other.manner.agrees_with(manner)
+            and _agrees(other.why, why)
             and _at_the_same_time(other.burst, burst, pool)
         ]
-        settled.append(Witnessed(better[-1] if better else manner, burst))
+        settled.append(Witnessed(better[-1] if better else why, burst))
     return settled
+
+
+def _agrees(fuller: Why, other: Why) -> bool:
+    """Whether a witness that says less could be telling of the same death."""
+    if fuller.how is How.FATAL_ERROR:
+        said = other.how, other.detail
+        return said in ((How.EXITED, DaemonStatus.EXCEPTION), (How.CRASHED, Signal.ABRT), (How.CRASHED, ""))
+    signal = fuller.detail if fuller.how is How.CRASHED else ""
+    return other.how is not How.EXITED and not other.sender_uid and other.detail in (signal, "")
 
 
 def kernel_daemon(event: Event) -> str:
@@ -119,12 +112,13 @@ def _writer_of_its_log(daemon: str, host: Host) -> str:
     return next((log.daemon for log in host.last if daemon_of(log.file) == daemon), daemon)
 
 
-def _manner(event: Event) -> Manner:
+def _why(daemon: str, event: Event) -> Why:
     if event.kind is Kind.FATAL_ERROR:
-        return Manner(fatal_error=shape(event.reason) or "?")
+        return Why(daemon, How.FATAL_ERROR, shape(event.reason) or "?")
     if signal := signal_in([event]):
-        return Manner(signal=signal, sender_uid=event.fields["uid"] if sender_in([event]) else None)
-    return Manner(status=event.fields.get("status"))
+        return Why(daemon, How.CRASHED, signal, event.fields["uid"] if sender_in([event]) else "")
+    status = event.fields.get("status", "")
+    return Why(daemon, How.EXITED if status else How.CRASHED, status)
 
 
 def _at_the_same_time(one: Burst, other: Burst, pool: Pool) -> bool:
@@ -139,8 +133,9 @@ def _was_told_to_stop(event: Event, daemon: str, pool: Pool) -> bool:
     if event.fields.get("signal") not in _STOP_SIGNALS:
         return False
     host = pool.hosts[event.log.host]
-    master = Lives(host, pool.now).outage("master")
-    if master and master.how is How.VANISHED and pool.time(event) >= master.since - 1:
+    master = outage_of(Lives(host, pool.now), "master")
+    has_vanished = master and master.how in (How.VANISHED, How.NOT_STARTED_AT_BOOT)
+    if has_vanished and pool.time(event) >= host.last_word("master") - 1:
         return True  # It was killed together with its master, which is the story to tell.
     marks = host.life(daemon)
     earlier = [mark for mark in marks if mark.log is event.log and mark.seq < event.seq]

@@ -73,8 +73,7 @@ class ConfigError(Rule[BrokenConfig]):
         if down := [sign.host for sign in signs if sign.severity is Severity.ERROR]:
             where = f" on {scene.names(down, 'one host')}" if len(down) < len(signs) else ""
             effect = f"The master{where} is not running, and cannot start with this config."
-            hosts = [scene.pool.hosts[host] for host in down if host]
-            has_orphans = any(host.processes_of(daemon) for host in hosts for daemon in host.daemons())
+            has_orphans = any(scene.lives(host).has_orphans for host in down if host)
             advice = Advice(advice, WAIT_FOR_ORPHANS if has_orphans else "", " Then run ", START_HTCONDOR, ".")
         else:
             effect = "The daemons still run on the old config, and will exit at the next reconfig or restart."

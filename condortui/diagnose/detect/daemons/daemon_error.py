@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from math import inf
 
+from condortui.diagnose.detect.daemons.absence import SERVE_JOBS
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.notices import Noticed, NoticeRule, noticed
 from condortui.diagnose.detect.scene import Scene
@@ -80,7 +81,7 @@ class DaemonError(NoticeRule):
                 yield from (Isolated(host), ShutOut(host))
             case Effect.DAEMON_CANNOT_WORK:
                 yield from (Starved(host, daemon), DaemonDown(host, daemon), ShutOut(host))
-                if daemon in ("master", "shared_port", "schedd", "startd"):
+                if daemon in SERVE_JOBS:
                     yield HostDown(host)
             case Effect.FEWER_SLOTS:
                 yield TooFewSlots(host)

@@ -17,6 +17,7 @@ class DaemonWarning(NoticeRule):
 
     kind = "daemon-warning"
     symptom = "daemon warning", "daemon warnings"
+    is_only_a_line = True
 
     def of_pool(self, scene: Scene) -> Iterator[Noticed]:
         for burst in scene.faults.of(Kind.NOTICE):

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from condortui.diagnose.detect.daemons.daemon_warning import OFTEN
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
+from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story, Vagueness
 from condortui.diagnose.link.topics import JobStopped, JobWaits, TroubleOn
 from condortui.diagnose.repairs import end_by_reconfig
 from condortui.diagnose.tell.who import Who
@@ -39,6 +39,7 @@ class UnfamiliarError(Rule[Unfamiliar]):
 
     kind = "unfamiliar-error"
     symptom = "unfamiliar error", "unfamiliar errors"
+    is_only_a_line = True
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Unfamiliar]:
         for run in filter(_was_lost, job.runs_with(Kind.UNFAMILIAR_ERROR)):
@@ -74,6 +75,9 @@ class UnfamiliarError(Rule[Unfamiliar]):
 
     def is_unexplained(self, signs: list[Unfamiliar]) -> bool:
         return True
+
+    def vagueness(self, signs: list[Unfamiliar]) -> Vagueness:
+        return Vagueness.UNFAMILIAR
 
     def story(self, signs: list[Unfamiliar], scene: Scene) -> Story:
         who = Who(signs, scene)

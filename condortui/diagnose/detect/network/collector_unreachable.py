@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from math import inf
 
+from condortui.diagnose.detect.daemons.absence import set_the_past_apart
 from condortui.diagnose.detect.network.collectors import (
     collectors_of,
     knob_for_other_pools,
@@ -23,34 +24,32 @@ from condortui.diagnose.link.topics import (
     Unauthenticated,
     Unreachable,
 )
-from condortui.diagnose.tell.knobs import source_of, where_set
+from condortui.diagnose.tell.knobs import where_set
+from condortui.diagnose.tell.outage_words import are_past, outage_story
 from condortui.diagnose.tell.phrases import opening, sentences
-from condortui.diagnose.tell.remedies import RECONFIG, START_HTCONDOR, apply_daemon_list, start_command, thaw
+from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
+from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.contacts import Contact
 from condortui.pool.faults import Burst
 from condortui.pool.hosts.host import Host
-from condortui.state.daemons.downtime import GRACE, are_past, past_stops, past_story, set_the_past_apart, was_down
-from condortui.state.daemons.lives import How
+from condortui.state.daemons.lives import GRACE
+from condortui.state.daemons.outages import How, Why, outage_of, why_it_stopped
 
 _BRIEF = 60
 _SETTLING = 20  # A collector that has just started may not take updates yet.
 _UPDATE_INTERVAL = 330  # A client notices a restart at its next update, when its old connection fails once.
 _CCB_RETRY = 120  # Twice the usual time between tries.
 _UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
-_NOTHING_MATCHES = "No new job is matched until it is back."
 
 
 class Cutoff(StrEnum):
+    """Why updates fail, if it is not that the collector is down."""
+
     RESTART = "restart"
     BRIEF = "brief"  # Updates got through right afterwards.
-    STOPPED = "stopped"
-    STOPPED_WITH_ITS_MASTER = "stopped-with-its-master"
-    NOT_IN_DAEMON_LIST = "not-in-daemon-list"
-    FROZEN = "frozen"
-    NOT_RUNNING = "not-running"
     WRONG_HOST = "wrong-host"  # The client calls a host that is not meant to run a collector.
     WRONG_ADDRESS = "wrong-address"  # The client has the right name, which resolves to another address there.
     OTHER_POOL = "other-pool"  # The client flocks to it, or sends it copies of its ads.
@@ -64,7 +63,7 @@ _AT_THE_CLIENT = (Cutoff.WRONG_HOST, Cutoff.WRONG_ADDRESS, Cutoff.OTHER_POOL, Cu
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class FailedUpdate(Sign[Cutoff]):
+class FailedUpdate(Sign[Cutoff | Why]):
     server: str | None
     client: str | None = None  # None if the collector is known to be down before any client complains.
     success: str = ""  # The sort of contact that shows that this client gets through; empty for any.
@@ -90,6 +89,9 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         set_the_past_apart(signs)
         return signs
 
+    def identity(self, key: Cutoff | Why) -> Identity:
+        return key.identity(self.kind) if isinstance(key, Why) else super().identity(key)
+
     def explains(self, sign: FailedUpdate, scene: Scene) -> Iterator[Unreachable | CannotUpdate | NoMatchmaking]:
         yield Unreachable(sign.dialled or sign.server)
         if sign.client is None:
@@ -110,7 +112,8 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         yield ShutOut(sign.client) if sign.client else Misconfigured(sign.server)
 
     def is_unexplained(self, signs: list[FailedUpdate]) -> bool:
-        return signs[0].key in (Cutoff.NOT_RUNNING, Cutoff.ONLY_SOME_CLIENTS, Cutoff.UNEXPLAINED)
+        key = signs[0].key
+        return key.is_unexplained if isinstance(key, Why) else key in (Cutoff.ONLY_SOME_CLIENTS, Cutoff.UNEXPLAINED)
 
     def story(self, signs: list[FailedUpdate], scene: Scene) -> Story:
         who, outage = Who(signs, scene), signs[0].key
@@ -118,9 +121,10 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         complaints = [sign for sign in signs if sign.client]
         clients = scene.names((sign.client for sign in complaints), "this host")
         failed = f"Updates or queries from {clients} failed{who.times}." if complaints else ""
-        if are_past(signs):
-            effect = sentences(failed, "No new job could be matched through it.")
-            return past_story(f"The collector on {where} was stopped on purpose", signs, scene, effect)
+        if isinstance(outage, Why):
+            was, now = "No new job could be matched through it.", "No new job is matched until it is back."
+            effect = sentences(failed, was if are_past(signs) else now)
+            return outage_story(outage, signs, _down_since(signs, scene), scene, effect)
         if outage is Cutoff.RESTART:
             return Story(
                 f"The collector on {where} was restarting",
@@ -133,10 +137,6 @@ class CollectorUnreachable(Rule[FailedUpdate]):
                 sentences(failed, who.quote("The reason"), "Updates got through again within a minute."),
                 f"If it is rare, there is nothing to do. Otherwise read {who.log('collector')} at these times.",
             )
-        if outage not in (*_AT_THE_CLIENT, Cutoff.UNEXPLAINED):
-            state, advice = _why_it_is_down(signs[-1], where, scene)
-            knobs = ("DAEMON_LIST",) if outage is Cutoff.NOT_IN_DAEMON_LIST else ()
-            return Story(f"The collector on {where} {state}", sentences(failed, _NOTHING_MATCHES), advice, knobs=knobs)
         if outage is Cutoff.WRONG_ADDRESS:
             wrong = scene.names((sign.dialled for sign in signs), "another address")
             return Story(
@@ -163,7 +163,7 @@ class CollectorUnreachable(Rule[FailedUpdate]):
             real = scene.names(scene.collectors, CENTRAL_MANAGER)
             config = scene.config(signs[-1].client)
             is_corrected = all(names_only_collectors(knob, sign.client, scene) for sign in signs)
-            if config and (source := source_of(knob, config)):
+            if config and (source := config.source_of(knob)):
                 knob = source.knob  # It is often CONDOR_HOST, on which other knobs depend too.
             change = f"{knob} already names {real}, so" if is_corrected else f"make {knob} name {real}, then"
             uses = "looks for its connection broker on" if through_ccb else "reports to"
@@ -226,20 +226,12 @@ def _meant_to_collect(scene: Scene) -> list[str]:
 
 
 def _down(host: Host, scene: Scene) -> FailedUpdate | None:
-    lives = scene.lives(host.name)
-    outage = lives.outage("collector")
-    if outage is None or outage.how is How.CRASHED or not (outage.lines or outage.answers):
+    outage = outage_of(scene.lives(host.name), "collector")
+    # Other rules tell of a death or a hang, and the failed updates hang beneath that.
+    if outage is None or outage.how in (How.RESTARTED, How.DIED, How.STUCK) or not (outage.lines or outage.answers):
         return None
-    if "collector" not in lives.should_run:
-        why = Cutoff.NOT_IN_DAEMON_LIST
-    elif outage.how is How.STOPPED:
-        if scene.now - outage.since < GRACE:
-            return None
-        why = Cutoff.STOPPED_WITH_ITS_MASTER if host.is_down("master") else Cutoff.STOPPED
-    else:
-        why = Cutoff.FROZEN if outage.how is How.FROZEN else Cutoff.NOT_RUNNING
     return FailedUpdate(
-        key=why,
+        key=outage.why,
         evidence=outage.lines,
         answers=outage.answers,
         host=host.name,
@@ -253,9 +245,9 @@ def _down(host: Host, scene: Scene) -> FailedUpdate | None:
 
 
 def _was_stopped(host: Host, scene: Scene) -> Iterator[FailedUpdate]:
-    for stop, downtime in past_stops(host, "collector", scene):
+    for stop, downtime in scene.lives(host.name).past_stops("collector"):
         yield FailedUpdate(
-            key=Cutoff.STOPPED_WITH_ITS_MASTER if was_down(host, "master", downtime, scene) else Cutoff.STOPPED,
+            key=why_it_stopped(stop),
             evidence=stop.lines,
             host=host.name,
             count=0,
@@ -306,7 +298,9 @@ def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[Faile
     )
 
 
-def _outage(burst: Burst, server: str | None, success: str, down: dict[str, FailedUpdate], scene: Scene) -> Cutoff:
+def _outage(
+    burst: Burst, server: str | None, success: str, down: dict[str, FailedUpdate], scene: Scene
+) -> Cutoff | Why:
     client, first, last = burst.first.log.host, scene.time(burst.first), scene.time(burst.last)
     if server in down and last >= down[server].first - GRACE:
         return down[server].key
@@ -319,7 +313,8 @@ def _outage(burst: Burst, server: str | None, success: str, down: dict[str, Fail
     if server in scene.pool.hosts:
         host = scene.pool.hosts[server]
         if host.ended("collector", last + 1) and any(stop.daemon == "collector" for stop in scene.lives(server).stops):
-            return Cutoff.RESTART if scene.now - last < GRACE and host.is_down("collector") else Cutoff.STOPPED
+            is_restarting = scene.now - last < GRACE and host.is_down("collector")
+            return Cutoff.RESTART if is_restarting else Why("collector", How.STOPPED)
         if scene.collectors and server not in scene.collectors and "master" in host.daemons():
             return Cutoff.WRONG_HOST
     others = (name for name in scene.pool.hosts if name not in (client, server))
@@ -328,22 +323,9 @@ def _outage(burst: Burst, server: str | None, success: str, down: dict[str, Fail
     return Cutoff.UNEXPLAINED
 
 
-def _why_it_is_down(sign: FailedUpdate, where: str, scene: Scene) -> tuple[str, Advice]:
-    start = start_command("collector", sign.server, scene)
-    match sign.key:
-        case Cutoff.STOPPED:
-            return "was stopped on purpose", Advice(f"On {where}, run ", start, ".")
-        case Cutoff.STOPPED_WITH_ITS_MASTER:
-            return "was stopped on purpose, with its master", Advice(f"On {where}, run ", START_HTCONDOR, ".")
-        case Cutoff.FROZEN:
-            return "is suspended", thaw("collector", [sign.server], scene)
-        case Cutoff.NOT_IN_DAEMON_LIST:
-            setting = where_set("DAEMON_LIST", sign.server, scene)
-            return "is not in DAEMON_LIST", Advice(
-                f"Add COLLECTOR to DAEMON_LIST on {where}, then run ",
-                apply_daemon_list(sign.server, scene),
-                " there. ",
-                setting,
-            )
-    log = scene.look_in(sign.server, "master")
-    return "is not running", Advice(f"Read the end of {log}. Then run ", start, " there.")
+def _down_since(signs: list[FailedUpdate], scene: Scene) -> float:
+    if own := [sign.first for sign in signs if sign.client is None]:
+        return own[-1]
+    latest = signs[-1]
+    end = scene.pool.hosts[latest.server or ""].ended("collector", latest.last + 1)
+    return scene.time(end) if end else latest.first

@@ -5,7 +5,7 @@ from condortui.model.condor.host_config import HostConfig
 from condortui.model.logs.address import peer_name
 from condortui.pool.faults import Burst
 from condortui.pool.hosts.host import Host
-from condortui.state.daemons.downtime import GRACE
+from condortui.state.daemons.lives import GRACE
 
 _NAME_OTHER_COLLECTORS = ("FLOCK_TO", "FLOCK_COLLECTOR_HOSTS", "CONDOR_VIEW_HOST")
 
