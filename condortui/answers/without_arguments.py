@@ -28,8 +28,9 @@ def _table(output: str, columns: tuple[str, ...]) -> str:
     with_reasons = [index for index, column in enumerate(columns) if column.endswith("Reason")]
     lines = []
     for values in printed_rows(output, len(columns)):
-        if len(values) != len(columns):  # Any part of it may be arguments.
-            lines.append(LEFT_OUT if "".join(values).strip() else "")
+        if len(values) != len(columns):  # All but a job's number may be arguments.
+            number = values[:2] if all(map(str.isdecimal, values[:2])) else []
+            lines.append("\t".join([*number, LEFT_OUT]) if "".join(values).strip() else "")
             continue
         for index in with_arguments:
             values[index] = _needed(values[index], values, columns)
