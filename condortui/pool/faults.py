@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import attrgetter
 
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
@@ -22,6 +23,8 @@ _CLIENT_PORT = re.compile(r"(?<=[\d\]]):\d{5}\b")
 _VARYING = re.compile(r"<[^>\s]*>|FS_\w+|\d+")  # Addresses, the temporary files of FS authentication, and numbers.
 _LONGEST_REASON = 600
 _SAME_MOMENT = 1  # Seconds.
+
+_BY_LOG = attrgetter("first.log.host", "first.log.file")
 
 _BURSTS_KEPT = 100  # Of lines that say the same thing.
 _SORTS_KEPT = 20_000  # Different things said, for each kind.
@@ -71,8 +74,12 @@ class Faults:
         lately.append((event, burst))
 
     def of(self, *kinds: Kind) -> Iterator[Burst]:
-        """The bursts as they are now, so that more may be added while the caller works through them."""
-        return iter([burst for kind in kinds for bursts in self._bursts[kind].values() for burst in bursts])
+        """The bursts as they are now, so that more may be added while the caller works through them.
+
+        They are sorted by log, so that no tie between two is decided by which log arrived first.
+        """
+        found = [burst for kind in kinds for bursts in self._bursts[kind].values() for burst in bursts]
+        return iter(sorted(found, key=_BY_LOG))
 
     def forget(self, log: Log) -> None:
         """Its bursts stay, because findings rest on them."""

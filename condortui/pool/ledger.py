@@ -1,8 +1,10 @@
 """What the folds learn that belongs to the whole pool, and not to one host."""
 
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 
 from condortui.model.condor.dag import DagLog
 from condortui.model.condor.job import Account, Entry
@@ -11,7 +13,7 @@ from condortui.pool.contacts import Contacts
 from condortui.pool.faults import Faults
 from condortui.pool.hosts.directory import Directory
 
-_OFFERS_KEPT = 40  # For each slot.
+_OFFERS_KEPT = 40  # For each slot, from each log.
 _DAGS_KEPT = 1000
 
 
@@ -20,6 +22,25 @@ class LoggedDag:
     log: Log
     told: DagLog
     account: Account | None = None  # Of DAGMan's own job, once a line has given its number.
+
+
+class Offers:
+    """The latest lines about one slot. Each log has its own room, so that one read later crowds out no other."""
+
+    __slots__ = ("_by_log",)
+
+    def __init__(self) -> None:
+        self._by_log: dict[Log, deque[Entry]] = {}
+
+    def append(self, entry: Entry) -> None:
+        log = entry[0].log
+        if log not in self._by_log:
+            self._by_log[log] = deque(maxlen=_OFFERS_KEPT)
+        self._by_log[log].append(entry)
+
+    def __iter__(self) -> Iterator[Entry]:
+        for log in sorted(self._by_log, key=attrgetter("host", "file")):
+            yield from self._by_log[log]
 
 
 @dataclass
@@ -36,7 +57,7 @@ class Ledger:
     # Accounts whose log has not said which job they are of. This is a set that keeps its order.
     strays: dict[Account, None] = field(default_factory=dict)
     # What the negotiator and schedds said of each slot, by its host as they name it.
-    offers: defaultdict[str, dict[str, deque[Entry]]] = field(default_factory=lambda: defaultdict(dict))
+    offers: defaultdict[str, dict[str, Offers]] = field(default_factory=lambda: defaultdict(dict))
     offer_counts: Counter[str] = field(default_factory=Counter)
     dags: deque[LoggedDag] = field(default_factory=lambda: deque(maxlen=_DAGS_KEPT))
 
@@ -63,7 +84,7 @@ class Ledger:
         if account and account.target and account.slot:
             slots = self.offers[account.target]
             if account.slot not in slots:
-                slots[account.slot] = deque(maxlen=_OFFERS_KEPT)
+                slots[account.slot] = Offers()
             slots[account.slot].append(entry)
             self.offer_counts[account.target] += 1
 

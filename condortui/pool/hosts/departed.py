@@ -32,6 +32,6 @@ def peers_in_use(
     names = {*watched, *jobs.runs_on, *(submitter.schedd or "" for submitter in jobs.tallies.by_submitter)}
     names.update(resolve(peer) for (_, peer, _), events in ledger.contacts.items() if time(events[-1]) > since)
     for target, by_slot in ledger.offers.items():
-        if any(time(event) > since for event, _ in (entries[-1] for entries in by_slot.values())):
+        if any(time(event) > since for entries in by_slot.values() for event, _ in entries):
             names.add(resolve(target))
     return names

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from math import copysign
 from typing import Any, NamedTuple
 
@@ -38,14 +39,15 @@ def is_bundle(members: list[Member]) -> bool:
 
 
 def read_bundle(members: list[Member]) -> Iterator[Recorded]:
-    """Gives every host's report first, then its answers in time order, then the logs."""
+    """Gives every host's report first, then its answers in time order, then each host's logs and last report."""
     try:
         hosts = _read_manifest({str(member.path): member for member in members})
     except _DAMAGE as error:
         raise _damaged(BUNDLE_MANIFEST, error) from None
     replies = [reply for host in hosts for reply in _read_replies(host)]
     for host in hosts:
-        yield host.report
+        is_loading = host.logs and host.report.link in (Link.SAVED, Link.LOST)
+        yield replace(host.report, link=Link.LOADING) if is_loading else host.report
     yield from map(answer_to, sorted(replies, key=lambda reply: reply.at))
     for host in hosts:
         for log in host.logs:
@@ -55,6 +57,8 @@ def read_bundle(members: list[Member]) -> Iterator[Recorded]:
         if unreadable := {log.file: log.member.error for log in host.logs if log.member.error}:
             files = [log.file for log in host.logs]
             yield covered(host.report, "this bundle", files, host.report.unreadable | unreadable)
+        elif host.logs:
+            yield host.report
 
 
 def _damaged(file: str, error: Exception) -> InputError:

@@ -48,12 +48,12 @@ def replay(hub: Hub, deliveries: Iterator[Recorded], speed: float = SPEED) -> No
     for delivery in deliveries:
         if isinstance(delivery, HostReport):
             reports[delivery.host] = delivery
-            hub.put(delivery)
         elif isinstance(delivery, Answer):
             answers.append(delivery)
         else:
             log = Chunk(delivery.host, delivery.file, "", delivery.written)
             texts[log] = texts.get(log, "") + delivery.text
+    hub.put_all(reports.values())
     records = [record for log, text in texts.items() for record in _records(log, text, reports[log.host])]
     records.sort(key=lambda record: record.moment)
     _play(hub, sorted([*_steps(records), *map(_answer_step, answers)], key=lambda step: step.moment), speed)
