@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.diagnose.detect.policy.policies import expression_of, how_to_change, knobs_of, named
+from condortui.diagnose.detect.policy.policies import expression_of, how_to_change, knobs_of, named, subject_of
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import JobWaits, SameRun
@@ -12,7 +12,7 @@ from condortui.diagnose.tell.remedies import stop_the_loop
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.job import Ending, Job, Run
-from condortui.model.condor.policy import policy_in
+from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import reason_of
@@ -24,8 +24,8 @@ _ERRORS = (Kind.EXEC_FAILED, Kind.JOB_ERROR, Kind.SHADOW_EXCEPTION, Kind.LEASE_E
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
-class Loop(Sign[str]):
-    """The key is the error that the runs end with, without its numbers, or else their shadows' status."""
+class Loop(Sign[Policy | str]):
+    """The key is the policy that evicts the job; else its error, without the numbers; else its shadow's status."""
 
     runs: list[Run]
     telling_run: Run
@@ -37,7 +37,9 @@ class RestartLoop(Rule[Loop]):
     kind = "restart-loop"
     symptom = "job starts again and again", "jobs start again and again"
 
-    def identity(self, key: str) -> Identity:
+    def identity(self, key: Policy | str) -> Identity:
+        if isinstance(key, Policy):
+            return Identity(self.kind, "policy", subject_of(key))
         return Identity(self.kind, subject=(key,))
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Loop]:
@@ -50,11 +52,12 @@ class RestartLoop(Rule[Loop]):
             # A run that the slot took says more than one that it refused.
             telling = next((run for run in reversed(runs) if run.began), runs[-1])
             error = next((reason_of(line) for line in telling.events(*_ERRORS) if line.reason), None)
+            policy = policy_in(job.listing.ad.vacate_reason) if job.listing else None
             yield Loop(
-                key=shape(error.own_words) if error else _shadow_status(telling),
+                key=policy or (shape(error.own_words) if error else _shadow_status(telling)),
                 incident=job.schedd,
                 evidence=[next(a.end for a in run.accounts if a.end) for run in (*runs[:2], runs[-1])],
-                host=job.schedd if job.listing and policy_in(job.listing.ad.vacate_reason) else telling.host,
+                host=job.schedd if policy else telling.host,
                 job=job,
                 detail=telling.outcome or "",
                 after=600,
@@ -70,20 +73,21 @@ class RestartLoop(Rule[Loop]):
         return map(SameRun.of, (sign.telling_run, *sign.runs[:3]))
 
     def is_unexplained(self, signs: list[Loop]) -> bool:
-        return True
+        return not isinstance(signs[0].key, Policy)
 
     def story(self, signs: list[Loop], scene: Scene) -> Story:
         who = Who(signs, scene)
         runs = f"{'at least ' if len(signs) > 1 else ''}{min(len(sign.runs) for sign in signs):,} runs"
-        job = signs[-1].job
-        why = job.listing.ad.vacate_reason if job and job.listing else None
-        if job and (policy := policy_in(why)):
+        if policies := [sign.key for sign in signs if isinstance(sign.key, Policy)]:
+            policy = policies[-1]
             return Story(
                 f"{sentence(who.jobs)} {who.by_jobs('is', 'are')} evicted again and again by {named(policy, who)}",
-                sentences(f"{who.by_jobs('It', 'Each')} lost {runs} in a row.", expression_of([policy])),
-                how_to_change(policy, job.schedd, scene),
+                sentences(f"{who.by_jobs('It', 'Each')} lost {runs} in a row.", expression_of(policies)),
+                how_to_change(policy, signs[-1].host, scene),
                 knobs=knobs_of(policy),
             )
+        job = signs[-1].job
+        why = job.listing.ad.vacate_reason if job and job.listing else None
         is_news = why and not any(why in line.reason for line in signs[-1].telling_run.events(*_ERRORS))
         goes_on = ", and HTCondor keeps trying" if who.looping else ""
         return Story(
