@@ -26,7 +26,7 @@ test-pool: .venv/installed-dev
 	$(BIN)/pytest -m pool tests/live --numprocesses $(POOLS) --maxschedchunk 1 $(if $(ONLY),-k '$(ONLY)')
 
 reports: .venv/installed-dev
-	CONDORTUI_WRITE_REPORTS=1 $(BIN)/pytest --quiet tests/test_recorded.py -k wording
+	CONDORTUI_WRITE_REPORTS=1 $(BIN)/pytest --quiet tests/test_recorded.py tests/test_order.py -k 'wording or ids_stay'
 
 bench: .venv/installed-dev
 	$(BIN)/python -m compileall -q condortui

@@ -2,18 +2,13 @@
 
 import json
 import os
-import random
 import shutil
 
 import pytest
 
-from condortui.engine import Engine
-from condortui.model.intake import Chunk, HostReport, Link
-from condortui.model.settings import Settings
-from condortui.sources.hub import Hub
 from condortui.views.jobs import timeline
 from tests.conftest import RECORDINGS
-from tests.helpers import POOLS, SECRET, as_json, error_roots, kinds, prose, read, run, snapshot
+from tests.helpers import POOLS, SECRET, error_roots, kinds, prose, read, run, snapshot
 from tests.resolved import resolved_but_said_to_stand
 
 STATUS = {"1": "idle", "2": "running", "3": "removed", "4": "completed", "5": "held"}
@@ -63,33 +58,6 @@ def test_recorded_pool(recorded, told_of, tmp_path, pool, job_logs):
     assert set(want.get("hosts", [])) <= {host for finding in expected for host in finding["hosts"]}
     for word in want.get("mentions", []) if job_logs else []:
         assert word.lower() in " ".join(map(prose, expected)).lower()
-
-
-@pytest.mark.parametrize("pool", ["incident", "disk-full", "duplicate-execution", "parallel", "daemon-crash"])
-def test_the_order_in_which_hosts_deliver_does_not_change_the_result(recorded, pool):
-    whole = read(recorded(pool))
-    for seed in range(4):
-        assert as_json(shuffled(whole, random.Random(seed))) == as_json(whole), f"seed {seed}"
-
-
-def shuffled(whole, rng):
-    engine = Engine(Hub("", "saved"), Settings())
-    waiting = {key: log.text.splitlines(keepends=True) for key, log in whole.pool.raw.logs.items()}
-    late = rng.choice(list(whole.pool.hosts))
-    for host in whole.pool.hosts:
-        engine.accept(HostReport(host, Link.LOADING))
-    while waiting:
-        key = rng.choice([key for key in waiting if key[0] != late] or list(waiting))
-        size = rng.choice((1, 5, 30, 200))
-        text, waiting[key] = "".join(waiting[key][:size]), waiting[key][size:]
-        last = not waiting[key] and not waiting.pop(key)
-        engine.accept(Chunk(*key, text, whole.pool.raw.logs[key].written, caught_up=last, final=last))
-        if rng.random() < 0.15:
-            engine.settle()
-    for host in whole.pool.hosts.values():
-        engine.accept(host.report)
-    engine.settle()
-    return engine
 
 
 def test_every_run_joins_all_its_logs_though_claims_shadows_and_slot_names_are_reused(recorded):
