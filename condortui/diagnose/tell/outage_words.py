@@ -247,9 +247,10 @@ class _Words:
         )
 
     def not_running(self) -> Story:
+        master_runs = "Its master runs." if self.host and self.scene.lives(self.host).started("master") else ""
         return Story(
             f"{self.the_daemon} is not running",
-            "Its master is down too." if self.has_no_master else "Its master runs.",
+            "Its master is down too." if self.has_no_master else master_runs,
             Advice(f"Read the end of {self.who.log(self.daemon)}. Then run ", self.start, f" on {self.hosts}."),
             is_a_mystery=self.why.how is How.VANISHED and not self.has_no_master,
         )
