@@ -13,7 +13,6 @@ from condortui.state.idle.origins import ConfigOrigin, Source, attributes_in
 class Explanation(NamedTuple):
     cause: str
     advice: Advice
-    knobs: tuple[str, ...] = ()
 
 
 def _needs(command: str, software: str) -> Explanation:
@@ -35,7 +34,6 @@ _ADDED_BY_SUBMIT = {
             "Set should_transfer_files = yes, remove the job and submit it again. If the hosts do share their files, "
             "give them the access point's FILESYSTEM_DOMAIN instead."
         ),
-        ("FILESYSTEM_DOMAIN",),
     ),
     "hasfiletransferpluginmethods": Explanation(
         "condor_submit adds this requirement for each kind of URL that the job transfers, which needs a plugin.",

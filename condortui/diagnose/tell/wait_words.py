@@ -24,8 +24,9 @@ def obstacle_clause(obstacle: reasons.Obstacle, scene: Scene) -> str:
     if not obstacle.knob:
         return f"it is not started, although {although(obstacle)}"
     config = scene.config(obstacle.host)
-    value = config.value(obstacle.knob, obstacle.daemon) if config else ""
-    setting = f"{obstacle.knob} on {scene.name(obstacle.host, 'its host')} is {brief(value, _LONGEST_VALUE)}"
+    found = config.get(obstacle.knob, obstacle.daemon) if config else None
+    value = brief(found.shown if found else "", _LONGEST_VALUE)
+    setting = f"{obstacle.knob} on {scene.name(obstacle.host, 'its host')} is {value}"
     return setting if obstacle.is_certain else f"probably because {setting}"
 
 

@@ -19,17 +19,8 @@ from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted, listed
-from condortui.state.idle.misfits import (
-    Conflict,
-    Misfit,
-    NoSuchAttribute,
-    NoSuchValue,
-    Refusal,
-    TooBig,
-    Unmet,
-    in_common,
-    name_of,
-)
+from condortui.state.idle import misfits
+from condortui.state.idle.misfits import Conflict, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
 from condortui.state.idle.origins import ConfigOrigin
 from condortui.state.idle.reasons import FitsNoSlot, Obstacle, StartsLater
 from condortui.state.idle.waits import Wait
@@ -107,7 +98,7 @@ class NoMatch(Rule[Rejections]):
             )
 
     def identity(self, key: Unmatched) -> Identity:
-        variant, subject = name_of(key.misfit) if key.misfit else ("", ())
+        variant, subject = misfits.name_of(key.misfit) if key.misfit else ("", ())
         origin = (key.origin.host, key.origin.knob.upper()) if key.origin else ()
         return Identity(self.kind, variant, (key.owner, *subject, *origin))
 
@@ -240,30 +231,27 @@ def _may_be_a_missing_host(misfit: Misfit, absent: Sequence[str], scene: Scene) 
 
 
 def _misfit_of(signs: list[Rejections]) -> Misfit:
-    return in_common([sign.key.misfit for sign in signs if sign.key.misfit])
+    return misfits.in_common([sign.key.misfit for sign in signs if sign.key.misfit])
 
 
 def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Story:
     who, owner = Who(signs, scene), signs[0].key.owner
     jobs = sentence(who.jobs) + (f" of {owner}" if owner else "")
     why = misfit_clause(misfit, who.hosts(), scene, who.by_jobs("it", "each"))
-    knobs: tuple[str, ...] = ()
     if isinstance(misfit, Refusal):
         cause = f"Only slots on {who.hosts()} meet the requirements, and all of them refuse."
         advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene, "startd"))
     else:
-        cause, advice = (
-            "No slot in the pool meets the requirements, even when it is empty.",
-            what_to_change(misfit, who),
-        )
+        cause = "No slot in the pool meets the requirements, even when it is empty."
+        advice = what_to_change(misfit, who)
         if absent := signs[0].absent:
             cause += f" That leaves out {listed(scene.name(one, 'a host') for one in absent)}, with no slots there now."
     if len({sign.detail for sign in signs}) == 1:
         cause = sentences(cause, signs[0].detail)
     origin = signs[0].key.origin
     for explanation in filter(None, (added_by_submit(misfit), explained(origin, scene) if origin else None)):
-        cause, advice, knobs = sentences(cause, explanation.cause), explanation.advice, knobs + explanation.knobs
-    return Story(f"{jobs} cannot start", cause, advice, why, knobs=knobs, names_the_owners=bool(owner))
+        cause, advice = sentences(cause, explanation.cause), explanation.advice
+    return Story(f"{jobs} cannot start", cause, advice, why, names_the_owners=bool(owner))
 
 
 def _still_waits(job: Job, since: float) -> bool:

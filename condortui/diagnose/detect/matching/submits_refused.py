@@ -61,7 +61,6 @@ class SubmitsRefused(Rule[Submissions]):
                 *(Advice(" ", where_set(knob, signs[0].host, scene)) for knob in knobs),
             ),
             why=f"the submit requirement {listed(map(brief, names))} may refuse them",
-            knobs=knobs,
         )
 
     def mended(self, sign: Submissions, scene: Scene) -> bool:

@@ -32,10 +32,11 @@ _ADMINS_LEVELS = ("ADMINISTRATOR", "CONFIG", "OWNER")
 _USERS_LEVELS = ("READ", "WRITE", "ALLOW")
 _DAEMONS_NAMES = ("condor", "condor_pool")
 _SAFE_IN_A_LIST = re.compile(r"[\w.@:-]+")  # No wildcard, separator or macro.
+_IF_UNREAD = Advice("If the daemon has not read that yet, run ", RECONFIG, " there. ")
 _HOST_LISTS_ENDED = (9,)  # From this version on, an address alone admits nobody by default.
 
 
-class Grounds(StrEnum):
+class DeniedFor(StrEnum):
     CACHED = "cached"
     NOBODY_HAS_ACCESS = "nobody-has-access"
     IN_DENY_LIST = "in-deny-list"
@@ -47,12 +48,12 @@ class Grounds(StrEnum):
 
 
 _AS_THE_DAEMON_SAYS = {
-    "cached result": Grounds.CACHED,
-    "denies all access": Grounds.NOBODY_HAS_ACCESS,
-    "policy denies": Grounds.IN_DENY_LIST,
-    "is required for this authorization": Grounds.SETTINGS_DIFFER,
-    "is not valid for permission level": Grounds.WRONG_METHOD,
-    "bounding set": Grounds.TOKEN_TOO_NARROW,
+    "cached result": DeniedFor.CACHED,
+    "denies all access": DeniedFor.NOBODY_HAS_ACCESS,
+    "policy denies": DeniedFor.IN_DENY_LIST,
+    "is required for this authorization": DeniedFor.SETTINGS_DIFFER,
+    "is not valid for permission level": DeniedFor.WRONG_METHOD,
+    "bounding set": DeniedFor.TOKEN_TOO_NARROW,
 }
 
 
@@ -65,7 +66,7 @@ class Credential(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Denial:
-    grounds: Grounds
+    grounds: DeniedFor
     credential: Credential
     stops_work: bool
     is_right: bool = False  # The guard worked: the peer asked for more than its kind is meant to have.
@@ -87,13 +88,13 @@ class _Explanation(NamedTuple):
     knobs: tuple[str, ...] = ()
 
 
-def grounds_of(event: Event) -> Grounds:
+def grounds_of(event: Event) -> DeniedFor:
     if "via" in event.fields:
-        return Grounds.SETTINGS_DIFFER
+        return DeniedFor.SETTINGS_DIFFER
     if event.reason == "limited authorization":
-        return Grounds.TOKEN_TOO_NARROW
+        return DeniedFor.TOKEN_TOO_NARROW
     said = (grounds for words, grounds in _AS_THE_DAEMON_SAYS.items() if words in event.reason)
-    return next(said, Grounds.NOT_IN_ALLOW_LIST)
+    return next(said, DeniedFor.NOT_IN_ALLOW_LIST)
 
 
 def credential_of(event: Event) -> Credential:
@@ -137,7 +138,7 @@ def denial_story(signs: list[DeniedCommand], scene: Scene) -> Story:
     servers, clients = who.hosts(scene.role(lead.daemon) if lead.daemon else "a peer"), who.peers("this host")
     refuses = f"{opening(servers)} {who.by_hosts('refuses', 'refuse')}"
     users = listed(sorted({sign.user for sign in signs if sign.user} - {"unknown user"}))
-    if lead.key.grounds is Grounds.NOT_READ:
+    if lead.key.grounds is DeniedFor.NOT_READ:
         log = (
             scene.look_in(lead.host, lead.daemon) if lead.daemon else "the log of the daemon that it called (not read)"
         )
@@ -179,12 +180,19 @@ def _explanation(
     levels = list(dict.fromkeys([level, *sorted(sign.level for sign in signs)]))
     then_reconfig = Advice(", then run ", RECONFIG, " there. ")
     match lead.key.grounds:
-        case Grounds.IN_DENY_LIST:
+        case DeniedFor.IN_DENY_LIST:
             deciding = list(dict.fromkeys(_deciding_list("DENY", one, lead, scene) for one in levels))
             knobs = listed(deciding)
+            denied = _denied(lead, deciding[0], scene) or addresses
+            gist = f"{knobs} {'lists' if len(deciding) == 1 else 'list'} {denied}"
+            meaning = "A DENY entry wins over any ALLOW entry."
+            if all(_denies_nobody(sign.host, scene) for sign in signs):
+                return _Explanation(
+                    gist, meaning, Advice(f"The config of {servers} has no DENY list now. ", _IF_UNREAD)
+                )
             return _Explanation(
-                f"{knobs} {'lists' if len(deciding) == 1 else 'list'} {_denied(lead, deciding[0], scene) or addresses}",
-                "A DENY entry wins over any ALLOW entry.",
+                gist,
+                meaning,
                 Advice(
                     _if_meant(signs, addresses, level, scene),
                     f"remove the entry that matches it from {knobs} on {servers}",
@@ -194,8 +202,8 @@ def _explanation(
                 ),
                 tuple(deciding),
             )
-        case Grounds.SETTINGS_DIFFER | Grounds.WRONG_METHOD:
-            is_method = lead.key.grounds is Grounds.WRONG_METHOD
+        case DeniedFor.SETTINGS_DIFFER | DeniedFor.WRONG_METHOD:
+            is_method = lead.key.grounds is DeniedFor.WRONG_METHOD
             knob = f"SEC_{level}_AUTHENTICATION_METHODS" if is_method else f"the SEC_{level}_ and SEC_DEFAULT_ settings"
             return _Explanation(
                 "their security settings differ",
@@ -207,10 +215,10 @@ def _explanation(
                 ),
                 (knob,) if is_method else (),
             )
-        case Grounds.TOKEN_TOO_NARROW:
+        case DeniedFor.TOKEN_TOO_NARROW:
             meaning = "The peer did authenticate, but its token is limited to other levels."
             return _Explanation(f"its token lacks {listed(levels)}", meaning, new_token(listed(levels)))
-        case Grounds.CACHED:
+        case DeniedFor.CACHED:
             return _Explanation(
                 f"it has no {level} access",
                 f"These lines repeat an earlier decision, whose reason is further back in {lead.evidence[0].log.file}.",
@@ -287,25 +295,16 @@ def _not_allowed(
     knobs, config = listed(deciding), scene.config(lead.host)
     is_known_to_be_set = config is not None and bool(config.value(deciding[0], lead.daemon))
     entries = listed(sorted({_entry(sign, by_address) for sign in signs}), 4)
-    if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS:
+    if lead.key.grounds is DeniedFor.NOBODY_HAS_ACCESS:
         gist, meaning = f"nobody has {level} access", f"DENY_{level} matches everyone, or {knobs} is not set."
     else:
         gist, meaning = f"it is not in {knobs}", f"No entry of {knobs} matches it."
     if "hostname size = 0" in lead.detail:
         meaning += " Reverse DNS gave no name for it, so only an IP address can match."
     setting = where_set(deciding[0], lead.host, scene, None if credential is Credential.ADDRESS_ONLY else lead.daemon)
-    if lead.key.grounds is Grounds.NOT_IN_ALLOW_LIST and all(
-        _is_listed(sign, family, by_address, scene) for sign in signs
-    ):
-        reconfig = Advice(
-            f"{knobs} on {servers} already has {entries}. If the daemon has not read that yet, run ", RECONFIG
-        )
-        return _Explanation(
-            f"it was not in {knobs}",
-            "No entry matched it then.",
-            Advice(reconfig, " there. ", setting),
-            tuple(deciding),
-        )
+    are_listed = all(_is_listed(sign, family, by_address, scene) for sign in signs)
+    if are_listed and lead.key.grounds is DeniedFor.NOT_IN_ALLOW_LIST:
+        return _Explanation(gist, meaning, Advice(f"{knobs} on {servers} already has {entries}. ", _IF_UNREAD, setting))
     return _Explanation(
         gist,
         meaning,
@@ -315,11 +314,11 @@ def _not_allowed(
             RECONFIG,
             " there. ",
             "" if is_known_to_be_set else _fallback(level, version),
-            f"DENY_{level} must not be * either. " if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS else "",
+            f"DENY_{level} must not be * either. " if lead.key.grounds is DeniedFor.NOBODY_HAS_ACCESS else "",
             setting,
             _line_that_appends(deciding, signs, lead, scene),
         ),
-        (*deciding, f"DENY_{level}") if lead.key.grounds is Grounds.NOBODY_HAS_ACCESS else tuple(deciding),
+        (*deciding, f"DENY_{level}") if lead.key.grounds is DeniedFor.NOBODY_HAS_ACCESS else tuple(deciding),
     )
 
 
@@ -327,6 +326,13 @@ def _is_listed(sign: DeniedCommand, family: str, by_address: bool, scene: Scene)
     """Whether the files have the entry that we would advise."""
     config, knob = scene.config(sign.host), _deciding_list(family, sign.level, sign, scene)
     return config is not None and _entry(sign, by_address) in config.words(knob, sign.daemon)
+
+
+def _denies_nobody(host: str | None, scene: Scene) -> bool:
+    config = scene.config(host)
+    if config is None or config.fault or config.unreadable:
+        return False
+    return not any("DENY_" in setting.knob.upper() and setting.value for setting in config.set_in_files())
 
 
 def _denied(lead: DeniedCommand, knob: str, scene: Scene) -> str:

@@ -101,19 +101,18 @@ class HostMissing(Rule[MissingHost]):
         when = f" at {clock_time(latest.first)}" if len(signs) == 1 else ""
         match latest.key.way:
             case Way.NOT_LISTED:
-                drops, expire = _filter_of(latest.collector, scene), _lifetime_of_ads(latest, scene)
-                intervals = (_INTERVAL_KNOBS[latest.key.daemon], "CLASSAD_LIFETIME") if expire else ()
+                expire = _lifetime_of_ads(latest, scene)
                 return Story(
                     missing,
                     f"The {latest.key.daemon} runs there, but the collector on {collector} has no recent ad from it.",
                     Advice(
-                        drops,
+                        _filter_of(latest.collector, scene),
                         expire,
                         f"Read the end of {who.log(latest.key.daemon)}. Check that no firewall drops its traffic to "
                         f"{collector}.",
                     ),
                     is_a_mystery=True,
-                    knobs=("COLLECTOR_REQUIREMENTS", *intervals) if drops else intervals,
+                    knobs=(_INTERVAL_KNOBS[latest.key.daemon],) if expire else (),
                 )
             case Way.ANOTHER_COLLECTOR:
                 return Story(
@@ -126,7 +125,6 @@ class HostMissing(Rule[MissingHost]):
                         where_set("COLLECTOR_HOST", latest.host, scene),
                     ),
                     why="it reports to another collector",
-                    knobs=("COLLECTOR_HOST",),
                 )
             case Way.ANOTHER_HOSTS_NAME:
                 other = who.peers("another host")

@@ -5,7 +5,7 @@ from condortui.diagnose.detect.network.denials import (
     Credential,
     Denial,
     DeniedCommand,
-    Grounds,
+    DeniedFor,
     credential_of,
     denial_story,
     grounds_of,
@@ -25,7 +25,7 @@ from condortui.pool.faults import Burst
 _WORK_COMMANDS = ("CLAIM", "ALIVE", "UPDATE_", "NEGOTIATE", "MATCH", "PVT_ADS", "QMGMT_WRITE", "NOP_WRITE", "FILETRANS",
                   "CCB_", "RESCHEDULE")  # fmt: skip
 _UPDATES = {"UPDATE_STARTD": Contact.STARTD, "UPDATE_SCHEDD": Contact.SCHEDD, "UPDATE_MASTER": Contact.MASTER}
-_RIGHTLY_REFUSED = Denial(Grounds.NOT_IN_ALLOW_LIST, Credential.KNOWN, stops_work=False, is_right=True)
+_RIGHTLY_REFUSED = Denial(DeniedFor.NOT_IN_ALLOW_LIST, Credential.KNOWN, stops_work=False, is_right=True)
 _EXECUTE_HOSTS = "execute-hosts"
 
 
@@ -60,7 +60,7 @@ class PermissionDenied(Rule[DeniedCommand]):
         client = next(iter(sign.peers), None)
         yield Refused(sign.host, client)
         yield ShutOut(client)
-        if sign.key.grounds is not Grounds.NOT_READ:
+        if sign.key.grounds is not DeniedFor.NOT_READ:
             yield Refuses(sign.host, sign.daemon)
 
     def story(self, signs: list[DeniedCommand], scene: Scene) -> Story:
@@ -92,7 +92,7 @@ def _as_servers_tell(bursts: list[Burst], scene: Scene) -> Iterator[DeniedComman
         if level_of(event) == "READ" and scene.peer(event, "peer") == event.log.host:
             continue  # A query from the host itself may be our own.
         decision = event.log, peer_name(event.fields.get("peer", "")), level_of(event)
-        if grounds_of(event) is not Grounds.CACHED:
+        if grounds_of(event) is not DeniedFor.CACHED:
             with_reason[decision] = event
         yield _refusal(burst, with_reason.get(decision, event), scene)
 
@@ -151,7 +151,7 @@ def _as_the_client_tells(burst: Burst, refusers: set[str], scene: Scene) -> Iter
         if line.kind is Kind.COLLECTOR_UNREACHABLE:
             daemon = "collector"
         yield DeniedCommand(
-            key=Denial(Grounds.NOT_READ, credential_of(event), stops_work=True),
+            key=Denial(DeniedFor.NOT_READ, credential_of(event), stops_work=True),
             incident=daemon,
             evidence=[*burst.evidence, line],
             host=server,

@@ -30,3 +30,7 @@ def test_requests_of_several_sizes_are_one_problem_that_is_true_of_each():
     told = asking_for_disk(95 * GIGABYTE, 90 * GIGABYTE, free=50 * GIGABYTE)
     (problem,) = problems(told)
     assert problem["summary"].endswith("each asks for at least 90 GB of disk; the largest slot has 50 GB")
+    assert [job["verdict"].split(";")[0] for job in told["jobs"]] == [
+        "Idle: it asks for 95 GB of disk",
+        "Idle: it asks for 90 GB of disk",
+    ]
