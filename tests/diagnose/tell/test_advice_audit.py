@@ -64,7 +64,7 @@ def test_no_line_to_add_is_made_from_a_name_with_a_wildcard():
     ("user", "caution"), [("condor@pool.test", "narrow it instead"), ("unauthenticated@unmapped", "Keep any entry")]
 )
 def test_a_deny_entry_that_shuts_out_others_is_kept(user, caution):
-    assert caution in denial(DENIAL.replace("condor@pool.test", user) + DENIED)["advice"]
+    assert caution in denial(DENIAL.replace("condor@pool.test", user) + DENIED, DENY_DAEMON="*")["advice"]
 
 
 def test_an_allow_entry_is_of_no_use_while_everyone_is_denied():
