@@ -1,1 +1,1 @@
-"""Benchmarks. docs/performance.md has the method and the current figures."""
+"""Benchmarks. docs/development/performance.md has the method and the current figures."""

@@ -47,7 +47,7 @@ def pages() -> dict[Path, str]:
     keys = (f"| `{keymap.shown(key.id, 3)}` | {key.help} | `{key.id}` |\n" for key in KEYS)
     tables = {
         DOCS / "findings.md": "| Kind | Means |\n|---|---|\n" + "".join(kinds),
-        DOCS / "rules.md": _rule_reference(),
+        DOCS / "development/rules.md": _rule_reference(),
         DOCS / "console.md": "| Key | Does | Name in `[keys]` |\n|---|---|---|\n" + "".join(keys),
     }
     return {path: f"{path.read_text().partition(MARK)[0]}{MARK}\n{table}" for path, table in tables.items()}

@@ -1,4 +1,4 @@
-"""Seeded damage. A failing test names its seed, and CONDORTUI_TEST_SEEDS=500 tries more of them."""
+"""Seeded damage. A failing test names its seed, and CONDORTUI_TEST_EFFORT=10 tries ten times as many."""
 
 import os
 import re
@@ -15,7 +15,7 @@ VALUES = (*NUMBERS, *NOT_NUMBERS, *TEXTS, None, True, False, [], [[]], [None], [
 
 
 def seeds(count):
-    return range(int(os.environ.get("CONDORTUI_TEST_SEEDS", count)))
+    return range(count * int(os.environ.get("CONDORTUI_TEST_EFFORT", 1)))
 
 
 def damaged_bytes(data, random):

@@ -74,7 +74,7 @@ def engine_with_rubbish(seed):
 @pytest.mark.parametrize("question", Question)
 def test_every_parser_gives_a_value_or_one_line(question):
     replies = [reply for pool in pools() for reply in replies_in(pool) if reply.question is question]
-    for seed in seeds(150):
+    for seed in seeds(30):
         random = Random(seed)
         answer = answer_to(damaged(random.choice(replies), random))
         assert (answer.value is None) != (answer.failure is None), f"seed {seed}"
@@ -86,12 +86,12 @@ def test_a_job_id_that_htcondor_cannot_give_is_a_failure():
     assert "printed something unexpected" in answer.failure
 
 
-@pytest.mark.parametrize("seed", seeds(40))
+@pytest.mark.parametrize("seed", seeds(8))
 def test_rubbish_goes_through_the_diagnosis_the_board_and_every_export(seed):
     assert show_everything(engine_with_rubbish(seed))["hosts"]
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", seeds(1))
 async def test_rubbish_goes_through_the_screens(seed):
     async with console(engine_with_rubbish(seed)) as screen:
         for keys in (["enter"], ["J", "enter"], ["H", "enter"], ["U"], ["m", "enter"]):

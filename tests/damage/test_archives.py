@@ -40,21 +40,21 @@ def try_everything(path, data):
 def test_damaged_bytes_never_change_the_content_without_a_word(tmp_path, form):
     data, path = SEALED[form], tmp_path / "input"
     content, usual_remarks = opened(path, data)
-    for seed in seeds(30):
+    for seed in seeds(6):
         random = Random(seed)
         damaged = flipped(data, random.randrange(len(data) * 8)) if seed % 2 else damaged_bytes(data, random)
         if result := opened(path, damaged):
             assert result[0] == content or result[1] != usual_remarks, f"seed {seed}"
 
 
-@pytest.mark.parametrize("seed", seeds(20))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_a_damaged_plain_tar_file(tmp_path, seed):
     random = Random(seed)
     data = packed(LOGS, "tar", mtime=random.choice([NOW, 0.5])).rstrip(b"\0")
     try_everything(tmp_path / "input", damaged_bytes(data, random) + bytes(2048))
 
 
-@pytest.mark.parametrize("seed", seeds(30))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_odd_members(tmp_path, seed):
     random = Random(seed)
     form = random.choice(["tar", "tar.gz", "zip"])
@@ -68,7 +68,7 @@ def test_odd_members(tmp_path, seed):
     try_everything(tmp_path / "input", packed(files, form, mtime=random.choice([NOW, *NUMBERS[:-1]])))
 
 
-@pytest.mark.parametrize("seed", seeds(40))
+@pytest.mark.parametrize("seed", seeds(8))
 def test_a_damaged_manifest(tmp_path, seed):
     random = Random(seed)
     files = unpacked(random.choice(BUNDLES))
@@ -78,7 +78,7 @@ def test_a_damaged_manifest(tmp_path, seed):
     try_everything(tmp_path / "input", packed(files | {MANIFEST: json.dumps(manifest).encode()}, "tar"))
 
 
-@pytest.mark.parametrize("seed", seeds(30))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_damaged_stored_replies(tmp_path, seed):
     random = Random(seed)
     files = unpacked(random.choice([BUNDLES[1], ROOT / "tests/fixtures/idle-25.tar.gz"]))

@@ -48,7 +48,7 @@ def test_no_truth_value_is_multiplied():
 
 
 def test_the_diagnosis_in_the_docs_works_as_it_stands(monkeypatch):
-    page = (SOURCE.parent / "docs" / "architecture.md").read_text()
+    page = (SOURCE.parent / "docs/development/rules.md").read_text()
     example = page.partition("## Adding a diagnosis")[2].partition("```python")[2].partition("```")[0]
     names = {}
     exec(example, names)

@@ -1,1 +1,1 @@
-"""A real six-host HTCondor pool, and the tests that run against it. See docs/testing.md."""
+"""A real six-host HTCondor pool, and the tests that run against it. See docs/development/testing.md."""

@@ -77,6 +77,9 @@ class Driver:
 
     async def _paint(self):
         await self._lay_out()
+        for builder in (self.app.state.builder, getattr(self.app.screen, "builder", None)):
+            if builder and not builder.is_building:
+                builder.start_over()  # It would otherwise rest for longer on a slower machine.
         self.app.repaint()
         if self.app._builders_at_work():
             self.app.finish_building()

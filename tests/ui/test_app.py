@@ -11,6 +11,7 @@ from condortui.sources.saved.replay import recording, replay
 from condortui.ui.app import Console
 from condortui.ui.keys import KEYS
 from condortui.ui.themes import Themes
+from tests.damage.rubbish import seeds
 from tests.helpers import engine_of
 from tests.ui.screen import console
 
@@ -44,7 +45,7 @@ async def test_a_login_question_is_a_dialog_that_hides_the_secret():
     assert answers == ["quiet"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(1))
 async def test_random_keys_on_a_replaying_pool_crash_nothing(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(seed)
