@@ -48,7 +48,7 @@ def deaths(pool: Pool) -> dict[tuple[str, str], list[Witnessed]]:
 
 def _reconciled(daemon: str, bursts: list[Burst], pool: Pool) -> list[Witnessed]:
     own = [Witnessed(_why(daemon, burst.last), burst) for burst in bursts]
-    own.sort(key=lambda witness: not witness.why.detail)
+    own.sort(key=lambda witness: (not witness.why.detail, _WITNESSES.index(witness.burst.last.kind)))
     settled: list[Witnessed] = []
     for why, burst in own:
         better = [

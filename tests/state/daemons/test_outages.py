@@ -101,3 +101,14 @@ def test_a_broken_config_keeps_its_id_when_the_master_exits():
     broken = said.broken_config("h", NOW)
     before, after = only(RAN, running("master", "startd"), broken), only(RAN, running(), broken)
     assert (before["id"], before["severity"], after["severity"]) == (after["id"], "warning", "error")
+
+
+def test_the_daemons_own_account_of_its_death_outranks_its_masters():
+    logs = {
+        "h/MasterLog": master("schedd") + "09:50:00 The SCHEDD (pid 13) died due to signal 11\n",
+        "h/SchedLog": "09:49:59 Number of Active Workers 0\n"
+        "Caught signal 11: si_code=0, si_pid=99, si_uid=1001, si_addr=0x63\n"
+        f"Stack dump for process 13 at timestamp {said.epoch('09:50:00')} (2 frames)\n",
+    }
+    (problem,) = problems(diagnose(logs))
+    assert "uid 1001" in problem["cause"]
