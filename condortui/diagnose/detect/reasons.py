@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from condortui.model.condor.codes import Signal
 from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.logs.event import Event
-from condortui.model.logs.files import FILES
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.reason import Reason, reason_of
+from condortui.state.daemons.deaths import sender_in
 
 _FOUND_ANYWHERE_IN_A_LINE = (Kind.DISK_FULL, Kind.FD_EXHAUSTION)
 _GIVE_A_REASON = Kind.having(Trait.GIVES_REASON)
-_SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
-_KERNEL_NAME_LENGTH = 15
 _LONG_ENOUGH = 400
 
 
@@ -80,36 +78,6 @@ def fullest(events: list[Event]) -> Event:
 def relayed_from(events: Sequence[Event]) -> str | None:
     """The execute host that a relayed error names."""
     return next((host for event in events if event.reason and (host := reason_of(event).execute_host)), None)
-
-
-def kernel_daemon(event: Event) -> str:
-    """The daemon that a kernel line is about. The kernel cuts process names short."""
-    name = event.fields["process"]
-    if len(f"condor_{name}") < _KERNEL_NAME_LENGTH:
-        return name
-    return next((daemon for daemon in FILES if daemon.startswith(name)), name)
-
-
-def signal_in(events: Sequence[Event]) -> str | None:
-    """The signal that the latest of these lines gives."""
-    for event in reversed(events):
-        if "signal" in event.fields:
-            return event.fields["signal"]
-        if event.kind is Kind.KERNEL_FAULT and event.reason.startswith(("segfault", "general protection")):
-            return Signal.SEGV.value
-    return None
-
-
-def sender_in(events: Sequence[Event]) -> Event | None:
-    """The stack dump that says that another process sent the signal."""
-    for event in events:
-        if (
-            event.kind is Kind.STACK_DUMP
-            and event.fields.get("code") == _SENT_BY_A_PROCESS
-            and "sender" in event.fields
-        ):
-            return event
-    return None
 
 
 def who_signalled(events: Sequence[Event], signal: str | None) -> str:

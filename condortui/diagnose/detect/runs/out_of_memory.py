@@ -4,7 +4,6 @@ from enum import StrEnum
 from math import ceil, inf
 
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.diagnose.detect.reasons import kernel_daemon
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.detect.troubles import troubles
@@ -19,6 +18,7 @@ from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind
+from condortui.state.daemons.deaths import kernel_daemon
 
 # To the kernel a job is condor_exec.exe, or a task in its slot's cgroup.
 _JOB_PROCESSES = ("exec", "slot")

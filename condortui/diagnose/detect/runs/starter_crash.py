@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from math import inf
 
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.diagnose.detect.reasons import kernel_daemon, sender_in, signal_in, who_signalled
+from condortui.diagnose.detect.reasons import who_signalled
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import Killed, StarterDied
@@ -17,6 +17,7 @@ from condortui.model.identity import Identity
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.jobs.runs import EXECUTE_SIDE
+from condortui.state.daemons.deaths import kernel_daemon, sender_in, signal_in
 
 _SAME_DEATH = 5
 
