@@ -1,14 +1,13 @@
 """For sharing: one page with no scripts and nothing to fetch."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from html import escape
-from importlib.resources import files
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from condortui.export import changes, outline, tables
-from condortui.model.advice import Command, parts_of
+from condortui.model.advice import parts_of
 from condortui.model.condor.job import Job, Run, Status
-from condortui.model.finding import Finding
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import brief
 from condortui.views.events import events
@@ -16,7 +15,7 @@ from condortui.views.hosts import HostRow
 from condortui.views.job_facts import short_command, shown_status
 from condortui.views.jobs import brief_timeline
 from condortui.views.labels import Labels
-from condortui.views.problems.problems import Problem, mark_of
+from condortui.views.problems.problems import mark_of
 from condortui.views.problems.silences import silence_note
 from condortui.views.report import Report
 from condortui.views.slots import board
@@ -27,15 +26,12 @@ from condortui.views.times import time_of_day
 
 _MOST_JOBS = 200
 _MOST_SLOTS = 2000
-_MOST_JOB_LINKS = 30
-_MOST_EVIDENCE = 5
 _MOST_RUNS = 50
 _MOST_TIMELINE_ROWS = 100
 _LONGEST_COMMAND = 60  # In a job's summary. Its details have the whole command.
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
-_Anchors = dict[str | None, str]
-"""For each job on the page, the id of its element."""
+_HTML = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+_HTML.globals.update(outline=outline, changes=changes, mark_of=mark_of, silence_note=silence_note, parts_of=parts_of)
 
 
 class _TableRow(NamedTuple):
@@ -44,112 +40,24 @@ class _TableRow(NamedTuple):
 
 
 def render(report: Report) -> str:
-    title = escape(outline.headline(report))
-    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    head = (
-        '<meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{title}</title><style>{style}</style>"
-    )
-    body = "\n".join(_body(report))
-    return f'<!doctype html>\n<html lang="en"><head>{head}</head><body><h1>{title}</h1>\n{body}\n</body></html>\n'
-
-
-def _body(report: Report) -> Iterator[str]:
-    labels = report.labels
-    # Jobs with a problem come first, and completed jobs last.
+    labels, slots, user_tables = report.labels, report.slots, tables.user_tables(report)
+    # Jobs with a problem come first, and completed jobs last. If slots must be left out, the stuck ones come first.
     jobs = sorted(report.jobs, key=lambda job: (job.id not in report.blames, shown_status(job) == Status.COMPLETED))
-    anchors = {job.id: f"job-{index}" for index, job in enumerate(jobs[:_MOST_JOBS])}
-
-    for line in outline.unseen_lines(report):
-        yield f'<p class="unseen">Not seen: {escape(line)}</p>'
-    yield _small_print([*outline.totals(report), *report.notes])
-
-    if report.changes:
-        items = "".join(f"<li>{escape(line)}</li>" for line in changes.lines(report.changes, labels))
-        yield f"<h2>{changes.heading(report.changes)}</h2><ul>{items}</ul>"
-
-    yield "<h2>Problems</h2>"
-    if not report.problems:
-        yield f"<p>{outline.all_clear(report)}</p>"
-    for problem in report.problems:
-        yield _problem(report, problem, anchors)
-
-    yield from _users(report)
-
-    yield "<h2>Slots</h2>"
-    yield from _slots(report.slots, labels)
-
-    yield "<h2>Jobs</h2>"
-    for job in jobs[:_MOST_JOBS]:
-        yield _job(report, job, anchors[job.id])
-    if len(jobs) > _MOST_JOBS:
-        yield f"<p>{outline.more(len(jobs) - _MOST_JOBS, 'job')}</p>"
-
-    yield "<h2>Hosts</h2>"
-    hosts = (_host(host, report.host_figures[host.name], labels) for host in report.hosts)
-    yield _table(("Host", "Logs", *HOST_HEADINGS, "Version", "Zone", "Daemons"), hosts)
-
-
-def _problem(report: Report, problem: Problem, anchors: _Anchors) -> str:
-    root, labels = problem.root, report.labels
-    facts = [outline.facts(root, labels)]
-    if note := silence_note(root, labels):
-        facts.append(note)
-    if problem.symptoms:
-        facts.append(f"└ {problem.beneath}")
-    evidence = "\n".join(outline.evidence_lines(report, root, _MOST_EVIDENCE))
-    parts = [
-        f"<h3>{mark_of(root)} {escape(outline.title(root))}</h3>",
-        _small_print(facts),
-        f"<p><b>Cause</b> {escape(root.cause)}</p>",
-        _clues(root.clues) if root.clues else "",
-        f"<p><b>Fix</b> {_advice(root.advice)}</p>",
-        f"<pre>{escape(evidence)}</pre>",
-    ]
-    if jobs := [job_id for job_id in root.jobs[:_MOST_JOB_LINKS] if job_id in anchors]:
-        links = " ".join(f'<a href="#{anchors[job_id]}">{escape(labels.job(job_id))}</a>' for job_id in jobs)
-        parts.append(f"<p><b>Jobs</b> {links}</p>")
-    return f'<section class="problem {_problem_class(root)}">{"".join(parts)}</section>'
-
-
-def _clues(clues: Iterable[str]) -> str:
-    items = "".join(f"<li>{escape(clue)}</li>" for clue in clues)
-    return f'<div class="muted"><p><b>Clues</b> {outline.ABOUT_CLUES}</p><ul>{items}</ul></div>'
-
-
-def _problem_class(root: Finding) -> str:
-    """Only a problem that somebody must act on has the colour of its severity."""
-    if not root.active:
-        return "resolved"
-    return "silenced" if root.silenced else root.severity
-
-
-def _advice(advice: str) -> str:
-    return "".join(
-        f"<code>{escape(part.line)}</code>" if isinstance(part, Command) else escape(part) for part in parts_of(advice)
+    if len(slots) > _MOST_SLOTS:
+        slots = sorted(slots, key=lambda slot: not slot.is_stuck)
+    return _HTML.get_template("page.html").render(
+        report=report,
+        labels=labels,
+        user_tables=[(table.headings, [_TableRow("", row) for row in table.rows]) for table in user_tables],
+        legend=tables.legend_of(user_tables),
+        slots=[_slot(slot, labels) for slot in slots[:_MOST_SLOTS]],
+        slots_left_out=len(slots) - _MOST_SLOTS,
+        jobs=[(job, _program(job), _bars(report, job), _timeline(report, job)) for job in jobs[:_MOST_JOBS]],
+        jobs_left_out=len(jobs) - _MOST_JOBS,
+        anchors={job.id: f"job-{index}" for index, job in enumerate(jobs[:_MOST_JOBS])},
+        host_headings=("Host", "Logs", *HOST_HEADINGS, "Version", "Zone", "Daemons"),
+        hosts=[_host(host, report.host_figures[host.name], labels) for host in report.hosts],
     )
-
-
-def _users(report: Report) -> Iterator[str]:
-    shown = tables.user_tables(report)
-    if shown:
-        yield "<h2>Users</h2>"
-    for table in shown:
-        yield _table(table.headings, (_TableRow("", row) for row in table.rows))
-    if legend := tables.legend_of(shown):
-        yield _small_print([legend])
-
-
-def _slots(slots: list[SlotRow], labels: Labels) -> Iterator[str]:
-    """If some must be left out, the stuck slots come first."""
-    left_out = len(slots) - _MOST_SLOTS
-    if left_out > 0:
-        slots = sorted(slots, key=lambda slot: not slot.is_stuck)[:_MOST_SLOTS]
-    yield _table(("Slot", "State", "Size", "Job", "Owner", "Since", ""), (_slot(slot, labels) for slot in slots))
-    if left_out > 0:
-        yield f"<p>{outline.more(left_out, 'slot')}</p>"
 
 
 def _slot(slot: SlotRow, labels: Labels) -> _TableRow:
@@ -171,21 +79,12 @@ def _host(host: HostRow, figures: HostFigures, labels: Labels) -> _TableRow:
     return _TableRow("" if host.is_seen else "error", cells)
 
 
-def _job(report: Report, job: Job, anchor: str) -> str:
-    labels = report.labels
-    summary = f"<b>{escape(labels.job(job.id))}</b> {escape(job.owner or '')} · {escape(report.verdict(job, labels))}"
-    if program := short_command(job):
-        summary += f' <span class="muted">{escape(brief(program, _LONGEST_COMMAND))}</span>'
-    lines = outline.job_lines(report, job)
-    facts = _small_print(lines) if lines else ""
-    runs = "".join(_runs(report, job))
-    table = _table((), (_event(row, labels) for row in brief_timeline(report.pool, job, most=_MOST_TIMELINE_ROWS)))
-    start_tag = "<details open>" if report.one_job else "<details>"
-    return f'{start_tag}<summary>{summary}</summary><div id="{anchor}">{facts}{runs}{table}</div></details>'
+def _program(job: Job) -> str:
+    return brief(short_command(job) or "", _LONGEST_COMMAND)
 
 
-def _runs(report: Report, job: Job) -> Iterator[str]:
-    """Each run as a bar, on a time axis that they share."""
+def _bars(report: Report, job: Job) -> Iterator[tuple[str, str, str, str]]:
+    """Each run's words, CSS class, left edge and width, on a time axis that they share."""
     runs = job.runs[-_MOST_RUNS:]
     if not runs:
         return
@@ -196,9 +95,7 @@ def _runs(report: Report, job: Job) -> Iterator[str]:
     for number, run in enumerate(runs, first_number):
         left = (run.start - start) / span
         width = max(0.0, (run.end or report.now) - run.start) / span
-        bar = f'<i class="{_bar_class(run)}" style="left:{left:.1%};width:{width:.1%}"></i>'
-        words = escape(outline.run_line(number, run, report.labels))
-        yield f'<div class="run"><span>{words}</span><div class="axis">{bar}</div></div>'
+        yield outline.run_line(number, run, report.labels), _bar_class(run), f"{left:.1%}", f"{width:.1%}"
 
 
 def _bar_class(run: Run) -> str:
@@ -207,22 +104,7 @@ def _bar_class(run: Run) -> str:
     return run.ending or "running"
 
 
-def _event(row: events.EventRow, labels: Labels) -> _TableRow:
-    log = row.event.log
-    words = f"{events.GLYPHS[row.severity]} {row.summary}"
-    return _TableRow(row.severity, (time_of_day(row.time), labels.host(log.host), log.daemon, words))
-
-
-def _small_print(lines: list[str]) -> str:
-    return f'<p class="muted">{"<br>".join(map(escape, lines))}</p>'
-
-
-def _table(headings: Sequence[str], rows: Iterable[_TableRow]) -> str:
-    parts = []
-    if headings:
-        cells = "".join(f"<th>{heading}</th>" for heading in headings)
-        parts.append(f"<tr>{cells}</tr>")
-    for row in rows:
-        cells = "".join(f"<td>{escape(cell)}</td>" for cell in row.cells)
-        parts.append(f'<tr class="{row.css_class}">{cells}</tr>')
-    return f"<table>{''.join(parts)}</table>"
+def _timeline(report: Report, job: Job) -> Iterator[_TableRow]:
+    for row in brief_timeline(report.pool, job, most=_MOST_TIMELINE_ROWS):
+        log, words = row.event.log, f"{events.GLYPHS[row.severity]} {row.summary}"
+        yield _TableRow(row.severity, (time_of_day(row.time), report.labels.host(log.host), log.daemon, words))

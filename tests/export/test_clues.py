@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from condortui import export
 from condortui.alerts.change import ProblemChange, What, as_input, as_json
-from condortui.views.report import report
 from tests import helpers
+from tests.export.reading import rendered
 from tests.export.test_json import VALIDATOR
 from tests.samples import DENIAL
 from tests.ui.screen import console
@@ -19,10 +18,6 @@ def denied(clues):
     engine = helpers.engine_of({"ep1/StartLog": f"10:00:00 {DENIAL}x"})
     engine.pool.findings = [replace(finding, clues=clues) for finding in engine.pool.findings]
     return engine
-
-
-def rendered(engine, form):
-    return export.render(report(engine.pool, "", "saved", engine.now), form).decode()
 
 
 def assert_in_order(text, *pieces):
