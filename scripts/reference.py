@@ -3,11 +3,10 @@
 from dataclasses import is_dataclass
 from inspect import getdoc, isfunction
 from pathlib import Path
-from typing import Any, get_args, get_type_hints
 
+from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import Rule
 from condortui.diagnose.link import topics
 from condortui.ui.keys import KEYS, Keymap
 
@@ -15,27 +14,17 @@ DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- `make docs` writes the rest of this page. -->\n"
 
 
-def topics_of(rule: Rule[Any], method: str) -> set[type]:
-    """Those that the method's return type names. mypy holds the method to them."""
-    if getattr(type(rule), method) is getattr(Rule, method):
-        return set()
-    (item,) = get_args(get_type_hints(getattr(rule, method))["return"])
-    return set(get_args(item) or [item])
-
-
 def _first_line(value: object) -> str:
     return (getdoc(value) or "").partition("\n")[0]
 
 
 def _rule_reference() -> str:
-    text = "## Topics\n\n| Topic | Means | Explained by | Asked about by |\n|---|---|---|---|\n"
+    text = "## Topics\n\n| Topic | Means |\n|---|---|\n"
     for name, topic in vars(topics).items():
         if is_dataclass(topic) and topic.__module__ == topics.__name__:
-            explainers = ", ".join(rule.kind for rule in RULES if topic in topics_of(rule, "explains"))
-            askers = ", ".join(rule.kind for rule in RULES if topic in topics_of(rule, "asks"))
-            text += f"| `{name}` | {_first_line(topic)} | {explainers} | {askers} |\n"
+            text += f"| `{name}` | {_first_line(topic)} |\n"
     text += "\n## What a rule can ask the scene\n\n| Method | Gives |\n|---|---|\n"
-    for name, method in vars(Scene).items():
+    for name, method in (vars(JobScene) | vars(Scene)).items():
         if isfunction(method) and not name.startswith("_"):
             text += f"| `{name}` | {_first_line(method)} |\n"
     return text

@@ -1,15 +1,25 @@
 """The table of causes and the rules must agree, or a link that one of them declares would never be made."""
 
+from typing import get_args, get_type_hints
+
 import pytest
 
 from condortui.diagnose.detect.rules import RULES
+from condortui.diagnose.detect.sign import Rule
 from condortui.diagnose.link import causes, topics
 from condortui.diagnose.link.causes import ANY, CAUSES, IN_ONE_RUN, CausalTable, Link
-from scripts.reference import topics_of
 
 KINDS = {rule.kind for rule in RULES}
 TABLE = CausalTable(KINDS)
 each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.kind)
+
+
+def topics_of(rule, method):
+    """Those that the method's return type names. mypy holds the method to them."""
+    if getattr(type(rule), method) is getattr(Rule, method):
+        return set()
+    (item,) = get_args(get_type_hints(getattr(rule, method))["return"])
+    return set(get_args(item) or [item])
 
 
 def test_the_table_names_only_kinds_that_exist():
