@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from condortui.diagnose.detect.job_scene import Asked, JobScene
@@ -63,12 +64,13 @@ class Diagnosis:
             yield
         trees = []
         for root in groups.roots:
-            trees.append((yield from findings_of(root, scene)))
-        trees.sort(key=lambda tree: rank(tree[0]))
+            tree = yield from findings_of(root, scene)
+            trees.append((rank(root, tree[0]), tree))
+        trees.sort(key=itemgetter(0))
         failed_by_themselves = own_faults(groups.roots, pool)
         yield
         pool.own_faults, pool.waits = failed_by_themselves, verdicts_of_idle_jobs(scene)
-        pool.findings = [finding for tree in trees for finding in tree]
+        pool.findings = [finding for _, tree in trees for finding in tree]
 
     def _review_changed_jobs(self, scene: Scene) -> Iterator[None]:
         jobs = self._pool.jobs

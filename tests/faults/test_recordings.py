@@ -1,13 +1,17 @@
 import json
+import re
 
 import pytest
 
+from condortui.diagnose.tell import findings
 from condortui.export import check
+from condortui.model.advice import parts_of
 from tests.faults.recordings import BUNDLES, recordings
 from tests.helpers import problems, run, snapshot
 from tests.live import desk, trial
 from tests.resolved import resolved_but_said_to_stand
 
+A_KNOB = re.compile(r"(?<![\w/$(.-])[A-Z][A-Z0-9_]{2,}(?![\w/(-])")
 RECORDINGS = recordings()
 NO_ALARM_BY_DESIGN = {
     "sweep-segfaults": "a cluster that fails on every host is its owner's business",
@@ -17,6 +21,27 @@ NO_ALARM_BY_DESIGN = {
     "drain-never-lifted-and-one-job-on-hold": "someone meant the drain",
 }
 """Their answers ask for an alarm, and count as misses. docs/limits.md tells users of each."""
+
+
+@pytest.fixture(autouse=True)
+def each_knob_that_a_story_names_is_declared(monkeypatch):
+    """Otherwise its finding would lack the knob's value, file and line."""
+    with_config, undeclared = findings.with_config, set()
+
+    def watched(story, faulty, ended, scene):
+        told, settings = with_config(story, faulty, ended, scene)
+        declared = {knob.upper() for knob in (*story.knobs, *(one.setting.knob for one in settings))}
+        quoted = " ".join(one.setting.value for one in settings)
+        if config := scene.config(faulty[0] if faulty else None):
+            text = f"{story.summary} {story.cause} {' '.join(p for p in parts_of(story.advice) if isinstance(p, str))}"
+            sources = {knob: config.source_of(knob) for knob in A_KNOB.findall(text) if knob not in quoted}
+            named = {knob for knob, source in sources.items() if source and source.place not in text}
+            undeclared.update((story.what, knob) for knob in named - declared)
+        return told, settings
+
+    monkeypatch.setattr(findings, "with_config", watched)
+    yield
+    assert not undeclared
 
 
 def checked(bundle, folder):

@@ -105,10 +105,6 @@ class Story(NamedTuple):
     def summary(self) -> str:
         return f"{self.what}: {self.why}" if self.why else self.what
 
-    @property
-    def text(self) -> str:
-        return f"{self.summary} {self.cause} {self.advice}"
-
 
 class Rule(Generic[OwnSign]):
     """One kind of finding. The subclass's docstring is its entry in docs/findings.md."""

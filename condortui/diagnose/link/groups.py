@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import PLANNED_AFTERMATH, AnySign, Rule, Standing, Topic
+from condortui.diagnose.detect.sign import PLANNED_AFTERMATH, AnySign, Rule, Standing, Topic, Vagueness
 from condortui.diagnose.link.causes import CausalTable
 from condortui.diagnose.link.spans import Spans
 from condortui.diagnose.link.topics import (
@@ -23,6 +23,7 @@ from condortui.model.condor.job import Account
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
+from condortui.state.daemons.lives import SLACK
 
 _LAST_WORDS = 90  # Seconds before and after a fault in which an error on the same host belongs to it.
 _LAST_WORDS_AT_MOST = 86400
@@ -38,10 +39,16 @@ class Group:
     parent: "Group | None"
     signs: list[AnySign] = field(default_factory=list)
     children: list["Group"] = field(default_factory=list)
+    earlier_lines: list[AnySign] = field(default_factory=list)  # Unfamiliar errors on its hosts. They are only clues.
 
     @property
     def is_worth_reporting(self) -> bool:
-        return bool(self.children) or any(sign.standing is not Standing.ONLY_AS_CAUSE for sign in self.signs)
+        has_more = bool(self.children or self.earlier_lines)
+        return has_more or any(sign.standing is not Standing.ONLY_AS_CAUSE for sign in self.signs)
+
+    @property
+    def is_unfamiliar(self) -> bool:
+        return self.rule.vagueness(self.signs) is Vagueness.UNFAMILIAR
 
     @property
     def is_planned(self) -> bool:
@@ -76,8 +83,10 @@ class Groups:
         known: dict[Hashable, Group] = {}  # An id takes long to work out, and a storm has very many signs.
         placed = []
         for sign in signs:
-            parent = self._cause_of(sign, rule, is_of_runs)
-            if _stands(sign, parent):
+            parent, topic = self._cause_of(sign, rule, is_of_runs)
+            if parent and isinstance(topic, TroubleOn) and _is_an_earlier_line(sign, rule, parent):
+                parent.earlier_lines.append(sign)
+            elif _stands(sign, parent):
                 key = sign.key, parent or sign.incident
                 if (group := known.get(key)) is None:
                     group = known[key] = self._group_for(sign, rule, parent)
@@ -104,17 +113,18 @@ class Groups:
                 parent.children.append(self._by_id[group_id])
         return self._by_id[group_id]
 
-    def _cause_of(self, sign: AnySign, rule: Rule[Any], is_of_runs: bool) -> Group | None:
+    def _cause_of(self, sign: AnySign, rule: Rule[Any], is_of_runs: bool) -> tuple[Group | None, Topic]:
+        """And the topic that ties them, unless it is the sign's own run."""
         if is_of_runs and sign.run and (group := self._of_run.get(sign.run.accounts[0])):
-            return group
+            return group, None
         for topic in chain(rule.asks(sign, self._scene), _asked_last(sign, rule)):
             if not isinstance(topic, SameRun):
                 group = self._latest_to_explain(topic, sign, rule)
             else:
                 group = self._of_run.get(topic.account) if is_of_runs else None
             if group:
-                return group
-        return None
+                return group, topic
+        return None, None
 
     def _latest_to_explain(self, topic: Topic, sign: AnySign, rule: Rule[Any]) -> Group | None:
         if (by_kind := self._spans.get(topic)) is None:
@@ -150,6 +160,11 @@ class Groups:
         if sign.severity is Severity.INFO or not (sign.is_current or sign.severity is Severity.ERROR):
             return False
         return isinstance(topic, HostDown | CannotUpdate | TooFewSlots) and self._scene.has_log(topic.host, "startd")
+
+
+def _is_an_earlier_line(sign: AnySign, rule: Rule[Any], fault: Group) -> bool:
+    """What began before a fault cannot follow from it."""
+    return sign.first < fault.signs[0].first - SLACK and rule.vagueness([sign]) is Vagueness.UNFAMILIAR
 
 
 def _stands(sign: AnySign, cause: Group | None) -> bool:

@@ -1,149 +1,146 @@
-"""Explains a problem that no rule could: by the daemon's last words, and by the host's config."""
+"""Sorts what happened near a problem: what is tied to the fault joins its story, and the rest are clues."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from typing import NamedTuple
 
-from condortui.diagnose.detect.daemons.unfamiliar_error import UnfamiliarError
 from condortui.diagnose.detect.notices import noticed, story_of
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import AnySign, Story
+from condortui.diagnose.detect.sign import Story
 from condortui.diagnose.link.groups import Group
-from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY, quoted, sentences
-from condortui.diagnose.tell.suspects import Wordings, config_sentences
+from condortui.diagnose.tell.knobs import set_in
+from condortui.diagnose.tell.last_words import Nearby, lines_near
+from condortui.diagnose.tell.phrases import clock_time, quoted, sentences
+from condortui.diagnose.tell.remedies import release
+from condortui.diagnose.tell.suspects import Inquiry, Suspect, complaint_of
+from condortui.diagnose.tell.ties import has_value_in, knobs_in
+from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno
 from condortui.model.finding import Scope
 from condortui.model.logs.event import Event
-from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.logs.kinds import Severity
 from condortui.model.logs.notice import Notice
-from condortui.model.logs.templates import tells_why
+from condortui.model.logs.templates import template_of
 from condortui.model.words import brief
 
 _FROM_A_HOOK = re.compile(r"\(\w+ Failure\): (?P<words>.+)")
-_SIGNS_SEARCHED = 10
-_LINES_SEARCHED = 100
-_NEAR = 4000  # Characters of log, which is a screenful.
-_BEFORE, _AFTER = 90, 5  # Seconds.
-_SUMMARY_CLUE = 80
-_CAUSE_CLUE = 300
+_LINES_AS_CLUES = 3
+_IN_A_SUMMARY = 80
+_IN_A_SENTENCE = 300
 _MOST_PROSE = 900  # Characters of summary, cause and advice together. More is no longer a diagnosis.
 
 
-def last_words(root: Group, scene: Scene) -> Event | None:
-    """Of the errors, hints and notices that belong to an unexplained problem, the first that tells a cause."""
-    if not root.rule.is_unexplained(root.signs):
-        return None
+class Weighed(NamedTuple):
+    story: Story
+    clues: tuple[str, ...] = ()
+    line: Event | None = None  # The one that joined the story, and so is evidence.
+    blames_config: bool = False
+
+
+def weigh(story: Story, root: Group, scene: Scene) -> Weighed:
+    signs, near = root.signs, lines_near(root, scene)
+    is_harmless = root.is_planned or all(sign.severity is Severity.INFO or sign.downtime for sign in signs)
+    story, line = _with_a_line(story, root, near, scene)
+    clues = [_as_a_clue(one, scene) for one in _untold(near, line, root)[:_LINES_AS_CLUES]]
+    if is_harmless:
+        return Weighed(story, tuple(clues), line)
+
+    last_words = line.body if line else ""
+    lines = "\n".join(
+        [signs[-1].detail, last_words, *(one.body for sign in (signs[0], signs[-1]) for one in sign.evidence)]
+    )
+    inquiry = Inquiry(root, story, lines, scene)
+    is_unexplained = root.rule.is_unexplained(signs)
+    if culprits := inquiry.culprits(is_explained_by_a_line=bool(line)):
+        story = _with_culprits(story, culprits, inquiry, root, scene)
+    elif not Advice(story.advice).cites:
+        mentioned = (Advice(" ", set_in(one, scene)) for one in inquiry.mentioned()[:1])
+        story = _fitting(story._replace(advice=Advice(story.advice, *mentioned)), story)
+    story = story._replace(knobs=(*story.knobs, *knobs_in(lines if is_unexplained else last_words)))
+    if is_unexplained and (config := scene.config(signs[0].host)):
+        with_values = [one for one in config.set_in_files() if has_value_in(one, lines) and "/" in one.value]
+        with_values.sort(key=lambda setting: -len(setting.value))
+        story = story._replace(knobs=(*story.knobs, *(setting.knob for setting in with_values[:1])))
+        if config.stops_daemons:
+            story = _with_cause(story, *complaint_of(signs[0].host, scene))
+        elif signs[-1].is_current:
+            clues += complaint_of(signs[0].host, scene)
+    return Weighed(story, (*clues, *inquiry.clues(culprits)), line, bool(culprits))
+
+
+def _with_a_line(story: Story, root: Group, near: list[Nearby], scene: Scene) -> tuple[Story, Event | None]:
     faulty = {sign.host for sign in root.signs}
-    lines = [*_unfamiliar_beneath(root), *_hints_beside(root.signs, scene), *_notices_at(root.signs, scene)]
+    for line, is_tied, _ in near if root.rule.is_unexplained(root.signs) else ():
+        # Once the reason is known, what the other end logged is only what followed.
+        if is_tied and (line.log.host in faulty or not story.why):
+            return _with_last_words(story, line, scene), line
+    for line, is_tied, is_just_above in near:
+        # A daemon copies to its log what a hook of the site's printed, which says more than that the hook failed.
+        if is_tied and (found := _FROM_A_HOOK.match(line.reason)):
+            return _with_cause(story, f"The hook printed: {quoted(found['words'], _IN_A_SENTENCE)}"), line
+        # A line that a rule knows often says only what failed. The system's own reason is then on the line before it.
+        if is_just_above and Errno.worded_in(line.reason) and not _has_an_errno(story, root):
+            words = quoted(line.reason, _IN_A_SENTENCE)
+            return _with_cause(story, f"Just before that, the {line.log.daemon} logged: {words}"), line
+    return story, None
 
-    # Either end of a run may be at fault, and the end that met a system error is the likelier.
-    in_runs = (
-        line for sign in root.signs[:_SIGNS_SEARCHED] if sign.run for line in sign.run.events(Kind.UNFAMILIAR_ERROR)
+
+def _untold(near: list[Nearby], told: Event | None, root: Group) -> list[Event]:
+    """One line for each wording that neither the story nor a symptom gives."""
+    of_symptoms = (sign.evidence[0] for group in root.descendants() if group.is_unfamiliar for sign in group.signs[:1])
+    known = {template_of(line.body) for line in (told, *of_symptoms) if line}
+    firsts: dict[str, Event] = {}
+    for one in near:
+        firsts.setdefault(template_of(one.line.body), one.line)
+    return [line for template, line in firsts.items() if template not in known]
+
+
+def _has_an_errno(story: Story, root: Group) -> bool:
+    return bool(story.errno or Errno.worded_in(root.signs[-1].detail))
+
+
+def _with_last_words(story: Story, line: Event, scene: Scene) -> Story:
+    """A story that has a reason keeps it in its summary."""
+    if isinstance(line.message, Notice):
+        known = story_of([noticed([line])], scene)
+        story, advice = story._replace(knobs=(*known.knobs, *story.knobs)), Advice(known.advice, " ", story.advice)
+    else:
+        advice = Advice("" if story.why else "Start with what that line names. ", story.advice)
+    told = _with_cause(
+        story, f"The {_teller(line, scene)} logged this at the time: {quoted(line.body, _IN_A_SENTENCE)}"
     )
-    with_errno = {(line.log, line.seq) for line in in_runs if Errno.worded_in(line.body)}
-
-    def how_late_and_vague(line: Event) -> tuple[bool, bool, bool, float, int]:
-        is_elsewhere = line.log.host not in faulty
-        return (
-            (line.log, line.seq) not in with_errno,
-            is_elsewhere,
-            not tells_why(line.body),
-            scene.time(line),
-            line.seq,
-        )
-
-    return min(lines, key=how_late_and_vague, default=None)
+    told = told._replace(why=story.why or brief(line.body, _IN_A_SUMMARY).rstrip(" :."))
+    return _fitting(told._replace(advice=advice), told)
 
 
-def _unfamiliar_beneath(root: Group) -> Iterator[Event]:
-    for group in root.descendants():
-        if group.rule.kind == UnfamiliarError.kind:
-            yield from (sign.evidence[0] for sign in group.signs)
+def _with_culprits(story: Story, culprits: list[Suspect], inquiry: Inquiry, root: Group, scene: Scene) -> Story:
+    """The rule's own advice follows if there is room, unless it was for the job's owner."""
+    is_a_jobs = root.rule.scope(root.signs) is Scope.JOB
+    if not is_a_jobs and any(one.setting.knob in story.knobs and not one.change for one in culprits):
+        # The rule has compared the hosts for itself, and knows better which of them to change.
+        return _fitting(_with_cause(story, *inquiry.cause(culprits)), _with_cause(story, *inquiry.cause(culprits[:1])))
+    tellings = []
+    for some in (culprits[:count] for count in range(len(culprits), 0, -1)):
+        told, advice = _with_cause(story, *inquiry.cause(some)), inquiry.advice(some)
+        if not is_a_jobs:
+            tellings.append(told._replace(advice=Advice(advice, " If that is as it should be: ", story.advice)))
+        tellings.append(told._replace(advice=Advice(advice, release(Who(root.signs, scene)))))
+    return _fitting(*tellings)
 
 
-def _errno_beneath(root: Group, story: Story) -> list[Wordings]:
-    """A line that a rule knows often says only what failed. The system's own reason is then on the line before it."""
-    told = story.text
-    if Errno.worded_in(told):
-        return []
-    own = [line for sign in root.signs[:_SIGNS_SEARCHED] for line in sign.evidence]
-    for line in islice(_unfamiliar_beneath(root), _LINES_SEARCHED):
-        if any(_is_just_above(line, one) for one in own) and Errno.worded_in(line.reason):
-            return [[f"Just before that, the {line.log.daemon} logged: {quoted(line.reason, _CAUSE_CLUE)}"]]
-    return []
+def _with_cause(story: Story, *more: str) -> Story:
+    return story._replace(cause=sentences(story.cause, *more), is_a_mystery=False)
 
 
-def _program_output_beneath(root: Group) -> list[Wordings]:
-    """A daemon copies to its log what a hook of the site's printed, which says more than that the hook failed."""
-    for line in islice(_unfamiliar_beneath(root), _LINES_SEARCHED):
-        if found := _FROM_A_HOOK.match(line.reason):
-            return [[f"The hook printed: {quoted(found['words'], _CAUSE_CLUE)}"]]
-    return []
+def _fitting(*tellings: Story) -> Story:
+    """The first that is short enough, or else the last."""
+    fitting = (one for one in tellings if len(one.summary) + len(one.cause) + len(one.advice) <= _MOST_PROSE)
+    return next(fitting, tellings[-1])
 
 
-def _hints_beside(signs: list[AnySign], scene: Scene) -> list[Event]:
-    """Those that first came with the trouble, just above one of its own lines."""
-    searched = (*signs[:_SIGNS_SEARCHED], signs[-1])
-    own = [line for sign in searched for line in sign.evidence]
-    own += [line for sign in searched if sign.run for line in sign.run.events(Kind.STARTER_FAILED)]
-    logs = {line.log for line in own}
-    hints = (burst.first for burst in scene.faults.of(Kind.HINT) if burst.first.log in logs)
-    return [hint for hint in hints if any(_is_just_above(hint, line) for line in own)]
+def _as_a_clue(line: Event, scene: Scene) -> str:
+    return f"At {clock_time(scene.time(line))} the {_teller(line, scene)} logged: {quoted(line.body, _IN_A_SENTENCE)}"
 
 
-def _notices_at(signs: list[AnySign], scene: Scene) -> Iterator[Event]:
-    """Known warnings that the faulty host began to log as the trouble began. They are findings of their own too."""
-    faulty, began = {sign.host for sign in signs}, min(sign.first for sign in signs)
-    for burst in scene.faults.of(Kind.NOTICE):
-        line, notice = burst.first, burst.first.message
-        if not isinstance(notice, Notice) or notice.is_common or notice.is_a_guard:
-            continue
-        if notice.scope is Scope.POOL and line.log.host in faulty and -_AFTER <= began - scene.time(line) <= _BEFORE:
-            yield line
-
-
-def _is_just_above(one: Event, other: Event) -> bool:
-    return one.log is other.log and 0 < other.seq - one.seq <= _NEAR and other.stamp - one.stamp <= 1
-
-
-def with_clues(story: Story, root: Group, words: Event | None, scene: Scene) -> Story:
-    if words:
-        story = _with_last_words(story, words, {sign.host for sign in root.signs}, scene)
-    signs: list[AnySign] = root.signs
-    is_harmless = not root.children and all(sign.severity is Severity.INFO for sign in signs)
-    if is_harmless or root.is_planned:
-        return story
-    lines = [event.text for event in (words, *signs[0].evidence, *signs[-1].evidence) if event]
-    # A job's own fault may yet follow from a change on its host, but a host's oddities would only distract from it.
-    is_unexplained = root.rule.is_unexplained(signs) and root.rule.scope(signs) is Scope.POOL
-    additions = [
-        *([] if words else _errno_beneath(root, story)),
-        *_program_output_beneath(root),
-        *config_sentences(signs, " ".join(lines), story.text, is_unexplained, scene),
-    ]
-    for addition in additions:
-        room = _MOST_PROSE - len(story.text)
-        fitting = next((wording for wording in addition if len(wording) <= room), "")
-        story = story._replace(cause=sentences(story.cause, fitting))
-    return story
-
-
-def _with_last_words(story: Story, words: Event, faulty: set[str | None], scene: Scene) -> Story:
-    """A summary that gives a reason after a colon keeps it, and its advice. The line is then only a further clue."""
-    teller = f"The {words.log.daemon} on {scene.name(words.log.host, scene.role(words.log.daemon))}"
-    line = quoted(words.body, _CAUSE_CLUE)
-    if isinstance(words.message, Notice) and words.log.host in faulty:
-        advice = story_of([noticed([words])], scene).advice
-        if len(story.text) + len(line) + len(advice) <= _MOST_PROSE:
-            story = story._replace(advice=Advice(advice, " ", story.advice))
-    if ": " in story.summary:
-        if words.log.host not in faulty:
-            return story
-        return story._replace(cause=sentences(story.cause, f"{teller} also logged this at the time: {line}"))
-    cause = story.cause.replace(NO_LINE_SAYS_WHY, "").strip()
-    return Story(
-        f"{story.summary}: {brief(words.body, _SUMMARY_CLUE)}",
-        sentences(cause, f"{teller} logged this at the time, which may be the cause: {line}"),
-        Advice("Start with what that line names. ", story.advice),
-    )
+def _teller(line: Event, scene: Scene) -> str:
+    return f"{line.log.daemon} on {scene.name(line.log.host, scene.role(line.log.daemon))}"

@@ -1,6 +1,5 @@
 """Turns groups of signs into findings, and ranks them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Generator, Iterable
 from dataclasses import replace
@@ -8,17 +7,15 @@ from itertools import chain
 from posixpath import basename
 from typing import Any
 
-from condortui.diagnose.detect.daemons.daemon_warning import DaemonWarning
-from condortui.diagnose.detect.daemons.unfamiliar_error import UnfamiliarError
-from condortui.diagnose.detect.matching.no_match import NoMatch
-from condortui.diagnose.detect.policy.dag_failed import DagFailed
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import AnySign, Rule, Story, jobs_by_id
+from condortui.diagnose.detect.sign import AnySign, Rule, Story, Vagueness, jobs_by_id
 from condortui.diagnose.link.groups import Group
 from condortui.diagnose.tell.ce_advice import with_ce_commands
-from condortui.diagnose.tell.clues import last_words, with_clues
+from condortui.diagnose.tell.clues import Weighed, weigh
 from condortui.diagnose.tell.knobs import with_config
-from condortui.diagnose.tell.phrases import sentences
+from condortui.diagnose.tell.phrases import mid_sentence, sentences
+from condortui.diagnose.tell.ties import knobs_in
+from condortui.model.advice import Advice
 from condortui.model.condor.dag_files import dag_file
 from condortui.model.condor.job import Job, job_order
 from condortui.model.finding import Finding, Scope
@@ -30,7 +27,6 @@ _EARLY_SIGNS = 4
 _EARLY_LINES = 7
 _LATE_LINES = 3
 _ANSWERS = 4
-_ONLY_LINES = (UnfamiliarError.kind, DaemonWarning.kind)
 
 
 def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generator[None, None, list[Finding]]:
@@ -49,13 +45,14 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
     # A job's own fault goes with its jobs, whatever it made a host look like.
     has_gone = is_a_jobs and bool(own_jobs) and all(job.is_finished for job in own_jobs.values())
     blocks_work = not has_gone and any(one.active and one.severity is Severity.ERROR for one in beneath)
+    rule_of = {symptom.id: symptom.rule for symptom in group.descendants()}
     if is_a_jobs:
         # The job has left the queue, but its owner still has to correct it before the DAG can go on.
-        blocks_work = blocks_work or any(one.active and one.kind == DagFailed.kind for one in beneath)
+        blocks_work = blocks_work or any(one.active and rule_of[one.id].is_about_a_dag for one in beneath)
     is_active = blocks_work or not all(_is_resolved(sign, rule, scene) for sign in reversed(signs))
     if not is_active:
         # Lines that belong to an incident are resolved with it.
-        beneath = [replace(one, active=False) if has_gone or one.kind in _ONLY_LINES else one for one in beneath]
+        beneath = [replace(one, active=False) if has_gone or rule_of[one.id].is_only_a_line else one for one in beneath]
     yield
     jobs = sorted(dict.fromkeys(chain(own_jobs, *(finding.jobs for finding in beneath))), key=job_order)
     yield
@@ -65,18 +62,18 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
         peers = sorted({job.schedd for job in own_jobs.values() if job.schedd}, key=natural)
     times = _times(signs, beneath)
     yield
-    story, clue = rule.story(signs, scene), None
+    story = rule.story(signs, scene)
+    story = story._replace(knobs=(*story.knobs, *knobs_in(signs[-1].detail)))  # Stories quote that.
     yield
-    if group.parent is None:
-        aftermaths = (child.rule.aftermath(child.signs, scene) for child in group.children)
-        story = story._replace(cause=sentences(story.cause, next(filter(None, aftermaths), "")))
-        clue = last_words(group, scene)
-        story = with_clues(story, group, clue, scene)
-        if rule.scope(signs) is Scope.JOB:
-            story = _with_owners(story, signs)
-        if rule.kind != DagFailed.kind:
-            story = _with_nodes(story, own_jobs.values(), scene)
-    story, config = with_config(story, faulty, peers, scene)
+    weighed = Weighed(story) if group.parent else weigh(_with_aftermath(story, group, scene), group, scene)
+    story, scope = weighed.story, Scope.POOL if weighed.blames_config else rule.scope(signs)
+    if story.is_a_mystery:
+        story = story._replace(cause=sentences(story.cause, "No line says why."))
+    if group.parent is None and is_a_jobs and not story.names_the_owners:
+        story = _with_owners(story, signs)
+    if group.parent is None and not rule.is_about_a_dag:
+        story = _with_nodes(story, own_jobs.values(), scene)
+    story, config = with_config(story, faulty, None if is_active else signs[-1].last, scene)
     yield
     advice = with_ce_commands(story.advice, signs)
     yield
@@ -96,23 +93,32 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
         advice=advice,
         hosts=tuple(dict.fromkeys(faulty + peers)),
         jobs=tuple(jobs),
-        evidence=_evidence(signs, clue, scene),
+        evidence=_evidence(signs, weighed.line, scene),
         tally=rule.tally(signs),
         led_to=_led_to(group),
-        verdict=without_backticks(rule.verdict(signs, scene) or ""),
+        verdict=without_backticks(rule.verdict(signs, scene) or mid_sentence(story.summary)),
         answers=tuple(dict.fromkeys(excerpt for sign in signs[-_ANSWERS:] for excerpt in sign.answers))[-_ANSWERS:],
         config=config,
-        scope=rule.scope(signs),
+        scope=scope,
+        clues=tuple(map(without_backticks, weighed.clues)),
         downtimes=tuple(dict.fromkeys(sign.downtime for sign in signs if sign.downtime)),
     )
     return [finding, *beneath]
 
 
+def _with_aftermath(story: Story, group: Group, scene: Scene) -> Story:
+    for child in group.children:
+        if aftermath := child.rule.aftermath(child.signs, scene):
+            its_own = child.rule.story(child.signs, scene)
+            knobs = (*its_own.knobs, *(one.setting.knob for one in Advice(its_own.advice).cites))
+            return story._replace(cause=sentences(story.cause, aftermath), knobs=(*knobs, *story.knobs))
+    return story
+
+
 def _with_owners(story: Story, signs: list[AnySign]) -> Story:
     """The admin has to know whom to tell. A name inside a path, such as /home/alice, does not say that."""
     owners = sorted({job.owner for sign in signs for job in sign.all_jobs if job.owner}, key=natural)
-    words = {word.removesuffix("'s") for word in re.split(r"[\s,:;()]+|\.(?:\s|$)", story.text)}
-    if words.issuperset(owners):
+    if not owners:
         return story
     whose = "The owner is" if len(owners) == 1 else "The owners are"
     return story._replace(cause=sentences(story.cause, f"{whose} {listed(owners)}."))
@@ -138,19 +144,18 @@ def _is_resolved(sign: AnySign, rule: Rule[Any], scene: Scene) -> bool:
     return rule.mended(sign, scene) or (not sign.is_current and scene.has_lapsed(sign.host, sign.last))
 
 
-def rank(root: Finding) -> tuple[bool, bool, int, bool, bool, int, int, str]:
+def rank(group: Group, root: Finding) -> tuple[bool, bool, int, bool, bool, int, int, str]:
     """What is wrong now comes first. Then the more severe, the admin's before a user's, and what affects more work.
 
-    "No slot matches" with no reason given may be the symptom of anything else, so it comes after every other problem.
+    What may be the symptom of anything else, such as "no slot matches" with no reason, comes after every other problem.
     """
     needs_action = root.active and root.severity is not Severity.INFO
-    is_a_bare_symptom = root.kind == NoMatch.kind and not root.answers
-    is_unknown = root.kind == UnfamiliarError.kind
+    vagueness = group.rule.vagueness(group.signs)
     return (
         not needs_action,
-        is_a_bare_symptom,
+        vagueness is Vagueness.BARE_SYMPTOM,
         root.severity.rank,
-        is_unknown,
+        vagueness is Vagueness.UNFAMILIAR,
         root.scope is Scope.JOB,
         -len(root.jobs),
         -root.count,
@@ -169,11 +174,11 @@ def _is_dated(sign: AnySign) -> bool:
     return bool(sign.answers) or any(event.basis != UNDATED for event in sign.evidence)
 
 
-def _evidence(signs: list[AnySign], clue: Event | None, scene: Scene) -> tuple[Event, ...]:
+def _evidence(signs: list[AnySign], last_words: Event | None, scene: Scene) -> tuple[Event, ...]:
     """The first occurrences, which have the full reason, and the latest."""
     early = [event for sign in signs[:_EARLY_SIGNS] for event in sign.evidence][:_EARLY_LINES]
     late = signs[-1].evidence[-_LATE_LINES:]
-    unique = {(event.log, event.seq): event for event in (clue, *early, *late) if event}
+    unique = {(event.log, event.seq): event for event in (last_words, *early, *late) if event}
     return tuple(event for _, (event, _) in scene.pool.ordered((event, None) for event in unique.values()))
 
 

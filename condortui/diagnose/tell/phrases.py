@@ -5,9 +5,6 @@ from datetime import datetime
 from condortui.model.condor.job import Job
 from condortui.model.words import brief
 
-NO_LINE_SAYS_WHY = "No line says why."
-"""A story that admits this uses these words, so that a clue that is found later can take their place."""
-
 
 def number(job: Job | None) -> str:
     """As HTCondor's tools take it."""
@@ -21,6 +18,11 @@ def sentence(text: str) -> str:
 def opening(names: str) -> str:
     """Hosts at the start of a sentence. "the execute host" takes a capital, and a host's own name never does."""
     return sentence(names) if names.startswith(("the ", "this ", "a ", "an ")) else names
+
+
+def mid_sentence(summary: str) -> str:
+    """The reverse of `opening`."""
+    return summary[0].lower() + summary[1:] if summary.startswith(("The ", "A ", "Job ", "No ")) else summary
 
 
 def quoted(text: str, most: int = 500) -> str:

@@ -1,228 +1,248 @@
-"""Config as a suspect: knobs that the evidence names, what changed just before, and where a host is unlike others."""
+"""Config as a suspect: what changed just before a fault, and where its host is unlike those that work."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from math import inf
-from typing import NamedTuple, TypeVar
+from enum import IntEnum
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import AnySign
-from condortui.diagnose.tell.knobs import place, set_in, source_of
-from condortui.diagnose.tell.phrases import clock_time, quoted
+from condortui.diagnose.detect.sign import Story
+from condortui.diagnose.link.groups import Group
+from condortui.diagnose.tell import ties
+from condortui.diagnose.tell.phrases import clock_time, opening, quoted
+from condortui.diagnose.tell.remedies import RECONFIG
+from condortui.model.advice import Advice
 from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
+from condortui.model.finding import Scope
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, length_of_time, listed
 from condortui.pool.hosts.host import Host
-from condortui.pool.hosts.peers import Difference, differences, peers_of
-from condortui.state.daemons.lives import SLACK
+from condortui.pool.hosts.peers import Difference
+from condortui.state.config_changes import ConfigChange, change_before, differences_at, not_yet_read
 
-_JUST_BEFORE = 900
 _KNOBS_NAMED = 3
-_CHANGES_TOLD = 2
 _HOSTS_SEARCHED = 3
 _LONGEST_COMPLAINT = 250
 _LONGEST_VALUE = 120
-_SHORTEST_TELLING_VALUE = 6
-_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]{2,}")
-_A_PLACE = re.compile(r", line \d")
-_PART_OF_A_NAME = re.compile(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{3}|[A-Z]{3,}")
-_IN_MANY_NAMES = {"request", "target", "machine", "name", "total", "slot", "file", "methods"}
-
-_Knob = TypeVar("_Knob", Setting, Difference)
-
-Wordings = list[str]
-"""One sentence, the fullest first. The first that there is room for is used."""
+_AT_ONCE = 120  # Seconds from a change to the first sign of what it broke.
 
 
-class _Change(NamedTuple):
+class Tie(IntEnum):
+    """What ties a knob to a fault. The stronger is the greater."""
+
+    NONE = 0
+    NOTHING_WORKED_SINCE = 1
+    SHARED_BY_THE_FAILING = 2
+    SAME_SUBJECT = 3
+    NAMED = 4
+    GOVERNS = 5
+
+
+class Suspect(NamedTuple):
+    """With neither a change nor a difference, it is an edit that no daemon has logged reading."""
+
     host: Host
-    applied: float  # When a daemon read it.
-    by_restart: bool
-    settings: list[Setting]
+    setting: Setting  # With no file, if what is odd is that the host lacks it.
+    change: ConfigChange | None = None
+    difference: Difference | None = None
 
 
-def config_sentences(
-    signs: Sequence[AnySign], lines: str, story: str, is_unexplained: bool, scene: Scene
-) -> Iterator[Wordings]:
-    """The most telling first. Nothing is said that the story already gives."""
-    faulty = _with_config([sign.host for sign in signs], scene)
-    peers = _with_config([peer for sign in signs for peer in sign.peers], scene)
-    peers += _with_config(scene.collectors, scene)  # A change at the centre can show anywhere.
-    began = min(sign.first for sign in signs)
-    told = story
-    for host in faulty[:1] if is_unexplained else ():
-        for setting in _named_in(lines, host):
-            if place(setting) not in told:
-                told += place(setting)
-                yield [set_in(HostSetting(host.name, setting), scene)]
-        for sentence in _not_yet_read(host, told, lines, scene):
-            told += sentence
-            yield [sentence]
-    hosts = dict.fromkeys([*faulty, *peers]) if is_unexplained else faulty
-    changes = filter(None, (_change_before(host, began, scene) for host in hosts))
-    for index, change in enumerate(islice(changes, _CHANGES_TOLD if is_unexplained else 1)):
-        news = [setting for setting in change.settings if place(setting) not in told]
-        related = _most_related(news, lines)
-        if named := [setting for setting in change.settings if _is_named(setting, story)]:
-            # A story that gives no file is given the settings that it names, later.
-            related = [setting for setting in named if setting in news and _A_PLACE.search(story)]
-        if index == 0:
-            yield [_changed(change, some, began, scene) for some in _ever_fewer(related) or [[]]]
-        else:
-            name = scene.name(change.host.name, "another host")
-            yield [f"Just before it, {name} took in {_assignments(some)}." for some in _ever_fewer(related)]
-        told += " ".join(map(place, news))
-    for host in faulty[:1] if is_unexplained else ():
-        odd = [one for one in _differences(host, signs, scene) if not one.own or place(one.own) not in told]
-        odd.sort(key=lambda one: -_shared_words(one.knob, lines))
-        yield [_differs(host, some, scene) for some in _ever_fewer(odd)]
+class Inquiry:
+    """The suspects for one problem. `lines` are HTCondor's own words about it."""
+
+    def __init__(self, root: Group, story: Story, lines: str, scene: Scene) -> None:
+        self._signs, self._kind, self._story, self._lines, self._scene = root.signs, root.rule.kind, story, lines, scene
+        self._began = root.signs[0].first
+        self._is_the_pools = root.rule.scope(root.signs) is Scope.POOL
+        self._is_unexplained = self._is_the_pools and root.rule.is_unexplained(root.signs)
+        self._failing = list(dict.fromkeys(sign.host for sign in root.signs if sign.host))
+        self._faulty = _with_config(self._failing, scene)
+        self._peers = _with_config([peer for sign in root.signs for peer in sign.peers], scene)
+        self._suspects = sorted(self._find(), key=lambda one: -ties.shared_words(one.setting, lines))
+
+    def culprits(self, is_explained_by_a_line: bool) -> list[Suspect]:
+        """Those with the strongest tie to the fault. Where the story says why, a knob has to govern what failed."""
+        tied = self._ties
+        if not self._is_unexplained:
+            return [one for tie, one in tied if tie is Tie.GOVERNS][:_KNOBS_NAMED]
+        strongest = max((tie for tie, _ in tied), default=Tie.NONE)
+        if strongest < (Tie.SAME_SUBJECT if is_explained_by_a_line else Tie.NOTHING_WORKED_SINCE):
+            return []
+        found = [one for tie, one in tied if tie >= min(strongest, Tie.NAMED)]
+        if strongest >= Tie.SAME_SUBJECT:
+            return found[:_KNOBS_NAMED]
+        # Circumstance does not pick out one knob among many.
+        found = [one for one in found if one.difference] or found
+        return found if len(found) <= _KNOBS_NAMED else []
+
+    def mentioned(self) -> list[HostSetting]:
+        """What the lines are about. A hook that fails is worth pointing to, though its knob is right."""
+        found = (one for tie, one in self._ties if tie >= Tie.SAME_SUBJECT and one.setting.file)
+        return [HostSetting(one.host.name, one.setting) for one in found]
+
+    def cause(self, culprits: list[Suspect]) -> list[str]:
+        return [self._sentence(alike, is_tied=True) for alike in _alike(culprits)]
+
+    def advice(self, culprits: list[Suspect]) -> Advice:
+        knobs: dict[str, list[str]] = {}
+        for one in culprits:
+            knobs.setdefault(self._scene.name(one.host.name, "that host"), []).append(one.setting.knob)
+        needs_a_restart = any(one.change and one.change.by_restart for one in culprits)
+        return Advice(
+            f"Correct {', and '.join(f'{listed(names)} on {host}' for host, names in knobs.items())}, then ",
+            Advice("restart HTCondor") if needs_a_restart else Advice("run ", RECONFIG),
+            " there.",
+            cites=tuple(HostSetting(one.host.name, one.setting) for one in culprits if one.setting.file),
+        )
+
+    def clues(self, culprits: list[Suspect]) -> list[str]:
+        """Where the story says why, only a change on the faulty host is worth a mention."""
+        rest = [one for one in self._suspects if one not in culprits]
+        if not self._is_unexplained:
+            rest = [one for one in rest if one.change and one.host in self._faulty[:1]]
+        return [self._sentence(alike[:_KNOBS_NAMED], is_tied=False) for alike in _alike(rest)]
+
+    @cached_property
+    def _ties(self) -> list[tuple[Tie, Suspect]]:
+        """None are needed if the story has one of the suspects already."""
+        is_told = any(map(self._is_in_the_story, self._suspects))
+        return [] if is_told else [(self._tie(one), one) for one in self._suspects]
+
+    def _find(self) -> Iterator[Suspect]:
+        scene = self._scene
+        working = [other for other in scene.watched() if other.name not in self._failing]
+        centre = _with_config(scene.collectors, scene) if self._is_unexplained else []  # A change there shows anywhere.
+        for host in dict.fromkeys([*self._faulty, *self._peers, *centre]):
+            change = change_before(host, self._began, scene.pool)
+            found = {setting: Suspect(host, setting, change) for setting in (change.settings if change else ())}
+            if host in self._faulty[:1]:
+                # No line dates the end of a daemon that vanished, and an edit may be what keeps it from starting.
+                until = scene.now if self._kind == "daemon-down" and self._signs[-1].is_current else self._began
+                for setting in not_yet_read(host, until, scene.pool):
+                    found.setdefault(setting, Suspect(host, setting))
+                for odd in differences_at(host, working, self._began):
+                    setting = odd.own or Setting(odd.knob, "", "")
+                    if self._all_failing_hosts_have(odd):
+                        found[setting] = found.get(setting, Suspect(host, setting))._replace(difference=odd)
+            yield from found.values()
+
+    def _all_failing_hosts_have(self, odd: Difference) -> bool:
+        settings = (config.by_reader().get(odd.knob) for config in filter(None, map(self._scene.config, self._failing)))
+        return len({setting.raw if setting else None for setting in settings}) == 1
+
+    def _is_in_the_story(self, suspect: Suspect) -> bool:
+        knob = suspect.setting.knob.rpartition(".")[2].upper()
+        is_named = suspect.host in self._faulty and knob in map(str.upper, self._story.knobs)
+        is_cited = HostSetting(suspect.host.name, suspect.setting) in Advice(self._story.advice).cites
+        return is_cited or (is_named and not self._is_unexplained)
+
+    def _tie(self, suspect: Suspect) -> Tie:
+        host, setting, change, difference = suspect
+        governs = ties.governs(setting, self._kind, self._lines)
+        if not self._is_the_pools:
+            # A job's own fault stays its owner's, unless it comes only on hosts that are unlike the rest.
+            return Tie.GOVERNS if governs and difference else Tie.NONE
+        if not ties.can_break_things(setting):
+            return Tie.NONE
+        since = change.applied if change else self._written(suspect)
+        if ties.ran_a_job(host.name, since, self._began, self._scene):
+            return Tie.NONE
+        is_involved = host in self._faulty or host in self._peers
+        if not is_involved and ties.did_its_work(host.name, since, self._began, self._scene):
+            return Tie.NONE
+        if governs and (change or self._is_unexplained):
+            return Tie.GOVERNS
+        if is_involved and ties.is_named_in(setting, self._lines):
+            return Tie.NAMED
+        if is_involved and ties.shared_words(setting, self._lines):
+            return Tie.SAME_SUBJECT
+        return self._tie_by_circumstance(suspect, since) if self._is_unexplained else Tie.NONE
+
+    def _tie_by_circumstance(self, suspect: Suspect, since: float) -> Tie:
+        if self._kind not in ties.ANY_KNOB_CAN_CAUSE or self._story.errno:
+            return Tie.NONE
+        if suspect.difference and len(self._faulty) > 1:
+            return Tie.SHARED_BY_THE_FAILING
+        is_news = suspect.change or not suspect.difference or self._signs[-1].is_current
+        stops_work = self._signs[-1].is_current or any(sign.severity is Severity.ERROR for sign in self._signs)
+        if not (is_news and stops_work and suspect.setting.file) or self._began - since > _AT_ONCE:
+            return Tie.NONE
+        has_worked = ties.did_its_work(suspect.host.name, since, self._signs[-1].last, self._scene)
+        return Tie.NONE if has_worked else Tie.NOTHING_WORKED_SINCE
+
+    def _written(self, suspect: Suspect) -> float:
+        """For a knob that is missing, when any file last was."""
+        changed = (suspect.host.answers.config or HostConfig()).changed
+        return changed.get(suspect.setting.file or "", max(changed.values(), default=0)) - suspect.host.clock.skew
+
+    def _sentence(self, alike: list[Suspect], *, is_tied: bool) -> str:
+        host, _, change, difference = alike[0]
+        name, settings = self._scene.name(host.name, "the host"), [one.setting for one in alike]
+        if change:
+            delay = length_of_time(max(0, self._began - change.applied))
+            if is_tied:
+                unlike = ", and the hosts that work differ" if all(one.difference for one in alike) else ""
+                return f"{opening(name)} took in {_assignments(settings)} {delay} before this began{unlike}."
+            event = f"{'restart' if change.by_restart else 'reconfig'} of {name} at {clock_time(change.applied)}"
+            return f"This began {delay} after the {event}, which took in {_assignments(settings)}."
+        if difference:
+            odd = "; ".join(_difference(one.difference) for one in alike if one.difference)
+            return f"Unlike the hosts that work, {name} has {odd}."
+        return _unread(name, settings)
 
 
-def _is_named(setting: Setting, story: str) -> bool:
-    knob = setting.knob.rpartition(".")[2]
-    return knob in story or knob.upper() in story
-
-
-def _ever_fewer(knobs: list[_Knob]) -> list[list[_Knob]]:
-    return [knobs[:count] for count in range(min(len(knobs), _KNOBS_NAMED), 0, -1)]
+def complaint_of(host: str | None, scene: Scene) -> list[str]:
+    """What HTCondor's tools say of a config that they can parse, if anything."""
+    config = scene.config(host)
+    if not config or not config.complaint:
+        return []
+    words = quoted(config.complaint, _LONGEST_COMPLAINT)
+    return [f"HTCondor's tools on {scene.name(host, 'the host')} say of its config: {words}"]
 
 
 def why_it_may_not_start(host: str | None, scene: Scene) -> list[str]:
-    """For a host whose daemons were stopped in good order, and are not back."""
-    doubts = [sentence for known in _with_config([host], scene) for sentence in _not_yet_read(known, "", "", scene)]
+    """For a host whose daemons were stopped in good order, and are not back. Its master may log nothing."""
+    doubts = complaint_of(host, scene)
+    for known in _with_config([host], scene):
+        if edits := not_yet_read(known, scene.now, scene.pool):
+            complaint = (known.answers.config or HostConfig()).complaint
+            edits.sort(key=lambda setting: -ties.shared_words(setting, complaint))
+            doubts.append(_unread(scene.name(host, "the host"), edits[:_KNOBS_NAMED]))
     processes = scene.pool.hosts[host].answers.processes if host in scene.pool.hosts else None
     if processes and processes.value and processes.value.root_owns_the_logs:
         doubts.append(
             "Its LOG folder belongs to root. A master that cannot write there as condor exits and logs nothing."
         )
+        if setting := (scene.config(host) or HostConfig()).source_of("LOG"):
+            doubts.append(f"It has {_assignments([setting])}.")
     return doubts
-
-
-def news_before(host: Host, began: float, scene: Scene) -> list[Setting]:
-    """The settings that a daemon on the host took in just before then."""
-    change = _change_before(host, began, scene)
-    return change.settings if change else []
-
-
-def oddities(host: Host, scene: Scene) -> list[Setting]:
-    """The host's settings that hosts like it do not have."""
-    return [one.own for one in differences(host, peers_of(host, scene.watched())) if one.own]
-
-
-def is_about(knob: str, text: str) -> bool:
-    """Whether the knob's name has a word of the text in it, as RESERVED_DISK has for RequestDisk."""
-    words = {word.lower() for word in _PART_OF_A_NAME.findall(text)} - _IN_MANY_NAMES
-    return any(word.removesuffix("s") in knob.lower() for word in words)
 
 
 def _with_config(names: Sequence[str | None], scene: Scene) -> list[Host]:
     return [scene.pool.hosts[name] for name in dict.fromkeys(names) if name and scene.config(name)][:_HOSTS_SEARCHED]
 
 
-def _named_in(lines: str, host: Host) -> list[Setting]:
-    """Knobs whose name, or whose own path or address, stands in the lines."""
-    config = host.answers.config or HostConfig()
-    by_name = (source_of(word, config) for word in _WORD.findall(lines) if word.isupper())
-    with_values = [one for one in config.set_in_files() if _is_a_telling_value(one) and one.value in lines]
-    by_value = sorted(with_values, key=lambda setting: len(setting.value), reverse=True)[:1]
-    return list(dict.fromkeys([*filter(None, by_name), *by_value]))[:_KNOBS_NAMED]
+def _alike(suspects: list[Suspect]) -> list[list[Suspect]]:
+    """Those that one sentence can tell of."""
+
+    def sort_of(one: Suspect) -> tuple[bool, bool, str]:
+        return not one.change, not (one.change or one.difference), one.host.name
+
+    return [list(alike) for _, alike in groupby(sorted(suspects, key=sort_of), sort_of)]
 
 
-def _is_a_telling_value(setting: Setting) -> bool:
-    is_a_folder_for_everything = setting.knob.upper() in ("LOCAL_DIR", "RELEASE_DIR", "ETC")
-    return "/" in setting.shown and len(setting.value) >= _SHORTEST_TELLING_VALUE and not is_a_folder_for_everything
+def _unread(host: str, settings: list[Setting]) -> str:
+    return f"No daemon on {host} has logged reading its latest edit, which has {_assignments(settings)}."
 
 
-def _change_before(host: Host, began: float, scene: Scene) -> _Change | None:
-    """A config file that was written while the host was in service, and read by a daemon just before the trouble."""
-    config, lives = host.answers.config, scene.lives(host.name)
-    readings = [reading for reading in lives.config_readings if began - _JUST_BEFORE <= reading.at <= began + SLACK]
-    if config is None or not readings:
-        return None
-    # What was there when the daemons last read their config with no trouble to follow is not news.
-    earlier = [reading.at for reading in lives.config_readings if reading.at < readings[0].at]
-    in_service = max(earlier, default=readings[0].at) + host.clock.skew
-    written = {file: at for file, at in config.changed.items() if in_service < at <= began + host.clock.skew + SLACK}
-    if not written:
-        return None
-    latest = max(written.values())
-    reading = next((one for one in readings if one.at + host.clock.skew >= latest - SLACK), None)
-    settings = [one for one in config.set_in_files() if written.get(one.file or "", -inf) >= latest - _JUST_BEFORE]
-    settings = _likeliest_new(settings, host, scene)
-    return _Change(host, reading.at, reading.is_a_start, settings) if reading and settings else None
-
-
-def _not_yet_read(host: Host, told: str, lines: str, scene: Scene) -> Iterator[str]:
-    """Tools, shadows and starters read the config at once, and a master that it keeps from starting may log nothing."""
-    config, readings = host.answers.config or HostConfig(), scene.lives(host.name).config_readings
-    name = scene.name(host.name, "the host")
-    if config.complaint:
-        yield f"HTCondor's tools on {name} say of its config: {quoted(config.complaint, _LONGEST_COMPLAINT)}"
-    last_read = readings[-1].at + host.clock.skew + SLACK if readings else inf
-    edited = [one for one in config.set_in_files() if config.changed.get(one.file or "", 0) > last_read]
-    if news := [one for one in _likeliest_new(edited, host, scene) if place(one) not in told]:
-        related = _most_related(news, f"{lines} {config.complaint}")
-        yield f"No daemon on {name} has logged reading its latest edit, which has {_assignments(related)}."
-
-
-def _likeliest_new(settings: list[Setting], host: Host, scene: Scene) -> list[Setting]:
-    """Of the settings in files that were written. A file's time does not say which of its lines changed."""
-    if before := _earlier_config(host):
-        known = {(one.knob.upper(), one.value) for one in (*before.settings.values(), *before.set_in_files())}
-        return [one for one in settings if (one.knob.upper(), one.value) not in known] or settings
-    if len(settings) <= _KNOBS_NAMED:
-        return settings
-    odd = {one.own for one in differences(host, peers_of(host, scene.pool.hosts.values()))}
-    return [one for one in settings if one in odd] or settings
-
-
-def _earlier_config(host: Host) -> HostConfig | None:
-    parsed = [answer.value for answer in host.answers.configs if answer.value and not answer.value.fault]
-    return parsed[-2] if len(parsed) > 1 else None
-
-
-def _most_related(settings: list[Setting], lines: str) -> list[Setting]:
-    return sorted(settings, key=lambda setting: (-_shared_words(setting.knob, lines), -(setting.line or 0)))[
-        :_KNOBS_NAMED
-    ]
-
-
-def _shared_words(knob: str, lines: str) -> int:
-    """A log shortens words that a knob has in full, as with "auth" for AUTHENTICATION."""
-    words = tuple(set(re.findall(r"[a-z]{4,}", lines.lower())))
-    return sum(part.startswith(words) for part in re.split(r"[._]", knob.lower()))
-
-
-def _changed(change: _Change, settings: list[Setting], began: float, scene: Scene) -> str:
-    action = "restart" if change.by_restart else "reconfig"
-    host = scene.name(change.host.name, "the host")
-    delay = length_of_time(began - change.applied)
-    when = f"This began {delay} after the {action} of {host} at {clock_time(change.applied)}"
-    if not settings:
-        return f"{when}."
-    return f"{when}, which took in {_assignments(settings)}."
-
-
-def _differences(host: Host, signs: Sequence[AnySign], scene: Scene) -> list[Difference]:
-    faulty = {sign.host for sign in signs}
-    working = [other for other in scene.watched() if other.name not in faulty]
-    return differences(host, peers_of(host, working))
-
-
-def _differs(host: Host, odd: list[Difference], scene: Scene) -> str:
-    def words(one: Difference) -> str:
-        own = f"{_assignment(one.own)} ({place(one.own)})" if one.own else f"no {one.knob}"
-        if one.usual is None:
-            return own
-        usual = "another value" if one.own else "one"
-        return f"{own}, where they have {usual if one.usual.is_withheld else brief(one.usual.shown, _LONGEST_VALUE)}"
-
-    return f"Unlike the hosts that work, {scene.name(host.name, 'it')} has {'; '.join(map(words, odd))}."
+def _difference(one: Difference) -> str:
+    own = _assignments([one.own]) if one.own else f"no {one.knob}"
+    if one.usual is None:
+        return own
+    usual = "another value" if one.own else "one"
+    return f"{own}, where they have {usual if one.usual.is_withheld else brief(one.usual.shown, _LONGEST_VALUE)}"
 
 
 def _assignments(settings: list[Setting]) -> str:
-    return listed(f"{_assignment(one)} ({place(one)})" for one in settings)
-
-
-def _assignment(setting: Setting) -> str:
-    return setting.assignment(_LONGEST_VALUE)
+    return listed(f"{one.assignment(_LONGEST_VALUE)} ({one.place})" for one in settings)

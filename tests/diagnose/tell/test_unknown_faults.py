@@ -60,7 +60,7 @@ def test_a_file_is_a_suspect_only_if_it_changed_before_the_reconfig(written, is_
         "answers": [replies.config("ep1", "10:00:30", changed=written, GIZMO_MODE="fast")],
     }
     cause = finding(diagnose(logs), "unfamiliar-error")["cause"]
-    assert ("began 4 s after the reconfig of ep1" in cause) == is_blamed
+    assert ("4 s before this began" in cause) == is_blamed
     assert (f"GIZMO_MODE ({replies.SITE_FILE}, line 2)" in cause) == is_blamed
 
 
@@ -68,10 +68,12 @@ def test_a_host_is_compared_with_its_working_peers():
     peers = [replies.config(host, "10:00:30", GIZMO_MODE="slow", NUM_CPUS="4", RANK="1") for host in ("ep2", "ep3")]
     own = replies.config("ep1", "10:00:30", GIZMO_MODE="fast", NUM_CPUS="64", RANK="2")
     logs = {"ep1/StartLog": "10:00:00 Gizmo failed", "ep2/MasterLog": master(), "ep3/MasterLog": master()}
-    cause = finding(diagnose({**logs, "answers": [own, *peers]}), "unfamiliar-error")["cause"]
-    assert f"GIZMO_MODE ({replies.SITE_FILE}, line 2), where they have another value" in cause
-    assert f"RANK = 2 ({replies.SITE_FILE}, line 4), where they have 1" in cause
-    assert "NUM_CPUS" not in cause
+    found = finding(diagnose({**logs, "answers": [own, *peers]}), "unfamiliar-error")
+    assert f"GIZMO_MODE ({replies.SITE_FILE}, line 2), where they have another value" in found["cause"]
+    assert "RANK" not in prose(found)
+    assert found["clues"] == [
+        f"Unlike the hosts that work, ep1 has RANK = 2 ({replies.SITE_FILE}, line 4), where they have 1."
+    ]
 
 
 def test_a_job_that_does_not_match_never_outranks_a_fault():

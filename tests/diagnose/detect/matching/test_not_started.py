@@ -2,7 +2,6 @@
 
 import pytest
 
-from condortui.diagnose.tell.phrases import NO_LINE_SAYS_WHY
 from tests import replies
 from tests.helpers import diagnose, problems
 from tests.replies import beside_an_unused_slot
@@ -52,7 +51,7 @@ def test_the_knob_that_holds_a_job_back_is_named_with_its_place(pool, host, why)
 def test_with_no_knob_to_name_it_says_that_it_does_not_know():
     (found,) = problems(diagnose(beside_an_unused_slot()))
     assert found["summary"] == "Job ap1#1.0 of alice does not start, although slots that would take it are unused"
-    assert NO_LINE_SAYS_WHY in found["cause"]
+    assert "No line says why." in found["cause"]
 
 
 @pytest.mark.parametrize(
