@@ -20,14 +20,13 @@ from condortui.model.settings import Settings
 from condortui.sources.hub import Hub
 from condortui.sources.plan import Plan, start
 from tests.conftest import RECORDINGS
-from tests.faults.recordings import BUNDLES
-from tests.helpers import as_json
+from tests.faults.recordings import recordings
+from tests.helpers import POOLS, as_json
 
 PATHS = {
-    **{f"faults/{path.name.removesuffix('.tar.gz')}": path for path in sorted(BUNDLES.glob("*.tar.gz"))},
-    **{f"recorded/{path.name.removesuffix('.tar.xz')}": path for path in sorted(RECORDINGS.glob("*.tar.xz"))},
+    **{f"faults/{name}": one.broken for name, one in sorted(recordings().items())},
+    **{f"recorded/{name}": RECORDINGS / f"{name}.tar.xz" for name in POOLS if name != "busy"},  # It is big and well.
 }
-del PATHS["recorded/busy"]  # It is big, and has no fault.
 IDS = Path(__file__).with_name("fixtures") / "ids.json"
 SEED = os.environ.get("CONDORTUI_SEED", "")  # Set it to try other orders.
 
@@ -95,6 +94,11 @@ def test_the_order_of_deliveries_changes_nothing(name):
         engine.accept(delivery)
     engine.settle()
     assert as_json(engine) == report
+
+
+def test_the_negotiators_many_matches_do_not_crowd_out_the_failed_claims_that_were_read_first():
+    slots = reading_of("faults/startd-bound-to-loopback").report["slots"]
+    assert {slot["match"] for slot in slots} - {None} == {"matched, claim failed"}
 
 
 def shuffled(deliveries, random):
