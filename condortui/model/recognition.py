@@ -12,6 +12,7 @@ from condortui.model.logs.kinds import Severity
 
 _Word = frozenset[str]  # One word, or the names of a list. A list may grow and shrink, so one name in common will do.
 
+_LONGEST = 1000  # Characters. No summary of ours is as long, but anyone may have written the file.
 _JOB_ID = re.compile(r"\S*#\d+\.\d+|(?<=\b[Jj]ob )\d+\.\d+")
 _OWNERS = re.compile(r"\b[Jj]obs? (?:\S+\d )?of ((?:[^\s,:]+(?:, | and ))*[^\s,:]+)")
 _CODE = re.compile(r"\b(code|errno|port|signal|status)[ =]+(?=\d)|([<>=]) +(?=\d)")  # These numbers name something.
@@ -21,13 +22,30 @@ _NUMBERED_FILE = re.compile(r"(?<=[a-z])(?:\.\d+)+$")
 _GRAMMAR = frozenset(
     "a an and are as each example for has have is it its more such the their them they was were".split()  # noqa: SIM905
 )
-_AS_IT_GOES_ON = {"keeps dying": "died", "a file such as": "", " does ": " do "}
+_AS_IT_GOES_ON = {
+    "keeps dying": "died",
+    "a file such as": "",
+    " does ": " do ",
+    ", and is still down": "",
+    ", and runs again": "",
+}
+_REWORDED = {  # How the last release without identities put it, and how it is put today.
+    r"The (\w+) on (.+) no longer runs: DAEMON_LIST leaves it out": r"\2 runs no \1: DAEMON_LIST lacks \1",
+    r"The (\w+) on (.+) is not in DAEMON_LIST": r"\2 runs no \1: DAEMON_LIST lacks \1",
+    r"The pool has no (\w+): DAEMON_LIST on (.+) lacks \w+": r"\2 runs no \1: DAEMON_LIST lacks \1",
+    r"The master on (.+) has not started a (\w+)": r"The \2 on \1 is not running: the master has not started it",
+    r"The collector (on .+ was stopped on purpose), with its master": r"HTCondor \1",
+    r"The negotiator on .+ was stopped": r"\g<0> on purpose",
+    r"(.+) started on (.+) with no recorded end on (.+)": r"\1 started again on \2, with no recorded end of run on \3",
+}
 
 
 def recognised(
     summary: str, hosts: Sequence[str], findings: Iterable[Finding], severity: Severity | None = None
 ) -> Finding | None:
     """The finding that once had this summary and these hosts. None if there is none, or if two fit equally well."""
+
+    summary = _in_todays_words(summary[:_LONGEST])
 
     def fit(one: Finding) -> tuple[bool, ...]:
         wording = summary == one.summary, summary.startswith(one.summary)
@@ -36,6 +54,13 @@ def recognised(
     alike = sorted((one for one in findings if _is_about(summary, hosts, one)), key=fit, reverse=True)
     is_a_tie = len(alike) > 1 and fit(alike[0]) == fit(alike[1])
     return alike[0] if alike and not is_a_tie else None
+
+
+def _in_todays_words(summary: str) -> str:
+    for then, today in _REWORDED.items():
+        if found := re.fullmatch(then, summary):
+            return found.expand(today)
+    return summary
 
 
 def _is_about(summary: str, hosts: Sequence[str], finding: Finding) -> bool:

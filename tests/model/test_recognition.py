@@ -56,6 +56,32 @@ def test_any_other_difference_makes_another_problem(old, new):
     assert not fits(old, new) and not fits(new, old)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The startd on ep2 no longer runs: DAEMON_LIST leaves it out", "ep2 runs no startd: DAEMON_LIST lacks STARTD"),
+        ("The collector on ap1 is not in DAEMON_LIST", "ap1 runs no collector: DAEMON_LIST lacks COLLECTOR"),
+        (
+            "The pool has no negotiator: DAEMON_LIST on ap1 lacks NEGOTIATOR",
+            "ap1 runs no negotiator: DAEMON_LIST lacks NEGOTIATOR",
+        ),
+        (
+            "The master on ap1 has not started a negotiator",
+            "The negotiator on ap1 is not running: the master has not started it",
+        ),
+        ("The collector on ap1 was stopped on purpose, with its master", "HTCondor on ap1 was stopped on purpose"),
+        ("The negotiator on ap1 was stopped", "The negotiator on ap1 was stopped on purpose, and is still down"),
+        (
+            "2 jobs started on ep3 with no recorded end on ep2",
+            "2 jobs started again on ep3, with no recorded end of their run on ep2",
+        ),
+    ],
+)
+def test_a_summary_may_have_been_reworded(old, new):
+    assert fits(old, new)
+    assert not fits(old, new.replace("ap1", "ep3").replace("ep2", "ap1"))
+
+
 def test_a_summary_may_have_lost_its_clue():
     old, new = "ap1 could not start 3 jobs on ep2: user not…", "ap1 could not start 4 jobs on ep2"
     assert fits(old, new, clues=("The starter on ep2 logged: user not found",))

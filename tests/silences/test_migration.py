@@ -34,6 +34,7 @@ def stored():
     "name",
     [
         "incident",
+        "only-a-master",
         "slot-user-missing",
         "startd-bound-to-loopback",
         "host-token-revoked.repaired",

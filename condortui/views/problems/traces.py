@@ -39,12 +39,19 @@ class Trace:
         if self.kind != finding.kind or not self._is_where(finding):
             return False
         if self.identity and finding.identity:
-            return self.identity == finding.identity.digest
+            return self.identity == finding.identity.digest and not self._is_another_incident(finding)
         return self.shares_a_job(finding) or recognised(self.summary, self.hosts, [finding]) is not None
 
     def shares_a_job(self, finding: Finding) -> bool:
         """Whether one job has this kind of trouble in both."""
         return self.kind == finding.kind and not self.jobs.isdisjoint(finding.jobs)
+
+    def _is_another_incident(self, finding: Finding) -> bool:
+        """One fault may strike two users' jobs, or two peers of a host. Only a cause gathers those in one finding."""
+        if self.jobs and finding.jobs and self.jobs.isdisjoint(finding.jobs):
+            return True
+        then, now = set(self.hosts), set(finding.hosts)
+        return finding.caused_by is None and not (then <= now or now <= then)
 
     def _is_where(self, finding: Finding) -> bool:
         """Only the first host is at fault, but older releases listed the hosts in another order."""

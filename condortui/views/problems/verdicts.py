@@ -58,7 +58,7 @@ def known_length(run: Run, in_words: Callable[[float], str]) -> str | None:
 
 def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: str = "") -> str:
     """`wait` is why the job is idle now, if that is known."""
-    cause = _clause(blame) if blame else ""
+    cause = blame.verdict if blame else ""
     because = f": {cause}" if cause else ""
     run = job.runs[-1] if job.runs else None
     match job.status:
@@ -95,15 +95,6 @@ def verdict(job: Job, blame: Finding | None, names: Names | None = None, wait: s
     return f"Only mentioned in the logs{because}."
 
 
-def _clause(blame: Finding) -> str:
-    """A summary is a sentence of its own. Only our own opening words lose their capital, never a host's name."""
-    if blame.verdict:
-        return blame.verdict
-    if blame.summary.startswith(("The ", "A ", "Job ", "No ")):
-        return blame.summary[0].lower() + blame.summary[1:]
-    return blame.summary
-
-
 def _after_failures(job: Job, because: str) -> str:
     failed = [run for run in job.runs if run.ending is Ending.FAILED]
     if not failed or (len(job.runs) == 1 and not because):
@@ -120,7 +111,7 @@ def _held(job: Job, blame: Finding | None) -> str:
     if reason and (reason.was_asked_for or not has_a_deeper_cause):
         return f"Held: {why_held(reason)}."
     if blame and has_a_deeper_cause:
-        return f"Held: {_clause(blame)}."
+        return f"Held: {blame.verdict}."
     return "Held; the logs that were read do not say why."
 
 
