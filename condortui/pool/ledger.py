@@ -38,9 +38,13 @@ class Offers:
             self._by_log[log] = deque(maxlen=_OFFERS_KEPT)
         self._by_log[log].append(entry)
 
+    def latest(self, count: int) -> list[Entry]:
+        """That many of each log."""
+        logs = sorted(self._by_log, key=attrgetter("host", "file"))
+        return [entry for log in logs for entry in list(self._by_log[log])[-count:]]
+
     def __iter__(self) -> Iterator[Entry]:
-        for log in sorted(self._by_log, key=attrgetter("host", "file")):
-            yield from self._by_log[log]
+        return iter(self.latest(_OFFERS_KEPT))
 
 
 @dataclass

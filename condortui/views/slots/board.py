@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.condor.job import Entry
 from condortui.model.condor.slot_name import family_of, slot_order
 from condortui.model.size import Size
 from condortui.model.words import natural
 from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.hosts.slot import Activity, Sighting, Slot, State, Transition
+from condortui.pool.ledger import Offers
 from condortui.pool.pool import Pool
 from condortui.views.slots import offers, slot_sizes
 from condortui.views.slots.slot_row import Extremes, SlotRow
@@ -30,7 +30,7 @@ AWAITING = offers.AWAITING
 CLAIM_FAILED = offers.CLAIM_FAILED
 
 _OFFER_TICK = 5  # Seconds between checks for offers that have timed out.
-_LATEST_OFFER_LINES = 6  # Enough to judge the present. The past needs them all.
+_LATEST_OFFER_LINES = 6  # Of each log: enough to judge the present. The past needs them all.
 _OPEN_TO_OFFERS = (State.UNCLAIMED, State.MATCHED, State.OWNER, State.BACKFILL)
 _SLOTS_PER_STEP = 200
 _SLOTS_WORTH_A_HOST = 5  # A host with no slots is as much work as this many.
@@ -226,7 +226,7 @@ class Board:
             if row.state in _OPEN_TO_OFFERS:
                 for by_slot in offers_by_slot:
                     if entries := by_slot.get(slot.sighting.ad.name if slot.sighting else slot.name):
-                        row = self._with_offer(row, host, list(entries), moment)
+                        row = self._with_offer(row, host, entries, moment)
             rows.append(row)
         rows.sort(key=lambda row: slot_order(row.name))
         return rows
@@ -290,9 +290,8 @@ class Board:
             is_stopping=facts.is_stopping,
         )
 
-    def _with_offer(self, row: SlotRow, host: Host, entries: list[Entry], moment: float) -> SlotRow:
-        if self._inputs.at is None:
-            entries = entries[-_LATEST_OFFER_LINES:]
+    def _with_offer(self, row: SlotRow, host: Host, lines: Offers, moment: float) -> SlotRow:
+        entries = lines.latest(_LATEST_OFFER_LINES) if self._inputs.at is None else list(lines)
         offer = offers.open_offer(self._pool, host, row.name, entries, moment)
         if offer is None:
             return row
