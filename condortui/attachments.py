@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from condortui.diagnose.leads import leads
+from condortui.diagnose.hosts_to_attach import hosts_to_attach
 from condortui.model.intake import AttachOnly, Intake, Link
 from condortui.pool.pool import Pool
 
@@ -43,7 +43,7 @@ class Attachments:
         """Call it when the findings are new."""
         if not (self._pool.is_big and self._intake.can_attach):
             return
-        by_kind = {kind: list(filter(self._may_attach, hosts)) for kind, hosts in leads(self._pool).items()}
+        by_kind = {kind: list(filter(self._may_attach, hosts)) for kind, hosts in hosts_to_attach(self._pool).items()}
         first = self._first_pointed_to
         self._first_pointed_to = {host: first.get(host, now) for hosts in by_kind.values() for host in hosts}
         for host in list(self._attached_at):

@@ -4,7 +4,7 @@ import pytest
 
 from condortui.alerts.tracker import SETTLE, Tracker
 from condortui.attachments import LET_GO_AFTER, MOST_OPENED
-from condortui.diagnose.leads import leads
+from condortui.diagnose.hosts_to_attach import hosts_to_attach
 from condortui.model.intake import Chunk, HostReport, Link
 from condortui.model.logs.kinds import Severity
 from condortui.views.slots.board import Board
@@ -83,9 +83,9 @@ def test_failed_runs_point_to_their_host_without_a_finding_but_not_for_ever(reco
     pool = read(recorded("starter-crash")).pool
     failing = [host for host, tally in pool.jobs.tallies.by_host.items() if tally.failed_runs]
     pool.findings = []
-    assert len(failing) == 1 and list(leads(pool).values()) == [failing]
+    assert len(failing) == 1 and list(hosts_to_attach(pool).values()) == [failing]
     pool.now += 2 * pool.settings.thresholds.linger_seconds
-    assert leads(pool) == {}
+    assert hosts_to_attach(pool) == {}
 
 
 def test_watch_waits_for_the_host_before_it_tells_of_a_problem():

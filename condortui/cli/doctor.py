@@ -21,7 +21,7 @@ from condortui.pool.hosts.host import HostStatus
 from condortui.sources.hub import Hub
 from condortui.sources.plan import Plan
 from condortui.sources.ssh.namesakes import new_hosts
-from condortui.sources.ssh.transport.connection import Check, Step
+from condortui.sources.ssh.transport.connection import Check, ConnectionStep
 from condortui.sources.targets import Target
 from condortui.views.hosts import host_row, shown_hosts
 
@@ -29,7 +29,7 @@ _HOSTS_AT_ONCE = 256
 _EXECUTE_HOSTS_TRIED = 3  # Of a big pool.
 _CHECK_FOR_PROMPTS_EVERY = 0.05  # Seconds.
 _LOOK_AT_THEM = "Look at the end of these files, and check that HTCondor writes them."
-_STEP_WIDTH = max(len(step) for step in Step) + 1
+_STEP_WIDTH = max(len(step) for step in ConnectionStep) + 1
 
 
 class _Result(NamedTuple):
@@ -42,7 +42,7 @@ class _Result(NamedTuple):
 
     @property
     def has_logs(self) -> bool:
-        return any(check.step == Step.LOG_FOLDER and check.passed for check in self.checks)
+        return any(check.step == ConnectionStep.LOG_FOLDER and check.passed for check in self.checks)
 
 
 @click.command()
@@ -74,16 +74,18 @@ def _check_saved_logs(plan: Plan, settings: Settings) -> Iterator[_Result]:
         row = host_row(host, engine.now)
         if row.status == HostStatus.FAILED:
             advice = "Give a folder that has HTCondor logs, and check that your user can read them."
-            yield _Result(row.name, [Check(Step.LOG_FOLDER, False, row.error or "", advice)])
+            yield _Result(row.name, [Check(ConnectionStep.LOG_FOLDER, False, row.error or "", advice)])
             continue
         if row.unreadable:
             reasons = "; ".join(f"{name}: {reason}" for name, reason in row.unreadable.items())
             advice = "Get a copy of these files that is whole, as HTCondor wrote it, and that you can read."
-            files = Check(Step.READABLE_FILES, False, reasons, advice)
+            files = Check(ConnectionStep.READABLE_FILES, False, reasons, advice)
         else:
-            files = Check(Step.READABLE_FILES, True, counted(len(host.last), "log"))
-        clock = Check(Step.CLOCK, True, f"times are read as {offset_text(row.utc_offset)} ({row.zone_source})")
-        yield _Result(row.name, [Check(Step.LOG_FOLDER, True), files, clock])
+            files = Check(ConnectionStep.READABLE_FILES, True, counted(len(host.last), "log"))
+        clock = Check(
+            ConnectionStep.CLOCK, True, f"times are read as {offset_text(row.utc_offset)} ({row.zone_source})"
+        )
+        yield _Result(row.name, [Check(ConnectionStep.LOG_FOLDER, True), files, clock])
 
 
 def _check_ssh_hosts(plan: Plan, settings: Settings) -> Iterator[_Result]:
@@ -130,7 +132,7 @@ def _sample_of_a_big_pool(hosts: list[str], central: Collection[str]) -> list[st
 
 def _with_understanding(checks: list[Check], sample: Iterable[HostReport | Chunk], settings: Settings) -> list[Check]:
     """Logs that could be opened fail their step after all, if a snapshot would not understand them."""
-    if not any(check.step == Step.READABLE_FILES and check.passed for check in checks):
+    if not any(check.step == ConnectionStep.READABLE_FILES and check.passed for check in checks):
         return checks
     engine = Engine(Hub("", "live"), settings)
     for delivery in sample:
@@ -138,6 +140,6 @@ def _with_understanding(checks: list[Check], sample: Iterable[HostReport | Chunk
     host = next(iter(engine.pool.hosts.values()), None)
     if host is None or not host.report.error:
         return checks
-    step = Step.READABLE_FILES if host.has_lines else Step.LOG_FOLDER
+    step = ConnectionStep.READABLE_FILES if host.has_lines else ConnectionStep.LOG_FOLDER
     failure = Check(step, False, host.report.error, _LOOK_AT_THEM)
     return [failure if check.step == step and check.passed else check for check in checks]

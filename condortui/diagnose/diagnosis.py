@@ -49,9 +49,9 @@ class Diagnosis:
             yield
         scene.roster = self._roster
         yield from self._review_changed_jobs(scene)
-        strays = [self._signs_of(job, scene) for job in pool.jobs.strays if _is_troubled(job)]
+        unnumbered = [self._signs_of(job, scene) for job in pool.jobs.unnumbered if _is_troubled(job)]
         of_jobs: defaultdict[Rule[Any], list[AnySign]] = defaultdict(list)
-        for job, by_rule, _ in [*self._of_jobs.values(), *strays]:
+        for job, by_rule, _ in [*self._of_jobs.values(), *unnumbered]:
             scene.troubled.append(job)
             for rule, signs in by_rule.items():
                 of_jobs[rule] += signs

@@ -10,6 +10,7 @@ from operator import attrgetter
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.templates import template_of
+from condortui.model.moments import ONE_MESSAGE
 
 QUIET = 600
 """Seconds of silence that end a burst."""
@@ -22,7 +23,6 @@ _INCIDENTAL = frozenset({"pid", "sender", "job", "seconds", "victim", "winner", 
 _CLIENT_PORT = re.compile(r"(?<=[\d\]]):\d{5}\b")
 _VARYING = re.compile(r"<[^>\s]*>|FS_\w+|\d+")  # Addresses, the temporary files of FS authentication, and numbers.
 _LONGEST_REASON = 600
-_SAME_MOMENT = 1  # Seconds.
 
 _BY_LOG = attrgetter("first.log.host", "first.log.file")
 
@@ -68,7 +68,7 @@ class Faults:
         if (lately := self._lately.get(event.log)) is None:
             lately = self._lately[event.log] = deque(maxlen=_LATELY_KEPT)
         for earlier, its_burst in lately:
-            if earlier.message is not event.message and abs(event.stamp - earlier.stamp) <= _SAME_MOMENT:
+            if earlier.message is not event.message and abs(event.stamp - earlier.stamp) <= ONE_MESSAGE:
                 _relate(its_burst, event)
                 _relate(burst, earlier)
         lately.append((event, burst))

@@ -59,7 +59,7 @@ class Ledger:
     # The keys of `accounts` that have changed since the jobs were last rebuilt.
     touched: defaultdict[str, set[str | None]] = field(default_factory=lambda: defaultdict(set))
     # Accounts whose log has not said which job they are of. This is a set that keeps its order.
-    strays: dict[Account, None] = field(default_factory=dict)
+    unnumbered: dict[Account, None] = field(default_factory=dict)
     # What the negotiator and schedds said of each slot, by its host as they name it.
     offers: defaultdict[str, dict[str, Offers]] = field(default_factory=lambda: defaultdict(dict))
     offer_counts: Counter[str] = field(default_factory=Counter)
@@ -67,14 +67,14 @@ class Ledger:
 
     def file(self, account: Account) -> None:
         if (number := account.number) is None:
-            self.strays[account] = None
+            self.unnumbered[account] = None
         else:
             self.accounts[number][account.schedd].append(account)
             self.touched[number].add(account.schedd)
 
     def unfile(self, account: Account) -> None:
         if account.number is None:
-            self.strays.pop(account, None)
+            self.unnumbered.pop(account, None)
         elif account in (siblings := self.accounts.get(account.number, {}).get(account.schedd, [])):
             siblings.remove(account)
             self.touch(account)

@@ -17,7 +17,7 @@ from condortui.model.settings import Settings
 from condortui.pool.folds import FOLDS, Fold
 from condortui.pool.hosts.departed import SLACK, peers_in_use, quiet_logs
 from condortui.pool.hosts.host import Host
-from condortui.pool.hosts.listing import Listing
+from condortui.pool.hosts.listing import CollectorListing
 from condortui.pool.hosts.names import Names
 from condortui.pool.hosts.sightings import sight_slots
 from condortui.pool.jobs.jobs import Jobs
@@ -44,7 +44,7 @@ class Pool:
         self.is_big = False  # Some hosts are known only through the collector, or were.
         self.ledger = Ledger()
         self.resolve = self.ledger.directory.resolve
-        self.listing = Listing(self.resolve)
+        self.listing = CollectorListing(self.resolve)
         self.names = Names(self.ledger.directory, self.hosts)
         self.jobs = Jobs(self.ledger, self.hosts, self.time)
         self.store = Store(settings.caps.events) if browsable else TimesOnly()

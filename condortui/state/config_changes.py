@@ -6,10 +6,11 @@ from math import inf
 from typing import NamedTuple
 
 from condortui.model.condor.host_config import HostConfig, Setting
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference, differences, peers_of
 from condortui.pool.pool import Pool
-from condortui.state.daemons.lives import SLACK, Lives, Reading
+from condortui.state.daemons.lives import Lives, Reading
 
 _JUST_BEFORE = 900
 _ROUNDING = 0.5  # Stamps and the times of files are whole seconds.
@@ -46,7 +47,7 @@ def config_at(host: Host, instant: float) -> HostConfig:
 def change_before(host: Host, began: float, pool: Pool) -> ConfigChange | None:
     """A config file that was written while the host was in service, and read by a daemon just before then."""
     all_readings = Lives(host, pool.now).config_readings
-    readings = [reading for reading in all_readings if began - _JUST_BEFORE <= reading.at <= began + SLACK]
+    readings = [reading for reading in all_readings if began - _JUST_BEFORE <= reading.at <= began + ONE_MOMENT]
     if not readings:
         return None
     # What was there when the daemons last read their config with no trouble to follow is not news.
@@ -57,7 +58,7 @@ def change_before(host: Host, began: float, pool: Pool) -> ConfigChange | None:
     if not written:
         return None
     latest = max(written.values())
-    reading = next((one for one in readings if one.at + host.clock.skew >= latest - SLACK), None)
+    reading = next((one for one in readings if one.at + host.clock.skew >= latest - ONE_MOMENT), None)
     files = {file for file, at in written.items() if at >= latest - _JUST_BEFORE}
     settings = _likeliest_new(config, files, host, pool)
     return ConfigChange(reading.at, reading.is_a_start, settings) if reading and settings else None
@@ -72,8 +73,8 @@ def news_before(host: Host, began: float, pool: Pool) -> list[Setting]:
 def not_yet_read(host: Host, before: float, pool: Pool) -> list[Setting]:
     """What was edited by then, and after any daemon on the host last logged reading its config."""
     config, readings = config_at(host, before), Lives(host, pool.now).config_readings
-    read = [reading.at for reading in readings if reading.at <= before + SLACK]
-    last_read = max(read, default=inf) + host.clock.skew + SLACK
+    read = [reading.at for reading in readings if reading.at <= before + ONE_MOMENT]
+    last_read = max(read, default=inf) + host.clock.skew + ONE_MOMENT
     return _likeliest_new(config, {file for file, at in config.changed.items() if at > last_read}, host, pool)
 
 
@@ -119,7 +120,7 @@ def _parsed_configs(host: Host) -> list[HostConfig]:
 
 def _written_after(config: HostConfig | None, host: Host, instant: float) -> set[str]:
     changed = config.changed if config else {}
-    return {file for file, at in changed.items() if at > instant + host.clock.skew + SLACK}
+    return {file for file, at in changed.items() if at > instant + host.clock.skew + ONE_MOMENT}
 
 
 def _likeliest_new(config: HostConfig, files: set[str], host: Host, pool: Pool) -> list[Setting]:

@@ -7,12 +7,12 @@ in its own time, so no single moment marks the end of the start.
 from condortui.engine import Engine
 from condortui.model.finding import Finding
 from condortui.model.intake import Link
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
 from condortui.views.hosts import ARRIVING
 
 # Both in seconds.
 _CATCHING_UP = 120  # After its logs have been read, a host's first answers come within this time.
-_SAME_MOMENT = 2
 
 
 class Backlog:
@@ -48,7 +48,7 @@ class Backlog:
         if any(self._pool.time(event) >= self._opened_at for event in root.evidence):
             return False
         # An answer says how things are, not since when. What the first one shows was there already.
-        return began <= max(map(self._caught_up_at, catching_up)) + _SAME_MOMENT
+        return began <= max(map(self._caught_up_at, catching_up)) + ONE_MOMENT
 
     def _hosts_that_tell_of(self, root: Finding) -> list[Host]:
         witnesses = [event.log.host for event in root.evidence] + [excerpt.host for excerpt in root.answers]

@@ -70,9 +70,8 @@ class Sign(Generic[Key]):
     answers: Sequence[Excerpt] = ()  # Evidence that came from asking. A sign needs some evidence, of either sort.
     like_jobs: Sequence[Job] = ()  # Jobs that it stands for, besides `job`.
     is_current: bool = False  # It is a state that still holds, so time alone does not resolve it.
-    is_planned: bool = (
-        False  # Someone meant it. Whatever happens wholly within its time and follows from it is no fault.
-    )
+    # Someone meant it. Whatever happens wholly within its time and follows from it is no fault.
+    is_planned: bool = False
     standing: Standing = Standing.ALONE
     downtime: Downtime | None = None  # Set if it belongs to an orderly stop that is over.
 
@@ -124,7 +123,7 @@ class Rule(Generic[OwnSign]):
 
     def identity(self, key: Any) -> Identity:
         """This will do for a key that is None or a string, such as a `StrEnum`. Silences rest on it."""
-        return Identity(self.kind, "" if key is None else key if isinstance(key, str) else ascii(key))
+        return Identity(self.kind, key or "")
 
     def explains(self, sign: OwnSign, scene: Scene) -> Iterable[Topic]:
         """What this sign can be the cause of. Name the topics in the return type, where a test reads them."""

@@ -11,10 +11,8 @@ from condortui.model.condor.job import Job, Listing, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Reason, hold_reason, reason_of
+from condortui.model.moments import ONE_EVENT
 from condortui.pool.jobs.runs import EXECUTE_SIDE
-
-SAME_HOLD = 5
-"""The logs and the queue date one hold within this many seconds of each other."""
 
 _LINES = 3
 
@@ -106,8 +104,8 @@ def troubles(job: Job, kind: Kind, scene: JobScene) -> Iterator[Trouble]:
 def run_that_was_held(job: Job) -> Run | None:
     """The last run, if it ended when the job was put on hold."""
     run = job.runs[-1] if job.runs else None
-    return run if run and run.end and job.listing and abs(run.end - job.listing.since) <= SAME_HOLD else None
+    return run if run and run.end and job.listing and abs(run.end - job.listing.since) <= ONE_EVENT else None
 
 
 def _is_at(one: Trouble, moment: float, scene: JobScene) -> bool:
-    return abs(scene.time(one.lines[-1]) - moment) <= SAME_HOLD
+    return abs(scene.time(one.lines[-1]) - moment) <= ONE_EVENT

@@ -16,7 +16,7 @@ ANY = "*"
 """Every kind that would make no cycle."""
 
 
-class Link(NamedTuple):
+class Causes(NamedTuple):
     via: type
     causes: str  # Kinds, with spaces between them.
     effects: str
@@ -39,55 +39,55 @@ _RUN_IS_HELD = "out-of-memory exec-failed transfer-failed"
 # fmt: off
 CAUSES = (
     # Daemons
-    Link(topics.Misconfigured, "config-error",
+    Causes(topics.Misconfigured, "config-error",
          "daemon-stopped daemon-crash daemon-down collector-unreachable no-negotiator exec-failed"),
-    Link(topics.Starved, "daemon-error slots-missing disk-full fd-exhaustion", "daemon-crash daemon-down"),
-    Link(topics.CannotLog, "disk-full fd-exhaustion", "daemon-crash"),
-    Link(topics.Killed, "out-of-memory daemon-hung", "daemon-crash starter-crash shadow-exception"),
-    Link(topics.SameLine, "disk-full fd-exhaustion name-resolution", "daemon-crash exec-failed transfer-failed"),
-    Link(topics.DaemonDown, f"{_DAEMON_ENDS} host-rebooted daemon-down",
+    Causes(topics.Starved, "daemon-error slots-missing disk-full fd-exhaustion", "daemon-crash daemon-down"),
+    Causes(topics.CannotLog, "disk-full fd-exhaustion", "daemon-crash"),
+    Causes(topics.Killed, "out-of-memory daemon-hung", "daemon-crash starter-crash shadow-exception"),
+    Causes(topics.SameLine, "disk-full fd-exhaustion name-resolution", "daemon-crash exec-failed transfer-failed"),
+    Causes(topics.DaemonDown, f"{_DAEMON_ENDS} host-rebooted daemon-down",
          "collector-unreachable no-negotiator connect-failed host-missing"),
-    Link(topics.HostDown, "daemon-stopped", "daemon-error"),
-    Link(topics.HostDown, f"disk-full {_DAEMON_ENDS}", "host-rebooted"),
-    Link(topics.HostDown, _HOST_FAILS,
+    Causes(topics.HostDown, "daemon-stopped", "daemon-error"),
+    Causes(topics.HostDown, f"disk-full {_DAEMON_ENDS}", "host-rebooted"),
+    Causes(topics.HostDown, _HOST_FAILS,
          "authentication-failed lease-expired transfer-failed shadow-exception job-disconnected connect-failed"),
-    Link(topics.HostDown, _HOST_FAILS, "host-missing"),
-    Link(topics.HostDown, f"{_HOST_FAILS} host-missing", f"claim-failed {_JOB_WAITS}"),
+    Causes(topics.HostDown, _HOST_FAILS, "host-missing"),
+    Causes(topics.HostDown, f"{_HOST_FAILS} host-missing", f"claim-failed {_JOB_WAITS}"),
 
     # The network
-    Link(topics.Refused, "permission-denied", "authentication-failed collector-unreachable claim-failed"),
-    Link(topics.Refused, "permission-denied", "lease-expired transfer-failed shadow-exception job-disconnected"),
-    Link(topics.Refuses, "permission-denied", "claim-failed match-timeout"),
-    Link(topics.Unauthenticated, "authentication-failed", "collector-unreachable transfer-failed claim-failed"),
-    Link(topics.ShutOut, "daemon-error permission-denied authentication-failed",
+    Causes(topics.Refused, "permission-denied", "authentication-failed collector-unreachable claim-failed"),
+    Causes(topics.Refused, "permission-denied", "lease-expired transfer-failed shadow-exception job-disconnected"),
+    Causes(topics.Refuses, "permission-denied", "claim-failed match-timeout"),
+    Causes(topics.Unauthenticated, "authentication-failed", "collector-unreachable transfer-failed claim-failed"),
+    Causes(topics.ShutOut, "daemon-error permission-denied authentication-failed",
          "collector-unreachable host-missing job-not-started"),
-    Link(topics.Isolated, "daemon-error fd-exhaustion name-resolution",
+    Causes(topics.Isolated, "daemon-error fd-exhaustion name-resolution",
          "authentication-failed collector-unreachable connect-failed host-missing claim-failed"),
-    Link(topics.Unreachable, "collector-unreachable", "no-negotiator"),
-    Link(topics.Unreachable, "collector-unreachable job-disconnected", "connect-failed host-missing claim-failed"),
-    Link(topics.NoRoute, "connect-failed", "claim-failed match-timeout"),
-    Link(topics.CannotUpdate, "collector-unreachable", "host-missing job-not-started"),
+    Causes(topics.Unreachable, "collector-unreachable", "no-negotiator"),
+    Causes(topics.Unreachable, "collector-unreachable job-disconnected", "connect-failed host-missing claim-failed"),
+    Causes(topics.NoRoute, "connect-failed", "claim-failed match-timeout"),
+    Causes(topics.CannotUpdate, "collector-unreachable", "host-missing job-not-started"),
 
     # Jobs that do not start
-    Link(topics.ClaimsFail, "claim-failed", "match-timeout job-not-started"),
-    Link(topics.JobWaits, _JOB_CANNOT_START, "job-not-started"),
-    Link(topics.JobWaits, f"{_JOB_CANNOT_START} job-not-started", "no-match unfamiliar-error"),
-    Link(topics.NoMatchmaking, "daemon-error daemon-crash collector-unreachable no-negotiator", _JOB_WAITS),
-    Link(topics.StartsNoJobs, "daemon-error", _JOB_WAITS),
-    Link(topics.TooFewSlots, "daemon-error slots-missing", _JOB_WAITS),
-    Link(topics.AttributesMissing, "daemon-error", "no-match"),
-    Link(topics.PoolIsShort, f"slots-missing {_HOST_FAILS} collector-unreachable host-missing", "no-match"),
-    Link(topics.RefusesSubmits, "daemon-error submits-refused", "dag-failed"),
+    Causes(topics.ClaimsFail, "claim-failed", "match-timeout job-not-started"),
+    Causes(topics.JobWaits, _JOB_CANNOT_START, "job-not-started"),
+    Causes(topics.JobWaits, f"{_JOB_CANNOT_START} job-not-started", "no-match unfamiliar-error"),
+    Causes(topics.NoMatchmaking, "daemon-error daemon-crash collector-unreachable no-negotiator", _JOB_WAITS),
+    Causes(topics.StartsNoJobs, "daemon-error", _JOB_WAITS),
+    Causes(topics.TooFewSlots, "daemon-error slots-missing", _JOB_WAITS),
+    Causes(topics.AttributesMissing, "daemon-error", "no-match"),
+    Causes(topics.PoolIsShort, f"slots-missing {_HOST_FAILS} collector-unreachable host-missing", "no-match"),
+    Causes(topics.RefusesSubmits, "daemon-error submits-refused", "dag-failed"),
 
     # Runs that fail
-    Link(topics.StarterDied, "starter-crash", "shadow-exception job-disconnected"),
-    Link(topics.JobStopped, _RUN_IS_HELD, "policy-loop"),
-    Link(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop", "job-held"),
-    Link(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop job-held", "dag-failed unfamiliar-error"),
+    Causes(topics.StarterDied, "starter-crash", "shadow-exception job-disconnected"),
+    Causes(topics.JobStopped, _RUN_IS_HELD, "policy-loop"),
+    Causes(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop", "job-held"),
+    Causes(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop job-held", "dag-failed unfamiliar-error"),
 
     # Whatever else is wrong on the host
-    Link(topics.TroubleOn, ANY, "unfamiliar-error daemon-warning job-not-started"),
-    Link(topics.KnownFaultOn, "daemon-error", ANY),
+    Causes(topics.TroubleOn, ANY, "unfamiliar-error daemon-warning job-not-started"),
+    Causes(topics.KnownFaultOn, "daemon-error", ANY),
 )
 # fmt: on
 
@@ -110,7 +110,7 @@ class CausalTable:
     def causes_of(self, effect: str, via: type) -> list[str]:
         return self._causes.get((effect, via), [])
 
-    def _add(self, link: Link, kinds: list[str]) -> None:
+    def _add(self, link: Causes, kinds: list[str]) -> None:
         for effect in kinds if link.effects == ANY else link.effects.split():
             later = set(self._from(effect))
             for cause in kinds if link.causes == ANY else link.causes.split():

@@ -23,7 +23,7 @@ from condortui.model.condor.job import Account
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
-from condortui.state.daemons.lives import SLACK
+from condortui.model.moments import ONE_MOMENT
 
 _LAST_WORDS = 90  # Seconds before and after a fault in which an error on the same host belongs to it.
 _LAST_WORDS_AT_MOST = 86400
@@ -164,7 +164,7 @@ class Groups:
 
 def _is_an_earlier_line(sign: AnySign, rule: Rule[Any], fault: Group) -> bool:
     """What began before a fault cannot follow from it."""
-    return sign.first < fault.signs[0].first - SLACK and rule.vagueness([sign]) is Vagueness.UNFAMILIAR
+    return sign.first < fault.signs[0].first - ONE_MOMENT and rule.vagueness([sign]) is Vagueness.UNFAMILIAR
 
 
 def _stands(sign: AnySign, cause: Group | None) -> bool:

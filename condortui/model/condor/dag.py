@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from condortui.model.logs.event import Event, job_number
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.moments import ONE_MOMENT
 
 _COMPLAINTS_KEPT = 3
-_SAME_MOMENT = 2  # Seconds.
 _RESTARTS = 3  # DAGMan exits with this status to have the schedd start it again.
 _REMOVED = "its job was removed"
 _NUMBER_IN_BANNER = re.compile(r"condor_scheduniv_exec\.(?P<cluster>\d{1,12})\.0")
@@ -140,8 +140,8 @@ class DagLog:
 
     def _not_submitted(self, event: Event) -> None:
         """The reason is in the lines just before, or else in this one."""
-        just_before = [line for line in self.complaints if event.stamp - line.stamp <= _SAME_MOMENT]
-        is_same_try = self.submit_errors and event.stamp - self.submit_errors[-1].stamp <= _SAME_MOMENT
+        just_before = [line for line in self.complaints if event.stamp - line.stamp <= ONE_MOMENT]
+        is_same_try = self.submit_errors and event.stamp - self.submit_errors[-1].stamp <= ONE_MOMENT
         if just_before or not is_same_try:
             self.submit_errors = [*just_before, event]
         self.complaints.clear()

@@ -6,12 +6,12 @@ from condortui.model.condor.codes import ShadowStatus
 from condortui.model.condor.job import DEDICATED_SCHEDULER, Account
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger
 
 _SHADOW_FAILED = (ShadowStatus.EXCEPTION, ShadowStatus.CANNOT_LOG)
-_SAME_MOMENT = 2  # Seconds between lines that tell of one thing.
 _MATCH_DELETED_WITHIN = 5  # Seconds from a failed claim.
 _EXITED_KEPT = 200
 _FAILED_CLAIMS_KEPT = 21
@@ -85,7 +85,7 @@ class ScheddFold(Fold):
     def _held(self, event: Event) -> Account:
         """A hold straight after the job's shadow exits is how that run ended."""
         run = self._last_exit
-        if run and run.end and run.number == event.job and event.stamp - run.end.stamp <= _SAME_MOMENT:
+        if run and run.end and run.number == event.job and event.stamp - run.end.stamp <= ONE_MOMENT:
             return self.add(run, event)
         return self.queued(event, self.log.host)
 
@@ -136,4 +136,4 @@ class ScheddFold(Fold):
 
 def _is_same_transfer(account: Account, event: Event) -> bool:
     both_name_a_job = event.job is not None and account.number is not None
-    return event.stamp - account.events[-1].stamp <= _SAME_MOMENT and not both_name_a_job
+    return event.stamp - account.events[-1].stamp <= ONE_MOMENT and not both_name_a_job

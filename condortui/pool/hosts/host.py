@@ -20,6 +20,7 @@ from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import daemon_of_subsystem, log_type_of, program_of
 from condortui.model.logs.startd_log import startd_that_writes
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.answers import Answers
 from condortui.pool.hosts.slot import GONE, Sighting, Slot, Transition
 from condortui.pool.hosts.startds import Startd, renamed, writers_of_logs
@@ -31,7 +32,6 @@ SAMPLES = 30
 _SUBMITS_KEPT = 50
 _UP = Kind.having(Trait.DAEMON_UP)
 _MARKS = 200  # How many starts and ends of each daemon are kept.
-_SAME_MOMENT = 2  # Seconds within which the order of lines in two logs proves nothing.
 
 
 class HostStatus(StrEnum):
@@ -214,7 +214,7 @@ class Host:
             # A daemon that has gone on logging is up, even if the line that says it started was not read.
             for log, last in self.last.items():
                 is_its_own = log.daemon == daemon and startd_that_writes(log) == OWN_STARTD
-                if is_its_own and utc(last) > utc(end) + _SAME_MOMENT:
+                if is_its_own and utc(last) > utc(end) + ONE_MOMENT:
                     return None
         return end
 
@@ -350,7 +350,7 @@ class Host:
             return logged
         if logged is None:
             return answered
-        is_newer = count == len(history) and self._time_of(answered) > utc(logged.event) + _SAME_MOMENT
+        is_newer = count == len(history) and self._time_of(answered) > utc(logged.event) + ONE_MOMENT
         # Where the two agree, the log is kept, because it leads to the lines of the run.
         agree = (answered.state, answered.activity) == (logged.state, logged.activity)
         lacks_the_job = logged.account is None and logged.activity != "Idle"
@@ -358,7 +358,7 @@ class Host:
 
     def ad_since(self, slot: Slot, line: Event | None) -> SlotAd | None:
         """The slot's ad, unless it may be older than that line."""
-        if slot.sighting is None or (line and slot.sighting.at <= self.clock.utc(line) + _SAME_MOMENT):
+        if slot.sighting is None or (line and slot.sighting.at <= self.clock.utc(line) + ONE_MOMENT):
             return None
         return slot.sighting.ad
 

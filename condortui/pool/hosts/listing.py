@@ -8,7 +8,7 @@ from condortui.model.intake import Link
 from condortui.pool.hosts.host import Host
 
 
-class Listing:
+class CollectorListing:
     def __init__(self, resolve: Callable[[str], str]) -> None:
         self._resolve = resolve
         self._answers: list[Answer[PoolAds]] = []  # Kept so that their ids stay their own.

@@ -14,12 +14,12 @@ from operator import attrgetter
 from condortui.model.condor.ce import is_ce
 from condortui.model.condor.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
-from condortui.model.condor.slot_name import ONLY_SLOT, slot_of
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
+from condortui.model.moments import ONE_STAMP
 from condortui.pool.hosts.host import Host
-from condortui.pool.hosts.slot import Slot
+from condortui.pool.jobs.early_starters import number_early_starters
 from condortui.pool.jobs.idle_jobs import IdleJobs
 from condortui.pool.jobs.namesakes import by_schedd, other_schedds_on, reused_at
 from condortui.pool.jobs.queue import Ads, Queue
@@ -34,10 +34,8 @@ Schedds = dict[str | None, str | None]
 _Filed = dict[str | None, list[Account]]
 """The accounts of one job number, by their mention of the schedd."""
 
-_ADOPTION = 10  # Seconds from activation within which a starter logs its first line.
-_SAME_SECOND = 0.5  # Added to a time, this takes in everything with the same whole-second stamp.
 _BEYOND_DOUBT = 5  # Seconds after a job's last line at which a queue without it shows that it has left.
-_STRAYS_KEPT = 5000
+_UNNUMBERED_KEPT = 5000
 _START = attrgetter("start")
 _FOLLOWS_A_RUN = Kind.having(Trait.FOLLOWS_A_RUN)
 _KEPT_WHEN_TRIMMING = 0.75  # Of a job's cap on runs. The room that is left makes trimming rare.
@@ -46,7 +44,7 @@ _KEPT_WHEN_TRIMMING = 0.75  # Of a job's cap on runs. The room that is left make
 class Jobs:
     def __init__(self, ledger: Ledger, hosts: Mapping[str, Host], time: Callable[[Event], float]) -> None:
         self.by_id: dict[str, Job] = {}
-        self.strays: list[Job] = []
+        self.unnumbered: list[Job] = []
         self.runs_on: defaultdict[str, dict[str, list[Run]]] = defaultdict(dict)
         self.changed: set[str] = set()  # Ids of the jobs that the diagnosis has yet to look at again.
         self.queues: dict[str, Queue] = {}  # By the schedd's id.
@@ -132,7 +130,7 @@ class Jobs:
 
     def regroup(self) -> Iterator[None]:
         """Works out which accounts are of one job. This needs no clocks, and the clocks need it."""
-        self._adopt()
+        number_early_starters(self._ledger, self._hosts)
         touched = self._ledger.touched
         for number in list(touched):
             mentions = touched.pop(number)
@@ -159,15 +157,15 @@ class Jobs:
             for schedd, accounts in groups.items():
                 self._put_all(_job_id(schedd, number), self._jobs_numbered(number, schedd, accounts))
                 yield
-        strays = []
-        for account in list(self._ledger.strays):
-            strays.append(self._build(None, None, [account], None))
+        unnumbered = []
+        for account in list(self._ledger.unnumbered):
+            unnumbered.append(self._build(None, None, [account], None))
             yield
-        self.strays = strays
+        self.unnumbered = unnumbered
 
     def trim_runs(self, accounts_per_job: int) -> Iterator[None]:
         """Forgets the oldest runs and rejections of a job that has very many."""
-        for account in list(self._ledger.strays)[:-_STRAYS_KEPT]:
+        for account in list(self._ledger.unnumbered)[:-_UNNUMBERED_KEPT]:
             self._ledger.unfile(account)
         keep = int(accounts_per_job * _KEPT_WHEN_TRIMMING)
         changed = [self.by_id[job_id] for job_id in self.changed if job_id in self.by_id]
@@ -357,39 +355,6 @@ class Jobs:
             return None
         return name
 
-    def _adopt(self) -> None:
-        """A starter that fails before naming its job is tied to it through the startd's account of the slot."""
-        for stray in list(self._ledger.strays):
-            if stray.log.daemon != "starter":
-                continue
-            if run := _run_in_slot(stray, self._hosts[stray.log.host]):
-                self._ledger.unfile(stray)
-                stray.schedd = stray.schedd or run.schedd
-                stray.number = run.number
-                self._ledger.file(stray)
-
-
-def _run_in_slot(starter: Account, host: Host) -> Account | None:
-    """The startd's account of the run that was in the starter's slot when the starter logged its first line."""
-    slots = (host.slots.get(slot_of(startd, starter.slot or ONLY_SLOT)) for startd in host.startds)
-    runs = [run for slot in slots if slot and (run := _run_at_first_line(starter, slot, host))]
-    return runs[0] if len(runs) == 1 else None  # Two startds may each have a slot of that name.
-
-
-def _run_at_first_line(starter: Account, slot: Slot, host: Host) -> Account | None:
-    utc = host.clock.utc
-    first_line = starter.events[0]
-    at = utc(first_line)
-    if not any(log.daemon == "startd" and utc(last) >= at - 1 for log, last in host.last.items()):
-        return None  # The StartLog has not been read that far yet.
-    run = next((step.account for step in reversed(slot.history) if step.account and utc(step.event) <= at), None)
-    if run is None or (run.end and utc(run.end) < at):
-        return None
-    has_its_beginning = "schedd" in first_line.fields
-    if has_its_beginning and at - utc(run.events[0]) > _ADOPTION:
-        return None
-    return run
-
 
 def _agrees_with_its_ad(job: Job) -> bool:
     return job.listing is not None and STATUS_OF_CODE[job.listing.ad.status] is job.status
@@ -405,7 +370,7 @@ def _number_turns(runs: list[Run], queue: list[Account], time: Callable[[Event],
     for account in queue:
         event = account.events[0]
         if event.kind in _FOLLOWS_A_RUN:
-            last_run = _runs_begun_before(runs, time(event) + _SAME_SECOND) - 1
+            last_run = _runs_begun_before(runs, time(event) + ONE_STAMP) - 1
             account.turn = last_run
         else:
             next_run = _runs_begun_before(runs, time(event))

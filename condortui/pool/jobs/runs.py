@@ -13,6 +13,7 @@ from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Severity, Trait
 from condortui.model.logs.log_type import FoldName, Role
 from condortui.model.logs.registry import LOG_TYPES
+from condortui.model.moments import ONE_RUN
 from condortui.pool.jobs.outcome import Seen, outcome, was_refused
 
 _RUN_FOLDS = (FoldName.SCHEDD, FoldName.SHADOW, FoldName.EVENT_LOG, FoldName.STARTD, FoldName.STARTER)
@@ -21,7 +22,6 @@ LANES = {log_type.daemon: _RUN_FOLDS.index(log_type.fold) for log_type in LOG_TY
 
 EXECUTE_SIDE = tuple(log_type.daemon for log_type in LOG_TYPES if log_type.role is Role.EXECUTE_HOST)
 
-_SLACK = 3.0  # Seconds by which two logs may disagree about one moment.
 _LOOK_AHEAD = 8  # How many runs an account is tried against.
 _START = attrgetter("start")
 _ASIDES = Kind.having(Trait.ASIDE)
@@ -68,10 +68,10 @@ class Joiner:
         first = 0  # Both lists are in time order, so no later account can belong to a draft before this one.
         for account in accounts:
             start, host = self.time(account.events[0]), self.host_of(account)
-            while first < count and _over_by(drafts, first) + _SLACK < start:
+            while first < count and _over_by(drafts, first) + ONE_RUN < start:
                 first += 1
             for index, draft in enumerate(drafts[first : first + _LOOK_AHEAD], first):
-                earliest = draft.start - _SLACK
+                earliest = draft.start - ONE_RUN
                 overlaps = earliest <= start or earliest <= self._end(account)
                 if overlaps and _fits(draft, account, host, parallel):
                     draft.accounts.append(account)
@@ -155,7 +155,7 @@ def _over_by(drafts: list[_Draft], index: int) -> float:
     """When a run stops taking accounts. One with no end stops just before the next run begins."""
     end = drafts[index].end
     if end == inf and index + 1 < len(drafts):
-        return drafts[index + 1].start - 2 * _SLACK
+        return drafts[index + 1].start - 2 * ONE_RUN
     return end
 
 

@@ -47,15 +47,15 @@ _SENDER_OF_NEW_AD: dict[str, str] = {
 }
 
 
-class Gap(NamedTuple):
+class Offset(NamedTuple):
     """The effect's host reads `zone + skew` seconds later than the cause's."""
 
     zone: int
     skew: float
     evidence: Pair
 
-    def reversed(self) -> "Gap":
-        return Gap(-self.zone, -self.skew, self.evidence)
+    def reversed(self) -> "Offset":
+        return Offset(-self.zone, -self.skew, self.evidence)
 
 
 @dataclass(slots=True)
@@ -84,13 +84,13 @@ class Handshakes:
     def __init__(self, hosts: Mapping[str, Host], ledger: Ledger, jobs: Jobs) -> None:
         self._hosts, self._ledger, self._jobs = hosts, ledger, jobs
 
-    def tight(self, host: Host) -> Iterator[tuple[str, str, Gap]]:
+    def tight(self, host: Host) -> Iterator[tuple[str, str, Offset]]:
         """A shadow and a startd log an activation in the same instant."""
         pairs = [(cause, effect) for cause, effect in self._run_starts(host) if cause.kind is Kind.ACTIVATED]
         for (one, other), samples in self._samples(pairs):
             yield one, other, _tight_gap(samples)
 
-    def loose(self, hosts: list[Host]) -> Iterator[tuple[str, str, Gap]]:
+    def loose(self, hosts: list[Host]) -> Iterator[tuple[str, str, Offset]]:
         """These give the zone. They give skew only if it is large, or puts an effect before its cause."""
         pairs = [pair for host in hosts for pair in self._run_starts(host)]
         pairs += self._matches()
@@ -165,17 +165,17 @@ def _recent_runs(host: Host) -> list[Account]:
     return [account for log in startd_logs or logs[:_STARTER_LOGS] for account in host.recent_runs[log]]
 
 
-def _tight_gap(samples: list[_Sample]) -> Gap:
+def _tight_gap(samples: list[_Sample]) -> Offset:
     cluster = _best_cluster(samples, _TIGHT_SPREAD)
     agreed = middle(sample.apart for sample in cluster)
     zone, skew = split(agreed)
     if cluster[0].apart - _ROUNDING <= zone <= cluster[-1].apart + _ROUNDING:
         skew = 0  # Some of the samples show no skew, so the rest differ only because stamps are whole seconds.
     witness = next(sample for sample in cluster if sample.apart == agreed)
-    return Gap(zone, round(skew), (witness.cause, witness.effect))
+    return Offset(zone, round(skew), (witness.cause, witness.effect))
 
 
-def _loose_gap(samples: list[_Sample]) -> Gap | None:
+def _loose_gap(samples: list[_Sample]) -> Offset | None:
     cluster = _best_cluster(samples, _LOOSE_SPREAD)
     quickest = cluster[0]
     zone, skew = split(quickest.apart)
@@ -183,7 +183,7 @@ def _loose_gap(samples: list[_Sample]) -> Gap | None:
         skew = 0
     elif abs(skew) > _USUAL_DELAY and _votes(cluster) == 1:
         return None  # One wrong pairing is likelier than so much skew.
-    return Gap(zone, round(skew), (quickest.cause, quickest.effect))
+    return Offset(zone, round(skew), (quickest.cause, quickest.effect))
 
 
 def _best_cluster(samples: list[_Sample], spread: float) -> list[_Sample]:

@@ -9,9 +9,7 @@ from operator import attrgetter
 
 from condortui.model.condor.job import Entry
 from condortui.model.logs.event import Event, Log
-
-SLACK = 2.0
-"""Stamps are whole seconds and clocks are never quite together, so times this close prove nothing."""
+from condortui.model.moments import ONE_MOMENT
 
 _LONGEST_CHAIN = 20  # Of logs that wait for each other.
 _LOOK_AHEAD = 40  # How many of a job's events are searched for causes.
@@ -64,7 +62,7 @@ def _keep_file_order(rows: list[_Row]) -> None:
     A bigger step back in time is left alone, because then the clock really was changed.
     """
     for above, row in pairwise(rows):
-        if (row.time, row.rank) < (above.time, above.rank) and above.time - row.time <= SLACK:
+        if (row.time, row.rank) < (above.time, above.rank) and above.time - row.time <= ONE_MOMENT:
             row.time, row.rank = above.time, above.rank
 
 
@@ -111,7 +109,7 @@ class _Walk:
         causes = []
         caught_up = {row.log}  # Logs that have reached this step, so that their later lines cannot be its causes.
         for other in islice(of_job, _LOOK_AHEAD):
-            if other.time > row.time + SLACK:
+            if other.time > row.time + ONE_MOMENT:
                 break
             if other.done or other.log in caught_up:
                 continue

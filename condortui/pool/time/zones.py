@@ -11,12 +11,12 @@ from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.zones import parse_zone
 from condortui.pool.hosts.host import Host
 from condortui.pool.time.clock import DAY, HOUR, MINUTE, Clock, ZoneSource
-from condortui.pool.time.handshakes import Gap, Handshakes, middle
+from condortui.pool.time.handshakes import Handshakes, Offset, middle
 
-Links = defaultdict[str, dict[str, Gap]]
+Links = defaultdict[str, dict[str, Offset]]
 """From each host, the gap to each host that it has a handshake with."""
 
-_Group = dict[Host, Gap | None]
+_Group = dict[Host, Offset | None]
 """Hosts that handshakes connect, each with its gap from the first of them, the root. The root's own is None."""
 
 _LARGEST_OFFSET = DAY - MINUTE  # `datetime.timezone` refuses a whole day.
@@ -78,15 +78,15 @@ def _submit_hosts_first(host: Host) -> tuple[bool, str]:
     return not host.writes("schedd", "shadow", EVENT_LOG), host.name
 
 
-def _link(links: Links, gaps: Iterator[tuple[str, str, Gap]]) -> None:
+def _link(links: Links, gaps: Iterator[tuple[str, str, Offset]]) -> None:
     for one, other, gap in gaps:
         links[one].setdefault(other, gap)
         links[other].setdefault(one, gap.reversed())
 
 
-def _reach(root: str, tight: Links, loose: Links) -> dict[str, Gap | None]:
+def _reach(root: str, tight: Links, loose: Links) -> dict[str, Offset | None]:
     """Each host's gap from the root. A loose link is followed only when no tight link leads anywhere new."""
-    reached: dict[str, Gap | None] = {root: None}
+    reached: dict[str, Offset | None] = {root: None}
     try_tight = deque([root])
     try_loose = deque([root])
 
@@ -95,7 +95,7 @@ def _reach(root: str, tight: Links, loose: Links) -> dict[str, Gap | None]:
 
     def follow(links: Links, here: str, there: str) -> None:
         so_far, step = reached[here], links[here][there]
-        reached[there] = Gap(so_far.zone + step.zone, so_far.skew + step.skew, step.evidence) if so_far else step
+        reached[there] = Offset(so_far.zone + step.zone, so_far.skew + step.skew, step.evidence) if so_far else step
         try_tight.append(there)
         try_loose.append(there)
 

@@ -20,7 +20,7 @@ from condortui.model.words import one_line
 from condortui.sources.follow.backfill import allowances
 from condortui.sources.follow.cursor import BLOCK_SIZE, HEAD_SIZE, Cursor, is_same_file
 from condortui.sources.follow.folder import Folder, Span, Stat
-from condortui.sources.follow.rotation import FollowedLog, LogFile, Position, Probe, State
+from condortui.sources.follow.rotation import FollowedLog, LogFile, Phase, Position, Probe
 from condortui.sources.saved.text_forms import why_not_lines
 from condortui.sources.secrets.secrets import clean
 
@@ -79,9 +79,9 @@ class Follower:
         """Everything that is new. The caller may stop early; the rest comes with the next poll."""
         yield from self._notice_changes()
         for _ in range(_MOST_ROUNDS_PER_POLL):
-            if searching := self._pending_in(State.SEARCHING):
+            if searching := self._pending_in(Phase.SEARCHING):
                 yield from self._search(searching)
-            reading = self._pending_in(State.READING)
+            reading = self._pending_in(Phase.READING)
             if not reading:
                 return
             if any(log.base == FILES["negotiator"] for log in reading):
@@ -113,7 +113,7 @@ class Follower:
         log.oldest_given = Position(heads[index], start + first_whole_line)
         return clean(data[first_whole_line : data.rfind(b"\n") + 1])
 
-    def _pending_in(self, state: State) -> list[FollowedLog]:
+    def _pending_in(self, state: Phase) -> list[FollowedLog]:
         return [log for log in self._pending.values() if log.state is state]
 
     def _chains(self, listing: dict[str, Stat]) -> dict[str, Chain]:
@@ -194,7 +194,7 @@ class Follower:
                 gap_lines.append(self._chunk(log, f"{GAP_MARK}{gap}\n"))
             if log.is_partial:
                 self.partial.add(log.base)
-            if log.state is State.SEARCHING:  # There is nothing to read until a file changes.
+            if log.state is Phase.SEARCHING:  # There is nothing to read until a file changes.
                 del self._pending[log.base]
         yield from gap_lines
 
@@ -214,14 +214,14 @@ class Follower:
         for (log, cursor, span), reply in zip(reads, replies, strict=True):
             self._note_if_unreadable(span.name, reply)
             if isinstance(reply, OSError) or not cursor.recognises(reply):
-                log.state = State.SEARCHING
+                log.state = Phase.SEARCHING
                 continue
             if span.offset == 0:
                 self._note_if_not_lines(span.name, reply)
             at_end = len(reply) < span.length
             text = log.take_lines(cursor, reply[len(cursor.tail) :], at_end)
             if at_end and log.is_rotated(cursor.name):
-                log.state = State.SEARCHING
+                log.state = Phase.SEARCHING
             elif at_end:
                 del self._pending[log.base]
             if text or at_end:

@@ -26,7 +26,7 @@ from condortui.sources.secrets.secrets import clean
 _FINISHED_FILES_REMEMBERED = 1000
 
 
-class State(Enum):
+class Phase(Enum):
     SEARCHING = auto()
     READING = auto()
 
@@ -74,7 +74,7 @@ class FollowedLog:
     base: str  # The name of the file that the daemon writes to.
     history_to_skip: int = 0  # In bytes, from the start of the oldest file.
     files: list[LogFile] = field(default_factory=list)  # Oldest first.
-    state: State = State.SEARCHING
+    state: Phase = Phase.SEARCHING
     cursor: Cursor | None = None
     oldest_given: Position | None = None  # Where the oldest line that was given out starts.
     is_partial: bool = False  # Some history was left out.
@@ -125,7 +125,7 @@ class FollowedLog:
     def _resume(self, cursor: Cursor, file: Probe, newer: list[Probe]) -> None:
         cursor.name, cursor.tail = file.name, file.at_cursor[: len(cursor.tail)]
         if file.has_more_after(cursor) or not self.is_rotated(file.name):
-            self.state = State.READING
+            self.state = Phase.READING
             return
         # Stay in the old file until a newer one has a line, because the daemon may still add to the old one.
         # A file that was renamed between two probes is seen under both names.
@@ -134,7 +134,7 @@ class FollowedLog:
         if next_file is not None:
             self.finished_heads.append(file.head)
             self.cursor = Cursor(next_file.name, next_file.head)
-            self.state = State.READING
+            self.state = Phase.READING
 
     def _why_the_cursor_is_gone(self, probes: list[Probe]) -> Gap:
         """A rotated file that we never read has taken the place of the one that we were reading."""
@@ -176,7 +176,7 @@ class FollowedLog:
         if self.oldest_given is None:
             self.oldest_given = Position(file.head, start)
         self.history_to_skip = 0
-        self.state = State.READING
+        self.state = Phase.READING
 
     def _skip_rest_of_line(self, cursor: Cursor, data: bytes) -> int:
         """Returns where the next line starts in `data`."""

@@ -18,7 +18,7 @@ from condortui.sources.ssh.discovery import MANAGER_ADS, central_hosts
 from condortui.sources.ssh.fleet import Fleet
 from condortui.sources.ssh.places import GatheredFolder
 from condortui.sources.ssh.session import Session
-from condortui.sources.ssh.transport.connection import STEPS, Check, SshError, Step, wrong_folder_advice
+from condortui.sources.ssh.transport.connection import STEPS, Check, ConnectionStep, SshError, wrong_folder_advice
 from condortui.sources.ssh.transport.sftp import FolderError
 from condortui.sources.targets import Target
 from condortui.sources.unexpected import ADVICE, note_bug
@@ -40,7 +40,7 @@ def examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
     try:
         return _examine(fleet, target, most_skew)
     except Exception as error:  # The other hosts can still be checked.
-        return Examination([Check(Step.CONDORTUI, False, note_bug(error), ADVICE)], [])
+        return Examination([Check(ConnectionStep.CONDORTUI, False, note_bug(error), ADVICE)], [])
 
 
 def _examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
@@ -50,10 +50,10 @@ def _examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
         passed = [Check(step, True) for step in STEPS[: STEPS.index(error.step)]]
         return Examination([*passed, Check(error.step, False, str(error), error.advice)], [])
     checks = [
-        Check(Step.RESOLVE, True),
-        Check(Step.CONNECT, True),
-        Check(Step.HOST_KEY, True, one_line(" ".join(session.connection.notes))),
-        Check(Step.LOGIN, True),
+        Check(ConnectionStep.RESOLVE, True),
+        Check(ConnectionStep.CONNECT, True),
+        Check(ConnectionStep.HOST_KEY, True, one_line(" ".join(session.connection.notes))),
+        Check(ConnectionStep.LOGIN, True),
     ]
     answers: list[Answer[Any]] = []
     sample: tuple[HostReport | Chunk, ...] = ()
@@ -65,10 +65,10 @@ def _examine(fleet: Fleet, target: Target, most_skew: float) -> Examination:
         sample = _sample(session, asker.config, target)
     except FolderError as error:
         detail = one_line(f"{session.log_dir}: {error}")
-        checks.append(Check(Step.LOG_FOLDER, False, detail, wrong_folder_advice(target.host)))
+        checks.append(Check(ConnectionStep.LOG_FOLDER, False, detail, wrong_folder_advice(target.host)))
     except OSError as error:
         failure = session.connection.explain(error)
-        checks.append(Check(Step.LOG_FOLDER, False, str(failure), failure.advice))
+        checks.append(Check(ConnectionStep.LOG_FOLDER, False, str(failure), failure.advice))
     finally:
         fleet.sessions.close(session.connection)
     checks += _check_answers(answers, asker.why_not_asked(session), target)
@@ -96,20 +96,22 @@ def _collectors_ads(answers: list[Answer[Any]]) -> PoolAds | None:
 
 def _check_answers(answers: list[Answer[Any]], not_asked: NotAsked | None, target: Target) -> Iterator[Check]:
     if checked := [answer.reply.question.subject for answer in answers if not answer.failure]:
-        yield Check(Step.QUESTIONS, True, f"checked {listed(checked, most=len(checked))}")
+        yield Check(ConnectionStep.QUESTIONS, True, f"checked {listed(checked, most=len(checked))}")
     if not_asked:
-        yield Check(Step.QUESTIONS, True, f"its daemons are not asked: {not_asked}")
+        yield Check(ConnectionStep.QUESTIONS, True, f"its daemons are not asked: {not_asked}")
     for answer in answers:
         question = answer.reply.question
         detail = f"could not check {question.subject}: {answer.failure}"
         if answer.failure and target.discover and question is Question.COLLECTOR:
             advice = "Give --discover the name of the central manager, and check that its collector is running."
-            yield Check(Step.DISCOVER, False, detail, advice)
+            yield Check(ConnectionStep.DISCOVER, False, detail, advice)
         elif answer.failure:
-            yield Check(Step.QUESTIONS, False, detail, _advice_for(answer))
+            yield Check(ConnectionStep.QUESTIONS, False, detail, _advice_for(answer))
         elif isinstance(answer.value, HostConfig) and (fault := answer.value.fault):
             detail = f"the config does not parse: {fault.place}"
-            yield Check(Step.QUESTIONS, False, detail, "Correct that line. HTCondor's tools do not run until then.")
+            yield Check(
+                ConnectionStep.QUESTIONS, False, detail, "Correct that line. HTCondor's tools do not run until then."
+            )
 
 
 def _advice_for(answer: Answer[Any]) -> str:
@@ -133,13 +135,16 @@ def _check_logs(session: Session, config: HostConfig | None, target: Target, mos
     logs = sorted(filter(is_log_name, gathered.listing()))
     for reason in dict.fromkeys(gathered.unlistable.values()):
         yield Check(
-            Step.LOG_FOLDER, False, one_line(reason), "The config puts a log there. Give your user read access."
+            ConnectionStep.LOG_FOLDER,
+            False,
+            one_line(reason),
+            "The config puts a log there. Give your user read access.",
         )
     if not logs:
         advice = f"Give the log folder as {target.host}:/path. If LOG_TO_SYSLOG is set, HTCondor writes no log files."
-        yield Check(Step.LOG_FOLDER, False, f"no HTCondor logs in {folder}", advice)
+        yield Check(ConnectionStep.LOG_FOLDER, False, f"no HTCondor logs in {folder}", advice)
         return
-    yield Check(Step.LOG_FOLDER, True, folder)
+    yield Check(ConnectionStep.LOG_FOLDER, True, folder)
     yield _check_readable(gathered, logs)
     yield _check_clock(session.basics, most_skew)
 
@@ -148,20 +153,20 @@ def _check_readable(folder: Folder, logs: list[str]) -> Check:
     replies = folder.read([Span(name, offset=0, length=1) for name in logs])
     unreadable = [one_line(name) for name, reply in zip(logs, replies, strict=True) if isinstance(reply, OSError)]
     if not unreadable:
-        return Check(Step.READABLE_FILES, True, counted(len(logs), "log"))
+        return Check(ConnectionStep.READABLE_FILES, True, counted(len(logs), "log"))
     advice = "Add your user to the group that owns these files, or set `sudo = true` for this host in the config file."
-    return Check(Step.READABLE_FILES, False, f"cannot read {listed(unreadable)}", advice)
+    return Check(ConnectionStep.READABLE_FILES, False, f"cannot read {listed(unreadable)}", advice)
 
 
 def _check_clock(basics: Basics, most_skew: float) -> Check:
     if basics.skew is None:
         detail = "not checked: cannot run `date` there. The time zone comes from the logs, or from --timezone"
-        return Check(Step.CLOCK, True, detail)
+        return Check(ConnectionStep.CLOCK, True, detail)
     detail = f"{basics.zone}, {_describe_skew(basics.skew)}"
     if abs(basics.skew) > most_skew:
         advice = "Run `timedatectl` on that host and on this machine, to see which clock is not synchronised."
-        return Check(Step.CLOCK, False, detail, advice)
-    return Check(Step.CLOCK, True, detail)
+        return Check(ConnectionStep.CLOCK, False, detail, advice)
+    return Check(ConnectionStep.CLOCK, True, detail)
 
 
 def _describe_skew(skew: float) -> str:

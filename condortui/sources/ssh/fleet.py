@@ -19,8 +19,8 @@ from condortui.sources.follow.backfill import backfill_bytes
 from condortui.sources.hub import Hub
 from condortui.sources.ssh.asking.analyst import Analyst
 from condortui.sources.ssh.asking.asker import Asker
-from condortui.sources.ssh.crowd import Crowd
 from condortui.sources.ssh.discovery import Discovery
+from condortui.sources.ssh.listed_hosts import ListedHosts
 from condortui.sources.ssh.namesakes import new_hosts
 from condortui.sources.ssh.session import Session, Sessions
 from condortui.sources.ssh.transport.prompts import Prompter
@@ -80,13 +80,13 @@ class Fleet:
             ssh_config=settings.ssh.config,
             analyst=self._analyst,
         )
-        self._crowd = Crowd(hub, self._watcher_for, follow)
+        self._listed_hosts = ListedHosts(hub, self._watcher_for, follow)
         hub.on_close(self._close)
         _allow_many_open_files()
 
     def start(self) -> None:
         self._hub.attach = self._attach
-        self._hub.attach_only = self._crowd.attach_only
+        self._hub.attach_only = self._listed_hosts.attach_only
         targets = self.targets()
         for target in targets:
             self._analyst.expect(target.name)
@@ -178,11 +178,11 @@ class Fleet:
         for host in new_hosts(hosts, full_names):
             if host not in followed:
                 listed.append(host)
-            elif host in self._crowd:
-                self._crowd.keep(host)
+            elif host in self._listed_hosts:
+                self._listed_hosts.keep(host)
             else:
                 self._watch(Target(host, host, manager.user, discovered=True))
-        self._crowd.take_listing(listed, manager)
+        self._listed_hosts.take_listing(listed, manager)
 
     def _note_stops(self, stops: Mapping[str, bool]) -> None:
         for discovery in self._discoveries:
@@ -193,8 +193,8 @@ class Fleet:
         watcher = self._watchers.get(host)
         if watcher:
             watcher.retry()
-        elif host in self._crowd:
-            self._crowd.retry(host)
+        elif host in self._listed_hosts:
+            self._listed_hosts.retry(host)
         elif is_safe_host(host):
             if self.is_new(host, list(self._watchers)):
                 self._watch(Target(host, host, self._plan.targets[0].user))
@@ -211,7 +211,7 @@ class Fleet:
     def _close(self) -> None:
         for watcher in list(self._watchers.values()):
             watcher.wake()
-        self._crowd.wake_all()
+        self._listed_hosts.wake_all()
         self.sessions.close_all()
 
 

@@ -6,7 +6,7 @@ from condortui.model.settings import Ssh
 from condortui.sources.ssh.asking.questions import Basics, Questions
 from condortui.sources.ssh.transport.children import Children
 from condortui.sources.ssh.transport.config import SshConfig, resolve
-from condortui.sources.ssh.transport.connection import Connection, SshError, Step
+from condortui.sources.ssh.transport.connection import Connection, ConnectionStep, SshError
 from condortui.sources.ssh.transport.gate import Gate
 from condortui.sources.ssh.transport.prompts import Prompter
 from condortui.sources.ssh.transport.sftp import Sftp, SftpFolder
@@ -93,9 +93,9 @@ class Sessions:
                 "Give your user read access to the logs through a group, and turn `sudo` off. "
                 "Or allow `sftp-server -R` with NOPASSWD in sudoers, which lets your user read every file."
             )
-            raise SshError(Step.LOG_FOLDER, "could not run sftp-server with `sudo -n`", advice, retry=False)
+            raise SshError(ConnectionStep.LOG_FOLDER, "could not run sftp-server with `sudo -n`", advice, retry=False)
         advice = "Turn on `Subsystem sftp` in its sshd_config."
-        raise SshError(Step.LOG_FOLDER, "the host does not offer SFTP", advice, retry=False)
+        raise SshError(ConnectionStep.LOG_FOLDER, "the host does not offer SFTP", advice, retry=False)
 
 
 def _run_sftp_server(prefix: str) -> str:

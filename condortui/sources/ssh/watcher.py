@@ -29,7 +29,7 @@ from condortui.sources.ssh.places import GatheredFolder
 from condortui.sources.ssh.reporter import Reporter
 from condortui.sources.ssh.session import Session
 from condortui.sources.ssh.stops import stops_in
-from condortui.sources.ssh.transport.connection import Connection, SshError, Step, wrong_folder_advice
+from condortui.sources.ssh.transport.connection import Connection, ConnectionStep, SshError, wrong_folder_advice
 from condortui.sources.ssh.transport.sftp import FolderError
 from condortui.sources.targets import Target
 from condortui.sources.unexpected import ADVICE, note_bug
@@ -178,7 +178,9 @@ class Watcher:
 
     def _should_retry_silently(self, error: SshError, seconds_taken: float) -> bool:
         """A busy sshd drops new connections at random, so even a snapshot tries a few times."""
-        was_dropped = error.step == Step.CONNECT and "refused" not in str(error) and seconds_taken < _DROPPED_WITHIN
+        was_dropped = (
+            error.step == ConnectionStep.CONNECT and "refused" not in str(error) and seconds_taken < _DROPPED_WITHIN
+        )
         return was_dropped and self._last_read is None and self._failures < _TRIES_WHEN_DROPPED
 
     def _report_failure(self, error: SshError) -> None:
@@ -204,7 +206,7 @@ class Watcher:
                 self._read_once(reading)
         except FolderError as error:
             reason = f"cannot list {session.log_dir}: {error}"
-            raise SshError(Step.LOG_FOLDER, reason, wrong_folder_advice(self.target.host)) from None
+            raise SshError(ConnectionStep.LOG_FOLDER, reason, wrong_folder_advice(self.target.host)) from None
         except OSError as error:
             raise session.connection.explain(error) from None
         except EOFError:
@@ -365,7 +367,7 @@ class Watcher:
 
 
 def _as_failure(bug: Exception) -> SshError:
-    return SshError(Step.CONDORTUI, note_bug(bug), ADVICE, retry=False)
+    return SshError(ConnectionStep.CONDORTUI, note_bug(bug), ADVICE, retry=False)
 
 
 def _with_discovery(report: HostReport, has_failed: bool) -> HostReport:

@@ -10,6 +10,7 @@ from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.files import FILES, daemon_of
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.registry import log_type_of
+from condortui.model.moments import ONE_DEATH
 from condortui.pool.faults import Burst, shape
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
@@ -19,7 +20,6 @@ from condortui.state.daemons.outages import How, Why, outage_of
 _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
 _SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
 _KERNEL_NAME_LENGTH = 15
-_SAME_DEATH = 10  # The witnesses of one death log it within this many seconds.
 _STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
 # The daemon's own account says most, and the master's least.
 _WITNESSES = (Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.DAEMON_CRASH)
@@ -126,7 +126,7 @@ def _at_the_same_time(one: Burst, other: Burst, pool: Pool) -> bool:
         return one.last.pid == other.last.pid
     latest_start = max(pool.time(one.first), pool.time(other.first))
     earliest_end = min(pool.time(one.last), pool.time(other.last))
-    return latest_start <= earliest_end + _SAME_DEATH
+    return latest_start <= earliest_end + ONE_DEATH
 
 
 def _was_told_to_stop(event: Event, daemon: str, pool: Pool) -> bool:

@@ -13,12 +13,11 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import log_type_of, program_of
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
 
 STARTS = Kind.having(Trait.DAEMON_UP)
 
-SLACK = 2
-"""Stamps and the ages of processes are whole seconds, so times this close prove nothing."""
 
 GRACE = 10
 """Seconds for which a daemon that has stopped is taken to be restarting."""
@@ -156,10 +155,10 @@ class Lives:
         """Whether all that is known of the daemon comes from before its master last started."""
         last_word = self.host.last_word(daemon)
         starts = [mark for mark in self.marks.get("master", ()) if mark.kind in STARTS]
-        if starts and abs(last_word - master_start) <= SLACK:
+        if starts and abs(last_word - master_start) <= ONE_MOMENT:
             # A restart can fit into one second, so the order of the master's own lines decides.
             return all(mark.seq < starts[-1].seq for mark in self.marks.get(daemon, ()) if mark.log is starts[-1].log)
-        return last_word < master_start - SLACK
+        return last_word < master_start - ONE_MOMENT
 
     def _stops_of(self, daemon: str, marks: list[Event]) -> Iterator[Stop]:
         first: Event | None = None  # The first line of the stop that is under way.

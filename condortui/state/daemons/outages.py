@@ -11,7 +11,8 @@ from condortui.model.condor.codes import DaemonStatus
 from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
-from condortui.state.daemons.lives import GRACE, SLACK, STARTS, Lives, Restart, Stop
+from condortui.model.moments import ONE_MOMENT
+from condortui.state.daemons.lives import GRACE, STARTS, Lives, Restart, Stop
 from condortui.state.idle.obstacles import BETWEEN_CYCLES
 
 TIME_TO_START = 20
@@ -119,7 +120,10 @@ def why_it_stopped(stop: Stop) -> Why:
 def outage_before(lives: Lives, restart: Restart) -> Outage:
     """Why the master had to start again."""
     booted = lives.booted or -inf
-    if restart.last_known + SLACK < booted <= restart.at + SLACK and lives.now - booted < _A_REBOOT_IS_NEWS_FOR:
+    if (
+        restart.last_known + ONE_MOMENT < booted <= restart.at + ONE_MOMENT
+        and lives.now - booted < _A_REBOOT_IS_NEWS_FOR
+    ):
         how, since = How.REBOOTED if restart.was_clean else How.RESET, booted
     else:
         how, since = How.RESTARTED if restart.was_clean else How.REAPPEARED, restart.at
@@ -149,7 +153,7 @@ def _gone(lives: Lives, daemon: str) -> Outage | None:
 def _with_its_host(lives: Lives, master: Outage) -> Outage:
     """A master logs little, so the end of its host's other logs says better when it went."""
     since = master.since if lives.has_orphans else lives.host.latest or master.since
-    if lives.booted and lives.booted - SLACK > since > 0:
+    if lives.booted and lives.booted - ONE_MOMENT > since > 0:
         return master.but(How.NOT_STARTED_AT_BOOT)._replace(since=lives.booted)
     return master._replace(since=since)
 
@@ -184,7 +188,11 @@ def _blocked(lives: Lives, daemon: str) -> Outage | None:
 def _stopping(lives: Lives, daemon: str) -> Outage | None:
     """A stop that took long stays under way for a moment after the exit, until it is known whether it was a restart."""
     stop = lives.open_stop(daemon) if daemon in _WAIT_FOR_JOBS else None
-    if not stop or stop.line.kind is not Kind.DAEMON_STOPPING or (lives.started(daemon) or 0.0) > stop.began + SLACK:
+    if (
+        not stop
+        or stop.line.kind is not Kind.DAEMON_STOPPING
+        or (lives.started(daemon) or 0.0) > stop.began + ONE_MOMENT
+    ):
         return None
     until = lives.time(stop.last_line) if lives.host.is_down(daemon) else lives.now
     return Outage(Why(daemon, How.STOPPING), stop.began, [], []) if until - stop.began >= GRACE else None

@@ -8,8 +8,9 @@ from condortui.model.condor.job import Account, Entry
 from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.registry import log_type_of
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.pool import Pool
-from condortui.pool.time.order import SLACK, Timed
+from condortui.pool.time.order import Timed
 from condortui.views.events.events import says
 
 # In each of these, a kind tells more than those after it.
@@ -115,7 +116,7 @@ def _teller(event: Event) -> Hashable:
 def _with(new: _Happening, recent: list[_Happening]) -> list[_Happening]:
     """A subject's happenings, after one more line."""
     if new.event.kind is Kind.JOB_RELEASED:
-        recent = [old for old in recent if new.time - old.time <= SLACK or old.event.kind is not Kind.JOB_HELD]
+        recent = [old for old in recent if new.time - old.time <= ONE_MOMENT or old.event.kind is not Kind.JOB_HELD]
     best = new
     for old in reversed(recent):
         if not _may_be_one(old, best):
@@ -137,7 +138,7 @@ def _may_be_one(one: _Happening, other: _Happening) -> bool:
     if not one.tellers.isdisjoint(other.tellers):
         # A shadow says some things twice in a row. The nodes of a parallel run each have their own say.
         is_one_run = one.run is not None and one.run == other.run
-        return is_one_run and apart <= SLACK and not (other.account and other.account.parallel)
+        return is_one_run and apart <= ONE_MOMENT and not (other.account and other.account.parallel)
     may_span_a_transfer = one.event.kind in _START_OR_END and other.event.kind in _START_OR_END
     return apart <= (_LONGEST_TRANSFER if may_span_a_transfer else _SAME_HAPPENING)
 

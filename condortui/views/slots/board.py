@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.condor.slot_name import family_of, slot_order
+from condortui.model.moments import ONE_MOMENT
 from condortui.model.size import Size
 from condortui.model.words import natural
 from condortui.pool.hosts.host import Host, HostStatus
@@ -295,7 +296,7 @@ class Board:
         offer = offers.open_offer(self._pool, host, row.name, entries, moment)
         if offer is None:
             return row
-        has_moved_on = row.state != State.MATCHED and row.since > offer.time + offers.CLOCK_SLACK
+        has_moved_on = row.state != State.MATCHED and row.since > offer.time + ONE_MOMENT
         return row if has_moved_on else row._replace(offer=offer.words, offered_job=offer.job)
 
 

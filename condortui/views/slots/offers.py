@@ -8,12 +8,12 @@ from typing import NamedTuple
 from condortui.model.condor.job import Entry
 from condortui.model.condor.slot_name import ONLY_SLOT, OWN_STARTD, parent_slot, startd_of
 from condortui.model.logs.kinds import Kind
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 
 AWAITING = "matched, awaiting claim"
 CLAIM_FAILED = "matched, claim failed"
-CLOCK_SLACK = 2  # Seconds by which two hosts may disagree about one moment.
 
 _MATCH_TIMEOUT = 120  # HTCondor's default MATCH_TIMEOUT.
 _WORDS = {Kind.MATCHED: AWAITING, Kind.CLAIM_FAILED: CLAIM_FAILED}
@@ -38,13 +38,13 @@ def open_offer(pool: Pool, host: Host, slot_name: str, entries: list[Entry], now
     if all(event.kind is Kind.SHADOW_STARTED for event, _ in entries):
         return None
     steps = [_Step(pool.time(event), event.kind, (event, account)) for event, account in entries]
-    steps = [step for step in steps if now - _MATCH_TIMEOUT <= step.time <= now + CLOCK_SLACK]
+    steps = [step for step in steps if now - _MATCH_TIMEOUT <= step.time <= now + ONE_MOMENT]
     if not steps:
         return None
     # Within one second, a match comes before its outcome.
     steps.sort(key=lambda step: (step.time, step.kind is not Kind.MATCHED))
     latest = steps[-1]
-    if latest.kind not in _WORDS or _was_claimed(pool, host, slot_name, latest.time - CLOCK_SLACK, now):
+    if latest.kind not in _WORDS or _was_claimed(pool, host, slot_name, latest.time - ONE_MOMENT, now):
         return None
     if latest.kind is Kind.MATCHED and not (host.is_followed and _is_logged(host, slot_name)):
         return None  # Only its StartLog would show that the claim has come.

@@ -12,8 +12,8 @@ from condortui.model.condor.job import Account, Job, Run
 from condortui.model.condor.slot_name import may_be_one_slot, parent_slot
 from condortui.model.logs.event import Log
 from condortui.model.logs.kinds import Kind
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.pool import Pool
-from condortui.views.slots.offers import CLOCK_SLACK
 
 _CLAIMED_WITHIN = 20  # Seconds from a match to the run, or the failed claim, that comes of it.
 
@@ -63,6 +63,6 @@ def _came_of(match: Account, run: Run, pool: Pool) -> bool:
 
 
 def _fits(match: Account, host: str | None, slot: str | None, time: float, pool: Pool) -> bool:
-    if not -CLOCK_SLACK <= time - pool.time(match.events[0]) <= _CLAIMED_WITHIN or host != pool.jobs.host_of(match):
+    if not -ONE_MOMENT <= time - pool.time(match.events[0]) <= _CLAIMED_WITHIN or host != pool.jobs.host_of(match):
         return False
     return not slot or not match.slot or may_be_one_slot(parent_slot(slot), parent_slot(match.slot))

@@ -7,7 +7,7 @@ import pytest
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.sign import Rule
 from condortui.diagnose.link import causes, topics
-from condortui.diagnose.link.causes import ANY, CAUSES, IN_ONE_RUN, CausalTable, Link
+from condortui.diagnose.link.causes import ANY, CAUSES, IN_ONE_RUN, CausalTable, Causes
 
 KINDS = {rule.kind for rule in RULES}
 TABLE = CausalTable(KINDS)
@@ -48,6 +48,6 @@ def test_every_cause_comes_before_its_effects():
 
 
 def test_a_cycle_is_refused(monkeypatch):
-    monkeypatch.setattr(causes, "CAUSES", (*CAUSES, Link(topics.HostDown, "no-match", "config-error")))
+    monkeypatch.setattr(causes, "CAUSES", (*CAUSES, Causes(topics.HostDown, "no-match", "config-error")))
     with pytest.raises(ValueError, match="no-match cannot cause config-error"):
         CausalTable(KINDS)

@@ -27,12 +27,12 @@ from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.moments import ONE_EVENT
 from condortui.pool.contacts import Contact
 
 _HANDSHAKE_BROKE_OFF = re.compile(r"AUTHENTICATE:100[256]")
 _PERSISTENT = 3
 _SAME_CLAIM = 60  # A claim that a run left unusable is tried again within this many seconds.
-_SAME_MOMENT = 5
 
 
 class Teller(StrEnum):
@@ -186,6 +186,6 @@ def _startds_refusal(sign: FailedClaim, scene: Scene) -> Event | None:
     """What the startd logged about refusing a claim at that very time."""
     for burst in scene.faults.of(Kind.CLAIM_REFUSED):
         first, last = scene.time(burst.first), scene.time(burst.last)
-        if burst.last.log.host == sign.host and first - _SAME_MOMENT <= sign.last <= last + _SAME_MOMENT:
+        if burst.last.log.host == sign.host and first - ONE_EVENT <= sign.last <= last + ONE_EVENT:
             return burst.last
     return None

@@ -18,14 +18,13 @@ from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.moments import ONE_MOMENT
 from condortui.model.words import counted, listed
 from condortui.state.idle import misfits
 from condortui.state.idle.misfits import Conflict, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
 from condortui.state.idle.origins import ConfigOrigin
 from condortui.state.idle.reasons import FitsNoSlot, Obstacle, StartsLater
 from condortui.state.idle.waits import Wait
-
-_CLOCK_SLACK = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -295,6 +294,6 @@ def _slots(start: float, end: float, scene: Scene) -> _Slots:
         parents = {slot.parent for slot, _ in board if slot.parent != slot.name}
         known += len(board)
         for slot, step in board:
-            if step.state == "Unclaimed" and host.since(step) <= start + _CLOCK_SLACK and slot.name not in parents:
+            if step.state == "Unclaimed" and host.since(step) <= start + ONE_MOMENT and slot.name not in parents:
                 idle += 1
     return _Slots(idle, are_all_idle=idle == known > 0 and not any(any(host.board(end)) for host in busy_hosts))

@@ -14,6 +14,7 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.faults import Burst
 
 _METHOD = re.compile(r"(?:using |^|\|)(IDTOKENS|TOKEN|SCITOKENS?|SSL|KERBEROS|GSI|MUNGE|PASSWORD|FS)\b", re.IGNORECASE)
@@ -22,7 +23,6 @@ _BROKE_OFF = re.compile(r"\bAUTHENTICATE:100[256]:|(?:^|\|)100[256]:|1003:Failed
 _TIMED_OUT = "AUTHENTICATE:1006:"
 _CANNOT_AGREE = "Unable to reconcile"
 _OFTEN = 4
-_SLACK = 2
 _BETWEEN_UPDATES = 300
 _SOON = 30  # Peers that talk this soon after a failure can authenticate.
 
@@ -179,7 +179,7 @@ def _peers(burst: Burst, scene: Scene) -> list[str | None]:
     peer = scene.peer(burst.first, "client", "server")
     if peer or _CANNOT_AGREE not in burst.first.reason:
         return [peer]
-    first, last = scene.time(burst.first) - _SLACK, scene.time(burst.last) + _SLACK
+    first, last = scene.time(burst.first) - ONE_MOMENT, scene.time(burst.last) + ONE_MOMENT
     hung_up_on = [
         failure.first.log.host
         for failure in scene.faults.of(Kind.COLLECTOR_UNREACHABLE)
@@ -206,7 +206,7 @@ def _server_was_late(burst: Burst, server: str | None, timeouts: _Timeouts, scen
         return False
     first, last = scene.time(burst.first), scene.time(burst.last)
     return any(
-        scene.time(timeout.first) <= first + _SOON and last <= scene.time(timeout.last) + _SLACK
+        scene.time(timeout.first) <= first + _SOON and last <= scene.time(timeout.last) + ONE_MOMENT
         for timeout in timeouts.get((server, burst.first.log.host), ())
     )
 
@@ -271,7 +271,7 @@ def _may_be_ours(attempt: Attempt, scene: Scene) -> bool:
         return False
     began = scene.time(attempt.evidence[0])
     failed = scene.pool.hosts[attempt.server].answers.failed_at
-    return any(reply.at - _SLACK <= began <= reply.at + reply.seconds + _SLACK for reply in failed)
+    return any(reply.at - ONE_MOMENT <= began <= reply.at + reply.seconds + ONE_MOMENT for reply in failed)
 
 
 def _locate(attempts: list[Attempt], scene: Scene) -> None:

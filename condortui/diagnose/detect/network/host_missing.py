@@ -18,8 +18,8 @@ from condortui.model.condor.host_config import HostConfig
 from condortui.model.identity import Identity
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
-from condortui.state.daemons.lives import SLACK
 
 _DEFAULT_INTERVAL = 300
 _DEFAULT_LIFETIME = 900
@@ -165,7 +165,7 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
     started, heard = lives.started(daemon) or 0.0, scene.roster.heard(host.name, daemon)
     # A collector loses every ad when it restarts, and gets each back with the next update.
     collector_started = scene.lives(answer.host).started("collector") or 0.0
-    if heard and heard.at >= started - SLACK:
+    if heard and heard.at >= started - ONE_MOMENT:
         since, due = heard.at, heard.at + _UPDATES_MISSED * interval + _FIRST_UPDATE
     elif collector_started > started:
         since, due = collector_started, collector_started + interval + _FIRST_UPDATE

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign
-from condortui.diagnose.detect.troubles import SAME_HOLD, run_that_was_held
+from condortui.diagnose.detect.troubles import run_that_was_held
 from condortui.model.condor.codes import HoldCode, JobStatus, ShadowStatus
 from condortui.model.condor.job import Job, Listing, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Reason, hold_reason, reason_of
+from condortui.model.moments import ONE_EVENT
 
 _HOLDS_SEARCHED = 5
 _MAY_STRIKE_ANY_RUN = (HoldCode.JOB_POLICY, HoldCode.SYSTEM_POLICY)
@@ -35,7 +36,7 @@ def holds_of(job: Job, scene: JobScene) -> list[ToldHold]:
     """In order of time."""
     holds = sorted(_logged_holds(job, scene), key=lambda told: scene.time(told.events[0]))
     if job.listing and job.status is Status.HELD and job.listing.ad.status is JobStatus.HELD:
-        if not holds or scene.time(holds[-1].events[-1]) < job.listing.since - SAME_HOLD:
+        if not holds or scene.time(holds[-1].events[-1]) < job.listing.since - ONE_EVENT:
             holds.append(ToldHold(run_that_was_held(job), []))
         holds[-1].listing = job.listing
     return holds
@@ -65,7 +66,7 @@ def _logged_holds(job: Job, scene: JobScene) -> list[ToldHold]:
             holds.append(ToldHold(run, events))
     for event in filter(_tells_of_a_hold, job.queue_events(Kind.JOB_HELD, Kind.JOB_LISTED)):
         at = float(event.fields.get("since") or scene.time(event))
-        same = [told for told in holds[-_HOLDS_SEARCHED:] if abs(scene.time(told.events[0]) - at) <= SAME_HOLD]
+        same = [told for told in holds[-_HOLDS_SEARCHED:] if abs(scene.time(told.events[0]) - at) <= ONE_EVENT]
         if same:
             same[0].events.append(event)
         elif holds and event.kind is Kind.JOB_LISTED:

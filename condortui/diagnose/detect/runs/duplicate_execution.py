@@ -12,11 +12,11 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.condor.job import Account, Ending, Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
+from condortui.model.moments import ONE_MOMENT
 from condortui.model.words import length_of_time
 from condortui.pool.jobs.runs import EXECUTE_SIDE
 from condortui.pool.pool import Pool
 
-_CLOCK_SLACK = 2
 _MAY_STILL_RUN = (None, Ending.FAILED, Ending.UNKNOWN)
 
 
@@ -102,7 +102,7 @@ def _late_end(first: Run, second: Run, scene: JobScene) -> Event | None:
     never_executed = "starter" in ends and not first.events(Kind.JOB_EXECUTING)
     if not beginnings or never_executed:
         return None
-    return end if scene.time(end) > max(map(scene.time, beginnings)) + _CLOCK_SLACK else None
+    return end if scene.time(end) > max(map(scene.time, beginnings)) + ONE_MOMENT else None
 
 
 def _never_ended(first: Run, second: Run, scene: JobScene) -> bool:

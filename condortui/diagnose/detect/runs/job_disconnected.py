@@ -10,9 +10,9 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.condor.job import Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.moments import ONE_MOMENT
 from condortui.pool.jobs.runs import EXECUTE_SIDE
 
-_CLOCK_SLACK = 2
 _RECONNECTION = (Kind.JOB_DISCONNECTED, Kind.RECONNECTING, Kind.RECONNECTED, Kind.RECONNECT_FAILED)
 
 
@@ -116,7 +116,7 @@ def _lost(why: str) -> Reconnect:
 def _not_lost(events: list[Event], scene: JobScene) -> Reconnect:
     """The two ends log a reconnect at nearly the same time, in either order."""
     latest = scene.time(events[-1])
-    is_back = any(event.kind is Kind.RECONNECTED and scene.time(event) >= latest - _CLOCK_SLACK for event in events)
+    is_back = any(event.kind is Kind.RECONNECTED and scene.time(event) >= latest - ONE_MOMENT for event in events)
     return Reconnect.RECONNECTED if is_back else Reconnect.WAITING
 
 

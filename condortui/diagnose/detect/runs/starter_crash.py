@@ -16,10 +16,9 @@ from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.identity import Identity
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.moments import ONE_EVENT
 from condortui.pool.jobs.runs import EXECUTE_SIDE
 from condortui.state.daemons.deaths import kernel_daemon, sender_in, signal_in
-
-_SAME_DEATH = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +61,7 @@ class StarterCrash(Rule[DeadStarter]):
                 job=job,
                 run=run,
                 before=2,
-                after=_SAME_DEATH,
+                after=ONE_EVENT,
             )
 
     def of_pool(self, scene: Scene) -> Iterator[DeadStarter]:
@@ -71,7 +70,7 @@ class StarterCrash(Rule[DeadStarter]):
             if kernel_daemon(event) != "starter":
                 continue
             startd_tells = scene.has_log(host, "startd")  # Then the startd's line is counted, and names the job.
-            reach = inf if event.basis == UNDATED and not startd_tells else _SAME_DEATH
+            reach = inf if event.basis == UNDATED and not startd_tells else ONE_EVENT
             yield Sign(
                 key=StarterEnd(signal_in([event])),
                 incident=host,

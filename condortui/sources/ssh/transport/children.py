@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakSet
 
-from condortui.sources.ssh.transport.connection import SshError, Step
+from condortui.sources.ssh.transport.connection import ConnectionStep, SshError
 
 
 class Children:
@@ -24,7 +24,7 @@ class Children:
         """Takes the options of `Popen`."""
         with self._changed:
             if self._has_ended:
-                raise SshError(Step.CONNECT, "condortui is exiting", retry=False)
+                raise SshError(ConnectionStep.CONNECT, "condortui is exiting", retry=False)
             self._starting += 1
         try:
             process = subprocess.Popen(command, **options)

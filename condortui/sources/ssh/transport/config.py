@@ -9,7 +9,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, TimeoutExpired
 
 from condortui.sources.ssh.transport.children import Children, kill
-from condortui.sources.ssh.transport.connection import SshError, Step
+from condortui.sources.ssh.transport.connection import ConnectionStep, SshError
 from condortui.sources.targets import is_safe_host, is_safe_user
 
 DEFAULT_PORT = 22
@@ -80,7 +80,7 @@ class SshConfig:
 def ssh_command(file: str | None, host: str, user: str | None, *options: str) -> list[str]:
     """Every ssh that we run is built here, so no name from a log can become an option."""
     if not is_safe_host(host) or (user and not is_safe_user(user)):
-        raise SshError(Step.RESOLVE, "not a valid host or user name", retry=False)
+        raise SshError(ConnectionStep.RESOLVE, "not a valid host or user name", retry=False)
     command = ["ssh"]
     if file:
         command += ["-F", file]
@@ -107,17 +107,17 @@ def _options(command: list[str], timeout: float, children: Children) -> dict[str
         ssh = children.start(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, text=True, errors="replace")
     except FileNotFoundError:
         advice = "Install the OpenSSH client on this machine."
-        raise SshError(Step.RESOLVE, "the ssh program is not installed", advice, retry=False) from None
+        raise SshError(ConnectionStep.RESOLVE, "the ssh program is not installed", advice, retry=False) from None
     with ssh:
         try:
             printed, complaint = ssh.communicate(timeout=timeout)
         except TimeoutExpired:
             kill(ssh)
             advice = "Check whether a `Match exec` command in your SSH config hangs."
-            raise SshError(Step.RESOLVE, f"`ssh -G` did not finish in {timeout:g} s", advice) from None
+            raise SshError(ConnectionStep.RESOLVE, f"`ssh -G` did not finish in {timeout:g} s", advice) from None
     if ssh.returncode != 0:
         first_line, _, _ = complaint.strip().partition("\n")
-        raise SshError(Step.RESOLVE, first_line, "Correct this in your SSH config.", retry=False)
+        raise SshError(ConnectionStep.RESOLVE, first_line, "Correct this in your SSH config.", retry=False)
     values: dict[str, list[str]] = {}
     for line in printed.splitlines():
         option, _, value = line.partition(" ")

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from condortui.model.words import one_line
 
 
-class Step(StrEnum):
+class ConnectionStep(StrEnum):
     """The steps of reading a host, in order."""
 
     RESOLVE = "resolve"
@@ -21,7 +21,11 @@ class Step(StrEnum):
     CONDORTUI = "condortui"  # No step of the host's: a bug of ours, which can come at any of them.
 
 
-STEPS: tuple[str, ...] = tuple(step for step in Step if step not in (Step.DISCOVER, Step.QUESTIONS, Step.CONDORTUI))
+STEPS: tuple[str, ...] = tuple(
+    step
+    for step in ConnectionStep
+    if step not in (ConnectionStep.DISCOVER, ConnectionStep.QUESTIONS, ConnectionStep.CONDORTUI)
+)
 """The steps that every host goes through."""
 
 UNKNOWN_NAME_ADVICE = "Check the spelling, or give it a HostName in your SSH config."

@@ -13,7 +13,7 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 
 from condortui.sources.ssh.transport.config import DEFAULT_PORT, SshConfig
-from condortui.sources.ssh.transport.connection import SshError, Step
+from condortui.sources.ssh.transport.connection import ConnectionStep, SshError
 from condortui.sources.ssh.transport.prompts import Prompter
 
 _ACCEPTS_NEW_KEYS = ("accept-new", "false", "no")  # Values of StrictHostKeyChecking.
@@ -102,7 +102,7 @@ def check(config: SshConfig, known: KnownKeys, key: paramiko.PKey, prompter: Pro
 
 
 def _refusal(reason: str, advice: str) -> SshError:
-    return SshError(Step.HOST_KEY, reason, advice, retry=False)
+    return SshError(ConnectionStep.HOST_KEY, reason, advice, retry=False)
 
 
 def _user_accepts(name: str, key: paramiko.PKey, fingerprint: str, prompter: Prompter) -> bool:

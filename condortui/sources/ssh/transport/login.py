@@ -9,7 +9,7 @@ from pathlib import Path
 import paramiko
 
 from condortui.sources.ssh.transport.config import SshConfig
-from condortui.sources.ssh.transport.connection import SshError, Step
+from condortui.sources.ssh.transport.connection import ConnectionStep, SshError
 from condortui.sources.ssh.transport.identities import Identities
 from condortui.sources.ssh.transport.prompts import TRIES, Prompter
 
@@ -131,4 +131,4 @@ def _refused(config: SshConfig, offered: list[str], could_not_ask: bool) -> SshE
     if could_not_ask:
         advice = f"The login needs a passphrase or a code: add your key with ssh-add, or run in a terminal. {advice}"
     reason = f"login refused for {config.user} (the host accepts {', '.join(offered)})"
-    return SshError(Step.LOGIN, reason, advice, retry=False)
+    return SshError(ConnectionStep.LOGIN, reason, advice, retry=False)

@@ -12,7 +12,7 @@ from condortui.model.settings import MIB
 from condortui.sources.follow.folder import Span, Stat
 from condortui.sources.ssh.transport import sftp_packets as packets
 from condortui.sources.ssh.transport.connection import Pipe
-from condortui.sources.ssh.transport.sftp_packets import LENGTH_SIZE, Packet, PacketKind, Status
+from condortui.sources.ssh.transport.sftp_packets import LENGTH_SIZE, Packet, PacketKind, StatusCode
 
 _PIECE_SIZE = 32 * 1024  # Every server gives this much in one read.
 _RECEIVE_SIZE = 256 * 1024
@@ -192,7 +192,7 @@ def _joined(pieces: list[Reply]) -> bytes | OSError:
     parts = []
     for piece in pieces:
         if piece.kind != PacketKind.DATA:
-            if piece.status != Status.END_OF_FILE:
+            if piece.status != StatusCode.END_OF_FILE:
                 return piece.error
             break
         data = piece.data

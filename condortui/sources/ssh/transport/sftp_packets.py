@@ -44,13 +44,13 @@ class PacketKind(IntEnum):
     ATTRS = 105
 
 
-class Status(IntEnum):
+class StatusCode(IntEnum):
     END_OF_FILE = 1
     NO_SUCH_FILE = 2
     PERMISSION_DENIED = 3
 
 
-_ERRNOS: dict[int, int] = {Status.NO_SUCH_FILE: errno.ENOENT, Status.PERMISSION_DENIED: errno.EACCES}
+_ERRNOS: dict[int, int] = {StatusCode.NO_SUCH_FILE: errno.ENOENT, StatusCode.PERMISSION_DENIED: errno.EACCES}
 
 
 class Packet(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from condortui.sources.ssh.transport.children import Children
 from condortui.sources.ssh.transport.config import SshConfig, ssh_command
-from condortui.sources.ssh.transport.connection import UNKNOWN_NAME_ADVICE, Pipe, SshError, Step
+from condortui.sources.ssh.transport.connection import UNKNOWN_NAME_ADVICE, ConnectionStep, Pipe, SshError
 from condortui.sources.ssh.transport.processes import PipedProcess, last_line
 
 # These override the user's config, so that ssh never prompts, forwards nothing, and leaves nothing running.
@@ -31,26 +31,26 @@ _SSH_ITSELF_FAILED = 255  # Any other exit status is the remote command's.
 class _Complaint(NamedTuple):
     """A message of ssh's that we know."""
 
-    step: Step
+    step: ConnectionStep
     pattern: str
     advice: str
     retry: bool = False
 
 
 _COMPLAINTS = (
-    _Complaint(Step.RESOLVE, r"Could not resolve.*", UNKNOWN_NAME_ADVICE, retry=True),
+    _Complaint(ConnectionStep.RESOLVE, r"Could not resolve.*", UNKNOWN_NAME_ADVICE, retry=True),
     _Complaint(
-        Step.HOST_KEY,
+        ConnectionStep.HOST_KEY,
         r"REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY",
         "Connect with ssh to see the details.",
     ),
     _Complaint(
-        Step.HOST_KEY,
+        ConnectionStep.HOST_KEY,
         r"Host key verification failed",
         "Connect once with ssh, check the fingerprint that it shows, and accept it.",
     ),
     _Complaint(
-        Step.LOGIN,
+        ConnectionStep.LOGIN,
         r"Permission denied \(.*|Too many authentication failures",
         "--transport ssh cannot ask for a passphrase or a code. "
         "Add your key with ssh-add, or log in with ssh first and keep a ControlMaster open.",
@@ -113,7 +113,7 @@ class OpensshConnection:
             reason = f"no answer for {self._timeout:g} s"
         else:
             reason = last_line(said) or "the connection closed"
-        return SshError(Step.CONNECT, reason, "Check that you can log in with `ssh` itself.")
+        return SshError(ConnectionStep.CONNECT, reason, "Check that you can log in with `ssh` itself.")
 
     def close(self) -> None:
         with self._lock:

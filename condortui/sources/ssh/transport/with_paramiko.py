@@ -18,7 +18,7 @@ from paramiko.ssh_exception import IncompatiblePeer
 from condortui.sources.ssh.transport import host_keys
 from condortui.sources.ssh.transport.children import Children
 from condortui.sources.ssh.transport.config import SshConfig, resolve
-from condortui.sources.ssh.transport.connection import UNKNOWN_NAME_ADVICE, PastFailure, Pipe, SshError, Step
+from condortui.sources.ssh.transport.connection import UNKNOWN_NAME_ADVICE, ConnectionStep, PastFailure, Pipe, SshError
 from condortui.sources.ssh.transport.gate import Gate
 from condortui.sources.ssh.transport.login import Logins
 from condortui.sources.ssh.transport.paramiko_internals import SingleRequestTransport
@@ -92,10 +92,10 @@ class ParamikoConnection:
 
     def explain(self, error: OSError) -> SshError:
         if isinstance(error, TimeoutError):
-            return SshError(Step.CONNECT, f"no answer for {self._timeout:g} s", _UNREACHABLE)
+            return SshError(ConnectionStep.CONNECT, f"no answer for {self._timeout:g} s", _UNREACHABLE)
         said = last_line(self.proxy.complaint()) if self.proxy else ""
         reason = said or error.strerror or str(error) or "the connection closed"
-        return SshError(Step.CONNECT, reason, _UNREACHABLE)
+        return SshError(ConnectionStep.CONNECT, reason, _UNREACHABLE)
 
     def close(self) -> None:
         """Only shuts the socket. paramiko's thread then ends by itself, and waiting for it would make quitting slow."""
@@ -153,7 +153,7 @@ class Dialer:
                 self._shake_hands(config, connection, known)
             except IncompatiblePeer as error:
                 advice = "The host's SSH server is too old for the default transport. Use --transport ssh."
-                raise SshError(Step.CONNECT, str(error), advice, retry=False) from None
+                raise SshError(ConnectionStep.CONNECT, str(error), advice, retry=False) from None
             except (OSError, paramiko.SSHException, EOFError) as error:
                 timed_out = time.monotonic() - began >= self._timeout
                 failure = TimeoutError() if timed_out else _as_os_error(error)
@@ -209,7 +209,7 @@ class Dialer:
             return answer.result(self._timeout)
         except (OSError, UnicodeError):
             reason = f"cannot find a host or a file called {config.hostname}"
-            raise SshError(Step.RESOLVE, reason, UNKNOWN_NAME_ADVICE) from None
+            raise SshError(ConnectionStep.RESOLVE, reason, UNKNOWN_NAME_ADVICE) from None
 
     def _shake_hands(self, config: SshConfig, connection: ParamikoConnection, known: host_keys.KnownKeys) -> None:
         transport = _Transport(connection.socket)
@@ -227,7 +227,7 @@ class Dialer:
         """The connection to the last jump host of the route. It is made only if there is no working one."""
         if hops > _MOST_HOPS:
             advice = "Set `ProxyJump none` for the jump host."
-            raise SshError(Step.CONNECT, "the ProxyJump settings form a loop", advice, retry=False)
+            raise SshError(ConnectionStep.CONNECT, "the ProxyJump settings form a loop", advice, retry=False)
         with self._lock:
             route_lock = self._jump_locks[route]
         arrived = time.monotonic()

@@ -10,7 +10,7 @@ _SLOTS_LACKING = "slots lacking"
 _FAILED_RUNS = "failed runs"
 
 
-def leads(pool: Pool) -> dict[str, list[str]]:
+def hosts_to_attach(pool: Pool) -> dict[str, list[str]]:
     """By kind of trouble. The kinds, and the hosts of each, come in the order of the findings' rank."""
     hosts: defaultdict[str, list[str]] = defaultdict(list)
     for finding in pool.findings:

@@ -13,7 +13,7 @@ from condortui.sources.targets import Target
 MOST_LISTED = 50_000  # The slots of any further hosts count only in the totals.
 
 
-class Crowd:
+class ListedHosts:
     """A watcher outlives its visit, because it knows how far each log has been read."""
 
     def __init__(self, hub: Hub, watcher_for: Callable[[Target], Watcher], follow: bool) -> None:
