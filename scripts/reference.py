@@ -1,7 +1,7 @@
 """Writes the pages of docs/ that come from the code."""
 
 from dataclasses import is_dataclass
-from inspect import getdoc, isfunction
+from inspect import getdoc, isfunction, signature
 from pathlib import Path
 
 from condortui.diagnose.detect.job_scene import JobScene
@@ -26,7 +26,8 @@ def _rule_reference() -> str:
     text += "\n## What a rule can ask the scene\n\n| Method | Gives |\n|---|---|\n"
     for name, method in (vars(JobScene) | vars(Scene)).items():
         if isfunction(method) and not name.startswith("_"):
-            text += f"| `{name}` | {_first_line(method)} |\n"
+            arguments = ", ".join(list(signature(method).parameters)[1:])
+            text += f"| `{name}({arguments})` | {_first_line(method)} |\n"
     return text
 
 

@@ -55,7 +55,7 @@ def follow_to_remove_a_denial(reader):
 
 
 def follow_to_add_a_daemon(reader):
-    told = reader.told(r"Add (?P<daemon>[A-Z]+) to (?P<knob>[A-Z_]+)")
+    told = reader.told(r"add (?P<daemon>[A-Z]+) to (?P<knob>[A-Z_]+)")
     reader.edit(told["knob"], lambda value: f"{value} {told['daemon']}")
     reader.run_commands()
 

@@ -44,6 +44,7 @@ class JobScene:
         return answer
 
     def still_answers(self, asked: Asked) -> bool:
+        """Whether each of those questions has the same answer in this pass."""
         return all(self.ask(*key) == answer for key, answer in asked.items())
 
     @property

@@ -146,6 +146,7 @@ class Scene(JobScene):
         return self.next_start(line.log.host, _reader_for(line), self.time(line) + 1)
 
     def readings_of_new_config(self, host: str) -> list[Reading]:
+        """Each start of a daemon there, and each reconfig that may have taken in a change."""
         return readings_of_new_config(self.pool.hosts[host], self.lives(host))
 
     def lives(self, host: str) -> Lives:
