@@ -6,18 +6,28 @@ job's ad is put into each slot's ad under the name TARGET, and `condor_status` e
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from condortui.answers.pool_ads import IS_STOPPING
 from condortui.answers.query import Query
 from condortui.answers.rows import Row, rows
+from condortui.answers.witnesses import witnesses
 from condortui.model.answer import Question, Reply
-from condortui.model.condor.analysis import MOST_SLOTS, Analysis, SlotFit, Value, clauses_of_job
+from condortui.model.condor.analysis import (
+    MOST_SLOTS,
+    WITNESSES,
+    Analysis,
+    SlotFit,
+    Value,
+    clauses_of_job,
+    is_beyond_a_constraint,
+)
 from condortui.model.condor.expressions import clauses_of, references_in
 
 MASKED = '"***"'
 
+_WITNESS = "Witness"
 _MOST_CLAUSES = 40
 _LONGEST_ATTRIBUTE = 4000
 _MOST_ATTRIBUTES = 400
@@ -59,13 +69,14 @@ END { end() }
 """
 
 
-class _Column(StrEnum):
+class Column(StrEnum):
     """How a column's name starts. The rest is a clause or an attribute, so that a reply can be read by itself."""
 
     CLAUSE = "clause "
     START_CLAUSE = "start "
     SLOT_VALUE = "slot "
     JOB_VALUE = "job "
+    NEEDS = "needs "
 
 
 def job_ad(number: str) -> Query:
@@ -93,12 +104,14 @@ def needs_a_secret(expressions: Iterable[str], job: Mapping[str, str]) -> bool:
     return False
 
 
-def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] = ()) -> Query:
+def analysis(job_id: str, job: Mapping[str, str], refusing_starts: Sequence[str] = (), is_big: bool = False) -> Query:
+    """`refusing_starts` are the texts of START that an earlier analysis found to refuse the job."""
     clauses = list(dict.fromkeys(clauses_of_job(job.get("Requirements", "true"))))
     if len(clauses) > _MOST_CLAUSES:
         clauses = [job["Requirements"]]
     names = list(dict.fromkeys(reference.name for clause in clauses for reference in references_in(clause)))
-    start_clauses = list(start_clauses)[:_MOST_CLAUSES]
+    of_starts = (clause for start in refusing_starts for clause in clauses_of(start) if "***" not in clause)
+    start_clauses = list(dict.fromkeys(of_starts))[:_MOST_CLAUSES]
     in_start = (reference.name for clause in start_clauses for reference in references_in(clause))
     all_names = list(dict.fromkeys([*names, *in_start]))
     own = {name.lower() for name in job}
@@ -110,14 +123,17 @@ def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] =
         "IsStopping": IS_STOPPING,
         "NewNames": "NewNames_",
         "JobNames": "JobNames_",
-        **{_Column.CLAUSE + clause: f"TARGET.Clause_{index}" for index, clause in enumerate(clauses)},
-        **{_Column.START_CLAUSE + clause: f"({clause}) && true" for clause in start_clauses},
-        **{_Column.SLOT_VALUE + name: f"MY.{name}" for name in all_names},
-        **{_Column.JOB_VALUE + name: f"TARGET.{name}" for name in all_names if name.lower() in own},
+        **{Column.CLAUSE + clause: f"TARGET.Clause_{index}" for index, clause in enumerate(clauses)},
+        **{Column.START_CLAUSE + clause: f"({clause}) && true" for clause in start_clauses},
+        **{Column.SLOT_VALUE + name: f"MY.{name}" for name in all_names},
+        **{Column.JOB_VALUE + name: f"TARGET.{name}" for name in all_names if name.lower() in own},
     }
+    slots = f"""$T condor_status -long -limit {MOST_SLOTS} -constraint 'SlotType =!= "Dynamic"'"""
+    if is_big:
+        slots, expressions[_WITNESS] = witnesses(job, clauses, refusing_starts), "Name"
     environment = f"JOB={shlex.quote(_as_target(job, clauses, names))} NAMES={shlex.quote(_names_line(job))}"
     script = (
-        f"""all=$($T condor_status -long -limit {MOST_SLOTS} -constraint 'SlotType =!= "Dynamic"') && """
+        f"all=$({slots}) && "
         f"""printf '%s\\n' "$all" | {environment} awk {shlex.quote(_MERGE)} | """
         f"$T condor_status -ads - -af:Vt {shlex.join(expressions.values())}"
     )
@@ -126,8 +142,11 @@ def analysis(job_id: str, job: Mapping[str, str], start_clauses: Iterable[str] =
 
 def read_analysis(reply: Reply) -> Analysis:
     table = list(rows(reply))
-    clauses, start_clauses = _named(reply, _Column.CLAUSE), _named(reply, _Column.START_CLAUSE)
-    slot_values, job_values = _named(reply, _Column.SLOT_VALUE), _named(reply, _Column.JOB_VALUE)
+    slot_attributes = _words(table, "NewNames")
+    if are_witnesses := _WITNESS in reply.columns:
+        table = list({row.text(_WITNESS): row for row in table}.values())
+    clauses, start_clauses = named_in(reply.columns, Column.CLAUSE), named_in(reply.columns, Column.START_CLAUSE)
+    slot_values, job_values = named_in(reply.columns, Column.SLOT_VALUE), named_in(reply.columns, Column.JOB_VALUE)
     slots = []
     for row in table:
         start = row.expression("Start") or "undefined"
@@ -137,19 +156,32 @@ def read_analysis(reply: Reply) -> Analysis:
             state=row.text("State") or "",
             start=start,
             accepts=row.is_true("Accepts"),
-            unmet=frozenset(clause for clause in clauses if not row.is_true(_Column.CLAUSE + clause)),
-            refusals=tuple(clause for clause in refusals if not row.is_true(_Column.START_CLAUSE + clause)),
-            values=_values(row, _Column.SLOT_VALUE, slot_values),
+            unmet=frozenset(clause for clause in clauses if not row.is_true(Column.CLAUSE + clause)),
+            refusals=tuple(clause for clause in refusals if not row.is_true(Column.START_CLAUSE + clause)),
+            values=_values(row, Column.SLOT_VALUE, slot_values),
             is_stopping=row.is_true("IsStopping"),
         )
         slots.append(fit)
+    is_complete = not are_witnesses and len(slots) < MOST_SLOTS
     return Analysis(
         clauses=clauses,
         slots=tuple(slots),
-        job_values=_values(table[0], _Column.JOB_VALUE, job_values) if table else {},
+        job_values=_values(table[0], Column.JOB_VALUE, job_values) if table else {},
         job_attributes=_words(table, "JobNames"),
-        slot_attributes=_words(table, "NewNames"),
+        slot_attributes=slot_attributes,
+        is_complete=is_complete,
+        is_conclusive=is_complete or (are_witnesses and _are_conclusive(slots, clauses, start_clauses)),
     )
+
+
+def _are_conclusive(slots: list[SlotFit], clauses: tuple[str, ...], start_clauses: tuple[str, ...]) -> bool:
+    """Not if the search had to stop, and its finds all fail a test that the collector was not given."""
+    if len(slots) < WITNESSES or any(slot.accepts and not slot.unmet for slot in slots):
+        return True
+    if suitable := [slot for slot in slots if not slot.unmet]:
+        starts = {slot.start for slot in suitable if not slot.withholds_its_start}
+        return all(clause in start_clauses for start in starts for clause in clauses_of(start))
+    return not any(map(is_beyond_a_constraint, clauses))
 
 
 def _as_target(job: Mapping[str, str], clauses: list[str], named: list[str]) -> str:
@@ -167,11 +199,11 @@ def _names_line(job: Mapping[str, str]) -> str:
     return f'JobNames_ = "{" ".join(job)}"'
 
 
-def _named(reply: Reply, kind: _Column) -> tuple[str, ...]:
-    return tuple(column.removeprefix(kind) for column in reply.columns if column.startswith(kind))
+def named_in(columns: Iterable[str], kind: Column) -> tuple[str, ...]:
+    return tuple(column.removeprefix(kind) for column in columns if column.startswith(kind))
 
 
-def _values(row: Row, kind: _Column, names: Iterable[str]) -> dict[str, Value]:
+def _values(row: Row, kind: Column, names: Iterable[str]) -> dict[str, Value]:
     return {name.lower(): row.value(kind + name) for name in names}
 
 

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from condortui.answers.knob_values import settled
+from condortui.answers.knob_values import as_run, settled
 from condortui.answers.query import Query
 from condortui.answers.rows import unexpected
 from condortui.model.answer import Question, Reply
@@ -17,6 +17,7 @@ _CHANGED = re.compile(r"# changed (?P<epoch>\d{1,10}) (?P<file>.+)")
 _FOLDER_CHANGED = re.compile(r"# folder changed (?P<epoch>\d{1,10})")
 _UNREADABLE = re.compile(r"# unreadable (?P<file>.+)")
 _READER = re.compile(r"# as read by (?P<subsystem>[A-Z_]+)")
+_RUNNER = re.compile(r"# as run by (?P<subsystem>[A-Z_]+)")
 _OF_THE_NETWORK = "validate_network_interfaces:"
 _CODES = re.compile(r"^\w+:\d+:")
 
@@ -28,7 +29,7 @@ _FAULT_PLACE = re.compile(r'^Config source Error "[^"]*", Line \d+(?:, Include D
 # Of the defaults, only these are wanted. The rest would make the reply 25 times as long.
 _WANTED_DEFAULTS = (
     "DAEMON_LIST|LOG|[A-Z_]+_LOG|DEBUG_TIME_FORMAT|COLLECTOR_HOST|CONDOR_HOST|(MASTER_)?UPDATE_INTERVAL|"
-    "(SCHEDD|NEGOTIATOR)_INTERVAL|START|EXECUTE|SPOOL|SHARED_PORT_PORT|FULL_HOSTNAME"
+    "(SCHEDD|NEGOTIATOR)_INTERVAL|START|EXECUTE|SPOOL|SHARED_PORT_PORT|FULL_HOSTNAME|IPV[46]_ADDRESS"
 )
 _KEEP_WANTED = (
     # A value of several lines stands between `KNOB @=end` and `@end`. It is joined into one line, as is its raw form.
@@ -65,6 +66,44 @@ _AS_DAEMONS_READ_IT = (
     f"""{{ wanted "$all"; echo =; wanted "$own"; }} | awk {shlex.quote(_KEEP_DIFFERENT)}; done"""
 )
 
+# It is given the summary of the files, a line with `=`, and that of a running daemon. It prints the knobs on which the
+# two differ, as the daemon has them. What either has from its environment is not compared.
+_KEEP_OUTDATED = r"""
+BEGIN { side = "disk" }
+/^=$/ { side = "daemon"; next }
+/^# from / { file = substr($0, 8); next }
+!end && /^#|^$/ { next }
+{ $1 = $1 }
+end { if ($1 == end) end = ""; else value[side, name] = value[side, name] " " $0; next }
+{ name = toupper($1); names[name] = $1; from[side, name] = file; if (file ~ /^</) skipped[name] = 1 }
+$2 ~ /^@=/ { end = "@" substr($2, 3); value[side, name] = " "; next }
+{ value[side, name] = substr($0, length($1) + 4) }
+END {
+    for (name in names) if (!skipped[name] && value["disk", name] != value["daemon", name]) {
+        source = from["daemon", name] ? from["daemon", name] : "<Default>"
+        printf "%s = %s\n # at: %s\n", names[name], value["daemon", name], source
+    }
+}
+"""
+# The master writes its address anew at each reconfig. While no file is newer, no daemon need be asked. Nor is one asked
+# without FS authentication, since that could put an error in its log.
+_AS_DAEMONS_RUN = rf"""
+knob() {{ $T condor_config_val "$@"; }}
+address=$(knob MASTER_ADDRESS_FILE)
+[ -n "$T" ] && [ -f "$address" ] &&
+{{ knob SEC_READ_AUTHENTICATION_METHODS || knob SEC_DEFAULT_AUTHENTICATION_METHODS || echo FS; }} | grep -qiw FS &&
+{{ echo "$files"; knob LOCAL_CONFIG_DIR | tr , '\n'; }} | while read -r file; do
+    [ -e "$file" ] && [ "$(stat -Lc %Z "$file")" -ge "$(stat -c %Y "$address")" ] && echo new
+done | grep -q . &&
+for daemon in $(knob -subsystem MASTER DAEMON_LIST | tr a-z, 'A-Z ' | tr -s ' ' '\n' | sort -u); do
+    case $daemon in MASTER|COLLECTOR|NEGOTIATOR|SCHEDD|STARTD) ;; *) continue;; esac
+    running=$(timeout 2 condor_config_val -$(echo $daemon | tr A-Z a-z) -summary) || continue
+    case $running in *'# from /'*) ;; *) continue;; esac
+    echo "# as run by $daemon"
+    {{ knob -subsystem $daemon -summary; echo =; printf '%s\n' "$running"; }} | awk {shlex.quote(_KEEP_OUTDATED)}
+done
+"""
+
 
 def config_query() -> Query:
     return Query(
@@ -73,6 +112,7 @@ def config_query() -> Query:
         f"""wanted() {{ printf '%s\\n' "$1" | awk {shlex.quote(_KEEP_WANTED)}; }}; """
         f"""all=$($T condor_config_val {_DUMP}) && {{ wanted "$all"; """
         f"files=$($T condor_config_val -config 2>/dev/null); {_AS_DAEMONS_READ_IT}; "
+        f"{{ {_AS_DAEMONS_RUN} }} 2>/dev/null; "
         'echo "$files" | while read -r file; do '
         """[ -f "$file" ] && echo "# changed $(date -r "$file" +%s) $file"; done; """
         """for folder in $($T condor_config_val LOCAL_CONFIG_DIR | tr , ' '); do """
@@ -88,6 +128,7 @@ def config_query() -> Query:
 def host_config(reply: Reply) -> HostConfig:
     of_a_tool: dict[str, Setting] = {}
     of_daemons: dict[str, dict[str, Setting]] = {}
+    running: dict[str, dict[str, Setting]] = {}
     settings = of_a_tool
     changed: dict[str, float] = {}
     folders_changed, unreadable = [], []
@@ -105,6 +146,8 @@ def host_config(reply: Reply) -> HostConfig:
             settings[name] = settings[name]._replace(has_a_default=True)
         elif found := _READER.fullmatch(line):
             name, settings = "", of_daemons.setdefault(found["subsystem"], {})
+        elif found := _RUNNER.fullmatch(line):
+            name, settings = "", running.setdefault(found["subsystem"], {})
         elif found := _CHANGED.fullmatch(line):
             changed[found["file"]] = float(found["epoch"])
         elif found := _FOLDER_CHANGED.fullmatch(line):
@@ -124,6 +167,7 @@ def host_config(reply: Reply) -> HostConfig:
         complaint=" ".join(complaint.split()),
         stops_daemons=reply.error.startswith(_OF_THE_NETWORK),
         as_read_by=of_daemons,
+        as_run_by={subsystem: as_run(own, of_a_tool) for subsystem, own in running.items()},
         folder_changed=max(folders_changed, default=None),
     )
 
@@ -133,6 +177,8 @@ def as_printed(config: HostConfig) -> str:
     lines = list(map(_printed, config.settings.values()))
     for subsystem, own in config.as_read_by.items():
         lines += [f"# as read by {subsystem}", *map(_printed, own.values())]
+    for subsystem, own in config.as_run_by.items():
+        lines += [f"# as run by {subsystem}", *map(_printed, own.values())]
     lines += [f"# changed {at:.0f} {file}" for file, at in config.changed.items()]
     if config.folder_changed is not None:
         lines.append(f"# folder changed {config.folder_changed:.0f}")

@@ -18,8 +18,9 @@ _JOB_ATTRIBUTES = (
     "RemoteHost", "LastRemoteHost", "NumJobStarts", "HoldReason", "HoldReasonCode", "HoldReasonSubCode", "RemoveReason",
     "DeferralTime", "JobCoolDownExpiration", "LastRejMatchReason",
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
-    "DagFolder", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
-    "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason", "ExitBySignal",
+    "Iwd", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
+    "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason", "ExitBySignal", "JobBatchName", "Err",
+    "CpusUsed",
 )  # fmt: skip
 _FACTORY_ATTRIBUTES = (
     "ClusterId", "Owner", "QDate", "TotalSubmitProcs", "JobMaterializeNextProcId", "JobMaterializePaused",
@@ -28,7 +29,7 @@ _FACTORY_ATTRIBUTES = (
 # These columns are expressions, because we want the text of the attribute or a mix of several.
 _EXPRESSIONS = {
     "Requirements": "ifThenElse(JobStatus == 1, unparse(Requirements), undefined)",
-    "DagFolder": "ifThenElse(JobUniverse == 7, Iwd, undefined)",
+    "CpusUsed": "JobStatus == 4 ? (RemoteUserCpu + RemoteSysCpu) / LastRemoteWallClockTime : undefined",
 }
 _IDS = range(2**31)  # HTCondor keeps a cluster and a process number in 32 bits.
 
@@ -94,15 +95,19 @@ def factory_ads(table: Table) -> tuple[FactoryAd, ...]:
     return tuple(table.read(_factory))
 
 
-def _job(row: Row) -> JobAd:
+def number_in(row: Row) -> str:
     cluster, proc = row.integer("ClusterId"), row.integer("ProcId")
     if cluster is None or proc is None or cluster not in _IDS or proc not in _IDS:
         raise row.unexpected()
+    return f"{cluster}.{proc}"
+
+
+def _job(row: Row) -> JobAd:
     status = JobStatus.of(row.code("JobStatus")) or JobStatus.UNKNOWN
     exit_code, exit_signal = _exit(row)
     submitted, is_held = row.instant("QDate"), status is JobStatus.HELD
     return JobAd(
-        number=f"{cluster}.{proc}",
+        number=number_in(row),
         status=status,
         since=row.instant("EnteredCurrentStatus") or submitted or 0.0,
         owner=row.text("Owner"),
@@ -131,7 +136,7 @@ def _job(row: Row) -> JobAd:
         dag_node=row.text("DAGNodeName"),
         grid_resource=row.text("GridResource"),
         grid_down_since=row.instant("GridResourceUnavailableTime"),
-        folder=row.text("DagFolder"),
+        folder=row.text("Iwd") or row.text("DagFolder"),  # A bundle may have the second.
         dag_nodes=row.integer("DAG_NodesTotal"),
         dag_nodes_done=row.integer("DAG_NodesDone"),
         dag_nodes_failed=row.integer("DAG_NodesFailed"),
@@ -142,6 +147,9 @@ def _job(row: Row) -> JobAd:
         resident_set_kb=row.integer("ResidentSetSize"),
         disk_usage_kb=row.integer("DiskUsage"),
         vacate_reason=row.text("VacateReason"),
+        batch=row.text("JobBatchName"),
+        error=row.text("Err"),
+        cpus_used=row.real("CpusUsed"),
     )
 
 

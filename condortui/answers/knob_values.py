@@ -44,6 +44,20 @@ def settled(of_a_tool: Settings, of_daemons: dict[str, Settings]) -> tuple[Setti
     return usual, {subsystem: own for subsystem, own in unusual.items() if own}
 
 
+def as_run(running: Settings, on_disk: Settings) -> Settings:
+    """What a daemon still has for a knob may be quoted if what the files have for it may."""
+
+    def is_withheld(name: str, setting: Setting) -> bool:
+        if name in on_disk and on_disk[name].value:
+            return on_disk[name].is_withheld
+        return name not in _quotable([setting._replace(file="its former file")])
+
+    return {
+        name: setting._replace(is_withheld=bool(setting.value) and is_withheld(name, setting))
+        for name, setting in sorted(running.items())
+    }
+
+
 def _quotable(settings: list[Setting]) -> set[str]:
     """The knobs that HTCondor defines, and those that they refer to. Never arguments or an environment."""
     lists = (one.value.upper() for one in settings if spellings(one.knob)[-1] == "DAEMON_LIST")

@@ -7,6 +7,7 @@ from condortui.answers.rows import Row, Table
 from condortui.model.answer import Question
 from condortui.model.condor.ads import AdType, DaemonAd, KnownHost, PoolAds, SlotAd
 from condortui.model.condor.slot_name import ONLY_SLOT
+from condortui.model.condor.start import Closure
 from condortui.model.logs.address import machine_name, slot_name
 
 KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
@@ -14,16 +15,23 @@ KNOWN_HOST_COLUMNS = ("Machine", "LastListed", "Withdrew")
 # A drain does the same to Requirements. Any full slot's would evaluate to false, so the text is compared.
 IS_STOPPING = 'unparse(Requirements) =?= "false" && Draining =!= true'
 
+START_IS_FALSE = 'START =?= false && State =!= "Claimed" && SlotType =!= "Dynamic"'
+
 _POOL_ATTRIBUTES = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsTransient", "State", "Activity",
     "EnteredCurrentActivity", "SlotType", "GlobalJobId", "RemoteOwner", "Cpus", "Memory", "GPUs", "TotalSlotCpus",
     "TotalSlotMemory", "TotalSlotGPUs", "TotalLoadAvg", "DrainReason", "SlotBrokenReason", "BackfillSlot",
-    "IsDataSlot", "IsStopping", "OfflineGPUs", "AssignedGPUs",
+    "IsDataSlot", "IsStopping", "OfflineGPUs", "AssignedGPUs", "UpdateSequenceNumber", "MasterAddress", "Disk",
+    "TotalCpus", "TotalMemory", "DrainBegan", "DrainEnds", "CPUsUsage", "ResidentSetSize", "GPUsUsage", "FalseStart",
 )  # fmt: skip
 _EXPRESSIONS = {
     "IsTransient": "Offline =?= true || Absent =?= true || IS_GLIDEIN =?= true || GLIDEIN_Site =!= undefined",
     "IsStopping": IS_STOPPING,
     "AssignedGPUs": "size(OfflineGPUs) > 0 ? AssignedGPUs : undefined",  # It is long, and rarely needed.
+    "MasterAddress": 'MyType == "DaemonMaster" ? MyAddress : undefined',
+    "DrainBegan": "Draining =?= true ? LastDrainStartTime : undefined",
+    "DrainEnds": "Draining =?= true ? ExpectedMachineGracefulDrainingCompletion : undefined",
+    "FalseStart": f"{START_IS_FALSE} ? unparse(START) : undefined",
 }
 
 
@@ -59,11 +67,12 @@ def _ad(row: Row) -> DaemonAd | SlotAd | None:
     if ad_type not in list(AdType):
         return None
     heard, started = row.instant("LastHeardFrom"), row.instant("DaemonStartTime")
-    return DaemonAd(AdType(ad_type), name, machine, heard, started, row.is_true("IsTransient"))
+    address, updates = row.text("MasterAddress"), row.integer("UpdateSequenceNumber")
+    return DaemonAd(AdType(ad_type), name, machine, heard, started, row.is_true("IsTransient"), address, updates)
 
 
 def _slot(row: Row, name: str, machine: str) -> SlotAd:
-    is_data_slot = row.is_true("IsDataSlot")
+    is_data_slot, false_start = row.is_true("IsDataSlot"), row.text("FalseStart")
     return SlotAd(
         name=slot_name(name) or ONLY_SLOT,
         machine=machine,
@@ -88,6 +97,17 @@ def _slot(row: Row, name: str, machine: str) -> SlotAd:
         is_backfill=row.is_true("BackfillSlot"),
         is_data_slot=is_data_slot,
         is_stopping=row.is_true("IsStopping"),
+        updates=row.integer("UpdateSequenceNumber"),
+        disk_kb=row.integer("Disk"),
+        host_cpus=row.integer("TotalCpus"),
+        host_memory_mb=row.integer("TotalMemory"),
+        drain_began=row.instant("DrainBegan"),
+        drain_ends=row.instant("DrainEnds"),
+        cpus_used=row.real("CPUsUsage"),
+        resident_set_kb=row.integer("ResidentSetSize"),
+        gpus_used=row.real("GPUsUsage"),
+        false_start=false_start,
+        closure=Closure("false") if false_start == "false" else None,
     )
 
 

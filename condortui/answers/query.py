@@ -17,6 +17,7 @@ class Query(NamedTuple):
     script: str  # What `sh` runs. $T limits a command's time.
     columns: tuple[str, ...] = ()
     subject: str = ""
+    left_out: tuple[str, ...] = ()  # Words that are taken out of what it prints, before anything keeps that.
 
 
 def ads_query(

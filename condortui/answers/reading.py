@@ -9,7 +9,10 @@ from condortui.answers.config import config_fault, host_config
 from condortui.answers.job_ads import factory_ads, job_ads
 from condortui.answers.pool_ads import known_hosts, pool_ads
 from condortui.answers.processes import processes
+from condortui.answers.progress import progress
 from condortui.answers.rows import Table
+from condortui.answers.start import closures
+from condortui.answers.vitals import pool_vitals
 from condortui.model.answer import Answer, Question, Reply, UnreadableReply
 from condortui.model.condor.host_config import HostConfig
 from condortui.model.words import brief
@@ -19,6 +22,7 @@ _READERS: dict[Question, Callable[[Reply], object]] = {
     Question.PROCESSES: processes,
     Question.CONFIG: host_config,
     Question.DAG_LOG: lambda reply: reply.output,  # The engine parses it, as it does every log.
+    Question.ERROR_FILE: lambda reply: reply.output.strip(),
     Question.JOB_AD: attributes_of,
     Question.ANALYSIS: read_analysis,
 }
@@ -29,6 +33,9 @@ _TABLE_READERS: dict[Question, Callable[[Table], object]] = {
     Question.QUEUE: job_ads,
     Question.FACTORIES: factory_ads,
     Question.HISTORY: job_ads,
+    Question.PROGRESS: progress,
+    Question.VITALS: pool_vitals,
+    Question.START: closures,
 }
 _TIMED_OUT = 124  # The exit status of `timeout`.
 _NOT_FOUND = 127

@@ -79,11 +79,12 @@ class Table:
 
     def __init__(self, reply: Reply) -> None:
         self.unread: list[str] = []
+        self.columns = reply.columns
         self._reply = reply
 
     def read(self, read_row: Callable[[Row], Ad]) -> Iterator[Ad]:
         """`read_row` may raise `Row.unexpected()`. A reply with no good row at all is no answer."""
-        columns, has_a_good_row = self._reply.columns, False
+        columns, has_a_good_row = self.columns, False
         for values in printed_rows(self._reply.output, len(columns)):
             if len(values) == 1 and not values[0].strip():
                 continue

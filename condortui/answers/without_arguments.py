@@ -11,7 +11,7 @@ from condortui.model.condor.arguments import ARGUMENTS_NAME, LEFT_OUT, without_a
 from condortui.model.condor.dag_files import naming_its_files, runs_dagman
 
 # The config has a rule of its own. Other answers have no job's own text.
-_ABOUT_JOBS = (Question.QUEUE, Question.HISTORY, Question.FACTORIES, Question.DAG_LOG)
+_ABOUT_JOBS = (Question.QUEUE, Question.HISTORY, Question.FACTORIES, Question.DAG_LOG, Question.ERROR_FILE)
 _UNDEFINED = "undefined"
 
 

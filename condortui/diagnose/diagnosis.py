@@ -7,6 +7,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from condortui.diagnose.detect.expectations.patience import Patience
 from condortui.diagnose.detect.job_scene import Asked, JobScene
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.scene import Scene
@@ -40,6 +41,7 @@ class Diagnosis:
         self._job_rules = [rule for rule in self._rules if type(rule).of_job is not Rule.of_job]
         self._of_jobs: dict[str, _JobSigns] = {}
         self._roster = Roster(pool)
+        self._patience = Patience()
 
     def update(self) -> Iterator[None]:
         """Yields between small steps. The pool's findings are replaced at the end, all at once."""
@@ -47,7 +49,7 @@ class Diagnosis:
         if not self._roster.is_current:
             self._roster = Roster(pool)
             yield
-        scene.roster = self._roster
+        scene.roster, scene.patience = self._roster, self._patience
         yield from self._review_changed_jobs(scene)
         unnumbered = [self._signs_of(job, scene) for job in pool.jobs.unnumbered if _is_troubled(job)]
         of_jobs: defaultdict[Rule[Any], list[AnySign]] = defaultdict(list)

@@ -5,19 +5,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from condortui.export import changes
+from condortui.model.condor.batch import Batch, batch_of
 from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
+from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
+from condortui.state.cores.census import Census, census_of
+from condortui.state.cores.rows import Share, Unusable
+from condortui.state.jobs.real_use import RealUse, real_use
 from condortui.views import job_facts
 from condortui.views.events.events import EventRow
 from condortui.views.hosts import HostRow
 from condortui.views.jobs import timeline
 from condortui.views.problems.evidence import evidence_rows
 from condortui.views.report import Report
-from condortui.views.slots.figures import HostFigures, Totals, UserRow
+from condortui.views.slots.figures import Totals, UserRow
 from condortui.views.slots.slot_row import SlotRow
-from condortui.views.slots.usage import Share, Unusable
 from condortui.views.times import iso
+from condortui.views.work import batches
 
 SCHEMA_VERSION = 1
 
@@ -40,14 +45,16 @@ def pieces(report: Report) -> Iterator[str]:
     }
     if report.changes:
         head["changes"] = changes.as_json(report.changes)
+    census = census_of(report.pool)
     lists = {
         "notes": report.notes,
         "findings": (finding_as_json(report.pool, finding) for finding in report.findings),
-        "hosts": (_host(host) | _figures(report.host_figures[host.name]) for host in report.hosts),
-        "users": map(_user, report.capacity.users()),
+        "hosts": (_host(host) | _figures(report, host.name) for host in report.hosts),
+        "users": (_user(user) | _work(user, report) for user in report.capacity.users()),
         "schedds": map(_user, report.capacity.schedds()),
+        "batches": (_batch(batch, tally) for batch, tally in batches(report.pool)),
         "slots": map(_slot, report.slots),
-        "jobs": (_job(report, job) for job in report.jobs),
+        "jobs": (_job(report, job, census) for job in report.jobs),
     }
     yield "{\n  " + ",\n  ".join(f'"{name}": {_encode(value)}' for name, value in head.items())
     for name, items in lists.items():
@@ -102,7 +109,8 @@ def _host(host: HostRow) -> Json:
     }
 
 
-def _figures(figures: HostFigures) -> Json:
+def _figures(report: Report, host: str) -> Json:
+    figures = report.host_figures[host]
     return {
         "cpus": _share(figures.cores),
         "load": figures.load,
@@ -112,6 +120,10 @@ def _figures(figures: HostFigures) -> Json:
         "failure_rate": figures.failure_rate,
         "wasted_seconds": figures.wasted,
         "drain_reason": figures.drain_reason,
+        "vitals": [
+            {"daemon": one.daemon, "name": one.name, "as_of": iso(one.as_of), **one.figures}
+            for one in report.vitals.get(host, ())
+        ],
     }
 
 
@@ -150,6 +162,17 @@ def _user(user: UserRow) -> Json:
     }
 
 
+def _work(user: UserRow, report: Report) -> Json:
+    return {"memory_mb": user.memory_mb, "failed": user.failed, **report.work_of_users[user.name]._asdict()}
+
+
+def _batch(batch: Batch, tally: Tally) -> Json:
+    rows = ("idle", "running", "held", "completed", "failed", "removed", "other")
+    return {"name": batch.name, "owner": batch.owner, "schedd": batch.schedd} | {
+        row: getattr(tally, row) for row in rows
+    }
+
+
 def _slot(slot: SlotRow) -> Json:
     return {
         "name": slot.name,
@@ -170,10 +193,11 @@ def _slot(slot: SlotRow) -> Json:
         "backfill": slot.is_backfill,
         "data_slot": slot.is_data_slot,
         "stopping": slot.is_stopping,
+        "start_false": slot.closure.clause if slot.closure else None,
     }
 
 
-def _job(report: Report, job: Job) -> Json:
+def _job(report: Report, job: Job, census: Census) -> Json:
     runs = [  # A run of a parallel job is listed once for each of its nodes.
         {"host": host, "slot": slot, "start": iso(run.start), "end": iso(run.end), "outcome": run.outcome}
         for run in job.runs
@@ -192,10 +216,20 @@ def _job(report: Report, job: Job) -> Json:
         "universe": job_facts.universe(job),
         "exit_code": job_facts.exit_code(job),
         "dag": {"job": dag.job, "node": dag.node} if dag else None,
+        "batch": batch_of(job).name if job.listing else None,
+        "error_file": job.listing.ad.error_file if job.listing else None,
+        "usage": _usage(real_use(job, report.pool, census)),
     }
     if report.one_job:
         told["timeline"] = [_event(row) for row in timeline(report.pool, job)]
     return told
+
+
+def _usage(use: RealUse | None) -> Json | None:
+    if use is None:
+        return None
+    cpus, gpus = (None if figure is None else round(figure, 3) for figure in (use.cpus, use.gpus))
+    return {"cpus": cpus, "memory_mb": use.memory_mb, "gpus": gpus, "as_of": iso(use.as_of)}
 
 
 def _requests(requests: job_facts.Requests) -> Json:

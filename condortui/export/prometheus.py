@@ -5,16 +5,30 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from condortui.model.condor.job import Status
+from condortui.model.condor.vitals import Vital
 from condortui.model.logs.kinds import Severity
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.hosts.slot import STATES
+from condortui.state.cores.rows import Unusable
 from condortui.views.report import Report
 from condortui.views.slots.figures import HostFigures, Resources, UserRow
+from condortui.views.work import batches
 
 Samples = Mapping[tuple[str, ...], float | None]
 """A figure that is None is not known, and gets no line."""
 
 _BYTES_IN_A_MB = 1024 * 1024
+_VITALS = {
+    Vital.DUTY_CYCLE: "The share of its recent time in which it was busy.",
+    Vital.LOST_UPDATES: "The share of recent updates that a collector lost.",
+    Vital.CYCLE_SECONDS: "How long a negotiator's last cycle took.",
+    Vital.SUBMITTERS_OUT_OF_TIME: "Submitters for whom that cycle ran out of time.",
+    Vital.SHADOWS: "Shadows that a schedd runs.",
+    Vital.MAX_JOBS_RUNNING: "The most that it may run.",
+    Vital.TRANSFERS: "File transfers under way at a schedd.",
+    Vital.TRANSFERS_WAITING: "Those that wait for their turn.",
+    Vital.TRANSFER_WAIT_SECONDS: "For how long the oldest has waited.",
+}
 _WASTED = "Time of the runs that were lost, in the logs that were read."
 
 
@@ -78,8 +92,10 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
 
     yield from _pool_gauges(report.capacity.totals.resources)
     yield from _user_gauges("user", report.capacity.users())
+    yield from _work_gauges(report)
     yield from _user_gauges("schedd", report.capacity.schedds())
     yield from _host_gauges(report.host_figures)
+    yield from _vital_gauges(report)
 
     yield _Gauge("snapshot_timestamp_seconds", "The moment that this file describes.", (), {(): report.now})
 
@@ -95,6 +111,36 @@ def _pool_gauges(resources: Resources | None) -> Iterator[_Gauge]:
         yield _Gauge(name, f"{noun} of the slots whose size is known.", (), {(): share.total * unit})
         yield _Gauge(f"claimed_{name}", f"{noun} of the slots that are claimed.", (), {(): share.in_use * unit})
         yield _Gauge(f"free_{name}", f"{noun} that a job could be given now.", (), {(): share.free * unit})
+        by_reason = {why.name.lower(): share.unusable[why] * unit for why in Unusable}
+        yield _by_one_label(f"unusable_{name}", f"{noun} that are neither in use nor free.", "why", by_reason)
+
+
+def _work_gauges(report: Report) -> Iterator[_Gauge]:
+    users, work = report.capacity.users(), report.work_of_users
+
+    def by_user(name: str, meaning: str, figure: Callable[[UserRow], float | None], unit: int = 1) -> _Gauge:
+        figures = {user.name: known * unit for user in users if (known := figure(user)) is not None}
+        return _by_one_label(f"user_{name}", meaning, "user", figures)
+
+    cores_used = by_user("cores_used", "Cores that running jobs really use.", lambda user: work[user.name].cpus_used)
+    yield cores_used._replace(decimals=2)
+    yield by_user("memory_bytes", "Memory that is claimed.", lambda user: user.memory_mb, _BYTES_IN_A_MB)
+    yield by_user(
+        "memory_used_bytes", "Memory that is really used.", lambda user: work[user.name].memory_used_mb, _BYTES_IN_A_MB
+    )
+    yield by_user("failed_jobs", "Jobs that exited with an error, of those that are known.", lambda user: user.failed)
+    yield by_user("priority", "The lower wins.", lambda user: work[user.name].priority)._replace(decimals=2)
+    yield by_user("priority_factor", "It multiplies the priority.", lambda user: work[user.name].priority_factor)
+    yield by_user("oldest_wait_seconds", "Of the jobs that are idle.", lambda user: work[user.name].oldest_wait_seconds)
+    queued = Counter(batch.owner for batch, tally in batches(report.pool) if tally.idle or tally.running or tally.held)
+    yield by_user("batches", "Batches that have jobs in the queue.", lambda user: queued[user.name])
+
+
+def _vital_gauges(report: Report) -> Iterator[_Gauge]:
+    daemons = [one for of_host in report.vitals.values() for one in of_host]
+    for vital in Vital:
+        figures: Samples = {(one.daemon, one.name): one.figures.get(vital) for one in daemons}
+        yield _Gauge(f"daemon_{vital}", _VITALS[vital], ("daemon", "name"), figures, decimals=3)
 
 
 def _user_gauges(label: str, rows: list[UserRow]) -> Iterator[_Gauge]:

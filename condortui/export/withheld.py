@@ -37,7 +37,8 @@ class Withholder:
             }
 
         as_read_by = {subsystem: quotable(own) for subsystem, own in config.as_read_by.items()}
-        config = replace(config, settings=quotable(config.settings), as_read_by=as_read_by)
+        as_run_by = {subsystem: quotable(own) for subsystem, own in config.as_run_by.items()}
+        config = replace(config, settings=quotable(config.settings), as_read_by=as_read_by, as_run_by=as_run_by)
         return replace(reply, output=as_printed(config))
 
     def _text(self, setting: Setting, text: str, daemons: set[str]) -> str:

@@ -18,6 +18,10 @@ class Question(StrEnum):
     QUEUE = "queue"
     FACTORIES = "factories"
     HISTORY = "history"
+    PROGRESS = "progress"
+    VITALS = "vitals"
+    START = "start"
+    ERROR_FILE = "error file"
     JOB_AD = "job ad"  # Only ever passed on to an analysis, and never kept.
     ANALYSIS = "analysis"
     DAG_LOG = "dag log"
@@ -43,18 +47,25 @@ _SUBJECTS = {
     Question.QUEUE: "the job queue",
     Question.FACTORIES: "the job factories",
     Question.HISTORY: "the job history",
+    Question.PROGRESS: "the progress of running jobs",
+    Question.VITALS: "the daemons' vital signs and the users' priorities",
+    Question.START: "why START is false",
+    Question.ERROR_FILE: "a failed job's error file",
     Question.JOB_AD: "an idle job",
     Question.ANALYSIS: "why jobs are idle",
     Question.DAG_LOG: "a failed DAG's log",
     Question.KNOWN_HOSTS: "which hosts were in the pool before",
 }
-OF_A_SCHEDD = (Question.QUEUE, Question.HISTORY, Question.FACTORIES)
+OF_A_SCHEDD = (Question.QUEUE, Question.HISTORY, Question.FACTORIES, Question.PROGRESS)
 """Each of a host's schedds is asked these. The subject is its name, or empty for the usual one."""
 
 _DAEMONS = {
     Question.COLLECTOR: "collector",
     Question.ANALYSIS: "collector",
+    Question.VITALS: "collector",
+    Question.START: "collector",
     Question.STARTD: "startd",
+    Question.PROGRESS: "schedd",
     Question.QUEUE: "schedd",
     Question.FACTORIES: "schedd",
 }

@@ -140,8 +140,10 @@ class Pool:
                 self._new_queues[host.name, answer.reply.subject] = answer
             elif question is Question.HISTORY:
                 self.jobs.take_history(host.name, answer)
-            elif question in (Question.COLLECTOR, Question.STARTD):
+            elif question is Question.STARTD:
                 self._unsighted[host.name] = answer
+            elif question in (Question.COLLECTOR, Question.START) and host.answers.collector:
+                self._unsighted[host.name] = host.answers.collector
             elif question is Question.PROCESSES:
                 host.board_version += 1
                 self.jobs.touch_running_on(host.name)

@@ -5,10 +5,12 @@ from posixpath import basename
 from typing import NamedTuple
 
 from condortui.model.condor.codes import Universe
+from condortui.model.condor.exits import has_failed
 from condortui.model.condor.job import Ending, Job, Status
 from condortui.model.logs.kinds import Kind
-from condortui.model.words import counted, memory_in_words, size_in_words
+from condortui.model.words import counted, length_of_time, memory_in_words, size_in_words
 from condortui.pool.pool import Pool
+from condortui.state.jobs.real_use import real_use
 from condortui.views.labels import Labels
 from condortui.views.times import day_and_time
 
@@ -83,18 +85,9 @@ def exit_code(job: Job) -> int | None:
     return None
 
 
-def exit_failed(job: Job) -> bool:
-    """Whether it ran to its end, but its program exited on a signal or with a status other than 0."""
-    if job.status is not Status.COMPLETED:
-        return False
-    if job.runs and job.runs[-1].exit_failed:
-        return True
-    return bool(exit_code(job) or (job.listing and job.listing.ad.exit_signal))
-
-
 def shown_status(job: Job) -> str:
     """HTCondor calls a job completed however it exited. For a reader, one whose program failed has failed."""
-    return FAILED if exit_failed(job) else job.status
+    return FAILED if has_failed(job) else job.status
 
 
 def dag_node(job: Job) -> DagNode | None:
@@ -112,6 +105,9 @@ def described(pool: Pool, job: Job, labels: Labels) -> dict[str, str]:
     facts = {
         "Command": command(job),
         "Requests": requests_in_words(job),
+        "Used" if job.is_finished else "Uses": _use_in_words(job, pool),
+        "Batch": job.listing.ad.batch if job.listing else None,
+        "Errors": job.listing.ad.error_file if job.listing else None,
         "Submitted": day_and_time(time) if time else None,
         "Universe": universe(job),
         DAG: _dag_in_words(job, labels),
@@ -141,6 +137,18 @@ def resources_in_words(cpus: int | None, memory_mb: int | None, gpus: int | None
     if gpus:
         parts.append(counted(gpus, "GPU"))
     return ", ".join(parts)
+
+
+def _use_in_words(job: Job, pool: Pool) -> str | None:
+    use = real_use(job, pool)
+    if use is None:
+        return "not reported yet" if job.listing and job.status is Status.RUNNING else None
+    parts = [] if use.cpus is None else [f"{use.cpus:.2f} CPUs"]
+    if use.memory_mb is not None:
+        parts.append(f"{memory_in_words(use.memory_mb)} memory")
+    if use.gpus is not None:
+        parts.append(f"{use.gpus:.2f} GPUs")
+    return ", ".join(parts) + ("" if job.is_finished else f" ({length_of_time(pool.now - use.as_of)} ago)")
 
 
 def _dag_in_words(job: Job, labels: Labels) -> str | None:

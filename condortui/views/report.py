@@ -9,6 +9,7 @@ from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
+from condortui.state.daemons.vitals import Vitals
 from condortui.views.freshness import stopped_hosts
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
@@ -23,6 +24,8 @@ from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.unchecked import never_asked_notes
 from condortui.views.unfollowed import Unfollowed, listed_note, unfollowed
+from condortui.views.vitals import vitals_by_host
+from condortui.views.work import UserWork, work_of_users
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,15 @@ class Report:
     @cached_property
     def host_figures(self) -> dict[str, HostFigures]:
         return {host.name: self.capacity.host(host.name, self.now) for host in self.hosts}
+
+    @cached_property
+    def work_of_users(self) -> dict[str, UserWork]:
+        return work_of_users(self.pool, (user.name for user in self.capacity.users()), self.now)
+
+    @cached_property
+    def vitals(self) -> dict[str | None, list[Vitals]]:
+        """By host."""
+        return vitals_by_host(self.pool)
 
     @property
     def labels(self) -> Labels:

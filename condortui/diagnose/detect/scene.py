@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from math import inf
 
+from condortui.diagnose.detect.expectations.patience import Patience
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.model.condor.job import Job
 from condortui.model.condor.slot_name import without_startd
@@ -19,11 +20,14 @@ from condortui.model.words import listed, natural
 from condortui.pool.contacts import by_pair
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
-from condortui.state.config_changes import readings_of_new_config
+from condortui.state.config.changes import readings_of_new_config
+from condortui.state.cores.census import Census, census_of
+from condortui.state.cores.idle_cores import CoresWithoutWork
 from condortui.state.daemons.lives import Lives, Reading
 from condortui.state.daemons.roster import Roster
 from condortui.state.idle.matchmaking import Matchmaking
 from condortui.state.idle.waits import Wait, waits_in
+from condortui.state.jobs.progress import RunningJobs
 
 _SEEN = (Link.LIVE, Link.SAVED)
 _STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
@@ -35,6 +39,7 @@ class Scene(JobScene):
         self.pool, self.config = pool, pool.config
         self.faults = pool.ledger.faults
         self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
+        self.patience = Patience()  # The diagnosis keeps one from pass to pass.
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
         self._lives: dict[str, Lives] = {}
@@ -172,6 +177,23 @@ class Scene(JobScene):
     @cached_property
     def roster(self) -> Roster:
         return Roster(self.pool)
+
+    @cached_property
+    def census(self) -> Census:
+        return census_of(self.pool)
+
+    @cached_property
+    def sampled_at(self) -> float | None:
+        """It moves on once for each round of answers, so a snapshot has only one."""
+        return min((answer.at for answer in self.roster.answers), default=None)
+
+    @cached_property
+    def idle_cores(self) -> CoresWithoutWork:
+        return CoresWithoutWork(self.pool, self.waits)
+
+    @cached_property
+    def running(self) -> RunningJobs:
+        return RunningJobs(self.pool)
 
     @cached_property
     def matchmaking(self) -> Matchmaking:

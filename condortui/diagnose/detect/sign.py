@@ -69,6 +69,7 @@ class Sign(Generic[Key]):
     incident: str | tuple[str | None, ...] | None = None
     answers: Sequence[Excerpt] = ()  # Evidence that came from asking. A sign needs some evidence, of either sort.
     like_jobs: Sequence[Job] = ()  # Jobs that it stands for, besides `job`.
+    cores: int = 0  # Those that it keeps from work, where the rule has measured them.
     is_current: bool = False  # It is a state that still holds, so time alone does not resolve it.
     # Someone meant it. Whatever happens wholly within its time and follows from it is no fault.
     is_planned: bool = False

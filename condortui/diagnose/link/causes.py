@@ -25,8 +25,8 @@ class Causes(NamedTuple):
 IN_ONE_RUN = """
     daemon-error disk-full fd-exhaustion name-resolution out-of-memory daemon-crash permission-denied starter-crash
     exec-failed preemption lease-expired transfer-failed shadow-exception job-disconnected claim-failed
-    duplicate-execution host-fails-jobs policy-loop policy-removed job-held black-hole restart-loop dag-failed
-    unfamiliar-error
+    duplicate-execution host-fails-jobs policy-loop policy-removed job-held black-hole restart-loop batch-fails
+    dag-failed unfamiliar-error
 """
 """From the deepest cause to the outcome. Of those that strike one run, each hangs beneath the one before it."""
 
@@ -40,18 +40,18 @@ _RUN_IS_HELD = "out-of-memory exec-failed transfer-failed"
 CAUSES = (
     # Daemons
     Causes(topics.Misconfigured, "config-error",
-         "daemon-stopped daemon-crash daemon-down collector-unreachable no-negotiator exec-failed"),
+         "daemon-stopped daemon-crash daemon-down collector-unreachable no-negotiator exec-failed config-not-applied"),
     Causes(topics.Starved, "daemon-error slots-missing disk-full fd-exhaustion", "daemon-crash daemon-down"),
     Causes(topics.CannotLog, "disk-full fd-exhaustion", "daemon-crash"),
     Causes(topics.Killed, "out-of-memory daemon-hung", "daemon-crash starter-crash shadow-exception"),
     Causes(topics.SameLine, "disk-full fd-exhaustion name-resolution", "daemon-crash exec-failed transfer-failed"),
     Causes(topics.DaemonDown, f"{_DAEMON_ENDS} host-rebooted daemon-down",
-         "collector-unreachable no-negotiator connect-failed host-missing"),
+         "collector-unreachable no-negotiator connect-failed host-missing daemon-struggles"),
     Causes(topics.HostDown, "daemon-stopped", "daemon-error"),
     Causes(topics.HostDown, f"disk-full {_DAEMON_ENDS}", "host-rebooted"),
     Causes(topics.HostDown, _HOST_FAILS,
          "authentication-failed lease-expired transfer-failed shadow-exception job-disconnected connect-failed"),
-    Causes(topics.HostDown, _HOST_FAILS, "host-missing"),
+    Causes(topics.HostDown, _HOST_FAILS, "host-missing daemon-struggles config-not-applied"),
     Causes(topics.HostDown, f"{_HOST_FAILS} host-missing", f"claim-failed {_JOB_WAITS}"),
 
     # The network
@@ -63,7 +63,7 @@ CAUSES = (
          "collector-unreachable host-missing job-not-started"),
     Causes(topics.Isolated, "daemon-error fd-exhaustion name-resolution",
          "authentication-failed collector-unreachable connect-failed host-missing claim-failed"),
-    Causes(topics.Unreachable, "collector-unreachable", "no-negotiator"),
+    Causes(topics.Unreachable, "collector-unreachable", "no-negotiator daemon-struggles"),
     Causes(topics.Unreachable, "collector-unreachable job-disconnected", "connect-failed host-missing claim-failed"),
     Causes(topics.NoRoute, "connect-failed", "claim-failed match-timeout"),
     Causes(topics.CannotUpdate, "collector-unreachable", "host-missing job-not-started"),
@@ -73,9 +73,12 @@ CAUSES = (
     Causes(topics.JobWaits, _JOB_CANNOT_START, "job-not-started"),
     Causes(topics.JobWaits, f"{_JOB_CANNOT_START} job-not-started", "no-match unfamiliar-error"),
     Causes(topics.NoMatchmaking, "daemon-error daemon-crash collector-unreachable no-negotiator", _JOB_WAITS),
-    Causes(topics.StartsNoJobs, "daemon-error", _JOB_WAITS),
+    Causes(topics.StartsNoJobs, "daemon-error", "daemon-struggles"),
+    Causes(topics.StartsNoJobs, "daemon-error daemon-struggles", _JOB_WAITS),
+    Causes(topics.TakesNoJobs, "start-refuses", "no-match"),
+    Causes(topics.TooFewSlots, "daemon-error slots-missing", "config-not-applied"),
     Causes(topics.TooFewSlots, "daemon-error slots-missing", _JOB_WAITS),
-    Causes(topics.AttributesMissing, "daemon-error", "no-match"),
+    Causes(topics.AttributesMissing, "daemon-error", "start-refuses no-match"),
     Causes(topics.PoolIsShort, f"slots-missing {_HOST_FAILS} collector-unreachable host-missing", "no-match"),
     Causes(topics.RefusesSubmits, "daemon-error submits-refused", "dag-failed"),
 

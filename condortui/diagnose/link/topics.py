@@ -189,6 +189,13 @@ class TooFewSlots:
 
 
 @dataclass(frozen=True, slots=True)
+class TakesNoJobs:
+    """The host's slots are there, and no job may have them."""
+
+    host: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class AttributesMissing:
     """The host's slots lack attributes that they should have."""
 

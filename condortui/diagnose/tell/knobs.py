@@ -7,7 +7,7 @@ from condortui.diagnose.detect.sign import Story
 from condortui.model.advice import Advice, Command
 from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
 from condortui.model.logs.files import subsystem_of
-from condortui.state.config_changes import config_at
+from condortui.state.config.changes import config_at
 
 _HOSTS_SEARCHED = 5
 _SETTINGS_ADDED = 2

@@ -21,17 +21,19 @@ _SUBMIT_AGAIN = "Correct requirements in the submit file, remove the job and sub
 def misfit_clause(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -> str:
     """A clause to follow a colon. `it` is the word for the job."""
     match misfit:
+        case Conflict(clauses, Unmet(last), ()):
+            return f"no slot meets both {clause_in_words(' && '.join(clauses))} and {clause_in_words(last)}"
         case Conflict(clauses, lack, machines):
             hosts = listed(scene.name(scene.resolve(machine), "one host") for machine in machines)
-            return f"{_clause(' && '.join(clauses))} holds only on {hosts}, and {_lack(lack, it, ' there')}"
+            return f"{clause_in_words(' && '.join(clauses))} holds only on {hosts}, and {_lack(lack, it, ' there')}"
         case Refusal(clause, missing) if missing:
-            return f"START on {refusers} needs {_clause(clause)}, and the job has no {missing.name}"
+            return f"START on {refusers} needs {clause_in_words(clause)}, and the job has no {missing.name}"
         case Refusal(clause, undefined=str(name)):
-            return f"START on {refusers} needs {_clause(clause)}, and neither slot nor job has {name}"
+            return f"START on {refusers} needs {clause_in_words(clause)}, and neither slot nor job has {name}"
         case Refusal(clause) if clause.lower() == "false":
             return f"START on {refusers} is false"
         case Refusal(clause):
-            return f"START on {refusers} refuses {it}: {_clause(clause)} is not true"
+            return f"START on {refusers} refuses {it}: {clause_in_words(clause)} is not true"
         case _:
             return _lack(misfit, it, "")
 
@@ -93,16 +95,16 @@ def values_in(misfit: Misfit, analysis: Analysis) -> str:
     facts = []
     for scope, name in references_in(failing.clause)[:_MOST_VALUES]:
         of_job = analysis.job_values.get(name.lower())
-        of_slots = {_value(value) for slot in slots if (value := slot.values.get(name.lower())) is not None}
+        of_slots = {value_in_words(value) for slot in slots if (value := slot.values.get(name.lower())) is not None}
         jobs_scope = "TARGET" if isinstance(failing, Refusal) else "MY"
         if of_job is not None and scope in ("", jobs_scope):
-            facts.append(f"The job's {name} is {_value(of_job)}.")
-        elif of_slots and scope != jobs_scope:
+            facts.append(f"The job's {name} is {value_in_words(of_job)}.")
+        elif of_slots and scope != jobs_scope and analysis.is_complete:
             facts.append(f"The slots' {name} is {listed(sorted(of_slots))}.")
     return " ".join(facts)
 
 
-def _value(value: str | float | bool) -> str:
+def value_in_words(value: str | float | bool) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return f'"{brief(value, 60)}"' if isinstance(value, str) else f"{value:.15g}"
@@ -116,13 +118,15 @@ def _lack(lack: Lack, it: str, there: str) -> str:
             return f"{it} asks for {'at least ' if or_more else ''}{amount(resource, asked)}{of_what}; {most}"
         case NoSuchAttribute(name, nearest):
             return f"{it} needs {name}, which no slot{there} has" + (f"; the nearest is {nearest}" if nearest else "")
+        case NoSuchValue(name, asked, ()):
+            return f'{it} needs {name} "{brief(asked, 60)}", which no slot has'
         case NoSuchValue(name, asked, existing):
             values = listed(f'"{brief(value, 60)}"' for value in existing)
             return f'{it} needs {name} "{brief(asked, 60)}"; the nearest{there} {_are(existing)} {values}'
         case Unmet(undefined_request=str(name)):
             return f"{it} has an expression for {name} that is undefined, or an error"
         case Unmet(clause):
-            return f"no slot{there} meets {_clause(clause)}"
+            return f"no slot{there} meets {clause_in_words(clause)}"
         case _:
             assert_never(lack)
 
@@ -144,6 +148,6 @@ def _are(values: tuple[str, ...]) -> str:
     return "is" if len(values) == 1 else "are"
 
 
-def _clause(text: str) -> str:
+def clause_in_words(text: str) -> str:
     """HTCondor prints =?= as "is", which would read as a word of our sentence."""
     return brief(with_operators(text), _LONGEST_CLAUSE)

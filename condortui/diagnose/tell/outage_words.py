@@ -110,7 +110,7 @@ class _Words:
             )
         if self.why.how is How.STOPPING:
             return Story(
-                f"{self.subject} is stopping on purpose, and starts no more jobs",
+                f"{self.subject} is shutting down on purpose, and takes no new jobs",
                 f"It was told to stop or restart {self.when}, and waits for its jobs to end.",
                 Advice(
                     "The stop cannot be cancelled. If it was not a restart, ",

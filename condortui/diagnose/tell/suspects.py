@@ -19,7 +19,7 @@ from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, length_of_time, listed
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference
-from condortui.state.config_changes import ConfigChange, change_before, differences_at, not_yet_read
+from condortui.state.config.changes import ConfigChange, change_before, differences_at, not_yet_read
 
 _KNOBS_NAMED = 3
 _HOSTS_SEARCHED = 3

@@ -21,6 +21,8 @@ def verdicts_of_idle_jobs(scene: Scene) -> dict[str, str]:
 
 
 def obstacle_clause(obstacle: reasons.Obstacle, scene: Scene) -> str:
+    if isinstance(obstacle, reasons.QuotaReached):
+        return _at_its_quota(obstacle.subject, obstacle.quota)
     if not obstacle.knob:
         return f"it is not started, although {although(obstacle)}"
     config = scene.config(obstacle.host)
@@ -34,9 +36,15 @@ def although(obstacle: reasons.Obstacle, it: str = "it") -> str:
     """Why the job should have started. `it` is the word for the job."""
     if isinstance(obstacle, reasons.IdleClaims):
         return f"the slots that {brief(obstacle.subject)} has claimed run nothing"
+    if isinstance(obstacle, reasons.PassedOver):
+        return f"{brief(obstacle.rival)}, whose priority is worse, starts jobs"
     if isinstance(obstacle, reasons.ScheddPolicy):
         return f"the {obstacle.subject} universe needs no slot"
     return f"slots that would take {it} are unused"
+
+
+def _at_its_quota(group: str, quota: float) -> str:
+    return f"{brief(group, 60)} is at its quota of {quota:.4g}"
 
 
 def _why(wait: Wait, scene: Scene) -> str:
@@ -61,6 +69,8 @@ def _why(wait: Wait, scene: Scene) -> str:
             return f"it needs no slot, and starts when the schedd's {knob} allows"
         case reasons.AtItsLimit(rejection):
             return brief(rejection).rstrip(". ")
+        case reasons.AtItsQuota(group, quota):
+            return f"{_at_its_quota(group, quota)}, and may take no surplus"
         case reasons.HostsAreDown(hosts):
             return f"{otherwise}it fits only on {scene.names(hosts, 'hosts')}, where the startd is down"
         case reasons.SlotsWithheld():
@@ -68,6 +78,8 @@ def _why(wait: Wait, scene: Scene) -> str:
         case reasons.SlotsLack(resource, asked):
             of_what = " of memory" if resource == "memory" else ""
             return f"{otherwise}no slot with free cores has {amount(resource, asked)}{of_what} free"
+        case reasons.SlotsFull(holders=()):
+            return f"{otherwise}the slots that suit it are full"
         case reasons.SlotsFull(cores, holders, is_the_whole_pool):
             (first, most), *others = holders[:_USERS_NAMED]
             full = "the pool is full" if is_the_whole_pool else "the slots that suit it are full"

@@ -4,13 +4,15 @@ import re
 from dataclasses import replace
 
 from condortui.answers.rows import printed_rows, rows
+from condortui.answers.vitals import fair_share
 from condortui.export.anonymize.anonymize_logs import PlacedNames
 from condortui.export.anonymize.anonymize_text import TextAnonymizer
 from condortui.model.answer import Question, Reply, UnreadableReply
 from condortui.model.logs.address import machine_name, peer_name
 
 # These hold HTCondor's own words, which must survive a host that is called `scheduler`.
-_KEYWORD_COLUMNS = ("MyType", "State", "Activity", "SlotType")
+_KEYWORD_COLUMNS = ("MyType", "State", "Activity", "SlotType", "SurplusPolicy")
+_OF_EXPRESSIONS = (Question.ANALYSIS, Question.START)  # Their columns are named after clauses and attributes.
 _SLOT_COLUMNS = ("Machine", "RemoteHost", "LastRemoteHost")
 _GRID_HOST = re.compile(r"(?<![\w./-])(?:\w+://)?(?P<host>[\w-]+(?:\.[\w-]+)+)")
 _ESCAPED_SPACE = re.compile(r"\\(?P<character>.)")
@@ -54,6 +56,8 @@ def rewritten(reply: Reply, host: str, anonymizer: TextAnonymizer) -> Reply:
         output = "\n".join(_row(values, reply.columns, anonymizer) for values in table)
     elif reply.question is Question.CONFIG:
         output = _KNOB_NAME.sub(lambda knob: knob.group().replace("-", "_"), hide(reply.output))
+    elif reply.question is Question.ERROR_FILE:
+        output = ""  # It is all a user's own text.
     elif reply.question is Question.PROCESSES:
         output = _PROCESS.sub(lambda line: (line["figures"] or "") + hide(line["rest"]), reply.output)
     else:
@@ -65,7 +69,7 @@ def rewritten(reply: Reply, host: str, anonymizer: TextAnonymizer) -> Reply:
         output=output,
         error=hide(reply.error),
         subject=hide(reply.subject),
-        columns=tuple(map(hide, reply.columns)) if reply.question is Question.ANALYSIS else reply.columns,
+        columns=tuple(map(hide, reply.columns)) if reply.question in _OF_EXPRESSIONS else reply.columns,
     )
 
 
@@ -79,6 +83,9 @@ def _note_ads(names: PlacedNames, reply: Reply) -> None:
             names.machines += _GRID_HOST.findall(services)
             names.users += [_user_name(row.text(column) or "") for column in ("Owner", "RemoteOwner")]
             names.groups += _plain([row.text("AcctGroup") or ""])
+            if row.text("MyType") == "Accounting":
+                share = fair_share(row)
+                (names.groups if share.is_group else names.users).extend(_plain([share.user]))
     except UnreadableReply:
         return  # The rest is not ads. Its names are found as a log's are.
 
@@ -147,6 +154,8 @@ def _attribute(column: str) -> str:
     kind, _, attribute = column.partition(" ")
     if kind in ("slot", "job"):
         return attribute
+    if column == "FalseStart":
+        return "Start"
     return "Requirements" if attribute or column.endswith("Names") else column
 
 

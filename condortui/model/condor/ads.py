@@ -1,9 +1,11 @@
 """The attributes that we use from HTCondor's ads. Times are by the clock of the host that gave the ad."""
 
+import posixpath
 from enum import StrEnum
 from typing import NamedTuple
 
 from condortui.model.condor.codes import DagStatus, JobStatus
+from condortui.model.condor.start import Closure
 
 
 class AdType(StrEnum):
@@ -16,6 +18,14 @@ class AdType(StrEnum):
     SLOT = "Machine"
 
 
+DAEMON_OF_AD: dict[str, str] = {
+    AdType.MASTER: "master",
+    AdType.COLLECTOR: "collector",
+    AdType.NEGOTIATOR: "negotiator",
+    AdType.SCHEDD: "schedd",
+}
+
+
 class DaemonAd(NamedTuple):
     type: AdType
     name: str
@@ -23,6 +33,8 @@ class DaemonAd(NamedTuple):
     last_heard: float | None
     started: float | None
     is_transient: bool = False  # A glidein, or an ad that stands in for a host that is offline.
+    address: str | None = None  # Given only for a master.
+    updates: int | None = None  # How many it has sent since it started.
 
 
 class SlotAd(NamedTuple):
@@ -49,6 +61,17 @@ class SlotAd(NamedTuple):
     is_backfill: bool = False  # It offers the cores of the other slots again, for jobs that give way to theirs.
     is_data_slot: bool = False  # It keeps the common files of some jobs, and runs none.
     is_stopping: bool = False  # Its startd takes no more jobs, and exits when the last one has ended.
+    updates: int | None = None
+    disk_kb: int | None = None
+    host_cpus: int | None = None  # These two are what the startd found, or was told, when it started.
+    host_memory_mb: int | None = None
+    drain_began: float | None = None
+    drain_ends: float | None = None  # At the latest.
+    cpus_used: float | None = None  # By its job, as is the next.
+    resident_set_kb: int | None = None
+    gpus_used: float | None = None
+    false_start: str | None = None  # The text of its START, if that is false when no job is given.
+    closure: Closure | None = None  # Set once it is known that no job could make that true.
 
     @property
     def user(self) -> str:
@@ -102,8 +125,8 @@ class JobAd(NamedTuple):
     dag_node: str | None = None
     grid_resource: str | None = None
     grid_down_since: float | None = None  # Only while the gridmanager cannot reach that resource.
-    folder: str | None = None  # Iwd. This and the three counts are given only for DAGMan's own job.
-    dag_nodes: int | None = None
+    folder: str | None = None  # Iwd.
+    dag_nodes: int | None = None  # These three counts are given only for DAGMan's own job.
     dag_nodes_done: int | None = None
     dag_nodes_failed: int | None = None
     accounting_group: str | None = None
@@ -113,6 +136,13 @@ class JobAd(NamedTuple):
     resident_set_kb: int | None = None
     disk_usage_kb: int | None = None
     vacate_reason: str | None = None  # Why its last run was cut short. HTCondor 23 does not say.
+    batch: str | None = None
+    error: str | None = None  # Err, which may be relative to its folder.
+    cpus_used: float | None = None  # On average in its last run, once it has completed.
+
+    @property
+    def error_file(self) -> str | None:
+        return None if self.error in (None, "/dev/null") else posixpath.join(self.folder or "", self.error or "")
 
     @property
     def command(self) -> str | None:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from condortui.model.condor.expressions import clauses_of
+from condortui.model.condor.expressions import clauses_of, references_in
 
 MOST_SLOTS = 1000
-"""An analysis looks at no more slots than this. Dynamic slots do not count."""
+"""No more slots than this are fetched to be analysed one by one. Dynamic slots do not count."""
+
+WITNESSES = 20
+"""In a big pool, the most slots of one sort that the collector is asked to find."""
 
 Value = str | float | bool | None
 """None stands for undefined and for error."""
@@ -20,6 +23,11 @@ _LEFT_TO_THE_SLOT = re.compile(
 def clauses_of_job(requirements: str) -> list[str]:
     """Since 25.12 a job leaves the test of its disk to a slot that is as new, which then makes the same test itself."""
     return [found["clause"] if (found := _LEFT_TO_THE_SLOT.fullmatch(one)) else one for one in clauses_of(requirements)]
+
+
+def is_beyond_a_constraint(clause: str) -> bool:
+    """It looks at a slot's free devices or its children, and the collector cannot think those away."""
+    return any(one.name.lower().startswith(("available", "child", "numdynamic")) for one in references_in(clause))
 
 
 class SlotFit(NamedTuple):
@@ -46,10 +54,8 @@ class Analysis(NamedTuple):
     job_values: Mapping[str, Value]  # As for a slot.
     job_attributes: tuple[str, ...]  # The names of all that the job has.
     slot_attributes: tuple[str, ...]  # And of all that any slot has.
-
-    @property
-    def is_complete(self) -> bool:
-        return len(self.slots) < MOST_SLOTS
+    is_complete: bool = True  # If not, the slots are only witnesses.
+    is_conclusive: bool = True  # If none of these slots would run the job, none in the pool would.
 
     @property
     def suitable(self) -> list[SlotFit]:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
-from condortui.model.condor.codes import Signal, signal_name
-from condortui.model.condor.job import Ending, Run
+from condortui.model.condor.codes import JobStatus, Signal, signal_name
+from condortui.model.condor.job import Ending, Job, Run, Status
 from condortui.model.logs.kinds import Kind
 
 _CANNOT_RUN = 126
@@ -59,6 +59,24 @@ def exit_of_run(run: Run) -> Exit | None:
         if "exit" in event.fields:
             return Exit(status=int(event.fields["exit"]))
     return None
+
+
+def exit_of_job(job: Job) -> Exit | None:
+    """None unless it has completed, and something says how."""
+    if job.status is not Status.COMPLETED:
+        return None
+    if job.listing and job.listing.ad.status is JobStatus.COMPLETED and (how := exit_of_ad(job.listing.ad)):
+        return how
+    if job.runs and (how := exit_of_run(job.runs[-1])):
+        return how
+    ends = job.queue_events(Kind.DAG_ENDED)
+    return Exit(status=int(ends[-1].fields["status"])) if ends else None
+
+
+def has_failed(job: Job) -> bool:
+    """Whether it ran to its end, but its program exited on a signal or with a status other than 0."""
+    how = exit_of_job(job)
+    return how is not None and how.failed
 
 
 def exit_of_ad(ad: JobAd) -> Exit | None:

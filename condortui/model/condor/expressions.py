@@ -1,6 +1,7 @@
 """Takes the text of a ClassAd expression apart. Nothing is evaluated here: that is left to HTCondor."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -49,10 +50,24 @@ def references_in(expression: str) -> list[Reference]:
     return list(dict.fromkeys(reference for reference in found if reference.name.lower() not in _KEYWORDS))
 
 
+def with_references(expression: str, replacement: Callable[[Reference], str]) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        if not found["name"] or found["name"].lower() in _KEYWORDS:
+            return found.group()
+        return replacement(Reference((found["scope"] or "").upper(), found["name"]))
+
+    return _ATTRIBUTE.sub(replaced, expression)
+
+
 def comparison_in(clause: str) -> Comparison | None:
     """If the whole clause compares one attribute with a text."""
     found = _EQUALS_TEXT.fullmatch(clause)
     return Comparison(found["name"], found["text"]) if found else None
+
+
+def as_a_string(text: str) -> str:
+    """In the syntax of HTCondor's tools, where only a quote is escaped."""
+    return '"' + text.replace('"', '\\"') + '"'
 
 
 def with_operators(expression: str) -> str:

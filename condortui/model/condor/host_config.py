@@ -65,6 +65,8 @@ class HostConfig:
     stops_daemons: bool = False  # A daemon exits on that complaint.
     # Where a daemon reads the files otherwise than a tool does, as after `if $(IsStartd)`. By subsystem, then by knob.
     as_read_by: Mapping[str, Mapping[str, Setting]] = field(default_factory=dict)
+    # The knobs that a running daemon has otherwise than the files, as it has them. One that it lacks has no file.
+    as_run_by: Mapping[str, Mapping[str, Setting]] = field(default_factory=dict)
     folder_changed: float | None = None  # When a file last came into LOCAL_CONFIG_DIR or left it, by the host's clock.
 
     def get(self, knob: str, daemon: str | None = None) -> Setting | None:

@@ -1,6 +1,7 @@
 """What one host has answered."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question, Reply
@@ -9,12 +10,13 @@ from condortui.model.condor.analysis import Analysis
 from condortui.model.condor.host_config import HostConfig
 from condortui.model.condor.local_daemons import local_daemons
 from condortui.model.condor.processes import Processes
+from condortui.model.condor.start import ClosedSlot
 
 _CONFIGS_KEPT = 5
 _HISTORY_JOBS_KEPT = 20_000
 _FAILURES_KEPT = 100
 _ANALYSIS_LASTS = 1800  # Seconds. It is repeated sooner than that for as long as its job is idle.
-_DAG_LOGS_KEPT = 50
+_USERS_FILES_KEPT = 50  # Of each sort.
 
 
 class Answers:
@@ -49,8 +51,10 @@ class Answers:
                 self._forget_schedds_not_in(answer.value)
         elif answer.reply.question is Question.HISTORY:
             self._keep_history(answer)
-        elif answer.reply.question is Question.DAG_LOG:
-            for old in [(asked, dag) for asked, dag in self._latest if asked is Question.DAG_LOG][:-_DAG_LOGS_KEPT]:
+        elif answer.reply.question in (Question.COLLECTOR, Question.START):
+            self._mark_closed_slots()
+        elif answer.reply.question in (Question.DAG_LOG, Question.ERROR_FILE):
+            for old in [one for one in self._latest if one[0] is answer.reply.question][:-_USERS_FILES_KEPT]:
                 del self._latest[old]
 
     def forget(self) -> None:
@@ -107,8 +111,22 @@ class Answers:
     def _forget_analyses(self, before: float) -> None:
         for answers in (self._latest, self.failures):
             for key, answer in list(answers.items()):
-                if answer.reply.question is Question.ANALYSIS and answer.at < before:
+                if answer.reply.question in (Question.ANALYSIS, Question.START) and answer.at < before:
                     del answers[key]
+
+    def _mark_closed_slots(self) -> None:
+        """Puts what is known of each START into the slots' own ads, so that nothing else need look in two places."""
+        answer, starts = self.collector, self.each_to(Question.START)
+        if not (starts and answer and answer.value):
+            return
+        closures = {slot: closure for start in starts for slot, closure in (start.value or {}).items()}
+        slots = tuple(
+            ad._replace(closure=closures.get(ClosedSlot(ad.machine, ad.name, ad.false_start)))
+            if ad.false_start and ad.false_start != "false"
+            else ad
+            for ad in answer.value.slots
+        )
+        self._latest[Question.COLLECTOR, ""] = replace(answer, value=answer.value._replace(slots=slots))
 
     def _forget_schedds_not_in(self, config: HostConfig) -> None:
         names = {"", *(other.name for other in local_daemons(config, "SCHEDD"))}

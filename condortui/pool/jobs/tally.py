@@ -4,7 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
+from condortui.model.condor.batch import Batch, batch_of
 from condortui.model.condor.codes import Universe
+from condortui.model.condor.exits import has_failed
 from condortui.model.condor.job import Ending, Job, Run, Status
 from condortui.pool.time.clock import HOUR
 
@@ -25,11 +27,19 @@ class Tally:
     idle: int = 0
     running: int = 0
     held: int = 0
+    completed: int = 0  # With status 0, as far as is known.
+    failed: int = 0
+    removed: int = 0
     requested_cpus: int = 0  # By the jobs that are in a slot now.
     runs: int = 0
     ended_runs: int = 0  # Those of which we know how they ended.
     failed_runs: int = 0
     wasted: int = 0  # Seconds. They are whole, so that taking a job out undoes putting it in exactly.
+
+    @property
+    def other(self) -> int:
+        """The jobs that are suspended, or of which nothing says how they ended."""
+        return self.jobs - self.idle - self.running - self.held - self.completed - self.failed - self.removed
 
     def add(self, other: "Tally") -> None:
         for name in _COUNTS:
@@ -42,6 +52,7 @@ _COUNTS = [field.name for field in fields(Tally)]
 class Tallies:
     def __init__(self) -> None:
         self.by_submitter: defaultdict[Submitter, Tally] = defaultdict(Tally)
+        self.by_batch: defaultdict[Batch, Tally] = defaultdict(Tally)  # These count only jobs.
         self.by_host: defaultdict[str | None, Tally] = defaultdict(Tally)  # These count only runs.
 
     def add(self, job: Job) -> None:
@@ -52,16 +63,14 @@ class Tallies:
 
     def _count(self, job: Job, step: int) -> None:
         submitter = Submitter(job.owner, job.schedd_id)
-        tally = self.by_submitter[submitter]
-        tally.jobs += step
-        if job.status is Status.IDLE:
-            tally.idle += step
-        elif job.status is Status.HELD:
-            tally.held += step
-        elif job.status is Status.RUNNING:
-            tally.running += step
-            tally.requested_cpus += step * _requested_cpus(job)
-        elif job.status is Status.SUSPENDED:
+        tally, batch, row = self.by_submitter[submitter], batch_of(job), _row_of(job)
+        for one in (tally, self.by_batch[batch]):
+            one.jobs += step
+            if row:
+                setattr(one, row, getattr(one, row) + step)
+        if not self.by_batch[batch].jobs:
+            del self.by_batch[batch]
+        if job.status in (Status.RUNNING, Status.SUSPENDED):
             tally.requested_cpus += step * _requested_cpus(job)
         for run in job.runs:
             wasted = _wasted(run, was_repeated=run is not job.runs[-1])
@@ -71,6 +80,13 @@ class Tallies:
                 del self.by_host[run.host]
         if not tally.jobs:
             del self.by_submitter[submitter]
+
+
+def _row_of(job: Job) -> str | None:
+    """The count that the job is in."""
+    if job.status in (Status.SUSPENDED, Status.UNKNOWN):
+        return None
+    return "failed" if has_failed(job) else job.status.value
 
 
 def _count_run(tally: Tally, run: Run, wasted: int, step: int) -> None:

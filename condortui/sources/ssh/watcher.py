@@ -312,6 +312,8 @@ class Watcher:
         self._hub.put(answer)
         if answer.reply.question is Question.COLLECTOR:
             self._has_a_collector = not answer.failure
+            if answer.value and self._duty.analyst:
+                self._duty.analyst.take_ads(answer.value)
         if answer.reply.question is Question.QUEUE and not answer.failure and self._duty.analyst and self._session:
             self._duty.analyst.take_queue(answer, self._asker.other_schedd(answer.reply.subject), self._session)
         if isinstance(answer.value, HostConfig) and not answer.value.fault:

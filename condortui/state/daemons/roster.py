@@ -4,16 +4,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from condortui.model.answer import Answer
-from condortui.model.condor.ads import AdType, DaemonAd, PoolAds, SlotAd
+from condortui.model.condor.ads import DAEMON_OF_AD, DaemonAd, PoolAds, SlotAd
 from condortui.pool.contacts import Contact
 from condortui.pool.pool import Pool
 
-_DAEMON_OF_AD = {
-    AdType.MASTER: "master",
-    AdType.COLLECTOR: "collector",
-    AdType.NEGOTIATOR: "negotiator",
-    AdType.SCHEDD: "schedd",
-}
 _UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
 
 
@@ -34,7 +28,7 @@ class Roster:
             if (answer := host.answers.collector) and answer.value:
                 self.answers.append(answer)
                 for ad in answer.value.daemons:
-                    self._note(ad, _DAEMON_OF_AD[ad.type], answer)
+                    self._note(ad, DAEMON_OF_AD[ad.type], answer)
                 for slot in answer.value.slots:
                     self._note(slot, "startd", answer)
                     if _is_unused(slot):

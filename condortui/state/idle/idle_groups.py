@@ -4,7 +4,7 @@ from functools import cached_property
 
 from condortui.model.answer import Answer
 from condortui.model.condor.ads import JobAd, SlotAd
-from condortui.model.condor.analysis import Analysis, clauses_of_job
+from condortui.model.condor.analysis import WITNESSES, Analysis, clauses_of_job
 from condortui.model.condor.expressions import references_in
 from condortui.model.condor.job import Job, job_order
 from condortui.pool.pool import Pool
@@ -21,7 +21,7 @@ class IdleGroup:
         self.ad, self.schedd = self.listing.ad, jobs[0].schedd
         self.answer = max((one for one in answers if _is_of(one, self.ad)), key=lambda one: one.at, default=None)
         self.analysis = self.answer.value if self.answer else None
-        self.whole_analysis = self.analysis if self.analysis and self.analysis.is_complete else None
+        self.whole_analysis = self.analysis if self.analysis and self.analysis.is_conclusive else None
 
     def is_long_ago(self, instant: float | None) -> bool:
         """Whether the negotiator has had enough cycles since then."""
@@ -44,6 +44,24 @@ class IdleGroup:
             return self.matchmaking.slots
         machines = {slot.machine for slot in self.whole_analysis.suitable if slot.accepts}
         return [slot for slot in self.matchmaking.slots if slot.machine in machines]
+
+    def suits(self, machine: str) -> bool:
+        """Whether a slot there meets its Requirements. In a big pool, one is taken to if many others do."""
+        return self.analysis is not None and (machine in self._suitable_machines or self.suits_many)
+
+    @cached_property
+    def suits_many(self) -> bool:
+        """Whether more slots suit it than its analysis has."""
+        return self.analysis is not None and not self.analysis.is_complete and len(self.analysis.suitable) >= WITNESSES
+
+    @cached_property
+    def _suitable_machines(self) -> set[str]:
+        return {slot.machine for slot in self.analysis.suitable} if self.analysis else set()
+
+    @cached_property
+    def accepting_hosts(self) -> set[str]:
+        """Those that are known to take the job when they have room."""
+        return {self.pool.resolve(slot.machine) for slot in self.slots} if self.whole_analysis else set()
 
     @cached_property
     def slots_with_cores(self) -> list[SlotAd]:

@@ -1,12 +1,15 @@
 """What a match depends on, besides the job. Each answer is worked out once, for all the idle jobs."""
 
+from bisect import bisect_right
 from functools import cached_property
 
 from condortui.model.condor.ads import JobAd, SlotAd
 from condortui.model.condor.job import Job, Status
 from condortui.pool.pool import Pool
-from condortui.state.config_changes import readings_of_new_config
+from condortui.state.config.changes import readings_of_new_config
+from condortui.state.cores.census import Census, census_of
 from condortui.state.daemons.lives import Lives
+from condortui.state.idle.shares import Shares
 
 _USUAL_CYCLE = 60  # Seconds.
 
@@ -21,11 +24,19 @@ class Matchmaking:
         return self.pool.collectors()
 
     @cached_property
+    def cycle(self) -> float:
+        """The seconds from one negotiation cycle to the next."""
+        intervals = (config.number("NEGOTIATOR_INTERVAL") for config in map(self.pool.config, self.managers) if config)
+        return next((interval for interval in intervals if interval is not None), _USUAL_CYCLE)
+
+    @cached_property
     def patience(self) -> float:
         """The seconds in which the negotiator has enough cycles to match a job."""
-        intervals = (config.number("NEGOTIATOR_INTERVAL") for config in map(self.pool.config, self.managers) if config)
-        cycle = next((interval for interval in intervals if interval is not None), _USUAL_CYCLE)
-        return self.pool.settings.thresholds.no_match_cycles * cycle
+        return self.pool.settings.thresholds.no_match_cycles * self.cycle
+
+    @cached_property
+    def shares(self) -> Shares:
+        return Shares(self.pool)
 
     @cached_property
     def slots(self) -> list[SlotAd]:
@@ -49,6 +60,24 @@ class Matchmaking:
                 starts[job.schedd, job.owner] = max(job.runs[-1].start, starts.get((job.schedd, job.owner), 0.0))
         return starts
 
+    @cached_property
+    def census(self) -> Census:
+        return census_of(self.pool)
+
+    @cached_property
+    def has_defrag(self) -> bool:
+        return any("defrag" in host.expected_daemons() for host in self.pool.visited.values())
+
+    def started_since(self, instant: float) -> list[Job]:
+        """The jobs whose last run began since then, as far as logs tell."""
+        return self._by_start[bisect_right(self._by_start, instant, key=_last_start) :]
+
+    @cached_property
+    def _by_start(self) -> list[Job]:
+        return sorted(
+            (job for job in self.pool.jobs.by_id.values() if job.runs and job.runs[-1].began), key=_last_start
+        )
+
     def last_new_config(self, name: str | None) -> float:
         """When a daemon on that host last started, or read a config that had changed."""
         if name not in self._reconfigured:
@@ -56,3 +85,7 @@ class Matchmaking:
             readings = readings_of_new_config(host, Lives(host, self.pool.now)) if host else []
             self._reconfigured[name] = max((reading.at for reading in readings), default=0.0)
         return self._reconfigured[name]
+
+
+def _last_start(job: Job) -> float:
+    return job.runs[-1].start

@@ -32,7 +32,7 @@ class NoSuchAttribute:
 class NoSuchValue:
     name: str
     asked: str
-    existing: tuple[str, ...]  # The nearest first.
+    existing: tuple[str, ...]  # The nearest first. Empty in a big pool, where only a few slots are seen.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Conflict:
 
     clauses: tuple[str, ...]
     lack: Lack  # Among the slots that meet them.
-    machines: tuple[str, ...]
+    machines: tuple[str, ...]  # Empty in a big pool.
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +69,8 @@ Misfit = Lack | Conflict | Refusal
 
 
 def misfit_of(analysis: Analysis) -> Misfit | None:
-    """None if some slot could run the job, or might: an analysis of a part of the pool proves nothing."""
-    if not analysis.slots or not analysis.is_complete:
+    """None if some slot could run the job, or might."""
+    if not analysis.slots or not analysis.is_conclusive:
         return None
     if suitable := analysis.suitable:
         return refusal_by(suitable[0], analysis) if len(refusing(analysis)) == len(suitable) else None
@@ -139,7 +139,7 @@ def _lack(clause: str, slots: list[SlotFit], analysis: Analysis) -> Lack:
         values = (slot.values.get(compared.name.lower()) for slot in slots)
         if texts := sorted({value for value in values if isinstance(value, str)}):
             existing = get_close_matches(compared.text, texts, _EXAMPLES, cutoff=0)
-            return NoSuchValue(compared.name, compared.text, tuple(existing))
+            return NoSuchValue(compared.name, compared.text, tuple(existing) if analysis.is_complete else ())
     undefined = (name for name in names if analysis.job_values.get(name.lower(), "") is None)
     return Unmet(clause, next((name for name in undefined if name.lower().startswith("request")), None))
 
@@ -151,6 +151,8 @@ def _conflict(slots: list[SlotFit], analysis: Analysis) -> Conflict:
     *others, last = sorted(next(pairs, narrowing), key=lambda clause: "request" in clause.lower())
     while not (meeting := [slot for slot in slots if slot.unmet.isdisjoint(others)]):
         *others, last = others
+    if not analysis.is_complete:
+        return Conflict(tuple(others), Unmet(last), ())
     machines = tuple(dict.fromkeys(slot.machine for slot in meeting))
     return Conflict(tuple(others), _lack(last, meeting, analysis), machines)
 

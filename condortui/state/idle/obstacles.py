@@ -59,7 +59,7 @@ def rare_cycles(group: IdleGroup) -> RareCycles | None:
 
 def schedds_policy(group: IdleGroup) -> ScheddPolicy | None:
     universe, running = group.ad.universe, group.matchmaking.running
-    if universe not in _OF_UNIVERSE or not _is_overdue(group):
+    if universe not in _OF_UNIVERSE or not is_overdue(group):
         return None
     rivals = [job for job, ad in running if job.schedd == group.schedd and ad.universe == universe]
     idle = (job for members in group.pool.jobs.idle.by_kind.values() for job in members.values())
@@ -69,19 +69,19 @@ def schedds_policy(group: IdleGroup) -> ScheddPolicy | None:
     if any(job.id not in waiting for job in rivals):
         return None
     name, knobs = _OF_UNIVERSE[universe]
-    _, knob = _first_set(knobs, [group.schedd], "schedd", group) or (None, "")
+    _, knob = first_set(knobs, [group.schedd], "schedd", group) or (None, "")
     return ScheddPolicy(group.schedd, knob, name, daemon="schedd")
 
 
 def limit_below_one_job(group: IdleGroup) -> LimitTooSmall | None:
     reached = _LIMIT_REACHED.search(group.ad.last_rejection or "")
-    if not reached or not _is_overdue(group):
+    if not reached or not is_overdue(group):
         return None
     name = reached["name"]
     units = re.search(rf"\b{re.escape(name)}:([0-9]+)", group.ad.concurrency_limits or "", re.IGNORECASE)
     family = name.partition(".")[0].upper()
     knobs = (f"{name.upper()}_LIMIT", f"CONCURRENCY_LIMIT_DEFAULT_{family}", "CONCURRENCY_LIMIT_DEFAULT")
-    host, knob = _first_set(knobs, group.matchmaking.managers, "negotiator", group) or (None, "")
+    host, knob = first_set(knobs, group.matchmaking.managers, "negotiator", group) or (None, "")
     config = group.pool.config(host)
     limit = config.number(knob, "negotiator") if config else None
     return LimitTooSmall(host, knob, name) if limit is not None and limit < (int(units[1]) if units else 1) else None
@@ -107,13 +107,16 @@ def beside_unused_slots(group: IdleGroup) -> Obstacle | None:
     if "no match found" not in (ad.last_rejection or ""):
         configs = filter(None, map(group.pool.config, group.matchmaking.managers))
         if any(config.words("GROUP_NAMES", "negotiator") for config in configs):
-            return _unused_quota(group)
+            # Where the negotiator's accounts are known, `fair_share.py` has looked at the quota.
+            is_judged = group.ad.accounting_group and group.matchmaking.shares.are_known
+            if not is_judged:
+                return _unused_quota(group)
         if ad.last_rejection and any(other.owner == ad.owner for _, other in running):
             return None  # Such as a ceiling, which the owner's running jobs have reached.
     # A job that the negotiator rejected has got past its schedd.
-    if not ad.last_rejection and (found := _first_set(_OF_THE_SCHEDD, [group.schedd], "schedd", group)):
+    if not ad.last_rejection and (found := first_set(_OF_THE_SCHEDD, [group.schedd], "schedd", group)):
         return SuspectKnob(*found, daemon="schedd")
-    found = _first_set(_OF_THE_NEGOTIATOR, group.matchmaking.managers, "negotiator", group)
+    found = first_set(_OF_THE_NEGOTIATOR, group.matchmaking.managers, "negotiator", group)
     return SuspectKnob(*found) if found else UnknownObstacle()
 
 
@@ -122,17 +125,17 @@ def _unused_quota(group: IdleGroup) -> QuotaTooSmall | None:
         return None
     name = group.ad.accounting_group or ""
     knobs = (f"GROUP_QUOTA_{name}", f"GROUP_QUOTA_DYNAMIC_{name}", "GROUP_NAMES")
-    found = _first_set(knobs, group.matchmaking.managers, "negotiator", group)
+    found = first_set(knobs, group.matchmaking.managers, "negotiator", group)
     return QuotaTooSmall(*found, name) if found else None
 
 
-def _is_overdue(group: IdleGroup) -> bool:
+def is_overdue(group: IdleGroup) -> bool:
     """A parallel job may rightly wait for long, while its slots are gathered."""
     return group.ad.universe != Universe.PARALLEL and group.is_long_ago(group.could_start_since)
 
 
 def _lacks_only_a_match(group: IdleGroup) -> bool:
-    return _is_overdue(group) and not _LIMIT_REACHED.search(group.ad.last_rejection or "")
+    return is_overdue(group) and not _LIMIT_REACHED.search(group.ad.last_rejection or "")
 
 
 def _owner_gets_slots(group: IdleGroup) -> bool:
@@ -142,7 +145,7 @@ def _owner_gets_slots(group: IdleGroup) -> bool:
     return not group.is_long_ago(max([group.matchmaking.last_starts.get((job.schedd, job.owner), 0.0), *last_match]))
 
 
-def _first_set(
+def first_set(
     knobs: tuple[str, ...], hosts: Iterable[str | None], daemon: str, group: IdleGroup
 ) -> tuple[str | None, str] | None:
     """The host and the knob, if a file sets any of them."""

@@ -9,7 +9,7 @@ from condortui.model.condor.expressions import references_in
 from condortui.model.condor.host_config import HostConfig, Setting
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
-from condortui.state.config_changes import is_about, news_before, oddities
+from condortui.state.config.changes import is_about, news_before, oddities
 from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.misfits import Conflict, Lack, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
 

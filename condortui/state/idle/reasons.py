@@ -30,6 +30,12 @@ class AtItsLimit:
 
 
 @dataclass(frozen=True)
+class AtItsQuota:
+    group: str
+    quota: float
+
+
+@dataclass(frozen=True)
 class HostsAreDown:
     """The collector keeps a dead host's ads for a while, and the job fits only there."""
 
@@ -52,7 +58,7 @@ class SlotsLack:
 @dataclass(frozen=True)
 class SlotsFull:
     cores: int
-    holders: tuple[tuple[str, int], ...]  # Users and their cores, the most first.
+    holders: tuple[tuple[str, int], ...]  # Users and their cores, the most first. Empty if that is not known.
     is_the_whole_pool: bool
 
 
@@ -90,6 +96,28 @@ class QuotaTooSmall(Obstacle):
     variant = "group-quota"
 
 
+@dataclass(frozen=True)
+class QuotaReached(Obstacle):
+    """Its group may take no surplus, although most of the pool is free."""
+
+    variant = "quota-reached"
+
+    quota: float = 0
+
+
+@dataclass(frozen=True)
+class PassedOver(Obstacle):
+    """Its owner has the better priority and starts nothing, while another user's jobs start where it could run."""
+
+    variant = "passed-over"
+
+    rival: str = ""
+    priority: float = 0
+    rivals_priority: float = 0
+    starts: int = 0
+    is_bigger: bool = False  # It asks for more cores than those jobs, which take each core that comes free.
+
+
 class RareCycles(Obstacle):
     variant = "rare-cycles"
 
@@ -110,5 +138,5 @@ class UnknownObstacle(Obstacle):
     is_certain = False
 
 
-_Ordinary = StartsLater | CoolsDown | NeedsNoSlot | AtItsLimit | HostsAreDown | SlotsWithheld | SlotsLack | SlotsFull
-WhyIdle = FitsNoSlot | Obstacle | _Ordinary
+_OwnLimit = StartsLater | CoolsDown | NeedsNoSlot | AtItsLimit | AtItsQuota
+WhyIdle = FitsNoSlot | Obstacle | _OwnLimit | HostsAreDown | SlotsWithheld | SlotsLack | SlotsFull

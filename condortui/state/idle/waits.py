@@ -12,7 +12,7 @@ from condortui.model.condor.ads import JobAd
 from condortui.model.condor.analysis import SlotFit
 from condortui.model.condor.idle import NEED_NO_SLOT
 from condortui.pool.pool import Pool
-from condortui.state.idle import obstacles, reasons
+from condortui.state.idle import fair_share, obstacles, reasons
 from condortui.state.idle.idle_groups import IdleGroup, idle_groups
 from condortui.state.idle.matchmaking import Matchmaking
 from condortui.state.idle.misfits import misfit_of, refusing
@@ -72,7 +72,7 @@ def _needs_no_slot(group: IdleGroup) -> reasons.NeedsNoSlot | None:
 
 
 def _hosts_are_down(group: IdleGroup) -> reasons.HostsAreDown | None:
-    suitable = group.analysis.suitable if group.analysis else []
+    suitable = group.analysis.suitable if group.analysis and not group.suits_many else []
     names = tuple(dict.fromkeys(group.pool.resolve(slot.machine) for slot in suitable if slot.accepts))
     hosts = map(group.pool.hosts.get, names)
     return reasons.HostsAreDown(names) if names and all(host and host.is_down("startd") for host in hosts) else None
@@ -93,12 +93,15 @@ def _no_slot_is_free(group: IdleGroup) -> reasons.WhyIdle | None:
         return reasons.SlotsLack("gpus", group.ad.request_gpus or 0)
     if group.slots_with_cores:
         return reasons.SlotsLack("memory", group.ad.request_memory_mb or 0)
+    slots = group.matchmaking.slots if group.suits_many else group.slots
+    if group.suits_many and any(slot.state == "Unclaimed" and slot.cpus and slot.memory_mb for slot in slots):
+        return reasons.SlotsFull(0, (), is_the_whole_pool=False)
     held: Counter[str] = Counter()
-    for slot in group.slots:
+    for slot in slots:
         if slot.owner:
             held[slot.user] += slot.cpus or 0
-    cores = sum(slot.cpus or 0 for slot in group.slots)
-    return reasons.SlotsFull(cores, tuple(held.most_common()), len(group.slots) == len(group.matchmaking.slots))
+    cores = sum(slot.cpus or 0 for slot in slots)
+    return reasons.SlotsFull(cores, tuple(held.most_common()), len(slots) == len(group.matchmaking.slots))
 
 
 _CHECKS: tuple[Callable[[IdleGroup], reasons.WhyIdle | None], ...] = (
@@ -109,10 +112,12 @@ _CHECKS: tuple[Callable[[IdleGroup], reasons.WhyIdle | None], ...] = (
     _needs_no_slot,
     obstacles.rare_cycles,
     obstacles.limit_below_one_job,
+    fair_share.quota,
     _hosts_are_down,
     obstacles.idle_claims,
     obstacles.beside_unused_slots,
     _at_its_limit,
+    fair_share.passed_over,
     _no_slot_is_free,
 )
 """The first that gives a reason decides."""

@@ -7,15 +7,17 @@ from condortui.model.words import length_of_time, natural
 from condortui.pool.time.clock import ZoneSource
 from condortui.ui.places import AtHost, AtLine, AtSlot
 from condortui.ui.screens.base.page import BLANK, Item, Page, heading, paragraph
-from condortui.ui.screens.host_config import difference_items, fault_items, setting_items
+from condortui.ui.screens.host_config import difference_items, fault_items, outdated_items, setting_items
 from condortui.ui.screens.hosts import link_span
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import slot_line
 from condortui.ui.widgets.lines import Line, styled
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
 from condortui.views.slots.figures import HostFigures
+from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import full_time
 from condortui.views.unfollowed import COLLECTOR_ONLY
+from condortui.views.vitals import vitals_by_host, vitals_in_words
 
 _WIDEST_SLOT_LINE = 90
 _ITEMS_IN_VIEW = 14
@@ -55,18 +57,21 @@ class HostView(Page):
         if host.daemons:
             yield paragraph("Daemons", host.daemon_states, "" if host.all_daemons_run else "error")
         figures = self.state.capacity.host(host.name, now)
-        for label, text in (_work(figures) | _facts(host)).items():
+        for label, text in (_work(figures) | _closure(self.state.board.of(host.name)) | _facts(host)).items():
             if text:
                 yield paragraph(label, text)
+        for vitals in vitals_by_host(self.state.pool).get(host.name, ()):
+            yield paragraph(vitals.daemon.capitalize(), vitals_in_words(vitals, now))
         yield from _unchecked(host)
         yield from fault_items(known)
+        yield from outdated_items(known, self.state)
         yield from difference_items(known, self.state)
         yield from self._slots(host, min(width, _WIDEST_SLOT_LINE))
         yield from heading("Logs")
         files = [file for name, file in self.state.pool.raw.logs if name == host.name]
         for file in sorted(files, key=natural):
             yield Item(Line(styled(file)), key=("log", file), place=AtLine(host.name, file))
-        yield from setting_items(known)
+        yield from setting_items(known, now)
 
     def _slots(self, host: HostRow, width: int) -> Iterator[Item]:
         state = self.state
@@ -100,6 +105,14 @@ def _work(figures: HostFigures) -> dict[str, str | None]:
         own = f", {figures.job_fault_runs:,} lost by the job's own fault" if figures.job_fault_runs else ""
         facts["Runs"] = f"{figures.ended_runs:,} ended, {figures.failed_runs:,} failed{own}, {wasted} wasted"
     return facts
+
+
+def _closure(slots: list[SlotRow]) -> dict[str, str | None]:
+    closure = next((slot.closure for slot in slots if slot.closure), None)
+    if closure is None:
+        return {}
+    why = f"false, as {closure.clause} is" if closure.values else "false"
+    return {"START": "; ".join(filter(None, (why, closure.beside)))}
 
 
 def _facts(host: HostRow) -> dict[str, str | None]:

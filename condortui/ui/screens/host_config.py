@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from condortui.model.answer import Question
 from condortui.model.condor.host_config import Setting
-from condortui.model.words import listed, natural
+from condortui.model.words import length_of_time, listed, natural
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference, differences, have_same_role, peers_of
+from condortui.state.config.in_force import not_yet_reconfigured, not_yet_restarted
+from condortui.state.cores.census import census_of
+from condortui.state.daemons.lives import Lives
 from condortui.ui.screens.base.page import Item, heading
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.lines import Line, TextSpan, styled
@@ -34,6 +37,18 @@ def fault_items(host: Host) -> Iterator[Item]:
         yield Item(Line(styled(words, "error"), height=_ROWS_EACH), key="fault")
 
 
+def outdated_items(host: Host, state: ConsoleState) -> Iterator[Item]:
+    restarts = not_yet_restarted(host, Lives(host, state.pool.now), census_of(state.pool))
+    outdated = [*((one, "reconfig") for one in not_yet_reconfigured(host)), *((one, "restart") for one in restarts)]
+    if outdated:
+        yield from heading("Config that is on disk, and not in force")
+    for one, needs in outdated:
+        on_disk = f"{one.on_disk.knob} = {one.on_disk.raw}" if one.on_disk else f"{one.running.knob} is not set"
+        yield _remark(on_disk, "warning")
+        running = one.running.raw if one.running.file else "the default"
+        yield _remark(f"  Until a {needs}, the {listed(one.daemons, 5)}: {running}")
+
+
 def difference_items(host: Host, state: ConsoleState) -> Iterator[Item]:
     peers = peers_of(host, state.pool.hosts.values())
     if not peers:
@@ -48,7 +63,7 @@ def difference_items(host: Host, state: ConsoleState) -> Iterator[Item]:
         yield from _difference(difference)
 
 
-def setting_items(host: Host) -> Iterator[Item]:
+def setting_items(host: Host, now: float) -> Iterator[Item]:
     config = host.answers.config
     if config is None:
         return
@@ -56,6 +71,8 @@ def setting_items(host: Host) -> Iterator[Item]:
     latest = host.answers.to(Question.CONFIG)
     if latest and latest.value and latest.value.fault:
         title += ", as it last parsed"
+    elif latest:
+        title += f", read {length_of_time(now - latest.at)} ago"
     yield from heading(title)
     for file in config.unreadable:
         yield _remark(f"{file} cannot be read by this login, so what it sets is missing here.", "warning")

@@ -1,6 +1,7 @@
 """How problems, jobs, slots and events look as rows. State is always a glyph and a word as well as a colour."""
 
 from condortui.model.answer import Excerpt
+from condortui.model.condor.exits import has_failed
 from condortui.model.condor.job import Job, Status
 from condortui.model.finding import Finding
 from condortui.model.logs.event import Event
@@ -11,7 +12,6 @@ from condortui.ui.widgets.lines import Line, Spans, TextSpan, fit, prose, styled
 from condortui.ui.widgets.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
 from condortui.views.events import events
 from condortui.views.events.events import EventRow
-from condortui.views.job_facts import exit_failed
 from condortui.views.labels import SHORT_NAMES, Labels
 from condortui.views.problems.evidence import most_telling
 from condortui.views.problems.problems import Problem, mark_of
@@ -55,7 +55,7 @@ _SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
 
 
 def job_mark(job: Job) -> TextSpan:
-    return FAILED_EXIT if exit_failed(job) else STATUSES[job.status]
+    return FAILED_EXIT if has_failed(job) else STATUSES[job.status]
 
 
 def finding_role(finding: Finding) -> str:

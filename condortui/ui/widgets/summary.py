@@ -4,10 +4,10 @@ from collections import Counter
 
 from condortui.model.words import counted
 from condortui.pool.hosts.slot import STATES, State
+from condortui.state.cores.rows import Share
 from condortui.ui.widgets.lines import Spans, TextSpan, width_of
 from condortui.views.slots.board import GLYPHS
 from condortui.views.slots.figures import Resources, Totals
-from condortui.views.slots.usage import Share
 
 _USUAL_STATES = (State.UNCLAIMED, State.CLAIMED)
 _SEPARATOR = TextSpan(" · ", "muted")

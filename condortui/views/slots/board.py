@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.condor.slot_name import family_of, slot_order
+from condortui.model.condor.start import Closure
 from condortui.model.moments import ONE_MOMENT
 from condortui.model.size import Size
 from condortui.model.words import natural
@@ -13,9 +14,10 @@ from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.hosts.slot import Activity, Sighting, Slot, State, Transition
 from condortui.pool.ledger import Offers
 from condortui.pool.pool import Pool
+from condortui.state.cores.rows import Unusable, Usage
+from condortui.state.cores.stranded import SmallestJob, smallest_job
 from condortui.views.slots import offers, slot_sizes
 from condortui.views.slots.slot_row import Extremes, SlotRow
-from condortui.views.slots.usage import Usage
 from condortui.views.steps import Steps, finish
 
 GLYPHS: dict[str, str] = {
@@ -59,6 +61,7 @@ class _Facts(NamedTuple):
     size: Size | None
     drain_reason: str | None
     is_stopping: bool
+    closure: Closure | None
     is_backfill: bool
     stale: bool
     reading_version: int
@@ -81,9 +84,10 @@ class _Inputs(NamedTuple):
     reading_version: int
     at: float | None
     offer_tick: float
+    smallest_job: SmallestJob
 
 
-_NEVER_BUILT = _Inputs(pool_version=-1, reading_version=-1, at=None, offer_tick=-1)
+_NEVER_BUILT = _Inputs(pool_version=-1, reading_version=-1, at=None, offer_tick=-1, smallest_job=SmallestJob())
 
 
 class Board:
@@ -137,7 +141,8 @@ class Board:
     def updating(self, now: float, at: float | None = None) -> Steps[None]:
         """`rows` changes only at the end. What an update leaves undone, the next one does."""
         before = self._inputs
-        self._inputs = _Inputs(self._pool.version, self._pool.reading_version, at, now // _OFFER_TICK)
+        smallest = smallest_job(self._pool) if at is None else SmallestJob()
+        self._inputs = _Inputs(self._pool.version, self._pool.reading_version, at, now // _OFFER_TICK, smallest)
         if self._inputs != before:
             self._outdated |= self._hosts_changed_since(before)
         slots_in_step = 0
@@ -171,7 +176,13 @@ class Board:
         changed = {}
         for name, host in self._pool.hosts.items():
             part = self._hosts.get(name)
-            if not part or part.version != _version(host) or name in newly_offered or (offers_aged and part.has_offers):
+            if (
+                not part
+                or part.version != _version(host)
+                or name in newly_offered
+                or (offers_aged and part.has_offers)
+                or (inputs.smallest_job != before.smallest_job and any(row.children for row in part.rows))
+            ):
                 changed[name] = host
         return changed
 
@@ -239,9 +250,9 @@ class Board:
         for slot, step in steps.items():
             size = slot_sizes.own_size(host, slot, step, is_past)
             drain_reason = None if is_past else _drain_reason(host, slot, step)
-            facts = _Facts(
-                size, drain_reason, host.is_stopping(slot, at), slot.is_backfill, stale, self._inputs.reading_version
-            )
+            closure = None if is_past or not slot.sighting else slot.sighting.ad.closure
+            is_stopping, reading_version = host.is_stopping(slot, at), self._inputs.reading_version
+            facts = _Facts(size, drain_reason, is_stopping, closure, slot.is_backfill, stale, reading_version)
             cached = was_cached.get(slot)
             if cached is None or cached.facts != facts or not _says_the_same(cached.made_from, step):
                 cached = _CachedRow(step, facts, self._row(host, slot, step, facts), slot.parent != slot.name)
@@ -259,8 +270,16 @@ class Board:
             taken = list(sizes.values())
             overlapping = _claimed_beside(slot, rows) if slot.is_backfill else []
             cpus, memory_mb, gpus = slot_sizes.free_size(host, slot, whole, taken + overlapping, is_past) or _NO_SIZE
+            ad = None if is_past else host.ad_since(slot, slot.resized)
+            has_room = self._inputs.smallest_job.fits(memory_mb, ad.disk_kb if ad else None)
             rows[slot] = rows[slot]._replace(
-                partitionable=True, cpus=cpus, memory_mb=memory_mb, gpus=gpus, whole=whole, children=len(taken)
+                partitionable=True,
+                cpus=cpus,
+                memory_mb=memory_mb,
+                gpus=gpus,
+                whole=whole,
+                children=len(taken),
+                is_stranded=bool(taken) and not has_room,
             )
         return rows
 
@@ -289,6 +308,7 @@ class Board:
             is_backfill=facts.is_backfill,
             is_data_slot=slot.is_data_slot,
             is_stopping=facts.is_stopping,
+            closure=facts.closure if step.state in (State.UNCLAIMED, State.OWNER) else None,
         )
 
     def _with_offer(self, row: SlotRow, host: Host, lines: Offers, moment: float) -> SlotRow:
@@ -321,7 +341,8 @@ def _usage(rows: list[SlotRow]) -> Usage:
         if not row.stale:
             # A partitionable slot may sit in Matched while it is open to jobs.
             is_open = row.partitionable and row.state == State.MATCHED
-            usage.count(row._replace(state=State.UNCLAIMED) if is_open else row, row.size, row.owner, row.job)
+            counted = row._replace(state=State.UNCLAIMED) if is_open else row
+            usage.count(counted, row.size, row.owner, row.job, Unusable.STRANDED if row.is_stranded else None)
     return usage
 
 

@@ -11,10 +11,11 @@ from condortui.model.words import natural
 from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
+from condortui.state.cores.rows import Unusable, Usage
+from condortui.state.cores.silent import silent_hosts
 from condortui.views.slots.board import Board
 from condortui.views.slots.figures import Count, HostFigures, Resources, Totals, UserRow
 from condortui.views.slots.unseen_slots import UnseenSlots
-from condortui.views.slots.usage import Usage
 from condortui.views.steps import Steps, finish
 
 _LOAD_LASTS = 1200  # Seconds. A collector drops an ad sooner than this, so an older one is not being renewed.
@@ -26,6 +27,7 @@ class Capacity:
         self._unseen = UnseenSlots(pool)
         self._built_for: object = None
         self._usage = Usage()
+        self._silent: dict[str, float] = {}
         self._knows_every_slot = False
         self._listed: set[str | None] = set()  # The schedds whose queue we know in full.
         self._unlisted: set[str] = set()  # The other schedds that we follow.
@@ -58,7 +60,9 @@ class Capacity:
         rows = []
         for name, tally in tallies.items():
             is_listed = bool(self._listed) and not self._unlisted and name not in partly_seen
-            rows.append(self._row(name, tally, is_listed, self._usage.cores_by_user[name]))
+            row = self._row(name, tally, is_listed, self._usage.cores_by_user[name])
+            is_known = bool(self._usage.cores.total) and row.cores.value is not None
+            rows.append(row._replace(memory_mb=self._usage.memory_by_user[name] if is_known else None))
         return sorted(rows, key=_most_first)
 
     def schedds(self) -> list[UserRow]:
@@ -77,6 +81,8 @@ class Capacity:
 
     def host(self, name: str, now: float) -> HostFigures:
         host, usage = self._pool.hosts[name], self._board.usage_of(name)
+        if name in self._silent:
+            usage = usage.all_unusable(Unusable.SILENT)
         figures = HostFigures(load=_load(host, now), drain_reason=self._board.drain_reason_of(name))
         if usage.cores.total and not usage.unsized:
             figures = figures._replace(cores=usage.cores)
@@ -104,6 +110,10 @@ class Capacity:
     def _add_up_slots(self, is_past: bool) -> None:
         self._usage = Usage()
         self._usage.add(self._board.usage)
+        self._silent = {} if is_past else silent_hosts(self._pool)
+        for usage in map(self._board.usage_of, self._silent):  # In a big pool, the board has such a host's last ads.
+            self._usage.remove(usage)
+            self._usage.add(usage.all_unusable(Unusable.SILENT))
         if self._unseen.is_known and not is_past:
             self._usage.add(self._unseen.usage)
             self._knows_every_slot = not self._usage.unsized
@@ -150,6 +160,7 @@ class Capacity:
             held=Count(tally.held, is_listed),
             cores=cores,
             wasted=tally.wasted if tally.runs else None,
+            failed=tally.failed,
         )
 
 

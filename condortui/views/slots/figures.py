@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from condortui.model.words import counted, duration, memory_in_words
-from condortui.views.slots.usage import Share
+from condortui.state.cores.rows import Share
 
 UNKNOWN = "-"
 
@@ -36,6 +36,8 @@ class UserRow(NamedTuple):
     held: Count
     cores: Count
     wasted: int | None  # Seconds.
+    memory_mb: int | None = None  # Claimed.
+    failed: int = 0
 
     @property
     def counts(self) -> tuple[Count, ...]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from condortui.model.condor.slot_name import parent_slot
+from condortui.model.condor.start import Closure
 from condortui.model.size import Size
 from condortui.pool.hosts.slot import State
 from condortui.views.slots.offers import CLAIM_FAILED
@@ -35,6 +36,8 @@ class SlotRow(NamedTuple):
     is_backfill: bool = False
     is_data_slot: bool = False
     is_stopping: bool = False
+    closure: Closure | None = None
+    is_stranded: bool = False
 
     @property
     def size(self) -> Size | None:
@@ -48,17 +51,18 @@ class SlotRow(NamedTuple):
     def room(self) -> str | None:
         """For a partitionable slot that is open to jobs, the word that is shown in place of its state."""
         is_open = self.state in (State.UNCLAIMED, State.MATCHED) and not self.offer and not self.is_stopping
-        if not self.partitionable or not is_open:
+        if not self.partitionable or not is_open or self.closure:
             return None
         if self.cpus is None:
             return SPLIT if self.children else None
-        return FULL if self.cpus == 0 or self.memory_mb == 0 else FREE
+        return FULL if self.cpus == 0 or self.memory_mb == 0 or self.is_stranded else FREE
 
     @property
     def remark(self) -> str:
         """What sets it apart from other slots in its state."""
         kinds = {
             "stopping": self.is_stopping,
+            "START is false": self.closure is not None,
             "backfill": self.is_backfill,
             "common files": self.is_data_slot,
         }

@@ -21,12 +21,14 @@ from condortui.model.advice import Advice, Command
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Severity
-from condortui.model.words import brief
+from condortui.model.words import brief, counted
 from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.reasons import (
     IdleClaims,
     LimitTooSmall,
     Obstacle,
+    PassedOver,
+    QuotaReached,
     QuotaTooSmall,
     RareCycles,
     ScheddPolicy,
@@ -46,7 +48,8 @@ class JobNotStarted(Rule[Stuck]):
     """A job has waited for 3 cycles beside an unused slot that would take it, or needs no slot and is not started.
 
     It names a limit or quota too small for even one job, another user's idle claims, or a knob that keeps jobs from
-    slots. If there is none, it says so. A limit that running jobs have used up is no problem.
+    slots. If there is none, it says so. A limit that running jobs have used up is no problem, unless it is a quota that
+    leaves most of the pool free. It also tells of a user with the better priority who starts nothing while others do.
     """
 
     kind = "job-not-started"
@@ -100,6 +103,10 @@ class JobNotStarted(Rule[Stuck]):
             " there. ",
             where_set(obstacle.knob, obstacle.host, scene, obstacle.daemon),
         )
+        if isinstance(obstacle, QuotaReached):
+            free = counted(scene.census.free_cores, "free core")
+            what = f"{obstacle_clause(obstacle, scene)}, so {who.jobs} {who.by_jobs('waits', 'wait')} beside {free}"
+            return Story(what, cause, advice, knobs=_of_surplus(obstacle))
         return Story(jobs, cause, advice, obstacle_clause(obstacle, scene), names_the_owners=True)
 
     def verdict(self, signs: list[Stuck], scene: Scene) -> str:
@@ -145,6 +152,19 @@ def _cause(signs: list[Stuck], scene: Scene) -> str:
             return f"The schedd itself starts jobs of the {obstacle.subject} universe, and it runs {running}.{dags}"
         case LimitTooSmall():
             return f"The concurrency limit {obstacle.subject} is less than one job needs, so none can ever start."
+        case QuotaReached():
+            return f"The group may take no surplus. {_of_surplus(obstacle)[0]} = true would let it."
+        case PassedOver():
+            return (
+                f"The priority of {who.owners} is {obstacle.priority:,.0f}, and that of {brief(obstacle.rival)} is "
+                f"{obstacle.rivals_priority:,.0f}; the lower should win. Meanwhile {counted(obstacle.starts, 'job')} "
+                f"of {brief(obstacle.rival)} started on hosts that suit {who.by_jobs('it', 'them')}."
+            )
+        case QuotaTooSmall() if share := scene.matchmaking.shares.of_group(obstacle.subject):
+            return (
+                f"The quota of the group {obstacle.subject} comes to {share.quota or 0:.4g} cores, which is less than "
+                "one such job needs, and the group may take no surplus."
+            )
         case QuotaTooSmall() if obstacle.subject:
             return f"{unused} No job of the group {obstacle.subject} runs, so its quota seems too small for even one."
         case QuotaTooSmall():
@@ -161,7 +181,21 @@ def _cause(signs: list[Stuck], scene: Scene) -> str:
             return unused
 
 
+def _of_surplus(obstacle: Obstacle) -> tuple[str, ...]:
+    return f"GROUP_ACCEPT_SURPLUS_{obstacle.subject}", "GROUP_ACCEPT_SURPLUS"
+
+
 def _where_to_look(obstacle: Obstacle, who: Who, scene: Scene) -> Advice:
+    if isinstance(obstacle, PassedOver) and obstacle.is_bigger:
+        return Advice(
+            "Smaller jobs take each core that comes free, so a partitionable slot never has room. Add DEFRAG to "
+            "DAEMON_LIST on the central manager, so that a host is drained now and then."
+        )
+    if isinstance(obstacle, PassedOver):
+        return Advice(
+            "A schedd runs job after job on a claim until CLAIM_WORKLIFE has passed, so check that on the execute "
+            "hosts. Check too that the waiting jobs do not ask for more memory or disk than comes free at once."
+        )
     if isinstance(obstacle, ScheddPolicy):
         analyze = who.run_for_one_job("condor_q", "-long")
         return Advice("The job's own Requirements must be true on the access point. To see them, ", analyze, ".")

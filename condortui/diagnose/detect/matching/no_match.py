@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story, Vagueness
-from condortui.diagnose.link.topics import AttributesMissing, HostDown, JobWaits, PoolIsShort, TooFewSlots
+from condortui.diagnose.link.topics import AttributesMissing, HostDown, JobWaits, PoolIsShort, TakesNoJobs, TooFewSlots
 from condortui.diagnose.link.waiting import WaitTopic, what_it_waits_for
 from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.misfit_words import misfit_clause, values_in, what_to_change
@@ -101,8 +101,12 @@ class NoMatch(Rule[Rejections]):
         origin = (key.origin.host, key.origin.knob.upper()) if key.origin else ()
         return Identity(self.kind, variant, (key.owner, *subject, *origin))
 
-    def asks(self, sign: Rejections, scene: Scene) -> Iterator[JobWaits | WaitTopic | PoolIsShort | AttributesMissing]:
+    def asks(
+        self, sign: Rejections, scene: Scene
+    ) -> Iterator[TakesNoJobs | JobWaits | WaitTopic | PoolIsShort | AttributesMissing]:
         if misfit := sign.key.misfit:
+            if isinstance(misfit, Refusal):
+                yield TakesNoJobs(sign.host)
             yield from map(AttributesMissing, _where_an_attribute_is_missing(misfit, sign.host, scene))
             if sign.absent and _may_be_a_missing_host(misfit, sign.absent, scene):
                 yield from (topic(host) for host in sign.absent for topic in (HostDown, TooFewSlots))
@@ -168,7 +172,7 @@ def _explains_rejections(wait: Wait) -> bool:
     if group.analysis is None:
         return False
     # An analysis of a part of the pool is enough if it found a slot. Then no slot of the whole pool may be free.
-    could_run = group.analysis.is_complete or any(slot.accepts for slot in group.analysis.suitable)
+    could_run = group.analysis.is_conclusive or any(slot.accepts for slot in group.analysis.suitable)
     return could_run and not group.has_a_free_slot
 
 
@@ -180,8 +184,11 @@ def _misfitting(wait: Wait, why: FitsNoSlot, severity: Severity, scene: Scene) -
         return
     hosts: Sequence[str | None] = [*wait.refusers] if isinstance(misfit, Refusal) else [origin.host if origin else None]
     slots, suitable = counted(len(group.analysis.slots), "slot"), len(group.analysis.suitable)
-    excerpt = group.answer.excerpt(f"of {slots}, {suitable} meet the job's requirements, and none would take it")
+    found = f"of {slots}, {suitable} meet the job's requirements, and none would take it"
+    excerpt = group.answer.excerpt(found if group.analysis.is_complete else "no slot would take the job")
     judged = {scene.resolve(slot.machine) for slot in group.analysis.slots}
+    if not group.analysis.is_complete:
+        judged.update(scene.roster.hosts_with("startd"))
     absent = [host.name for host in scene.watched() if host.name not in judged and scene.has_log(host.name, "startd")]
     for host in hosts:
         yield Rejections(
@@ -238,7 +245,7 @@ def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Stor
     jobs = sentence(who.jobs) + (f" of {owner}" if owner else "")
     why = misfit_clause(misfit, who.hosts(), scene, who.by_jobs("it", "each"))
     if isinstance(misfit, Refusal):
-        cause = f"Only slots on {who.hosts()} meet the requirements, and all of them refuse."
+        cause = "Every slot that meets the requirements refuses."
         advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene, "startd"))
     else:
         cause = "No slot in the pool meets the requirements, even when it is empty."

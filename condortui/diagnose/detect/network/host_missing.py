@@ -8,7 +8,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import CannotUpdate, DaemonDown, HostDown, Isolated, ShutOut, Unreachable
 from condortui.diagnose.tell.knobs import where_set
-from condortui.diagnose.tell.phrases import clock_time, opening
+from condortui.diagnose.tell.phrases import clock_time, opening, sentence
 from condortui.diagnose.tell.remedies import RECONFIG, restart
 from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
@@ -19,7 +19,10 @@ from condortui.model.identity import Identity
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.moments import ONE_MOMENT
+from condortui.model.words import counted
 from condortui.pool.hosts.host import Host
+from condortui.pool.hosts.sightings import job_id_in
+from condortui.state.cores.silent import silent_hosts
 
 _DEFAULT_INTERVAL = 300
 _DEFAULT_LIFETIME = 900
@@ -35,6 +38,7 @@ class Way(StrEnum):
     ANOTHER_COLLECTOR = "another-collector"
     ANOTHER_HOSTS_NAME = "another-hosts-name"  # Its ads overwrite those of that host.
     VANISHED = "vanished"  # It was there before, and we cannot see the host itself.
+    SILENT = "silent"  # The same, but the collector has yet to drop its ads.
     WITHDREW = "withdrew"
 
 
@@ -47,10 +51,11 @@ class Missed:
 @dataclass(kw_only=True, slots=True, eq=False)
 class MissingHost(Sign[Missed]):
     collector: str
+    is_lost_to_us: bool = False
 
 
 class HostMissing(Rule[MissingHost]):
-    """A host that runs a startd or a schedd is not in the collector, or one that was there has gone.
+    """A host that runs a startd or a schedd is not in the collector, or one that was there has gone silent.
 
     Information if it withdrew its ads in good order. Glideins, offline ads and `transient` hosts are never missed.
     """
@@ -69,12 +74,14 @@ class HostMissing(Rule[MissingHost]):
             for daemon in _INTERVAL_KNOBS:
                 if sign := _not_listed(host, daemon, answer, scene):
                     yield sign
+        yield from _silent(answer, scene)
         # Of two central managers, only the one that was given to --discover remembers the pool's hosts.
         remembering = [one for one in scene.roster.answers if scene.pool.hosts[one.host].answers.known_hosts]
         yield from _gone(max(remembering, key=lambda one: one.at, default=answer), scene)
 
     def identity(self, key: Missed) -> Identity:
-        return Identity(self.kind, key.way, (key.daemon,))
+        """A host that has gone silent is the same problem once its ads have expired."""
+        return Identity(self.kind, Way.VANISHED if key.way is Way.SILENT else key.way, (key.daemon,))
 
     def explains(self, sign: MissingHost, scene: Scene) -> Iterator[HostDown]:
         yield HostDown(sign.host)
@@ -138,6 +145,16 @@ class HostMissing(Rule[MissingHost]):
                     ),
                     why=f"it has the same name as {other}",
                     knobs=("NETWORK_HOSTNAME",),
+                )
+            case Way.SILENT:
+                cores = counted(sum(sign.cores for sign in signs), "core")
+                lost = f" {sentence(who.jobs)} ran there." if who.job_count else ""
+                we_too = " We cannot reach it either." if len(signs) == 1 and latest.is_lost_to_us else ""
+                return Story(
+                    f"{opening(hosts)} {who.by_hosts('has', 'have')} gone silent, with {cores}",
+                    f"The collector on {collector} last had an update{when}, and several are overdue.{we_too}{lost}",
+                    f"Check that {hosts} has power and a network, and that HTCondor runs there. A job that ran there "
+                    "goes on if the host is back before its lease ends, and is otherwise started again.",
                 )
             case Way.VANISHED:
                 return Story(
@@ -240,6 +257,25 @@ def _lifetime_of_ads(sign: MissingHost, scene: Scene) -> str:
         f"Its ads expire between updates: {knob} there is {interval} s, and the collector's CLASSAD_LIFETIME is "
         f"{lifetime} s. Make the second three times the first. "
     )
+
+
+def _silent(answer: Answer[PoolAds], scene: Scene) -> Iterator[MissingHost]:
+    for name, heard in silent_hosts(scene.pool).items():
+        ids = (job_id_in(ad, scene.resolve) for ad in scene.census.by_host[name])
+        jobs = filter(None, (scene.pool.jobs.by_id.get(job_id or "") for job_id in ids))
+        yield MissingHost(
+            key=Missed(Way.SILENT),
+            evidence=(),
+            answers=[answer.excerpt(f"last heard from the startd on {name} at {clock_time(heard)}")],
+            host=name,
+            like_jobs=[job for job in jobs if not job.is_finished],
+            cores=scene.census.cores[name],
+            first=heard,
+            after=inf,
+            is_current=True,
+            collector=answer.host,
+            is_lost_to_us=name in scene.pool.hosts and scene.pool.hosts[name].is_followed,
+        )
 
 
 def _gone(answer: Answer[PoolAds], scene: Scene) -> Iterator[MissingHost]:

@@ -11,9 +11,8 @@ from condortui.answers.job_ads import put_to
 from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
 from condortui.model.answer import Answer
-from condortui.model.condor.ads import JobAd
+from condortui.model.condor.ads import JobAd, PoolAds
 from condortui.model.condor.analysis import Analysis
-from condortui.model.condor.expressions import clauses_of
 from condortui.model.condor.idle import kinds_to_analyse
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
 from condortui.sources.ssh.asking.script import run_queries
@@ -23,6 +22,9 @@ _EVERY = 60  # Seconds, as are the next two.
 _REST_FACTOR = 20
 _SETTLED = 20  # Most jobs have started by then, so a console analyses sooner only those that were rejected.
 _MOST_KINDS = 20  # For each schedd.
+_MOST_ROUNDS = 4
+_MOST_STARTS = 10
+_BIG_POOL = 100  # Slots. With more, it costs less to have the collector search them than to fetch them all.
 
 
 @dataclass
@@ -31,7 +33,7 @@ class _Sample:
 
     job_id: str
     attributes: dict[str, str]
-    start_clauses: tuple[str, ...] = ()  # Of the slots that refused it last time.
+    refusing_starts: tuple[str, ...] = ()  # Of the slots that have refused it.
     due: float = 0.0
 
 
@@ -43,6 +45,7 @@ class Analyst:
         self._changed = threading.Condition()
         self._is_analysing = threading.Lock()
         self._rests_until = 0.0
+        self._is_big = False
 
     def expect(self, host: str) -> None:
         with self._changed:
@@ -52,6 +55,9 @@ class Analyst:
         with self._changed:
             self._expected.discard(host)
             self._changed.notify_all()
+
+    def take_ads(self, ads: PoolAds) -> None:
+        self._is_big = sum(slot.slot_type != "Dynamic" for slot in ads.slots) > _BIG_POOL
 
     def take_queue(self, queue: Answer[tuple[JobAd, ...]], schedd: LocalDaemon | None, session: Session) -> None:
         """Asks the access point for the whole ad of one job of each new kind."""
@@ -94,11 +100,14 @@ class Analyst:
             self._is_analysing.release()
 
     def _analysis_of(self, sample: _Sample, host: str, session: Session) -> Answer[Any]:
-        """Which START expressions refuse the job is known only afterwards. Their clauses take a second query."""
-        answer = self._ask(host, analysis(sample.job_id, sample.attributes, sample.start_clauses), session)
-        if answer.value and (clauses := _refusing_clauses(answer.value)) != sample.start_clauses:
-            sample.start_clauses = clauses
-            return self._ask(host, analysis(sample.job_id, sample.attributes, clauses), session)
+        """Which START expressions refuse the job is known only afterwards. Each new one takes another query."""
+        for _ in range(_MOST_ROUNDS):
+            known = sample.refusing_starts
+            answer = self._ask(host, analysis(sample.job_id, sample.attributes, known, self._is_big), session)
+            refusing = (slot.start for slot in answer.value.suitable if not slot.accepts) if answer.value else ()
+            if not (new := [start for start in dict.fromkeys(refusing) if start not in known]):
+                break
+            sample.refusing_starts = (*new, *known)[:_MOST_STARTS]
         return answer
 
     def _due(self) -> list[_Sample]:
@@ -117,8 +126,3 @@ def _rests_on_a_secret(answer: Answer[Analysis], sample: _Sample) -> bool:
         return False
     starts = {slot.start for slot in answer.value.slots if not slot.accepts}
     return needs_a_secret([sample.attributes["Requirements"], *starts], sample.attributes)
-
-
-def _refusing_clauses(found: Analysis) -> tuple[str, ...]:
-    starts = dict.fromkeys(slot.start for slot in found.suitable if not slot.accepts)
-    return tuple(dict.fromkeys(clause for start in starts for clause in clauses_of(start) if "***" not in clause))

@@ -16,14 +16,16 @@ from condortui.answers.config import config_query
 from condortui.answers.job_ads import factories_query, history_query, put_to, queue_query
 from condortui.answers.pool_ads import collector_query, startd_query
 from condortui.answers.processes import processes_query
+from condortui.answers.progress import progress_query
 from condortui.answers.query import Query
 from condortui.answers.reading import answer_to
+from condortui.answers.vitals import vitals_query
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.host_config import HostConfig
 from condortui.model.condor.local_daemons import LocalDaemon, local_daemons
 from condortui.model.condor.processes import Processes
-from condortui.sources.ssh.asking.dag_logs import DagLogs
+from condortui.sources.ssh.asking.follow_ups import FOLLOW_UPS, FollowUps
 from condortui.sources.ssh.asking.script import run_queries
 from condortui.sources.ssh.session import Session
 
@@ -35,6 +37,8 @@ _EVERY = {
     Question.QUEUE: 15.0,
     Question.FACTORIES: 60.0,
     Question.HISTORY: 15.0,
+    Question.PROGRESS: 30.0,
+    Question.VITALS: 60.0,
     Question.STARTD: inf,  # Its log tells of every change after that.
 }
 _REST_FACTOR = 20  # After a query we wait at least this many times as long as it took.
@@ -44,7 +48,7 @@ _AFTER_A_CHANGE = 3  # Lets a restart finish before we look.
 _HISTORY_DEPTH = 86400
 
 _OF_THE_HOST = (Question.CONFIG, Question.PROCESSES)
-_OF_ITS_DAEMONS = (Question.COLLECTOR, Question.STARTD, Question.QUEUE, Question.HISTORY, Question.FACTORIES)
+_OF_ITS_DAEMONS = (Question.COLLECTOR, Question.VITALS, Question.STARTD, *OF_A_SCHEDD)
 _CHANGES = ("Got SIGHUP", "STARTING UP", "EXITING WITH STATUS", "Started DaemonCore process", "died due to")
 
 _log = logging.getLogger(__name__)
@@ -93,7 +97,7 @@ class Asker:
         self._processes: Processes | None = None
         self._has_htcondor = False  # Its config or its master's process has shown that.
         self._newest_in_history: dict[str, JobAd] = {}  # By the schedd's name.
-        self._dag_logs = DagLogs()
+        self._follow_ups = FollowUps()
         self._lock = threading.Lock()  # For all of the state here. It is never held while we wait for the host.
         self._session: Session | None = None
         self._running: set[tuple[Question, ...]] = set()  # The rounds of this session.
@@ -162,8 +166,10 @@ class Asker:
         try:
             for reply in run_queries(session.connection, self._host, self._due_queries(group, session), self._timeout):
                 answer = answer_to(reply)
-                if reply.question is Question.DAG_LOG:  # It has no schedule, and to go without it is usual.
-                    if answer.value:
+                with self._lock:
+                    self._follow_ups.note(answer)
+                if reply.question in FOLLOW_UPS:
+                    if answer.value or reply.question is Question.START:  # To go without a user's file is usual.
                         self._deliver(answer)
                     continue
                 with self._lock:
@@ -188,10 +194,9 @@ class Asker:
                 self._schedules[asking].is_outdated = False
                 query = put_to(self.other_schedd(asking.schedd), self._query(asking, session))
             yield query
-            if asking.question is Question.HISTORY:
-                with self._lock:
-                    dag_logs = self._dag_logs.take()
-                yield from dag_logs
+            with self._lock:
+                follow_ups = self._follow_ups.take()
+            yield from follow_ups
 
     def _is_due(self, asking: _Asking, session: Session) -> bool:
         return self._schedules[asking].due <= time.monotonic() and self._applies(asking, session)
@@ -230,6 +235,10 @@ class Asker:
                 return queue_query()
             case Question.FACTORIES:
                 return factories_query()
+            case Question.PROGRESS:
+                return progress_query()
+            case Question.VITALS:
+                return vitals_query()
         return history_query(time.time() - _HISTORY_DEPTH, self._newest_in_history.get(asking.schedd))
 
     def _learn(self, answer: Answer[Any]) -> None:
@@ -248,7 +257,6 @@ class Asker:
             self._note_processes(value)
         elif reply.question is Question.HISTORY and value:
             self._newest_in_history[reply.subject] = value[0]
-            self._dag_logs.note_history(value, reply.subject)
         if schedule.is_outdated:
             every = _AFTER_A_CHANGE
         schedule.earliest = time.monotonic() + _REST_FACTOR * reply.seconds

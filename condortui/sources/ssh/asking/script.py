@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from condortui.answers.query import Query
 from condortui.model.answer import Reply
+from condortui.model.condor.arguments import LEFT_OUT
 from condortui.model.settings import MIB
 from condortui.sources.secrets.secrets import clean, clean_output
 from condortui.sources.ssh.transport.connection import Connection, Pipe
@@ -58,6 +59,8 @@ def _run(connection: Connection, host: str, query: Query, timeout: float) -> Rep
         seconds = time.monotonic() - began
         if ended := _ENDING.fullmatch(ending):
             text, error = clean_output(output, query.question, query.columns), clean(ended["error"]).strip()
+            for word in query.left_out:
+                text = text.replace(word, LEFT_OUT)
             return replace(reply, output=text, error=error, status=int(ended["status"]), seconds=seconds)
         trouble = "the shell ended early"
     except TimeoutError:

@@ -1,0 +1,58 @@
+"""Waits for a measure to stay bad before it is a problem, and to stay good before that is over."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any, TypeVar
+
+from condortui.state.measured import Measured
+
+AnyMeasured = TypeVar("AnyMeasured", bound=Measured)
+
+
+@dataclass
+class _Bad:
+    measured: Any
+    not_before: float | None  # When we last saw it good, if we ever did.
+    last_seen: float = 0.0
+    is_overdue: bool = False
+
+
+@dataclass
+class _Watch:
+    sampled_at: float | None = None
+    sampled_before: float | None = None
+    bad: dict[Hashable, _Bad] = field(default_factory=dict)
+
+
+class Patience:
+    """HTCondor often says since when a thing is so. If it does not, and we never saw it otherwise, it counts as old."""
+
+    def __init__(self) -> None:
+        self._watches: dict[Hashable, _Watch] = {}
+
+    def overdue(
+        self,
+        name: Hashable,
+        bad: Iterable[AnyMeasured],
+        sampled_at: float | None,
+        now: float,
+        waits: tuple[float, float],
+    ) -> Iterator[tuple[AnyMeasured, float | None]]:
+        """Each with when it began, if that is known. `waits` are the seconds before it opens, and before it ends."""
+        watch = self._watches.setdefault(name, _Watch())
+        if sampled_at is not None and sampled_at > (watch.sampled_at or -inf):
+            watch.sampled_before, watch.sampled_at = watch.sampled_at, sampled_at
+        to_open, to_end = waits
+        known, watch.bad = watch.bad, {}
+        for measured in bad:
+            key = measured.host, measured.subject, measured.part
+            one = watch.bad[key] = known.pop(key, _Bad(measured, watch.sampled_before))
+            one.measured, one.last_seen = measured, now
+            since = measured.since or one.not_before
+            one.is_overdue = one.is_overdue or since is None or now - since >= to_open
+        if watch.sampled_before is not None:
+            watch.bad |= {key: one for key, one in known.items() if one.is_overdue and now - one.last_seen < to_end}
+        for one in watch.bad.values():
+            if one.is_overdue:
+                yield one.measured, one.measured.since or one.not_before

@@ -1,0 +1,26 @@
+"""Jobs that belong together, as `condor_q` groups them."""
+
+from typing import NamedTuple
+
+from condortui.model.condor.ads import JobAd
+from condortui.model.condor.job import Job
+
+
+class Batch(NamedTuple):
+    schedd: str | None
+    owner: str | None
+    name: str
+
+
+def batch_name(ad: JobAd) -> str:
+    return ad.batch or _unnamed(str(ad.dag_cluster or ad.number))
+
+
+def batch_of(job: Job) -> Batch:
+    """Logs do not tell a batch's name, so a job that no schedd listed goes with its cluster."""
+    name = batch_name(job.listing.ad) if job.listing else _unnamed((job.id or "").rpartition("#")[2])
+    return Batch(job.schedd_id, job.owner, name)
+
+
+def _unnamed(number: str) -> str:
+    return f"ID: {number.partition('.')[0]}"

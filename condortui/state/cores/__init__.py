@@ -1,0 +1,1 @@
+"""Where every core is."""

@@ -1,0 +1,1 @@
+"""What jobs really use, and whether they get anywhere."""
