@@ -48,7 +48,7 @@ def end(failed, done, total):
 
 def dagman_ad(**more):
     own = {"Cmd": "/usr/bin/condor_dagman", "JobUniverse": 7, "Arguments": "-f -Dag flow.dag", "ExitCode": 1}
-    counts = {"DagFolder": "/home/alice", "DAG_NodesTotal": 3, "DAG_NodesDone": 1, "DAG_NodesFailed": 1}
+    counts = {"Iwd": "/home/alice", "DAG_NodesTotal": 3, "DAG_NodesDone": 1, "DAG_NodesFailed": 1}
     return said.job_ad("1.0", said.COMPLETED, "10:00:30", **own | counts | more)
 
 

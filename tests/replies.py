@@ -1,5 +1,6 @@
 """Answers for tests, in the shapes that real hosts give. Each takes its time as a time of day on the tests' one day."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from condortui.answers.analysis import analysis
@@ -7,7 +8,10 @@ from condortui.answers.config import config_query
 from condortui.answers.job_ads import factories_query, history_query, queue_query
 from condortui.answers.pool_ads import KNOWN_HOST_COLUMNS, collector_query
 from condortui.answers.processes import processes_query
+from condortui.answers.progress import progress_query
 from condortui.answers.reading import answer_to
+from condortui.answers.start import start_query
+from condortui.answers.vitals import vitals_query
 from condortui.model.answer import Question, Reply
 from condortui.model.condor.analysis import MOST_SLOTS
 
@@ -97,6 +101,42 @@ def history(host, time, *ads):
 
 def factories(host, time, *ads):
     return _ads(host, factories_query(), time, ads)
+
+
+def progress(host, time, number, **more):
+    cluster, proc = map(int, number.split("."))
+    return _ads(host, progress_query(), time, [{"ClusterId": cluster, "ProcId": proc, **more}])
+
+
+def vitals(host, time, *ads):
+    return _ads(host, vitals_query(), time, ads)
+
+
+def false_start(host, time, start, *rows):
+    return _ads(host, start_query(start), time, [{"Start": start, **row} for row in rows])
+
+
+def with_running_config(answer, subsystem, **knobs):
+    """The config, where a daemon still runs with these values."""
+    lines = "".join(f"{knob} = {value}\n # at: {SITE_FILE}\n" for knob, value in knobs.items())
+    return answer_to(replace(answer.reply, output=f"{answer.reply.output}# as run by {subsystem}\n{lines}"))
+
+
+def waiting_beside(*slots, since="09:00:00", **job):
+    """A job waits. It suits every one of these slots' hosts, and bob runs jobs on the 4 cores of ep2."""
+    time = "10:00:00"
+    busy = {"State": "Claimed", "Activity": "Busy", "RemoteOwner": "bob@pool", "Cpus": 4, "Memory": 4096}
+    slots = [slot_ad("ep2", time) | busy, *slots]
+    fits = [
+        {"Machine": ad["Machine"], "State": ad["State"], "Start": "true", "clause true": True}
+        | {"Accepts": ad["State"] in ("Claimed", "Unclaimed") and not ad.get("FalseStart")}
+        for ad in slots
+    ]
+    return [
+        queue("ap1", time, job_ad("1.0", IDLE, since, Requirements="true", **job)),
+        *central_manager(time, *slots),
+        _ads("cm", analysis("ap1#1.0", {"Requirements": "true"}), time, fits),
+    ]
 
 
 def known_hosts(host, time, name, last_listed, withdrew=False):

@@ -10,8 +10,8 @@ from condortui.alerts.run import ProgramRun
 from condortui.alerts.throttle import Throttle
 from condortui.alerts.tracker import has_read_history
 from condortui.engine import Engine
-from condortui.model.condor.arguments import without_arguments
 from condortui.model.intake import Link
+from condortui.model.jobs.arguments import without_arguments
 from condortui.model.words import counted, one_line
 from condortui.views.problems.traces import Trace
 

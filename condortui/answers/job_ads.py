@@ -20,7 +20,7 @@ _JOB_ATTRIBUTES = (
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
     "Iwd", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
     "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason", "ExitBySignal", "JobBatchName", "Err",
-    "CpusUsed",
+    "CpusUsed", "JobSuccessExitCode",
 )  # fmt: skip
 _FACTORY_ATTRIBUTES = (
     "ClusterId", "Owner", "QDate", "TotalSubmitProcs", "JobMaterializeNextProcId", "JobMaterializePaused",
@@ -147,6 +147,7 @@ def _job(row: Row) -> JobAd:
         resident_set_kb=row.integer("ResidentSetSize"),
         disk_usage_kb=row.integer("DiskUsage"),
         vacate_reason=row.text("VacateReason"),
+        success_code=row.integer("JobSuccessExitCode"),
         batch=row.text("JobBatchName"),
         error=row.text("Err"),
         cpus_used=row.real("CpusUsed"),

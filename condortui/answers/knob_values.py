@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from condortui.model.condor.arguments import ARGUMENTS_NAME, without_arguments
 from condortui.model.condor.host_config import Setting
 from condortui.model.condor.knob_names import is_defined, spellings
+from condortui.model.jobs.arguments import ARGUMENTS_NAME, without_arguments
 
 Settings = dict[str, Setting]
 """By knob, in upper case."""

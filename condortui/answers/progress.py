@@ -4,7 +4,7 @@ from condortui.answers.job_ads import number_in
 from condortui.answers.query import Query, ads_query
 from condortui.answers.rows import Row, Table
 from condortui.model.answer import Question
-from condortui.model.condor.progress import DagProgress, Progress, Transfer
+from condortui.model.jobs.progress import DagProgress, Progress, Transfer
 
 _OF_A_DAG = ("DAG_NodesReady", "DAG_NodesPrerun", "DAG_NodesQueued", "DAG_NodesPostrun")
 _ATTRIBUTES = (

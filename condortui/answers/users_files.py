@@ -10,7 +10,7 @@ from condortui.answers.query import Query
 from condortui.model.answer import Question
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.codes import JobStatus
-from condortui.model.condor.dag_files import dagman_out, is_dagman
+from condortui.model.jobs.dag_files import dagman_out, is_dagman
 
 MOST_BYTES = 256 * 1024
 _MOST_BYTES_OF_ERRORS = 4096

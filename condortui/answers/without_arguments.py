@@ -7,8 +7,8 @@ from typing import Any
 from condortui.answers.reading import answer_to
 from condortui.answers.rows import Row, printed_rows
 from condortui.model.answer import Answer, Question
-from condortui.model.condor.arguments import ARGUMENTS_NAME, LEFT_OUT, without_arguments
-from condortui.model.condor.dag_files import naming_its_files, runs_dagman
+from condortui.model.jobs.arguments import ARGUMENTS_NAME, LEFT_OUT, without_arguments
+from condortui.model.jobs.dag_files import naming_its_files, runs_dagman
 
 # The config has a rule of its own. Other answers have no job's own text.
 _ABOUT_JOBS = (Question.QUEUE, Question.HISTORY, Question.FACTORIES, Question.DAG_LOG, Question.ERROR_FILE)

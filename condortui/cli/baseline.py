@@ -10,8 +10,8 @@ from typing import Any
 from condortui.cli.options import Options
 from condortui.engine import Engine
 from condortui.export.json import SCHEMA_VERSION
-from condortui.model.condor.arguments import without_arguments
 from condortui.model.intake import InputError
+from condortui.model.jobs.arguments import without_arguments
 from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings
 from condortui.model.words import brief, one_line, visible

@@ -13,8 +13,8 @@ from condortui.cli.reading import answer, complaints, has_terminal, read_once, r
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import json, text
-from condortui.model.condor.job import Entry
 from condortui.model.intake import Link
+from condortui.model.jobs.job import Entry
 from condortui.sources.plan import start
 from condortui.views.events.events import event_row
 from condortui.views.events.filters import Filter

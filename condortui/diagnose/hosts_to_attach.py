@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from condortui.model.condor.job import Ending
+from condortui.model.jobs.job import Ending
 from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from condortui.diagnose.link.groups import Group
-from condortui.model.condor.job import Ending
 from condortui.model.finding import Scope
+from condortui.model.jobs.job import Ending
 from condortui.pool.pool import Pool
 
 

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from condortui.export import changes, outline, tables
 from condortui.model.advice import parts_of
-from condortui.model.condor.job import Job, Run, Status
+from condortui.model.jobs.job import Job, Run, Status
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import brief
 from condortui.views.events import events

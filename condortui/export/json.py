@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from condortui.export import changes
-from condortui.model.condor.batch import Batch, batch_of
-from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
+from condortui.model.jobs.batch import Batch, batch_of
+from condortui.model.jobs.job import Job
 from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
 from condortui.state.cores.census import Census, census_of

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from condortui.export import changes, outline, tables
 from condortui.export.text import event_line
 from condortui.model.advice import Command, parts_of
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 from condortui.views.jobs import brief_timeline
 from condortui.views.problems.problems import Problem
 from condortui.views.problems.silences import silence_note

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Finding
+from condortui.model.jobs.job import Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.words import brief, counted, listed
 from condortui.pool.hosts.host import DaemonState

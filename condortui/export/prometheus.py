@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from condortui.model.condor.job import Status
 from condortui.model.condor.vitals import Vital
+from condortui.model.jobs.job import Status
 from condortui.model.logs.kinds import Severity
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.hosts.slot import STATES

@@ -5,7 +5,7 @@ from textwrap import fill
 
 from condortui.export import changes, outline, tables
 from condortui.model.advice import Command, Part, parts_of
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 from condortui.views.events.events import GLYPHS, EventRow
 from condortui.views.jobs import brief_timeline
 from condortui.views.labels import WHOLE_NAMES, Labels

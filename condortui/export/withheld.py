@@ -7,8 +7,8 @@ from dataclasses import replace
 from condortui.answers.config import as_printed
 from condortui.answers.reading import answer_to
 from condortui.model.answer import Question, Reply
-from condortui.model.condor.arguments import LEFT_OUT, without_arguments
 from condortui.model.condor.host_config import Setting
+from condortui.model.jobs.arguments import LEFT_OUT, without_arguments
 
 # Of a daemon's own arguments and environment, these tell a host's second schedd from its first.
 _TELLS_DAEMONS_APART = re.compile(

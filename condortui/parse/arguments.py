@@ -5,7 +5,7 @@ No source's thread may call this: Python aborts if it exits while a thread is in
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from condortui.model.condor.arguments import TELLING_WORDS, line_without_arguments, with_arguments_on_one_line
+from condortui.model.jobs.arguments import TELLING_WORDS, line_without_arguments, with_arguments_on_one_line
 
 _FINDER = BytesAhoCorasick([words.encode() for words in TELLING_WORDS])
 

@@ -1,8 +1,8 @@
 """Reads the end of a `dagman.out` that came as an answer."""
 
 from condortui.model.answer import Reply
-from condortui.model.condor.dag import DagLog
 from condortui.model.intake import Chunk
+from condortui.model.jobs.dag import DagLog
 from condortui.model.logs.event import Log
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.registry import DAGMAN

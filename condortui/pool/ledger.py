@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 
-from condortui.model.condor.dag import DagLog
-from condortui.model.condor.job import Account, Entry
+from condortui.model.jobs.dag import DagLog
+from condortui.model.jobs.job import Account, Entry
 from condortui.model.logs.event import Log
 from condortui.pool.contacts import Contacts
 from condortui.pool.faults import Faults

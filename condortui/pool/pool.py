@@ -7,9 +7,9 @@ from typing import Any
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.ads import PoolAds
 from condortui.model.condor.host_config import HostConfig
-from condortui.model.condor.job import Entry
 from condortui.model.finding import Finding
 from condortui.model.intake import HostReport, Link
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.address import Address
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import BOOKKEEPING

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, MutableSequence
 from itertools import islice
 from typing import NamedTuple
 
-from condortui.model.condor.job import Entry
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.event import Event
 from condortui.pool.hosts.host import Host
 from condortui.pool.time.clock import Clock

@@ -3,7 +3,7 @@
 import logging
 import re
 
-from condortui.model.condor.arguments import without_arguments
+from condortui.model.jobs.arguments import without_arguments
 from condortui.model.words import one_line
 from condortui.sources.secrets.secrets import clean
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from condortui.model.answer import Excerpt
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 
 
 @dataclass(frozen=True, kw_only=True)

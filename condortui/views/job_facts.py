@@ -5,8 +5,8 @@ from posixpath import basename
 from typing import NamedTuple
 
 from condortui.model.condor.codes import Universe
-from condortui.model.condor.exits import has_failed
-from condortui.model.condor.job import Ending, Job, Status
+from condortui.model.jobs.exits import has_failed
+from condortui.model.jobs.job import Ending, Job, Status
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import counted, length_of_time, memory_in_words, size_in_words
 from condortui.pool.pool import Pool

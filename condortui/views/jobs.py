@@ -2,8 +2,8 @@
 
 import re
 
-from condortui.model.condor.job import Entry, Job, job_order
 from condortui.model.intake import InputError
+from condortui.model.jobs.job import Entry, Job, job_order
 from condortui.model.logs.address import short_name
 from condortui.model.logs.event import Event, Log, job_number
 from condortui.model.logs.kinds import Kind

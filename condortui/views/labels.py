@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Finding
+from condortui.model.jobs.job import Job, Run
 from condortui.model.logs.address import short_name
 from condortui.model.words import listed
 from condortui.pool.pool import Pool

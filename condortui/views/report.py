@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from condortui.model.condor.job import Job, Status, job_order
 from condortui.model.finding import Finding, Scope
+from condortui.model.jobs.job import Job, Status, job_order
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.pool.hosts.host import HostStatus

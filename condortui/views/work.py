@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from condortui.model.condor.batch import Batch
-from condortui.model.condor.job import Status
+from condortui.model.jobs.batch import Batch
+from condortui.model.jobs.job import Status
 from condortui.model.words import natural
 from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from condortui.answers.dag_log import query_for
 from condortui.answers.reading import answer_to
+from condortui.answers.users_files import dag_log_query
 from condortui.engine import Engine
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.settings import Settings
@@ -20,6 +20,7 @@ from tests import replies as said
 from tests.damage.rubbish import TEXTS, damaged_output, seeds
 from tests.damage.showing import show_everything
 from tests.export.reading import ROOT
+from tests.faults.recordings import BUNDLES
 from tests.helpers import dated
 from tests.ui.screen import console
 
@@ -30,6 +31,8 @@ RECORDED = ("bundle-v2", "idle-23", "idle-25")
 def pools():
     """The deliveries of real pools, and of a made-up one for the questions that those were not asked."""
     recorded = [list(read_bundle(of_file(ROOT / f"tests/fixtures/{name}.tar.gz").members)) for name in RECORDED]
+    quiet = ("health-check-fails", "sweep-fails-in-an-open-folder", "checkpoint-loop", "reconfig-forgotten")
+    recorded += [list(read_bundle(of_file(BUNDLES / f"{name}.tar.gz").members)) for name in quiet]
     time, history = "10:01:01", dags.history()
     factory = {"ClusterId": 9, "Owner": "bob", "TotalSubmitProcs": 9, "JobMaterializeNextProcId": 2}
     slots = said.collector("ep2", time, said.slot_ad("ep2", time, Cpus=4, Memory=64, SlotType="Partitionable")).reply
@@ -37,7 +40,7 @@ def pools():
         *said.refused_while_others_are_full("Memory > 5 && Owner == 1")["answers"],
         history,
         said.answered(
-            "ap1", query_for(history.value[0]), time, dated(dags.start() + dags.end(["align"], done=1, total=3))
+            "ap1", dag_log_query(history.value[0]), time, dated(dags.start() + dags.end(["align"], done=1, total=3))
         ),
         said.factories("ap1", time, factory | {"JobMaterializePaused": 2, "JobMaterializePauseReason": "no file"}),
         said.known_hosts("cm", time, "ep9", "09:00:00"),

@@ -91,7 +91,7 @@ def stops(log, now, *running, age="02:00:00"):
 
 def test_a_peaceful_stop_is_one_problem_until_the_startd_runs_again():
     (waiting,) = stops(PEACEFUL, "10:05:00", "master", "startd")
-    assert waiting["summary"] == "The startd on ep1 is stopping on purpose, and starts no more jobs"
+    assert waiting["summary"] == "The startd on ep1 is shutting down on purpose, and takes no new jobs"
     assert waiting["severity"] == "warning" and "cannot be cancelled" in waiting["advice"]
     for now in ("10:30:03", "10:31:00"):
         assert [one["id"] for one in stops(PEACEFUL + EXITED, now, "master")] == [waiting["id"]]

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from condortui.answers.dag_log import query_for
+from condortui.answers.users_files import dag_log_query
 from condortui.cli.snapshot import _anonymized
 from condortui.export import bundle
 from condortui.model.answer import Answer, Question
@@ -180,7 +180,7 @@ def test_the_census_lines_of_a_version_1_bundle_are_still_read(tmp_path):
 def test_the_end_of_a_dags_log_is_kept_and_anonymized(tmp_path):
     history = dags.history()
     log = dated(dags.start() + dags.end(["align"], done=1, total=3))
-    tail = said.answered("ap1", query_for(history.value[0]), "10:01:01", log)
+    tail = said.answered("ap1", dag_log_query(history.value[0]), "10:01:01", log)
     engine = engine_of({"ap1/MasterLog": master("schedd"), "answers": [history, tail]}, raw_cap=1e9)
     path = saved(engine, tmp_path / "b.tgz")
     assert re.findall("alice|ep2", exported(path, "bundle", "--anonymize")) == []

@@ -14,11 +14,7 @@ from tests.resolved import resolved_but_said_to_stand
 A_KNOB = re.compile(r"(?<![\w/$(.-])[A-Z][A-Z0-9_]{2,}(?![\w/(-])")
 RECORDINGS = recordings()
 NO_ALARM_BY_DESIGN = {
-    "sweep-segfaults": "a cluster that fails on every host is its owner's business",
-    "command-missing-from-job-path-and-one-removed": "a cluster that fails on every host is its owner's business",
     "sweep-writes-to-one-output-file": "HTCondor does what the submit file asks",
-    "schedd-believes-any-claimed-name": "weak security that breaks nothing is not audited",
-    "drain-never-lifted-and-one-job-on-hold": "someone meant the drain",
 }
 """Their answers ask for an alarm, and count as misses. docs/limits.md tells users of each."""
 

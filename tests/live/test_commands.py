@@ -279,3 +279,19 @@ def test_advice_for_jobs_mends_them_and_leaves_a_deliberate_hold():
 
     until("ap1", "condor_history -constraint 'ExitCode == 0' -af ProcId | sed -n 6p")
     assert queued("JobStatus", "HoldReasonCode") == ["2.1 5 15"]
+
+
+@tries("condor_drain -cancel", "runuser -u --")
+def test_a_drain_is_lifted_and_an_error_file_is_read():
+    put("fail.sh", "#!/bin/sh\necho no such sample >&2; exit 3\n")
+    submit(3, executable="fail.sh", error="fail.$(Process).err")
+    drained()
+    _, (tail,) = advised("batch-fails", *HOSTS)
+    assert run("ap1", tail) == "no such sample\n"
+
+    on("cm", "condor_drain -reason test ep3.pool.test")
+    until("cm", "condor_status -constraint Draining -af Name")
+    submit(to="ep3", arguments=0)
+    _, (cancel,) = advised("cores-unusable", *HOSTS)
+    run("cm", cancel)
+    drained()

@@ -18,7 +18,6 @@ SCHEDD2.SCHEDD_NAME = second@$(FULL_HOSTNAME)
 DAEMON_LIST = $(DAEMON_LIST) SCHEDD2
 DC_DAEMON_LIST = + SCHEDD2
 """
-SECOND = f"-name second@ap1.{DOMAIN}"
 
 
 def jobs_in(told):
@@ -34,7 +33,9 @@ def test_two_schedds_on_one_host_keep_their_own_jobs():
     stage.submit(4, arguments=3600, to="ep1")
     jobs = "\n".join(["3600 64 /etc/hostname", "0 64 /etc/hostname", "1 64 /missing.dat", "1 900000 /etc/hostname"])
     queue = f"queue arguments, request_memory, transfer_input_files from (\n{jobs}\n)\n"
-    stage.on("ap1", f"su - bob -c 'condor_submit {SECOND}'", f"executable = /bin/sleep\n{queue}")
+    # HTCondor 23's condor_submit cannot find a second schedd on its own host by name.
+    address = stage.on("ap1", f"condor_status -schedd second@ap1.{DOMAIN} -af MyAddress").strip()
+    stage.on("ap1", f"su - bob -c 'condor_submit -addr \"{address}\"'", f"executable = /bin/sleep\n{queue}")
 
     def assert_each_is_right():
         told = desk.snapshot(*HOSTS)

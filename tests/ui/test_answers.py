@@ -40,7 +40,7 @@ async def test_a_slot_from_the_collector_leads_to_its_job_and_that_to_its_dag():
         assert ui.shows("1 CPU, 1 GB memory") and "ap1#2.0" in ui.cursor_line()
         await ui.press("enter")
         assert ui.shows("/bin/sleep", "2026-12-25 09:00:00", "2.0 alice running", "No log line")
-        await ui.press("j", "j", "j", "j")
+        await ui.press("j", "j", "j", "j", "j")
         assert "node B of job ap1#1.0" in ui.cursor_line()
         await ui.press("enter")
         assert ui.shows("job ap1#2.0 › job ap1#1.0", "scheduler")

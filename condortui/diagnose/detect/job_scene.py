@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from condortui.diagnose.detect.reasons import kinds_told
-from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.address import is_loopback, peer_name
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from condortui.model.condor.codes import Signal
-from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.reason import Reason, reason_of

@@ -8,9 +8,9 @@ from math import inf
 
 from condortui.diagnose.detect.expectations.patience import Patience
 from condortui.diagnose.detect.job_scene import JobScene
-from condortui.model.condor.job import Job
 from condortui.model.condor.slot_name import without_startd
 from condortui.model.intake import Link
+from condortui.model.jobs.job import Job
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import file_of
 from condortui.model.logs.kinds import Kind

@@ -9,9 +9,9 @@ from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.scene import Scene
 from condortui.model.answer import Excerpt
 from condortui.model.condor.codes import Errno
-from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Downtime, Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted

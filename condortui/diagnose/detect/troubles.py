@@ -7,7 +7,7 @@ from typing import TypedDict
 from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.reasons import fullest, in_words, trouble
 from condortui.model.answer import Excerpt
-from condortui.model.condor.job import Job, Listing, Run, Status
+from condortui.model.jobs.job import Job, Listing, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Reason, hold_reason, reason_of

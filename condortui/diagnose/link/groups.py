@@ -19,9 +19,9 @@ from condortui.diagnose.link.topics import (
     TooFewSlots,
     TroubleOn,
 )
-from condortui.model.condor.job import Account
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Account
 from condortui.model.logs.kinds import Severity
 from condortui.model.moments import ONE_MOMENT
 

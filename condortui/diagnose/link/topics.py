@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from condortui.model.answer import Excerpt
-from condortui.model.condor.job import Account, Run
+from condortui.model.jobs.job import Account, Run
 from condortui.model.logs.event import Event
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.link.topics import HostDown, NoMatchmaking, StartsNoJobs, TooFewSlots
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 from condortui.state.idle.reasons import HostsAreDown
 from condortui.state.idle.waits import hosts_named_by
 

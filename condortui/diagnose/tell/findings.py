@@ -16,9 +16,9 @@ from condortui.diagnose.tell.knobs import with_config
 from condortui.diagnose.tell.phrases import mid_sentence, sentences
 from condortui.diagnose.tell.ties import knobs_in
 from condortui.model.advice import Advice
-from condortui.model.condor.dag_files import dag_file
-from condortui.model.condor.job import Job, job_order
 from condortui.model.finding import Finding, Scope
+from condortui.model.jobs.dag_files import dag_file
+from condortui.model.jobs.job import Job, job_order
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, listed, natural, without_backticks

@@ -8,7 +8,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.model.advice import Advice, Command, Part
 from condortui.model.answer import Question
 from condortui.model.condor.ce import for_ce, is_ce
-from condortui.model.condor.job import Job, job_order
+from condortui.model.jobs.job import Job, job_order
 from condortui.model.words import counted
 
 _MOST_TARGETS = 12

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 from condortui.model.words import brief
 
 

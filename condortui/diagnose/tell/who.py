@@ -9,7 +9,7 @@ from condortui.diagnose.detect.sign import AnySign, jobs_by_id
 from condortui.diagnose.tell.job_commands import change_jobs, look_at_job
 from condortui.diagnose.tell.phrases import quoted
 from condortui.model.advice import Advice
-from condortui.model.condor.job import Job, Status, job_order
+from condortui.model.jobs.job import Job, Status, job_order
 from condortui.model.words import counted, listed, natural
 
 EXECUTE_HOST = "the execute host"

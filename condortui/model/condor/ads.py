@@ -136,6 +136,7 @@ class JobAd(NamedTuple):
     resident_set_kb: int | None = None
     disk_usage_kb: int | None = None
     vacate_reason: str | None = None  # Why its last run was cut short. HTCondor 23 does not say.
+    success_code: int | None = None  # The exit status that its owner calls success, if that is not 0.
     batch: str | None = None
     error: str | None = None  # Err, which may be relative to its folder.
     cpus_used: float | None = None  # On average in its last run, once it has completed.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from condortui.model.condor.arguments import LEFT_OUT, without_arguments
+from condortui.model.jobs.arguments import LEFT_OUT, without_arguments
 from condortui.model.logs.files import subsystem_of
 from condortui.model.words import brief
 

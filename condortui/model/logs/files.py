@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from condortui.model.condor.dag_files import LOG_SUFFIX
+from condortui.model.jobs.dag_files import LOG_SUFFIX
 from condortui.model.logs.registry import DAGMAN, LOG_TYPES, log_type_of
 
 FILES = {log_type.daemon: log_type.files[0] for log_type in LOG_TYPES if log_type.essential}

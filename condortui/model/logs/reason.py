@@ -11,8 +11,8 @@ from enum import StrEnum
 from functools import lru_cache
 
 from condortui.model.condor.ads import JobAd
-from condortui.model.condor.arguments import without_arguments
 from condortui.model.condor.codes import ASKED_FOR_HOLDS, Errno, HoldCode, Resource, VacateCode
+from condortui.model.jobs.arguments import without_arguments
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
 

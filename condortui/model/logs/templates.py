@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from condortui.model.condor.arguments import without_arguments
 from condortui.model.condor.codes import Errno
+from condortui.model.jobs.arguments import without_arguments
 
 _LONGEST = 300
 _VARYING = re.compile(

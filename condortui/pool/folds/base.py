@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from condortui.model.condor.job import Account, Entry
 from condortui.model.condor.slot_name import ONLY_SLOT
+from condortui.model.jobs.job import Account, Entry
 from condortui.model.logs.address import is_loopback, machine_name, parse_address, peer_name, slot_name
 from condortui.model.logs.blanks import is_blanked
 from condortui.model.logs.event import LOCAL, REPEATED, UTC, Event, Log

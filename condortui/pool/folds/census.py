@@ -1,7 +1,7 @@
 """A host's own answers about its slots, its queue and its clock."""
 
-from condortui.model.condor.job import Account
 from condortui.model.condor.slot_name import ONLY_SLOT
+from condortui.model.jobs.job import Account
 from condortui.model.logs.address import machine_name, slot_name
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind

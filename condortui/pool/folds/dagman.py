@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from condortui.model.condor.dag import DagLog
-from condortui.model.condor.job import Account
+from condortui.model.jobs.dag import DagLog
+from condortui.model.jobs.job import Account
 from condortui.model.logs.event import UTC, Event, Log, job_number
 from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import Fold

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import remainder
 
-from condortui.model.condor.job import Account
+from condortui.model.jobs.job import Account
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.folds.base import Fold, forget_oldest

@@ -1,6 +1,6 @@
 """NegotiatorLog: offers and rejections."""
 
-from condortui.model.condor.job import Account
+from condortui.model.jobs.job import Account
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind
 from condortui.pool.contacts import Contact, note_contact

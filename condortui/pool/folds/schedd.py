@@ -3,7 +3,7 @@
 from collections import deque
 
 from condortui.model.condor.codes import ShadowStatus
-from condortui.model.condor.job import DEDICATED_SCHEDULER, Account
+from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind
 from condortui.model.moments import ONE_MOMENT

@@ -1,6 +1,6 @@
 """ShadowLog: many shadows write to it, and one shadow may serve many jobs."""
 
-from condortui.model.condor.job import Account
+from condortui.model.jobs.job import Account
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.contacts import Contact, note_contact

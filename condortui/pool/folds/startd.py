@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from math import remainder
 
-from condortui.model.condor.job import DEDICATED_SCHEDULER, Account
 from condortui.model.condor.slot_name import ONLY_SLOT, OWN_STARTD, family_of, slot_of
+from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account
 from condortui.model.logs.address import parse_address
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait

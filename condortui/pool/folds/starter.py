@@ -6,7 +6,7 @@ Two write at once where two startds have a slot of the same name, or where a sit
 import re
 from collections.abc import Callable
 
-from condortui.model.condor.job import Account
+from condortui.model.jobs.job import Account
 from condortui.model.logs.address import parse_address
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from condortui.model.condor.job import Account, Status
+from condortui.model.jobs.job import Account, Status
 from condortui.model.logs.event import Event, Log
 from condortui.pool.folds import Fold
 from condortui.pool.jobs.jobs import Jobs

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from condortui.model.answer import Question
 from condortui.model.condor.ads import SlotAd
 from condortui.model.condor.host_config import HostConfig
-from condortui.model.condor.job import Account, Entry
 from condortui.model.condor.processes import Process
 from condortui.model.condor.slot_name import OWN_STARTD, slot_of, without_startd
 from condortui.model.intake import HostReport, Link
+from condortui.model.jobs.job import Account, Entry
 from condortui.model.logs.event import LOCAL, REPEATED, UNDATED, UTC, Event, Log
 from condortui.model.logs.files import subsystem_of
 from condortui.model.logs.kinds import Kind, Trait

@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from condortui.model.condor.ads import SlotAd
-from condortui.model.condor.job import Account
 from condortui.model.condor.slot_name import parent_slot, startd_of
+from condortui.model.jobs.job import Account
 from condortui.model.logs.event import Event
 from condortui.model.size import Size
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.codes import DagStatus, signal_name
-from condortui.model.condor.dag import Counts, DagLog, Node, NodeState
-from condortui.model.condor.dag_files import LOG_SUFFIX, dag_file, dagman_out, is_dagman
-from condortui.model.condor.job import Job, Status, job_order
+from condortui.model.jobs.dag import Counts, DagLog, Node, NodeState
+from condortui.model.jobs.dag_files import LOG_SUFFIX, dag_file, dagman_out, is_dagman
+from condortui.model.jobs.job import Job, Status, job_order
 from condortui.pool.pool import Pool
 
 _MANY_TRIES = 5  # A few are what RETRY is for.

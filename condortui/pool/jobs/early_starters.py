@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from condortui.model.condor.job import Account
 from condortui.model.condor.slot_name import ONLY_SLOT, slot_of
+from condortui.model.jobs.job import Account
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.slot import Slot
 from condortui.pool.ledger import Ledger

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 
 from condortui.model.condor.codes import JobStatus
-from condortui.model.condor.idle import kind_of
-from condortui.model.condor.job import Job, Status
+from condortui.model.jobs.idle import kind_of
+from condortui.model.jobs.job import Job, Status
 
 _WANT_NO_MATCH = (JobStatus.BLOCKED, JobStatus.PREPARING)
 

@@ -12,8 +12,8 @@ from functools import lru_cache
 from operator import attrgetter
 
 from condortui.model.condor.ce import is_ce
-from condortui.model.condor.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
+from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait

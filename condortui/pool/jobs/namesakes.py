@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from math import inf
 from typing import NamedTuple
 
-from condortui.model.condor.job import Account, Job, Listing
 from condortui.model.condor.local_daemons import LocalDaemon, local_daemons, writes
+from condortui.model.jobs.job import Account, Job, Listing
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import daemon_of, file_of, is_main_log
 from condortui.model.logs.kinds import Kind

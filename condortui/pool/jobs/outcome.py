@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.condor.codes import ShadowStatus, eviction_words, shadow_status, signal_name, starter_status
-from condortui.model.condor.job import Ending
+from condortui.model.jobs.job import Ending
 from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import reason_of

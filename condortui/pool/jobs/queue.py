@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from condortui.model.answer import Answer, Excerpt
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.codes import JobStatus
-from condortui.model.condor.job import Ending, Job, Listing, Run, Status
+from condortui.model.jobs.job import Ending, Job, Listing, Run, Status
 from condortui.pool.jobs.status import STATUS_OF_CODE
 
 # Stamps are whole seconds, and a schedd updates its queue a little after the shadow has logged.

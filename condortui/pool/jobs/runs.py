@@ -6,8 +6,8 @@ from functools import lru_cache
 from math import inf
 from operator import attrgetter
 
-from condortui.model.condor.job import Account, Ending, Run
 from condortui.model.condor.slot_name import may_be_one_slot, startd_of, without_startd
+from condortui.model.jobs.job import Account, Ending, Run
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Severity, Trait

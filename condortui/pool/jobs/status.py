@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from condortui.model.condor.codes import JobStatus
-from condortui.model.condor.job import Account, Ending, Run, Status
+from condortui.model.jobs.job import Account, Ending, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.hosts.slot import Activity

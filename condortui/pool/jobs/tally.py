@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
-from condortui.model.condor.batch import Batch, batch_of
 from condortui.model.condor.codes import Universe
-from condortui.model.condor.exits import has_failed
-from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.jobs.batch import Batch, batch_of
+from condortui.model.jobs.exits import has_failed
+from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.pool.time.clock import HOUR
 
 _CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)

@@ -11,8 +11,8 @@ from operator import attrgetter
 from statistics import median_low
 from typing import NamedTuple
 
-from condortui.model.condor.job import Account
 from condortui.model.condor.slot_name import parent_slot
+from condortui.model.jobs.job import Account
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import EVENT_LOG, UNDATED, Event
 from condortui.model.logs.kinds import Kind

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from math import inf
 from operator import attrgetter
 
-from condortui.model.condor.job import Entry
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.event import Event, Log
 from condortui.model.moments import ONE_MOMENT
 

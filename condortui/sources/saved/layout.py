@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from condortui.model.condor.ce import CE_FOLDER, ce_on
-from condortui.model.condor.dag_files import LOG_SUFFIX
+from condortui.model.jobs.dag_files import LOG_SUFFIX
 from condortui.model.logs.address import short_name
 from condortui.model.logs.files import FILES, daemon_of, log_of
 from condortui.model.words import one_line

@@ -7,8 +7,8 @@ from functools import lru_cache
 from statistics import median
 
 from condortui.model.condor.ads import SlotAd
-from condortui.model.condor.batch import Batch, batch_of
-from condortui.model.condor.job import Job
+from condortui.model.jobs.batch import Batch, batch_of
+from condortui.model.jobs.job import Job
 from condortui.model.logs.templates import template_of
 from condortui.pool.hosts.sightings import job_id_in
 from condortui.pool.pool import Pool
@@ -34,7 +34,7 @@ class IdleCores(Measured):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drain(IdleCores):
+class DrainedCores(IdleCores):
     reason: str
     began: float | None
     ends: float | None  # At the latest.
@@ -65,13 +65,13 @@ class CoresWithoutWork:
             said = f"{slots[0].name}@{host} is {slots[0].state}, and its START is false: {slots[0].false_start}"
             yield replace(common, subject=(clause,), excerpt=self._census.excerpt(said))
 
-    def drained(self) -> Iterator[Drain]:
+    def drained(self) -> Iterator[DrainedCores]:
         for host, slots, common in self._in_row(lambda ad: ad.state == "Drained"):
             first, reason = slots[0], slots[0].drain_reason or ""
             has_jobs = any(ad.state in ("Claimed", "Preempting") for ad in self._census.by_host[host])
             began = self._by_our_clock(host, first.drain_began)
             said = self._census.excerpt(f"{first.name}@{host} is Drained/{first.activity}: {reason or 'no reason'}")
-            yield Drain(
+            yield DrainedCores(
                 **vars(replace(common, subject=(template_of(reason),), since=began or common.since, excerpt=said)),
                 reason=reason,
                 began=began,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from condortui.model.condor.ads import SlotAd
-from condortui.model.condor.idle import NEED_NO_SLOT
+from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.pool.pool import Pool
 
 _LEAST_MEMORY_MB = 128  # A startd rounds each request up to this.

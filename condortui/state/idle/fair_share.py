@@ -3,7 +3,7 @@
 from collections import Counter
 
 from condortui.model.condor.codes import Universe
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 from condortui.model.logs.kinds import Kind
 from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.obstacles import first_set, is_overdue

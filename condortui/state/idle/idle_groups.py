@@ -6,7 +6,7 @@ from condortui.model.answer import Answer
 from condortui.model.condor.ads import JobAd, SlotAd
 from condortui.model.condor.analysis import WITNESSES, Analysis, clauses_of_job
 from condortui.model.condor.expressions import references_in
-from condortui.model.condor.job import Job, job_order
+from condortui.model.jobs.job import Job, job_order
 from condortui.pool.pool import Pool
 from condortui.state.idle.matchmaking import Matchmaking
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from condortui.model.condor.ads import JobAd, SlotAd
-from condortui.model.condor.job import Job, Status
+from condortui.model.jobs.job import Job, Status
 from condortui.pool.pool import Pool
 from condortui.state.config.changes import readings_of_new_config
 from condortui.state.cores.census import Census, census_of

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from condortui.model.condor.codes import Universe
-from condortui.model.condor.idle import NEED_NO_SLOT
+from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.logs.kinds import Kind
 from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.reasons import (

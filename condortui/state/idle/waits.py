@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.analysis import SlotFit
-from condortui.model.condor.idle import NEED_NO_SLOT
+from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.pool.pool import Pool
 from condortui.state.idle import fair_share, obstacles, reasons
 from condortui.state.idle.idle_groups import IdleGroup, idle_groups

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from condortui.model.answer import Question
-from condortui.model.condor.batch import Batch, batch_of
-from condortui.model.condor.dag_files import is_dagman
-from condortui.model.condor.exits import Exit, exit_of_job, has_failed
-from condortui.model.condor.job import Job, Listing, Status
+from condortui.model.jobs.batch import Batch, batch_of
+from condortui.model.jobs.dag_files import is_dagman
+from condortui.model.jobs.exits import Exit, exit_of_job, has_failed
+from condortui.model.jobs.job import Job, Listing, Status
 from condortui.pool.pool import Pool
 from condortui.state.measured import Measured
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from condortui.model.answer import Answer, Question
-from condortui.model.condor.batch import batch_of
-from condortui.model.condor.job import Job, Status
 from condortui.model.condor.local_daemons import schedd_id
-from condortui.model.condor.progress import Progress
+from condortui.model.jobs.batch import batch_of
+from condortui.model.jobs.job import Job, Status
+from condortui.model.jobs.progress import Progress
 from condortui.pool.pool import Pool
 from condortui.state.measured import Measured
 

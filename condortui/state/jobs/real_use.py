@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from condortui.model.answer import Question
 from condortui.model.condor.codes import JobStatus
-from condortui.model.condor.job import Job, Status
-from condortui.model.condor.progress import Progress
+from condortui.model.jobs.job import Job, Status
+from condortui.model.jobs.progress import Progress
 from condortui.pool.pool import Pool
 from condortui.state.cores.census import Census, census_of
 

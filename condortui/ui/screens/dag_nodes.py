@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from condortui.model.condor.dag import Node, NodeState
+from condortui.model.jobs.dag import Node, NodeState
 from condortui.model.words import counted
 from condortui.pool.jobs.dags import Dag
 from condortui.ui.places import AtJob

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.intake import Attach
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import duration
 from condortui.pool.jobs.dags import dags_of

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from textual.app import ComposeResult
 
 from condortui.model.answer import Question
-from condortui.model.condor.job import Job, Status, job_order
 from condortui.model.finding import Finding
+from condortui.model.jobs.job import Job, Status, job_order
 from condortui.model.words import counted
 from condortui.ui.places import AtJob, AtJobs
 from condortui.ui.screens.base.view import Selection, View

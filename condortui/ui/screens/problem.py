@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from condortui.export.outline import ABOUT_CLUES, facts
-from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
+from condortui.model.jobs.job import Job
 from condortui.model.words import brief
 from condortui.ui.places import AtProblem, line_of
 from condortui.ui.screens.base.items import excerpt_item, job_item

@@ -1,9 +1,9 @@
 """How problems, jobs, slots and events look as rows. State is always a glyph and a word as well as a colour."""
 
 from condortui.model.answer import Excerpt
-from condortui.model.condor.exits import has_failed
-from condortui.model.condor.job import Job, Status
 from condortui.model.finding import Finding
+from condortui.model.jobs.exits import has_failed
+from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, duration

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from condortui.model.condor.codes import HoldCode, eviction_words, shadow_status, signal_name, starter_status
-from condortui.model.condor.job import Entry
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.address import short_name, slot_name
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind, Severity

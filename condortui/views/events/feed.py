@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
-from condortui.model.condor.job import Entry
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.pool.pool import Pool

@@ -1,6 +1,6 @@
 """The events that matter: no routine steps, and one line for each happening."""
 
-from condortui.model.condor.job import Entry
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import BOOKKEEPING, Kind, Severity, Trait
 from condortui.model.logs.log_type import Lifetime

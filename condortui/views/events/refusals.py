@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from condortui.model.condor.job import Entry
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.kinds import Kind
 from condortui.pool.pool import Pool

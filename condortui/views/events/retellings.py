@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from condortui.model.condor.job import Account, Entry
+from condortui.model.jobs.job import Account, Entry
 from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.registry import log_type_of

@@ -6,8 +6,8 @@ from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
-from condortui.model.condor.job import Account, Entry
 from condortui.model.finding import Finding
+from condortui.model.jobs.job import Account, Entry
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.pool import Pool
 from condortui.pool.store import time_key

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.codes import JobStatus, signal_name
-from condortui.model.condor.holds import why_held
-from condortui.model.condor.job import Ending, Job, Run, Status
 from condortui.model.finding import Finding
+from condortui.model.jobs.holds import why_held
+from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import hold_reason, reason_of

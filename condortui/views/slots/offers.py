@@ -5,8 +5,8 @@ A modern startd goes from Unclaimed straight to Claimed, so its own log never sh
 
 from typing import NamedTuple
 
-from condortui.model.condor.job import Entry
 from condortui.model.condor.slot_name import ONLY_SLOT, OWN_STARTD, parent_slot, startd_of
+from condortui.model.jobs.job import Entry
 from condortui.model.logs.kinds import Kind
 from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from condortui.model.condor.job import Account, Job, Run
 from condortui.model.condor.slot_name import may_be_one_slot, parent_slot
+from condortui.model.jobs.job import Account, Job, Run
 from condortui.model.logs.event import Log
 from condortui.model.logs.kinds import Kind
 from condortui.model.moments import ONE_MOMENT

@@ -3,6 +3,7 @@ import pytest
 from condortui.diagnose.detect.rules import RULES
 from condortui.model.settings import Settings, Thresholds
 from tests import outcomes, replies
+from tests.diagnose.detect.expectations.cases import CASES as OF_EXPECTATIONS
 from tests.helpers import diagnose, engine_of, error_roots, finding, kinds, prose
 from tests.samples import (
     AP,
@@ -204,6 +205,8 @@ CASES = {
     "grid-resource-down": ({"ap1/job.log": outcomes.GRID_DOWN}, {"ap1/job.log": outcomes.GRID_UP}),
     "clock-skew": (clocks("04:02:00"), clocks("04:00:20")),
 }  # fmt: skip
+for (kind, _), answers in OF_EXPECTATIONS.items():
+    CASES.setdefault(kind, tuple({"answers": some} for some in answers))
 
 
 @pytest.mark.parametrize("kind", [rule.kind for rule in RULES])

@@ -169,7 +169,7 @@ def test_a_word_of_thousands_of_domains_is_replaced(tmp_path):
 
 def test_groups_drains_and_folders_in_answers_are_replaced_and_can_still_be_read(tmp_path):
     knobs = {"GROUP_NAMES": "genomics, plasma.fusion", "GROUP_QUOTA_plasma__fusion": "4", "LIMIT_OF_carol": "2"}
-    dag = job_ad("1.0", IDLE, "09:00:00", Owner="carol", DagFolder="/data/thesis", Args="-dag /data/thesis/a.dag")
+    dag = job_ad("1.0", IDLE, "09:00:00", Owner="carol", Iwd="/data/thesis", Args="-dag /data/thesis/a.dag")
     dag |= {"Cmd": "/usr/bin/condor_dagman", "JobUniverse": 7}
     slot = slot_ad("ep1", "10:00:00", DrainReason="for Fiona", RemoteOwner="plasma.fusion.carol@quux.org")
     answers = [

@@ -159,9 +159,9 @@ def host_cut_off():
 
 @fault("advertises", "192.0.2.99", "TCP_FORWARDING_HOST", host="ep2", never="no firewall")
 def advertises_another_address():
+    """Its own daemons still reach each other, by the private network."""
     restart(
-        "ep2",
-        "STARTD.TCP_FORWARDING_HOST = 192.0.2.99\nSHARED_PORT.TCP_FORWARDING_HOST = 192.0.2.99\nPRIVATE_NETWORK_NAME = lab",
+        "ep2", "TCP_FORWARDING_HOST = 192.0.2.99\nPRIVATE_NETWORK_NAME = lab\nPRIVATE_NETWORK_INTERFACE = 192.0.2.22"
     )
     submit(2, to="ep2")
     still_idle(60)

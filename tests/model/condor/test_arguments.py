@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from condortui.model.condor.arguments import LEFT_OUT, without_arguments
+from condortui.model.jobs.arguments import LEFT_OUT, without_arguments
 from condortui.sources.unexpected import masked
 from tests.helpers import run
 

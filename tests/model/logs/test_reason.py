@@ -3,8 +3,8 @@
 import pytest
 
 from condortui.model.condor.codes import Errno
-from condortui.model.condor.holds import why_held
 from condortui.model.intake import Chunk
+from condortui.model.jobs.holds import why_held
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Direction, Side, reason_of
 from condortui.parse.logs import Parsers

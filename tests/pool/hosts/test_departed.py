@@ -8,8 +8,8 @@ from types import FunctionType, ModuleType
 import pytest
 
 from condortui.engine import Engine
-from condortui.model.condor.job import Account
 from condortui.model.intake import Chunk
+from condortui.model.jobs.job import Account
 from condortui.model.logs.address import Address
 from condortui.model.logs.event import Event, Log
 from condortui.model.settings import Caps, Settings

@@ -1,7 +1,7 @@
 import pytest
 
 from condortui.model.condor.codes import ShadowStatus
-from condortui.model.condor.job import Ending
+from condortui.model.jobs.job import Ending
 from condortui.model.logs.event import LOCAL, Event, Log, Message
 from condortui.model.logs.kinds import Kind
 from condortui.pool.jobs.outcome import how_it_exited, outcome, was_refused

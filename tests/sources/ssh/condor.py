@@ -53,7 +53,11 @@ class Condor:
         self.prints("ps", "\n".join(["1 0 0 9-00:00:00 Ss systemd", r"5 1000 1000 00:01 S odd\cname", *lines]))
 
     def pool(self, *ads):
-        self.prints("condor_status", table(collector_query().columns, ads))
+        self.prints("condor_status", table(collector_query().columns, ads), 'case "$3" in *Accounting*) exit;; esac')
 
     def queue(self, *ads):
-        self.prints("condor_q", table(queue_query().columns, ads), first='[ "$2" = -factory ] && exit')
+        self.prints(
+            "condor_q",
+            table(queue_query().columns, ads),
+            first='[ "$2" = -stream-results ] || [ "$2" = -long ] || exit 0',
+        )

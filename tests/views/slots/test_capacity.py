@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from condortui.answers.job_ads import queue_query
-from condortui.model.condor.job import Status
 from condortui.model.intake import Chunk, HostReport, Link
+from condortui.model.jobs.job import Status
 from condortui.pool.jobs.tally import Tallies
 from condortui.views.report import report
 from condortui.views.slots.board import Board

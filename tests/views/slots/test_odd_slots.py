@@ -226,7 +226,7 @@ def test_an_offline_gpu_is_not_free_when_a_child_is_newer_than_the_ad():
     ids=["by its log", "by its ad alone", "by an ad that is newer", "not once the next has started"],
 )
 def test_the_cores_of_a_stopping_startd_are_not_free(log, ad, unusable):
-    ads = [slot_ad("ep1", "09:35:00") | PARTITIONABLE | ad] if ad else []
+    ads = [slot_ad("ep1", "09:35:00" if log else TIME) | PARTITIONABLE | ad] if ad else []
     engine = answering(*said.central_manager(TIME, *ads), logs={"ep1/StartLog": log} if log else {})
     free = 0 if unusable else 4
     assert as_json(engine)["totals"]["cpus"] == {"in_use": 0, "free": free, "unusable": unusable, "total": 4}

@@ -17,7 +17,7 @@ from condortui.diagnose.link.topics import (
     Starved,
 )
 from condortui.model.condor.codes import DaemonStatus
-from condortui.model.condor.job import Ending, Job
+from condortui.model.jobs.job import Ending, Job
 from condortui.model.logs.kinds import Kind
 from condortui.pool.faults import shape
 from condortui.state.daemons.deaths import deaths

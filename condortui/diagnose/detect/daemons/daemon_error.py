@@ -20,8 +20,8 @@ from condortui.diagnose.link.topics import (
 )
 from condortui.diagnose.repairs import end_by_reconfig
 from condortui.diagnose.tell.remedies import is_down
-from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
+from condortui.model.jobs.job import Job
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.notice import Effect, Lasts

@@ -16,7 +16,7 @@ from condortui.diagnose.link.topics import DaemonDown, HostDown, Misconfigured
 from condortui.diagnose.tell.outage_words import outage_story
 from condortui.diagnose.tell.phrases import clock_time, sentences
 from condortui.diagnose.tell.who import Who
-from condortui.model.condor.job import Ending, Job
+from condortui.model.jobs.job import Ending, Job
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import listed
 from condortui.pool.hosts.host import Host

@@ -15,7 +15,7 @@ from condortui.diagnose.tell.remedies import START_HTCONDOR, is_down, release
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.condor.codes import DaemonStatus, Errno
-from condortui.model.condor.job import Ending, Job
+from condortui.model.jobs.job import Ending, Job
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import Reason, Side, reason_of

@@ -11,7 +11,7 @@ from condortui.diagnose.tell.remedies import start_or_restart
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import subsystem_of
 from condortui.model.logs.kinds import Kind

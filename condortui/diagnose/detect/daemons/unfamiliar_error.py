@@ -10,8 +10,8 @@ from condortui.diagnose.link.topics import JobStopped, JobWaits, TroubleOn
 from condortui.diagnose.repairs import end_by_reconfig
 from condortui.diagnose.tell.who import Who
 from condortui.model.condor.codes import Errno
-from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.templates import tells_why, template_of

@@ -20,7 +20,7 @@ def _mostly_fails(one: Failures, scene: Scene) -> bool:
 
 def _story(found: list[Failures], who: Who, scene: Scene) -> Story:
     one = found[-1]
-    owner, name = brief(one.batch.owner or "its owner", 40), brief(one.batch.name, 60)
+    owner = brief(one.batch.owner or "its owner", 40)
     tally = scene.pool.jobs.tallies.by_batch.get(one.batch)
     to_come = f"{counted(tally.idle, 'more job')} of it may fail in the same way." if tally and tally.idle else ""
     share = f"All {one.tried:,}" if len(one.jobs) == one.tried else f"{len(one.jobs):,} of {one.tried:,}"
@@ -33,10 +33,10 @@ def _story(found: list[Failures], who: Who, scene: Scene) -> Story:
         advice = Advice(f"Tell {owner}, who has to correct that and submit the jobs again.")
     elif one.error_file and len(one.error_file) <= _LONGEST_PATH:
         # The owner chose that path, so the file is read with the owner's rights.
-        tail = Command("runuser", f"--user={one.batch.owner}", "--", "tail", one.error_file)
+        tail = Command("runuser", "-u", one.batch.owner or "OWNER", "--", "tail", one.error_file)
         advice = Advice(f"A job's error file may say why. On {who.access_points}, run ", tail, f". Then tell {owner}.")
     return Story(
-        f"{share} jobs of {owner}'s batch {name} failed",
+        f"{share} jobs of {one.batch.words} failed",
         sentences("The program itself ended that way, and HTCondor did its part.", said or one.exit.meaning, to_come),
         advice,
         why=one.exit.words,

@@ -18,8 +18,9 @@ from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice, Command, Part
 from condortui.model.condor.start import Closure
 from condortui.model.finding import Scope
+from condortui.model.jobs.batch import Batch
 from condortui.model.words import brief, length_of_time, memory_in_words
-from condortui.state.cores.idle_cores import Drain, IdleCores, Stranded
+from condortui.state.cores.idle_cores import DrainedCores, IdleCores, Stranded
 
 _LONG_AGO = 30  # Cycles.
 _LONGEST_EVICTION = 3600  # Seconds. By default a job gets 10 minutes to leave.
@@ -32,12 +33,12 @@ def _costs_much(one: IdleCores) -> bool:
     return bool(one.jobs) and (one.part_of_the_pool > _MOST or one.is_all_they_fit)
 
 
-def _drain_is_amiss(one: Drain, scene: Scene) -> bool:
+def _drain_is_amiss(one: DrainedCores, scene: Scene) -> bool:
     ended_long_ago = one.ended is not None and scene.now - one.ended >= _LONG_AGO * scene.matchmaking.cycle
     return ended_long_ago or (_costs_much(one) and not one.is_by_defrag)
 
 
-def _drain_story(found: list[Drain], who: Who, scene: Scene) -> Story:
+def _drain_story(found: list[DrainedCores], who: Who, scene: Scene) -> Story:
     began = max((one.began or 0 for one in found), default=0)
     when = f"The drain began {length_of_time(scene.now - began)} ago, at {clock_time(began)}." if began else ""
     if all(one.ended for one in found):
@@ -98,7 +99,8 @@ def _wedged_story(found: list[IdleCores], who: Who, scene: Scene) -> Story:
 
 
 def _has_too_little_memory(one: Stranded, scene: Scene) -> bool:
-    return bool(one.jobs) and one.memory_per_core <= _FAR_LESS * (one.usual_memory_per_core or 0)
+    usual = one.usual_memory_per_core
+    return bool(one.jobs) and usual is not None and one.memory_per_core <= _FAR_LESS * usual
 
 
 def _little_memory_story(found: list[Stranded], who: Who, scene: Scene) -> Story:
@@ -139,11 +141,11 @@ def _stranded_by_a_batch(scene: Scene) -> Iterator[Stranded]:
 
 
 def _batch_story(found: list[Stranded], who: Who, scene: Scene) -> Story:
-    _, owner, name = found[0].subject
+    batch = Batch(*found[0].subject)
     return Story(
-        f"{cores_on_hosts(found, who, 'is', 'are')} stranded by {brief(owner, 40)}'s batch {brief(name, 60)}",
+        f"{cores_on_hosts(found, who, 'is', 'are')} stranded by {batch.words}",
         sentences("Its jobs ask for nearly all the memory or disk there, and for few cores.", jobs_that_wait(who)),
-        f"Ask {brief(owner, 40)} whether the jobs need that much. Each job's page shows what it really uses.",
+        "Ask its owner whether the jobs need that much. Each job's page shows what it really uses.",
         names_the_owners=True,
     )
 

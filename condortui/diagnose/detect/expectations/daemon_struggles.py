@@ -11,8 +11,8 @@ from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import JobStatus
-from condortui.model.condor.idle import NEED_NO_SLOT
 from condortui.model.condor.vitals import Vital
+from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, length_of_time
 from condortui.state.daemons.vitals import AnswerTime, Vitals, answer_times, vital_signs

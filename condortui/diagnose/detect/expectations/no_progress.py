@@ -4,8 +4,8 @@ from condortui.diagnose.detect.sign import Story
 from condortui.diagnose.tell.phrases import sentence
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.dag_files import dag_file, dagman_out
 from condortui.model.finding import Scope
+from condortui.model.jobs.dag_files import dag_file, dagman_out
 from condortui.model.words import brief, counted, length_of_time
 from condortui.state.jobs.progress import Underway
 
@@ -71,7 +71,7 @@ def _dag_story(found: list[Underway], who: Who, scene: Scene) -> Story:
         advice = "Look for a throttle such as MAXJOBS, a halt file, or a submit that fails."
     return Story(
         f"The DAG {name or who.jobs} of {who.owners} has not moved for {length_of_time(one.seconds)}",
-        "None of its jobs has been in the queue in that time.",
+        "It has had no job in the queue in that time.",
         f"Read the end of {log or 'its dagman.out'} on {who.access_points}. {advice}",
         why=why,
         names_the_owners=True,

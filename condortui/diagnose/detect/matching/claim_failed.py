@@ -23,7 +23,7 @@ from condortui.diagnose.link.topics import (
 from condortui.diagnose.tell.phrases import opening, quoted, sentences
 from condortui.diagnose.tell.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
-from condortui.model.condor.job import Ending, Job, Run
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity

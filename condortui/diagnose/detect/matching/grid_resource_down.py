@@ -8,7 +8,7 @@ from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import JobWaits
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief
 

@@ -13,9 +13,9 @@ from condortui.diagnose.tell.origin_words import added_by_submit, explained
 from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.job import Account, Job, Status
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Account, Job, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.moments import ONE_MOMENT

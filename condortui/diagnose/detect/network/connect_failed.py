@@ -6,7 +6,10 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.link.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
 from condortui.diagnose.tell.phrases import opening, sentences
+from condortui.diagnose.tell.remedies import restart
 from condortui.diagnose.tell.who import Who
+from condortui.model.advice import Advice
+from condortui.model.logs.address import parse_address
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, listed
 from condortui.pool.faults import Burst
@@ -35,6 +38,7 @@ class FailedConnect(Sign[str]):
     collectors: list[str | None]  # Those that the client failed to update in the same moment.
     caller: str | None = None  # Whose connection the shared port could not pass on.
     server: str | None = None
+    own_address: str = ""  # The server's, if the one that it advertises is another.
 
 
 class ConnectFailed(Rule[FailedConnect]):
@@ -50,7 +54,9 @@ class ConnectFailed(Rule[FailedConnect]):
         for sign in signs:
             if _is_meant_for_another_host(sign, scene):
                 sign.standing = Standing.ONLY_AS_SYMPTOM
-            if not sign.key and sign.server != sign.client and (error := _error_of_the_client(sign)):
+            is_between_hosts = not sign.key and sign.server != sign.client
+            sign.own_address = _own_address(sign, scene) if is_between_hosts else ""
+            if is_between_hosts and not sign.own_address and (error := _error_of_the_client(sign)):
                 sign.host, sign.peers, sign.incident = sign.client, [sign.server or ""], (sign.client, error)
         return signs
 
@@ -67,7 +73,7 @@ class ConnectFailed(Rule[FailedConnect]):
         yield from map(Unreachable, (sign.server, *sign.collectors))
 
     def is_unexplained(self, signs: list[FailedConnect]) -> bool:
-        return True
+        return not signs[-1].own_address
 
     def story(self, signs: list[FailedConnect], scene: Scene) -> Story:
         who, daemon = Who(signs, scene), signs[0].key
@@ -81,6 +87,18 @@ class ConnectFailed(Rule[FailedConnect]):
         server, clients = who.hosts("a peer"), who.peers("this host")
         errors = list(dict.fromkeys(brief(sign.detail, 60) for sign in signs if sign.detail))
         addresses = listed(sorted({brief(sign.address) for sign in signs}))
+        if own := signs[-1].own_address:
+            return Story(
+                f"{opening(server)} advertises {_dialled(signs[-1])}, and cannot be reached there",
+                f"Its own address is {own}. Connecting from {clients} to {addresses} failed{who.times}.",
+                Advice(
+                    f"On {server}, correct TCP_FORWARDING_HOST, or make that address forward HTCondor's port to it. "
+                    "After a change, ",
+                    restart("master"),
+                    ".",
+                ),
+                knobs=("TCP_FORWARDING_HOST", "NETWORK_INTERFACE"),
+            )
         if signs[0].host != signs[0].server:
             client, error = who.hosts("this host"), _error_of_the_client(signs[0])
             return Story(
@@ -128,6 +146,22 @@ def _is_meant_for_another_host(sign: FailedConnect, scene: Scene) -> bool:
         and sign.key in ("startd", "schedd")
         and sign.key not in scene.lives(sign.server or "").should_run
     )
+
+
+def _dialled(sign: FailedConnect) -> str:
+    address = parse_address(sign.address)
+    return address.ip if address else ""
+
+
+def _own_address(sign: FailedConnect, scene: Scene) -> str:
+    """Empty unless the server's ads give an address that is not this one. A broker's stands in on purpose."""
+    config, master = scene.config(sign.server), scene.census.masters.get(sign.server or "")
+    dialled = _dialled(sign)
+    if config is None or not dialled or config.value("CCB_ADDRESS"):
+        return ""
+    own = config.value("IPV6_ADDRESS" if ":" in dialled else "IPV4_ADDRESS")
+    is_advertised = bool(config.value("TCP_FORWARDING_HOST")) or dialled in ((master and master.address) or "")
+    return own if own != dialled and is_advertised else ""
 
 
 def _error_of_the_client(sign: FailedConnect) -> str:

@@ -11,8 +11,8 @@ from condortui.diagnose.tell.phrases import opening
 from condortui.diagnose.tell.remedies import RECONFIG, release_or_resubmit
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
+from condortui.model.jobs.job import Job
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.pool.faults import Burst

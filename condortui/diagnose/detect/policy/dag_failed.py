@@ -9,10 +9,10 @@ from condortui.diagnose.tell.phrases import quoted, sentences
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Excerpt
 from condortui.model.condor.codes import DagStatus
-from condortui.model.condor.dag import Node
-from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.dag import Node
+from condortui.model.jobs.job import Job
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief, counted, listed

@@ -7,7 +7,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign
 from condortui.diagnose.detect.troubles import run_that_was_held
 from condortui.model.condor.codes import HoldCode, JobStatus, ShadowStatus
-from condortui.model.condor.job import Job, Listing, Run, Status
+from condortui.model.jobs.job import Job, Listing, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Reason, hold_reason, reason_of

@@ -19,12 +19,12 @@ from condortui.diagnose.tell.remedies import LEAVE_IT_HELD, release, release_or_
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import HoldCode
-from condortui.model.condor.exits import exit_of_ad
-from condortui.model.condor.holds import what_to_change, why_held
-from condortui.model.condor.job import Job, Run, Status
-from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.exits import exit_of_ad
+from condortui.model.jobs.holds import what_to_change, why_held
+from condortui.model.jobs.job import Job, Run, Status
+from condortui.model.jobs.policy import Policy, policy_in
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import Reason, hold_reason, reason_of

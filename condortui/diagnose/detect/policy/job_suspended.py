@@ -8,7 +8,7 @@ from condortui.diagnose.tell.phrases import sentence
 from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.job import Job, Status
+from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 

@@ -10,9 +10,9 @@ from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
 from condortui.model.condor.expressions import references_in
-from condortui.model.condor.job import Job
-from condortui.model.condor.policy import Policy
 from condortui.model.finding import Scope
+from condortui.model.jobs.job import Job
+from condortui.model.jobs.policy import Policy
 from condortui.model.words import listed
 from condortui.pool.faults import shape
 

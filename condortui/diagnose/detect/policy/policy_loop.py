@@ -19,11 +19,11 @@ from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.remedies import stop_the_loop
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.exits import Exit, exit_of_run
-from condortui.model.condor.job import Ending, Job, Run, Status
-from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.exits import Exit, exit_of_run
+from condortui.model.jobs.job import Ending, Job, Run, Status
+from condortui.model.jobs.policy import Policy, policy_in
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Severity
 

@@ -16,10 +16,10 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.who import Who
-from condortui.model.condor.job import Ending, Job, Listing, Run, Status
-from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Ending, Job, Listing, Run, Status
+from condortui.model.jobs.policy import Policy, policy_in
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time

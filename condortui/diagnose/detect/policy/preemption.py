@@ -14,7 +14,7 @@ from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import VacateCode
-from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import reason_of

@@ -11,7 +11,7 @@ from condortui.diagnose.tell.phrases import opening, sentences
 from condortui.diagnose.tell.remedies import KEEP_JOBS_AWAY
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.jobs.job import Ending, Job, Run, Status
 
 
 class _Failure(NamedTuple):

@@ -9,7 +9,7 @@ from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import SameRun
 from condortui.diagnose.tell.phrases import sentence
 from condortui.diagnose.tell.who import Who
-from condortui.model.condor.job import Account, Ending, Job, Run
+from condortui.model.jobs.job import Account, Ending, Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.moments import ONE_MOMENT

@@ -15,9 +15,9 @@ from condortui.diagnose.tell.remedies import KEEP_JOBS_AWAY, RECONFIG, release, 
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.condor.codes import Errno
-from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Job
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Reason
 

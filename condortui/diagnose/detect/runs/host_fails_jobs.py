@@ -10,8 +10,8 @@ from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.remedies import KEEP_JOBS_AWAY
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.exits import Exit, exit_of_ad, exit_of_run
-from condortui.model.condor.job import Job, Run, Status
+from condortui.model.jobs.exits import Exit, exit_of_ad, exit_of_run
+from condortui.model.jobs.job import Job, Run, Status
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import listed, natural
 

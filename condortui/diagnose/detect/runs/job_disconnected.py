@@ -7,7 +7,7 @@ from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import HostDown, Refused, StarterDied, Unreachable
 from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.who import Who
-from condortui.model.condor.job import Job, Run
+from condortui.model.jobs.job import Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.moments import ONE_MOMENT

@@ -10,8 +10,8 @@ from condortui.diagnose.link.topics import HostDown, Refused
 from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.finding import Scope
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.kinds import Kind
 
 _AT_ONCE = 10  # No lease that was meant runs out this soon after the run began.

@@ -13,9 +13,9 @@ from condortui.diagnose.tell.remedies import DMESG, release, restart
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Signal
-from condortui.model.condor.job import Job
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Job
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind
 from condortui.state.daemons.deaths import kernel_daemon

@@ -11,9 +11,9 @@ from condortui.diagnose.tell.phrases import quoted, sentence, sentences
 from condortui.diagnose.tell.remedies import stop_the_loop
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.condor.job import Ending, Job, Run
-from condortui.model.condor.policy import Policy, policy_in
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Ending, Job, Run
+from condortui.model.jobs.policy import Policy, policy_in
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import reason_of
 from condortui.pool.faults import shape

@@ -14,9 +14,9 @@ from condortui.diagnose.tell.remedies import DMESG
 from condortui.diagnose.tell.who import ACCESS_POINT, Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno, ShadowStatus, Signal, signal_name
-from condortui.model.condor.job import Job, Run
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import brief

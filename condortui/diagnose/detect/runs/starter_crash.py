@@ -12,8 +12,8 @@ from condortui.diagnose.tell.remedies import DMESG, KEEP_JOBS_AWAY
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Signal, signal_name
-from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.moments import ONE_EVENT

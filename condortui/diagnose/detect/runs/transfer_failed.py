@@ -12,9 +12,9 @@ from condortui.diagnose.tell.remedies import release, release_or_resubmit
 from condortui.diagnose.tell.who import ACCESS_POINT, EXECUTE_HOST, Who
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno, HoldCode
-from condortui.model.condor.job import Ending, Job, Run
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
+from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Direction, Side
 from condortui.model.words import brief

@@ -13,8 +13,8 @@ from condortui.answers.reading import answer_to
 from condortui.model.answer import Answer
 from condortui.model.condor.ads import JobAd, PoolAds
 from condortui.model.condor.analysis import Analysis
-from condortui.model.condor.idle import kinds_to_analyse
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
+from condortui.model.jobs.idle import kinds_to_analyse
 from condortui.sources.ssh.asking.script import run_queries
 from condortui.sources.ssh.session import Session
 

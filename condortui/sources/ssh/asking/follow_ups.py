@@ -9,7 +9,7 @@ from condortui.answers.start import start_query
 from condortui.answers.users_files import dag_log_query, error_file_query
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.ads import JobAd, PoolAds
-from condortui.model.condor.batch import batch_name
+from condortui.model.jobs.batch import batch_name
 
 FOLLOW_UPS = (Question.DAG_LOG, Question.ERROR_FILE, Question.START)
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from condortui.answers.query import Query
 from condortui.model.answer import Reply
-from condortui.model.condor.arguments import LEFT_OUT
+from condortui.model.jobs.arguments import LEFT_OUT
 from condortui.model.settings import MIB
 from condortui.sources.secrets.secrets import clean, clean_output
 from condortui.sources.ssh.transport.connection import Connection, Pipe

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from condortui.model.condor.job import Job
 from condortui.model.finding import Finding
+from condortui.model.jobs.job import Job
 from condortui.model.logs.event import EVENT_LOG
 from condortui.model.words import brief
 from condortui.ui.places import AtJob, line_of

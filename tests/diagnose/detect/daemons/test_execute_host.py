@@ -3,7 +3,7 @@
 import pytest
 
 from condortui.model.condor.codes import HoldCode, VacateCode
-from condortui.model.condor.holds import what_to_change
+from condortui.model.jobs.holds import what_to_change
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import reason_of
 from condortui.parse.unfamiliar import suspects

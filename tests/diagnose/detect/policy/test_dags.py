@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+from getpass import getuser
 
 import pytest
 
-from condortui.answers.dag_log import MOST_BYTES, query_for
-from condortui.sources.ssh.asking.dag_logs import DagLogs
+from condortui.answers.users_files import MOST_BYTES, dag_log_query
+from condortui.sources.ssh.asking.follow_ups import FollowUps
 from tests import replies as said
 from tests.dags import dagman_ad, end, failed_node, good_node, history, start
 from tests.helpers import dated, diagnose, finding, kinds, problems, prose, snapshot
@@ -97,14 +98,14 @@ def ad_of(**more):
 @pytest.mark.parametrize(("cluster", "is_used"), [(1, True), (7, False)])
 def test_the_end_of_the_log_is_used_if_it_is_of_this_run(cluster, is_used):
     text = dated(start(cluster) + NOT_SUBMITTED + EXIT.format(1))
-    tail = said.answered("ap1", query_for(ad_of()), "10:01:01", text)
+    tail = said.answered("ap1", dag_log_query(ad_of()), "10:01:01", text)
     found = finding(diagnose({"answers": [said.history("ap1", "10:01:00", dagman_ad()), tail]}), "dag-failed")
     assert ("merge.sub" in prose(found)) is is_used
 
 
 def test_only_a_failed_dags_log_is_asked_for_and_only_once():
-    logs = DagLogs()
-    logs.note_history((ad_of(ExitCode=0), ad_of(Cmd="/bin/sleep"), ad_of(DagFolder=None), ad_of()), "")
+    logs, others = FollowUps(), ({"ExitCode": 0}, {"Cmd": "/bin/sleep"}, {"Iwd": None})
+    logs.note(said.history("ap1", "10:01:00", *(dagman_ad(**other) for other in others), dagman_ad()))
     assert [query.subject for query in logs.take()] == ["1.0"]
     assert not logs.take()
 
@@ -114,13 +115,14 @@ def test_only_the_end_of_a_regular_file_is_read_whatever_its_name(tmp_path):
     folder.mkdir()
     file = folder / "flow.dag.dagman.out"
 
-    def output():
-        script = query_for(ad_of(DagFolder=str(folder))).script
+    def output(owner=None):
+        script = dag_log_query(ad_of(Iwd=str(folder), Owner=owner or getuser())).script
         return subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True, timeout=60).stdout
 
     assert output() == ""
     file.write_text("a line\n" * MOST_BYTES)
     assert set(output().splitlines()) == {"a line"} and len(output()) <= MOST_BYTES
+    assert output(owner="nobody") == "", "a job may name a file that is not its owner's"
     file.symlink_to(file.rename(folder / "other"))
     assert output() == ""
     file.unlink()

@@ -8,7 +8,7 @@ import pytest
 from condortui import export
 from condortui.diagnose.detect.chance import chance_of_so_many
 from condortui.export.anonymize.anonymize_answers import names_in
-from condortui.model.condor.exits import Exit
+from condortui.model.jobs.exits import Exit
 from condortui.views.report import report
 from tests import replies
 from tests.helpers import diagnose, engine_of, finding, kinds, problems, prose

@@ -25,11 +25,12 @@ from tests.sources.ssh.condor import DAEMONS, Condor
 from tests.sources.ssh.helpers import both_transports, following, run_on
 
 EVERYTHING = set(map(Question, ("processes", "config", "collector", "startd", "queue", "factories", "history")))
+EVERYTHING |= {Question.VITALS, Question.PROGRESS}
 QUESTIONS_OF = {
     "ps": {Question.PROCESSES},
     "condor_config_val": {Question.CONFIG},
-    "condor_status": {Question.COLLECTOR, Question.STARTD},
-    "condor_q": {Question.QUEUE, Question.FACTORIES},
+    "condor_status": {Question.COLLECTOR, Question.STARTD, Question.VITALS},
+    "condor_q": {Question.QUEUE, Question.FACTORIES, Question.PROGRESS},
     "condor_history": {Question.HISTORY},
 }
 FAULTS = {
@@ -124,7 +125,7 @@ def test_a_login_that_is_slow_is_not_taken_for_one_with_no_shell(condor, stopwat
 
 def test_a_hung_collector_does_not_hide_the_queue_and_a_hung_schedd_is_waited_for_once(condor, stopwatch):
     condor.tool("condor_status", f'[ "$1" = -direct ] || {stopwatch.delay()}')
-    assert answered(read(condor.sshd)) == EVERYTHING - {Question.COLLECTOR}
+    assert answered(read(condor.sshd)) == EVERYTHING - {Question.COLLECTOR, Question.VITALS}
     before = condor.calls("condor_q")
     condor.restore()
     condor.tool("condor_q", stopwatch.delay())
@@ -265,7 +266,7 @@ def test_doctor_asks_each_question_once_and_says_what_it_could_not_check(condor)
     printed = run_on(condor.sshd, "ap1", "paramiko", "doctor").stdout
     assert "could not check the job history: condor_history is not installed" in printed
     assert "→ Put condor_history on the PATH" in printed and printed.count("✖") == 1
-    assert [condor.calls(tool) for tool in ("ps", "condor_status", "condor_q", "condor_history")] == [1, 2, 2, 1]
+    assert [condor.calls(tool) for tool in ("ps", "condor_status", "condor_q", "condor_history")] == [1, 3, 3, 1]
 
 
 def test_threads_do_not_undo_each_others_changes_to_a_report():

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.codes import JobStatus, Signal, signal_name
-from condortui.model.condor.job import Ending, Job, Run, Status
+from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.model.logs.kinds import Kind
 
 _CANNOT_RUN = 126
@@ -74,9 +74,9 @@ def exit_of_job(job: Job) -> Exit | None:
 
 
 def has_failed(job: Job) -> bool:
-    """Whether it ran to its end, but its program exited on a signal or with a status other than 0."""
-    how = exit_of_job(job)
-    return how is not None and how.failed
+    """Whether it ran to its end, but its program exited on a signal or with a status other than that of success."""
+    how, success = exit_of_job(job), job.listing.ad.success_code if job.listing else None
+    return how is not None and how.status != (success or 0)
 
 
 def exit_of_ad(ad: JobAd) -> Exit | None:

@@ -3,13 +3,25 @@
 from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
-from condortui.model.condor.job import Job
+from condortui.model.jobs.job import Job
+from condortui.model.words import brief
+
+_UNNAMED = "ID: "
 
 
 class Batch(NamedTuple):
     schedd: str | None
     owner: str | None
     name: str
+
+    @property
+    def words(self) -> str:
+        """As in "alice's batch sweep", or "alice's cluster 12"."""
+        cluster = self.name.removeprefix(_UNNAMED)
+        which = (
+            f"cluster {cluster}" if cluster != self.name and cluster.isdecimal() else f"batch {brief(self.name, 60)}"
+        )
+        return f"{brief(self.owner, 40)}'s {which}" if self.owner else which
 
 
 def batch_name(ad: JobAd) -> str:
@@ -23,4 +35,4 @@ def batch_of(job: Job) -> Batch:
 
 
 def _unnamed(number: str) -> str:
-    return f"ID: {number.partition('.')[0]}"
+    return _UNNAMED + number.partition(".")[0]

@@ -1,0 +1,1 @@
+"""Jobs, their batches and DAGs, and how they end."""
