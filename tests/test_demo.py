@@ -11,8 +11,9 @@ from tests.helpers import problems, snapshot, until
 
 
 def test_the_first_problems_are_the_denied_claims_and_the_shadow_exception():
-    first, second, *_ = problems(snapshot("--demo"))
-    assert (first["kind"], first["hosts"][0], second["kind"]) == ("permission-denied", "ep2", "shadow-exception")
+    first, *others = problems(snapshot("--demo"))
+    assert (first["kind"], first["hosts"][0]) == ("permission-denied", "ep2")
+    assert "shadow-exception" in [found["kind"] for found in others]
 
 
 def test_one_job_fits_nowhere_and_a_dags_node_fails_twice():

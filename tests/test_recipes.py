@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import signal
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -18,6 +19,7 @@ from tests.cli.test_watch import watching
 from tests.helpers import run, until
 
 PAGE = (Path(__file__).parent.parent / "docs/recipes.md").read_text()
+EXAMPLES = Path(__file__).parent.parent / "docs/examples"
 
 needs_jq_and_curl = pytest.mark.skipif(not (shutil.which("jq") and shutil.which("curl")), reason="needs jq and curl")
 
@@ -73,13 +75,22 @@ def test_nagios(recorded, tmp_path, pools, status, state):
     assert f"| {status} | {state} |" in PAGE
 
 
-def test_the_textfile_has_every_metric_that_the_rules_use(recorded, tmp_path):
+def test_the_textfile_has_every_metric_that_the_examples_use(recorded, tmp_path):
     configure(tmp_path, recorded("incident"))
     assert run(*arguments("crontab", tmp_path)).exit_code == 0
     metrics = (tmp_path / "condortui.prom").read_text()
-    used = set(re.findall(r"condortui_\w+", block("yaml")))
+    used = {name for example in EXAMPLES.iterdir() for name in re.findall(r"condortui_\w+", example.read_text())}
     assert used and used <= set(re.findall(r"# TYPE (\w+)", metrics))
-    assert re.search(r'^condortui_problems\{severity="error"\} [1-9]', metrics, re.MULTILINE)
+    assert re.search(r'^condortui_pool_problems\{severity="error"\} [1-9]', metrics, re.MULTILINE)
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="needs promtool")
+def test_promtool_accepts_the_rules_and_the_dashboards_queries(tmp_path):
+    panels = json.loads((EXAMPLES / "dashboard.json").read_text())["panels"]
+    rules = [{"record": "panel", "expr": target["expr"]} for panel in panels for target in panel["targets"]]
+    (queries := tmp_path / "queries.yml").write_text(json.dumps({"groups": [{"name": "dashboard", "rules": rules}]}))
+    subprocess.run(["promtool", "check", "rules", "--lint=none", EXAMPLES / "alerts.yml", queries], check=True)
+    subprocess.run(["promtool", "test", "rules", Path(__file__).with_name("fixtures") / "alerts_test.yml"], check=True)
 
 
 @needs_jq_and_curl

@@ -22,6 +22,8 @@ from condortui.views.problems.traces import Trace
 # All in seconds.
 SETTLE = 5.0  # A symptom looks like a root until its cause arrives, so every change must last this long.
 PATIENCE = 60.0  # With a host that is still being read, or has failed a question.
+CALM = 120.0  # A problem that has come back is resolved only after this long, so that it does not flap.
+_HAS_COME_BACK_WITHIN = 600.0
 WAIT_FOR_HISTORY = 30.0  # At the start, a slow host holds up the news of the others for no longer than this.
 
 
@@ -44,6 +46,7 @@ class _Told:
     carrier: Finding  # The root that it is now part of: itself, its cause, or a better telling of it.
     hosts: set[str]  # All that it has been told with. The same fault on another host may have the same id.
     witnesses: set[str] = field(default_factory=set)
+    calm_needed: float = SETTLE
     spread_since: float | None = None
     quiet_since: float | None = None
     away_since: float | None = None
@@ -61,6 +64,7 @@ class Tracker:
         self._since = since
         self._told: dict[str, _Told] = {}
         self._waiting: dict[str, _Waiting] = {}
+        self._resolved_at: dict[str, float] = {}
         self._began: float | None = None
         self._loaded_at: float | None = None
 
@@ -85,7 +89,7 @@ class Tracker:
         """Everything that is open now, in rank order, and then what we cannot see."""
         candidates = {}
         for problem in problems:
-            may_get_a_cause = self._engine.attachments.awaits(problem.root.hosts)
+            may_get_a_cause = problem.root.may_be_a_symptom or self._engine.attachments.awaits(problem.root.hosts)
             candidates[problem.root.id] = _Candidate(problem, WAIT_FOR_HISTORY if may_get_a_cause else SETTLE)
         for spot in blind_spots(self._pool, self._engine.now, self._engine.intake.can_attach, self._since()):
             candidates[spot.finding.id] = _Candidate(Problem(spot.finding, []), PATIENCE if spot.may_pass else SETTLE)
@@ -116,7 +120,8 @@ class Tracker:
                 self._waiting[key] = waiting
                 continue
             explains = tuple(other for other, told in self._told.items() if told.carrier.id == key)
-            self._told[key] = _Told(root, root.severity, root, set(root.hosts), Trace.of(root).witnesses)
+            calm = CALM if key in self._resolved_at else SETTLE
+            self._told[key] = _Told(root, root.severity, root, set(root.hosts), Trace.of(root).witnesses, calm)
             reason = ChangeReason.ALREADY_OPEN if waiting.was_there_at_start else None
             yield ProblemChange(What.OPENED, root, self._engine.now, reason, explains)
 
@@ -125,6 +130,7 @@ class Tracker:
     ) -> Iterator[ProblemChange]:
         findings = {finding.id: finding for finding in self._pool.findings}
         away = away_hosts(self._pool)
+        self._resolved_at = {key: at for key, at in self._resolved_at.items() if clock - at < _HAS_COME_BACK_WITHIN}
         for key, told in list(self._told.items()):
             if still := candidates.get(key) or candidates.get(told.carrier.id):
                 carrier: Finding | None = still.problem.root
@@ -143,10 +149,11 @@ class Tracker:
             else:
                 if told.quiet_since is None:
                     told.quiet_since = clock
-                is_over = is_last or clock - told.quiet_since >= SETTLE
+                is_over = is_last or clock - told.quiet_since >= told.calm_needed
                 reason = None if told.carrier.id == key else ChangeReason.WITH_ITS_CAUSE
             if is_over:
                 del self._told[key]
+                self._resolved_at[key] = clock
                 last = findings.get(key, told.finding)
                 resolved = replace(last, active=False, silenced=last.silenced or told.finding.silenced)
                 yield ProblemChange(What.RESOLVED, resolved, self._engine.now, reason)

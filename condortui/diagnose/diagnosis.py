@@ -15,8 +15,9 @@ from condortui.diagnose.detect.sign import AnySign, Rule
 from condortui.diagnose.link.causes import CausalTable
 from condortui.diagnose.link.groups import Groups
 from condortui.diagnose.own_faults import own_faults
-from condortui.diagnose.tell.findings import findings_of, rank
+from condortui.diagnose.tell.findings import findings_of
 from condortui.diagnose.tell.wait_words import verdicts_of_idle_jobs
+from condortui.diagnose.weigh.weights import rank
 from condortui.model.jobs.job import Ending, Job, Status
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.pool import Pool

@@ -244,6 +244,7 @@ def finding_as_json(pool: Pool, finding: Finding) -> Json:
         "severity": finding.severity,
         "confidence": finding.confidence,
         "scope": finding.scope.value,
+        "harm": finding.harm._asdict(),
         "caused_by": finding.caused_by,
         "active": finding.active,
         "silenced": finding.silenced,

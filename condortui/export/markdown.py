@@ -38,12 +38,15 @@ def _blocks(report: Report) -> Iterator[str]:
     if report.changes:
         yield f"## {changes.heading(report.changes)}"
         yield _bullets(changes.lines(report.changes, labels))
-    problems = report.problems
+    problems = report.main_problems
     yield "## Problems" if problems else outline.all_clear(report)
     for problem in problems[: outline.MOST_PROBLEMS]:
         yield from _problem(report, problem)
     if len(problems) > outline.MOST_PROBLEMS:
         yield outline.more(len(problems) - outline.MOST_PROBLEMS, "problem")
+    if trifles := outline.trifle_lines(report):
+        yield f"## {outline.ABOUT_TRIFLES}"
+        yield _bullets(trifles)
     yield "## Pool"
     yield _bullets([*outline.totals(report), *(f"Note: {note}" for note in report.notes)])
     lines = list(tables.table_lines(report))

@@ -23,8 +23,11 @@ from condortui.views.unchecked import has_answers
 MOST_PROBLEMS = 20
 MOST_EVIDENCE = 3
 MOST_TIMELINE_ROWS = 300
+ABOUT_TRIFLES = "Also seen, and in need of nothing"
 ABOUT_CLUES = "Seen nearby, and may be unrelated:"
 
+_MOST_TRIFLES = 5
+_LONGEST_TRIFLE = 96
 _MOST_JOBS_NAMED = 5
 _MOST_DAEMONS_NAMED = 8
 _MOST_HOSTS_NAMED = 6
@@ -99,8 +102,16 @@ def title(finding: Finding) -> str:
     return f"Silenced: {finding.summary}" if finding.silenced else finding.summary
 
 
+def trifle_lines(report: Report) -> list[str]:
+    trifles = report.trifles
+    lines = [brief(title(problem.root), _LONGEST_TRIFLE) for problem in trifles[:_MOST_TRIFLES]]
+    return [*lines, more(len(trifles) - _MOST_TRIFLES, "finding")] if len(trifles) > _MOST_TRIFLES else lines
+
+
 def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
     parts = [finding.kind, finding.severity, "active" if finding.active else "resolved"]
+    if finding.harm.words:
+        parts.append(f"harms {finding.harm.words}")
     if finding.confidence == "inferred":
         parts.append("inferred")
     if finding.count > 1:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from condortui.model.condor.vitals import Vital
+from condortui.model.finding import Finding, Harm, Scope
 from condortui.model.jobs.job import Status
 from condortui.model.logs.kinds import Severity
 from condortui.pool.hosts.host import HostStatus
@@ -65,6 +66,13 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     by_severity = {str(severity): len(report.active(severity)) for severity in Severity}
     yield _by_one_label("problems", "Active root causes that are not silenced.", "severity", by_severity)
 
+    roots = [root for severity in Severity for root in report.active(severity)]
+    of_the_pool = Counter(root.severity for root in roots if root.scope is Scope.POOL)
+    by_severity = {str(severity): of_the_pool[severity] for severity in Severity}
+    yield _by_one_label("pool_problems", "Those of them that the admin must act on.", "severity", by_severity)
+    yield _harm_gauge("cores", roots, lambda harm: harm.cores)
+    yield _harm_gauge("jobs", roots, lambda harm: harm.jobs)
+
     silenced = {str(severity): len(report.silenced(severity)) for severity in Severity}
     yield _by_one_label("problems_silenced", "Active root causes that are silenced.", "severity", silenced)
 
@@ -98,6 +106,14 @@ def _gauges(report: Report) -> Iterator[_Gauge]:
     yield from _vital_gauges(report)
 
     yield _Gauge("snapshot_timestamp_seconds", "The moment that this file describes.", (), {(): report.now})
+
+
+def _harm_gauge(noun: str, roots: list[Finding], figure: Callable[[Harm], int | None]) -> _Gauge:
+    sums: Counter[tuple[str, ...]] = Counter()
+    for root in roots:
+        if harmed := figure(root.harm):
+            sums[root.kind, root.scope] += harmed
+    return _Gauge(f"harmed_{noun}", f"The {noun} that active root causes cost now.", ("kind", "scope"), dict(sums))
 
 
 def _pool_gauges(resources: Resources | None) -> Iterator[_Gauge]:

@@ -50,13 +50,17 @@ def _lines(report: Report) -> Iterator[str]:
         yield ""
         yield changes.heading(report.changes)
         yield from (f"  {line}" for line in changes.lines(report.changes, labels))
-    problems = report.problems
+    problems = report.main_problems
     yield ""
     yield "Problems" if problems else outline.all_clear(report)
     for problem in problems[: outline.MOST_PROBLEMS]:
         yield from _problem(report, problem)
     if len(problems) > outline.MOST_PROBLEMS:
         yield outline.more(len(problems) - outline.MOST_PROBLEMS, "problem")
+    if trifles := outline.trifle_lines(report):
+        yield ""
+        yield f"{outline.ABOUT_TRIFLES}:"
+        yield from (f"  {line}" for line in trifles)
     if not report.one_job:
         yield ""
         yield from outline.totals(report)

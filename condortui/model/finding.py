@@ -10,6 +10,7 @@ from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
+from condortui.model.words import counted
 
 
 class Scope(StrEnum):
@@ -17,6 +18,30 @@ class Scope(StrEnum):
 
     POOL = "pool"  # The admin.
     JOB = "job"  # The job's owner.
+
+
+class Harm(NamedTuple):
+    """What a finding costs now, with all that it led to. None is unknown."""
+
+    cores: int | None = None
+    jobs: int | None = None
+    users: int | None = None
+
+    @property
+    def words(self) -> str:
+        """As in "8 cores and 105 jobs of 3 users". Empty if it costs nothing that we know of."""
+        cores = counted(self.cores, "core") if self.cores else ""
+        jobs = counted(self.jobs, "job") if self.jobs else ""
+        users = f" of {self.users:,} users" if self.users and self.users > 1 else ""
+        return " and ".join(filter(None, (cores, jobs))) + users
+
+    @property
+    def chief_words(self) -> str:
+        """Only the greater of the two, where there is little room."""
+        return (Harm(cores=self.cores) if (self.cores or 0) > (self.jobs or 0) else Harm(jobs=self.jobs)).words
+
+
+UNKNOWN_HARM = Harm()
 
 
 class Downtime(NamedTuple):
@@ -59,6 +84,8 @@ class Finding:
     identity: Identity | None = None  # What its id is made from. The warnings of `watch` alone have none.
     clues: tuple[str, ...] = ()  # What happened nearby, and may be unrelated. Each is a sentence.
     downtimes: tuple[Downtime, ...] = ()  # Those that are over.
+    harm: Harm = UNKNOWN_HARM
+    may_be_a_symptom: bool = False  # It cannot say why, and a cause that is yet to be read may take its place.
 
 
 def families(findings: list[Finding]) -> list[list[Finding]]:

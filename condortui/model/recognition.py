@@ -36,6 +36,7 @@ _REWORDED = {  # How the last release without identities put it, and how it is p
     r"The master on (.+) has not started a (\w+)": r"The \2 on \1 is not running: the master has not started it",
     r"The collector (on .+ was stopped on purpose), with its master": r"HTCondor \1",
     r"The negotiator on .+ was stopped": r"\g<0> on purpose",
+    r"(.+) sits? idle: START on .+ is false": r"2 cores on \1 take no jobs: START is false",
     r"(.+) started on (.+) with no recorded end on (.+)": r"\1 started again on \2, with no recorded end of run on \3",
 }
 

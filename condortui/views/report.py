@@ -15,14 +15,14 @@ from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
 from condortui.views.problems.comparison import PoolChanges, open_problems
-from condortui.views.problems.problems import Problem, is_wrong_now, problems
+from condortui.views.problems.problems import Problem, is_a_trifle, is_wrong_now, problems
 from condortui.views.problems.verdicts import blames
 from condortui.views.slots.board import Board
 from condortui.views.slots.capacity import Capacity
 from condortui.views.slots.figures import HostFigures
 from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import ALWAYS, Window, full_time
-from condortui.views.unchecked import never_asked_notes
+from condortui.views.unchecked import has_answers, never_asked_notes
 from condortui.views.unfollowed import Unfollowed, listed_note, unfollowed
 from condortui.views.vitals import vitals_by_host
 from condortui.views.work import UserWork, work_of_users
@@ -74,6 +74,21 @@ class Report:
     @property
     def problems(self) -> list[Problem]:
         return problems(self.findings)
+
+    @cached_property
+    def main_problems(self) -> list[Problem]:
+        """Those that are told in full. Whoever reads saved logs asks what happened, even if it is over."""
+        if self.one_job:
+            return self.problems
+        if has_answers(self.pool):
+            return [problem for problem in self.problems if not is_a_trifle(problem.root)]
+        return [problem for problem in self.problems if problem.root.severity is not Severity.INFO] or self.problems
+
+    @property
+    def trifles(self) -> list[Problem]:
+        """The others, which are kept out of the way."""
+        main = {problem.root.id for problem in self.main_problems}
+        return [problem for problem in self.problems if problem.root.id not in main]
 
     @property
     def the_job(self) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from condortui.alerts.change import as_text
-from condortui.alerts.tracker import PATIENCE, WAIT_FOR_HISTORY
+from condortui.alerts.tracker import CALM, PATIENCE, WAIT_FOR_HISTORY
 from condortui.answers.job_ads import queue_query
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Scope
@@ -40,6 +40,22 @@ def test_a_problem_is_resolved_once_and_can_open_again(stage, afterwards):
     assert (change.what, change.finding.id, change.finding.active) == ("resolved", "A", False)
     stage.show(found("A"))
     assert stage.told() == ["opened A"]
+
+
+def test_a_problem_that_has_come_back_does_not_flap(stage):
+    told = []
+    for findings in ([], [found("A")]) * 4:
+        stage.show(*findings)
+        told += stage.told(30)
+    assert told == ["resolved A", "opened A"]
+    stage.show()
+    assert stage.told(CALM + 2) == ["resolved A"]
+
+
+def test_a_problem_that_cannot_say_why_waits_for_its_cause(stage):
+    stage.show(found("A"), found("S", "claim-failed", "ap1", may_be_a_symptom=True))
+    assert stage.told(WAIT_FOR_HISTORY - 2) == []
+    assert stage.told(4) == ["opened S"]
 
 
 def test_a_problem_that_blinks_is_not_resolved(stage):

@@ -61,7 +61,7 @@ def test_a_daemon_with_a_users_credential_is_a_problem_but_gets_no_ready_line():
     complaint = '10:00:00 SECMAN: FAILED: Received "DENIED" from server for user alice@pool.test using method IDTOKENS.'
     told = refused("alice@pool.test", "UPDATE_STARTD_AD", "ADVERTISE_STARTD", **{"ap1/StartLog": complaint})
     found = finding(told, "permission-denied")
-    assert found["severity"] == "error" and "with the line" not in found["advice"]
+    assert found["severity"] == "warning" and "with the line" not in found["advice"]
 
 
 def test_a_daemon_that_may_not_drain_is_a_problem_but_gets_no_ready_line():

@@ -59,6 +59,7 @@ def test_any_other_difference_makes_another_problem(old, new):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
+        ("ep2 sits idle: START on ep2 is false", "4 cores on ep2 take no jobs: START is false"),
         ("The startd on ep2 no longer runs: DAEMON_LIST leaves it out", "ep2 runs no startd: DAEMON_LIST lacks STARTD"),
         ("The collector on ap1 is not in DAEMON_LIST", "ap1 runs no collector: DAEMON_LIST lacks COLLECTOR"),
         (

@@ -74,7 +74,7 @@ async def test_the_counts_fit_beside_a_host_that_is_not_seen():
 
 
 async def test_a_problem_that_comes_and_goes_unseen_raises_one_notice_and_is_not_lost():
-    engine = engine_of({"ep1/StartLog": changes(0, 1)})
+    engine = engine_of({"ep1/StartLog": changes(0, 1), "answers": [said.processes("ap1", "10:00:00", "master")]})
     async with console(engine) as ui:
         say(engine, f"11:00:00 {DENIAL}x")
         (finding,) = engine.pool.findings

@@ -1,6 +1,6 @@
 """The questions that rules ask of the pool. Answers are kept for one pass."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import pairwise
@@ -8,9 +8,10 @@ from math import inf
 
 from condortui.diagnose.detect.expectations.patience import Patience
 from condortui.diagnose.detect.job_scene import JobScene
+from condortui.model.answer import Question
 from condortui.model.condor.slot_name import without_startd
 from condortui.model.intake import Link
-from condortui.model.jobs.job import Job
+from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import file_of
 from condortui.model.logs.kinds import Kind
@@ -181,6 +182,20 @@ class Scene(JobScene):
     @cached_property
     def census(self) -> Census:
         return census_of(self.pool)
+
+    @cached_property
+    def can_measure(self) -> bool:
+        """Whether any schedd has listed its queue."""
+        return any(host.answers.to(Question.QUEUE) for host in self.pool.visited.values())
+
+    @cached_property
+    def queued_at(self) -> dict[str | None, list[Job]]:
+        """The jobs that wait or run, by the host of their schedd."""
+        jobs = defaultdict(list)
+        for job in self.pool.jobs.by_id.values():
+            if not job.is_finished and job.status is not Status.HELD:
+                jobs[job.schedd].append(job)
+        return dict(jobs)
 
     @cached_property
     def sampled_at(self) -> float | None:

@@ -148,6 +148,14 @@ class Rule(Generic[OwnSign]):
     def scope(self, signs: list[OwnSign]) -> Scope:
         return Scope.POOL
 
+    def can_be_a_race(self, sign: OwnSign) -> bool:
+        """Whether healthy pools have such a sign now and then. They lose a run now and then too, by any rule."""
+        return False
+
+    def is_a_policy(self, signs: list[OwnSign]) -> bool:
+        """Whether it is the site's policy at work. Then it is the admin's only if it strikes many jobs."""
+        return False
+
     def verdict(self, signs: list[OwnSign], scene: Scene) -> str | None:
         """The cause as one of its jobs met it, such as "it ran out of memory". None if the summary will do."""
         return None

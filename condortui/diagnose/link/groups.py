@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from math import inf
 from typing import Any
@@ -53,6 +54,12 @@ class Group:
     @property
     def is_planned(self) -> bool:
         return self.signs[0].is_planned
+
+    @cached_property
+    def severity(self) -> Severity:
+        """By its lines: a root is as severe as its worst symptom. Ask only once all signs are placed."""
+        beneath = () if self.is_planned else (child.severity for child in self.children)
+        return min({*(sign.severity for sign in self.signs), *beneath}, key=lambda severity: severity.rank)
 
     @property
     def root_scope(self) -> Scope:

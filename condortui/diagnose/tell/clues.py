@@ -14,6 +14,7 @@ from condortui.diagnose.tell.remedies import release
 from condortui.diagnose.tell.suspects import Inquiry, Suspect, complaint_of
 from condortui.diagnose.tell.ties import has_value_in, knobs_in
 from condortui.diagnose.tell.who import Who
+from condortui.diagnose.weigh.weights import Weight
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno
 from condortui.model.finding import Scope
@@ -30,26 +31,31 @@ _IN_A_SENTENCE = 300
 _MOST_PROSE = 900  # Characters of summary, cause and advice together. More is no longer a diagnosis.
 
 
-class Weighed(NamedTuple):
+class Told(NamedTuple):
     story: Story
     clues: tuple[str, ...] = ()
     line: Event | None = None  # The one that joined the story, and so is evidence.
     blames_config: bool = False
 
 
-def weigh(story: Story, root: Group, scene: Scene) -> Weighed:
+def with_clues(story: Story, root: Group, weight: Weight, scene: Scene) -> Told:
     signs, near = root.signs, lines_near(root, scene)
     is_harmless = root.is_planned or all(sign.severity is Severity.INFO or sign.downtime for sign in signs)
+    is_harmless = is_harmless or weight.severity is Severity.INFO
     story, line = _with_a_line(story, root, near, scene)
     clues = [_as_a_clue(one, scene) for one in _untold(near, line, root)[:_LINES_AS_CLUES]]
     if is_harmless:
-        return Weighed(story, tuple(clues), line)
+        return Told(story, tuple(clues), line)
 
     last_words = line.body if line else ""
     lines = "\n".join(
         [signs[-1].detail, last_words, *(one.body for sign in (signs[0], signs[-1]) for one in sign.evidence)]
     )
-    inquiry = Inquiry(root, story, lines, scene)
+    if is_everyones := weight.scope is Scope.POOL and root.rule.scope(signs) is Scope.JOB:
+        owners = Who(signs, scene).owners
+        story = story._replace(names_the_owners=True)
+        story = _with_cause(story, f"The same failure strikes {owners}, so it is probably no mistake of theirs.")
+    inquiry = Inquiry(root, story, lines, weight.scope, scene)
     is_unexplained = root.rule.is_unexplained(signs)
     if culprits := inquiry.culprits(is_explained_by_a_line=bool(line)):
         story = _with_culprits(story, culprits, inquiry, root, scene)
@@ -57,7 +63,7 @@ def weigh(story: Story, root: Group, scene: Scene) -> Weighed:
         mentioned = (Advice(" ", set_in(one, scene)) for one in inquiry.mentioned()[:1])
         story = _fitting(story._replace(advice=Advice(story.advice, *mentioned)), story)
     story = story._replace(knobs=(*story.knobs, *knobs_in(lines if is_unexplained else last_words)))
-    if is_unexplained and (config := scene.config(signs[0].host)):
+    if (is_unexplained or is_everyones) and (config := scene.config(signs[0].host)):
         with_values = [one for one in config.set_in_files() if has_value_in(one, lines) and "/" in one.value]
         with_values.sort(key=lambda setting: -len(setting.value))
         story = story._replace(knobs=(*story.knobs, *(setting.knob for setting in with_values[:1])))
@@ -65,7 +71,7 @@ def weigh(story: Story, root: Group, scene: Scene) -> Weighed:
             story = _with_cause(story, *complaint_of(signs[0].host, scene))
         elif signs[-1].is_current:
             clues += complaint_of(signs[0].host, scene)
-    return Weighed(story, (*clues, *inquiry.clues(culprits)), line, bool(culprits))
+    return Told(story, (*clues, *inquiry.clues(culprits)), line, bool(culprits))
 
 
 def _with_a_line(story: Story, root: Group, near: list[Nearby], scene: Scene) -> tuple[Story, Event | None]:

@@ -1,26 +1,25 @@
-"""Turns groups of signs into findings, and ranks them."""
+"""Turns groups of signs into findings."""
 
 from collections import defaultdict
 from collections.abc import Generator, Iterable
-from dataclasses import replace
 from itertools import chain
 from posixpath import basename
 from typing import Any
 
 from condortui.diagnose.detect.scene import Scene
-from condortui.diagnose.detect.sign import AnySign, Rule, Story, Vagueness, jobs_by_id
+from condortui.diagnose.detect.sign import AnySign, Rule, Story, jobs_by_id
 from condortui.diagnose.link.groups import Group
 from condortui.diagnose.tell.ce_advice import with_ce_commands
-from condortui.diagnose.tell.clues import Weighed, weigh
+from condortui.diagnose.tell.clues import Told, with_clues
 from condortui.diagnose.tell.knobs import with_config
 from condortui.diagnose.tell.phrases import mid_sentence, sentences
 from condortui.diagnose.tell.ties import knobs_in
+from condortui.diagnose.weigh.weights import Weights, weights_of
 from condortui.model.advice import Advice
 from condortui.model.finding import Finding, Scope
 from condortui.model.jobs.dag_files import dag_file
 from condortui.model.jobs.job import Job, job_order
 from condortui.model.logs.event import UNDATED, Event
-from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, listed, natural, without_backticks
 
 _EARLY_SIGNS = 4
@@ -29,30 +28,29 @@ _LATE_LINES = 3
 _ANSWERS = 4
 
 
-def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generator[None, None, list[Finding]]:
-    """The group's own finding, and then those beneath it. What follows from something planned is excused.
+def findings_of(root: Group, scene: Scene) -> Generator[None, None, list[Finding]]:
+    """The root's own finding, and then those beneath it.
 
     It yields between its passes over the signs, of which there may be 100,000.
     """
-    signs, rule = group.signs, group.rule
+    weights = yield from weights_of(root, scene)
+    told = with_clues(_with_aftermath(_story_of(root, scene), root, scene), root, weights[root], scene)
+    if told.blames_config and weights[root].scope is Scope.JOB:
+        weights = yield from weights_of(root, scene, Scope.POOL)
+    return (yield from _findings(root, told, weights, scene))
+
+
+def _story_of(group: Group, scene: Scene) -> Story:
+    story = group.rule.story(group.signs, scene)
+    return story._replace(knobs=(*story.knobs, *knobs_in(group.signs[-1].detail)))  # Stories quote that.
+
+
+def _findings(group: Group, told: Told, weights: Weights, scene: Scene) -> Generator[None, None, list[Finding]]:
+    signs, rule, weight = group.signs, group.rule, weights[group]
     beneath: list[Finding] = []
     for child in group.children:
-        beneath += yield from findings_of(child, scene, is_excused or group.is_planned)
-    severities = {sign.severity for sign in signs} | {finding.severity for finding in beneath}
+        beneath += yield from _findings(child, Told(_story_of(child, scene)), weights, scene)
     own_jobs = jobs_by_id(signs)
-    yield
-    is_a_jobs = rule.scope(signs) is Scope.JOB
-    # A job's own fault goes with its jobs, whatever it made a host look like.
-    has_gone = is_a_jobs and bool(own_jobs) and all(job.is_finished for job in own_jobs.values())
-    blocks_work = not has_gone and any(one.active and one.severity is Severity.ERROR for one in beneath)
-    rule_of = {symptom.id: symptom.rule for symptom in group.descendants()}
-    if is_a_jobs:
-        # The job has left the queue, but its owner still has to correct it before the DAG can go on.
-        blocks_work = blocks_work or any(one.active and rule_of[one.id].is_about_a_dag for one in beneath)
-    is_active = blocks_work or not all(_is_resolved(sign, rule, scene) for sign in reversed(signs))
-    if not is_active:
-        # Lines that belong to an incident are resolved with it.
-        beneath = [replace(one, active=False) if has_gone or rule_of[one.id].is_only_a_line else one for one in beneath]
     yield
     jobs = sorted(dict.fromkeys(chain(own_jobs, *(finding.jobs for finding in beneath))), key=job_order)
     yield
@@ -62,18 +60,15 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
         peers = sorted({job.schedd for job in own_jobs.values() if job.schedd}, key=natural)
     times = _times(signs, beneath)
     yield
-    story = rule.story(signs, scene)
-    story = story._replace(knobs=(*story.knobs, *knobs_in(signs[-1].detail)))  # Stories quote that.
-    yield
-    weighed = Weighed(story) if group.parent else weigh(_with_aftermath(story, group, scene), group, scene)
-    story, scope = weighed.story, Scope.POOL if weighed.blames_config else rule.scope(signs)
+    story = told.story
     if story.is_a_mystery:
         story = story._replace(cause=sentences(story.cause, "No line says why."))
+    is_a_jobs = Scope.JOB in (weight.scope, rule.scope(signs))
     if group.parent is None and is_a_jobs and not story.names_the_owners:
         story = _with_owners(story, signs)
     if group.parent is None and not rule.is_about_a_dag:
         story = _with_nodes(story, own_jobs.values(), scene)
-    story, config = with_config(story, faulty, None if is_active else signs[-1].last, scene)
+    story, config = with_config(story, faulty, None if weight.is_active else signs[-1].last, scene)
     yield
     advice = with_ce_commands(story.advice, signs)
     yield
@@ -81,10 +76,10 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
         id=group.id,
         kind=rule.kind,
         identity=group.identity,
-        severity=Severity.INFO if is_excused else min(severities, key=lambda severity: severity.rank),
+        severity=weight.severity,
         confidence="inferred" if all(sign.inferred for sign in signs) else "seen",
         caused_by=group.parent.id if group.parent else None,
-        active=is_active and not is_excused,
+        active=weight.is_active,
         count=max(1, sum(sign.count for sign in signs)),
         first_seen=min(times, default=None),
         last_seen=max(times, default=None),
@@ -93,14 +88,16 @@ def findings_of(group: Group, scene: Scene, is_excused: bool = False) -> Generat
         advice=advice,
         hosts=tuple(dict.fromkeys(faulty + peers)),
         jobs=tuple(jobs),
-        evidence=_evidence(signs, weighed.line, scene),
+        evidence=_evidence(signs, told.line, scene),
         tally=rule.tally(signs),
         led_to=_led_to(group),
         verdict=without_backticks(rule.verdict(signs, scene) or mid_sentence(story.summary)),
         answers=tuple(dict.fromkeys(excerpt for sign in signs[-_ANSWERS:] for excerpt in sign.answers))[-_ANSWERS:],
         config=config,
-        scope=scope,
-        clues=tuple(map(without_backticks, weighed.clues)),
+        scope=weight.scope,
+        harm=weight.harm,
+        may_be_a_symptom=scene.can_measure and rule.is_unexplained(signs) and not (told.line or told.blames_config),
+        clues=tuple(map(without_backticks, told.clues)),
         downtimes=tuple(dict.fromkeys(sign.downtime for sign in signs if sign.downtime)),
     )
     return [finding, *beneath]
@@ -138,29 +135,6 @@ def _with_nodes(story: Story, jobs: Iterable[Job], scene: Scene) -> Story:
     name = f"The DAG {brief(basename(file), 60)}" if file else "A DAG"
     which = f"node{'s' if len(nodes[dag]) > 1 else ''} {listed(sorted(nodes[dag], key=natural))}"
     return story._replace(cause=sentences(story.cause, f"{name} waits for its {which}."))
-
-
-def _is_resolved(sign: AnySign, rule: Rule[Any], scene: Scene) -> bool:
-    return rule.mended(sign, scene) or (not sign.is_current and scene.has_lapsed(sign.host, sign.last))
-
-
-def rank(group: Group, root: Finding) -> tuple[bool, bool, int, bool, bool, int, int, str]:
-    """What is wrong now comes first. Then the more severe, the admin's before a user's, and what affects more work.
-
-    What may be the symptom of anything else, such as "no slot matches" with no reason, comes after every other problem.
-    """
-    needs_action = root.active and root.severity is not Severity.INFO
-    vagueness = group.rule.vagueness(group.signs)
-    return (
-        not needs_action,
-        vagueness is Vagueness.BARE_SYMPTOM,
-        root.severity.rank,
-        vagueness is Vagueness.UNFAMILIAR,
-        root.scope is Scope.JOB,
-        -len(root.jobs),
-        -root.count,
-        root.id,
-    )
 
 
 def _times(signs: list[AnySign], beneath: list[Finding]) -> list[float]:

@@ -48,7 +48,9 @@ def lines_near(root: Group, scene: Scene) -> list[Nearby]:
         is_just_above = any(_is_just_above(line, one) for one in own)
         is_of_the_failing = line.log.host in faulty and (not failing or line.log.daemon in failing)
         is_its_own = is_just_above or (is_of_the_failing and _is_a_last_word(line, root.signs, scene))
-        is_tied = _place(line) in of_its_jobs or (is_its_own and not _was_logged_all_along(line, scene))
+        is_tied = _place(line) in of_its_jobs or (
+            is_its_own and not _was_logged_all_along(line, scene.time(line), scene)
+        )
         return Nearby(line, is_tied, is_just_above)
 
     def how_late_and_vague(one: Nearby) -> tuple[bool, bool, bool, bool, float, int]:
@@ -58,7 +60,9 @@ def lines_near(root: Group, scene: Scene) -> list[Nearby]:
         is_elsewhere = line.log.host not in faulty
         return not one.is_tied, not has_errno, is_elsewhere, not tells_why(line.body), scene.time(line), line.seq
 
-    return sorted(map(weighed, lines), key=how_late_and_vague)
+    began = root.signs[0].first
+    near = (one for one in map(weighed, lines) if one.is_tied or not _was_logged_all_along(one.line, began, scene))
+    return sorted(near, key=how_late_and_vague)
 
 
 def _failing_daemons(root: Group, scene: Scene) -> set[str]:
@@ -100,9 +104,9 @@ def _is_a_last_word(line: Event, signs: list[AnySign], scene: Scene) -> bool:
     return not did_its_work(line.log.host, at - _AFTER, began, scene)
 
 
-def _was_logged_all_along(line: Event, scene: Scene) -> bool:
-    """Whether its daemon had said the same before, and its host went on working."""
-    template, at = template_of(line.body), scene.time(line)
+def _was_logged_all_along(line: Event, at: float, scene: Scene) -> bool:
+    """Whether its daemon had said the same well before that time, and its host went on working."""
+    template = template_of(line.body)
     firsts = (burst.first for burst in scene.faults.of(line.kind) if burst.first.log is line.log)
     earliest = min((scene.time(first) for first in firsts if template_of(first.body) == template), default=at)
     return earliest < at - _BEFORE and did_its_work(line.log.host, earliest, at, scene)

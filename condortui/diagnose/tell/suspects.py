@@ -51,10 +51,11 @@ class Suspect(NamedTuple):
 class Inquiry:
     """The suspects for one problem. `lines` are HTCondor's own words about it."""
 
-    def __init__(self, root: Group, story: Story, lines: str, scene: Scene) -> None:
+    def __init__(self, root: Group, story: Story, lines: str, scope: Scope, scene: Scene) -> None:
         self._signs, self._kind, self._story, self._lines, self._scene = root.signs, root.rule.kind, story, lines, scene
         self._began = root.signs[0].first
-        self._is_the_pools = root.rule.scope(root.signs) is Scope.POOL
+        self._is_the_pools = scope is Scope.POOL
+        self._is_everyones = self._is_the_pools and root.rule.scope(root.signs) is Scope.JOB
         self._is_unexplained = self._is_the_pools and root.rule.is_unexplained(root.signs)
         self._failing = list(dict.fromkeys(sign.host for sign in root.signs if sign.host))
         self._faulty = _with_config(self._failing, scene)
@@ -62,10 +63,14 @@ class Inquiry:
         self._suspects = sorted(self._find(), key=lambda one: -ties.shared_words(one.setting, lines))
 
     def culprits(self, is_explained_by_a_line: bool) -> list[Suspect]:
-        """Those with the strongest tie to the fault. Where the story says why, a knob has to govern what failed."""
+        """Those with the strongest tie to the fault. Where the story says why, a knob has to govern what failed.
+
+        Of a mistake that several users seem to have made, it is enough that the lines have its value.
+        """
         tied = self._ties
         if not self._is_unexplained:
-            return [one for tie, one in tied if tie is Tie.GOVERNS][:_KNOBS_NAMED]
+            enough = Tie.NAMED if self._is_everyones else Tie.GOVERNS
+            return [one for tie, one in tied if tie >= enough][:_KNOBS_NAMED]
         strongest = max((tie for tie, _ in tied), default=Tie.NONE)
         if strongest < (Tie.SAME_SUBJECT if is_explained_by_a_line else Tie.NOTHING_WORKED_SINCE):
             return []

@@ -28,7 +28,9 @@ _JOBS_SETTING = r"""
     USER_JOB_WRAPPER | \w*JOB_\w*ENVIRONMENT | \w*EXECUTE | MOUNT_\w+ | \w*CHROOT | \w*HOOK_\w+ | \w*CGROUP\w*
     | (SINGULARITY|DOCKER|CONTAINER|LVM|STARTER_RLIMIT)\w* | \w*_NAMESPACES | STARTER | JOB_TRANSFORM_\w+
 """
-_RUN_FAILS = "exec-failed black-hole host-fails-jobs restart-loop starter-crash shadow-exception job-disconnected"
+_RUN_FAILS = (
+    "exec-failed black-hole host-fails-jobs batch-fails restart-loop starter-crash shadow-exception job-disconnected"
+)
 _FILE_FAILS = "job-held exec-failed transfer-failed"
 _NOT_REACHED = "collector-unreachable host-missing no-negotiator connect-failed claim-failed match-timeout"
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from posixpath import basename
 
 from condortui.model.answer import Question
@@ -29,14 +30,60 @@ class Failures(Measured):
     last_lines: str  # Of that file. Empty if this login may not read it.
 
 
-def failing_batches(pool: Pool, troubled: Iterable[Job]) -> Iterator[Failures]:
-    """Only of jobs that a schedd listed. A DAG's nodes are left to their DAG, which may try them again."""
+@dataclass(frozen=True, kw_only=True)
+class SharedFailure(Measured):
+    """One execute host's part of the jobs of several users that end in the same way."""
+
+    exit: Exit
+    failed: int  # In the whole pool, as is the next.
+    ended: int  # Since the first of them did.
+    has_recovered: bool
+    error_file: str | None
+    last_lines: str
+
+
+def failed_lately(pool: Pool, troubled: Iterable[Job]) -> list[Job]:
+    """Only jobs that a schedd listed. A DAG's nodes are left to their DAG, which may try them again."""
+    since = pool.now - pool.settings.thresholds.linger_seconds
+    plain = (job for job in troubled if job.listing and not job.dagman_id and not is_dagman(job.listing.ad))
+    failed = (job for job in plain if _listing(job).since > since and has_failed(job))
+    return sorted(failed, key=lambda job: (_listing(job).since, job.id))
+
+
+def shared_failures(pool: Pool, failed: list[Job]) -> Iterator[SharedFailure]:
+    by_exit: defaultdict[Exit, list[Job]] = defaultdict(list)
+    for job in failed:
+        by_exit[exit_of_job(job) or Exit()].append(job)
+    for how, jobs in by_exit.items():
+        if len(jobs) <= FEWEST_FAILURES or len({job.owner for job in jobs}) < 2:
+            continue
+        first, last = _listing(jobs[0]), _listing(jobs[-1])
+        completed = (job for job in pool.jobs.by_id.values() if job.listing and job.status is Status.COMPLETED)
+        ended = [job for job in completed if _listing(job).since >= first.since]
+        later = (job for job in ended if job.runs and job.runs[-1].start > last.since and not has_failed(job))
+        has_recovered = not {_machine(job) for job in later}.isdisjoint(map(_machine, jobs))
+        example, last_lines = _with_an_error_file(jobs, pool)
+        for machine, own in groupby(sorted(jobs, key=_machine), _machine):
+            yield SharedFailure(
+                host=pool.resolve(machine) if machine else None,
+                excerpt=last.excerpt._replace(text=f"{last.excerpt.text} with {how.words}"),
+                subject=(str(how.status), str(how.signal)),
+                since=first.since,
+                jobs=list(own),
+                exit=how,
+                failed=len(jobs),
+                ended=len(ended),
+                has_recovered=has_recovered,
+                error_file=_listing(example).ad.error_file,
+                last_lines=last_lines,
+            )
+
+
+def failing_batches(pool: Pool, all_failed: list[Job]) -> Iterator[Failures]:
     since = pool.now - pool.settings.thresholds.linger_seconds
     failed: defaultdict[Batch, list[Job]] = defaultdict(list)
-    for job in troubled:
-        is_plain = job.listing and not job.dagman_id and not is_dagman(job.listing.ad)
-        if is_plain and _listing(job).since > since and has_failed(job):
-            failed[_kin(job, pool)].append(job)
+    for job in all_failed:
+        failed[_kin(job, pool)].append(job)
     batches = {batch: jobs for batch, jobs in failed.items() if len(jobs) >= FEWEST_FAILURES}
     if not batches:
         return
@@ -52,7 +99,6 @@ def failing_batches(pool: Pool, troubled: Iterable[Job]) -> Iterator[Failures]:
         ):
             by_owner[job.owner].append(job)
     for batch, jobs in batches.items():
-        jobs.sort(key=lambda job: (_listing(job).since, job.id))
         yield _failures(batch, jobs, by_owner[batch.owner], pool)
 
 

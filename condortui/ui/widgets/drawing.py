@@ -104,9 +104,11 @@ def _problem_facts(finding: Finding, now: float, is_wide: bool) -> str:
         facts.append("resolved")
     if is_wide and finding.count > 1:
         facts.append(f"{finding.count:,}×")
-    if is_wide and finding.jobs:
+    if finding.harm.words:
+        facts.append(finding.harm.words if is_wide else finding.harm.chief_words)
+    elif is_wide and finding.jobs:
         facts.append(counted(len(finding.jobs), "job"))
-    if finding.last_seen:
+    if finding.last_seen and (is_wide or not finding.harm.words):
         facts.append(f"{duration(now - finding.last_seen)} ago")
     return "  ".join(facts)
 

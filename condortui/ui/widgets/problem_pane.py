@@ -1,7 +1,7 @@
-"""The Problems pane: what needs action, then what is silenced, then one row for all that is resolved."""
+"""The Problems pane: what needs action, then what is silenced, then one row for all the rest."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from condortui.model.finding import Finding
@@ -26,9 +26,9 @@ _MOST_FAILURES_NAMED = 2
 
 
 class _Fold(NamedTuple):
-    """The row that stands for the resolved problems."""
+    """The row that stands for resolved problems and information."""
 
-    resolved: list[Problem]
+    problems: list[Problem]
 
 
 _Row = Problem | _Fold
@@ -59,15 +59,26 @@ class ProblemPane(RowList[_Row]):
     def update(self, screen_height: int) -> bool:
         """Returns whether its height may have changed."""
         shown = self._admitted()
-        rows: list[_Row] = [problem for problem in shown if problem.root.active]
-        if resolved := [problem for problem in shown if not problem.root.active]:
-            rows.append(_Fold(resolved))
+        is_in_sight = self._what_is_in_sight()
+        rows: list[_Row] = [problem for problem in shown if is_in_sight(problem.root)]
+        if rest := [problem for problem in shown if not is_in_sight(problem.root)]:
+            rows.append(_Fold(rest))
             if self._is_unfolded:
-                rows += resolved
+                rows += rest
         self.empty = self._why_empty()
         self.show(rows, 0 if self.follows_the_worst else None)
         self.titled(self._title(shown), f"{self.cursor + 1}/{len(rows)}" if len(rows) > 1 else "")
         return self._fit(screen_height)
+
+    def _what_is_in_sight(self) -> Callable[[Finding], bool]:
+        """Whoever opens saved logs asks what happened, even if it is over."""
+        state = self._state
+        roots = [problem.root for problem in state.problems]
+        if state.engine.intake.mode == "live" or has_answers(state.pool) or any(map(is_wrong_now, roots)):
+            return is_wrong_now
+        if any(root.severity is not Severity.INFO for root in roots):
+            return lambda root: root.severity is not Severity.INFO
+        return lambda root: True
 
     def _admitted(self) -> list[Problem]:
         """A problem may have thousands of jobs, so they are not filtered again for every frame."""
@@ -85,14 +96,17 @@ class ProblemPane(RowList[_Row]):
         return problem_lines(row, width, expanded, state.engine.now, state.labels, row.root.id in state.news.unseen)
 
     def _fold_line(self, fold: _Fold) -> Line:
-        roots = [problem.root for problem in fold.resolved]
-        lead = [TextSpan(f"{RESOLVED_MARK} {len(roots):,} resolved", "muted")]
+        roots = [problem.root for problem in fold.problems]
+        resolved = [root for root in roots if not root.active]
+        counts = {"resolved": len(resolved), "for information": len(roots) - len(resolved)}
+        words = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+        lead = [TextSpan(f"{RESOLVED_MARK} {words}", "muted")]
         if new := len([root for root in roots if root.id in self._state.news.unseen]):
             lead += [TextSpan(" "), TextSpan(f" {new:,} new ", "badge")]
         open_key = console_of(self).keymap.shown("open")
         if self._is_unfolded:
             return Line(lead=tuple(lead), tail=styled(f" {open_key} folds ", "muted"))
-        latest = max(roots, key=lambda root: root.last_seen or 0)
+        latest = max(roots, key=lambda root: (root.severity is not Severity.INFO, root.last_seen or 0))
         body = f" · last: {latest.summary}" if len(roots) > 1 else f" · {latest.summary}"
         return Line(styled(body, "muted"), tuple(lead), tail=styled(f" {open_key} unfolds ", "muted"))
 
@@ -183,4 +197,4 @@ def _shape(row: _Row) -> Hashable:
     """What the height of a row depends on."""
     if isinstance(row, _Fold):
         return None
-    return row.root.summary, row.root.active, row.root.silenced, row.root.silence
+    return row.root.summary, row.root.harm.words, row.root.active, row.root.silenced, row.root.silence

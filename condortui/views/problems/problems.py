@@ -70,6 +70,11 @@ def is_wrong_now(finding: Finding) -> bool:
     return finding.active and finding.severity is not Severity.INFO
 
 
+def is_a_trifle(finding: Finding) -> bool:
+    """Information, or a warning that is over."""
+    return finding.severity is Severity.INFO or (not finding.active and finding.severity is Severity.WARNING)
+
+
 def needs_action(finding: Finding) -> bool:
     return is_wrong_now(finding) and not finding.silenced
 

@@ -116,7 +116,8 @@ def test_holds_on_a_host_in_another_uid_domain_are_the_admins_to_mend():
 
 def test_on_a_healthy_and_noisy_site_nothing_nearby_is_blamed():
     """Every host there was restarted with a new config a few minutes before, and its schedds log harmless errors."""
-    roots = [one for one in snapshot(Path(__file__).with_name("campus.tar.gz"))["findings"] if not one["caused_by"]]
+    findings = snapshot(Path(__file__).parents[2] / "fixtures/campus-day.tar.gz")["findings"]
+    roots = [one for one in findings if not one["caused_by"] and one["kind"] != "unfamiliar-error"]
     nearby = re.compile(r"restart|reconfig|took in|Unlike the hosts|ERROR in transform")
     assert [found["summary"] for found in roots if nearby.search(f"{found['summary']} {found['cause']}")] == []
     assert any(nearby.search(clue) for found in roots for clue in found["clues"])

@@ -101,7 +101,6 @@ async def test_a_long_state_keeps_the_jobs_in_line(size):
 
 async def test_a_problem_that_has_ended_is_called_resolved():
     async with console(with_finding(active=False)) as ui:
-        await ui.press("enter", "j")
         assert "resolved" in ui.cursor_line()
         await ui.press("enter")
         assert ui.shows("error, resolved")

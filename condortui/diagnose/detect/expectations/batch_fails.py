@@ -8,10 +8,38 @@ from condortui.diagnose.tell.phrases import quoted, sentences
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice, Command
 from condortui.model.finding import Scope
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, counted
-from condortui.state.jobs.failures import Failures, failing_batches
+from condortui.state.jobs.failures import Failures, SharedFailure, failed_lately, failing_batches, shared_failures
 
 _LONGEST_PATH = 300
+
+
+def _shared(scene: Scene) -> Iterator[SharedFailure]:
+    return shared_failures(scene.pool, failed_lately(scene.pool, scene.troubled))
+
+
+def _is_most_of_the_work(one: SharedFailure, scene: Scene) -> bool:
+    return one.failed > one.ended / 2 and not one.has_recovered
+
+
+def _shared_story(found: list[SharedFailure], who: Who, scene: Scene) -> Story:
+    one = found[0]
+    path = brief(one.error_file or "", _LONGEST_PATH)
+    said = f"{path} ends with: {quoted(one.last_lines, 250)}" if one.last_lines else one.exit.meaning
+    return Story(
+        f"{one.failed:,} of the last {one.ended:,} jobs failed alike, for {who.owners}",
+        sentences("Several users' programs end the same way, so it is probably no mistake of theirs.", said),
+        f"On {who.hosts()}, look at what every job needs: USER_JOB_WRAPPER, its environment, shared software and "
+        "mounts." + (f" {path} on {who.access_points} may say more." if path and not one.last_lines else ""),
+        why=one.exit.words,
+        knobs=("USER_JOB_WRAPPER", "STARTER_JOB_ENVIRONMENT"),
+    )
+
+
+def _of_one_batch(scene: Scene) -> Iterator[Failures]:
+    told = {job.id for one in _shared(scene) if one.failed > one.ended / 2 for job in one.jobs}
+    return failing_batches(scene.pool, [job for job in failed_lately(scene.pool, scene.troubled) if job.id not in told])
 
 
 def _mostly_fails(one: Failures, scene: Scene) -> bool:
@@ -48,20 +76,22 @@ class BatchFails(ExpectationRule):
     """In the last hour at least 3 of a batch's jobs exited with an error, and most of those that were tried.
 
     It gives a job's error file, and quotes its last lines if this login may read it. It ends when the owner runs the
-    same program again with success.
+    same program again with success. If most of all jobs fail alike, for several users, it is the admin's.
     """
 
     kind = "batch-fails"
     symptom = "batch fails", "batches fail"
     standing = Standing.ONLY_AS_ROOT
     expectations = (
-        Expectation(
-            "exit", lambda scene: failing_batches(scene.pool, scene.troubled), _mostly_fails, _story, scope=Scope.JOB
-        ),
+        Expectation("exit", _of_one_batch, _mostly_fails, _story, scope=Scope.JOB),
+        Expectation("shared-exit", _shared, _is_most_of_the_work, _shared_story, severity=lambda _: Severity.ERROR),
     )
 
     def asks(self, sign: Breach, scene: Scene) -> Iterator[SameRun]:
         return (SameRun.of(run) for job in sign.measured.jobs[-1:] for run in job.runs[-1:] if run.accounts)
 
+    def is_unexplained(self, signs: list[Breach]) -> bool:
+        return isinstance(signs[0].measured, SharedFailure)
+
     def verdict(self, signs: list[Breach], scene: Scene) -> str:
-        return "most of its batch fails"
+        return "most jobs fail that way" if self.is_unexplained(signs) else "most of its batch fails"

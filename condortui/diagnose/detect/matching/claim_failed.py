@@ -113,6 +113,9 @@ class ClaimFailed(Rule[FailedClaim]):
     def is_unexplained(self, signs: list[FailedClaim]) -> bool:
         return True
 
+    def can_be_a_race(self, sign: FailedClaim) -> bool:
+        return True
+
     def story(self, signs: list[FailedClaim], scene: Scene) -> Story:
         who = Who(signs, scene)
         if signs[0].key is Teller.STARTD:

@@ -96,7 +96,10 @@ class JobNotStarted(Rule[Stuck]):
                 f"{jobs}, although {although(obstacle, who.by_jobs('it', 'them'))}",
                 _where_to_look(obstacle, who, scene),
             )
-            return Story(what, cause, advice, is_a_mystery=self.is_unexplained(signs), names_the_owners=True)
+            knobs = ("DAEMON_LIST",) if isinstance(obstacle, PassedOver) and obstacle.is_bigger else ()
+            return Story(
+                what, cause, advice, is_a_mystery=self.is_unexplained(signs), knobs=knobs, names_the_owners=True
+            )
         advice = Advice(
             f"If that is not meant, change {obstacle.knob} on {who.hosts()} and run ",
             RECONFIG,
@@ -119,6 +122,7 @@ class JobNotStarted(Rule[Stuck]):
 def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
     first, *others = group.jobs
     machines = dict.fromkeys(slot.machine for slot in group.unused_slots)
+    cores_each, free = group.ad.request_cpus or 1, sum(slot.cpus or 0 for slot in group.unused_slots)
     return Stuck(
         key=obstacle,
         incident=obstacle.host or first.schedd,
@@ -129,6 +133,7 @@ def _stuck(group: IdleGroup, obstacle: Obstacle, scene: Scene) -> Stuck:
         peers=scene.collectors if isinstance(obstacle, UnknownObstacle) else [first.schedd or ""],
         job=first,
         like_jobs=others,
+        cores=min(len(group.jobs) * cores_each, free) if obstacle.is_certain and obstacle.knob else 0,
         count=len(group.jobs),
         inferred=not obstacle.is_certain,
         detail=group.listing.ad.last_rejection or "",

@@ -38,6 +38,9 @@ class MatchTimeout(Rule[Timeout]):
     def is_unexplained(self, signs: list[Timeout]) -> bool:
         return True
 
+    def can_be_a_race(self, sign: Timeout) -> bool:
+        return True
+
     def story(self, signs: list[Timeout], scene: Scene) -> Story:
         who = Who(signs, scene)
         return Story(

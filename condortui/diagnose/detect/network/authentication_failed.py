@@ -83,6 +83,9 @@ class AuthenticationFailed(Rule[Attempt]):
     def is_unexplained(self, signs: list[Attempt]) -> bool:
         return signs[0].key is not Failure.OF_A_TOOL
 
+    def can_be_a_race(self, sign: Attempt) -> bool:
+        return not sign.is_local
+
     def story(self, signs: list[Attempt], scene: Scene) -> Story:
         who = Who(signs, scene)
         host, peers = who.hosts("this host"), who.peers("a peer")

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -27,17 +28,20 @@ from condortui.diagnose.link.topics import (
 from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.outage_words import are_past, outage_story
 from condortui.diagnose.tell.phrases import opening, sentences
-from condortui.diagnose.tell.remedies import RECONFIG
+from condortui.diagnose.tell.remedies import RECONFIG, restart
 from condortui.diagnose.tell.who import CENTRAL_MANAGER, Who
 from condortui.model.advice import Advice
 from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Kind, Severity
+from condortui.model.words import brief
 from condortui.pool.contacts import Contact
 from condortui.pool.faults import Burst
 from condortui.pool.hosts.host import Host
 from condortui.state.daemons.lives import GRACE
 from condortui.state.daemons.outages import How, Why, outage_of, why_it_stopped
 
+_PORT = re.compile(r":(?P<port>\d+)\b(?!:)")
+_USUAL_PORT = "9618"
 _BRIEF = 60
 _SETTLING = 20  # A collector that has just started may not take updates yet.
 _UPDATE_INTERVAL = 330  # A client notices a restart at its next update, when its old connection fails once.
@@ -54,12 +58,19 @@ class Cutoff(StrEnum):
     WRONG_ADDRESS = "wrong-address"  # The client has the right name, which resolves to another address there.
     OTHER_POOL = "other-pool"  # The client flocks to it, or sends it copies of its ads.
     ONLY_SOME_CLIENTS = "only-some-clients"  # The collector hears from others.
+    NO_BROKER = "no-broker"  # The client's CCB_ADDRESS has another port than its collector, and nothing answers there.
     UNEXPLAINED = "unexplained"
 
 
 _PASSING = (Cutoff.RESTART, Cutoff.BRIEF)
 _MINOR = (*_PASSING, Cutoff.OTHER_POOL)
-_AT_THE_CLIENT = (Cutoff.WRONG_HOST, Cutoff.WRONG_ADDRESS, Cutoff.OTHER_POOL, Cutoff.ONLY_SOME_CLIENTS)
+_AT_THE_CLIENT = (
+    Cutoff.WRONG_HOST,
+    Cutoff.WRONG_ADDRESS,
+    Cutoff.OTHER_POOL,
+    Cutoff.ONLY_SOME_CLIENTS,
+    Cutoff.NO_BROKER,
+)
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -96,6 +107,8 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         yield Unreachable(sign.dialled or sign.server)
         if sign.client is None:
             yield NoMatchmaking()
+        elif sign.key is Cutoff.NO_BROKER:
+            yield Unreachable(sign.client)
         elif sign.key not in _MINOR:
             yield CannotUpdate(sign.client)
 
@@ -114,6 +127,9 @@ class CollectorUnreachable(Rule[FailedUpdate]):
     def is_unexplained(self, signs: list[FailedUpdate]) -> bool:
         key = signs[0].key
         return key.is_unexplained if isinstance(key, Why) else key in (Cutoff.ONLY_SOME_CLIENTS, Cutoff.UNEXPLAINED)
+
+    def can_be_a_race(self, sign: FailedUpdate) -> bool:
+        return True
 
     def story(self, signs: list[FailedUpdate], scene: Scene) -> Story:
         who, outage = Who(signs, scene), signs[0].key
@@ -159,6 +175,15 @@ class CollectorUnreachable(Rule[FailedUpdate]):
         through_ccb = all(sign.through_ccb for sign in signs)
         knob = "CCB_ADDRESS" if through_ccb else "COLLECTOR_HOST"
         setting = where_set(knob, signs[-1].client, scene)
+        if outage is Cutoff.NO_BROKER:
+            broker = brief(signs[-1].evidence[-1].fields["server"], 80)
+            return Story(
+                f"{opening(clients)} cannot reach its CCB broker at {broker}",
+                sentences(who.quote("The reason"), f"The collector on {where} answers, on another port.")
+                + " Hosts outside its network cannot connect to it without a broker, so its slots cannot be claimed.",
+                Advice(f"On {clients}, correct the port in CCB_ADDRESS. Then ", restart("master"), ". ", setting),
+                knobs=(knob,),
+            )
         if outage is Cutoff.WRONG_HOST:
             real = scene.names(scene.collectors, CENTRAL_MANAGER)
             config = scene.config(signs[-1].client)
@@ -206,7 +231,7 @@ class CollectorUnreachable(Rule[FailedUpdate]):
                 scene.stayed_up(sign.client, sign.evidence[-1].log.daemon, sign.last)
                 or scene.now - sign.last > _UPDATE_INTERVAL
             )
-        if sign.through_ccb and sign.server not in scene.collectors:
+        if sign.key is Cutoff.NO_BROKER or (sign.through_ccb and sign.server not in scene.collectors):
             # Its updates say nothing of a broker elsewhere. While that cannot be reached, it keeps trying.
             return scene.now - sign.last > _CCB_RETRY or scene.next_new_config(sign.evidence[-1]) < inf
         # A client whose config has been corrected talks to another collector than the one that it failed to reach.
@@ -295,6 +320,7 @@ def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[Faile
         through_ccb="ccb" in event.fields,
         dialled=dialled if meant else None,
         other_pools_knob=knob,
+        after=_CCB_RETRY if outage is Cutoff.NO_BROKER else 60,
     )
 
 
@@ -304,6 +330,9 @@ def _outage(
     client, first, last = burst.first.log.host, scene.time(burst.first), scene.time(burst.last)
     if server in down and last >= down[server].first - GRACE:
         return down[server].key
+    if server in scene.collectors and _is_for_another_port(burst, scene):
+        is_a_restart = scene.next_start(server, "collector", last - _SETTLING) < inf
+        return Cutoff.RESTART if is_a_restart else Cutoff.NO_BROKER
     # The first start in the collector's log counts too: hosts that start together do not wait for each other.
     start = scene.next_start(server, "collector", last - (_UPDATE_INTERVAL if burst.count <= 2 else _SETTLING))
     if start - _BRIEF - GRACE <= first:
@@ -321,6 +350,14 @@ def _outage(
     if any(scene.talked_since(server, other, max(first, last - _UPDATE_INTERVAL)) for other in others):
         return Cutoff.ONLY_SOME_CLIENTS
     return Cutoff.UNEXPLAINED
+
+
+def _is_for_another_port(burst: Burst, scene: Scene) -> bool:
+    """Then an update that gets through says nothing of the broker."""
+    fields, config = burst.last.fields, scene.config(burst.last.log.host)
+    port = _PORT.search(fields.get("server", "")) if "ccb" in fields else None
+    of_the_collector = _PORT.findall(config.value("COLLECTOR_HOST")) if config else []
+    return port is not None and port["port"] not in (of_the_collector or [_USUAL_PORT])
 
 
 def _down_since(signs: list[FailedUpdate], scene: Scene) -> float:

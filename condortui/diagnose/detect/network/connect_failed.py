@@ -75,6 +75,9 @@ class ConnectFailed(Rule[FailedConnect]):
     def is_unexplained(self, signs: list[FailedConnect]) -> bool:
         return not signs[-1].own_address
 
+    def can_be_a_race(self, sign: FailedConnect) -> bool:
+        return True
+
     def story(self, signs: list[FailedConnect], scene: Scene) -> Story:
         who, daemon = Who(signs, scene), signs[0].key
         if daemon:

@@ -118,10 +118,14 @@ def level_of(event: Event) -> str:
     return "READ" if command.startswith("QUERY") or command == "QMGMT_CMD" else "WRITE"
 
 
+def is_a_daemon(user: str) -> bool:
+    return user.strip("<>").partition("@")[0] in _DAEMONS_NAMES
+
+
 def is_rightly_refused(event: Event, scene: Scene) -> bool:
     """Whether someone other than a daemon gave an admin's command, or a user of the pool gave a daemon's."""
     level, name = level_of(event), event.fields.get("user", "").strip("<>").partition("@")[0]
-    if level in _USERS_LEVELS or name in _DAEMONS_NAMES:
+    if level in _USERS_LEVELS or is_a_daemon(name):
         return False
     if level in _ADMINS_LEVELS:
         return True

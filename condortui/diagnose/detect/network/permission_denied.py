@@ -9,6 +9,7 @@ from condortui.diagnose.detect.network.denials import (
     credential_of,
     denial_story,
     grounds_of,
+    is_a_daemon,
     is_rightly_refused,
     level_of,
 )
@@ -62,6 +63,9 @@ class PermissionDenied(Rule[DeniedCommand]):
         yield ShutOut(client)
         if sign.key.grounds is not DeniedFor.NOT_READ:
             yield Refuses(sign.host, sign.daemon)
+
+    def can_be_a_race(self, sign: DeniedCommand) -> bool:
+        return not is_a_daemon(sign.user)
 
     def story(self, signs: list[DeniedCommand], scene: Scene) -> Story:
         return denial_story(signs, scene)

@@ -99,6 +99,9 @@ class JobHeld(Rule[Hold]):
     def scope(self, signs: list[Hold]) -> Scope:
         return Scope.POOL if signs[0].key.code in _FOR_THE_ADMIN else Scope.JOB
 
+    def is_a_policy(self, signs: list[Hold]) -> bool:
+        return signs[0].key.code in (HoldCode.STARTD_POLICY, HoldCode.SYSTEM_POLICY)
+
     def story(self, signs: list[Hold], scene: Scene) -> Story:
         who, reason = Who(signs, scene), signs[-1].reason
         held = f"{sentence(who.jobs)} {who.by_jobs('was', 'were')} held"

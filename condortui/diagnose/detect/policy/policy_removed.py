@@ -72,6 +72,9 @@ class PolicyRemoved(Rule[Removal]):
     def scope(self, signs: list[Removal]) -> Scope:
         return scope_of(signs[0].key)
 
+    def is_a_policy(self, signs: list[Removal]) -> bool:
+        return signs[0].key.is_the_sites
+
     def story(self, signs: list[Removal], scene: Scene) -> Story:
         who, policy = Who(signs, scene), signs[-1].key
         return Story(

@@ -81,6 +81,12 @@ class Preemption(Rule[Preempted]):
             if event.log.daemon == "startd" or not scene.has_log(host, "startd"):
                 yield Preempted(_preemptor(event), burst.evidence, Severity.WARNING, host=host, count=burst.count)
 
+    def is_a_policy(self, signs: list[Preempted]) -> bool:
+        return True
+
+    def can_be_a_race(self, sign: Preempted) -> bool:
+        return True
+
     def story(self, signs: list[Preempted], scene: Scene) -> Story:
         who = Who(signs, scene)
         words, knob = _WORDS_AND_KNOB[signs[0].key]

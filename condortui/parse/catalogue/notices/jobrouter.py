@@ -41,7 +41,8 @@ NOTICES: tuple[Notice, ...] = (
     ),
     Notice(
         slug="route-fails",
-        pattern=r"(?:JobRouter failure in pre-route transform |JobRouter failure in post-route transform |ERROR in route )(?P<name>[^\s:]+)",
+        # HTCondor 25.14 logs this with no message for each job that it routes well.
+        pattern=r"(?:JobRouter failure in pre-route transform |JobRouter failure in post-route transform |ERROR in route )(?P<name>[^\s:]++)(?! : *$)",
         example="ERROR in route Slurm : bad expression",
         what="the job router on {host} cannot apply {name} to a job",
         meaning="The job is not routed.",

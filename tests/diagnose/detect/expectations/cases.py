@@ -51,9 +51,9 @@ def limited_to(limit):
     return [*said.beside_an_unused_slot(running)["answers"], said.vitals("cm", TIME, ad)]
 
 
-def exits(*statuses):
-    ads = (job_ad(f"1.{n}", COMPLETED, f"09:5{n}:00", ExitCode=status) for n, status in enumerate(statuses))
-    return [said.history("ap1", TIME, *ads)]
+def exits(*statuses, owners=1):
+    ads = [job_ad(f"1.{n}", COMPLETED, f"09:5{n}:00", ExitCode=status) for n, status in enumerate(statuses)]
+    return [said.history("ap1", TIME, *(ad | {"Owner": ("alice", "bob")[n % owners]} for n, ad in enumerate(ads)))]
 
 
 def running_since(start, ad=None, **progress):
@@ -118,6 +118,7 @@ CASES = {
     ),
     ("daemon-struggles", "max-jobs-running"): (limited_to(1), limited_to(2)),
     ("batch-fails", "exit"): (exits(0, 0, 127, 127, 127), exits(0, 0, 0, 127, 127, 127)),
+    ("batch-fails", "shared-exit"): (exits(127, 127, 0, 127, 127, owners=2), exits(127, 1, 0, 127, 2, owners=2)),
     ("no-progress", "transfer"): (
         running_since("09:53:00", TransferringInput=True),
         running_since("09:53:00", TransferringInput=True, TransferQueued=True),
