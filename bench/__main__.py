@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import console, memory, pools, snapshots, ssh
+from bench import console, journal, memory, pools, snapshots, ssh
 
 BENCHMARKS = {
     "lnav": snapshots.against_lnav,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "backlog": ssh.backlog,
     "ssh": ssh.fleet,
     "day": memory.day,
+    "journal": journal.ninety_days,
     "live": pools.six_hosts,
     "crowd": pools.snapshot,
     "share": pools.share,

@@ -41,6 +41,7 @@ _TOP_LEVEL_TYPES: dict[str, type] = {
     "harmless": list,
     "on_problem": list,
     "on_problem_timeout": float,
+    "journal": bool,
     "ssh": dict,
     "caps": dict,
     "thresholds": dict,
@@ -138,6 +139,7 @@ def _config(table: Table) -> Config:
         transient=tuple(table.get("transient", ())),
         on_problem=_on_problem(table.get("on_problem", [])),
         on_problem_timeout=table.get("on_problem_timeout", Settings().on_problem_timeout),
+        journal=table.get("journal", True),
     )
     return Config(settings, {name: _pool(pool, f"pools.{name}.") for name, pool in pools.items()}, default_pool)
 

@@ -1,4 +1,4 @@
-"""Records condortui/demo.tar.gz: follows a fresh test pool through an incident, and keeps every answer on the way.
+"""Records condortui/demo.tar.gz: follows the campus site through a bad morning, and keeps every answer on the way.
 
 Run it as root, with `python -m scripts.record_demo`. The text is masked as it is read, like any other bundle's.
 """
@@ -17,17 +17,30 @@ from condortui.engine import Engine
 from condortui.export import bundle
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.intake import Delivery, Intake
-from condortui.model.logs.kinds import Severity
 from condortui.model.settings import Settings, Ssh
 from condortui.sources.plan import Plan, start
+from condortui.views.problems.comparison import open_problems
 from condortui.views.report import report
-from tests.live import drills, pool, stage
+from tests.live import campus, drills, pool, stage
 from tests.live.hosts import ACCESS_POINTS, DOMAIN, HOSTS
 
 DEMO = Path(__file__).parent.parent / "condortui/demo.tar.gz"
 
 _AT_THE_DESK = "--at-the-desk"
-_ERRORS_OF_THE_TOUR = ["permission-denied", "shadow-exception", "transfer-failed"]
+_PROBLEMS_OF_THE_TOUR = ["permission-denied", "dag-failed", "no-match", "shadow-exception", "transfer-failed"]
+_MINUTES = 6
+_QUIETER = """
+MAX_DEFAULT_LOG = 10000000
+MAX_SCHEDD_LOG = 10000000
+SCHEDD_DEBUG = D_PID
+EVENT_LOG_MAX_SIZE = 10000000
+EVENT_LOG_FORMAT_OPTIONS = ISO_DATE
+EVENT_LOG_JOB_AD_INFORMATION_ATTRS =
+SYSTEM_PERIODIC_RELEASE = false
+SYSTEM_PERIODIC_REMOVE = false
+"""
+_SWEEP = "#!/bin/sh\nsleep 12\n[ $(($1 % 4)) != 3 ] || exit 127\n"
+_FIT = "#!/bin/sh\nfor step in $(seq 30); do echo step $step; timeout 0.1 sha1sum /dev/zero; sleep 1; done\n"
 _SLICE = 0.05  # Seconds.
 _NODE_ON_EP1 = f'requirements = Machine == "ep1.{DOMAIN}"\n{stage.NODE}'  # ep2 is about to refuse alice's jobs.
 _DAG = """\
@@ -40,7 +53,7 @@ RETRY align 1
 """
 
 
-class Recorder(Engine):
+class Witness(Engine):
     """A pool keeps only the latest answers, and a replay needs them all."""
 
     def __init__(self, intake: Intake, settings: Settings) -> None:
@@ -58,19 +71,31 @@ class Recorder(Engine):
 
 
 def bad_morning() -> None:
-    with ThreadPoolExecutor() as threads:
-        incident = threads.submit(drills.incident)
-        stage.held()  # That is the drill's last job, so the drill's job ids are the same on every run.
-        submit_what_users_got_wrong()
-        # End just after one more refusal, so that the last board has slots in Matched.
-        refusals = int(stage.on("ep2", "grep -c 'PERMISSION DENIED' /var/log/condor/StartLog"))
-        stage.until("ep2", f"grep 'PERMISSION DENIED' /var/log/condor/StartLog | sed -n {refusals + 1}p")
-        incident.result()
+    """Ordinary work, a schedd that freezes for a while, and then a host that refuses claims."""
+    for habit in campus.WORK:
+        stage.on(habit[0], "sh", campus.loop(habit, campus.ROUND, _MINUTES * 60))
+    stage.put("sweep.sh", _SWEEP)
+    stage.put("fit.sh", _FIT)
+    stage.submit(16, executable="sweep.sh", arguments="$(Process)", batch_name="sweep")
+    stage.submit(8, executable="fit.sh", batch_name="fit", request_memory=2048, output="fit.$(Process).out", to="ep1")
+    stage.submit(arguments=3600, batch_name="simulation", request_cpus=3, request_memory=4096, at="ap2", user="carol")
+    time.sleep(70)
+    stage.on("ap2", "pkill -STOP -x condor_schedd; sleep 45; pkill -CONT -x condor_schedd")
+    time.sleep(60)
+    drills.deny_claims(timeout=60)
+    stage.submit(2, to="ep2")
+    stage.submit(to="ep3", arguments=3600, job_lease_duration=0, at="ap2", user="bob")
+    stage.submit(transfer_output_files="result.dat", to="ep1", user="dave")
+    submit_what_users_got_wrong()
+    stage.until("ap2", "grep 'Shadow exception' /home/bob/job.log | sed -n 3p")
+    # End just after one more refusal, so that the last board has slots in Matched.
+    refusals = int(stage.on("ep2", "grep -c 'PERMISSION DENIED' /var/log/condor/StartLog"))
+    stage.until("ep2", f"grep 'PERMISSION DENIED' /var/log/condor/StartLog | sed -n {refusals + 1}p")
 
 
 def submit_what_users_got_wrong() -> None:
     """A job that fits nowhere, and a DAG whose middle node fails twice."""
-    stage.submit(request_memory="900 GB", at="ap2", user="bob")
+    stage.submit(request_cpus=40, at="ap2", user="bob")
     stage.alice("chmod 755 .")
     stage.put("align.sh", "#!/bin/sh\nexit 3\n")
     stage.put("align.sub", _NODE_ON_EP1.format("align.sh"))
@@ -85,7 +110,7 @@ def record() -> None:
     for host in HOSTS:
         plan.add(host)
     with closing(start(plan, settings, follow=True)) as hub, ThreadPoolExecutor() as threads:
-        engine = Recorder(hub, settings)
+        engine = Witness(hub, settings)
         catch_up(engine)
         morning = threads.submit(bad_morning)
         while not morning.done():
@@ -94,18 +119,14 @@ def record() -> None:
         catch_up(engine)
         engine.settle()
         result = report(engine.pool, hub.label, hub.mode, engine.now)
-    errors = [
-        found.kind
-        for found in result.findings
-        if found.active and found.caused_by is None and found.severity is Severity.ERROR
-    ]
-    if errors != _ERRORS_OF_THE_TOUR:
-        sys.exit(f"the demo is unchanged, because this run's errors do not fit the tour: {', '.join(errors)}")
+    kinds = [problem.root.kind for problem in open_problems(result.findings)]
+    if kinds[:1] != _PROBLEMS_OF_THE_TOUR[:1] or not set(kinds) >= set(_PROBLEMS_OF_THE_TOUR):
+        sys.exit(f"the demo is unchanged, because this run's problems do not fit the tour: {', '.join(kinds)}")
     write_atomically(DEMO, bundle.render(result, engine.replies))
     DEMO.chmod(0o644)
 
 
-def catch_up(engine: Recorder) -> None:
+def catch_up(engine: Witness) -> None:
     began = time.time()
     while not engine.has_asked_since(began):
         engine.advance(_SLICE, wait=_SLICE)
@@ -115,8 +136,10 @@ def main() -> None:
     os.environ["POOL_VERSION"] = "23"  # On 25, a lease of 0 s raises no shadow exception.
     os.environ.setdefault("POOL_NAME", "demo")
     with pool.fresh():
-        for host in ACCESS_POINTS:
-            stage.configure(host, "EVENT_LOG = $(LOG)/EventLog\nEVENT_LOG_FORMAT_OPTIONS = ISO_DATE")
+        for host in HOSTS:
+            stage.edit(host, _QUIETER)
+        campus.dress()
+        stage.configure("cm", "NEGOTIATOR_INFORM_STARTD = true")
         recording = subprocess.run(pool.at_desk([sys.executable, "-m", "scripts.record_demo", _AT_THE_DESK]))
     sys.exit(recording.returncode)
 

@@ -16,12 +16,10 @@ def test_the_first_problems_are_the_denied_claims_and_the_shadow_exception():
     assert "shadow-exception" in [found["kind"] for found in others]
 
 
-def test_one_job_fits_nowhere_and_a_dags_node_fails_twice():
-    jobs = snapshot("--demo")["jobs"]
-    too_big = [job for job in jobs if job["requests"]["memory_mb"] == 900 * 1024]
-    assert [job["status"] for job in too_big] == ["idle"]
-    nodes = [(job["dag"]["node"], job["exit_code"]) for job in jobs if job["dag"]]
-    assert sorted(nodes) == [("align", 3), ("align", 3), ("fetch", 0)]
+def test_it_has_batches_that_fail_and_that_ask_for_too_much():
+    batches = {batch["name"]: batch for batch in snapshot("--demo")["batches"]}
+    assert batches["sweep"]["failures"] == [{"status": 127, "signal": None, "jobs": 4}]
+    assert batches["fit"]["fitting_request"]["memory_mb"] < 2048
 
 
 def test_the_queue_grows_and_the_event_log_is_written_as_the_replay_goes_on():
@@ -31,7 +29,7 @@ def test_the_queue_grows_and_the_event_log_is_written_as_the_replay_goes_on():
     until(hub.finished, lambda: played.append(hub.take(0.01)))
     from_ap1 = [delivery for delivery in played if delivery and delivery.host == "ap1"]
     queues = [one for one in from_ap1 if isinstance(one, Answer) and one.reply.question is Question.QUEUE]
-    assert queues[0].value == () and len({len(queue.value) for queue in queues}) > 2
+    assert len({len(queue.value) for queue in queues}) > 2
     after_the_first = from_ap1[from_ap1.index(queues[1]) :]
     assert any(getattr(delivery, "file", None) == "EventLog" for delivery in after_the_first)
 

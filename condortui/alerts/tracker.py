@@ -175,7 +175,9 @@ class Tracker:
     def _unseen_witnesses(self, told: _Told, away: set[str]) -> set[str]:
         if told.finding.kind == NOT_SEEN:
             return away.intersection(told.finding.hosts)
-        return self._lost(told.witnesses | Trace.of(told.finding).witnesses)
+        asked = (self._pool.hosts.get(excerpt.host) for excerpt in told.finding.answers)
+        mute = {host.name for host in asked if host and host.has_stopped_answering}
+        return mute | self._lost(told.witnesses | Trace.of(told.finding).witnesses)
 
     def _lost(self, names: set[str]) -> set[str]:
         """Rules pass over a host that is lost, so its problems vanish. A host that was never read took none along."""

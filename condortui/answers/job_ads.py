@@ -20,7 +20,7 @@ _JOB_ATTRIBUTES = (
     "ExitCode", "ExitSignal", "DAGManJobId", "DAGNodeName", "GridResource", "GridResourceUnavailableTime",
     "Iwd", "DAG_NodesTotal", "DAG_NodesDone", "DAG_NodesFailed", "AcctGroup", "ConcurrencyLimits",
     "DAG_Status", "MemoryUsage", "ResidentSetSize", "DiskUsage", "VacateReason", "ExitBySignal", "JobBatchName", "Err",
-    "CpusUsed", "JobSuccessExitCode",
+    "CpusUsed", "JobSuccessExitCode", "JobCurrentStartDate", "JobPrio", "Out",
 )  # fmt: skip
 _FACTORY_ATTRIBUTES = (
     "ClusterId", "Owner", "QDate", "TotalSubmitProcs", "JobMaterializeNextProcId", "JobMaterializePaused",
@@ -151,6 +151,9 @@ def _job(row: Row) -> JobAd:
         batch=row.text("JobBatchName"),
         error=row.text("Err"),
         cpus_used=row.real("CpusUsed"),
+        started=row.instant("JobCurrentStartDate"),
+        priority=row.integer("JobPrio"),
+        output=row.text("Out"),
     )
 
 

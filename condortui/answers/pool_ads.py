@@ -24,6 +24,7 @@ _POOL_ATTRIBUTES = (
     "IsDataSlot", "IsStopping", "OfflineGPUs", "AssignedGPUs", "UpdateSequenceNumber", "MasterAddress", "Disk",
     "TotalCpus", "TotalMemory", "DrainBegan", "DrainEnds", "CPUsUsage", "ResidentSetSize", "GPUsUsage", "FalseStart",
 )  # fmt: skip
+_CHANGING_HANDS = ("Matched", "Preempting")  # In these states a slot's Requirements are false, as on a stopping startd.
 _EXPRESSIONS = {
     "IsTransient": "Offline =?= true || Absent =?= true || IS_GLIDEIN =?= true || GLIDEIN_Site =!= undefined",
     "IsStopping": IS_STOPPING,
@@ -72,7 +73,8 @@ def _ad(row: Row) -> DaemonAd | SlotAd | None:
 
 
 def _slot(row: Row, name: str, machine: str) -> SlotAd:
-    is_data_slot, false_start = row.is_true("IsDataSlot"), row.text("FalseStart")
+    is_data_slot, is_drained = row.is_true("IsDataSlot"), row.text("State") == "Drained" or row.instant("DrainBegan")
+    false_start = None if is_drained else row.text("FalseStart")  # A drain sets START to false for its own time.
     return SlotAd(
         name=slot_name(name) or ONLY_SLOT,
         machine=machine,
@@ -96,7 +98,7 @@ def _slot(row: Row, name: str, machine: str) -> SlotAd:
         broken_reason=row.text("SlotBrokenReason"),
         is_backfill=row.is_true("BackfillSlot"),
         is_data_slot=is_data_slot,
-        is_stopping=row.is_true("IsStopping"),
+        is_stopping=row.is_true("IsStopping") and row.text("State") not in _CHANGING_HANDS,
         updates=row.integer("UpdateSequenceNumber"),
         disk_kb=row.integer("Disk"),
         host_cpus=row.integer("TotalCpus"),

@@ -7,10 +7,17 @@ from condortui.model.answer import Question
 from condortui.model.jobs.progress import DagProgress, Progress, Transfer
 
 _OF_A_DAG = ("DAG_NodesReady", "DAG_NodesPrerun", "DAG_NodesQueued", "DAG_NodesPostrun")
+_THROTTLES = {
+    "jobs": "DAGMan_MaxJobs",
+    "idle jobs": "DAGMan_MaxIdle",
+    "PRE scripts": "DAGMan_MaxPreScripts",
+    "POST scripts": "DAGMan_MaxPostScripts",
+}
 _ATTRIBUTES = (
     "ClusterId", "ProcId", "JobCurrentStartDate", "StatsLifetimeStarter", "RemoteUserCpu", "RemoteSysCpu",
     "MemoryUsage", "GPUsUsage", "TransferringInput", "TransferringOutput", "TransferQueued", "TransferInStarted",
-    "TransferOutStarted", "CheckpointNumber", "NumShadowStarts", "DAG_AdUpdateTime", *_OF_A_DAG,
+    "TransferOutStarted", "CheckpointNumber", "NumShadowStarts", "DAG_AdUpdateTime", "StdoutMtime", "StderrMtime",
+    *_OF_A_DAG, *_THROTTLES.values(),
 )  # fmt: skip
 
 
@@ -39,6 +46,7 @@ def _progress(row: Row) -> Progress:
         transfer=_transfer(row, started),
         checkpoints=last_checkpoint + 1 if last_checkpoint is not None and is_first_run else 0,
         dag=_dag(row),
+        printed=max(filter(None, map(row.instant, ("StdoutMtime", "StderrMtime"))), default=None),
     )
 
 
@@ -56,4 +64,5 @@ def _dag(row: Row) -> DagProgress | None:
     if row.integer("DAG_NodesQueued") is None:
         return None
     ready, in_pre_script, queued, in_post_script = (row.integer(column) or 0 for column in _OF_A_DAG)
-    return DagProgress(ready, in_pre_script, queued, in_post_script, row.instant("DAG_AdUpdateTime"))
+    throttles = tuple((what, most) for what, column in _THROTTLES.items() if (most := row.integer(column)))
+    return DagProgress(ready, in_pre_script, queued, in_post_script, row.instant("DAG_AdUpdateTime"), throttles)

@@ -23,7 +23,8 @@ _COLUMNS = {
 }
 _OTHER_COLUMNS = (
     "MyType", "Name", "Machine", "LastHeardFrom", "DaemonStartTime", "IsAccountingGroup", "AccountingGroup",
-    "Priority", "PriorityFactor", "WeightedResourcesUsed", "EffectiveQuota", "SurplusPolicy",
+    "Priority", "PriorityFactor", "WeightedResourcesUsed", "EffectiveQuota", "SurplusPolicy", "SubmitterShare",
+    "Requested",
 )  # fmt: skip
 _EXPRESSIONS = {
     "SubmittersOutOfTime": "size(split(LastNegotiationCycleSubmittersOutOfTime0))",
@@ -76,4 +77,6 @@ def fair_share(row: Row) -> FairShare:
         cores_used=row.real("WeightedResourcesUsed"),
         quota=row.real("EffectiveQuota"),
         takes_surplus=row.text("SurplusPolicy") != "no",
+        share=row.real("SubmitterShare"),
+        cores_wanted=row.real("Requested"),
     )

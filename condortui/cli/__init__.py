@@ -12,6 +12,7 @@ from condortui.cli.console import console
 from condortui.cli.doctor import doctor
 from condortui.cli.events import events
 from condortui.cli.exits import ExitStatus
+from condortui.cli.history import history
 from condortui.cli.output import give_up_on, is_write_error, remark, tell_of_write_error
 from condortui.cli.silence import silence
 from condortui.cli.snapshot import snapshot
@@ -103,5 +104,5 @@ def main() -> None:
     """
 
 
-for command in (console, snapshot, watch, events, silence, doctor):
+for command in (console, snapshot, watch, history, events, silence, doctor):
     main.add_command(command)

@@ -10,7 +10,7 @@ from platformdirs import user_state_path
 
 from condortui import __version__
 from condortui.cli.options import Options, with_sources
-from condortui.cli.reading import complain, silences_of
+from condortui.cli.reading import complain, journal_of, silences_of
 from condortui.cli.termination import ending_by
 from condortui.cli.tuning import quick_answers_to_keys
 from condortui.config import config_folder
@@ -21,6 +21,7 @@ from condortui.model.words import one_line
 from condortui.sources.plan import start
 
 _STDIN_FD = 0
+_WAIT_FOR_THE_JOURNAL = 0.05  # Seconds. No key is answered meanwhile.
 _FRAMES_PER_SECOND = "200"  # With a high limit, Textual paints a change at once. We decide how often things change.
 
 
@@ -46,7 +47,12 @@ def console(options: Options) -> None:
         began = time.time()
         engine = Engine(hub, settings, raw_cap=settings.caps.raw_text_mib * MIB, silences=silences_of(plan, settings))
         themes = Themes(config_folder() / "themes", user_state_path("condortui") / "theme", settings.theme)
-        app = Console(engine, themes, lambda: options.window(began, engine.pool.latest, check_order=False))
+        app = Console(
+            engine,
+            themes,
+            lambda: options.window(began, engine.pool.latest, check_order=False),
+            journal_of(plan, settings, _WAIT_FOR_THE_JOURNAL),
+        )
         with ending_by(app.quit_soon):
             with quick_answers_to_keys():
                 app.run()

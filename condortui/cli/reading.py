@@ -13,6 +13,8 @@ from condortui.cli.output import remark
 from condortui.cli.second_core import sifted
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
+from condortui.journal.journal import Journal
+from condortui.journal.names import path_of
 from condortui.model.intake import InputError, Link, Prompt
 from condortui.model.settings import MIB, Settings
 from condortui.model.words import one_line
@@ -66,13 +68,24 @@ class _ProgressLine:
 
 
 def silences_of(plan: Plan, settings: Settings) -> PoolSilences:
-    """A pool that the config file does not name goes by its SSH config file, which says what its hosts' names mean."""
     if plan.demo:
         return PoolSilences("demo")
+    name, manager = _name_of(plan, settings), next((target.name for target in plan.targets if target.discover), None)
+    return PoolSilences(name, central_manager=None if name == plan.label else manager)
+
+
+def journal_of(plan: Plan, settings: Settings, patience: float) -> Journal:
+    """Only a pool that is read over SSH gets a file. Pools are named as for silences, and else by their first host."""
+    if not (plan.targets and settings.journal):
+        return Journal(None)
+    return Journal(path_of(_name_of(plan, settings) or plan.targets[0].name), patience)
+
+
+def _name_of(plan: Plan, settings: Settings) -> str:
+    """A pool that the config file does not name goes by its SSH config file, which says what its hosts' names mean."""
     if not plan.label and plan.targets and settings.ssh.config not in (None, "none"):
-        manager = next((target.name for target in plan.targets if target.discover), None)
-        return PoolSilences(one_line(os.path.abspath(str(settings.ssh.config))), central_manager=manager)
-    return PoolSilences(plan.label)
+        return one_line(os.path.abspath(str(settings.ssh.config)))
+    return plan.label
 
 
 def read_once(

@@ -15,11 +15,14 @@ from condortui.atomic import make_private, replacing
 from condortui.cli.baseline import baseline_for, with_changes
 from condortui.cli.options import Options, arguments_option, with_sources
 from condortui.cli.output import give_up_on, tell_of_write_error
-from condortui.cli.reading import read_once, require_something, silences_of
+from condortui.cli.reading import complain, journal_of, read_once, require_something, silences_of
 from condortui.cli.second_core import sifted
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import check as plugin
+from condortui.journal.database import JournalFault
+from condortui.journal.journal import Journal
+from condortui.journal.recorder import Recorder
 from condortui.model.finding import Scope
 from condortui.model.intake import InputError
 from condortui.model.words import one_line
@@ -28,6 +31,13 @@ from condortui.sources.hub import Hub
 from condortui.views.jobs import JobName
 from condortui.views.problems.problems import problems
 from condortui.views.report import Report, report
+from condortui.views.steps import finish
+from condortui.views.times import ALWAYS
+from condortui.views.unchecked import has_answers
+from condortui.views.work.user_report import user_report
+
+_WAIT_FOR_THE_JOURNAL = 2.0  # Seconds.
+_MOST_PAST_PROBLEMS = 200
 
 
 class _Snapshot(click.Command):
@@ -85,6 +95,7 @@ def _end_check(status: int, line: str) -> NoReturn:
     help="Write to this file. It is replaced only when the report is complete.",
 )
 @click.option("--job", metavar="JOB", help="Show what happened to one job: 35.2, 035.002.000 or ap1#35.2.")
+@click.option("--user", metavar="NAME", help="Print only a short report on this user's jobs, to send to them.")
 @click.option(
     "--only",
     type=click.Choice([scope.value for scope in Scope]),
@@ -106,6 +117,7 @@ def snapshot(
     form: str | None,
     output: Path | None,
     job: str | None,
+    user: str | None,
     only: str | None,
     with_arguments: bool,
     anonymize: bool,
@@ -121,6 +133,10 @@ def snapshot(
         raise InputError("a bundle cannot be shown in a terminal. Write it to a file with -o pool.tar.gz")
     if anonymize and with_arguments:
         raise InputError("--anonymize cannot be used together with --with-arguments")
+    if user is not None and (form != "text" or job or anonymize or check or compare):
+        raise InputError(
+            "--user gives plain text, and cannot go with --format, --job, --anonymize, --check or --compare"
+        )
     with no_garbage_collection():
         baseline = baseline_for(compare, options, form, anonymize) if compare else None
         engine, result = _report(options, job, form, with_arguments=with_arguments, anonymize=anonymize)
@@ -129,7 +145,8 @@ def snapshot(
         if baseline:
             result = with_changes(result, baseline)
         if output or not check:
-            _write(_render(engine, result, form), output, is_private=form == "bundle")
+            pieces = _render(engine, result, form) if user is None else [_for_the_user(user, result)]
+            _write(pieces, output, is_private=form == "bundle")
     if check:
         _end_check(*plugin.check(result))
 
@@ -146,12 +163,35 @@ def _report(
     require_something(engine)
     if name and not name.find(engine.pool):
         raise InputError(f"job {one_line(job or '')} is not in the logs that were read")
-    if anonymize:
-        engine, job = _anonymized(engine, job, keep_text)
-        name = JobName(job) if job else None
     today = engine.now if plan.demo else time.time()
-    window = options.window(today, engine.pool.latest)
-    return engine, report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, window, name, today)
+    window, journal = options.window(today, engine.pool.latest), journal_of(plan, settings, _WAIT_FOR_THE_JOURNAL)
+    result = report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, window, name, today)
+    result = _with_the_past(result, engine, journal) if has_answers(engine.pool) or plan.targets else result
+    if not anonymize:
+        return engine, result
+    engine, job = _anonymized(engine, job, keep_text)
+    hidden = report(engine.pool, "", engine.intake.mode, engine.now, window, JobName(job) if job else None, today)
+    return engine, replace(hidden, past=result.past)
+
+
+def _with_the_past(result: Report, engine: Engine, journal: Journal) -> Report:
+    """Writes this snapshot to the journal, and reads what that has. A fault of the journal's changes no status."""
+    recorder, (start, end) = Recorder(engine, journal), result.trend_span
+    finish(recorder.recording(result.capacity))
+    if recorder.fault:
+        complain([recorder.fault])
+        return result
+    try:
+        result = replace(result, past=journal.past(2 * start - end, end))
+        wants_problems = result.window != ALWAYS and not result.one_job
+        return (
+            result.with_past_problems(journal.problems(*result.window, _MOST_PAST_PROBLEMS))
+            if wants_problems
+            else result
+        )
+    except JournalFault as fault:
+        complain([str(fault)])
+        return result
 
 
 def _anonymized(engine: Engine, job: str | None, keep_text: bool = True) -> tuple[Engine, str | None]:
@@ -180,6 +220,12 @@ def _render(engine: Engine, result: Report, form: str) -> Iterable[bytes]:
     engine.pool.findings = result.findings + [finding for problem in others for finding in problem.findings]
     engine.silences = None  # A change to them would bring back the findings that the report left out.
     return [first_screen(engine, f"scope:{result.only}" if result.only else "").encode()]
+
+
+def _for_the_user(user: str, result: Report) -> bytes:
+    if not (paragraphs := user_report(user, result.pool, result.uses)):
+        raise InputError(f"no job of {one_line(user)} is in the queues or the logs that were read")
+    return ("\n\n".join(paragraphs) + "\n").encode(errors="replace")
 
 
 def _write(pieces: Iterable[bytes], output: Path | None, *, is_private: bool) -> None:

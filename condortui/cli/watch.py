@@ -13,18 +13,32 @@ from condortui.alerts.change import ProblemChange, What, as_json, as_text
 from condortui.alerts.on_problem import OnProblem
 from condortui.alerts.tracker import Tracker
 from condortui.cli.options import Options, arguments_option, with_sources
-from condortui.cli.reading import answer, complain, has_terminal, reader_has_gone, require_something, silences_of
+from condortui.cli.reading import (
+    answer,
+    complain,
+    has_terminal,
+    journal_of,
+    reader_has_gone,
+    require_something,
+    silences_of,
+)
 from condortui.cli.termination import Terminated
 from condortui.engine import Engine
+from condortui.journal.journal import Journal
+from condortui.journal.recorder import Recorder
 from condortui.model.finding import Scope
 from condortui.model.intake import Attach, InputError, Link
 from condortui.sources.plan import Plan, start
 from condortui.views.problems.problems import Problem
+from condortui.views.slots.board import Board
+from condortui.views.slots.capacity import Capacity
+from condortui.views.steps import finish
 from condortui.views.times import Window
 
 # All in seconds.
 _WORK_SLICE = 0.05
 _LOOK_EVERY = 0.25
+_WAIT_FOR_THE_JOURNAL = 0.5
 _RETRY_LOGINS_EVERY = 900  # Seldom, because a host may lock out an account that keeps failing.
 
 
@@ -63,7 +77,15 @@ def watch(options: Options, form: str, only: str | None, with_arguments: bool) -
 
         on_problem = OnProblem(engine, with_arguments=with_arguments)
         try:
-            _follow(engine, plan, Tracker(engine, is_wanted, lambda: current_window().since), on_problem, show)
+            tracker = Tracker(engine, is_wanted, lambda: current_window().since)
+            _follow(
+                engine,
+                plan,
+                tracker,
+                on_problem,
+                show,
+                _recording(engine, journal_of(plan, settings, _WAIT_FOR_THE_JOURNAL)),
+            )
         finally:
             complain(on_problem.close())
 
@@ -78,8 +100,31 @@ def _sigterm_is_no_failure() -> Iterator[None]:
             raise
 
 
+def _recording(engine: Engine, journal: Journal) -> Callable[[], None]:
+    """A function that makes an entry in the journal if one is due. It tells of each new fault once."""
+    recorder, board = Recorder(engine, journal), Board(engine.pool)
+    capacity = Capacity(engine.pool, board)
+
+    def record() -> None:
+        if journal.path is None or not recorder.is_due:
+            return
+        if wants_a_sample := recorder.wants_a_sample:
+            board.update(engine.now)
+            capacity.update()
+        before = recorder.fault
+        finish(recorder.recording(capacity if wants_a_sample else None))
+        complain([recorder.fault] if recorder.fault and recorder.fault != before else [])
+
+    return record
+
+
 def _follow(
-    engine: Engine, plan: Plan, tracker: Tracker, on_problem: OnProblem, show: Callable[[ProblemChange], None]
+    engine: Engine,
+    plan: Plan,
+    tracker: Tracker,
+    on_problem: OnProblem,
+    show: Callable[[ProblemChange], None],
+    record: Callable[[], None],
 ) -> None:
     def tell(changes: list[ProblemChange]) -> None:
         complain(on_problem.update(changes, time.monotonic()))
@@ -98,6 +143,7 @@ def _follow(
             if reader_has_gone():
                 return
             tell(tracker.update(clock))
+            record()
         if engine.pool.silence_fault != silence_fault:
             silence_fault = engine.pool.silence_fault
             complain([silence_fault] if silence_fault else [])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from condortui.export import changes, outline, tables
+from condortui.export.svg_plots import COLUMNS, plots_of
 from condortui.model.advice import parts_of
 from condortui.model.jobs.job import Job, Run, Status
 from condortui.model.logs.zones import offset_text
@@ -22,16 +23,20 @@ from condortui.views.slots import board
 from condortui.views.slots.figures import HOST_HEADINGS, HostFigures
 from condortui.views.slots.slot_row import ROOM_GLYPHS, SlotRow
 from condortui.views.slots.slot_words import drain_words
-from condortui.views.times import time_of_day
+from condortui.views.table import FigureTable
+from condortui.views.times import day_and_time, time_of_day
+from condortui.views.trends.trend import LAYERS, trend_of
 
 _MOST_JOBS = 200
 _MOST_SLOTS = 2000
 _MOST_RUNS = 50
+_MOST_ROWS = 100
 _MOST_TIMELINE_ROWS = 100
 _LONGEST_COMMAND = 60  # In a job's summary. Its details have the whole command.
 
 _HTML = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 _HTML.globals.update(outline=outline, changes=changes, mark_of=mark_of, silence_note=silence_note, parts_of=parts_of)
+_HTML.globals.update(layers=LAYERS, columns=COLUMNS, day_and_time=day_and_time)
 
 
 class _TableRow(NamedTuple):
@@ -45,10 +50,14 @@ def render(report: Report) -> str:
     jobs = sorted(report.jobs, key=lambda job: (job.id not in report.blames, shown_status(job) == Status.COMPLETED))
     if len(slots) > _MOST_SLOTS:
         slots = sorted(slots, key=lambda slot: not slot.is_stuck)
+    trend = trend_of(report.past, *report.trend_span, COLUMNS) if len(report.past.samples) > 1 else None
     return _HTML.get_template("page.html").render(
         report=report,
         labels=labels,
-        user_tables=[(table.headings, [_TableRow("", row) for row in table.rows]) for table in user_tables],
+        user_tables=[(table, _rows(table)) for table in user_tables],
+        work_tables=[(table, _rows(table)[:_MOST_ROWS]) for table in tables.work_tables(report)],
+        trend=trend,
+        plots=list(plots_of(trend)) if trend else [],
         legend=tables.legend_of(user_tables),
         slots=[_slot(slot, labels) for slot in slots[:_MOST_SLOTS]],
         slots_left_out=len(slots) - _MOST_SLOTS,
@@ -58,6 +67,10 @@ def render(report: Report) -> str:
         host_headings=("Host", "Logs", *HOST_HEADINGS, "Version", "Zone", "Daemons"),
         hosts=[_host(host, report.host_figures[host.name], labels) for host in report.hosts],
     )
+
+
+def _rows(table: FigureTable) -> list[_TableRow]:
+    return [_TableRow("", (*row, *table.remarks[at : at + 1])) for at, row in enumerate(table.rows)]
 
 
 def _slot(slot: SlotRow, labels: Labels) -> _TableRow:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from condortui.export import changes
+from condortui.model.condor.vitals import FairShare
 from condortui.model.finding import Finding
 from condortui.model.jobs.batch import Batch, batch_of
 from condortui.model.jobs.job import Job
@@ -12,6 +13,8 @@ from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
 from condortui.state.cores.census import Census, census_of
 from condortui.state.cores.rows import Share, Unusable
+from condortui.state.idle.limits import limits_of
+from condortui.state.idle.shares import Shares
 from condortui.state.jobs.real_use import RealUse, real_use
 from condortui.views import job_facts
 from condortui.views.events.events import EventRow
@@ -22,7 +25,7 @@ from condortui.views.report import Report
 from condortui.views.slots.figures import Totals, UserRow
 from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import iso
-from condortui.views.work import batches
+from condortui.views.work.batches import batches, by_name, failures_of
 
 SCHEMA_VERSION = 1
 
@@ -52,7 +55,9 @@ def pieces(report: Report) -> Iterator[str]:
         "hosts": (_host(host) | _figures(report, host.name) for host in report.hosts),
         "users": (_user(user) | _work(user, report) for user in report.capacity.users()),
         "schedds": map(_user, report.capacity.schedds()),
-        "batches": (_batch(batch, tally) for batch, tally in batches(report.pool)),
+        "batches": (_batch(batch, tally, report) for batch, tally in sorted(batches(report.pool), key=by_name)),
+        "groups": map(_group, Shares(report.pool).groups),
+        "limits": (limit._asdict() for limit in limits_of(report.pool.jobs.by_id.values(), report.pool).values()),
         "slots": map(_slot, report.slots),
         "jobs": (_job(report, job, census) for job in report.jobs),
     }
@@ -166,11 +171,21 @@ def _work(user: UserRow, report: Report) -> Json:
     return {"memory_mb": user.memory_mb, "failed": user.failed, **report.work_of_users[user.name]._asdict()}
 
 
-def _batch(batch: Batch, tally: Tally) -> Json:
-    rows = ("idle", "running", "held", "completed", "failed", "removed", "other")
-    return {"name": batch.name, "owner": batch.owner, "schedd": batch.schedd} | {
-        row: getattr(tally, row) for row in rows
+def _batch(batch: Batch, tally: Tally, report: Report) -> Json:
+    rows, fit = ("idle", "running", "held", "completed", "failed", "removed", "other"), report.uses.fit_for(batch)
+    return {
+        "name": batch.name,
+        "owner": batch.owner,
+        "schedd": batch.schedd,
+        **{row: getattr(tally, row) for row in rows},
+        "failures": [how._asdict() | {"jobs": count} for how, count in failures_of(batch, report.pool)],
+        "fitting_request": fit._asdict() if fit else None,
     }
+
+
+def _group(group: FairShare) -> Json:
+    figures = {"quota": group.quota, "cpus": group.cores_used, "cpus_wanted": group.cores_wanted}
+    return {"name": group.name, **figures, "takes_surplus": group.takes_surplus}
 
 
 def _slot(slot: SlotRow) -> Json:
@@ -217,6 +232,7 @@ def _job(report: Report, job: Job, census: Census) -> Json:
         "exit_code": job_facts.exit_code(job),
         "dag": {"job": dag.job, "node": dag.node} if dag else None,
         "batch": batch_of(job).name if job.listing else None,
+        "output_file": job.listing.ad.output_file if job.listing else None,
         "error_file": job.listing.ad.error_file if job.listing else None,
         "usage": _usage(real_use(job, report.pool, census)),
     }

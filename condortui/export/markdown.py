@@ -29,15 +29,15 @@ def render(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     labels = report.labels
-    yield f"# {_plain(outline.headline(report))}"
+    yield f"# {plain(outline.headline(report))}"
     if report.unseen:
-        yield _bullets(f"Not seen: {line}" for line in outline.unseen_lines(report))
+        yield bullets(f"Not seen: {line}" for line in outline.unseen_lines(report))
     if report.one_job:
         for job in report.jobs:
             yield from _job(report, job)
     if report.changes:
         yield f"## {changes.heading(report.changes)}"
-        yield _bullets(changes.lines(report.changes, labels))
+        yield bullets(changes.lines(report.changes, labels))
     problems = report.main_problems
     yield "## Problems" if problems else outline.all_clear(report)
     for problem in problems[: outline.MOST_PROBLEMS]:
@@ -46,24 +46,27 @@ def _blocks(report: Report) -> Iterator[str]:
         yield outline.more(len(problems) - outline.MOST_PROBLEMS, "problem")
     if trifles := outline.trifle_lines(report):
         yield f"## {outline.ABOUT_TRIFLES}"
-        yield _bullets(trifles)
+        yield bullets(trifles)
+    if not report.one_job and (trend := tables.trend_lines(report.past, *report.trend_span)):
+        yield from ("## Trend", fenced(trend))
     yield "## Pool"
-    yield _bullets([*outline.totals(report), *(f"Note: {note}" for note in report.notes)])
+    yield from filter(None, [plain(outline.about_the_present(report))])
+    yield bullets([*outline.totals(report), *(f"Note: {note}" for note in report.notes)])
     lines = list(tables.table_lines(report))
     if lines and not report.one_job:
-        yield _fenced(lines[1:])
+        yield fenced(lines[1:])
 
 
 def _job(report: Report, job: Job) -> Iterator[str]:
     labels = report.labels
     rows = brief_timeline(report.pool, job, most=outline.MOST_TIMELINE_ROWS)
     events = [event_line(row, labels=labels) for row in rows]
-    yield f"## Job {_plain(labels.job(job.id))}"
-    yield _plain(report.verdict(job, labels))
+    yield f"## Job {plain(labels.job(job.id))}"
+    yield plain(report.verdict(job, labels))
     if facts := outline.job_lines(report, job):
-        yield _bullets(facts)
+        yield bullets(facts)
     if job.runs or events:
-        yield _fenced([*outline.run_lines(job, labels), "", *events])
+        yield fenced([*outline.run_lines(job, labels), "", *events])
 
 
 def _problem(report: Report, problem: Problem) -> Iterator[str]:
@@ -71,19 +74,19 @@ def _problem(report: Report, problem: Problem) -> Iterator[str]:
     facts = outline.facts(root, labels)
     if problem.symptoms:
         facts += f". Led to: {problem.beneath}."
-    yield f"### {_plain(outline.title(root))}"
-    yield _plain(facts)
+    yield f"### {plain(outline.title(root))}"
+    yield plain(facts)
     if note := silence_note(root, labels):
-        yield _plain(note)
-    yield f"**Cause:** {_plain(root.cause)}"
+        yield plain(note)
+    yield f"**Cause:** {plain(root.cause)}"
     if root.clues:
         yield f"**Clues:** {outline.ABOUT_CLUES}"
-        yield _bullets(root.clues)
-    yield f"**Fix:** {_advice(root.advice)}"
-    yield _fenced(outline.evidence_lines(report, root))
+        yield bullets(root.clues)
+    yield f"**Fix:** {with_commands(root.advice)}"
+    yield fenced(outline.evidence_lines(report.pool, root, labels))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return _escaped(text).strip()
 
 
@@ -97,7 +100,7 @@ def _escape(found: re.Match[str]) -> str:
     return _ENTITIES.get(character, f"\\{character}")
 
 
-def _advice(advice: str) -> str:
+def with_commands(advice: str) -> str:
     text = ""
     for part in parts_of(advice):
         if isinstance(part, Command):
@@ -108,11 +111,11 @@ def _advice(advice: str) -> str:
     return text.strip()
 
 
-def _bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {_plain(line)}" for line in lines)
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {plain(line)}" for line in lines)
 
 
-def _fenced(lines: Iterable[str]) -> str:
+def fenced(lines: Iterable[str]) -> str:
     """The fence is made longer than any run of backticks in the text, so that the text cannot close it."""
     text = "\n".join(lines)
     fence = "```"

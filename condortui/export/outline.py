@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from condortui.model.finding import Finding
 from condortui.model.jobs.job import Job, Run
-from condortui.model.logs.event import Event
 from condortui.model.words import brief, counted, listed
 from condortui.pool.hosts.host import DaemonState
 from condortui.pool.hosts.slot import STATES
+from condortui.pool.pool import Pool
 from condortui.views import unfollowed
 from condortui.views.hosts import HostRow
 from condortui.views.job_facts import described, shown_status
@@ -126,12 +126,8 @@ def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
     return ", ".join(parts)
 
 
-def evidence_line(event: Event, labels: Labels = WHOLE_NAMES) -> str:
-    return f"{labels.host(event.log.host)} {event.log.file}: {brief(event.text, _LONGEST_EVIDENCE)}"
-
-
-def evidence_lines(report: Report, finding: Finding, most: int = MOST_EVIDENCE) -> list[str]:
-    return [_quoted(row, report.labels) for row in evidence_rows(report.pool, finding, most)]
+def evidence_lines(pool: Pool, finding: Finding, labels: Labels, most: int = MOST_EVIDENCE) -> list[str]:
+    return [_quoted(row, labels) for row in evidence_rows(pool, finding, most)]
 
 
 def job_lines(report: Report, job: Job) -> list[str]:
@@ -143,9 +139,14 @@ def job_lines(report: Report, job: Job) -> list[str]:
 
 
 def _quoted(row: EvidenceRow, labels: Labels) -> str:
-    if row.event:
-        return evidence_line(row.event, labels)
-    return f"{labels.host(row.host)} $ {row.source}: {brief(row.text, _LONGEST_EVIDENCE)}"
+    return f"{labels.host(row.host)} {row.where}: {brief(row.text, _LONGEST_EVIDENCE)}"
+
+
+def about_the_present(report: Report) -> str:
+    """Empty unless the report is asked about an earlier time."""
+    if not report.is_of_the_past:
+        return ""
+    return f"What follows is the pool at {full_time(report.now)}, and not as it was before --until."
 
 
 def totals(report: Report) -> list[str]:
@@ -184,7 +185,8 @@ def run_lines(job: Job, labels: Labels) -> list[str]:
 
 
 def more(count: int, noun: str) -> str:
-    return f"… and {counted(count, f'more {noun}')}; --format json lists every {noun}."
+    plural = f"more {noun}es" if noun.endswith("ch") else ""
+    return f"… and {counted(count, f'more {noun}', plural)}; --format json lists every {noun}."
 
 
 def _slot_totals(report: Report) -> str:

@@ -13,7 +13,7 @@ from condortui.pool.hosts.slot import STATES
 from condortui.state.cores.rows import Unusable
 from condortui.views.report import Report
 from condortui.views.slots.figures import HostFigures, Resources, UserRow
-from condortui.views.work import batches
+from condortui.views.work.batches import batches
 
 Samples = Mapping[tuple[str, ...], float | None]
 """A figure that is None is not known, and gets no line."""

@@ -62,7 +62,10 @@ def _lines(report: Report) -> Iterator[str]:
         yield f"{outline.ABOUT_TRIFLES}:"
         yield from (f"  {line}" for line in trifles)
     if not report.one_job:
+        if trend := tables.trend_lines(report.past, *report.trend_span):
+            yield from ("", *trend)
         yield ""
+        yield from filter(None, [outline.about_the_present(report)])
         yield from outline.totals(report)
         yield from (f"  {line}".rstrip() for line in tables.table_lines(report))
         yield from _board(report)
@@ -93,16 +96,16 @@ def _problem(report: Report, problem: Problem) -> Iterator[str]:
         yield f"  {note}"
     if problem.symptoms:
         yield f"  └ {problem.beneath}"
-    yield _paragraph("Cause:", [root.cause])
+    yield paragraph("Cause:", [root.cause])
     if root.clues:
-        yield _paragraph("Clues:", [outline.ABOUT_CLUES])
-        yield from (_paragraph("", [clue], bullet="- ") for clue in root.clues)
-    yield _paragraph("Fix:", parts_of(root.advice))
-    for line in outline.evidence_lines(report, root):
+        yield paragraph("Clues:", [outline.ABOUT_CLUES])
+        yield from (paragraph("", [clue], bullet="- ") for clue in root.clues)
+    yield paragraph("Fix:", parts_of(root.advice))
+    for line in outline.evidence_lines(report.pool, root, labels):
         yield f"  > {line}"
 
 
-def _paragraph(label: str, parts: Iterable[Part], bullet: str = "") -> str:
+def paragraph(label: str, parts: Iterable[Part], bullet: str = "") -> str:
     """A command must survive being copied, so it is never wrapped."""
     text = ""
     for part in parts:

@@ -21,6 +21,13 @@ class Command:
         self.program, self.arguments = program, arguments
         self.line = " ".join(_quoted(word) for word in (program, *arguments))
 
+    @classmethod
+    def of_line(cls, line: str) -> Self:
+        """For one that was quoted when it was stored."""
+        command = cls(line.partition(" ")[0])
+        command.line = line
+        return command
+
     def __repr__(self) -> str:
         return f"Command({self.line!r})"
 

@@ -115,6 +115,7 @@ class Excerpt(NamedTuple):
     command: str
     at: float
     text: str
+    is_a_line: bool = False  # The journal keeps a log's line so, with the log's name for a command.
 
 
 class UnreadableReply(Exception):

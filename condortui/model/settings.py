@@ -64,6 +64,7 @@ class Settings:
     transient: tuple[str, ...] = ()  # Patterns for hosts that come and go by design.
     on_problem: tuple[str, ...] = ()  # A program and its arguments.
     on_problem_timeout: float = 30.0
+    journal: bool = True
     keeps_arguments: bool = True  # Of jobs. Only the console does, unless a command is asked to.
 
     def is_transient(self, host: str) -> bool:

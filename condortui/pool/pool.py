@@ -9,6 +9,7 @@ from condortui.model.condor.ads import PoolAds
 from condortui.model.condor.host_config import HostConfig
 from condortui.model.finding import Finding
 from condortui.model.intake import HostReport, Link
+from condortui.model.jobs.idle import Waiting
 from condortui.model.jobs.job import Entry
 from condortui.model.logs.address import Address
 from condortui.model.logs.event import Event, Log
@@ -51,7 +52,7 @@ class Pool:
         self.raw = RawLogs(raw_cap)
         self.findings: list[Finding] = []
         self.silence_fault: str | None = None  # Why the file of silences cannot be used. The engine sets it.
-        self.waits: dict[str, str] = {}  # By job id, why an idle job waits. The diagnosis sets it with the findings.
+        self.waits: dict[str | None, Waiting] = {}  # By job id. The diagnosis sets it with the findings.
         self.own_faults: dict[str, int] = {}  # By host, runs that failed through the job's own fault. Set likewise.
         self.latest = 0.0  # The newest event's time, as of the last settling.
         self.now = 0.0  # The present, for rules: the newest event or answer, or later if a live pool is silent.
@@ -78,6 +79,9 @@ class Pool:
     def config(self, host: str | None) -> HostConfig | None:
         """The host's config, if it was asked."""
         return self.hosts[host].answers.config if host in self.hosts else None
+
+    def why_idle(self, job_id: str | None) -> str:
+        return self.waits[job_id].why if job_id in self.waits else ""
 
     def collectors(self) -> list[str]:
         return sorted(name for name, host in self.hosts.items() if "collector" in host.daemons())

@@ -5,6 +5,7 @@ import gc
 import logging
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -19,8 +20,10 @@ from textual.screen import Screen
 from condortui import export
 from condortui.atomic import write_atomically
 from condortui.engine import Engine
+from condortui.journal.journal import Journal
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
+from condortui.model.past import NO_PAST
 from condortui.silences.pool_silences import PoolSilences
 from condortui.ui import screens
 from condortui.ui.alerts import Alerts
@@ -65,9 +68,11 @@ class Console(App[None], inherit_bindings=False):
         Binding("ctrl+z", "suspend_process", show=False, priority=True),
     ]
 
-    def __init__(self, engine: Engine, themes: Themes, limits: Callable[[], Window] = Window) -> None:
+    def __init__(
+        self, engine: Engine, themes: Themes, limits: Callable[[], Window] = Window, journal: Journal | None = None
+    ) -> None:
         super().__init__(driver_class=Terminal)
-        self.state = ConsoleState(engine, limits)
+        self.state = ConsoleState(engine, limits, journal or Journal(None))
         self.keymap = Keymap(engine.pool.settings.keys)
         self.themes = themes
         self.wrap = False
@@ -111,7 +116,7 @@ class Console(App[None], inherit_bindings=False):
 
     def _builders_at_work(self) -> list[Builder]:
         view = self._top_view()
-        builders = [self.state.builder, view.builder] if view else []
+        builders = [self.state.builder, view.builder] if view else [self.state.builder]
         return [builder for builder in builders if builder.is_building]
 
     def finish_building(self) -> None:
@@ -156,7 +161,7 @@ class Console(App[None], inherit_bindings=False):
             if self.state.builder.is_building:
                 self._painted_for = None  # A later frame must show what it builds.
         else:
-            self.state.update_problems()  # A problem that opens behind a dialog still gets its notice.
+            self.state.update()  # A problem that opens behind a dialog still gets its notice, and its entry.
         if self.state.engine.prompts and not isinstance(self.screen, LoginDialog):
             prompt = self.state.engine.prompts.popleft()
             self.push_screen(LoginDialog(prompt), prompt.answer)
@@ -186,6 +191,7 @@ class Console(App[None], inherit_bindings=False):
     def _make_time_to_answer(self) -> None:
         """Pauses the engine and the readers. There is a gap between pauses, so a key held down cannot stop them."""
         self._last_key = time.monotonic()
+        self.state.memory.note_key()
         if self._last_key > self._answering_until + _ANSWER / 2:
             self._answering_until = self._last_key + _ANSWER
             self.state.engine.intake.give_way(_ANSWER)
@@ -224,10 +230,22 @@ class Console(App[None], inherit_bindings=False):
             yield SystemCommand(key.help, self.keymap.shown(key.id, _KEYS_IN_PALETTE), partial(self.action_do, key.id))
 
     def do_jobs(self) -> None:
+        self._switch_to(screens.BatchesView, lambda: screens.BatchesView(self.state))
+
+    def do_all_jobs(self) -> None:
         self._switch_to(screens.JobsView, lambda: screens.JobsView(self.state, AtJobs()))
 
     def do_users(self) -> None:
         self._switch_to(screens.UsersView, lambda: screens.UsersView(self.state))
+
+    def do_use(self) -> None:
+        self._switch_to(screens.UseView, lambda: screens.UseView(self.state))
+
+    def do_trends(self) -> None:
+        self._switch_to(screens.TrendsView, lambda: screens.TrendsView(self.state))
+
+    def do_history(self) -> None:
+        self._switch_to(screens.HistoryView, lambda: screens.HistoryView(self.state))
 
     def do_hosts(self) -> None:
         self._switch_to(screens.HostsView, lambda: screens.HostsView(self.state))
@@ -279,6 +297,8 @@ class Console(App[None], inherit_bindings=False):
         engine = self.state.engine
         path = Path(f"condortui-{time.strftime('%Y%m%d-%H%M%S')}.html").absolute()
         snapshot = report(engine.pool, engine.intake.label, engine.intake.mode, engine.now, self.state.limits())
+        start, end = snapshot.trend_span
+        snapshot = replace(snapshot, past=self.state.memory.read(lambda one: one.past(2 * start - end, end), NO_PAST))
         try:
             write_atomically(path, export.render(snapshot, "html"))
         except OSError as error:

@@ -1,17 +1,18 @@
-"""Finds a job, slot or host by the name that the user types."""
+"""Finds a job, slot, host, batch or user by the name that the user types."""
 
 from condortui.model.intake import InputError
 from condortui.model.logs.address import short_name
 from condortui.pool.pool import Pool
-from condortui.ui.places import AtHost, AtJob, AtJobs, AtSlot, Place
+from condortui.ui.places import AtHost, AtJob, AtJobs, AtSlot, AtUser, Place
+from condortui.views.events.filters import exactly
 from condortui.views.jobs import JobName
 
 
 def find_place(pool: Pool, text: str) -> Place:
     text = text.strip()
-    place = _job(pool, text) or _host(pool, text) or _slot(pool, text)
+    place = _job(pool, text) or _host(pool, text) or _slot(pool, text) or _work(pool, text)
     if place is None:
-        raise InputError(f"no job, slot or host is called {text}")
+        raise InputError(f"no job, slot, host, batch or user is called {text}")
     return place
 
 
@@ -41,6 +42,13 @@ def _slot(pool: Pool, text: str) -> AtSlot | None:
     if len(places) > 1:
         raise InputError(f"{len(places):,} hosts have {slot}: write {slot}@HOST, such as {slot}@{places[0].host}")
     return places[0] if places else None
+
+
+def _work(pool: Pool, text: str) -> AtJobs | AtUser | None:
+    batches = pool.jobs.tallies.by_batch
+    if any(batch.name == text for batch in batches):
+        return AtJobs(exactly("batch", text))
+    return AtUser(text) if any(batch.owner == text for batch in batches) else None
 
 
 def _hosts_called(pool: Pool, name: str) -> list[str]:

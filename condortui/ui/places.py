@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
+from condortui.model.jobs.batch import Batch
 from condortui.model.logs.event import Event
+from condortui.model.past import PastProblem
+from condortui.views.events.filters import exactly
 
 
 class AtProblem(NamedTuple):
     finding: str
+    past: PastProblem | None = None  # Set for one that is told as the journal has it.
 
 
 class AtJob(NamedTuple):
@@ -33,7 +37,16 @@ class AtJobs(NamedTuple):
     only: str = ""  # A filter expression.
 
 
-Place = AtProblem | AtJob | AtSlot | AtHost | AtLine | AtJobs
+class AtUser(NamedTuple):
+    user: str
+
+
+Place = AtProblem | AtJob | AtSlot | AtHost | AtLine | AtJobs | AtUser
+
+
+def jobs_of(batch: Batch) -> AtJobs:
+    names = {"batch": batch.name, "user": batch.owner, "schedd": batch.schedd and batch.schedd.rpartition("@")[2]}
+    return AtJobs(" ".join(exactly(field, name) for field, name in names.items() if name))
 
 
 def line_of(event: Event) -> AtLine:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from condortui.engine import Engine
+from condortui.journal.journal import Journal
 from condortui.ui.builder import Builder
+from condortui.ui.memory import Memory
 from condortui.ui.news import News
 from condortui.ui.widgets.slot_columns import Columns
 from condortui.views.events.filters import Filter
@@ -36,6 +38,7 @@ class Choices(NamedTuple):
 class ConsoleState:
     engine: Engine
     limits: Callable[[], Window]  # From --since and --until.
+    journal: Journal = field(default_factory=lambda: Journal(None))
     filter: Filter = field(default_factory=Filter)
     search: Filter = field(default_factory=Filter)  # The last filter, which n and N still look for.
     at: float | None = None  # Set while the board shows the past.
@@ -48,6 +51,7 @@ class ConsoleState:
         self.capacity = Capacity(self.pool, self.board)
         self.labels = PoolLabels(self.pool)
         self.news = News(self.engine)
+        self.memory = Memory(self.engine, self.journal)
         self.problems: list[Problem] = []  # Those within --since and --until.
         self._measured_for: object = None
         self._filtered = FilteredBoard(self.board)
@@ -115,6 +119,7 @@ class ConsoleState:
         if sizes != self._measured_for:
             self._measured_for = sizes
             self.columns = self._measure()
+        yield from self.memory.updating(self.capacity if choices.at is None else None)
 
     def update_problems(self) -> None:
         window = self.limits()

@@ -9,7 +9,7 @@ from condortui.pool.pool import Pool
 from condortui.views.freshness import is_transient, old_since
 from condortui.views.labels import WHOLE_NAMES, Labels
 from condortui.views.times import full_time
-from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, is_suspended, never_asked
+from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, never_asked
 from condortui.views.unfollowed import NOT_LISTED
 
 ARRIVING = (Link.CONNECTING, Link.LOADING)
@@ -116,7 +116,7 @@ def host_row(host: Host, now: float, is_away: bool = False) -> HostRow:
         notes=report.notes,
         unchecked=tuple(failed_checks(host)),
         not_asked=never_asked(host),
-        suspended=tuple(daemon for daemon in daemons if is_suspended(host, daemon)),
+        suspended=tuple(daemon for daemon in daemons if host.is_suspended(daemon)),
         is_away=is_away,
         old_since=old_since(host, now),
     )

@@ -4,15 +4,18 @@ import re
 from posixpath import basename
 from typing import NamedTuple
 
+from condortui.model.advice import Advice, Command
 from condortui.model.condor.codes import Universe
 from condortui.model.jobs.exits import has_failed
+from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.jobs.job import Ending, Job, Status
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import counted, length_of_time, memory_in_words, size_in_words
 from condortui.pool.pool import Pool
-from condortui.state.jobs.real_use import real_use
+from condortui.state.jobs.real_use import progress_of, real_use
 from condortui.views.labels import Labels
 from condortui.views.times import day_and_time
+from condortui.views.work.dag_words import dag_facts
 
 DAG = "DAG"
 """The label of the fact that names a job's DAG."""
@@ -106,7 +109,10 @@ def described(pool: Pool, job: Job, labels: Labels) -> dict[str, str]:
         "Command": command(job),
         "Requests": requests_in_words(job),
         "Used" if job.is_finished else "Uses": _use_in_words(job, pool),
+        "In line": _outlook(job, pool),
+        **_progress_in_words(job, pool, labels),
         "Batch": job.listing.ad.batch if job.listing else None,
+        "Output": job.listing.ad.output_file if job.listing else None,
         "Errors": job.listing.ad.error_file if job.listing else None,
         "Submitted": day_and_time(time) if time else None,
         "Universe": universe(job),
@@ -142,13 +148,45 @@ def resources_in_words(cpus: int | None, memory_mb: int | None, gpus: int | None
 def _use_in_words(job: Job, pool: Pool) -> str | None:
     use = real_use(job, pool)
     if use is None:
-        return "not reported yet" if job.listing and job.status is Status.RUNNING else None
+        has_a_slot = job.listing and job.status is Status.RUNNING and job.listing.ad.universe not in NEED_NO_SLOT
+        return "not reported yet" if has_a_slot else None
     parts = [] if use.cpus is None else [f"{use.cpus:.2f} CPUs"]
     if use.memory_mb is not None:
         parts.append(f"{memory_in_words(use.memory_mb)} memory")
     if use.gpus is not None:
         parts.append(f"{use.gpus:.2f} GPUs")
     return ", ".join(parts) + ("" if job.is_finished else f" ({length_of_time(pool.now - use.as_of)} ago)")
+
+
+def _outlook(job: Job, pool: Pool) -> str | None:
+    if job.status is not Status.IDLE or job.listing is None or job.id not in pool.waits:
+        return None
+    return f"for {length_of_time(pool.now - job.listing.since)}; {pool.waits[job.id].outlook(job)}"
+
+
+def _progress_in_words(job: Job, pool: Pool, labels: Labels) -> dict[str, str]:
+    """What tells a running job that works from one that hangs."""
+    progress = progress_of(job, pool) if job.status is Status.RUNNING else None
+    if progress is None or job.listing is None:
+        return {}
+    if progress.dag:
+        return dag_facts(job, progress.dag, pool)
+    hosts_now, parts = pool.now + pool.hosts[job.schedd or ""].clock.skew, []
+    if transfer := progress.transfer:
+        since = f" for {length_of_time(hosts_now - transfer.since)}" if transfer.since else ""
+        parts.append(
+            f"{'waiting to transfer' if transfer.is_queued else 'transferring'} its {transfer.direction}{since}"
+        )
+    if progress.checkpoints:
+        parts.append(counted(progress.checkpoints, "checkpoint"))
+    if progress.printed and progress.started and progress.reported_after:
+        age = length_of_time(hosts_now - progress.started - progress.reported_after)
+        parts.append(f"last printed {length_of_time(hosts_now - progress.printed)} ago, by a report that is {age} old")
+    facts = {"Progress": "; ".join(parts)}
+    if job.listing.ad.output_file and job.listing.ad.universe not in NEED_NO_SLOT:
+        where = f" on {labels.host(job.schedd or '')}, as its owner"
+        facts["To watch"] = Advice(Command("condor_tail", "-f", progress.number), where)
+    return facts
 
 
 def _dag_in_words(job: Job, labels: Labels) -> str | None:

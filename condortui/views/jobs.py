@@ -1,6 +1,8 @@
 """Finding a job by name, and telling its story."""
 
 import re
+from collections import defaultdict
+from itertools import groupby
 
 from condortui.model.intake import InputError
 from condortui.model.jobs.job import Entry, Job, job_order
@@ -9,12 +11,14 @@ from condortui.model.logs.event import Event, Log, job_number
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import log_type_of
+from condortui.model.logs.templates import template_of
 from condortui.model.words import one_line
 from condortui.pool.pool import Pool
 from condortui.pool.time.order import Timed
 from condortui.views.events.events import EventRow, entry_time, event_row
 from condortui.views.events.retellings import told_once
 from condortui.views.slots.own_matches import sort_matches
+from condortui.views.times import time_of_day
 
 _NAME = re.compile(
     r"""
@@ -74,7 +78,28 @@ def brief_timeline(pool: Pool, job: Job, run: int | None = None, most: int = 300
     rows = _rows(pool, job, run, most)
     changes = [line for line, row in rows if row.event.kind in _QUEUE_CHANGES]
     kept = {id(event) for _, (event, _) in told_once(pool, changes)}
-    return [row for _, row in rows if row.event.kind not in _QUEUE_CHANGES or id(row.event) in kept]
+    return _folded([row for _, row in rows if row.event.kind not in _QUEUE_CHANGES or id(row.event) in kept])
+
+
+def _folded(rows: list[EventRow]) -> list[EventRow]:
+    """Of what comes again and again with nothing else in between, the last of each wording stands for all."""
+    folded: list[EventRow] = []
+    for recurs, some in groupby(rows, _recurs):
+        if not recurs:
+            folded += some
+            continue
+        alike = defaultdict(list)
+        for row in some:
+            alike[template_of(row.summary)].append(row)
+        for first, *later in alike.values():
+            remark = f"{len(later) + 1:,} times since {time_of_day(first.time)}"
+            folded.append(later[-1]._replace(remark=remark) if later else first)
+    return folded
+
+
+def _recurs(row: EventRow) -> bool:
+    event = row.event
+    return event.kind is Kind.REJECTED or (event.kind is Kind.JOB_NOTE and "Image size of job" in event.text)
 
 
 def _rows(pool: Pool, job: Job, run: int | None, most: int) -> list[tuple[Timed, EventRow]]:

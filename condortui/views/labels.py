@@ -75,7 +75,7 @@ class PoolLabels(Labels):
         return host is None or host.report.named
 
     def verdict(self, job: Job, blame: Finding | None, wait: str = "") -> str:
-        return verdict(job, blame, self._pool.names, wait or self._pool.waits.get(job.id or "", ""))
+        return verdict(job, blame, self._pool.names, wait or self._pool.why_idle(job.id))
 
 
 WHOLE_NAMES = Labels()

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 
 from condortui.model.finding import Finding, Scope
 from condortui.model.jobs.job import Job, Status, job_order
 from condortui.model.logs.kinds import Severity
+from condortui.model.past import DAY, NO_PAST, Past, PastProblem
 from condortui.model.words import counted, listed
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
@@ -16,16 +18,21 @@ from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
 from condortui.views.problems.comparison import PoolChanges, open_problems
 from condortui.views.problems.problems import Problem, is_a_trifle, is_wrong_now, problems
+from condortui.views.problems.traces import Trace
 from condortui.views.problems.verdicts import blames
 from condortui.views.slots.board import Board
 from condortui.views.slots.capacity import Capacity
 from condortui.views.slots.figures import HostFigures
 from condortui.views.slots.slot_row import SlotRow
+from condortui.views.steps import finish
 from condortui.views.times import ALWAYS, Window, full_time
 from condortui.views.unchecked import has_answers, never_asked_notes
 from condortui.views.unfollowed import Unfollowed, listed_note, unfollowed
 from condortui.views.vitals import vitals_by_host
-from condortui.views.work import UserWork, work_of_users
+from condortui.views.work.use import Uses, uses_in
+from condortui.views.work.users import UserWork, work_of_users
+
+_STILL_NOW = 60  # Seconds.
 
 
 @dataclass(frozen=True)
@@ -41,18 +48,37 @@ class Report:
     notes: list[str]
     one_job: bool
     blames: dict[str, Finding]
+    capacity: Capacity  # Like the board, it is of all that was read.
+    window: Window = ALWAYS
     only: Scope | None = None  # Problems of the other scope are left out.
     changes: PoolChanges | None = None  # With --compare.
-    board: Board | None = None
+    past: Past = NO_PAST  # From the journal, for the time that `trend_span` gives and as long again before.
+
+    @property
+    def is_of_the_past(self) -> bool:
+        return self.window.until < self.now - _STILL_NOW
+
+    @property
+    def trend_span(self) -> tuple[float, float]:
+        end = min(self.window.until, self.now)
+        return end - DAY if self.window.since == -inf else min(self.window.since, end), end
 
     @cached_property
-    def capacity(self) -> Capacity:
-        """Like the board, it is of all that was read."""
-        board = self.board or Board(self.pool)
-        board.update(self.now)
-        capacity = Capacity(self.pool, board)
-        capacity.update()
-        return capacity
+    def uses(self) -> Uses:
+        return finish(uses_in(self.pool))
+
+    def with_past_problems(self, past: list[PastProblem]) -> "Report":
+        """Those that the logs no longer tell of. They are over, so they change no status."""
+        ids, known = {finding.id for finding in self.findings}, []
+        for one in past:
+            if (
+                one.resolved
+                and one.finding.id not in ids
+                and not any(map(Trace.of(one.finding).is_like, self.findings))
+            ):
+                known.append(replace(one.finding, first_seen=one.opened, last_seen=one.resolved))
+                ids.add(one.finding.id)
+        return replace(self, findings=[*self.findings, *known])
 
     @cached_property
     def host_figures(self) -> dict[str, HostFigures]:
@@ -80,7 +106,7 @@ class Report:
         """Those that are told in full. Whoever reads saved logs asks what happened, even if it is over."""
         if self.one_job:
             return self.problems
-        if has_answers(self.pool):
+        if has_answers(self.pool) and not self.is_of_the_past:
             return [problem for problem in self.problems if not is_a_trifle(problem.root)]
         return [problem for problem in self.problems if problem.root.severity is not Severity.INFO] or self.problems
 
@@ -138,7 +164,7 @@ class Report:
         return [root for root in roots if root.active and root.severity is severity]
 
     def verdict(self, job: Job, labels: Labels = WHOLE_NAMES) -> str:
-        return labels.verdict(job, self.blames.get(job.id or ""), self.pool.waits.get(job.id or "", ""))
+        return labels.verdict(job, self.blames.get(job.id or ""), self.pool.why_idle(job.id))
 
 
 def report(
@@ -156,6 +182,8 @@ def report(
     """
     board = Board(pool)
     board.update(now)
+    capacity = Capacity(pool, board)
+    capacity.update()
     labels, hosts = PoolLabels(pool), host_rows(pool, now)
     notes = caveats(pool, labels)
     jobs = job.find(pool) if job else [pool.jobs.by_id[job_id] for job_id in sorted(pool.jobs.by_id, key=job_order)]
@@ -190,7 +218,8 @@ def report(
         notes=notes,
         one_job=job is not None,
         blames=blames(pool),
-        board=board,
+        capacity=capacity,
+        window=window,
     )
 
 

@@ -3,7 +3,7 @@
 Work on a short list has no such place, so a small pool is always drawn at once.
 """
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from heapq import merge
 from itertools import compress
 from typing import Any, TypeVar
@@ -14,11 +14,21 @@ _Result = TypeVar("_Result")
 Steps = Generator[None, None, _Result]
 
 _SORTED_PER_STEP = 500
+_BATCH = 500
 
 
-def finish(steps: Steps[object]) -> None:
-    for _ in steps:
-        pass
+def finish(steps: Steps[_Result]) -> _Result:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        result: _Result = end.value
+        return result
+
+
+def batched(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
+    """For a loop that yields after each."""
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
 def mapped(function: Callable[[_Item], _Result], items: Sequence[_Item], per_step: int) -> Steps[list[_Result]]:

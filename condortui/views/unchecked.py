@@ -30,7 +30,7 @@ def failed_checks(host: Host) -> list[Unchecked]:
     failed = {
         Unchecked(_what(question, subject), answer.failure or "")
         for (question, subject), answer in host.answers.failures.items()
-        if not (question.daemon and (host.is_down(question.daemon) or is_suspended(host, question.daemon)))
+        if not (question.daemon and (host.is_down(question.daemon) or host.is_suspended(question.daemon)))
     }
     return sorted(failed)
 
@@ -41,10 +41,6 @@ def never_asked(host: Host) -> Unchecked | None:
     if host.report.link is Link.SAVED and not host.answers:
         return Unchecked(_ALL_THAT_IS_ASKED, _ONLY_LOGS)
     return None
-
-
-def is_suspended(host: Host, daemon: str) -> bool:
-    return any(process.is_frozen for process in host.processes_of(daemon) or ())
 
 
 def failures(pool: Pool) -> dict[Unchecked, list[str]]:

@@ -58,6 +58,17 @@ def test_a_problem_that_cannot_say_why_waits_for_its_cause(stage):
     assert stage.told(4) == ["opened S"]
 
 
+def test_what_a_schedd_told_of_is_not_resolved_while_it_does_not_answer():
+    stage = Stage(found("A", "no-progress", "ap1", answers=(Excerpt("ap1", "condor_q", NOW, "1.0 is stuck"),)))
+    stage.engine.accept(replies.queue("ap1", "10:00:00"))
+    assert stage.told() == ["opened A already-open"]
+    stage.engine.accept(replies.answered("ap1", queue_query(), "10:01:00", status=None))
+    stage.show()
+    assert stage.told(30) == []
+    stage.engine.accept(replies.queue("ap1", "10:02:00"))
+    assert stage.told() == ["resolved A"]
+
+
 def test_a_problem_that_blinks_is_not_resolved(stage):
     stage.show()
     assert stage.told(3) == []

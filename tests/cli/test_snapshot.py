@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from tests.helpers import events, kinds, run, snapshot
+
+INCIDENT = Path(__file__).parents[1] / "fixtures/incident.tar.gz"
 
 
 @pytest.mark.parametrize(
@@ -33,11 +37,11 @@ def test_check_is_unknown_when_it_cannot_see(recorded, more):
     ],
 )
 def test_job_names(name, ids):
-    assert [job["id"] for job in snapshot("--demo", "--job", name)["jobs"]] == ids
+    assert [job["id"] for job in snapshot(INCIDENT, "--job", name)["jobs"]] == ids
 
 
 def test_one_jobs_story_has_the_denial_that_names_no_job():
-    text = run("snapshot", "--demo", "--job", "3.0").stdout
+    text = run("snapshot", INCIDENT, "--job", "3.0").stdout
     assert (
         "Matched but never started: ep2 refuses claims" in text
         and "DENIED REQUEST_CLAIM" in text
@@ -60,7 +64,7 @@ def test_since_and_until_narrow_the_report_but_not_the_board(recorded):
 
 
 def test_in_the_demo_a_length_of_time_counts_back_from_its_end():
-    late = kinds(snapshot("--demo", "--since", "30s"))
+    late = kinds(snapshot("--demo", "--since", "60s"))
     assert "permission-denied" in late and "transfer-failed" not in late
 
 

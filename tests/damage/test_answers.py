@@ -97,7 +97,17 @@ def test_rubbish_goes_through_the_diagnosis_the_board_and_every_export(seed):
 @pytest.mark.parametrize("seed", seeds(1))
 async def test_rubbish_goes_through_the_screens(seed):
     async with console(engine_with_rubbish(seed)) as screen:
-        for keys in (["enter"], ["J", "enter"], ["H", "enter"], ["U"], ["m", "enter"]):
+        for keys in (
+            ["enter"],
+            ["A", "enter"],
+            ["J", "enter"],
+            ["W", "enter"],
+            ["P"],
+            ["Y"],
+            ["H", "enter"],
+            ["U"],
+            ["m", "enter"],
+        ):
             await screen.press(*keys)
             assert screen.text().strip()
             await screen.press(*["escape"] * len(keys))

@@ -22,7 +22,7 @@ def test_reports_for_people(form):
     words = " ".join(re.sub(r"<[^>]+>", " ", rendered(busy_pool(), form)).split())
     assert "In use: 9 of 28 cores, 9 GB of 76.5 GB memory, 1 of 2 GPUs" in words
     assert "Free: 15 cores (not counting 4 drained), 63 GB memory, 1 GPU" in words
-    assert "User Idle Running Held Cores Wasted alice 1 2 0 7 35m bob 2 1 1 2 -" in words
+    assert "User Idle Running Held Cores Badput alice 1 2 0 7 35m bob 2 1 1 2 -" in words
     assert "ap1 1 1 0 6 35m ap2 2 2 1 3 -" in words
     assert "8/8 7.9 0% 30m" in words and "1/16 12.5 50% 5m" in words
     if form != "markdown":

@@ -17,8 +17,8 @@ async def _until_idle(*_):
 
 
 @asynccontextmanager
-async def console(engine, size=(120, 36), themes=None):
-    app = Console(engine, themes or Themes())
+async def console(engine, size=(120, 36), themes=None, journal=None):
+    app = Console(engine, themes or Themes(), journal=journal)
     with (
         patch("textual.app.wait_for_idle", _until_idle),
         patch("textual.pilot.wait_for_idle", _until_idle),

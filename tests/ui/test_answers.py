@@ -24,7 +24,7 @@ async def test_a_problem_that_has_no_log_line():
 @pytest.mark.parametrize("size", [SMALL, BIG])
 async def test_jobs_are_listed_with_what_their_ads_say(size):
     async with console(listed_jobs(), size) as ui:
-        await ui.press("J")
+        await ui.press("A")
         row = ui.line_with("sleep 60")
         assert "12-25 09:00" in row and "2 CPUs, 4 GB, 1 GPU" in row
         assert ui.shows("4 jobs", "⊘ failed", "Idle: no slot with free cores has")

@@ -129,4 +129,4 @@ async def test_hosts_are_sorted_by_their_figures_with_the_unknown_last(size):
         await ui.press("O")
         assert order_of(ui, *hosts) == ["ep2", "ep1", "cm", "ep3"]
         await ui.press("enter")
-        assert ui.shows("1 of 16 in use", "12.50", "2 ended, 1 failed, 5 min wasted")
+        assert ui.shows("1 of 16 in use", "12.50", "2 ended, 1 failed, 5 min of badput")

@@ -22,9 +22,9 @@ async def test_keys_that_arrive_in_one_burst_act_in_order(incident):
 async def test_keys_can_be_rebound_and_the_palette_lists_them():
     async with console(engine_of({"ap1/SchedLog": shadowed("1.0", "10:00:00")}, Settings(keys={"jobs": "m"}))) as ui:
         await ui.press("J")
-        assert ui.shows("m jobs") and not ui.shows("› Jobs")
+        assert ui.shows("m jobs") and not ui.shows("› Batches")
         await ui.press("m")
-        assert ui.shows("› Jobs")
+        assert ui.shows("› Batches")
         assert {key.help for key in KEYS} <= {command.title for command in ui.app.get_system_commands(ui.app.screen)}
     with pytest.raises(InputError, match=r"keys\.jbos"):
         Console(engine_of({}, Settings(keys={"jbos": "x"})), Themes())

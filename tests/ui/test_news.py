@@ -54,7 +54,7 @@ async def test_a_new_problem_is_counted_on_every_screen_and_marked_until_it_is_s
         assert "0 problems" in top_row(ui)
         await ui.press("tab")
         say(engine, f"11:00:00 {DENIAL}x")
-        for key in ("J", "H", "m", "?"):
+        for key in ("A", "H", "m", "?"):
             await ui.press(key)
             assert "✖ 1 problem  1 new" in top_row(ui)
             await ui.press("escape")

@@ -13,9 +13,9 @@ from tests.views.logs import say
 SMALL = (80, 24)
 
 
-async def test_the_footer_has_every_screen_and_the_silence_key():
+async def test_the_footer_has_the_main_screens_and_the_silence_key():
     async with console(busy_pool(), SMALL) as ui:
-        assert all(hint in ui.text().splitlines()[-1] for hint in ("enter open", "z silence", "m map", "q quit"))
+        assert all(hint in ui.text().splitlines()[-1] for hint in ("enter open", "z silence", "P trends", "q quit"))
 
 
 async def test_jobs_of_several_schedds_are_told_apart():

@@ -1,23 +1,50 @@
-"""Why a job is idle, as a clause to follow a colon."""
+"""Why a job is idle, as a clause to follow a colon, and when it may start."""
 
+from functools import partial
 from typing import assert_never
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.tell.misfit_words import amount, misfit_clause
 from condortui.diagnose.tell.phrases import clock_time
 from condortui.model.condor.codes import Universe
+from condortui.model.jobs.idle import Waiting
+from condortui.model.jobs.job import Job
 from condortui.model.words import brief, length_of_time
 from condortui.state.idle import reasons
+from condortui.state.idle.line import WaitingLine
 from condortui.state.idle.waits import Wait
 
 _USERS_NAMED = 2
 _LONGEST_VALUE = 80
 
 
-def verdicts_of_idle_jobs(scene: Scene) -> dict[str, str]:
-    """By job id. A job of which nothing is known has none."""
-    clauses = ((wait, _why(wait, scene)) for wait in scene.waits)
-    return {job.id: why for wait, why in clauses if why for job in wait.group.jobs if job.id}
+def verdicts_of_idle_jobs(scene: Scene) -> dict[str | None, Waiting]:
+    """By job id."""
+    told = (
+        (wait, Waiting(_why(wait, scene), partial(_outlook, wait, WaitingLine(wait.group)))) for wait in scene.waits
+    )
+    return {job.id: waiting for wait, waiting in told for job in wait.group.jobs}
+
+
+def _outlook(wait: Wait, line: WaitingLine, job: Job) -> str:
+    place = f"number {line.place_of(job):,} of {line.length:,} like it" if line.length > 1 else "no other is like it"
+    if not isinstance(wait.why, reasons.SlotsFull | reasons.SlotsLack | None):
+        return f"{place}. No estimate: it waits for more than its turn"
+    if (estimate := line.estimate_for(job)) is None:
+        return f"{place}. No estimate: too few like it have started lately"
+    earliest, latest = length_of_time(estimate.earliest), length_of_time(estimate.latest)
+    return f"{place}. It may start in {earliest} to {latest}, to judge by {estimate.starts:,} recent starts"
+
+
+def _behind(behind: reasons.BehindInPriority | reasons.GroupHasItsShare) -> str:
+    if isinstance(behind, reasons.GroupHasItsShare):
+        group = behind.group
+        return f"{brief(group.name, 60)} has {group.cores_used or 0:,.0f} cores on a quota of {group.quota:.4g}"
+    own, rival = behind.own, behind.rival
+    words = f"{own.user}'s priority ({own.priority:,.0f}) is behind {rival.user}'s ({rival.priority:,.0f})"
+    if own.factor and rival.factor and own.factor > rival.factor:
+        words += f", with a factor of {own.factor:,.0f} to {rival.factor:,.0f}"
+    return words
 
 
 def obstacle_clause(obstacle: reasons.Obstacle, scene: Scene) -> str:
@@ -69,6 +96,8 @@ def _why(wait: Wait, scene: Scene) -> str:
             return f"it needs no slot, and starts when the schedd's {knob} allows"
         case reasons.AtItsLimit(rejection):
             return brief(rejection).rstrip(". ")
+        case reasons.LimitIsUsedUp(name, most):
+            return f"running jobs have used up the concurrency limit {brief(name, 60)}, which is {most:,}"
         case reasons.AtItsQuota(group, quota):
             return f"{_at_its_quota(group, quota)}, and may take no surplus"
         case reasons.HostsAreDown(hosts):
@@ -80,10 +109,11 @@ def _why(wait: Wait, scene: Scene) -> str:
             return f"{otherwise}no slot with free cores has {amount(resource, asked)}{of_what} free"
         case reasons.SlotsFull(holders=()):
             return f"{otherwise}the slots that suit it are full"
-        case reasons.SlotsFull(cores, holders, is_the_whole_pool):
+        case reasons.SlotsFull(cores, holders, is_the_whole_pool, behind):
             (first, most), *others = holders[:_USERS_NAMED]
             full = "the pool is full" if is_the_whole_pool else "the slots that suit it are full"
             more = "".join(f", and {user} {count:,}" for user, count in others)
+            more += f"; {_behind(behind)}" if behind else ""
             return f"{otherwise}{full}: {first} holds {most:,} of {cores:,} cores{more}"
         case _:
             assert_never(why)

@@ -140,10 +140,20 @@ class JobAd(NamedTuple):
     batch: str | None = None
     error: str | None = None  # Err, which may be relative to its folder.
     cpus_used: float | None = None  # On average in its last run, once it has completed.
+    started: float | None = None  # Its last run.
+    priority: int | None = None  # Among its owner's jobs. The higher goes first.
+    output: str | None = None
 
     @property
     def error_file(self) -> str | None:
-        return None if self.error in (None, "/dev/null") else posixpath.join(self.folder or "", self.error or "")
+        return self._path_of(self.error)
+
+    @property
+    def output_file(self) -> str | None:
+        return self._path_of(self.output)
+
+    def _path_of(self, name: str | None) -> str | None:
+        return posixpath.join(self.folder or "", name) if name and name != "/dev/null" else None
 
     @property
     def command(self) -> str | None:

@@ -39,6 +39,8 @@ class FairShare(NamedTuple):
     cores_used: float | None
     quota: float | None  # This and the next are given only for a group.
     takes_surplus: bool
+    share: float | None  # What a submitter is due, of its group's cores or else the pool's.
+    cores_wanted: float | None  # By a group.
 
     @property
     def user(self) -> str:

@@ -1,12 +1,21 @@
-"""Idle jobs that are alike, so that one can be analysed for all."""
+"""Idle jobs that are alike, so that one can be analysed and explained for all."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.codes import JobStatus, Universe
+from condortui.model.jobs.job import Job
 
 NEED_NO_SLOT = (Universe.SCHEDULER, Universe.GRID, Universe.LOCAL)
+
+
+class Waiting(NamedTuple):
+    """What the diagnosis says of idle jobs that are alike."""
+
+    why: str  # A clause. Empty if nothing is known.
+    outlook: Callable[[Job], str]  # A job's place in line, and when it may start. It is worked out only if asked for.
 
 
 def kind_of(ad: JobAd) -> Hashable:

@@ -119,6 +119,10 @@ class Listing(NamedTuple):
     submitted: float | None
     excerpt: Excerpt
 
+    @property
+    def started(self) -> float | None:
+        return self.ad.started and self.ad.started - (self.ad.since - self.since)
+
 
 class Job(NamedTuple):
     id: str | None  # None for a run whose log never says which job it was.

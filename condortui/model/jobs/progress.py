@@ -17,6 +17,7 @@ class DagProgress(NamedTuple):
     queued: int
     in_post_script: int
     at: float | None
+    throttles: tuple[tuple[str, int], ...]  # As in ("idle jobs", 1000).
 
 
 class Progress(NamedTuple):
@@ -31,3 +32,4 @@ class Progress(NamedTuple):
     transfer: Transfer | None
     checkpoints: int  # In this run.
     dag: DagProgress | None
+    printed: float | None  # When it last wrote to its output or error file, as of the starter's report.

@@ -149,6 +149,7 @@ class Kind(StrEnum):
     AD_EXPIRED = "ad-expired", Trait.HOST_FAULT
 
     CYCLE_STARTED = "cycle-started", Trait.BOOKKEEPING
+    GROUP_BEGUN = "group-begun", Trait.BOOKKEEPING
     CYCLE_FINISHED = "cycle-finished", Trait.BOOKKEEPING
     MATCHED = "matched", Trait.ROUTINE | Trait.CALM | Trait.SHOWS_IDLE, Step.MATCH
     MATCH_NAMED = "match-named", Trait.BOOKKEEPING

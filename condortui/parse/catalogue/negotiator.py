@@ -10,6 +10,8 @@ MESSAGES = (
         "---------- Started Negotiation Cycle ----------"),
     Message(Kind.CYCLE_FINISHED, r"---------- Finished Negotiation Cycle", "finished a negotiation cycle",
         "---------- Finished Negotiation Cycle ----------"),
+    Message(Kind.GROUP_BEGUN, r"Group (?P<group>\S+) - BEGIN NEGOTIATION", "began to negotiate for {group}",
+        "Group physics - BEGIN NEGOTIATION with a quota limit of 7"),
     Message(Kind.COLLECTOR_ANSWERED, r"Got ads: ", "fetched ads from the collector",
         "Got ads: 10 public and 7 private"),
     Message(Kind.MATCHED, rf"Matched {JOB} (?P<owner>\S+) (?P<schedd>{SINFUL}) preempting [^<\n]*(?P<startd>{SINFUL})(?: (?P<name>[^\s(]+))?", "matched with {name}",

@@ -14,7 +14,9 @@ class NegotiatorFold(Fold):
         super().__init__(log, host, ledger)
         self._cycle: int | None = None  # None until the log shows a cycle starting.
         self._unnamed: Account | None = None  # A match whose slot is named on the next line.
+        self._group = ""  # With the dot that follows it in a submitter's name.
         self.handlers |= {
+            Kind.GROUP_BEGUN: self._group_begun,
             Kind.CYCLE_STARTED: self._cycle_started,
             Kind.CYCLE_FINISHED: self.host.cycles.append,
             Kind.MATCHED: self._offer,
@@ -26,10 +28,13 @@ class NegotiatorFold(Fold):
         self._cycle = (self._cycle or 0) + 1
         self.host.cycles.append(event)
 
+    def _group_begun(self, event: Event) -> None:
+        self._group = f"{event.fields['group']}."
+
     def _offer(self, event: Event) -> Account:
         schedd = self.peer(event.fields["schedd"])
         account = self.queued(event, schedd)
-        account.cycle = self._cycle
+        account.cycle, account.owner = self._cycle, account.owner and account.owner.removeprefix(self._group)
         note_contact(self.ledger.contacts, schedd or "", Contact.NEGOTIATION, event)
         self.ledger.offer((event, account))
         self._unnamed = account if event.kind is Kind.MATCHED and not account.slot else None

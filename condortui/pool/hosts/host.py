@@ -245,6 +245,15 @@ class Host:
             return False
         return self.status is HostStatus.OK and not (question.daemon and self.is_down(question.daemon))
 
+    @property
+    def has_stopped_answering(self) -> bool:
+        """Whether its schedd or collector did answer, and now does not. What they told of cannot be seen to end."""
+        asked = (one for one in (Question.QUEUE, Question.COLLECTOR) if self.answers.to(one))
+        return any(not self.answers_now(one) or self.is_suspended(one.daemon or "") for one in asked)
+
+    def is_suspended(self, daemon: str) -> bool:
+        return any(process.is_frozen for process in self.processes_of(daemon) or ())
+
     def expected_daemons(self) -> list[str]:
         """Those in its DAEMON_LIST. One under a name of the site's own counts if its program is one that we know."""
         config = self.answers.config

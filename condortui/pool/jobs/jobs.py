@@ -389,7 +389,7 @@ def _owner(named: frozenset[str | None]) -> str | None:
         if name and not name.startswith(DEDICATED_SCHEDULER):
             user, _, _ = name.partition("@")
             users.append(user)
-    return min(users, default=None)
+    return min(sorted(users), key=len, default=None)  # A submitter's name may have a group before the user.
 
 
 def _name_of_earlier(schedd_name: str, queues_ago: int) -> str:

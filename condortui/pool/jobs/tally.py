@@ -1,12 +1,12 @@
 """Running sums over every job, so that nothing has to go through all the jobs to count them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from condortui.model.condor.codes import Universe
 from condortui.model.jobs.batch import Batch, batch_of
-from condortui.model.jobs.exits import has_failed
+from condortui.model.jobs.exits import Exit, exit_of_job, has_failed
 from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.pool.time.clock import HOUR
 
@@ -53,6 +53,7 @@ class Tallies:
     def __init__(self) -> None:
         self.by_submitter: defaultdict[Submitter, Tally] = defaultdict(Tally)
         self.by_batch: defaultdict[Batch, Tally] = defaultdict(Tally)  # These count only jobs.
+        self.failures: defaultdict[Batch, Counter[Exit | None]] = defaultdict(Counter)
         self.by_host: defaultdict[str | None, Tally] = defaultdict(Tally)  # These count only runs.
 
     def add(self, job: Job) -> None:
@@ -68,7 +69,10 @@ class Tallies:
             one.jobs += step
             if row:
                 setattr(one, row, getattr(one, row) + step)
+        if row == "failed":
+            self.failures[batch][exit_of_job(job)] += step
         if not self.by_batch[batch].jobs:
+            self.failures.pop(batch, None)
             del self.by_batch[batch]
         if job.status in (Status.RUNNING, Status.SUSPENDED):
             tally.requested_cpus += step * _requested_cpus(job)

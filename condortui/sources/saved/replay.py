@@ -16,7 +16,7 @@ from condortui.sources.hub import Hub
 from condortui.sources.saved.bundle import Recorded, read_bundle
 from condortui.sources.saved.members import of_stream
 
-SPEED = 12
+SPEED = 24
 _LONGEST_PAUSE = 0.35  # Seconds. Quiet stretches of the recording are cut to this.
 _CENTURY = 2000
 _RECORD_START = re.compile(r"^(?=\d\d/\d\d/\d\d \d\d:|\d{3} \()", re.MULTILINE)

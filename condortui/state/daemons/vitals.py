@@ -71,6 +71,8 @@ def _answer_time(host: Host, daemon: str) -> AnswerTime | None:
     answer = max([*late, *filter(None, [short])], key=lambda answer: answer.at, default=None)
     if not (answer and processes) or (Question.PROCESSES, "") in host.answers.failures or host.is_down(daemon):
         return None
+    if host.is_suspended(daemon):
+        return None  # That is told as such, and must not be taken for slowness once it is over.
     return AnswerTime(
         host=host.name,
         excerpt=answer.excerpt(answer.failure or f"answered after {answer.reply.seconds:.1f} s"),

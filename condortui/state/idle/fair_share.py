@@ -7,11 +7,20 @@ from condortui.model.jobs.job import Job
 from condortui.model.logs.kinds import Kind
 from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.obstacles import first_set, is_overdue
-from condortui.state.idle.reasons import AtItsQuota, PassedOver, QuotaReached, QuotaTooSmall
+from condortui.state.idle.reasons import (
+    AtItsQuota,
+    BehindInPriority,
+    GroupHasItsShare,
+    PassedOver,
+    QuotaReached,
+    QuotaTooSmall,
+)
 
 _CYCLES_PASSED_OVER = 6
 _CYCLES_FOR_DEFRAG = 720  # It makes room for big jobs, and takes hours over that.
 _MANY_STARTS = 5
+_HOLDERS_COMPARED = 5
+_WELL_BEHIND = 1.5
 _USUAL_CLAIM_WORKLIFE = 1200  # Seconds for which a claim goes from job to job without the negotiator.
 
 
@@ -27,6 +36,20 @@ def quota(group: IdleGroup) -> QuotaTooSmall | QuotaReached | AtItsQuota | None:
     if found and group.has_a_free_slot and census.free_cores > census.total_cores / 2:
         return QuotaReached(*found, share.name, quota=share.quota)
     return AtItsQuota(share.name, share.quota)
+
+
+def behind(group: IdleGroup, holders: list[str]) -> BehindInPriority | GroupHasItsShare | None:
+    """In a full pool. A slot that comes free goes first to a group that is below its quota, and there by priority."""
+    shares, ad = group.matchmaking.shares, group.ad
+    of_group = shares.of_group(ad.accounting_group)
+    if of_group and of_group.quota is not None and (of_group.cores_used or 0) >= of_group.quota:
+        return GroupHasItsShare(of_group)
+    own = shares.of_submitter(ad.owner, ad.accounting_group)
+    for holder in holders[:_HOLDERS_COMPARED]:
+        rival = shares.of_submitter(holder, ad.accounting_group)
+        if own and own.priority and rival and rival.priority and own.priority > _WELL_BEHIND * rival.priority:
+            return BehindInPriority(own, rival)
+    return None
 
 
 def passed_over(group: IdleGroup) -> PassedOver | None:

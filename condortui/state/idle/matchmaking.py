@@ -9,6 +9,7 @@ from condortui.pool.pool import Pool
 from condortui.state.config.changes import readings_of_new_config
 from condortui.state.cores.census import Census, census_of
 from condortui.state.daemons.lives import Lives
+from condortui.state.idle.limits import Limit, limits_of
 from condortui.state.idle.shares import Shares
 
 _USUAL_CYCLE = 60  # Seconds.
@@ -37,6 +38,10 @@ class Matchmaking:
     @cached_property
     def shares(self) -> Shares:
         return Shares(self.pool)
+
+    @cached_property
+    def limits(self) -> dict[str, Limit]:
+        return limits_of((job for job, _ in self.running), self.pool)
 
     @cached_property
     def slots(self) -> list[SlotAd]:

@@ -10,6 +10,7 @@ from condortui.model.condor.codes import Universe
 from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.logs.kinds import Kind
 from condortui.state.idle.idle_groups import IdleGroup
+from condortui.state.idle.limits import knobs_of_limit, units_asked
 from condortui.state.idle.reasons import (
     IdleClaims,
     LimitTooSmall,
@@ -78,13 +79,11 @@ def limit_below_one_job(group: IdleGroup) -> LimitTooSmall | None:
     if not reached or not is_overdue(group):
         return None
     name = reached["name"]
-    units = re.search(rf"\b{re.escape(name)}:([0-9]+)", group.ad.concurrency_limits or "", re.IGNORECASE)
-    family = name.partition(".")[0].upper()
-    knobs = (f"{name.upper()}_LIMIT", f"CONCURRENCY_LIMIT_DEFAULT_{family}", "CONCURRENCY_LIMIT_DEFAULT")
-    host, knob = first_set(knobs, group.matchmaking.managers, "negotiator", group) or (None, "")
+    units = units_asked(group.ad).get(name.lower(), 1)
+    host, knob = first_set(knobs_of_limit(name), group.matchmaking.managers, "negotiator", group) or (None, "")
     config = group.pool.config(host)
     limit = config.number(knob, "negotiator") if config else None
-    return LimitTooSmall(host, knob, name) if limit is not None and limit < (int(units[1]) if units else 1) else None
+    return LimitTooSmall(host, knob, name) if limit is not None and limit < units else None
 
 
 def idle_claims(group: IdleGroup) -> IdleClaims | None:

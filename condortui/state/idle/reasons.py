@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from condortui.model.condor.vitals import FairShare
 from condortui.state.idle.misfits import Misfit
 from condortui.state.idle.origins import ConfigOrigin
 
@@ -27,6 +28,12 @@ class AtItsLimit:
     """Running jobs have used up a limit, quota or ceiling, which works as it was meant to."""
 
     rejection: str  # In the negotiator's words.
+
+
+@dataclass(frozen=True)
+class LimitIsUsedUp:
+    name: str
+    most: int
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,18 @@ class SlotsFull:
     cores: int
     holders: tuple[tuple[str, int], ...]  # Users and their cores, the most first. Empty if that is not known.
     is_the_whole_pool: bool
+    behind: "BehindInPriority | GroupHasItsShare | None" = None  # Why it will not be the next to get a slot.
+
+
+@dataclass(frozen=True)
+class BehindInPriority:
+    own: FairShare
+    rival: FairShare
+
+
+@dataclass(frozen=True)
+class GroupHasItsShare:
+    group: FairShare
 
 
 @dataclass(frozen=True)
@@ -138,5 +157,5 @@ class UnknownObstacle(Obstacle):
     is_certain = False
 
 
-_OwnLimit = StartsLater | CoolsDown | NeedsNoSlot | AtItsLimit | AtItsQuota
+_OwnLimit = StartsLater | CoolsDown | NeedsNoSlot | AtItsLimit | LimitIsUsedUp | AtItsQuota
 WhyIdle = FitsNoSlot | Obstacle | _OwnLimit | HostsAreDown | SlotsWithheld | SlotsLack | SlotsFull

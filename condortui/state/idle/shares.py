@@ -9,12 +9,17 @@ class Shares:
     def __init__(self, pool: Pool) -> None:
         answer = latest_vitals(pool)
         shares = answer.value.shares if answer and answer.value else ()
-        self.are_known = bool(shares)
+        self.all, self.are_known = shares, bool(shares)
         self._groups = {share.name.lower(): share for share in shares if share.is_group}
         self._users: dict[str, list[FairShare]] = {}
         for share in shares:
             if not share.is_group:
                 self._users.setdefault(share.user, []).append(share)
+
+    @property
+    def groups(self) -> list[FairShare]:
+        """Without the one that the negotiator keeps for users who have none."""
+        return [share for name, share in self._groups.items() if name != "<none>"]
 
     def of_group(self, name: str | None) -> FairShare | None:
         return self._groups.get((name or "").lower())

@@ -14,6 +14,7 @@ from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.pool.pool import Pool
 from condortui.state.idle import fair_share, obstacles, reasons
 from condortui.state.idle.idle_groups import IdleGroup, idle_groups
+from condortui.state.idle.limits import units_asked
 from condortui.state.idle.matchmaking import Matchmaking
 from condortui.state.idle.misfits import misfit_of, refusing
 from condortui.state.idle.origins import origin_of
@@ -78,7 +79,11 @@ def _hosts_are_down(group: IdleGroup) -> reasons.HostsAreDown | None:
     return reasons.HostsAreDown(names) if names and all(host and host.is_down("startd") for host in hosts) else None
 
 
-def _at_its_limit(group: IdleGroup) -> reasons.AtItsLimit | None:
+def _at_its_limit(group: IdleGroup) -> reasons.AtItsLimit | reasons.LimitIsUsedUp | None:
+    for name, units in units_asked(group.ad).items():
+        limit = group.matchmaking.limits.get(name)
+        if limit and limit.most is not None and limit.in_use + units > limit.most:
+            return reasons.LimitIsUsedUp(name, limit.most)
     rejection = group.ad.last_rejection or ""
     return reasons.AtItsLimit(rejection) if any(words in rejection for words in _ITS_OWN_LIMITS) else None
 
@@ -101,7 +106,9 @@ def _no_slot_is_free(group: IdleGroup) -> reasons.WhyIdle | None:
         if slot.owner:
             held[slot.user] += slot.cpus or 0
     cores = sum(slot.cpus or 0 for slot in slots)
-    return reasons.SlotsFull(cores, tuple(held.most_common()), len(slots) == len(group.matchmaking.slots))
+    holders = tuple(held.most_common())
+    behind = fair_share.behind(group, [user for user, _ in holders])
+    return reasons.SlotsFull(cores, holders, len(slots) == len(group.matchmaking.slots), behind)
 
 
 _CHECKS: tuple[Callable[[IdleGroup], reasons.WhyIdle | None], ...] = (

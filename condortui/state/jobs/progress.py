@@ -7,7 +7,7 @@ from condortui.model.answer import Answer, Question
 from condortui.model.condor.local_daemons import schedd_id
 from condortui.model.jobs.batch import batch_of
 from condortui.model.jobs.job import Job, Status
-from condortui.model.jobs.progress import Progress
+from condortui.model.jobs.progress import DagProgress, Progress
 from condortui.pool.pool import Pool
 from condortui.state.measured import Measured
 
@@ -46,6 +46,9 @@ class RunningJobs:
             if progress.checkpoints and progress.started:
                 since = self._by_our_clock(progress.started, answer)
                 yield _underway(job, progress, answer, since, f"has CheckpointNumber {progress.checkpoints - 1}")
+
+    def dags(self) -> Iterator[tuple[Job, DagProgress]]:
+        return ((job, progress.dag) for job, progress, _ in self._reported if progress.dag)
 
     def dags_without_jobs(self) -> Iterator[Underway]:
         """Each since its last job left the queue. DAGMan's own counts may be 5 minutes old, so the queue decides."""

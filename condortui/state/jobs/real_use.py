@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from condortui.model.answer import Question
+from condortui.model.condor.ads import SlotAd
 from condortui.model.condor.codes import JobStatus
 from condortui.model.jobs.job import Job, Status
 from condortui.model.jobs.progress import Progress
@@ -40,9 +41,13 @@ def progress_of(job: Job, pool: Pool) -> Progress | None:
     return progress
 
 
+def has_reported(ad: SlotAd) -> bool:
+    return ad.last_heard is not None and ad.since is not None and ad.last_heard - ad.since > _FIRST_REPORT
+
+
 def _by_its_slot(job: Job, census: Census) -> RealUse | None:
     ad = census.slot_of_job.get(job.id)
-    if ad is None or not (ad.last_heard and ad.since) or ad.last_heard - ad.since <= _FIRST_REPORT:
+    if ad is None or not has_reported(ad):
         return None
     memory_mb = -(-ad.resident_set_kb // 1024) if ad.resident_set_kb else None
     if ad.cpus_used is None and memory_mb is None:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from condortui.model.jobs.dag import Node, NodeState
+from condortui.model.jobs.job import Status
 from condortui.model.words import counted
 from condortui.pool.jobs.dags import Dag
+from condortui.state.jobs.real_use import progress_of
 from condortui.ui.places import AtJob
 from condortui.ui.screens.base.page import Item, heading
 from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
@@ -25,7 +27,10 @@ def node_items(dag: Dag, labels: Labels) -> Iterator[Item]:
     nodes = [node for state in NodeState for node in dag.nodes.values() if node.state is state]
     if not nodes and not dag.counts:
         return
-    yield from heading(f"Nodes: {_tally(dag)}")
+    is_told_above = dag.job is not None and dag.job.status is Status.RUNNING and progress_of(dag.job, dag.pool)
+    if is_told_above and not nodes:
+        return
+    yield from heading("Nodes that have had a job" if is_told_above else f"Nodes: {_tally(dag)}")
     name_width = min(_WIDEST_NAME, max((len(node.name) for node in nodes), default=0))
     for node in nodes:
         job = dag.job_of(node)

@@ -15,7 +15,7 @@ _FILTERS = (
     ("denied ep2", "Rows with all these words"),
     ("/status (4|108)/", "A regular expression"),
     ("!kind:slot", "Leave out what matches"),
-    ("host:ep* job:35.2", "Also slot: user: schedd: daemon: kind: state: severity: scope:"),
+    ("host:ep* job:35.2", "Also batch: slot: user: schedd: daemon: kind: state: severity: scope:"),
     ("state:matched,owner", "Either value"),
 )
 _MARKS = (

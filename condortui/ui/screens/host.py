@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from condortui.model.condor.vitals import Vital
 from condortui.model.logs.zones import offset_text
+from condortui.model.past import HOUR, Sample, vital_name
 from condortui.model.words import length_of_time, natural
 from condortui.pool.time.clock import ZoneSource
 from condortui.ui.places import AtHost, AtLine, AtSlot
@@ -11,17 +13,27 @@ from condortui.ui.screens.host_config import difference_items, fault_items, outd
 from condortui.ui.screens.hosts import link_span
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import slot_line
-from condortui.ui.widgets.lines import Line, styled
+from condortui.ui.widgets.lines import Line, TextSpan, styled
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
 from condortui.views.slots.figures import HostFigures
 from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import full_time
+from condortui.views.trends.plots import sparkline
+from condortui.views.trends.trend import columns_of
 from condortui.views.unfollowed import COLLECTOR_ONLY
 from condortui.views.vitals import vitals_by_host, vitals_in_words
 
 _WIDEST_SLOT_LINE = 90
 _ITEMS_IN_VIEW = 14
 _ROWS_FOR_A_FAILURE = 4
+_TREND_SECONDS = 6 * HOUR
+_TREND_COLUMNS = 48
+_PLOTTED = {  # A label, and the top of the scale if it has one.
+    Vital.DUTY_CYCLE: ("Busy", 1),
+    Vital.CYCLE_SECONDS: ("Cycle", None),
+    Vital.SHADOWS: ("Running", None),
+    Vital.TRANSFERS_WAITING: ("Queued", None),
+}
 _ZONE_SOURCES: dict[str, str] = {
     ZoneSource.GIVEN: "as you gave it",
     ZoneSource.HOST: "as the host, or its bundle, says",
@@ -35,6 +47,8 @@ class HostView(Page):
     def __init__(self, state: ConsoleState, place: AtHost) -> None:
         super().__init__(state)
         self._host = place.host
+        self._past_vitals: list[Sample] = []
+        self._vitals_read_for = -1
         self.crumb = state.labels.host(place.host)
 
     def first_choice(self, items: list[Item]) -> int:
@@ -60,8 +74,7 @@ class HostView(Page):
         for label, text in (_work(figures) | _closure(self.state.board.of(host.name)) | _facts(host)).items():
             if text:
                 yield paragraph(label, text)
-        for vitals in vitals_by_host(self.state.pool).get(host.name, ()):
-            yield paragraph(vitals.daemon.capitalize(), vitals_in_words(vitals, now))
+        yield from self._vitals(now)
         yield from _unchecked(host)
         yield from fault_items(known)
         yield from outdated_items(known, self.state)
@@ -72,6 +85,24 @@ class HostView(Page):
         for file in sorted(files, key=natural):
             yield Item(Line(styled(file)), key=("log", file), place=AtLine(host.name, file))
         yield from setting_items(known, now)
+
+    def _vitals(self, now: float) -> Iterator[Item]:
+        daemons, memory = vitals_by_host(self.state.pool).get(self._host, ()), self.state.memory
+        if daemons and self._vitals_read_for != memory.version:
+            self._vitals_read_for = memory.version
+            self._past_vitals = memory.read(lambda journal: journal.vitals(now - _TREND_SECONDS), [])
+        past = self._past_vitals
+        columns = columns_of(past, past[0].time, now, _TREND_COLUMNS) if len(past) > 1 and now > past[0].time else []
+        for one in daemons:
+            yield from heading(one.daemon.capitalize())
+            yield Item(Line(styled(vitals_in_words(one, now)), height=_ROWS_FOR_A_FAILURE), key=one.name + one.daemon)
+            for vital, (label, top) in _PLOTTED.items():
+                values = [column.get(vital_name(one.daemon, one.name, vital)) for column in columns]
+                if any(value is not None for value in values):
+                    span = TextSpan(f" over {length_of_time(now - past[0].time)}", "muted")
+                    yield Item(
+                        Line((TextSpan(sparkline(values, top), "accent"), span), lead=styled(f"{label:<9}", "muted"))
+                    )
 
     def _slots(self, host: HostRow, width: int) -> Iterator[Item]:
         state = self.state
@@ -103,7 +134,7 @@ def _work(figures: HostFigures) -> dict[str, str | None]:
     if figures.ended_runs:
         wasted = length_of_time(figures.wasted or 0)
         own = f", {figures.job_fault_runs:,} lost by the job's own fault" if figures.job_fault_runs else ""
-        facts["Runs"] = f"{figures.ended_runs:,} ended, {figures.failed_runs:,} failed{own}, {wasted} wasted"
+        facts["Runs"] = f"{figures.ended_runs:,} ended, {figures.failed_runs:,} failed{own}, {wasted} of badput"
     return facts
 
 

@@ -15,9 +15,10 @@ from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.views.hosts import ARRIVING, HostRow, away_hosts, host_row
 from condortui.views.problems.problems import troubled_hosts
-from condortui.views.slots.figures import HOST_HEADINGS, UNKNOWN, HostFigures
+from condortui.views.slots.figures import HOST_HEADINGS, HostFigures
 from condortui.views.slots.slot_words import drain_words
 from condortui.views.steps import Steps, in_order, mapped
+from condortui.views.table import UNKNOWN
 from condortui.views.unchecked import failure_notes, never_asked_notes
 from condortui.views.unfollowed import COLLECTOR_ONLY
 

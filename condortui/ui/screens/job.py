@@ -6,25 +6,28 @@ from typing import NamedTuple
 from condortui.model.intake import Attach
 from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.kinds import Severity
-from condortui.model.words import duration
+from condortui.model.words import duration, length_of_time
 from condortui.pool.jobs.dags import dags_of
+from condortui.state.jobs.real_use import RealUse
 from condortui.ui.places import AtJob, AtProblem
 from condortui.ui.screens.base.items import excerpt_item, timeline_items
 from condortui.ui.screens.base.page import Item, Page, heading, paragraph
 from condortui.ui.screens.dag_nodes import node_items
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import FAILED_EXIT, job_mark, severity_glyph
-from condortui.ui.widgets.lines import Line, Spans, TextSpan, fit, styled
+from condortui.ui.widgets.lines import Line, Spans, TextSpan, fit, prose, styled
 from condortui.ui.wiring import console_of
 from condortui.views.job_facts import DAG, dag_node, described
 from condortui.views.jobs import brief_timeline
 from condortui.views.problems.evidence import excerpt_row
 from condortui.views.problems.verdicts import blames, known_length
 from condortui.views.times import time_of_day
+from condortui.views.trends.plots import sparkline
 
 _MOST_RUNS = 50
 _MOST_EVENTS = 1000
 _SENTENCE_ROWS = 4
+_ROWS_THAT_WRAP = 5
 _WIDEST_PLACE = 24
 _NARROWEST_AXIS = len("12:00:00  12:00:00")
 _NUMBER_COLUMN = 3
@@ -70,7 +73,8 @@ class JobView(Page):
             for index, item in enumerate(items):
                 if item.event and item.event.message.severity is not Severity.INFO:
                     return index
-        return next((index for index, item in enumerate(items) if item.place and item.key != DAG), 0)
+        in_view = items[: self.list.row_height - _ROWS_THAT_WRAP]  # The verdict must not scroll away.
+        return next((index for index, item in enumerate(in_view) if item.place and item.key != DAG), 0)
 
     def update(self) -> None:
         if hosts := self._hosts():
@@ -120,11 +124,13 @@ class JobView(Page):
         facts = described(self.state.pool, job, self.state.labels)
         dag = dag_node(job)
         for label, words in facts.items():
-            line = Line(styled(words), lead=styled(f"  {label:<{_FACT_COLUMN}}", "muted"), height=_SENTENCE_ROWS)
+            line = Line(prose(words), lead=styled(f"  {label:<{_FACT_COLUMN}}", "muted"), height=_SENTENCE_ROWS)
             item = Item(line, key=label, copied=words)
             if label == DAG and dag and dag.job and dag.job in self.state.pool.jobs.by_id:
                 item = item._replace(place=AtJob(dag.job))
             yield item
+            if label == "Uses":
+                yield from _use_over_time(job, self.state.memory.recent_use.of(job.id))
 
     def _unwatched_host(self) -> str | None:
         """The latest host that the job was matched with or ran on, of those that we could watch but do not."""
@@ -171,6 +177,19 @@ class JobView(Page):
         if run.end:
             return run.end
         return max(run.start, self.state.engine.now) if run.ending is None else run.start
+
+
+def _use_over_time(job: Job, reports: list[RealUse]) -> Iterator[Item]:
+    """A full bar is what the job asked for."""
+    if len(reports) < 2 or job.listing is None:
+        return
+    ad, span = job.listing.ad, length_of_time(reports[-1].as_of - reports[0].as_of)
+    for label, values, asked in (
+        ("CPU", [one.cpus for one in reports], ad.request_cpus),
+        ("Memory", [one.memory_mb for one in reports], ad.request_memory_mb),
+    ):
+        body = TextSpan(sparkline(values, asked), "good"), TextSpan(f" of its request, over {span}", "muted")
+        yield Item(Line(body, lead=styled(f"  {label:<{_FACT_COLUMN}}", "muted")))
 
 
 def _run_mark(run: Run) -> TextSpan:

@@ -8,6 +8,8 @@ from textual.app import ComposeResult
 
 from condortui.model.answer import Question
 from condortui.model.finding import Finding
+from condortui.model.jobs.batch import batch_of
+from condortui.model.jobs.exits import has_failed
 from condortui.model.jobs.job import Job, Status, job_order
 from condortui.model.words import counted
 from condortui.ui.places import AtJob, AtJobs
@@ -42,14 +44,16 @@ class _Filterable(NamedTuple):
     @property
     def text(self) -> str:
         job = self.job
-        verdict = self.labels.verdict(job, self.blame)
-        return f"{job.id} {job.owner or ''} {shown_status(job)} {verdict} {command(job) or ''}".strip()
+        verdict, batch = self.labels.verdict(job, self.blame), job.listing and job.listing.ad.batch
+        return f"{job.id} {job.owner or ''} {shown_status(job)} {verdict} {batch or ''} {command(job) or ''}".strip()
 
     def facet(self, name: str) -> tuple[str | None, ...] | None:
         job, blame = self.job, self.blame
         match name:
             case "job":
                 return (job.id,)
+            case "batch":
+                return (batch_of(job).name,)
             case "user":
                 return (job.owner,)
             case "schedd":
@@ -179,9 +183,9 @@ class JobsView(View):
             return "No jobs in the logs that were read, or in the queues that were listed."
         return "No jobs in the logs that were read."
 
-    def _by_trouble(self, job: Job) -> tuple[bool, int, float]:
-        """Jobs with a problem first, then by status, then the latest first."""
-        return job.id not in self._blames, _URGENCY.get(job.status, _NOT_URGENT), -job.last_seen
+    def _by_trouble(self, job: Job) -> tuple[bool, bool, int, float]:
+        """Jobs with a problem first, then those that failed, then by status, then the latest first."""
+        return job.id not in self._blames, not has_failed(job), _URGENCY.get(job.status, _NOT_URGENT), -job.last_seen
 
     def _filterable(self, job: Job) -> _Filterable:
         return _Filterable(job, self._blames.get(job.id or ""), self.state.labels)

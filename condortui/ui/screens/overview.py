@@ -29,11 +29,14 @@ _SETTLING = 1.0  # Seconds for which the screen keeps repainting after its panes
 class Overview(View):
     ACTIONS = (
         "open",
-        "filter",
         "silence",
         "jobs",
         "users",
         "hosts",
+        "trends",
+        "filter",
+        "history",
+        "use",
         "map",
         "next_pane",
         "next_error",
@@ -112,7 +115,9 @@ class Overview(View):
             console_of(self).travel(None)
 
     def do_open(self) -> None:
-        if self.focused is self.problems and self.problems.is_on_the_fold:
+        if self.focused is self.problems and self.problems.is_on_what_was_missed:
+            console_of(self).action_do("history")
+        elif self.focused is self.problems and self.problems.is_on_the_fold:
             self.problems.toggle_fold()
             self.repaint()
             self.problems.centre()  # If the fold was the last row in view, what it held would still be hidden.
@@ -185,7 +190,9 @@ class Overview(View):
             pane.show(rows)
         else:
             pane.show(rows, state.board.first_stuck(rows))  # Until the user chooses, a stuck slot is in view.
-        title = "Slots" if state.at is None else "Slots as they were"
+        title = (
+            " · ".join(filter(None, ("Slots", state.memory.small_trend))) if state.at is None else "Slots as they were"
+        )
         count = f"{len(rows):,} in all" if len(rows) > pane.size.height else ""
         chosen = pane.current if pane.has_focus else None
         details = chosen and slot_details(chosen)  # A narrow row has no room for these.

@@ -14,6 +14,7 @@ from condortui.ui.widgets.drawing import finding_role, severity_glyph
 from condortui.ui.widgets.lines import Line, TextSpan, styled
 from condortui.views.events.events import event_row
 from condortui.views.problems.evidence import evidence_rows
+from condortui.views.problems.history import when
 from condortui.views.problems.silences import silence_note
 from condortui.views.problems.verdicts import blames
 from condortui.views.times import time_of_day
@@ -30,7 +31,10 @@ class ProblemView(Page):
 
     def __init__(self, state: ConsoleState, place: AtProblem) -> None:
         super().__init__(state)
-        self._finding = next(finding for finding in state.pool.findings if finding.id == place.finding)
+        self._past = place.past
+        self._finding = (
+            place.past.finding if place.past else next(one for one in state.pool.findings if one.id == place.finding)
+        )
         self.crumb = self._finding.kind
         state.news.see(place.finding)
 
@@ -49,7 +53,8 @@ class ProblemView(Page):
     def items(self, width: int) -> Iterator[Item]:
         pool = self.state.pool
         # If the finding has gone from the pool, the page keeps its last version.
-        self._finding = next((other for other in pool.findings if other.id == self._finding.id), self._finding)
+        if self._past is None or self._past.resolved is None:
+            self._finding = next((other for other in pool.findings if other.id == self._finding.id), self._finding)
         finding = self._finding
         jobs = [pool.jobs.by_id[job_id] for job_id in finding.jobs[:_MOST_JOBS] if job_id in pool.jobs.by_id]
         more_jobs = f"More jobs (of {len(finding.jobs):,})" if len(finding.jobs) > _MOST_JOBS else "More jobs"
@@ -66,6 +71,8 @@ class ProblemView(Page):
         summary = Line(styled(finding.summary, role), lead=(severity_glyph(finding),), height=_ROWS_EACH)
         yield Item(summary, key="summary", copied=f"{finding.summary}\n{finding.cause}\n{finding.advice}")
         yield Item(Line(styled(facts(finding, self.state.labels), "muted"), lead=styled("  "), height=_ROWS_EACH))
+        if self._past:
+            yield Item(Line(styled(when(self._past, self.state.engine.now)), lead=styled("  "), height=_ROWS_EACH))
         if note := silence_note(finding, self.state.labels):
             yield Item(Line(styled(note), lead=styled("  "), height=_ROWS_EACH))
         yield BLANK

@@ -1,4 +1,4 @@
-"""Who holds the pool: each user, and each schedd."""
+"""Who holds the pool, and why: each user, their fair share, and each schedd."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,19 +7,21 @@ from condortui.model.words import natural
 from condortui.ui.places import AtJobs
 from condortui.ui.screens.base.page import BLANK, Item
 from condortui.ui.screens.base.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
+from condortui.ui.screens.base.tables import note, table_items
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.views.events.filters import exactly
-from condortui.views.slots.figures import UNKNOWN, USER_HEADINGS, UserRow, legend
+from condortui.views.slots.figures import USER_HEADINGS, UserRow, legend
+from condortui.views.table import UNKNOWN
+from condortui.views.work.fair_share import fair_share_tables
 
 _WIDEST_NAME = 28
-_ROWS_FOR_A_NOTE = 3
 _ORDERS: dict[str, Order[UserRow]] = {
     "cores": lambda row: most_first(row.cores.value),
     "idle": lambda row: most_first(row.idle.value),
     "running": lambda row: most_first(row.running.value),
     "held": lambda row: most_first(row.held.value),
-    "wasted time": lambda row: most_first(row.wasted),
+    "badput": lambda row: most_first(row.wasted),
     "name": lambda row: natural(row.name),
 }
 
@@ -35,7 +37,7 @@ class _Filterable(NamedTuple):
 
 
 class UsersView(SortedPage[UserRow]):
-    ACTIONS = ("open", "back", "filter", "sort", "reverse", "copy")
+    ACTIONS = ("open", "back", "use", "filter", "sort", "reverse", "copy")
 
     crumb = "Users"
 
@@ -46,7 +48,7 @@ class UsersView(SortedPage[UserRow]):
         capacity, labels = self.state.capacity, self.state.labels
         users, schedds = capacity.users(), capacity.schedds()
         if not users and not schedds:
-            yield _note("No users: they come from a schedd's queue, or from logs that tell of jobs.")
+            yield note("No users: they come from a schedd's queue, or from logs that tell of jobs.")
             return
         names = ["Schedd", *(user.name for user in users), *(labels.host(schedd.name) for schedd in schedds)]
         name_width = min(max(map(len, names)), _WIDEST_NAME)
@@ -56,19 +58,19 @@ class UsersView(SortedPage[UserRow]):
         for user in (yield from self.in_order(users)):
             yield _item("user", user, fit(user.name, name_width), widths)
         yield BLANK
+        for table in (yield from fair_share_tables(self.state.pool, self.state.engine.now)):
+            if table.rows and not self.filter:
+                yield from table_items(table, width)
+                yield BLANK
         yield _headings(fit("Schedd", name_width), widths)
         for schedd in (yield from self.in_order(schedds)):
             yield _item("schedd", schedd, fit(labels.host(schedd.name), name_width), widths)
         yield BLANK
         if resources := capacity.totals.resources:
-            yield _note(f"In use: {resources.words}.")
-            yield _note(f"Free: {resources.free_words}.")
-        yield _note("Wasted is the time of runs that failed, or were vacated or held, in the logs that were read.")
-        yield _note(legend(cell for row in users + schedds for cell in row.cells))
-
-
-def _note(text: str) -> Item:
-    return Item(Line(styled(text, "muted"), height=_ROWS_FOR_A_NOTE))
+            yield note(f"In use: {resources.words}.")
+            yield note(f"Free: {resources.free_words}.")
+        yield note("Badput is the time of runs that failed, or were vacated or held, in the logs that were read.")
+        yield note(legend(cell for row in users + schedds for cell in row.cells))
 
 
 def _headings(name: str, widths: list[int]) -> Item:

@@ -149,7 +149,7 @@ def slot_line(
     age = styled(f" {duration(now - slot.since):>3}", "muted") if layout.shows_age else ()
     if slot.stale:
         words = f"not seen for {duration(unseen_for)}" if unseen_for else "not fully seen"
-        return Line(styled(words, "muted"), lead, age)
+        return Line(styled(words, "muted"), lead)
     if layout.shows_size:
         lead += styled(f"{size_cells(slot.size, columns)} ", "" if slot.partitionable else "muted")
     if slot.offer:

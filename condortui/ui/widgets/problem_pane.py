@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.finding import Finding
 from condortui.model.logs.kinds import Severity
+from condortui.model.past import PastProblem
 from condortui.model.words import brief, counted, listed
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import problem_lines
@@ -31,7 +32,13 @@ class _Fold(NamedTuple):
     problems: list[Problem]
 
 
-_Row = Problem | _Fold
+class _Missed(NamedTuple):
+    """The row for what came and went while nobody was at the keys."""
+
+    problems: list[PastProblem]
+
+
+_Row = Problem | _Fold | _Missed
 
 
 class ProblemPane(RowList[_Row]):
@@ -53,6 +60,10 @@ class ProblemPane(RowList[_Row]):
     def is_on_the_fold(self) -> bool:
         return isinstance(self.current, _Fold)
 
+    @property
+    def is_on_what_was_missed(self) -> bool:
+        return isinstance(self.current, _Missed)
+
     def toggle_fold(self) -> None:
         self._is_unfolded = not self._is_unfolded
 
@@ -61,6 +72,8 @@ class ProblemPane(RowList[_Row]):
         shown = self._admitted()
         is_in_sight = self._what_is_in_sight()
         rows: list[_Row] = [problem for problem in shown if is_in_sight(problem.root)]
+        if missed := self._state.memory.missed:
+            rows.append(_Missed(missed))
         if rest := [problem for problem in shown if not is_in_sight(problem.root)]:
             rows.append(_Fold(rest))
             if self._is_unfolded:
@@ -93,7 +106,15 @@ class ProblemPane(RowList[_Row]):
         state = self._state
         if isinstance(row, _Fold):
             return [self._fold_line(row)]
+        if isinstance(row, _Missed):
+            return [self._missed_line(row)]
         return problem_lines(row, width, expanded, state.engine.now, state.labels, row.root.id in state.news.unseen)
+
+    def _missed_line(self, missed: _Missed) -> Line:
+        worst = min((one.finding for one in missed.problems), key=lambda finding: finding.severity.rank)
+        lead = styled(f"Since you last looked: {counted(len(missed.problems), 'problem')} came and went", "strong")
+        key = console_of(self).keymap.shown("history")
+        return Line(styled(f" · {worst.summary}", "muted"), lead, tail=styled(f" {key} history ", "muted"))
 
     def _fold_line(self, fold: _Fold) -> Line:
         roots = [problem.root for problem in fold.problems]
@@ -190,11 +211,11 @@ class ProblemPane(RowList[_Row]):
 
 
 def _key(row: _Row) -> Hashable:
-    return row.root.id if isinstance(row, Problem) else _Fold
+    return row.root.id if isinstance(row, Problem) else type(row).__name__
 
 
 def _shape(row: _Row) -> Hashable:
     """What the height of a row depends on."""
-    if isinstance(row, _Fold):
+    if not isinstance(row, Problem):
         return None
     return row.root.summary, row.root.harm.words, row.root.active, row.root.silenced, row.root.silence

@@ -49,7 +49,7 @@ class EventRow(NamedTuple):
                 return (f"{self.slot}@{self.slot_host}",) if self.slot else ()
             case "state":
                 return event.fields.get("state"), event.fields.get("activity")
-            case "scope":
+            case "scope" | "batch":
                 return None
         values = {
             "job": self.job,

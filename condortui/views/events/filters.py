@@ -13,9 +13,9 @@ from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import one_line
 from condortui.views.jobs import JobName
 
-FIELDS = ("host", "job", "slot", "user", "schedd", "daemon", "kind", "state", "severity", "scope")
+FIELDS = ("host", "job", "batch", "slot", "user", "schedd", "daemon", "kind", "state", "severity", "scope")
 
-_ABOUT_WHOM = ("host", "job", "slot", "user", "severity", "scope")  # These leave the choice of events alone.
+_ABOUT_WHOM = ("host", "job", "batch", "slot", "user", "severity", "scope")  # These leave the choice of events alone.
 _TERM = re.compile(
     r"""
     \s*
@@ -30,6 +30,7 @@ _TERM = re.compile(
     re.VERBOSE,
 )
 _PLAIN_NAME = re.compile(r"[\w.@-]+")
+_PLAIN_WORDS = re.compile(r"[\w.@: +-]+")
 _MOST_SUGGESTIONS = 4
 _LETTERS_COMPARED = 4  # A suggestion contains this many of the first letters of what was typed.
 
@@ -83,6 +84,8 @@ def exactly(field: str, name: str) -> str:
     """The term for one name, whatever characters it has."""
     if _PLAIN_NAME.fullmatch(name):
         return f"{field}:{name}"
+    if _PLAIN_WORDS.fullmatch(name):
+        return f'{field}:"{name}"'
     pattern = re.escape(name).replace("/", "\\/")
     return f"{field}:/^{pattern}$/"
 
@@ -127,7 +130,7 @@ def _value_test(field: str, wanted: str, choices: _Choices) -> Test:
             return _host_test(wanted)
         case "slot":
             return _slot_test(wanted)
-        case "user" | "daemon":
+        case "user" | "daemon" | "batch":
             return _glob(wanted)
     starts_so = _glob(f"{wanted}*")
     if field in choices and not any(map(starts_so, choices[field])):

@@ -17,6 +17,12 @@ class EvidenceRow(NamedTuple):
     time: float | None
     text: str
     event: Event | None = None  # None for an excerpt.
+    is_a_line: bool = True
+
+    @property
+    def where(self) -> str:
+        """To follow its host's name."""
+        return self.source if self.is_a_line else f"$ {self.source}"
 
 
 def evidence_rows(pool: Pool, finding: Finding, most: int | None = None) -> list[EvidenceRow]:
@@ -32,7 +38,7 @@ def evidence_rows(pool: Pool, finding: Finding, most: int | None = None) -> list
 
 
 def excerpt_row(excerpt: Excerpt) -> EvidenceRow:
-    return EvidenceRow(excerpt.host, excerpt.command, excerpt.at, excerpt.text)
+    return EvidenceRow(excerpt.host, excerpt.command, excerpt.at, excerpt.text, is_a_line=excerpt.is_a_line)
 
 
 def most_telling(finding: Finding) -> Event | Excerpt | None:

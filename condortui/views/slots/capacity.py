@@ -75,6 +75,10 @@ class Capacity:
         rows = [self._row(name, tally, name in self._listed, cores[name]) for name, tally in tallies.items()]
         return sorted(rows, key=_most_first)
 
+    @property
+    def knows_the_followed_queues(self) -> bool:
+        return bool(self._listed) and not self._unlisted
+
     def uncounted_schedds(self) -> list[str]:
         """Those that may have more jobs than were counted."""
         return sorted((self._unlisted | self._unseen.schedds) - self._listed, key=natural)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from condortui.model.words import counted, duration, memory_in_words
 from condortui.state.cores.rows import Share
-
-UNKNOWN = "-"
+from condortui.views.table import UNKNOWN
 
 _FEWEST_RUNS_FOR_A_RATE = 2
 
@@ -49,7 +48,7 @@ class UserRow(NamedTuple):
         return (*(count.text for count in self.counts), _wasted_text(self.wasted))
 
 
-USER_HEADINGS = ("Idle", "Running", "Held", "Cores", "Wasted")
+USER_HEADINGS = ("Idle", "Running", "Held", "Cores", "Badput")
 
 
 class HostFigures(NamedTuple):
@@ -82,7 +81,7 @@ class HostFigures(NamedTuple):
         )
 
 
-HOST_HEADINGS = ("Cores", "Load", "Failed", "Wasted")
+HOST_HEADINGS = ("Cores", "Load", "Failed", "Badput")
 
 
 class Resources(NamedTuple):

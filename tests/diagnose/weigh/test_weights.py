@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests import replies as said
-from tests.helpers import diagnose, finding, problems, run, snapshot
+from tests.helpers import diagnose, finding, kinds, problems, run, snapshot
 from tests.replies import HELD, IDLE, RUNNING, epoch, job_ad, slot_ad
 
 TESTS = Path(__file__).parents[2]
@@ -50,6 +50,12 @@ def test_cores_that_are_out_are_an_error_if_they_are_much_of_the_pool(other_core
     busy = {"State": "Claimed", "Activity": "Busy", "Cpus": other_cores}
     told = diagnose({"answers": said.waiting_beside(slot_ad("ep1", TIME) | drained, slot_ad("ep3", TIME) | busy)})
     assert weight(finding(told, "cores-unusable")) == (severity, "pool", (2, 1, 1))
+
+
+def test_a_draining_slot_is_not_also_one_whose_start_is_false():
+    draining = {"State": "Drained", "Activity": "Retiring", "FalseStart": "false", "DrainReason": "Defrag", "Cpus": 1}
+    slot = slot_ad("ep1", TIME, EnteredCurrentActivity=epoch("09:00:00")) | draining
+    assert "start-refuses" not in kinds(diagnose({"answers": said.waiting_beside(slot)}))
 
 
 def test_of_two_users_problems_the_more_harmful_comes_first():

@@ -26,4 +26,4 @@ def test_a_job_that_fits_only_a_dead_host_waits_for_that_host():
     engine.accept(replies.processes("ep2", "21:42:30"))
     engine.settle()
     assert why_by_job(engine.pool)["ap1#10.3"] == reasons.HostsAreDown(("ep2",))
-    assert engine.pool.waits["ap1#10.3"] == "it fits only on ep2, where the startd is down"
+    assert engine.pool.why_idle("ap1#10.3") == "it fits only on ep2, where the startd is down"

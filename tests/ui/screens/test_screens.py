@@ -23,7 +23,7 @@ async def test_problem_job_run_raw_log_and_back_to_the_same_rows(incident):
 
 async def test_jobs_sort_and_go_to(incident):
     async with console(incident) as ui:
-        await ui.press("J")
+        await ui.press("A")
         assert "ap1#4.0" in ui.cursor_line() and "held" in ui.cursor_line()
         await ui.press("o", "O")
         assert "ap2#2.0" in ui.cursor_line() and ui.shows("by job, reversed")
@@ -32,7 +32,7 @@ async def test_jobs_sort_and_go_to(incident):
             ("1.0", "2 jobs"),
             ("slot2@ep2", "› slot2@ep2"),
             ("ep3", "-06:00"),
-            ("nope", "no job, slot or host"),
+            ("nope", "no job, slot, host"),
         ):
             await ui.press(":", *name, "enter")
             assert ui.shows(shown)
@@ -59,7 +59,7 @@ async def test_a_users_mistake_marks_no_host_on_the_map(code, is_marked):
 @pytest.mark.parametrize(("status", "mark", "word", "other"), [(0, "✔", "completed", "⊘"), (1, "⊘", "failed", "✔")])
 async def test_a_failed_exit_has_its_own_mark(status, mark, word, other):
     async with console(with_exit(status)) as ui:
-        await ui.press("J")
+        await ui.press("A")
         assert f"{mark} {word}" in ui.cursor_line()
         await ui.press("enter")
         assert ui.shows(f"{mark} ap1#1.0", f"{mark} 8s, exited with status {status}")

@@ -164,7 +164,7 @@ class DaemonStruggles(ExpectationRule):
             lambda scene: answer_times(scene.pool),
             _is_slow,
             _slow_story,
-            patience=3,
+            seconds=_LONG_SILENCE,  # A healthy schedd stalls for 20 s when it calls a glidein that has ended.
             recovery=6,
             severity=_an_error_if_it_is_silent,
         ),

@@ -39,7 +39,8 @@ class Expectation(Generic[AnyMeasured]):
     is_broken: Callable[[AnyMeasured, Scene], bool]
     story: Callable[[list[AnyMeasured], Who, Scene], Story]  # Of all those that have one subject.
     patience: float = 0  # Negotiation cycles for which it must be broken.
-    recovery: float = 0  # And for which it must hold again, where a measure may hover about its limit.
+    seconds: float = 0  # And seconds, for what the negotiator has no part in.
+    recovery: float = 0  # Cycles for which it must hold again, where a measure may hover about its limit.
     severity: Callable[[AnyMeasured], Severity] = a_warning
     scope: Scope = Scope.POOL
 
@@ -62,7 +63,7 @@ class ExpectationRule(Rule[Breach]):
         cycle, sampled_at = scene.matchmaking.cycle, scene.sampled_at
         for expectation in self.expectations:
             broken = (one for one in expectation.measure(scene) if expectation.is_broken(one, scene))
-            waits = expectation.patience * cycle, expectation.recovery * cycle
+            waits = expectation.patience * cycle + expectation.seconds, expectation.recovery * cycle
             told = set()  # Thousands of hosts may share one list of jobs.
             for one, since in scene.patience.overdue(expectation, broken, sampled_at, scene.now, waits):
                 yield Breach(

@@ -18,7 +18,7 @@ from condortui.answers.pool_ads import collector_query, startd_query
 from condortui.answers.processes import processes_query
 from condortui.answers.progress import progress_query
 from condortui.answers.query import Query
-from condortui.answers.reading import answer_to
+from condortui.answers.reading import answer_to, has_timed_out
 from condortui.answers.vitals import vitals_query
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question
 from condortui.model.condor.ads import JobAd
@@ -44,6 +44,8 @@ _EVERY = {
 _REST_FACTOR = 20  # After a query we wait at least this many times as long as it took.
 _LONGEST_RETRY = 600  # A query that fails waits twice as long each time, since each failure may put a line in a log.
 _BROKEN_CONFIG_EVERY = 30
+_AFTER_A_STALL = 10  # Most stalls pass, and a daemon that has not listened has not worked for us either.
+_QUICK_RETRIES = 2
 _AFTER_A_CHANGE = 3  # Lets a restart finish before we look.
 _HISTORY_DEPTH = 86400
 
@@ -247,6 +249,10 @@ class Asker:
         schedule.failures = schedule.failures + 1 if answer.failure else 0
         if isinstance(value, HostConfig) or (isinstance(value, Processes) and value.of("master")):
             self._has_htcondor = True
+        is_stalled = bool(answer.failure) and has_timed_out(reply) and not reply.output
+        if is_stalled and schedule.failures <= _QUICK_RETRIES:
+            schedule.earliest = schedule.due = time.monotonic() + _AFTER_A_STALL
+            return
         if answer.failure:
             every = min(_LONGEST_RETRY, min(every, _BROKEN_CONFIG_EVERY) * 2 ** min(schedule.failures - 1, 10))
         elif isinstance(value, HostConfig) and value.fault:

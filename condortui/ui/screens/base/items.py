@@ -50,7 +50,7 @@ def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels =
 
 def excerpt_item(row: EvidenceRow, labels: Labels) -> Item:
     """Its command is part of the body, so that a long one leaves room for what came back."""
-    source = f"{labels.host(row.host)} $ {row.source}"
+    source = f"{labels.host(row.host)} {row.where}"
     body = TextSpan(f"{source}: ", "accent"), TextSpan(brief(row.text, _LONGEST_EXCERPT))
     line = Line(body, lead=styled(f"{time_of_day(row.time)} ", "muted"), height=_EXCERPT_ROWS)
     return Item(line, key=(row.host, row.source, row.text), copied=f"{source}\n{row.text}")

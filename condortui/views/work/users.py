@@ -1,13 +1,10 @@
-"""The work in the pool, by batch and by user: how it fares, what it really uses, and how long it has waited."""
+"""What each user's running jobs really use, and how long the others have waited."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from condortui.model.jobs.batch import Batch
 from condortui.model.jobs.job import Status
-from condortui.model.words import natural
-from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
 from condortui.state.cores.census import census_of
 from condortui.state.idle.shares import Shares
@@ -22,11 +19,6 @@ class UserWork(NamedTuple):
     priority: float | None = None
     priority_factor: float | None = None
     oldest_wait_seconds: int | None = None
-
-
-def batches(pool: Pool) -> list[tuple[Batch, Tally]]:
-    by_batch = pool.jobs.tallies.by_batch
-    return sorted(by_batch.items(), key=lambda item: [natural(name or "") for name in item[0]])
 
 
 def work_of_users(pool: Pool, names: Iterable[str], now: float) -> dict[str, UserWork]:

@@ -1,0 +1,1 @@
+"""The memory of a pool: one SQLite file, which the console, `watch` and live snapshots all write to."""
