@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from condortui.answers.reading import answer_to
 from condortui.answers.without_arguments import without_job_arguments
-from condortui.model.answer import Answer, Question
+from condortui.model.answer import Answer, Question, Reply
 from condortui.model.intake import Chunk, HostReport, Link, Listed, Older
 from condortui.model.logs.event import UNDATED, Event
 from condortui.parse.arguments import log_without_arguments
@@ -63,23 +64,10 @@ class Ingest:
     def _take_chunk(self, chunk: Chunk) -> None:
         self.characters += len(chunk.text)
         for tidy in self._parsers.tidy(chunk):
-            if not self._pool.settings.keeps_arguments:  # Only now has a paste got its wrapped lines back together.
-                tidy = tidy._replace(text=log_without_arguments(tidy.text))
-            host = self._pool.host(tidy.host)
-            parser = self._parsers.parser(tidy.host, tidy.file)
-            if host.report.link is Link.LIVE and (hour := _repeated_hour(host, tidy.written)):
-                parser.stamps.repeated = hour
-            self._pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written, self._parsers.start)
-            events = parser.feed(tidy)
-            self._pool.add(events)
-            if not host.has_lines and (events or parser.stamps.last is not None):
-                host.has_lines = True
-                self._zone_wait.first_lines_of(host, time.monotonic())
-            if tidy.text or tidy.final:
-                self._note_growth(host, tidy)
-            if self._parsers.has_far_stamp(tidy.host, tidy.file):
-                self._legibility_of(host).note_far_stamp(tidy.file)
-                self._amend_report(host)
+            if isinstance(tidy, Reply):
+                self._take_answer(answer_to(tidy))
+            else:
+                self._take_lines(tidy)
             if tidy.host != chunk.host:
                 self._containers.add(chunk.host)
         if count := self._parsers.not_understood(chunk.host, chunk.file):
@@ -87,7 +75,26 @@ class Ingest:
         host = self._pool.host(chunk.host)
         legibility = self._legibility_of(host)
         legibility.note(chunk.file, self._parsers.unparsed(chunk.host, chunk.file))
-        if host.has_lines or not legibility.must_have_lines:  # Otherwise its lines may be still to come.
+        if host.was_understood or not legibility.must_have_lines:  # Otherwise its lines may be still to come.
+            self._amend_report(host)
+
+    def _take_lines(self, tidy: Chunk) -> None:
+        if not self._pool.settings.keeps_arguments:  # Only now has a paste got its wrapped lines back together.
+            tidy = tidy._replace(text=log_without_arguments(tidy.text))
+        host = self._pool.host(tidy.host)
+        parser = self._parsers.parser(tidy.host, tidy.file)
+        if host.report.link is Link.LIVE and (hour := _repeated_hour(host, tidy.written)):
+            parser.stamps.repeated = hour
+        self._pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written, self._parsers.start)
+        events = parser.feed(tidy)
+        self._pool.add(events)
+        if not host.has_lines and (events or parser.stamps.last is not None):
+            host.has_lines = True
+            self._zone_wait.first_lines_of(host, time.monotonic())
+        if tidy.text or tidy.final:
+            self._note_growth(host, tidy)
+        if self._parsers.has_far_stamp(tidy.host, tidy.file):
+            self._legibility_of(host).note_far_stamp(tidy.file)
             self._amend_report(host)
 
     def _note_growth(self, host: Host, chunk: Chunk) -> None:
@@ -106,7 +113,7 @@ class Ingest:
             report = replace(report, notes=tuple(dict.fromkeys([*report.notes, note])))
         legibility = self._legibility_of(host)
         legibility.report = report
-        if host.name in self._containers and legibility.must_have_lines and not (host.has_lines or report.error):
+        if host.name in self._containers and legibility.must_have_lines and not (host.was_understood or report.error):
             host.is_shown = False
         self._set_report(self._amended_report(host))
 
@@ -120,7 +127,7 @@ class Ingest:
         if not host.is_shown:
             return legibility.report
         has_unknown_times = not host.has_lines and self._parsers.has_unknown_times(host.name)
-        return legibility.amended(host.has_lines, has_unknown_times)
+        return legibility.amended(host.was_understood, has_unknown_times)
 
     def _amend_report(self, host: Host) -> None:
         """A source reports only when its own view changes, but any line can change what is understood."""

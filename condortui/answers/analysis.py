@@ -27,7 +27,7 @@ from condortui.model.condor.expressions import clauses_of, references_in
 
 MASKED = '"***"'
 
-_WITNESS = "Witness"
+WITNESS = "Witness"
 _MOST_CLAUSES = 40
 _LONGEST_ATTRIBUTE = 4000
 _MOST_ATTRIBUTES = 400
@@ -130,7 +130,7 @@ def analysis(job_id: str, job: Mapping[str, str], refusing_starts: Sequence[str]
     }
     slots = f"""$T condor_status -long -limit {MOST_SLOTS} -constraint 'SlotType =!= "Dynamic"'"""
     if is_big:
-        slots, expressions[_WITNESS] = witnesses(job, clauses, refusing_starts), "Name"
+        slots, expressions[WITNESS] = witnesses(job, clauses, refusing_starts), "Name"
     environment = f"JOB={shlex.quote(_as_target(job, clauses, names))} NAMES={shlex.quote(_names_line(job))}"
     script = (
         f"all=$({slots}) && "
@@ -143,8 +143,8 @@ def analysis(job_id: str, job: Mapping[str, str], refusing_starts: Sequence[str]
 def read_analysis(reply: Reply) -> Analysis:
     table = list(rows(reply))
     slot_attributes = _words(table, "NewNames")
-    if are_witnesses := _WITNESS in reply.columns:
-        table = list({row.text(_WITNESS): row for row in table}.values())
+    if are_witnesses := WITNESS in reply.columns:
+        table = list({row.text(WITNESS): row for row in table}.values())
     clauses, start_clauses = named_in(reply.columns, Column.CLAUSE), named_in(reply.columns, Column.START_CLAUSE)
     slot_values, job_values = named_in(reply.columns, Column.SLOT_VALUE), named_in(reply.columns, Column.JOB_VALUE)
     slots = []
@@ -171,6 +171,8 @@ def read_analysis(reply: Reply) -> Analysis:
         slot_attributes=slot_attributes,
         is_complete=is_complete,
         is_conclusive=is_complete or (are_witnesses and _are_conclusive(slots, clauses, start_clauses)),
+        is_pasted=reply.question is Question.PASTED_ANALYSIS,
+        counted=table[0].integer("Counted") if table else None,
     )
 
 

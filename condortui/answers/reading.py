@@ -25,6 +25,7 @@ _READERS: dict[Question, Callable[[Reply], object]] = {
     Question.ERROR_FILE: lambda reply: reply.output.strip(),
     Question.JOB_AD: attributes_of,
     Question.ANALYSIS: read_analysis,
+    Question.PASTED_ANALYSIS: read_analysis,
 }
 _TABLE_READERS: dict[Question, Callable[[Table], object]] = {
     Question.COLLECTOR: pool_ads,
@@ -36,6 +37,8 @@ _TABLE_READERS: dict[Question, Callable[[Table], object]] = {
     Question.PROGRESS: progress,
     Question.VITALS: pool_vitals,
     Question.START: closures,
+    Question.PASTED_JOBS: job_ads,
+    Question.PASTED_SLOTS: pool_ads,
 }
 _TIMED_OUT = 124  # The exit status of `timeout`.
 _NOT_FOUND = 127

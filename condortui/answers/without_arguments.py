@@ -11,7 +11,14 @@ from condortui.model.jobs.arguments import ARGUMENTS_NAME, LEFT_OUT, without_arg
 from condortui.model.jobs.dag_files import naming_its_files, runs_dagman
 
 # The config has a rule of its own. Other answers have no job's own text.
-_ABOUT_JOBS = (Question.QUEUE, Question.HISTORY, Question.FACTORIES, Question.DAG_LOG, Question.ERROR_FILE)
+_ABOUT_JOBS = (
+    Question.QUEUE,
+    Question.HISTORY,
+    Question.FACTORIES,
+    Question.PASTED_JOBS,
+    Question.DAG_LOG,
+    Question.ERROR_FILE,
+)
 _UNDEFINED = "undefined"
 
 

@@ -12,6 +12,7 @@ from condortui.diagnose.detect.job_scene import Asked, JobScene
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign, Rule
+from condortui.diagnose.detect.troubles import has_only_a_vacate_reason
 from condortui.diagnose.link.causes import CausalTable
 from condortui.diagnose.link.groups import Groups
 from condortui.diagnose.own_faults import own_faults
@@ -119,7 +120,7 @@ def _with_times(found: Iterable[AnySign], scene: JobScene) -> list[AnySign]:
 
 def _is_troubled(job: Job) -> bool:
     """Most jobs run once and end well, and no rule needs to look at those."""
-    if len(job.runs) > 1 or job.status is Status.HELD:
+    if len(job.runs) > 1 or job.status is Status.HELD or has_only_a_vacate_reason(job):
         return True
     if any(run.troubled or run.ending not in (None, Ending.COMPLETED) or run.exit_failed for run in job.runs):
         return True

@@ -6,6 +6,7 @@ from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, listed
 from condortui.views.hosts import HostRow
 from condortui.views.labels import Labels
+from condortui.views.pasted import open_questions
 from condortui.views.report import Report
 from condortui.views.unchecked import failure_notes, has_answers, never_asked_notes
 from condortui.views.unfollowed import listed_note
@@ -89,6 +90,6 @@ def _all_clear(report: Report, silenced: int) -> str:
     if report.is_fully_checked:
         seen = [host for host in report.hosts if host.is_seen]
         return f"no {problems} on {counted(len(seen), 'host')}"
-    if has_answers(report.pool):
+    if has_answers(report.pool) or open_questions(report.pool):
         return f"no {problems} in what could be checked"
     return f"no {problems} in the logs that were read"

@@ -74,7 +74,7 @@ def _problem(report: Report, problem: Problem) -> Iterator[str]:
     facts = outline.facts(root, labels)
     if problem.symptoms:
         facts += f". Led to: {problem.beneath}."
-    yield f"### {plain(outline.title(root))}"
+    yield f"### {plain(outline.heading(root, report)[1])}"
     yield plain(facts)
     if note := silence_note(root, labels):
         yield plain(note)

@@ -1,10 +1,11 @@
 """The lines that the text, Markdown and HTML reports have in common."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from condortui.model.finding import Finding
-from condortui.model.jobs.job import Job, Run
+from condortui.model.jobs.job import Job, Run, is_numbered
 from condortui.model.words import brief, counted, listed
 from condortui.pool.hosts.host import DaemonState
 from condortui.pool.hosts.slot import STATES
@@ -13,7 +14,9 @@ from condortui.views import unfollowed
 from condortui.views.hosts import HostRow
 from condortui.views.job_facts import described, shown_status
 from condortui.views.labels import WHOLE_NAMES, Labels
+from condortui.views.pasted import open_questions
 from condortui.views.problems.evidence import EvidenceRow, evidence_rows, excerpt_row
+from condortui.views.problems.problems import mark_of
 from condortui.views.report import Report
 from condortui.views.slots.slot_row import FREE, FULL, SPLIT, SlotRow
 from condortui.views.slots.slot_words import drain_words, size_words
@@ -56,6 +59,8 @@ def headline(report: Report) -> str:
     if report.mode == "recording":
         parts.append("a recording")
     followed = [host for host in report.hosts if host.is_followed]
+    if report.is_of_a_paste:  # A table of slots names hosts of which nothing was read.
+        followed = [host for host in followed if report.pool.hosts[host.name].was_understood or not host.is_seen]
     seen = len([host for host in followed if host.is_seen])
     noun = report.labels.noun_for(host.name for host in followed)
     parts.append(f"{seen:,}/{counted(len(followed), noun)} read")
@@ -90,9 +95,11 @@ def _none_found(report: Report) -> str:
         problems += f" concern {report.the_job}"
     if report.is_fully_checked:
         return f"No {problems}."
+    if open_questions(report.pool):
+        return "What was understood shows no cause of trouble. The notes below say what is still open."
     if has_answers(report.pool):
         return f"No {problems} in what could be checked."
-    return f"No {problems} in the logs that were read."
+    return f"No {problems} in the {'text that was' if report.is_of_a_paste else 'logs that were'} read."
 
 
 def title(finding: Finding) -> str:
@@ -100,6 +107,13 @@ def title(finding: Finding) -> str:
     if not finding.active:
         return f"Resolved: {finding.summary}"
     return f"Silenced: {finding.summary}" if finding.silenced else finding.summary
+
+
+def heading(finding: Finding, report: Report) -> tuple[str, str]:
+    """Its mark and title. Whoever pastes a text asks what went wrong, and that is no less the answer for being over."""
+    if report.is_of_a_paste and not finding.silenced:
+        finding = replace(finding, active=True)
+    return mark_of(finding), title(finding)
 
 
 def trifle_lines(report: Report) -> list[str]:
@@ -119,9 +133,8 @@ def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
     if finding.first_seen:
         first, last = time_of_day(finding.first_seen), time_of_day(finding.last_seen)
         parts.append(first if finding.last_seen == finding.first_seen else f"{first} to {last}")
-    if finding.jobs:
-        noun = "job" if len(finding.jobs) == 1 else "jobs"
-        parts.append(f"{noun} {listed(map(labels.job, finding.jobs), _MOST_JOBS_NAMED)}")
+    if jobs := list(filter(is_numbered, finding.jobs)):
+        parts.append(f"{'job' if len(jobs) == 1 else 'jobs'} {listed(map(labels.job, jobs), _MOST_JOBS_NAMED)}")
     parts.append(f"id {finding.id}")
     return ", ".join(parts)
 
@@ -139,7 +152,8 @@ def job_lines(report: Report, job: Job) -> list[str]:
 
 
 def _quoted(row: EvidenceRow, labels: Labels) -> str:
-    return f"{labels.host(row.host)} {row.where}: {brief(row.text, _LONGEST_EVIDENCE)}"
+    where = f"{labels.host(row.host)} {row.where}" if labels.is_host(row.host) else row.where
+    return f"{where}: {brief(row.text, _LONGEST_EVIDENCE)}"
 
 
 def about_the_present(report: Report) -> str:
@@ -150,7 +164,7 @@ def about_the_present(report: Report) -> str:
 
 
 def totals(report: Report) -> list[str]:
-    resources = report.capacity.totals.resources
+    resources = None if report.is_of_a_paste else report.capacity.totals.resources
     lines = {
         "In use": resources.words if resources else "",
         "Free": resources.free_words if resources else "",
@@ -211,7 +225,11 @@ def _daemons_down(report: Report) -> str:
     for host in report.hosts:
         for daemon, state in host.daemons.items():
             if state == DaemonState.DOWN:
-                down.append(f"{daemon} {report.labels.where([host.name])}")
+                down.append(
+                    f"{daemon} {report.labels.where([host.name])}"
+                    if len(report.hosts) > 1 or report.labels.is_host(host.name)
+                    else daemon
+                )
     return listed(down, _MOST_DAEMONS_NAMED)
 
 

@@ -23,6 +23,8 @@ _PLOT_COLUMNS = 60
 
 
 def user_tables(report: Report) -> list[FigureTable]:
+    if report.is_of_a_paste:
+        return []
     capacity, labels = report.capacity, report.labels
     users = [(user.name, *user.cells) for user in capacity.users()]
     schedds = [(labels.host(schedd.name), *schedd.cells) for schedd in capacity.schedds()]
@@ -89,7 +91,9 @@ def _lines(table: FigureTable) -> Iterator[str]:
 
 def _host_table(report: Report) -> FigureTable:
     """Those that lose the most come first, so that a big pool's table still has them."""
-    known = {name: figures for name, figures in report.host_figures.items() if figures.is_known}
+    known = {
+        name: figures for name, figures in report.host_figures.items() if figures.is_known and not report.is_of_a_paste
+    }
     names = sorted(known, key=lambda name: _losses(known[name]), reverse=True)
     return FigureTable(
         "", "host", ("Host", *HOST_HEADINGS), [(report.labels.host(name), *known[name].cells) for name in names]

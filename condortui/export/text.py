@@ -9,7 +9,7 @@ from condortui.model.jobs.job import Job
 from condortui.views.events.events import GLYPHS, EventRow
 from condortui.views.jobs import brief_timeline
 from condortui.views.labels import WHOLE_NAMES, Labels
-from condortui.views.problems.problems import Problem, mark_of
+from condortui.views.problems.problems import Problem
 from condortui.views.problems.silences import silence_note
 from condortui.views.report import Report
 from condortui.views.times import day_and_time, time_of_day
@@ -84,13 +84,13 @@ def _job(report: Report, job: Job) -> Iterator[str]:
     if rows:
         yield ""
     for row in rows:
-        yield f"  {event_line(row._replace(job=None), labels=labels)}"
+        yield f"  {event_line(row._replace(job=None), dated=True, labels=labels)}"
 
 
 def _problem(report: Report, problem: Problem) -> Iterator[str]:
     root, labels = problem.root, report.labels
     yield ""
-    yield f"{mark_of(root)} {outline.title(root)}"
+    yield " ".join(outline.heading(root, report))
     yield f"  {outline.facts(root, labels)}"
     if note := silence_note(root, labels):
         yield f"  {note}"

@@ -26,6 +26,10 @@ class Question(StrEnum):
     ANALYSIS = "analysis"
     DAG_LOG = "dag log"
     KNOWN_HOSTS = "known hosts"  # We answer this one ourselves, from what the collector said on earlier days.
+    # Nobody was asked these. Someone pasted a tool's output, which may be of any part of the queue or the pool.
+    PASTED_JOBS = "pasted jobs"
+    PASTED_SLOTS = "pasted slots"
+    PASTED_ANALYSIS = "pasted analysis"
 
     @property
     def subject(self) -> str:
@@ -55,7 +59,11 @@ _SUBJECTS = {
     Question.ANALYSIS: "why jobs are idle",
     Question.DAG_LOG: "a failed DAG's log",
     Question.KNOWN_HOSTS: "which hosts were in the pool before",
+    Question.PASTED_JOBS: "the pasted jobs",
+    Question.PASTED_SLOTS: "the pasted slots",
+    Question.PASTED_ANALYSIS: "the pasted analysis",
 }
+PASTED = (Question.PASTED_JOBS, Question.PASTED_SLOTS, Question.PASTED_ANALYSIS)
 OF_A_SCHEDD = (Question.QUEUE, Question.HISTORY, Question.FACTORIES, Question.PROGRESS)
 """Each of a host's schedds is asked these. The subject is its name, or empty for the usual one."""
 

@@ -13,8 +13,8 @@ from condortui.model.condor.slot_name import OWN_STARTD, slot_of
 from condortui.model.intake import Chunk
 from condortui.model.logs.event import UTC, Event, Log, Message
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.model.logs.log_type import Format, Prefix
-from condortui.model.logs.registry import log_type_of
+from condortui.model.logs.log_type import Format, Lifetime, Prefix
+from condortui.model.logs.registry import DAGMAN, log_type_of
 from condortui.model.logs.startd_log import startd_that_writes
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE, HEADERLESS
@@ -22,7 +22,7 @@ from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, sc
 from condortui.parse.horizon import Horizon
 from condortui.parse.meaning import LOOKED_AT, OTHER, Meaning, lexicon, understand
 from condortui.parse.stamps import Stamp, Stamps
-from condortui.parse.unfamiliar import suspect_lines, suspects
+from condortui.parse.unfamiliar import HINT, suspect_lines, suspects
 from condortui.parse.unparsed import Unparsed
 
 _NOT_IN_CATALOGUE = Meaning(OTHER.kind, OTHER, fields={}, job=None, pid=None)
@@ -30,6 +30,7 @@ _HELD_AT_MOST = 1 << 20  # Characters of an unfinished record to keep while wait
 _LONGEST_HEADER = 200
 _STARTER_SLOT = re.compile(r"StarterLog\.(?P<slot>[A-Za-z_-][\w-]*\d)")
 _RECONFIG = "Got SIGHUP"
+_BAD_END = re.compile(r" (?:EXITING WITH STATUS (?!0|99)|Warning is fatal)")
 _EPOCH_STAMP = re.compile(r"\(?[0-9]{9}")
 
 
@@ -55,6 +56,7 @@ class DaemonLogParser:
         self._lexicon = lexicon(messages_of(log.daemon))
         is_a_daemon = log_type_of(log.daemon).format is Format.DAEMON_LOG
         self._meaning_of_suspect = suspects(log.daemon) if is_a_daemon else None
+        self._ends_matter = log_type_of(log.daemon).lifetime is not Lifetime.PER_JOB or log.daemon == DAGMAN
         self._still_wanted = list(FIRST_ONLY.get(log.daemon, ()))
         named_for_slot = _STARTER_SLOT.match(log.file)
         self._slot = named_for_slot["slot"] if named_for_slot else None
@@ -116,6 +118,8 @@ class DaemonLogParser:
             line_before = text.rfind("\n", 0, start - 1) + 1
             if text.startswith(CAUGHT, line_before):
                 start = line_before
+        if not chunk.caught_up and _BAD_END.search(text, start):  # It is read together with the line above it.
+            return next((above.start() for above in self._starts_before(text, start - 1)), start)
         if not chunk.caught_up or _is_unfinished(text[start:]):
             return start
         return len(text)
@@ -237,7 +241,7 @@ class DaemonLogParser:
     def _strays(self, text: str) -> dict[int, Meaning]:
         """The meanings that the scanner does not look for, by the position of their record."""
         strays = [*self._suspects(text), *(stray for message in ANYWHERE for stray in self._search(text, message))]
-        strays[:0] = self._switches(text)
+        strays[:0] = (*self._switches(text), *self._last_words(text))
         for message in list(self._still_wanted):
             if first := next(self._search(text, message), None):
                 self._still_wanted.remove(message)
@@ -253,6 +257,15 @@ class DaemonLogParser:
             if before and after and _is_epoch(before) != _is_epoch(after):
                 yield _Stray(line_end, _NOT_IN_CATALOGUE)
             at = text.find(_RECONFIG, line_end)
+
+    def _last_words(self, text: str) -> Iterator[_Stray]:
+        """The line above a bad end may tell the cause without an error word. As a hint, it is no problem by itself."""
+        for end in _BAD_END.finditer(text) if self._ends_matter else ():
+            above = next(self._starts_before(text, text.rfind("\n", 0, end.start())), None)
+            record = self._scanner(everything=True).match(text, above.start() - 1) if above else None
+            if record and record["body"]:
+                reason = record["body"][:LOOKED_AT].partition("\n")[0]
+                yield _Stray(record.start(), Meaning(HINT.kind, HINT, {"reason": reason}, job=None, pid=None))
 
     def _suspects(self, text: str) -> Iterator[_Stray]:
         """Lines that look like errors. Where the catalogue knows one, its meaning there wins."""

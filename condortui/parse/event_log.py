@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from condortui.model.intake import GAP_MARK, Chunk
+from condortui.model.jobs.job import STAND_IN_CLUSTER
 from condortui.model.logs.event import Event, Log, job_number
 from condortui.model.logs.event_log_header import was_rewritten
 from condortui.model.logs.kinds import Kind
@@ -17,10 +18,10 @@ from condortui.parse.stamps import Stamp, Stamps
 from condortui.parse.unparsed import Unparsed
 
 EVENT_HEADER = (
-    r"(?P<code>\d{1,3}) \((?P<cluster>-?\d{1,12})\.(?P<proc>-?\d{1,12})\.-?\d+\)\s+"
+    r"(?P<code>\d{1,3}) \((?:(?P<cluster>-?\d{1,12})\.(?P<proc>-?\d{1,12})\.-?\d+|(?<=0\d\d \()[^()\n]{1,40})\)\s+"
     r"(?P<time>[\d/-]{3,10}[ T]\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)"
 )
-"""The start of a text event: 012 (001.000.000) 2026-12-25 10:00:00"""
+"""The start of a text event: 012 (001.000.000) 2026-12-25 10:00:00. The job's id may have been blanked out."""
 
 _HEADER = re.compile(EVENT_HEADER + " *")
 _START = re.compile(rf"^(?:{EVENT_HEADER}|<c>|\[?\{{|{re.escape(GAP_MARK)})", re.MULTILINE)
@@ -33,6 +34,7 @@ _END = re.compile(
     re.MULTILINE,
 )
 _GENERIC = 8  # The code of a header.
+_SUBMITTED, _EXECUTING = "000", "001"
 _HELD_AT_MOST = 1 << 20  # Characters of an unfinished event to keep while waiting for its end.
 
 
@@ -44,6 +46,7 @@ class EventLogParser:
         self.horizon = Horizon()
         self._last_as_written: Stamp | None = None  # Even if it was not believed.
         self._lexicon = lexicon((*HEADERLESS, *messages_of(log.daemon)))
+        self._blanked_jobs, self._last_blanked = 0, ""
         self._held = ""  # An event whose end has not come yet.
         self._seq = start  # Where `_held` starts in the log.
 
@@ -90,10 +93,20 @@ class EventLogParser:
             next_header = _HEADER.match(_as_text(following)) if following else None
             after = self.stamps.peek(next_header["time"]) if next_header else None
             stamp = self.stamps.last = self.horizon.checked(stamp, before, after)
-        cluster, proc = int(header["cluster"]), int(header["proc"])
-        job = job_number(cluster, proc) if cluster > 0 and proc >= 0 else None
         code = header["code"].zfill(3)  # A paste may have lost the leading zeros.
+        if header["cluster"]:
+            cluster, proc = int(header["cluster"]), int(header["proc"])
+            job = job_number(cluster, proc) if cluster > 0 and proc >= 0 else None
+        else:
+            job = self._stand_in(code)
         return self._look_up(f"{code} {text[header.end() :]}", record, seq, stamp, job)
+
+    def _stand_in(self, code: str) -> str:
+        """Any number of jobs look the same once blanked. So each run is taken as another job's, which claims least."""
+        if code == _SUBMITTED or (code == _EXECUTING and self._last_blanked != _SUBMITTED):
+            self._blanked_jobs += 1
+        self._last_blanked = code if code in (_SUBMITTED, _EXECUTING) else self._last_blanked
+        return job_number(STAND_IN_CLUSTER, self._blanked_jobs)
 
     def _look_up(self, body: str, record: str, seq: int, stamp: Stamp, job: str | None) -> Event | None:
         meaning = self._lexicon[body]

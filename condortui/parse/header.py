@@ -36,7 +36,8 @@ CAUGHT = "Caught signal "
 DUMP = "Stack dump for "
 
 SHADOW_PREFIX = re.compile(
-    rf"\((?:(?P<job>\d{{1,12}}\.\d{{1,12}})|\?\.\?|{BLANK}(?:\.[\dxX*]+)?)\) \((?:(?P<pid>\d+)(?:>\d+)?|{BLANK})\):"
+    rf"\((?:(?P<job>[0-9]{{1,12}}\.[0-9]{{1,12}})|\?\.\?|{BLANK}(?:\.[\dxX*]+)?)\)"
+    rf" \((?:(?P<pid>\d+)(?:>\d+)?|{BLANK})\):"
 )
 """`(35.0) (4653):`. The job is `?.?` until the shadow knows it, and a forked child adds `>` and its own pid."""
 

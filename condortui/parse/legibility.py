@@ -8,6 +8,10 @@ from condortui.model.words import listed
 from condortui.parse.unparsed import Unparsed
 
 _NO_LOG_LINES = "no HTCondor log lines were found"
+_WHAT_TO_GIVE = (
+    "nor anything that its tools print. Give a daemon's or a job's log, a tool's error, or the output of "
+    "condor_q -hold, -better-analyze or -long"
+)
 _SET_TIME_FORMAT = "If your site sets DEBUG_TIME_FORMAT, set time_format to the same value in condortui's config file"
 _UNKNOWN_TIMES = f"its times are in an unknown format. {_SET_TIME_FORMAT}"
 _NOT_LOG_LINES = "its latest lines are not HTCondor log lines"
@@ -50,6 +54,8 @@ class Legibility:
         if not has_lines and not report.error and (self._has_text or self.must_have_lines):
             is_about_times = has_unknown_times or _UNKNOWN_TIMES in self._reasons.values()
             error = f"{_NO_LOG_LINES}. {_SET_TIME_FORMAT}" if is_about_times else _NO_LOG_LINES
+            if not (is_about_times or report.named):
+                error += f", {_WHAT_TO_GIVE}"
             return replace(report, link=Link.FAILED, error=error)
         if logs := sorted(self._reasons):
             error = report.error or f"cannot understand {listed(logs)}: {self._reasons[logs[0]]}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import assert_never
 
+from condortui.model.answer import Reply
 from condortui.model.intake import Chunk
 from condortui.model.logs.event import EVENT_LOG, Event, Log
 from condortui.model.logs.files import daemon_of
@@ -10,14 +11,14 @@ from condortui.model.logs.log_type import Format
 from condortui.model.logs.registry import log_type_of
 from condortui.parse.daemon_log import DaemonLogParser
 from condortui.parse.event_log import EventLogParser
-from condortui.parse.kernel_log import KernelLogParser
+from condortui.parse.loose_lines import LooseLineParser
 from condortui.parse.meaning import OTHER
 from condortui.parse.paste.paste import Repair, needs_repair
 from condortui.parse.paste.recognise import may_have_local_name, writer_of_log
 from condortui.parse.stamps import site_pattern
 from condortui.parse.unparsed import Unparsed
 
-Parser = DaemonLogParser | EventLogParser | KernelLogParser
+Parser = DaemonLogParser | EventLogParser | LooseLineParser
 
 
 class Parsers:
@@ -39,8 +40,8 @@ class Parsers:
             if its_host == host and isinstance(parser, DaemonLogParser):
                 parser.use_time_format(time_format)
 
-    def tidy(self, chunk: Chunk) -> Iterator[Chunk]:
-        """Yields the chunk as it is or, if its file was pasted or edited, a chunk for each log found in it."""
+    def tidy(self, chunk: Chunk) -> Iterator[Chunk | Reply]:
+        """Yields the chunk as it is or, if its file was pasted or edited, the logs and replies found in it."""
         key = chunk.host, chunk.file
         if key not in self._repairs and chunk.text:
             wanted = chunk.saved and needs_repair(chunk, self._time_format)
@@ -51,7 +52,7 @@ class Parsers:
         if repair and (chunk.saved or not daemon_of(chunk.file)):
             yield from repair.feed(chunk)
         else:
-            if repair and not isinstance(parser := self.parser(*key), KernelLogParser):
+            if repair and not isinstance(parser := self.parser(*key), LooseLineParser):
                 parser.unparsed = repair.unparsed  # A followed log goes on where its repaired history ended.
             yield chunk
 
@@ -64,7 +65,7 @@ class Parsers:
 
     def has_far_stamp(self, host: str, file: str) -> bool:
         parser = self.parser(host, file)
-        return not isinstance(parser, KernelLogParser) and parser.horizon.was_crossed
+        return not isinstance(parser, LooseLineParser) and parser.horizon.was_crossed
 
     def not_understood(self, host: str, file: str) -> int:
         repair = self._repairs.get((host, file))
@@ -104,8 +105,8 @@ class Parsers:
                 return DaemonLogParser(log, time_format, self._everything, self.start)
             case Format.JOB_EVENTS:
                 return EventLogParser(log, self.start)
-            case Format.KERNEL_LOG:
-                return KernelLogParser(log, self.start)
+            case Format.LOOSE_LINES:
+                return LooseLineParser(log, self.start)
             case _:
                 assert_never(log_format)
 

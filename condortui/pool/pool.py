@@ -144,6 +144,12 @@ class Pool:
                 self._new_queues[host.name, answer.reply.subject] = answer
             elif question is Question.HISTORY:
                 self.jobs.take_history(host.name, answer)
+            elif question is Question.PASTED_JOBS:
+                self.jobs.take_pasted(host.name, answer)
+            elif question is Question.PASTED_SLOTS:
+                for slot in answer.value.slots:
+                    self.host(self.resolve(slot.machine))
+                self._unsighted[host.name] = answer
             elif question is Question.STARTD:
                 self._unsighted[host.name] = answer
             elif question in (Question.COLLECTOR, Question.START) and host.answers.collector:

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from condortui.model.intake import Link
-from condortui.model.words import counted, natural
+from condortui.model.words import natural
 from condortui.pool.hosts.host import DaemonState, Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.freshness import is_transient, old_since
 from condortui.views.labels import WHOLE_NAMES, Labels
+from condortui.views.pasted import open_questions
 from condortui.views.times import full_time
 from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, never_asked
 from condortui.views.unfollowed import NOT_LISTED
@@ -140,7 +141,6 @@ def caveats(pool: Pool, labels: Labels = WHOLE_NAMES) -> list[str]:
         notes += [f"{name}: {note}" for note in report.notes]
         if not report.error:
             notes += [f"{name}: cannot read {file}: {why}" for file, why in report.unreadable.items()]
-        notes += [f"{file}: {counted(count, 'line')} not understood" for file, count in host.not_understood.items()]
         if since := history_from(host):
             cut_at[host.name] = since
     if cut_at:
@@ -148,4 +148,4 @@ def caveats(pool: Pool, labels: Labels = WHOLE_NAMES) -> list[str]:
         notes.append(f"history {labels.where(cut_at)} reaches back to {whole_from}; --backfill reads more")
     if pool.silence_fault:
         notes.append(pool.silence_fault)
-    return notes + failure_notes(pool, labels)
+    return notes + open_questions(pool) + failure_notes(pool, labels)

@@ -22,7 +22,7 @@ class Labels:
 
     def job(self, job_id: str | None) -> str:
         schedd, _, number = (job_id or "").rpartition("#")
-        return f"{self.host(schedd)}#{number}" if schedd else number
+        return f"{self.host(schedd)}#{number}" if schedd and self.is_host(schedd) else number
 
     def slot(self, name: str, host: str) -> str:
         return f"{name}@{self.host(host)}" if self.is_host(host) else f"{name} in {host}"

@@ -16,6 +16,7 @@ from condortui.views.freshness import stopped_hosts
 from condortui.views.hosts import AWAY, HostRow, caveats, host_rows
 from condortui.views.jobs import JobName
 from condortui.views.labels import WHOLE_NAMES, Labels, PoolLabels
+from condortui.views.pasted import is_a_paste
 from condortui.views.problems.comparison import PoolChanges, open_problems
 from condortui.views.problems.problems import Problem, is_a_trifle, is_wrong_now, problems
 from condortui.views.problems.traces import Trace
@@ -57,6 +58,10 @@ class Report:
     @property
     def is_of_the_past(self) -> bool:
         return self.window.until < self.now - _STILL_NOW
+
+    @cached_property
+    def is_of_a_paste(self) -> bool:
+        return self.mode != "live" and is_a_paste(self.pool)
 
     @property
     def trend_span(self) -> tuple[float, float]:

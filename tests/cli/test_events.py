@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from tests.cli.test_snapshot import INCIDENT
 from tests.helpers import CONDORTUI, events
 
 
@@ -37,7 +38,7 @@ def test_events_all_has_every_line_once(recorded):
     ],
 )
 def test_filters(expression, test):
-    rows = events("--demo", "--filter", expression)
+    rows = events(INCIDENT, "--filter", expression)
     assert rows and all(map(test, rows))
 
 

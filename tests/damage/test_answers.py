@@ -10,7 +10,9 @@ from condortui.answers.reading import answer_to
 from condortui.answers.users_files import dag_log_query
 from condortui.engine import Engine
 from condortui.model.answer import Answer, Question, Reply
+from condortui.model.intake import Chunk
 from condortui.model.settings import Settings
+from condortui.parse.paste.paste import Repair
 from condortui.sources.hub import Hub
 from condortui.sources.saved.bundle import read_bundle
 from condortui.sources.saved.members import of_file
@@ -22,6 +24,7 @@ from tests.damage.showing import show_everything
 from tests.export.reading import ROOT
 from tests.faults.recordings import BUNDLES
 from tests.helpers import dated
+from tests.parse.printed.test_recorded import PASTES
 from tests.ui.screen import console
 
 RECORDED = ("bundle-v2", "idle-23", "idle-25")
@@ -49,7 +52,9 @@ def pools():
         answer_to(Reply("ap1", Question.JOB_AD, "condor_q -long", slots.at, 'Owner = "bob"\nRequestCpus = 1\n')),
         answer_to(Reply("ap1", Question.CLOCK, "date", slots.at, "1798192861 +0000\n")),
     ]
-    return [*recorded, made_up]
+    pastes = "".join(PASTES["25"][f"broken/{name}"] for name in ("held-long", "conflict", "slot-long"))
+    pasted = Repair(None).feed(Chunk("mail", "mail", pastes, slots.at, final=True))
+    return [*recorded, made_up, list(map(answer_to, pasted))]
 
 
 def replies_in(pool):

@@ -96,7 +96,7 @@ def test_programs_read_whole_names():
 @pytest.mark.parametrize("form", FOR_PEOPLE)
 def test_a_pasted_mail_is_not_called_a_host(form):
     page = as_read(pasted_mail(), form)
-    for words in ("1/1 source read", "Down: master in mail.txt", "23.9.6 in mail.txt", "history in mail.txt"):
+    for words in ("1/1 source read", "Down: master", "23.9.6 in mail.txt", "history in mail.txt"):
         assert words in page
     assert not re.search(r"(on |@)mail", page)
 

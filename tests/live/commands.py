@@ -12,6 +12,7 @@ TRIED: set[str] = set()
 CANNOT_BE_TRIED = {
     "systemctl start": "the hosts have no systemd; reader.py starts the master as the unit does",
     "systemctl enable --now": "the hosts have no systemd",
+    "systemctl status": "the hosts have no systemd",
     "systemctl show -p": "the hosts have no systemd",
     "journalctl -b -1 -e": "the hosts have no systemd",
     "timedatectl": "the hosts have no systemd",

@@ -295,3 +295,26 @@ def test_a_drain_is_lifted_and_an_error_file_is_read():
     _, (cancel,) = advised("cores-unusable", *HOSTS)
     run("cm", cancel)
     drained()
+
+
+@tries(
+    "condor_who -quick",
+    "condor_status -any",
+    "condor_config_val -summary",
+    "condor_tail -f",
+    "condor_q -better-analyze -reverse -machine",
+    "condor_q -name -better-analyze -reverse -machine",
+)
+def test_what_a_paste_is_told_to_fetch_says_what_was_promised():
+    put("talk.sh", "#!/bin/sh\necho still here; sleep 8\n")
+    submit(executable="talk.sh", output="talk.out")
+    submit(hold="true")
+    until("ap1", "su - alice -c 'condor_tail 1.0' | grep here")
+    assert "still here" in alice("timeout 3 condor_tail -f 1.0 || true")
+    note("condor_tail", "-f")
+    assert "SCHEDD" in run("ap1", "condor_who -quick")
+    assert "Scheduler" in run("ap1", "condor_status -any")
+    assert "DAEMON_LIST" in run("ap1", "condor_config_val -summary")
+    for name in ("", "-name ap1.pool.test"):
+        analysis = run("ap1", f"condor_q {name} -better-analyze -reverse -machine slot1@ep3.pool.test 2.0")
+        assert "START" in analysis

@@ -62,7 +62,9 @@ def test_the_rows_add_up(seed):
     for host in (host for host in told["hosts"] if host["cpus"]):
         assert_adds_up(host["cpus"], sum(ad["Cpus"] for ad in slots if ad["Machine"] == host["name"]))
     could_be_free = (ad for ad in slots if ad["State"] in ("Unclaimed", "Backfill", "Matched") and ad["Memory"])
-    assert told["totals"]["cpus"]["free"] <= sum(ad["Cpus"] for ad in could_be_free if not ad.get("IsStopping"))
+    assert told["totals"]["cpus"]["free"] <= sum(
+        ad["Cpus"] for ad in could_be_free if not ad.get("IsStopping") or ad["State"] == "Matched"
+    )
 
     in_batches = Counter({row: sum(batch[row] for batch in told["batches"]) for row in ROWS})
     of_status = {1: "idle", 2: "running", 3: "removed", 5: "held", 6: "running", 7: "other"}

@@ -57,11 +57,11 @@ def noticed(evidence: Sequence[Event]) -> Noticed:
     )
 
 
-def story_of(signs: list[Noticed], scene: Scene) -> Story:
+def story_of(signs: list[Noticed], scene: Scene, **other_blanks: str) -> Story:
     who, latest = Who(signs, scene), signs[-1]
     notice, daemon = latest.notice, latest.daemon
     values = defaultdict(str, {name: brief(value) for name, value in latest.evidence[-1].fields.items()})
-    values.update(host=who.hosts(scene.role(daemon)), daemon=daemon)
+    values.update(host=who.hosts(scene.role(daemon)), daemon=daemon, **other_blanks)
     advice = (part.format_map(values) if isinstance(part, str) else part for part in notice.advice)
     return Story(
         opening(notice.what.format_map(values)),

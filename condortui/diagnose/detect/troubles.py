@@ -10,7 +10,7 @@ from condortui.model.answer import Excerpt
 from condortui.model.jobs.job import Job, Listing, Run, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
-from condortui.model.logs.reason import Reason, hold_reason, reason_of
+from condortui.model.logs.reason import Reason, reason_in_ad, reason_of
 from condortui.model.moments import ONE_EVENT
 from condortui.pool.jobs.runs import EXECUTE_SIDE
 
@@ -42,7 +42,7 @@ class Trouble:
     @property
     def reasons(self) -> list[Reason]:
         """The fullest comes first. The ad's has the hold code, so it is that one."""
-        held = [hold_reason(self.listing.ad)] if self.listing else []
+        held = [reason_in_ad(self.listing.ad)] if self.listing else []
         lines = [fullest(self.lines), *self.lines] if self.lines else []
         return [*held, *map(reason_of, lines)]
 
@@ -91,7 +91,11 @@ def troubles(job: Job, kind: Kind, scene: JobScene) -> Iterator[Trouble]:
     logged = trouble(job, kind) if scene.may_tell_of(job, kind) else ()
     found = [Trouble(kind, job, run, lines) for run, lines in logged]
     listing = job.listing
-    if listing and job.status is Status.HELD and hold_reason(listing.ad).tells_of(kind):
+    if (
+        listing
+        and (job.status is Status.HELD or has_only_a_vacate_reason(job))
+        and reason_in_ad(listing.ad).tells_of(kind)
+    ):
         run = run_that_was_held(job)
         same = [one for one in found if (one.run is run if run else _is_at(one, listing.since, scene))]
         if same:
@@ -99,6 +103,14 @@ def troubles(job: Job, kind: Kind, scene: JobScene) -> Iterator[Trouble]:
         else:
             found.append(Trouble(kind, job, run, listing=listing))
     return iter(found)
+
+
+def has_only_a_vacate_reason(job: Job) -> bool:
+    """Where logs are read, they tell of the run. An ad keeps its VacateReason long after that."""
+    listing = job.listing
+    return bool(
+        listing and listing.is_pasted and listing.ad.vacate_reason and job.status is Status.IDLE and not job.runs
+    )
 
 
 def run_that_was_held(job: Job) -> Run | None:

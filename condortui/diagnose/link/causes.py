@@ -46,7 +46,8 @@ CAUSES = (
     Causes(topics.Killed, "out-of-memory daemon-hung", "daemon-crash starter-crash shadow-exception"),
     Causes(topics.SameLine, "disk-full fd-exhaustion name-resolution", "daemon-crash exec-failed transfer-failed"),
     Causes(topics.DaemonDown, f"{_DAEMON_ENDS} host-rebooted daemon-down",
-         "collector-unreachable no-negotiator connect-failed host-missing daemon-struggles"),
+         "collector-unreachable no-negotiator connect-failed host-missing daemon-struggles command-failed"),
+    Causes(topics.Misconfigured, "config-error", "command-failed"),
     Causes(topics.HostDown, "daemon-stopped", "daemon-error"),
     Causes(topics.HostDown, f"disk-full {_DAEMON_ENDS}", "host-rebooted"),
     Causes(topics.HostDown, _HOST_FAILS,
@@ -85,10 +86,12 @@ CAUSES = (
     # Runs that fail
     Causes(topics.StarterDied, "starter-crash", "shadow-exception job-disconnected"),
     Causes(topics.JobStopped, _RUN_IS_HELD, "policy-loop"),
+    Causes(topics.JobStopped, "out-of-memory", "policy-removed"),
     Causes(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop", "job-held"),
     Causes(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop job-held", "dag-failed unfamiliar-error"),
 
     # Whatever else is wrong on the host
+    Causes(topics.TroubleOn, "name-resolution daemon-error permission-denied authentication-failed", "job-not-routed"),
     Causes(topics.TroubleOn, ANY, "unfamiliar-error daemon-warning job-not-started"),
     Causes(topics.KnownFaultOn, "daemon-error", ANY),
 )

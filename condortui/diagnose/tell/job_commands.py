@@ -8,7 +8,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.model.advice import Advice, Command, Part
 from condortui.model.answer import Question
 from condortui.model.condor.ce import for_ce, is_ce
-from condortui.model.jobs.job import Job, job_order
+from condortui.model.jobs.job import Job, is_numbered, job_order
 from condortui.model.words import counted
 
 _MOST_TARGETS = 12
@@ -22,7 +22,7 @@ class QueueCommand(Command):
 
 def change_jobs(jobs: Sequence[Job], scene: Scene, program: str, *arguments: str) -> Advice:
     """As in "run condor_release 1.0 2 on ap1". It touches no other job. The jobs are in `job_order`."""
-    if not jobs:
+    if not jobs or not all(is_numbered(job.id) for job in jobs):
         return Advice("run ", _on_its_host(None, scene, program, "JOB", *arguments))
     by_schedd = [list(own) for _, own in groupby(jobs, lambda job: job.schedd_id)]
     parts: list[Part] = []
@@ -36,7 +36,7 @@ def change_jobs(jobs: Sequence[Job], scene: Scene, program: str, *arguments: str
 
 
 def look_at_job(job: Job | None, scene: Scene, program: str, *options: str) -> Advice:
-    number = _number(job) if job else "JOB"
+    number = _number(job) if job and is_numbered(job.id) else "JOB"
     return Advice("run ", _on_its_host(job, scene, program, *options, number))
 
 
@@ -66,7 +66,7 @@ def _targets(jobs: list[Job], scene: Scene) -> dict[str, int]:
 def _is_the_whole_cluster(jobs: list[Job], cluster: int, scene: Scene) -> bool:
     """Logs may not tell of every job, so only a listed queue can show it. A cluster's number also moves its factory."""
     host = scene.pool.hosts.get(jobs[0].schedd or "")
-    if host is None or not all(job.listing for job in jobs):
+    if host is None or not all(job.listing and not job.listing.is_pasted for job in jobs):
         return False
     other = jobs[0].other_schedd
     factories = host.answers.to(Question.FACTORIES, other.name if other else "")

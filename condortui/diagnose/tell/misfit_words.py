@@ -6,7 +6,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.tell.units import meant_in_a_smaller_unit
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice, Command
-from condortui.model.condor.analysis import Analysis
+from condortui.model.condor.analysis import ITS_REQUIREMENTS, UNKNOWN_START, Analysis
 from condortui.model.condor.expressions import references_in, with_operators
 from condortui.model.words import brief, counted, listed, memory_in_words, size_in_words
 from condortui.state.idle.misfits import Conflict, Lack, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
@@ -30,6 +30,8 @@ def misfit_clause(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -
             return f"START on {refusers} needs {clause_in_words(clause)}, and the job has no {missing.name}"
         case Refusal(clause, undefined=str(name)):
             return f"START on {refusers} needs {clause_in_words(clause)}, and neither slot nor job has {name}"
+        case Refusal(clause) if clause == UNKNOWN_START:
+            return f"each slot that suits {it} refuses it, by its own START"
         case Refusal(clause) if clause.lower() == "false":
             return f"START on {refusers} is false"
         case Refusal(clause):
@@ -40,7 +42,7 @@ def misfit_clause(misfit: Misfit, refusers: str, scene: Scene, it: str = "it") -
 
 def what_to_change(misfit: Misfit, who: Who) -> Advice:
     match misfit:
-        case TooBig(largest=largest) if largest:
+        case TooBig(largest=largest) if largest or (largest is None and misfit.resource != "gpus"):
             return _ask_for_less(misfit, who)
         case TooBig(resource):
             return Advice(f"Submit it to a pool that has them, or take request_{resource} out of the submit file.")
@@ -55,6 +57,11 @@ def what_to_change(misfit: Misfit, who: Who) -> Advice:
             return Advice(f"{_SUBMIT_AGAIN} If some hosts should have {name}, add it to their STARTD_ATTRS.")
         case Conflict(lack=TooBig() as lack) if lack.largest:
             return Advice(what_to_change(lack, who), " Otherwise one of the two requirements must go.")
+        case Refusal(clause) if clause == UNKNOWN_START:
+            why = who.run_for_one_job("condor_q", "-better-analyze", "-reverse", "-machine", "SLOT")
+            return Advice("To see which part of START refuses, ", why, ", with a slot that should run it.")
+        case Unmet(clause) if clause == ITS_REQUIREMENTS:
+            return Advice("To see which part is not met, ", who.run_for_one_job("condor_q", "-better-analyze"), ".")
         case Refusal(_, missing, undefined):
             fix = f"{missing.name} may be a misspelling of {missing.nearest}. " if missing and missing.nearest else ""
             if undefined:
@@ -114,6 +121,7 @@ def _lack(lack: Lack, it: str, there: str) -> str:
     match lack:
         case TooBig(resource, asked, largest, or_more):
             most = f"the largest slot{there} has {amount(resource, largest)}" if largest else f"no slot{there} has any"
+            most = "no slot has that much free" if largest is None else most
             of_what = f" of {resource}" if resource in ("memory", "disk") else ""
             return f"{it} asks for {'at least ' if or_more else ''}{amount(resource, asked)}{of_what}; {most}"
         case NoSuchAttribute(name, nearest):
@@ -125,6 +133,8 @@ def _lack(lack: Lack, it: str, there: str) -> str:
             return f'{it} needs {name} "{brief(asked, 60)}"; the nearest{there} {_are(existing)} {values}'
         case Unmet(undefined_request=str(name)):
             return f"{it} has an expression for {name} that is undefined, or an error"
+        case Unmet(clause) if clause == ITS_REQUIREMENTS:
+            return "no slot meets its requirements"
         case Unmet(clause):
             return f"no slot{there} meets {clause_in_words(clause)}"
         case _:

@@ -12,7 +12,7 @@ _FAR_TOO_BIG = 2  # Times the largest slot.
 def meant_in_a_smaller_unit(too_big: TooBig) -> int | None:
     """The roundest size that a slip of the unit would explain and that fits, in the attribute's own unit."""
     unit = _KILOBYTES_IN_ITS_UNIT.get(too_big.resource)
-    if unit is None or too_big.asked < _FAR_TOO_BIG * too_big.largest:
+    if unit is None or too_big.largest is None or too_big.asked < _FAR_TOO_BIG * too_big.largest:
         return None
     asked, largest = too_big.asked * unit / 1024, too_big.largest * unit / 1024
     sizes = [asked / slip for slip in _SLIPS if _LEAST_MEGABYTES <= asked / slip < largest]

@@ -9,7 +9,7 @@ from condortui.diagnose.detect.sign import AnySign, jobs_by_id
 from condortui.diagnose.tell.job_commands import change_jobs, look_at_job
 from condortui.diagnose.tell.phrases import quoted
 from condortui.model.advice import Advice
-from condortui.model.jobs.job import Job, Status, job_order
+from condortui.model.jobs.job import Job, Status, is_numbered, job_order
 from condortui.model.words import counted, listed, natural
 
 EXECUTE_HOST = "the execute host"
@@ -41,9 +41,9 @@ class Who:
     @property
     def jobs(self) -> str:
         """As in "job ap1#1.0", or "3 jobs"."""
-        if len(self._jobs) == 1:
+        if len(self._jobs) == 1 and is_numbered(self._jobs[0].id):
             return f"job {self._scene.pool.names.job(self._jobs[0].id or '')}"
-        return counted(len(self._jobs), "job") if self._jobs else "a job"
+        return counted(len(self._jobs), "job") if len(self._jobs) > 1 else "a job"
 
     @property
     def owners(self) -> str:

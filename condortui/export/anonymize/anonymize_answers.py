@@ -12,7 +12,6 @@ from condortui.model.logs.address import machine_name, peer_name
 
 # These hold HTCondor's own words, which must survive a host that is called `scheduler`.
 _KEYWORD_COLUMNS = ("MyType", "State", "Activity", "SlotType", "SurplusPolicy")
-_OF_EXPRESSIONS = (Question.ANALYSIS, Question.START)  # Their columns are named after clauses and attributes.
 _SLOT_COLUMNS = ("Machine", "RemoteHost", "LastRemoteHost")
 _GRID_HOST = re.compile(r"(?<![\w./-])(?:\w+://)?(?P<host>[\w-]+(?:\.[\w-]+)+)")
 _ESCAPED_SPACE = re.compile(r"\\(?P<character>.)")
@@ -69,7 +68,7 @@ def rewritten(reply: Reply, host: str, anonymizer: TextAnonymizer) -> Reply:
         output=output,
         error=hide(reply.error),
         subject=hide(reply.subject),
-        columns=tuple(map(hide, reply.columns)) if reply.question in _OF_EXPRESSIONS else reply.columns,
+        columns=tuple(hide(one) if " " in one else one for one in reply.columns),  # Those have a clause or a name.
     )
 
 

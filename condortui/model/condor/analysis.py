@@ -12,6 +12,10 @@ MOST_SLOTS = 1000
 WITNESSES = 20
 """In a big pool, the most slots of one sort that the collector is asked to find."""
 
+ITS_REQUIREMENTS = "Requirements"
+UNKNOWN_START = "START"
+"""These stand for the job's and the slot's expressions, where a paste does not have them."""
+
 Value = str | float | bool | None
 """None stands for undefined and for error."""
 
@@ -56,6 +60,8 @@ class Analysis(NamedTuple):
     slot_attributes: tuple[str, ...]  # And of all that any slot has.
     is_complete: bool = True  # If not, the slots are only witnesses.
     is_conclusive: bool = True  # If none of these slots would run the job, none in the pool would.
+    is_pasted: bool = False  # The slots were made up from counts, so no value of theirs is known.
+    counted: int | None = None  # How many slots those counts were of.
 
     @property
     def suitable(self) -> list[SlotFit]:

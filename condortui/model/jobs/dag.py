@@ -70,6 +70,7 @@ class DagLog:
     submit_errors: list[Event] = field(default_factory=list)  # Until a submission works.
     complaints: deque[Event] = field(default_factory=lambda: deque(maxlen=_COMPLAINTS_KEPT))  # Since it last got on.
     _has_list: bool = False
+    _previous: Event | None = None
     _total: int | None = None
     _node: Node | None = None  # The node that a line is about if it names none.
 
@@ -112,8 +113,11 @@ class DagLog:
             case _ if "node" in event.fields or event.kind in (Kind.NODE_FACT, Kind.NODE_SUBMITTED):
                 self._of_node(event)
             case _ if event.message.severity is not Severity.INFO and not self.ending:
+                if "Warning is fatal" in event.text and self._previous:
+                    self.complaints.append(self._previous)  # That is the warning.
                 if not event.body.lower().startswith("warning"):
                     self.complaints.append(event)
+        self._previous = event
 
     def _banner(self, event: Event) -> None:
         if found := _NUMBER_IN_BANNER.search(event.text):

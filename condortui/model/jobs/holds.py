@@ -3,6 +3,7 @@
 import re
 
 from condortui.model.condor.codes import HoldCode
+from condortui.model.jobs.limits import limit_in
 from condortui.model.logs.reason import Reason
 from condortui.model.words import brief, length_of_time
 
@@ -15,6 +16,7 @@ _BY_POLICY = re.compile(
     r"The (?:job attribute|system macro) (?P<name>\w+) expression '(?P<expression>.*)' evaluated to TRUE"
 )
 
+_IN_A_SITES_WORDS = (HoldCode.STARTD_POLICY, HoldCode.SYSTEM_POLICY, HoldCode.OUT_OF_RESOURCES)
 _CHANGES: dict[HoldCode | None, str] = {
     HoldCode.JOB_POLICY: "The job's own periodic_hold or on_exit_hold did this. Its owner must decide what to change.",
     HoldCode.JOB_POLICY_UNDEFINED: "Correct the job's policy expression, which uses an attribute that does not exist.",
@@ -85,4 +87,6 @@ def what_to_change(reason: Reason) -> str:
     code = reason.code
     if code is None and (too_long := _TOO_LONG.match(reason.text)):
         code = HoldCode.JOB_DURATION if too_long["what"] == "job" else HoldCode.EXECUTE_DURATION
+    if (code is None or code in _IN_A_SITES_WORDS) and (limit := limit_in(reason.text)):
+        return limit.advice
     return _CHANGES.get(code, "Fix what the reason names.")

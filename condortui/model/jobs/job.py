@@ -13,6 +13,9 @@ from condortui.model.logs.kinds import Kind
 DEDICATED_SCHEDULER = "DedicatedScheduler"
 """The user that a parallel job's claims are made for."""
 
+STAND_IN_CLUSTER = 0
+"""No real cluster has this number. It is given to the jobs of a paste whose own numbers are missing or blanked out."""
+
 _AFTER_EVERY_RUN = 1 << 30
 _ORDERS_KEPT = 120_000  # Every review sorts the jobs of every finding again.
 
@@ -118,6 +121,7 @@ class Listing(NamedTuple):
     since: float
     submitted: float | None
     excerpt: Excerpt
+    is_pasted: bool = False
 
     @property
     def started(self) -> float | None:
@@ -174,3 +178,7 @@ def job_order(job_id: str) -> tuple[str, int, int]:
     schedd, _, number = job_id.rpartition("#")
     cluster, _, proc = number.partition(".")
     return schedd, int(cluster), int(proc)
+
+
+def is_numbered(job_id: str | None) -> bool:
+    return not (job_id or "").rpartition("#")[2].startswith(f"{STAND_IN_CLUSTER}.")

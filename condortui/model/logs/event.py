@@ -18,6 +18,8 @@ UNDATED: Final = 3  # The line has no time of day; the stamp is when its file wa
 EVENT_LOG: Final = "eventlog"
 KERNEL: Final = "kernel"
 CENSUS: Final = "census"
+SYSTEMD: Final = "systemd"
+COMMAND: Final = "command"  # One of HTCondor's tools, whose error someone pasted.
 
 NO_STAMP: Final = "--/--/-- --:--:--"
 """Stands in for the time of a pasted line that has none."""

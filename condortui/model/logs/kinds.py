@@ -102,13 +102,14 @@ class Kind(StrEnum):
     OTHER = "other", Trait.ROUTINE
     GAP = "gap"
     NOTICE = "notice", Trait.HOST_FAULT | Trait.ASIDE
+    COMMAND_FAILED = "command-failed", Trait.HOST_FAULT | Trait.ASIDE
     UNFAMILIAR_ERROR = "unfamiliar-error", Trait.HOST_FAULT | Trait.RUN_FAULT | Trait.ASIDE
     HINT = "hint", Trait.HOST_FAULT | Trait.ASIDE | Trait.BOOKKEEPING
     HARMLESS = "harmless", Trait.ROUTINE
     ECHO = "echo", Trait.ROUTINE
 
     DAEMON_STARTED = "daemon-started", Trait.OWN_LIFE | Trait.DAEMON_UP
-    DAEMON_EXITED = "daemon-exited", Trait.OWN_LIFE
+    DAEMON_EXITED = "daemon-exited", Trait.OWN_LIFE | Trait.HOST_FAULT
     DAEMON_SPAWNED = "daemon-spawned", Trait.CHILD_LIFE | Trait.DAEMON_UP
     DAEMON_STOPPING = "daemon-stopping", Trait.CHILD_LIFE, Step.SHUTDOWN
     DAEMON_REAPED = "daemon-reaped", Trait.CHILD_LIFE

@@ -24,7 +24,7 @@ class Format(Enum):
 
     DAEMON_LOG = auto()
     JOB_EVENTS = auto()
-    KERNEL_LOG = auto()
+    LOOSE_LINES = auto()  # A message may start anywhere in its line, which may have any time or none.
     CENSUS = auto()  # Lines that condortui writes itself, with a daemon log's header.
 
 

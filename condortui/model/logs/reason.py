@@ -118,7 +118,7 @@ _URL = re.compile(r"\b[a-z][a-z0-9+.-]*://[^\s,;)|'\"]+")
 _PLUGIN = re.compile(r"(?:plugin|from) (?:\S*/)?(?P<name>\w+_plugin)\b|plugin for type (?P<scheme>\w+)")
 _COMPLAINT = re.compile(r"(?:\|Error|Details): (?P<words>(?:(?!\|Error: )[^|])+?)\.? \( URL file = ")
 _PATHS = (
-    re.compile(r"(?:reading from|writing to) file (?P<path>.+?): \(errno"),
+    re.compile(r"(?:reading from|writing to) (?:file )?(?P<path>.+?): \(errno"),
     re.compile(
         r"(?:Failed to execute|Failed to (?:stat|open)(?: file)?|Can't open)\s+(['\"])(?P<path>.+?)\1(?=[ :]|$)"
     ),
@@ -151,6 +151,15 @@ def reason_of(event: Event) -> Reason:
 
 def hold_reason(ad: JobAd) -> Reason:
     return _parsed(Kind.JOB_HELD, ad.hold_reason or "", ad.hold_code, ad.hold_subcode)
+
+
+def reason_in_ad(ad: JobAd) -> Reason:
+    """Why it is held, or else why its last run was cut short."""
+    return (
+        hold_reason(ad)
+        if ad.hold_reason or ad.hold_code
+        else _parsed(Kind.JOB_HELD, ad.vacate_reason or "", None, None)
+    )
 
 
 @lru_cache(8192)
@@ -230,7 +239,7 @@ def _errno(own_words: str, code: HoldCode | None, subcode: str | None, by_plugin
 
 def _side(own_words: str) -> Side | None:
     """The side that has an error of its own is named just before it. The other only saw the transfer stop."""
-    before_error = re.split(r"\|Error:|: (?:reading|writing)", own_words, maxsplit=1)
+    before_error = re.split(r"\|Error:|: (?:error )?(?:reading|writing)", own_words, maxsplit=1)
     named = sorted((found.start(), side) for side, words in _SIDES for found in words.finditer(before_error[0]))
     if not named:
         return None

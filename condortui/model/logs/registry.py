@@ -6,7 +6,7 @@ A log that is not listed is still read, with only the common messages. Its name 
 from functools import lru_cache
 
 from condortui.model.intake import CENSUS_FILE, KERNEL_FILE
-from condortui.model.logs.event import CENSUS, EVENT_LOG, KERNEL
+from condortui.model.logs.event import CENSUS, COMMAND, EVENT_LOG, KERNEL, SYSTEMD
 from condortui.model.logs.log_type import FoldName, Format, Lifetime, LogType, Prefix, Role
 
 UNKNOWN_DAEMON = "daemon"
@@ -200,7 +200,25 @@ LOG_TYPES = (
         role=Role.ANY,
         lifetime=Lifetime.UNTRACKED,
         catalogue="kernel",
-        format=Format.KERNEL_LOG,
+        format=Format.LOOSE_LINES,
+    ),
+    LogType(
+        daemon=SYSTEMD,
+        files=("systemd journal",),
+        subsystem=None,
+        role=Role.ANY,
+        lifetime=Lifetime.UNTRACKED,
+        catalogue="systemd",
+        format=Format.LOOSE_LINES,
+    ),
+    LogType(
+        daemon=COMMAND,
+        files=("tool output",),
+        subsystem=None,
+        role=Role.ANY,
+        lifetime=Lifetime.UNTRACKED,
+        catalogue="command",
+        format=Format.LOOSE_LINES,
     ),
     LogType(
         daemon=CENSUS,

@@ -19,6 +19,8 @@ _IS_A_FAILURE = r"(?=.{0,200}?(?i:error|fail|unable|could not|cannot|invalid|exp
 # The name is in quotes or follows `IP address of`. A line that starts `Failed to resolve ` counts without one.
 _UNRESOLVED_NAME = r"(?:[^'\n]*'(?P<name>[^'\n]*)'| IP address of (?P<host>\S+)|(?<=resolve ))"
 
+_EXITING = r"\*\*\*\* condor_\S+ \(condor_(?P<daemon>\w+)\) (?:pid \d+ )?EXITING WITH STATUS "
+
 # fmt: off
 VERSION = Message(Kind.VERSION, r"\*\* \$CondorVersion: (?P<version>\d[\d.]*)", "version {version}",
     "** $CondorVersion: 23.9.6 2026-07-12 PackageID: 23.9.6+dfsg-2.1+b10 $")
@@ -30,8 +32,10 @@ LIFE = (
     ADDRESS,
     Message(Kind.DAEMON_STARTED, r"\*\* condor_\S+ \(CONDOR_(?P<daemon>\w+)\) STARTING UP", "started",
         "** condor_schedd (CONDOR_SCHEDD) STARTING UP"),
-    Message(Kind.DAEMON_EXITED, r"\*\*\*\* condor_\S+ \(condor_(?P<daemon>\w+)\) (?:pid \d+ )?EXITING WITH STATUS (?P<status>\d+)", "exited with status {status}",
+    Message(Kind.DAEMON_EXITED, rf"{_EXITING}(?P<status>0|99)\b", "exited with status {status}",
         "**** condor_startd (condor_STARTD) pid 13 EXITING WITH STATUS 0"),
+    Message(Kind.DAEMON_EXITED, rf"{_EXITING}(?P<status>\d+)", "exited with status {status}",
+        "**** condor_startd (condor_STARTD) pid 13 EXITING WITH STATUS 4", WARNING),
     Message(Kind.RECONFIGURED, r"Got SIGHUP", "re-read its configuration",
         "Got SIGHUP.  Re-reading config files."),
 )

@@ -7,7 +7,7 @@ from condortui.model.logs.kinds import Severity
 
 ERROR, WARNING = Severity.ERROR, Severity.WARNING
 
-JOB = r"(?P<job>\d{1,12}\.\d{1,12})"
+JOB = r"(?P<job>[0-9]{1,12}\.[0-9]{1,12})"
 PID = r"(?P<pid>\d+)"
 EPOCH_SECONDS = r"\d{9,10}"
 

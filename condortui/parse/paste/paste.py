@@ -1,6 +1,7 @@
 """Repairs logs that were pasted into a mail, copied from a terminal or cut with grep. Live logs never come here.
 
-`paste_records.py` rebuilds the records. This module decides whether that is needed, and sorts them into logs.
+`parse/printed` takes out what tools printed, and `paste_records.py` rebuilds the records from the rest. This module
+decides whether that is needed, and sorts the records into logs.
 """
 
 import re
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from condortui.model.answer import Reply
 from condortui.model.intake import Chunk
 from condortui.model.logs.event import EVENT_LOG, KERNEL
 from condortui.model.logs.files import daemon_of, file_of
@@ -18,6 +20,9 @@ from condortui.parse.event_log import EVENT_HEADER
 from condortui.parse.header import record_start
 from condortui.parse.paste.paste_records import Record, RecordReader
 from condortui.parse.paste.paste_shapes import CONTINUATION, lost_line_break
+from condortui.parse.printed.pasted_text import Paste
+from condortui.parse.printed.printed import read_as_a_reason, without_printed
+from condortui.parse.printed.replies import replies_of
 
 _TIDY_EVENT_START = re.compile(rf"{EVENT_HEADER}|<c>|<\?xml|\{{$")
 _TIDY_EVENT_LINE = re.compile(
@@ -33,6 +38,7 @@ _SAMPLE = 3000
 _LONG_LINE = 150  # Lines that have lost their breaks are longer than this.
 
 _MOST_RECORDS_HELD = 20_000
+_ABOUT_HTCONDOR = re.compile(r"^.*[Cc]ondor.*\n", re.MULTILINE)
 _NOT_DAEMONS = (EVENT_LOG, KERNEL)
 
 
@@ -40,7 +46,7 @@ def needs_repair(chunk: Chunk, time_format: str | None) -> bool:
     """Judged on a log's first chunk. Repair does no harm to a clean log; it is only slow."""
     daemon = daemon_of(chunk.file)
     if daemon == KERNEL:
-        return len(chunk.text) < _LONGEST_EXCERPT
+        return True  # Daemons may log there too.
     if daemon in (None, EVENT_LOG):
         return not _is_tidy_event_log(chunk.text, time_format)
     return not _is_tidy_daemon_log(chunk.text, time_format)
@@ -85,14 +91,41 @@ class Repair(RecordReader):
 
     _last_daemon: str | None = None  # The writer of the last line whose own words decided its log.
 
-    def feed(self, chunk: Chunk) -> Iterator[Chunk]:
-        self.read(chunk.text, chunk.file)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._paste = Paste(self.time_format)
+        self._unread = ""  # It waits for the rest, so that no ad or table is cut in two.
+        self._has_found = False
+
+    def feed(self, chunk: Chunk) -> Iterator[Chunk | Reply]:
+        self._paste.stamps.written = self._paste.at or chunk.written
+        rest = without_printed(self._whole_part(chunk), self._paste)
+        self.read(rest, chunk.file)
         logs: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for _, block in groupby(self._take_records(chunk), lambda record: record.block):
             for record, file in self._file_block(list(block), chunk.file):
                 logs[record.origin.host or chunk.host, file] += record.lines
+        while self._paste.logs:
+            origin, lines = self._paste.logs.popitem()
+            logs[origin.host or chunk.host, origin.file or chunk.file] += lines
+        self._has_found = self._has_found or bool(logs or self._paste.has_a_queue or self._paste.slots)
+        if chunk.final and not self._has_found and len(rest) < _CHECKED_IN_FULL:
+            read_as_a_reason(rest, self._paste)
+            self.not_understood = 0 if self._paste.jobs else self.not_understood
         for (host, file), lines in logs.items():
             yield chunk._replace(host=host, file=file, text="\n".join(lines) + "\n", saved=False, caught_up=True)
+        if chunk.final or chunk.caught_up:
+            yield from replies_of(self._paste, chunk)
+
+    def _whole_part(self, chunk: Chunk) -> str:
+        is_syslog = daemon_of(chunk.file) == KERNEL and len(chunk.text) > _LONGEST_EXCERPT
+        text = self._unread + ("".join(_ABOUT_HTCONDOR.findall(chunk.text)) if is_syslog else chunk.text)
+        cut = len(text)
+        if not (chunk.final or chunk.caught_up):
+            cut = 0 if len(text) < _LONGEST_EXCERPT else max(text.rfind("\n\n"), text.rfind("\n}\n") + 1) + 1
+            cut = cut if len(text) - cut < _LONGEST_EXCERPT else len(text)
+        self._unread = text[cut:]
+        return text[:cut]
 
     def _take_records(self, chunk: Chunk) -> list[Record]:
         """Records wait for the end of the text if they can, because later lines help to tell who wrote them."""

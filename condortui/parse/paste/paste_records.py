@@ -18,18 +18,18 @@ from condortui.parse.paste.paste_shapes import (
     CONTINUATION,
     DATE,
     EVENT_ID,
+    QUOTE,
     STAMP,
     VERBATIM,
     daemon_header,
     lost_line_break,
 )
-from condortui.parse.paste.paste_unstamped import is_log_line, is_personal, starts_with_a_time, writer_of_line
+from condortui.parse.paste.paste_unstamped import is_log_line, is_personal, is_prose, starts_with_a_time, writer_of_line
 from condortui.parse.paste.recognise import writer_of
 from condortui.parse.unparsed import Unparsed
 
 _LOG_FAILURE = "dprintf() had a fatal error"
-# What mail programs, `cat -n` and grep put in front of a line.
-_QUOTE = re.compile(r"(?:[ \t]{0,8}[>|])+ ?")
+# What `cat -n` and grep put in front of a line.
 _LINE_NUMBER = re.compile(rf"\s*\d{{1,9}}(?:[:-]|\t| +)(?={STAMP}|{EVENT_ID})")
 _RECORD_AHEAD = r"(?=\d\d?/\d|\d{4}-\d|\d{3} \()"
 _GREP_PREFIX = re.compile(rf"(?P<path>[^\s:]{{1,300}}?)(?:[:-]\d+)?[:-]{_RECORD_AHEAD}")
@@ -82,7 +82,7 @@ class RecordReader:
     """Reads the lines of one pasted file into records."""
 
     time_format: str | None
-    not_understood: int = 0  # Lines that were not log lines.
+    not_understood: int = 0  # Lines that were neither log lines nor prose.
     _records: list[Record] = field(default_factory=list)
     _block: int = 0
     _host: str | None = None  # The host and the file that the last heading or path named.
@@ -97,11 +97,11 @@ class RecordReader:
         self.has_unknown_times = False  # Whether a line that was not understood seems to start with a time.
         self.unparsed = Unparsed()
         self._has_times = False  # Whether any record so far had a header.
-        self._takes_unstamped = False
+        self._has_prose = self._takes_unstamped = False
 
     def read(self, text: str, own_file: str) -> None:
         self._known_hosts |= hosts_named_in(text)
-        was_empty = not self._records and not self.not_understood
+        was_empty = not self._records and not self._has_prose
         self._read_lines(text, own_file)
         # Beside lines that have times, one without is a wrapped end or a quotation. So these are a last resort.
         if was_empty and not (self._has_times or self.has_unknown_times or self._takes_unstamped):
@@ -115,7 +115,7 @@ class RecordReader:
             self._read_line(line.rstrip(), own_file)
 
     def _read_line(self, line: str, own_file: str) -> None:
-        if quote := _QUOTE.match(line):
+        if quote := QUOTE.match(line):
             line = line[quote.end() :]
         if self._half_header:
             line = f"{self._half_header} {line.lstrip()}"
@@ -209,7 +209,8 @@ class RecordReader:
 
     def _read_prose(self, text: str) -> None:
         if not text.startswith(_XML_WRAPPING):
-            self.not_understood += 1
+            self._has_prose = True
+            self.not_understood += not is_prose(text)
             self.unparsed.add(text)
         self.has_unknown_times = self.has_unknown_times or starts_with_a_time(text)
         if self._records:

@@ -10,6 +10,9 @@ DATE = r"(?:\d\d?/\d\d?(?:/\d\d(?:\d\d)?)?|\d{4}-\d\d-\d\d)"
 STAMP = rf"{DATE}[ T]+\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{{4,5}})?{LATE_FRACTION}"
 EVENT_ID = r"\d{1,3} \(-?\d{1,12}\.-?\d{1,12}\.-?\d{1,6}\)"  # 012 (001.000.000)
 
+QUOTE = re.compile(r"\A(?:[ \t]{0,8}[>|])+ ?")
+"""What a mail program puts in front of a line."""
+
 VERBATIM = re.compile(r"\w+ = |\S+\(\S*\) ?\[0x|Backtrace ")
 """A line that a daemon writes with no header: an attribute of an ad, or a frame of a stack."""
 

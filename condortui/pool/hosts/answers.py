@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import replace
 from typing import Any
 
-from condortui.model.answer import OF_A_SCHEDD, Answer, Question, Reply
+from condortui.model.answer import OF_A_SCHEDD, PASTED, Answer, Question, Reply
 from condortui.model.condor.ads import JobAd, KnownHost, PoolAds
 from condortui.model.condor.analysis import Analysis
 from condortui.model.condor.host_config import HostConfig
@@ -32,7 +32,8 @@ class Answers:
         self._history_jobs = 0
 
     def __bool__(self) -> bool:
-        return any(question is not Question.CLOCK for question, _ in (*self._latest, *self.failures))
+        """Whether the host was really asked how things are."""
+        return any(question not in (Question.CLOCK, *PASTED) for question, _ in (*self._latest, *self.failures))
 
     def take(self, answer: Answer[Any]) -> None:
         key = answer.reply.question, answer.reply.subject
@@ -84,7 +85,11 @@ class Answers:
 
     @property
     def analyses(self) -> list[Answer[Analysis]]:
-        return self.each_to(Question.ANALYSIS)
+        return self.each_to(Question.ANALYSIS) + self.each_to(Question.PASTED_ANALYSIS)
+
+    @property
+    def pasted(self) -> list[Answer[Any]]:
+        return [answer for (question, _), answer in self._latest.items() if question in PASTED]
 
     @property
     def partly_read(self) -> list[Answer[Any]]:

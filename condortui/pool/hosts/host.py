@@ -94,6 +94,10 @@ class Host:
         return self.report.link is not Link.LISTED
 
     @property
+    def was_understood(self) -> bool:
+        return self.has_lines or bool(self.answers.pasted)
+
+    @property
     def status(self) -> HostStatus:
         if self.is_listed and not self.is_followed:
             return HostStatus.OK

@@ -36,7 +36,8 @@ class Names:
         schedd, _, number = job_id.rpartition("#")
         if is_ce(schedd):
             return job_id
-        return f"{self.host(schedd)}#{number}" if schedd else number
+        is_a_file = schedd in self._hosts and not self._hosts[schedd].report.named
+        return f"{self.host(schedd)}#{number}" if schedd and not is_a_file else number
 
     def _is_of_this_pool(self, name: str) -> bool:
         """A host at another site keeps its whole name, because the domain is what tells the reader where it is."""

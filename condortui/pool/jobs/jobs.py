@@ -105,6 +105,9 @@ class Jobs:
         queue = self._queue_that_gave(schedd, answer)
         self._make_stale(schedd, queue.take_history(answer, self._hosts[schedd].clock.skew))
 
+    def take_pasted(self, schedd: str, answer: Ads) -> None:
+        self._make_stale(schedd, self.queues.setdefault(schedd_id(schedd, ""), Queue()).take_pasted(answer))
+
     def _queue_that_gave(self, host: str, answer: Ads) -> Queue:
         return self.queues.setdefault(schedd_id(host, answer.reply.subject), Queue())
 

@@ -3,10 +3,10 @@
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
-from condortui.model.answer import Answer, Excerpt
+from condortui.model.answer import Answer, Excerpt, Question
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.codes import JobStatus
-from condortui.model.jobs.job import Ending, Job, Listing, Run, Status
+from condortui.model.jobs.job import Ending, Job, Listing, Run, Status, is_numbered
 from condortui.pool.jobs.status import STATUS_OF_CODE
 
 # Stamps are whole seconds, and a schedd updates its queue a little after the shadow has logged.
@@ -56,6 +56,14 @@ class Queue:
             del self.history[next(iter(self.history))]
         return changed
 
+    def take_pasted(self, answer: Ads) -> list[str]:
+        """Each paste may tell of only some jobs, and of only some of their attributes."""
+        for ad in answer.value or ():
+            if (known := self.listed.get(ad.number)) and known.ad.status is ad.status:
+                ad = known.ad._replace(**{name: value for name, value in ad._asdict().items() if value})
+            self.listed[ad.number] = _listing(ad, answer, skew=0)
+        return [ad.number for ad in answer.value or ()]
+
     def listing_of(self, number: str) -> Listing | None:
         return self.listed.get(number) or self.history.get(number)
 
@@ -77,11 +85,15 @@ class Queue:
 
 
 def _listing(ad: JobAd, answer: Ads, skew: float) -> Listing:
-    words = [f"{ad.number} {ad.owner or ''} {ad.status.words}"]
+    is_pasted = answer.reply.question is Question.PASTED_JOBS
+    number = ad.number if is_numbered(ad.number) else ""
+    words = [" ".join(filter(None, (number, ad.owner, ad.status.words)))]
     if reason := ad.hold_reason or (ad.remove_reason if ad.status is JobStatus.REMOVED else None):
         words.append(reason)
+    elif is_pasted and ad.vacate_reason and ad.status is JobStatus.IDLE:
+        words.append(ad.vacate_reason)
     excerpt = Excerpt(answer.host, answer.reply.command, answer.at, ": ".join(words))
-    return Listing(ad, ad.since - skew, ad.submitted - skew if ad.submitted else None, excerpt)
+    return Listing(ad, ad.since - skew, ad.submitted - skew if ad.submitted else None, excerpt, is_pasted)
 
 
 def _with_listing(job: Job, listing: Listing, status: Status) -> Job:

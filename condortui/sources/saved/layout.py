@@ -23,6 +23,12 @@ _LOOKS_LIKE_A_LOG = re.compile(
     rb"|condor_[\w.]{1,15}\[\d+\]"  # A line of the kernel log or syslog.
     rb"|\" at line \d+ in file "  # A fatal error, which may have been printed with no time.
     rb"|\*\* condor_"  # A daemon's start-up banner.
+    rb"|\b0\d\d \([^()\n]{1,40}\) [\d/-]+[ T]\d\d:"  # An event whose job id was blanked out.
+)
+_PRINTED_BY_A_TOOL = re.compile(
+    rb"-- Schedd: |HELD_SINCE|Run analysis summary|reduces to these conditions|ActvtyTime|condor\.service"
+    rb"|\b(?:(?:Hold|Remove|Vacate) ?[Rr]eason|JobStatus|EnteredCurrentActivity)\"? ?[=:] "
+    rb"|\b(?:CEDAR|SECMAN|AUTHENTICATE):\d{4}:|Can't find address |Submitting job\(s\)\W*ERROR"
 )
 _OWN_ALIAS = re.compile(rb"ommand [Ss]ocket at <[^>\n]{0,500}?alias=(?P<alias>[\w.-]+)")
 _DATE_AND_TIME = re.compile(
@@ -38,6 +44,8 @@ _GENERIC_FOLDERS = {
     "log", "logs", "condor", "htcondor", "var", "tmp", "home", "opt", "local", "usr", "__macosx", ".", "..", "/",
     CE_FOLDER,
 }  # fmt: skip
+_OF_A_PASTE = (".txt", ".eml")
+_FEW_FILES = 3
 _BYTES_CHECKED_FOR_BINARY = 512
 _CENTURY = 2000
 _HALF_A_YEAR = 180 * 86400
@@ -81,17 +89,24 @@ class HostFiles:
         return file_time if self.dated is None else self.dated + _HALF_A_YEAR
 
 
+def logs_among(files: list[Member]) -> list[Member]:
+    """Where no file shows what it is, those that a person would have saved a paste in are tried."""
+    logs = [member for member in files if is_log(member)]
+    return logs or [member for member in files if member.path.suffix in _OF_A_PASTE and len(files) <= _FEW_FILES]
+
+
 def is_log(member: Member) -> bool:
     if daemon_of(member.log) is not None:
         return True
     if _RESCUE_FILE.fullmatch(member.path.suffix):  # It has a date, but says nothing that dagman.out does not.
         return False
     if member.error:
-        return member.path.suffix == ".log" or _KNOWN_LOG_NAME.search(member.log) is not None
+        return member.path.suffix in (".log", ".eml") or _KNOWN_LOG_NAME.search(member.log) is not None
     if why_not_lines(member.head) and member.log.endswith((".txt", ".log")) and _KNOWN_LOG_NAME.search(member.log):
         return True
     is_binary = b"\0" in member.head[:_BYTES_CHECKED_FOR_BINARY]
-    return not is_binary and _LOOKS_LIKE_A_LOG.search(member.head) is not None
+    is_a_paste = not member.head.startswith(b"{") and _PRINTED_BY_A_TOOL.search(member.head)  # Not any JSON object.
+    return not is_binary and bool(is_a_paste or _LOOKS_LIKE_A_LOG.search(member.head))
 
 
 def telling_name(parts: Iterable[str]) -> str | None:

@@ -5,6 +5,7 @@ from condortui.model.settings import MIB
 
 LINE = MIB  # One line of a log.
 STREAM = 2048 * MIB  # All that comes through a pipe, which is held in memory.
+MAIL = 64 * MIB  # One saved mail, which is decoded in memory.
 MEMBERS = 100_000  # The number of files in a folder or an archive.
 UNPACKED = 16_384 * MIB  # No compressed file may unpack to more than this.
 UNPACKED_FREELY = 256 * MIB  # Any compressed file may unpack to this much.
@@ -25,3 +26,8 @@ def line_limit(packed: int, unpacked: int) -> int:
 def check_count(files: int) -> None:
     if files > MEMBERS:
         raise InputError(f"it holds more than {MEMBERS:,} files, which is the limit")
+
+
+def check_mail(size: int) -> None:
+    if size > MAIL:
+        raise InputError(f"this mail is bigger than {MAIL // MIB} MiB, which is the limit. Save its attachments")

@@ -18,6 +18,7 @@ from condortui.model.logs.files import is_off_limits, log_of
 from condortui.model.settings import MIB
 from condortui.model.words import one_line
 from condortui.sources.saved import limits
+from condortui.sources.saved.mail import is_a_mail, text_of_mail
 from condortui.sources.saved.tree import Found, tree_under
 from condortui.sources.saved.unpacking import (
     DAMAGE,
@@ -54,6 +55,7 @@ class Member:
     open_raw: Opener
     head: bytes = b""  # The first bytes, after unpacking.
     packed: bool = False
+    is_a_mail: bool = False  # Then `head` and `blocks` give its decoded text.
     error: str | None = None  # Why it cannot be read, or cannot be read to its end.
 
     @property
@@ -62,6 +64,9 @@ class Member:
         return log_of(self.path.name).log
 
     def blocks(self) -> Iterator[bytes]:
+        return iter([text_of_mail(b"".join(self._own_blocks()))]) if self.is_a_mail else self._own_blocks()
+
+    def _own_blocks(self) -> Iterator[bytes]:
         with self.open_raw() as raw:
             if self.packed:
                 yield from _blocks_up_to_damage(opened(raw)[0])
@@ -258,9 +263,19 @@ def _with_head(member: Member, budget: Budget | None = None) -> Member:
                 with suppress(*DAMAGE):  # Damage is reported later, after the lines before it have been read.
                     for block in _blocks_up_to_damage(file):
                         budget.spend_on(block)
+            if not member.packed and is_a_mail(member.head):
+                _open_mail(member, file)
     except DAMAGE as error:
         member.error = why_not_read(member, error)
     return member
+
+
+def _open_mail(member: Member, rest: IO[bytes] | io.BufferedIOBase) -> None:
+    try:
+        limits.check_mail(member.size)
+        member.is_a_mail, member.head = True, text_of_mail(member.head + rest.read())[:_HEAD_SIZE]
+    except InputError as error:
+        member.error = str(error)
 
 
 def _blocks_up_to_damage(file: io.BufferedIOBase) -> Iterator[bytes]:

@@ -14,7 +14,7 @@ from condortui.sources.follow.new_folders import NewFolders
 from condortui.sources.hub import Hub
 from condortui.sources.saved.bundle import Recorded, is_bundle, read_bundle
 from condortui.sources.saved.empty_hosts import empty_hosts, subfolders_among, subfolders_on_disk
-from condortui.sources.saved.layout import HostFiles, is_log, lay_out, telling_name
+from condortui.sources.saved.layout import HostFiles, lay_out, logs_among, telling_name
 from condortui.sources.saved.members import Contents, Member, in_folder, mark_if_too_big, of_file, of_stream
 from condortui.sources.saved.saved import read_hosts, refuse
 from condortui.sources.saved.unpacking import DAMAGE
@@ -71,7 +71,7 @@ def _label_of(path: Path) -> str:
 def read_folder(folder: Path, names: HostNames) -> Iterator[Chunk | HostReport]:
     try:
         files = in_folder(folder)
-        logs = _logs_among(files)
+        logs = _readable_logs(files)
         hosts = names.hosts_in_folder(logs, folder)
         yield from names.unread(empty_hosts(hosts, files, subfolders_on_disk(folder), folder))
         yield from read_hosts(hosts, logs, str(folder))
@@ -84,7 +84,7 @@ def follow_folder(hub: Hub, folder: Path, names: HostNames, backfill: float) -> 
 
     try:
         files = in_folder(folder)
-        logs = _logs_among(files)
+        logs = _readable_logs(files)
     except InputError as error:
         hub.put(_refusal(folder, error))
     else:
@@ -114,8 +114,8 @@ def read_files(paths: list[Path], stdin: bool, names: HostNames) -> Iterator[Rec
         yield from _read_plain_files(folder, members, names)
 
 
-def _logs_among(files: list[Member]) -> list[Member]:
-    logs = [member for member in files if is_log(member)]
+def _readable_logs(files: list[Member]) -> list[Member]:
+    logs = logs_among(files)
     if not logs:
         raise InputError("no HTCondor logs in this folder")
     for member in logs:
@@ -142,7 +142,7 @@ def _read_archive(path: Path, contents: Contents, names: HostNames) -> Iterator[
     if is_bundle(members):
         yield from read_bundle(members)
         return
-    logs = [member for member in members if is_log(member)]
+    logs = logs_among(members)
     if not logs:
         raise InputError("no HTCondor logs in this archive")
     name_without_endings, _, _ = path.name.partition(".")

@@ -16,6 +16,7 @@ class Census:
     def __init__(self, answer: Answer[PoolAds] | None, pool: Pool) -> None:
         self.answer, self.reading_version = answer, pool.reading_version
         self.ads = answer.value if answer and answer.value else PoolAds((), ())
+        self.is_pasted = answer is not None and answer.reply.question is Question.PASTED_SLOTS
         self._resolve = pool.resolve
         self._skew = pool.hosts[answer.host].clock.skew if answer else 0
 
@@ -76,6 +77,9 @@ def census_of(pool: Pool) -> Census:
     """The same one, until a collector answers again or a name is learned."""
     answers = (host.answers.collector for host in pool.visited.values() if host.answers_now(Question.COLLECTOR))
     answer = max(filter(None, answers), key=lambda answer: answer.at, default=None)
+    if answer is None:
+        pasted = (one for host in pool.visited.values() for one in host.answers.each_to(Question.PASTED_SLOTS))
+        answer = next(pasted, None)
     census = _latest.get(pool)
     if census is None or census.answer is not answer or census.reading_version != pool.reading_version:
         census = _latest[pool] = Census(answer, pool)

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from condortui.model.condor.codes import DaemonStatus, Errno, Signal
-from condortui.model.logs.event import UNDATED, Event
+from condortui.model.logs.event import SYSTEMD, UNDATED, Event
 from condortui.model.logs.files import FILES, daemon_of
 from condortui.model.logs.kinds import Kind
-from condortui.model.logs.registry import log_type_of
+from condortui.model.logs.log_type import Lifetime
+from condortui.model.logs.registry import daemon_of_subsystem, log_type_of
 from condortui.model.moments import ONE_DEATH
 from condortui.pool.faults import Burst, shape
 from condortui.pool.hosts.host import Host
@@ -21,8 +22,8 @@ _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<
 _SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
 _KERNEL_NAME_LENGTH = 15
 _STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
-# The daemon's own account says most, and the master's least.
-_WITNESSES = (Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.DAEMON_CRASH)
+# The daemon's own account says most, and a bare exit status least.
+_WITNESSES = (Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.DAEMON_CRASH, Kind.DAEMON_EXITED)
 
 
 class LogFailure(NamedTuple):
@@ -40,10 +41,21 @@ def deaths(pool: Pool) -> dict[tuple[str, str], list[Witnessed]]:
     by_daemon: defaultdict[tuple[str, str], list[Burst]] = defaultdict(list)
     for burst in pool.ledger.faults.of(*_WITNESSES):
         daemon = _who_died(burst.last)
+        if burst.last.kind is Kind.DAEMON_EXITED and not _is_the_only_witness(burst, pool):
+            continue
         if daemon not in ("starter", "shadow") and not _was_told_to_stop(burst.last, daemon, pool):
             host = pool.hosts[burst.last.log.host]
             by_daemon[host.name, _writer_of_its_log(daemon, host)].append(burst)
     return {(host, daemon): _reconciled(daemon, bursts, pool) for (host, daemon), bursts in by_daemon.items()}
+
+
+def _is_the_only_witness(exited: Burst, pool: Pool) -> bool:
+    """A master tells of the same exit, and a fatal error tells why. Tools and DAGMan may well exit with an error."""
+    log = exited.last.log
+    if daemon_of_subsystem(log.daemon) is None or log_type_of(log.daemon).lifetime is not Lifetime.LONG_LIVED:
+        return False
+    others = (one for one in pool.ledger.faults.of(*_WITNESSES[:-1]) if one.last.log.host == log.host)
+    return not any(_who_died(one.last) == log.daemon and _at_the_same_time(one, exited, pool) for one in others)
 
 
 def _reconciled(daemon: str, bursts: list[Burst], pool: Pool) -> list[Witnessed]:
@@ -84,6 +96,8 @@ def signal_in(events: Sequence[Event]) -> str | None:
     for event in reversed(events):
         if "signal" in event.fields:
             return event.fields["signal"]
+        if event.log.daemon == SYSTEMD and event.reason in Signal.__members__:
+            return Signal[event.reason].value
         if event.kind is Kind.KERNEL_FAULT and event.reason.startswith(("segfault", "general protection")):
             return Signal.SEGV.value
     return None

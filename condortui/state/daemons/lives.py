@@ -9,7 +9,7 @@ from condortui.model.answer import Excerpt
 from condortui.model.condor.codes import DaemonStatus, Signal
 from condortui.model.condor.processes import ASK_THE_MASTER
 from condortui.model.finding import Downtime
-from condortui.model.logs.event import Event
+from condortui.model.logs.event import SYSTEMD, Event
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.logs.log_type import Lifetime
 from condortui.model.logs.registry import log_type_of, program_of
@@ -114,7 +114,7 @@ class Lives:
         spawned = [
             daemon
             for daemon, marks in self.marks.items()
-            if any(mark.log.daemon == "master" for mark in marks)
+            if any(mark.log.daemon in ("master", SYSTEMD) for mark in marks)
             and (daemon == "master" or not self.predates_the_master(daemon, master_start))
         ]
         return list(dict.fromkeys(["master", *spawned] if self.host.answers.processes else spawned))

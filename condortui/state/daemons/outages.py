@@ -140,12 +140,12 @@ def _gone(lives: Lives, daemon: str) -> Outage | None:
     if not last_word:
         return Outage(Why(daemon, How.NOT_STARTED), lives.now, [], answers)
     if stop := lives.open_stop(daemon):
-        since = lives.time(stop.last_line)
+        since, is_for_good = lives.time(stop.last_line), "for_good" in stop.last_line.fields
         outage = Outage(why_it_stopped(stop), since, [stop.last_line], answers)
-        return outage.but(How.RESTARTED) if lives.now - since < GRACE else outage
+        return outage.but(How.RESTARTED) if lives.now - since < GRACE and not is_for_good else outage
     end = host.ended(daemon)
     since_its_start = takewhile(lambda mark: mark.kind not in STARTS, reversed(lives.marks.get(daemon, [])))
-    if end and any(mark.kind in _DEATHS for mark in since_its_start):
+    if end and any(mark.kind in _DEATHS or mark.kind is Kind.DAEMON_EXITED for mark in since_its_start):
         return Outage(Why(daemon, How.DIED), lives.time(end), [end], answers)
     return Outage(Why(daemon, How.VANISHED), last_word, [end] if end else [], answers)
 

@@ -29,7 +29,8 @@ class IdleGroup:
 
     @property
     def has_waited_long(self) -> bool:
-        return self.is_long_ago(self.listing.since)
+        """Whoever pastes an analysis has waited long enough to ask for one."""
+        return self.listing.is_pasted or self.is_long_ago(self.listing.since)
 
     @cached_property
     def could_start_since(self) -> float:
@@ -118,14 +119,14 @@ def _analyses(pool: Pool) -> dict[str, Answer[Analysis]]:
     for host in pool.visited.values():
         for answer in host.answers.analyses:
             schedd, _, number = answer.reply.subject.rpartition("#")
-            by_job[f"{pool.resolve(schedd)}#{number}"] = answer
+            by_job[f"{pool.resolve(schedd or host.name)}#{number}"] = answer
     return by_job
 
 
 def _is_of(answer: Answer[Analysis], ad: JobAd) -> bool:
     """Not if the job has been edited since."""
-    if answer.value is None:
-        return False
+    if answer.value is None or answer.value.is_pasted:
+        return answer.value is not None
     analysed_text = " && ".join(f"({clause})" for clause in answer.value.clauses)
     then, now = (" && ".join(clauses_of_job(text)) for text in (analysed_text, ad.requirements or ""))
     requests = {

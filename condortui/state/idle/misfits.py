@@ -18,7 +18,7 @@ _NOT_FOR_JOBS_NOW = ("Owner", "Drained")
 class TooBig:
     resource: str  # In lower case, as a slot names it.
     asked: float
-    largest: float
+    largest: float | None  # None if the slots' sizes are not known.
     or_more: bool = False  # It stands for several jobs, and some ask for more.
 
 
@@ -125,10 +125,14 @@ def _lack(clause: str, slots: list[SlotFit], analysis: Analysis) -> Lack:
     names = [reference.name for reference in references_in(clause)]
     for name in map(str.lower, names):
         asked = analysis.job_values.get(f"request{name}")
-        if isinstance(asked, float):
+        if isinstance(asked, float) and analysis.is_pasted and name in _RESOURCES and len(names) == 2:
+            return TooBig(name, asked, None)
+        if isinstance(asked, float) and not analysis.is_pasted:
             largest = max(_number(slot.values.get(name)) for slot in slots)
             if asked > largest and (name in _RESOURCES or largest):
                 return TooBig(name, asked, largest)
+    if analysis.is_pasted:
+        return Unmet(clause)
     known = {name.lower() for name in analysis.slot_attributes}
     for reference in references_in(clause):
         name = reference.name.lower()

@@ -90,9 +90,11 @@ def idle_claims(group: IdleGroup) -> IdleClaims | None:
     """Another user has long claimed slots that would take the job, without running anything."""
     if group.whole_analysis is None or group.has_a_free_slot or not _lacks_only_a_match(group):
         return None
+    # A claim is also idle while a busy schedd gets round to its next job, and while it holds files for other slots.
+    waiting = {next(iter(jobs.values())).owner for jobs in group.pool.jobs.idle.by_kind.values()}
     for slot in group.slots:
         is_kept = (slot.state, slot.activity) == ("Claimed", "Idle") and group.is_long_ago(slot.since)
-        if is_kept and slot.owner and slot.user not in (group.ad.owner, _GATHERS_SLOTS):
+        if is_kept and slot.owner and not slot.is_data_slot and slot.user not in (*waiting, _GATHERS_SLOTS):
             # An empty claim names no schedd, so the one that last ran a job of that user's stands for it.
             starts = {schedd: at for (schedd, user), at in group.matchmaking.last_starts.items() if user == slot.user}
             return IdleClaims(max(starts, key=lambda schedd: starts[schedd], default=None), subject=slot.user)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from textual import events
 
+from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, duration
 from condortui.pool.hosts.host import HostStatus
 from condortui.ui.keys import KEYS
@@ -19,6 +20,7 @@ from condortui.views.freshness import all_old_since, old_hosts
 from condortui.views.hosts import ARRIVING, away_hosts, history_from
 from condortui.views.problems.problems import is_wrong_now, mark_of
 from condortui.views.times import time_of_day
+from condortui.views.unchecked import has_answers
 from condortui.views.unfollowed import unfollowed
 
 _LABELS = {key.id: key.label for key in KEYS}
@@ -53,6 +55,13 @@ def _status(state: ConsoleState, room: int) -> Spans:
     return TextSpan(" "), *coverage, *in_numbers
 
 
+def _past_problems(state: ConsoleState) -> int:
+    """Only of saved logs, whose reader asks what happened."""
+    if state.engine.intake.mode == "live" or has_answers(state.pool):
+        return 0
+    return sum(not one.root.active and one.root.severity is not Severity.INFO for one in state.problems)
+
+
 def _problem_counts(state: ConsoleState, in_words: bool) -> Spans:
     """A count of 0 is never green: it says nothing of the hosts that we cannot see."""
     roots = [problem.root for problem in state.problems if is_wrong_now(problem.root)]
@@ -64,6 +73,8 @@ def _problem_counts(state: ConsoleState, in_words: bool) -> Spans:
     if pressing:
         worst = min(pressing, key=lambda root: root.severity.rank)
         spans.append(TextSpan(f"{mark_of(worst)} {count}", SEVERITY_ROLES[worst.severity]))
+    elif past := _past_problems(state):
+        spans.append(TextSpan(counted(past, "past problem") if in_words else f"{past:,} past", "warning"))
     elif in_words:
         spans.append(TextSpan(count, "muted"))
     if new := len([root for root in pressing if root.id in state.news.unseen]):

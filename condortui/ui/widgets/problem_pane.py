@@ -14,6 +14,7 @@ from condortui.ui.widgets.lines import Line, TextSpan, lay_out, styled
 from condortui.ui.widgets.rows import RowList
 from condortui.ui.wiring import console_of
 from condortui.views.hosts import away_hosts
+from condortui.views.pasted import open_questions
 from condortui.views.problems.problems import RESOLVED_MARK, FilterableProblem, Problem, is_wrong_now, needs_action
 from condortui.views.unchecked import failure_notes, failures, has_answers
 from condortui.views.unfollowed import listed_note, unfollowed
@@ -205,6 +206,8 @@ class ProblemPane(RowList[_Row]):
             return f"Nothing wrong in what could be checked. {first}. Press {hosts_key} for each host."
         if count := unfollowed(state.pool, away=set()).listed:
             return f"✔ Nothing wrong in what was read or answered; {listed_note(count)}."
+        if questions := open_questions(state.pool):
+            return f"What was understood shows no cause of trouble. Still open: {'; '.join(questions)}."
         if has_answers(state.pool):
             return "✔ Nothing wrong in the logs that were read, or in what the hosts answered."
         return "✔ Nothing wrong in the logs that were read."

@@ -112,6 +112,11 @@ CASES = {
         {"ap1/SchedLog": failing(["1.0", "2.0", "3.0"])},
         {"ap1/SchedLog": failing(["1.0", "2.0", "3.0"]) + shadowed("4.0", "10:01:30", "10:30:00", 100, 99)},
     ),
+    "command-failed": ({"ap1/tool output": "ERROR: Can't find address of local schedd"}, {"ap1/ToolLog": "10:00:00 Can't find address of local schedd"}),
+    "job-not-routed": (
+        {"ap1/JobRouterLog": "10:00:00 JobRouter failure (src=7.0,route=Slurm): failed to submit job"},
+        {"ap1/JobRouterLog": "10:00:00 JobRouter (src=7.0,dest=8.0,route=Slurm): submitted job"},
+    ),
     "job-held": ({"ap1/job.log": held("a reason nobody has seen before")}, {"ap1/job.log": logged(13, "10:00:00", "Job was released.")}),
     "transfer-failed": (
         {"ap1/ShadowLog": accepted("1.0", "10:00:00") + "10:00:01 (1.0) (50): File transfer failed (status=0)."},

@@ -89,7 +89,7 @@ def test_a_message(log_type, message):
     assert not blanks_with_no_field(message), "`says` has a blank that the pattern does not capture"
     assert says(event)
     is_a_row_of_numbers = message.example.replace(" ", "").isdigit()
-    if log_type.format is not Format.KERNEL_LOG and not is_a_row_of_numbers:
+    if log_type.format is not Format.LOOSE_LINES and not is_a_row_of_numbers:
         assert min(map(len, leads(message))) >= 2 or message.kind in (Kind.JOB_NOTE, Kind.CANNOT_SPAWN), (
             "it must start with plain words"
         )

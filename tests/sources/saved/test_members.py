@@ -58,7 +58,7 @@ def test_rotated_and_compressed_files(tidy):
         (zip_of("StartLog", b"\n" * 3_000_000), "unpacks to more than"),
         (tar_of(1, 1 << 32), "unpacks to more than"),
         (tar_of(30), "more than 20 files"),
-        (zip_of("notes.txt", "hello"), "no HTCondor logs in this archive"),
+        (zip_of("notes.md", "hello"), "no HTCondor logs in this archive"),
         (zip_of("StartLog", "hello")[:-10], "not a zip file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

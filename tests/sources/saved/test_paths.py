@@ -61,7 +61,9 @@ def test_greps_output(tidy):
 
 def test_it_says_how_many_lines_it_did_not_understand():
     result = run(
-        "snapshot", "-", input="Dear list,\nsee below\n\n12/25/26 10:00:00 slot1: Changing state: Owner -> Unclaimed\n"
+        "snapshot",
+        "-",
+        input="Dear list,\nWidgetError: stuck\nwidgets = 0\n\n12/25/26 10:00:00 slot1: Changing state: Owner -> Unclaimed\n",
     )
     assert "2 lines not understood" in result.stderr
 

@@ -68,7 +68,7 @@ def test_the_list_is_incomplete_only_while_the_collector_fails_and_new_hosts_are
     assert (hosts["cm"].report.discovered, hosts["ep9"].report.discovered) == (False, True)
 
 
-@pytest.mark.parametrize(("line", "severity"), [("", "error"), (REMOVED, "info")])
+@pytest.mark.parametrize(("line", "severity"), [("", "warning"), (REMOVED, "info")])
 def test_a_host_that_has_gone_is_missed_in_a_later_run(condor, line, severity):
     condor.pool(master_ad("cm"), master_ad("ep1.pool.test", age=800))
     discovered(condor)

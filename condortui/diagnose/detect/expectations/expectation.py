@@ -70,7 +70,10 @@ class ExpectationRule(Rule[Breach]):
                     key=Breached(expectation, one.subject),
                     evidence=(),
                     answers=[one.excerpt],
-                    severity=expectation.severity(one),
+                    # Where no queue is known, jobs may well wait.
+                    severity=expectation.severity(one)
+                    if scene.can_measure or not scene.census.is_pasted
+                    else Severity.WARNING,
                     host=one.host,
                     like_jobs=() if (one.subject, id(one.jobs)) in told else one.jobs,
                     cores=one.cores,

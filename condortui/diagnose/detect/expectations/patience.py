@@ -14,6 +14,7 @@ AnyMeasured = TypeVar("AnyMeasured", bound=Measured)
 class _Bad:
     measured: Any
     not_before: float | None  # When we last saw it good, if we ever did.
+    first_seen: float
     last_seen: float = 0.0
     is_overdue: bool = False
 
@@ -47,9 +48,10 @@ class Patience:
         known, watch.bad = watch.bad, {}
         for measured in bad:
             key = measured.host, measured.subject, measured.part
-            one = watch.bad[key] = known.pop(key, _Bad(measured, watch.sampled_before))
+            one = watch.bad[key] = known.pop(key, _Bad(measured, watch.sampled_before, now))
             one.measured, one.last_seen = measured, now
-            since = measured.since or one.not_before
+            # It may have turned bad only just before we saw that.
+            since = measured.since or (one.first_seen if one.not_before else None)
             one.is_overdue = one.is_overdue or since is None or now - since >= to_open
         if watch.sampled_before is not None:
             watch.bad |= {key: one for key, one in known.items() if one.is_overdue and now - one.last_seen < to_end}

@@ -38,7 +38,7 @@ class Refusing(Measured):
 def _closed(scene: Scene) -> Iterator[IdleCores]:
     """No ad says when START became false, only that a startd that has just started has yet to run its checks."""
     for one in scene.idle_cores.closed():
-        if (one.slots[0].started or 0) < scene.now - scene.matchmaking.patience:
+        if one.slots[0].started is None or one.slots[0].started < scene.now - scene.matchmaking.patience:
             yield replace(one, since=None)
 
 

@@ -39,6 +39,7 @@ class Unmatched:
 class Rejections(Sign[Unmatched]):
     idle_slots: int = 0
     absent: Sequence[str] = ()  # Execute hosts that had no slots in the pool when the job was analysed.
+    is_pasted: bool = False
 
 
 class _Slots(NamedTuple):
@@ -186,6 +187,13 @@ def _misfitting(wait: Wait, why: FitsNoSlot, severity: Severity, scene: Scene) -
     slots, suitable = counted(len(group.analysis.slots), "slot"), len(group.analysis.suitable)
     found = f"of {slots}, {suitable} meet the job's requirements, and none would take it"
     excerpt = group.answer.excerpt(found if group.analysis.is_complete else "no slot would take the job")
+    if group.analysis.is_pasted:
+        hosts, of_how_many = [None], group.analysis.counted
+        excerpt = (
+            group.answer.excerpt(f"of {counted(of_how_many, 'slot')}, none would take the job")
+            if of_how_many is not None
+            else excerpt
+        )
     judged = {scene.resolve(slot.machine) for slot in group.analysis.slots}
     if not group.analysis.is_complete:
         judged.update(scene.roster.hosts_with("startd"))
@@ -205,7 +213,8 @@ def _misfitting(wait: Wait, why: FitsNoSlot, severity: Severity, scene: Scene) -
             first=group.listing.since,
             last=scene.now,
             is_current=True,
-            absent=absent,
+            absent=() if group.analysis.is_pasted else absent,
+            is_pasted=group.analysis.is_pasted,
         )
 
 
@@ -214,7 +223,7 @@ def _misfits_leave_the_pool_idle(scene: Scene) -> bool:
     whys = [wait.why for wait in scene.waits]
     if not any(isinstance(why, FitsNoSlot) for why in whys) or any(isinstance(why, Obstacle) for why in whys):
         return False
-    return all(slot.state == "Unclaimed" for slot in scene.matchmaking.slots)
+    return scene.can_measure and all(slot.state == "Unclaimed" for slot in scene.matchmaking.slots)
 
 
 def _where_an_attribute_is_missing(misfit: Misfit, host: str | None, scene: Scene) -> list[str | None]:
@@ -249,6 +258,8 @@ def _misfit_story(misfit: Misfit, signs: list[Rejections], scene: Scene) -> Stor
         advice = Advice(what_to_change(misfit, who), " ", where_set("START", signs[0].host, scene, "startd"))
     else:
         cause = "No slot in the pool meets the requirements, even when it is empty."
+        if signs[0].is_pasted:
+            cause = "No slot met the requirements when condor_q looked. It counts only what is free of a slot in use."
         advice = what_to_change(misfit, who)
         if absent := signs[0].absent:
             cause += f" That leaves out {listed(scene.name(one, 'a host') for one in absent)}, with no slots there now."

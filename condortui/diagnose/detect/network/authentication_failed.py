@@ -8,6 +8,7 @@ from condortui.diagnose.detect.reasons import words
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.link.topics import HostDown, Isolated, Refused, ShutOut, Unauthenticated
+from condortui.diagnose.tell.command_words import TRY_WITH_DEBUG, callee_of, is_a_commands, whom
 from condortui.diagnose.tell.phrases import opening, quoted, sentences
 from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.who import Who
@@ -35,6 +36,7 @@ class Failure(StrEnum):
     OCCASIONAL = "occasional"  # Between peers that otherwise talk.
     LASTING = "lasting"
     OF_A_TOOL = "of-a-tool"  # Someone with no credential ran a command on a host whose daemons have theirs.
+    PASTED = "pasted"  # A tool printed it, so it is seen from the client's side.
 
 
 @dataclass(kw_only=True, slots=True, eq=False)
@@ -60,11 +62,13 @@ class AuthenticationFailed(Rule[Attempt]):
     def of_pool(self, scene: Scene) -> list[Attempt]:
         bursts = scene.faults.of(Kind.AUTHENTICATION_FAILED)
         told = [burst for burst in bursts if not _is_only_a_reason(burst)]
+        pasted = [_pasted(burst, scene) for burst in told if is_a_commands(burst.first)]
+        told = [burst for burst in told if not is_a_commands(burst.first)]
         timeouts = _timeouts(told, scene)
         attempts = [_attempt(burst, peer, timeouts, scene) for burst in told for peer in _peers(burst, scene)]
         attempts = [attempt for attempt in attempts if not _may_be_ours(attempt, scene)]
         _locate(attempts, scene)
-        return attempts
+        return attempts or pasted  # A log tells more of the same failure.
 
     def explains(self, sign: Attempt, scene: Scene) -> Iterator[Unauthenticated | ShutOut]:
         if sign.key is not Failure.OF_A_TOOL:
@@ -81,7 +85,7 @@ class AuthenticationFailed(Rule[Attempt]):
             yield Refused(sign.server, sign.client)
 
     def is_unexplained(self, signs: list[Attempt]) -> bool:
-        return signs[0].key is not Failure.OF_A_TOOL
+        return signs[0].key not in (Failure.OF_A_TOOL, Failure.PASTED)
 
     def can_be_a_race(self, sign: Attempt) -> bool:
         return not sign.is_local
@@ -94,6 +98,8 @@ class AuthenticationFailed(Rule[Attempt]):
         more = Advice(f"For more detail, add D_SECURITY to ALL_DEBUG on {host} and run ", RECONFIG, " there.")
         if _logs_security(signs, scene):
             more = Advice(f"The logs on {host} have more detail, because ALL_DEBUG there has D_SECURITY.")
+        if signs[0].key is Failure.PASTED:
+            return _commands_story(signs, example, scene)
         if signs[0].key is Failure.OF_A_TOOL:
             clients = scene.names((sign.client for sign in signs), "a host")
             servers = scene.names((sign.server for sign in signs), "a peer")
@@ -145,6 +151,37 @@ class AuthenticationFailed(Rule[Attempt]):
         if sign.client is None:
             return scene.talked_to_anyone(sign.server or "", sign.last)
         return scene.talked_since(sign.server, sign.client, sign.last)
+
+
+def _pasted(burst: Burst, scene: Scene) -> Attempt:
+    line, server = burst.first, callee_of(burst.first, scene)
+    return Attempt(
+        key=Failure.PASTED,
+        evidence=burst.evidence,
+        host=server or line.log.host,
+        count=burst.count,
+        detail=line.reason,
+        is_current=True,
+        server=server,
+        client=line.log.host,
+    )
+
+
+def _commands_story(signs: list[Attempt], quotation: str, scene: Scene) -> Story:
+    server, methods = whom(signs[-1].evidence[0], scene), _methods(signs)
+    if methods == ["FS"] and not all(sign.is_local for sign in signs):
+        needs, knobs = Needs(
+            "FS works only within one host, and the user has no other credential. Run the command on the daemon's own "
+            "host, or ask its admin for a token. "
+        )
+    else:
+        needs, knobs = _needs(signs, methods, scene)
+    return Story(
+        f"A command cannot authenticate with {server}" + (f" ({', '.join(methods)})" if methods else ""),
+        sentences("It did connect, but could not show who runs it.", quotation),
+        Advice(needs, TRY_WITH_DEBUG, f"The log of {server} has the other side."),
+        knobs=knobs,
+    )
 
 
 def _needs(signs: list[Attempt], methods: list[str], scene: Scene) -> Needs:

@@ -30,7 +30,7 @@ _ADMIN_COMMANDS = ("DC_OFF", "DC_RECONFIG", "DAEMON", "RESTART", "DC_FETCH")
 _BUSINESS = {"CLAIM": "claims", "UPDATE_": "updates", "QUERY": "queries", "NEGOTIATE": "negotiation"}
 _ADMINS_LEVELS = ("ADMINISTRATOR", "CONFIG", "OWNER")
 _USERS_LEVELS = ("READ", "WRITE", "ALLOW")
-_DAEMONS_NAMES = ("condor", "condor_pool")
+_DAEMONS_NAMES = ("condor", "condor_pool", "_condor")  # The last is its account on macOS.
 _SAFE_IN_A_LIST = re.compile(r"[\w.@:-]+")  # No wildcard, separator or macro.
 _IF_UNREAD = Advice("If the daemon has not read that yet, run ", RECONFIG, " there. ")
 _HOST_LISTS_ENDED = (9,)  # From this version on, an address alone admits nobody by default.
@@ -45,6 +45,7 @@ class DeniedFor(StrEnum):
     TOKEN_TOO_NARROW = "token-too-narrow"
     NOT_IN_ALLOW_LIST = "not-in-allow-list"
     NOT_READ = "not-read"  # Only the client's log was read.
+    TOLD_BY_A_COMMAND = "told-by-a-command"  # Only a tool's error was.
 
 
 _AS_THE_DAEMON_SAYS = {

@@ -13,9 +13,11 @@ from condortui.diagnose.detect.network.denials import (
     is_rightly_refused,
     level_of,
 )
+from condortui.diagnose.detect.network.denied_command import denied_command_story
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Story
 from condortui.diagnose.link.topics import Refused, Refuses, ShutOut
+from condortui.diagnose.tell.command_words import callee_of, is_a_commands
 from condortui.model.identity import Identity
 from condortui.model.logs.address import peer_name
 from condortui.model.logs.event import Event, Log
@@ -47,7 +49,8 @@ class PermissionDenied(Rule[DeniedCommand]):
         _keep_incidents_apart(refusals, scene)
         refusers = {burst.first.log.host for burst in bursts}
         for burst in scene.faults.of(Kind.DENIED_BY_PEER):
-            refusals += _as_the_client_tells(burst, refusers, scene)
+            tell = _as_a_command_tells if is_a_commands(burst.first) else _as_the_client_tells
+            refusals += tell(burst, refusers, scene)
         return refusals
 
     def identity(self, key: Denial) -> Identity:
@@ -68,6 +71,8 @@ class PermissionDenied(Rule[DeniedCommand]):
         return not is_a_daemon(sign.user)
 
     def story(self, signs: list[DeniedCommand], scene: Scene) -> Story:
+        if signs[0].key.grounds is DeniedFor.TOLD_BY_A_COMMAND:
+            return denied_command_story(signs[-1], scene)
         return denial_story(signs, scene)
 
     def mended(self, sign: DeniedCommand, scene: Scene) -> bool:
@@ -165,6 +170,26 @@ def _as_the_client_tells(burst: Burst, refusers: set[str], scene: Scene) -> Iter
             user=event.fields["user"],
         )
         count = 0
+
+
+def _as_a_command_tells(burst: Burst, refusers: set[str], scene: Scene) -> Iterator[DeniedCommand]:
+    """A tool names each of the admin's commands that it cannot send. Whatever else it asks needs less."""
+    line = burst.first
+    server, command, daemon = callee_of(line, scene), line.fields.get("command", ""), line.fields.get("callee", "")
+    level = "ADMINISTRATOR" if command else "WRITE" if "queue manager" in line.text else "READ" if daemon else ""
+    if refusers.isdisjoint((server, line.log.host)) and (server or not refusers):
+        yield DeniedCommand(
+            key=Denial(DeniedFor.TOLD_BY_A_COMMAND, credential_of(line), stops_work=level == "WRITE"),
+            incident=level,
+            evidence=burst.evidence,
+            severity=Severity.ERROR if level == "WRITE" else Severity.WARNING,
+            host=server or line.log.host,
+            is_current=True,
+            daemon=daemon,
+            level=level,
+            command=command,
+            user=line.fields["user"],
+        )
 
 
 def _success_for(sign: DeniedCommand) -> str:

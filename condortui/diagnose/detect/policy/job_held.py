@@ -24,6 +24,7 @@ from condortui.model.identity import Identity
 from condortui.model.jobs.exits import exit_of_ad
 from condortui.model.jobs.holds import what_to_change, why_held
 from condortui.model.jobs.job import Job, Run, Status
+from condortui.model.jobs.limits import limit_in
 from condortui.model.jobs.policy import Policy, policy_in
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
@@ -120,7 +121,7 @@ class JobHeld(Rule[Hold]):
         advice: str = LEAVE_IT_HELD
         if policy := _policy_behind(reason, signs[-1].host, scene):
             cause = sentences(cause, values_in(policy, signs[-1].job, scene))
-            advice, knobs = _about_a_policy(policy, who, signs[-1].host, scene), knobs_of(policy)
+            advice, knobs = _about_a_policy(policy, reason, who, signs[-1].host, scene), knobs_of(policy)
         elif not reason.was_asked_for:
             cause = sentences(cause, _last_exit(signs[-1].job, who) if reason.code is HoldCode.JOB_POLICY else "")
             then = release(who) if reason.code in _FOR_THE_ADMIN else release_or_resubmit(who)
@@ -179,10 +180,13 @@ def _hold(job: Job, told: ToldHold, is_latest: bool, scene: JobScene) -> Hold:
     )
 
 
-def _about_a_policy(policy: Policy, who: Who, schedd: str | None, scene: Scene) -> Advice:
+def _about_a_policy(policy: Policy, reason: Reason, who: Who, schedd: str | None, scene: Scene) -> Advice:
     if policy.is_the_sites:
         change = how_to_change(policy, schedd, scene)
-        return Advice(change, " Otherwise change the job to fit that policy.", release(who))
+        limit = limit_in(reason.text)
+        return Advice(
+            change, " Otherwise change the job to fit that policy.", f" {limit.advice}" if limit else "", release(who)
+        )
     advice = f"The job's own {policy.written_as} did this. Its owner must fix what that tests for, or correct it."
     return Advice(advice, release_or_resubmit(who))
 
@@ -195,7 +199,7 @@ def _last_exit(job: Job | None, who: Who) -> str:
 
 def _policy_behind(reason: Reason, schedd: str | None, scene: Scene) -> Policy | None:
     if reason.code is not HoldCode.SYSTEM_POLICY:
-        return policy_in(reason.text) if reason.code is HoldCode.JOB_POLICY else None
+        return policy_in(reason.text) if reason.code in (HoldCode.JOB_POLICY, None) else None
     named = policy_in(reason.text) or site_policy_that_says(reason.text, _SITE_HOLDS, schedd, scene)
     candidates = site_policies(_SITE_HOLDS, schedd, scene)
     return named or (candidates[0] if len(candidates) == 1 else None)

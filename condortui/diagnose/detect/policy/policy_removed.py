@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from condortui.diagnose.detect.job_scene import JobScene
@@ -7,27 +8,30 @@ from condortui.diagnose.detect.policy.policies import (
     knobs_of,
     named,
     scope_of,
-    site_policies,
     site_policy_that_says,
     subject_of,
     values_in,
 )
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
+from condortui.diagnose.link.topics import JobStopped
 from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.who import Who
+from condortui.model.advice import Advice
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.jobs.job import Ending, Job, Listing, Run, Status
+from condortui.model.jobs.limits import limit_in
 from condortui.model.jobs.policy import Policy, policy_in
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.model.words import length_of_time
+from condortui.model.words import brief, length_of_time
 
 Removal = Sign[Policy]
 
 _LINES = 2
 _SITE_REMOVES = "SYSTEM_PERIODIC_REMOVE"
+_OF_A_POLICY = re.compile(r"policy|periodic|\blimit|too (?:long|many|often)|(?:held|idle) for", re.IGNORECASE)
 
 
 class PolicyRemoved(Rule[Removal]):
@@ -46,8 +50,7 @@ class PolicyRemoved(Rule[Removal]):
         run = job.runs[-1] if job.runs else None
         if job.status is not Status.REMOVED or (run and run.ending is Ending.COMPLETED):
             return
-        removals = [*(run.events(Kind.JOB_REMOVED) if run else ()), *job.queue_events(Kind.JOB_REMOVED)]
-        lines = [line for line in removals if policy_in(line.reason)]
+        lines = [line for line in _removals(job) if policy_in(line.reason)]
         listing = job.listing if job.listing and policy_in(job.listing.ad.remove_reason) else None
         if listing:
             policy, at = policy_in(listing.ad.remove_reason), listing.since
@@ -60,14 +63,24 @@ class PolicyRemoved(Rule[Removal]):
 
     def of_pool(self, scene: Scene) -> Iterator[Removal]:
         """A reason in the site's own words is known only by the config, which may come later than the job's ad."""
-        schedds = {name for name in scene.pool.visited if site_policies(_SITE_REMOVES, name, scene)}
-        for job in scene.troubled if schedds else ():
-            listing = job.listing
-            if job.schedd not in schedds or job.status is not Status.REMOVED or listing is None:
+        for job in scene.troubled:
+            run = job.runs[-1] if job.runs else None
+            if job.status is not Status.REMOVED or (run and run.ending is Ending.COMPLETED):
                 continue
-            reason = listing.ad.remove_reason or ""
-            if not policy_in(reason) and (policy := site_policy_that_says(reason, _SITE_REMOVES, job.schedd, scene)):
-                yield _removal(policy, job, [], listing, listing.since)
+            lines = [line for line in _removals(job) if line.reason]
+            listing = job.listing if job.listing and job.listing.ad.remove_reason else None
+            reason = (listing.ad.remove_reason if listing else lines[0].reason if lines else "") or ""
+            if not reason or policy_in(reason) or any(policy_in(line.reason) for line in lines):
+                continue
+            policy = site_policy_that_says(reason, _SITE_REMOVES, job.schedd, scene) or _unnamed_policy(reason)
+            if policy:
+                sign = _removal(policy, job, lines, listing, listing.since if listing else scene.time(lines[0]))
+                sign.detail = reason
+                yield sign
+
+    def asks(self, sign: Removal, scene: Scene) -> Iterator[JobStopped]:
+        if sign.job:
+            yield JobStopped(sign.job.id)
 
     def scope(self, signs: list[Removal]) -> Scope:
         return scope_of(signs[0].key)
@@ -77,19 +90,37 @@ class PolicyRemoved(Rule[Removal]):
 
     def story(self, signs: list[Removal], scene: Scene) -> Story:
         who, policy = Who(signs, scene), signs[-1].key
+        removed = f"{sentence(who.jobs)} {who.by_jobs('was', 'were')} removed"
+        limit = limit_in(signs[-1].detail) or limit_in(policy.expression)
+        to_fit = f"{limit.advice} Then submit the job again." if limit else ""
+        if not policy.name:
+            where = f"The rule is probably in {_SITE_REMOVES} on {who.access_points}."
+            cause = who.quote("The reason is in the site's own words")
+            return Story(removed, cause, sentences(to_fit, where), brief(policy.expression, 80), knobs=(_SITE_REMOVES,))
         return Story(
-            f"{sentence(who.jobs)} {who.by_jobs('was', 'were')} removed by {named(policy, who)}",
+            f"{removed} by {named(policy, who)}",
             sentences(
                 expression_of([sign.key for sign in signs]),
                 values_in(policy, signs[-1].job, scene),
                 _how_long([sign.run for sign in signs if sign.run], who),
             ),
-            how_to_change(policy, signs[-1].host, scene),
+            Advice(how_to_change(policy, signs[-1].host, scene), to_fit and f" If it is meant: {to_fit}"),
             knobs=knobs_of(policy),
         )
 
     def mended(self, sign: Removal, scene: Scene) -> bool:
         return False  # The job is gone, so nothing can succeed in its place.
+
+
+def _removals(job: Job) -> list[Event]:
+    return [*(job.runs[-1].events(Kind.JOB_REMOVED) if job.runs else ()), *job.queue_events(Kind.JOB_REMOVED)]
+
+
+def _unnamed_policy(reason: str) -> Policy | None:
+    """A person's reason always ends with their name."""
+    if "(by user " in reason or not (limit_in(reason) or _OF_A_POLICY.search(reason)):
+        return None
+    return Policy("", reason, is_the_sites=True)
 
 
 def _removal(policy: Policy, job: Job, lines: list[Event], listing: Listing | None, at: float) -> Removal:

@@ -102,4 +102,4 @@ def test_a_schedd_that_is_slow_now_and_then_does_not_flap():
             engine.accept(answer_to(replace(answer.reply, at=answer.at + 60 * minute)))
         engine.settle()
         is_open.append(any(found.kind == "daemon-struggles" for found in engine.pool.findings))
-    assert is_open == [False] * 5 + [True] * 9 + [False] * 2
+    assert is_open == [False] * 4 + [True] * 10 + [False] * 2

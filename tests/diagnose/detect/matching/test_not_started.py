@@ -69,7 +69,7 @@ def test_a_limit_that_running_jobs_have_used_up_or_a_later_start_time_is_no_prob
 
 def test_a_limit_that_is_used_up_is_the_jobs_verdict():
     told = diagnose(beside_an_unused_slot(running(ConcurrencyLimits="matlab"), manager={"MATLAB_LIMIT": "1"}, **MATLAB))
-    assert told["jobs"][0]["verdict"] == "Idle: concurrency limit matlab reached."
+    assert told["jobs"][0]["verdict"] == "Idle: running jobs have used up the concurrency limit matlab, which is 1."
 
 
 def test_a_knob_of_the_schedd_is_read_as_the_schedds_on_a_central_manager_too():

@@ -1,9 +1,10 @@
-"""Picks the lines about HTCondor out of dmesg, kern.log or the journal."""
+"""Reads the lines that no daemon of HTCondor wrote: the kernel's, systemd's, and the errors of tools."""
 
 import re
 
+from condortui.model.condor.callee import callee_in
 from condortui.model.intake import Chunk
-from condortui.model.logs.event import Event, Log
+from condortui.model.logs.event import COMMAND, KERNEL, SYSTEMD, Event, Log
 from condortui.parse.catalogue import messages_of, regex
 from condortui.parse.meaning import LOOKED_AT, Meaning, understand
 from condortui.parse.stamps import Stamp, Stamps
@@ -11,10 +12,10 @@ from condortui.parse.stamps import Stamp, Stamps
 _SYSLOG_TIME = r"(?:\w{3} )?\w{3} +\d+ [\d:]{8}(?: \d{4}(?=\]))?"  # Dec 25 10:00:00, or [Fri Dec 25 10:00:00 2026]
 _ISO_TIME = r"\d{4}-[\d-]{5}[ T][\d:.,]+(?:Z|[+-][\d:]+)?"
 _EPOCH_TIME = r"\d{10}(?= )"
-_TIME = re.compile(rf"\[?(?P<time>{_SYSLOG_TIME}|{_ISO_TIME}|{_EPOCH_TIME})")
+_TIME = re.compile(rf"(?:\[|Active: .{{1,80}}? since \w{{3}} )?(?P<time>{_SYSLOG_TIME}|{_ISO_TIME}|{_EPOCH_TIME})")
 
 
-class KernelLogParser:
+class LooseLineParser:
     def __init__(self, log: Log, start: int = 0) -> None:
         self.log = log
         self.stamps = Stamps()
@@ -24,7 +25,8 @@ class KernelLogParser:
         self.stamps.written = chunk.written
         events = []
         for line in chunk.text.split("\n")[:-1]:
-            if "condor_" in line and (meaning := self._meaning(line)):
+            is_ours = self.log.daemon != KERNEL or "condor_" in line
+            if is_ours and (meaning := self._meaning(line)):
                 events.append(self._event(line, meaning))
             self._seq += len(line) + 1
         return events
@@ -46,12 +48,17 @@ class KernelLogParser:
             log=self.log,
             kind=meaning.kind,
             message=meaning.message,
-            fields=meaning.fields,
+            fields=self._implied(line) | meaning.fields,
             text=line,
             job=None,
             slot=None,
             pid=meaning.pid,
         )
+
+    def _implied(self, line: str) -> dict[str, str]:
+        if self.log.daemon == COMMAND:
+            return callee_in(line[:LOOKED_AT])
+        return {"daemon": "master"} if self.log.daemon == SYSTEMD else {}
 
     def _stamp(self, line: str) -> Stamp:
         dated = _TIME.match(line)
