@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Needs root on Debian: see docs/testing.md. The tests mostly wait, so more pools run at once than there are cores.
+# Needs root on Debian: see docs/development/testing.md. The tests mostly wait, so there are more pools than cores.
 POOLS ?= 4
 test-pool: .venv/installed-dev
 	$(BIN)/pytest -m pool tests/live --numprocesses $(POOLS) --maxschedchunk 1 $(if $(ONLY),-k '$(ONLY)')

@@ -31,7 +31,6 @@ PICTURES = {
     "console": Recipe(132, 32),
     "problem": Recipe(110, 26, keys="enter"),
     "job": Recipe(132, 34, keys="j j enter enter"),
-    "dag": Recipe(110, 22, keys="j enter enter"),
     "batches": Recipe(110, 22, keys="J"),
     "users": Recipe(90, 30, keys="U"),
     "waste": Recipe(110, 24, keys="W"),

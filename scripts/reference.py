@@ -8,7 +8,11 @@ from condortui.diagnose.detect.job_scene import JobScene
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.link import topics
+from condortui.export.prometheus import gauges
+from condortui.model.settings import Settings
+from condortui.pool.pool import Pool
 from condortui.ui.keys import KEYS, Keymap
+from condortui.views.report import report
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- `make docs` writes the rest of this page. -->\n"
@@ -31,14 +35,30 @@ def _rule_reference() -> str:
     return text
 
 
+def _kinds() -> str:
+    """The rest of a rule's docstring is for whoever changes the rule."""
+    summaries = {rule.kind: " ".join((getdoc(rule) or "").partition("\n\n")[0].split()) for rule in RULES}
+    return "| Kind | Means |\n|---|---|\n" + "".join(f"| `{kind}` | {words} |\n" for kind, words in summaries.items())
+
+
+def _metrics() -> str:
+    nothing = report(Pool(Settings()), "", "saved", 0)
+    rows = (f"| `{one.name}{_labels(one.labels)}` | {one.meaning} |\n" for one in gauges(nothing))
+    return "| Metric | Is |\n|---|---|\n" + "".join(rows)
+
+
+def _labels(names: tuple[str, ...]) -> str:
+    return f"{{{','.join(names)}}}" if names else ""
+
+
 def pages() -> dict[Path, str]:
     keymap = Keymap({})
-    kinds = (f"| `{rule.kind}` | {' '.join((getdoc(rule) or '').split())} |\n" for rule in RULES)
     keys = (f"| `{keymap.shown(key.id, 3)}` | {key.help} | `{key.id}` |\n" for key in KEYS)
     tables = {
-        DOCS / "findings.md": "| Kind | Means |\n|---|---|\n" + "".join(kinds),
+        DOCS / "reference/findings.md": _kinds(),
+        DOCS / "reference/metrics.md": _metrics(),
+        DOCS / "reference/console.md": "| Key | Does | Name in `[keys]` |\n|---|---|---|\n" + "".join(keys),
         DOCS / "development/rules.md": _rule_reference(),
-        DOCS / "console.md": "| Key | Does | Name in `[keys]` |\n|---|---|---|\n" + "".join(keys),
     }
     return {path: f"{path.read_text().partition(MARK)[0]}{MARK}\n{table}" for path, table in tables.items()}
 

@@ -47,7 +47,9 @@ def test_the_default_pool_from_a_config_saved_on_windows(recorded, tmp_path, mon
 
 
 def test_the_config_in_the_docs_is_valid_and_shows_the_real_defaults(tmp_path):
-    (tmp_path / "config.toml").write_text((ROOT / "docs/config.md").read_text().split("```toml")[1].split("```")[0])
+    (tmp_path / "config.toml").write_text(
+        (ROOT / "docs/reference/config.md").read_text().split("```toml")[1].split("```")[0]
+    )
     settings, defaults = config.load(tmp_path / "config.toml").settings, Settings()
     assert (settings.ssh, settings.caps, settings.thresholds) == (defaults.ssh, defaults.caps, defaults.thresholds)
 

@@ -1,4 +1,4 @@
-"""Runs the recipes as they stand in docs/recipes.md. Only their paths and the webhook's address are replaced."""
+"""Runs the recipes as they stand in docs/monitoring.md. Only their paths and the webhook's address are replaced."""
 
 import json
 import re
@@ -18,7 +18,7 @@ from tests.alerts.stage import live_engine, opened, resolved
 from tests.cli.test_watch import watching
 from tests.helpers import run, until
 
-PAGE = (Path(__file__).parent.parent / "docs/recipes.md").read_text()
+PAGE = (Path(__file__).parent.parent / "docs/monitoring.md").read_text()
 EXAMPLES = Path(__file__).parent.parent / "docs/examples"
 
 needs_jq_and_curl = pytest.mark.skipif(not (shutil.which("jq") and shutil.which("curl")), reason="needs jq and curl")

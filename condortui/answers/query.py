@@ -1,4 +1,4 @@
-"""A command that is run on a host to ask how things are. All only read, and docs/ssh.md lists them.
+"""A command that is run on a host to ask how things are. All only read. docs/reference/ssh.md lists them.
 
 A daemon is asked only from its own host, because a query from elsewhere may fail and land in the logs that we diagnose.
 Each query stands beside the code that reads its reply.

@@ -42,10 +42,10 @@ class _Gauge(NamedTuple):
 
 
 def render(report: Report) -> str:
-    return "".join(line for gauge in _gauges(report) for line in _lines(gauge))
+    return "".join(line for gauge in gauges(report) for line in _lines(gauge))
 
 
-def _gauges(report: Report) -> Iterator[_Gauge]:
+def gauges(report: Report) -> Iterator[_Gauge]:
     slots = Counter(slot.state if slot.state in STATES else "Other" for slot in report.slots if not slot.stale)
     by_state = {state: slots[state] for state in sorted({*STATES, *slots})}
     yield _by_one_label("slots", "Slots by state, on hosts that are seen.", "state", by_state)

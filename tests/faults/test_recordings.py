@@ -16,7 +16,7 @@ RECORDINGS = recordings()
 NO_ALARM_BY_DESIGN = {
     "sweep-writes-to-one-output-file": "HTCondor does what the submit file asks",
 }
-"""Their answers ask for an alarm, and count as misses. docs/limits.md tells users of each."""
+"""Their answers ask for an alarm, and count as misses. docs/reference/limits.md tells users of each."""
 
 
 @pytest.fixture(autouse=True)

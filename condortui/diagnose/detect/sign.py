@@ -107,7 +107,7 @@ class Story(NamedTuple):
 
 
 class Rule(Generic[OwnSign]):
-    """One kind of finding. The subclass's docstring is its entry in docs/findings.md."""
+    """One kind of finding. The first paragraph of its docstring is its entry in docs/reference/findings.md."""
 
     kind: ClassVar[str]
     symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
