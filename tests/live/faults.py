@@ -94,7 +94,7 @@ def wrong_condor_host():
     drained()
 
 
-@fault("on purpose", host="ap1", is_warning=True)
+@fault("on purpose", host="ap1")
 def access_point_turned_off():
     """ap1 gets a graceful `condor_off -master` under running jobs, which ends their shadows."""
     submit(12, arguments=3600)
@@ -347,7 +347,7 @@ def start_typo_in_a_full_pool():
     running(14)
 
 
-@fault("MATLAB_LIMIT", "50-drill.conf", host="cm", is_warning=True)
+@fault("MATLAB_LIMIT", "50-drill.conf", host="cm")
 def limit_of_zero():
     configure("cm", "MATLAB_LIMIT = 0")
     submit(3, concurrency_limits="matlab")
@@ -357,7 +357,7 @@ def limit_of_zero():
     drained()
 
 
-@fault("GROUP_QUOTA_physics", host="cm", is_warning=True)
+@fault("GROUP_QUOTA_physics", host="cm")
 def quota_of_zero():
     configure("cm", "GROUP_NAMES = physics chem\nGROUP_QUOTA_physics = 0\nGROUP_QUOTA_chem = 14")
     submit(3, accounting_group="physics")

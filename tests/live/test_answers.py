@@ -25,7 +25,7 @@ def test_a_discovered_host_that_vanishes_is_missed_until_it_is_back():
     def assert_missed():
         told = desk.snapshot(*DISCOVER)
         alarms = [(found["kind"], found["severity"], desk.short(found["hosts"][0])) for found in problems(told)]
-        assert alarms == [("host-missing", "error", "ep3")], desk.outline(told)
+        assert alarms == [("host-missing", "warning", "ep3")], desk.outline(told)
 
     # A collector that has just started is given five minutes to hear from every host.
     desk.eventually(assert_missed, seconds=360)

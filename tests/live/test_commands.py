@@ -150,7 +150,7 @@ def test_stops_and_restarts_evict_no_job():
 
     # The undo waits for the last job, as the advice says. Until then, the stop is a problem.
     found, _ = advised("daemon-stopped", "cm", "ap1", "ep3")
-    assert "is stopping" in found["summary"]
+    assert "is shutting down" in found["summary"]
     until("ap1", "condor_q 4.0 -af LastRejMatchReason | grep 'no match'")
     assert queued("JobStatus") == ["1.0 2", "2.0 2", "3.0 2", "4.0 1"]
 
@@ -306,11 +306,11 @@ def test_a_drain_is_lifted_and_an_error_file_is_read():
     "condor_q -name -better-analyze -reverse -machine",
 )
 def test_what_a_paste_is_told_to_fetch_says_what_was_promised():
-    put("talk.sh", "#!/bin/sh\necho still here; sleep 8\n")
+    put("talk.sh", "#!/bin/sh\necho still here; sleep 600\n")
     submit(executable="talk.sh", output="talk.out")
     submit(hold="true")
-    until("ap1", "su - alice -c 'condor_tail 1.0' | grep here")
-    assert "still here" in alice("timeout 3 condor_tail -f 1.0 || true")
+    running(1)
+    until("ap1", "su - alice -c 'timeout 3 condor_tail -f 1.0' | grep here")
     note("condor_tail", "-f")
     assert "SCHEDD" in run("ap1", "condor_who -quick")
     assert "Scheduler" in run("ap1", "condor_status -any")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.helpers import error_roots, prose, until
+from tests.helpers import error_roots, problems, prose, until
 from tests.live import desk, stage
 from tests.live.desk import snapshot
 from tests.live.drills import DRILLS
@@ -50,19 +50,20 @@ def test_a_job_reaches_its_slot_and_asking_causes_no_finding():
 
 
 @pytest.mark.parametrize(
-    ("name", "causes", "words"),
+    ("name", "pages", "words"),
     [
         ("claim-denied", ["permission-denied"], "DENY_DAEMON"),
-        ("starter-crash", ["starter-crash"], "SIGSEGV"),
-        ("exec-failed", ["exec-failed"] * 2, "/opt/none/python"),
+        ("starter-crash", [], "SIGSEGV"),  # One lost run, after which the job ran well.
+        ("exec-failed", [], "/opt/none/python"),  # It is for the jobs' owner to mend.
         ("negotiator-denied", ["permission-denied"], "ALLOW_NEGOTIATOR"),
         ("execute-read-only", ["exec-failed"], "Read-only file system"),
     ],
 )
-def test_a_drill_is_diagnosed(name, causes, words):
+def test_a_drill_is_diagnosed(name, pages, words):
     DRILLS[name]()
     told = snapshot(*HOSTS)
-    assert error_roots(told) == causes, desk.outline(told)
+    assert error_roots(told) == pages, desk.outline(told)
+    assert "config-not-applied" not in {found["kind"] for found in problems(told)}
     assert words in " ".join(map(prose, told["findings"]))
 
 

@@ -75,7 +75,7 @@ CAUSES = (
     Causes(topics.JobWaits, f"{_JOB_CANNOT_START} job-not-started", "no-match unfamiliar-error"),
     Causes(topics.NoMatchmaking, "daemon-error daemon-crash collector-unreachable no-negotiator", _JOB_WAITS),
     Causes(topics.StartsNoJobs, "daemon-error", "daemon-struggles"),
-    Causes(topics.StartsNoJobs, "daemon-error daemon-struggles", _JOB_WAITS),
+    Causes(topics.StartsNoJobs, "daemon-error daemon-struggles permission-denied", _JOB_WAITS),
     Causes(topics.TakesNoJobs, "start-refuses", "no-match"),
     Causes(topics.TooFewSlots, "daemon-error slots-missing", "config-not-applied"),
     Causes(topics.TooFewSlots, "daemon-error slots-missing", _JOB_WAITS),

@@ -95,7 +95,9 @@ def _as_daemons_say(host: Host) -> Iterator[Outdated]:
     by_knob: dict[str, dict[str, Setting]] = {}
     for subsystem, own in config.as_run_by.items():
         for knob, running in own.items():
-            if running.file not in config.unreadable:
+            # A daemon gives the value of SCHEDD.X under the name X too.
+            has_its_own = f"{subsystem}.{knob}" in config.settings
+            if running.file not in config.unreadable and not has_its_own:
                 by_knob.setdefault(knob, {})[subsystem.lower()] = running
     for knob, by_daemon in sorted(by_knob.items()):
         daemon, running = list(by_daemon.items())[-1]

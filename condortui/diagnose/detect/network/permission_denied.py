@@ -16,7 +16,7 @@ from condortui.diagnose.detect.network.denials import (
 from condortui.diagnose.detect.network.denied_command import denied_command_story
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Story
-from condortui.diagnose.link.topics import Refused, Refuses, ShutOut
+from condortui.diagnose.link.topics import Refused, Refuses, ShutOut, StartsNoJobs
 from condortui.diagnose.tell.command_words import callee_of, is_a_commands
 from condortui.model.identity import Identity
 from condortui.model.logs.address import peer_name
@@ -58,12 +58,14 @@ class PermissionDenied(Rule[DeniedCommand]):
             return Identity(self.kind, "rightly-refused")
         return Identity(self.kind, f"{key.grounds}/{key.credential}/{'work' if key.stops_work else 'other'}")
 
-    def explains(self, sign: DeniedCommand, scene: Scene) -> Iterator[Refused | Refuses | ShutOut]:
+    def explains(self, sign: DeniedCommand, scene: Scene) -> Iterator[Refused | Refuses | ShutOut | StartsNoJobs]:
         if not sign.key.stops_work:
             return
         client = next(iter(sign.peers), None)
         yield Refused(sign.host, client)
         yield ShutOut(client)
+        if sign.command == "NEGOTIATE" and client in scene.collectors:
+            yield StartsNoJobs(sign.host)
         if sign.key.grounds is not DeniedFor.NOT_READ:
             yield Refuses(sign.host, sign.daemon)
 
