@@ -68,6 +68,7 @@ class Engine:
         self._clock = clock
         self._zone_wait = ZoneWait()
         self._ingest = Ingest(self.pool, self._zone_wait, clock, everything)
+        self.parsers = self._ingest.parsers
         self._diagnosis = Diagnosis(self.pool)
         self._diagnosed: list[Finding] = []  # The findings before any is silenced.
         self._silences_due = 0.0

@@ -10,11 +10,10 @@ from condortui.answers.reading import answer_to
 from condortui.answers.without_arguments import without_job_arguments
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.intake import Chunk, HostReport, Link, Listed, Older
-from condortui.model.logs.event import UNDATED, Event
-from condortui.parse.arguments import log_without_arguments
+from condortui.model.logs.event import UNDATED, Event, Log
 from condortui.parse.dag_log import dag_log
 from condortui.parse.legibility import Legibility
-from condortui.parse.logs import Parsers
+from condortui.parse.logs import Lines, Parsed, Parsers
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 from condortui.pool.time.zone_wait import ZoneWait
@@ -28,13 +27,19 @@ class Ingest:
         self.characters = 0  # How much log text has been taken.
         self.version_at_last_report = 0  # The pool's version when a host last came, went or changed.
         self._pool, self._zone_wait, self._clock = pool, zone_wait, clock
-        self._parsers = Parsers(pool.settings.time_format, everything)
+        self.parsers = Parsers(pool.settings.time_format, everything, pool.settings.keeps_arguments, pool.raw.cap > 0)
+        self._last_lines: dict[Log, Event] = {}
+        self._with_unknown_times: set[str] = set()  # Hosts.
         self._legibility: dict[str, Legibility] = {}  # By host.
         self._containers: set[str] = set()  # "Hosts" that are really files with other hosts' logs, such as a mail.
 
-    def take(self, delivery: Chunk | HostReport | Listed | Older | Answer[Any]) -> None:
+    def take(self, delivery: Chunk | Parsed | HostReport | Listed | Older | Answer[Any]) -> None:
         if isinstance(delivery, Chunk):
-            self._take_chunk(delivery)
+            host = self._pool.hosts.get(delivery.host)
+            hour = _repeated_hour(host, delivery.written) if host and host.report.link is Link.LIVE else None
+            self._take_parsed(self.parsers.parse(delivery, hour))
+        elif isinstance(delivery, Parsed):
+            self._take_parsed(delivery)
         elif isinstance(delivery, HostReport):
             self._take_report(delivery)
         elif isinstance(delivery, Listed):
@@ -47,11 +52,12 @@ class Ingest:
             self._take_answer(delivery)
 
     def last_lines(self) -> Iterable[Event]:
-        return self._parsers.last_lines()
+        return self._last_lines.values()
 
     def forget_quiet_logs(self) -> None:
         for log in self._pool.forget_quiet_logs():
-            self._parsers.forget(log, self.characters)
+            self.parsers.forget(log, self.characters)
+            self._last_lines.pop(log, None)
             self._legibility_of(self._pool.hosts[log.host]).forget(log.file)
 
     def _take_answer(self, answer: Answer[Any]) -> None:
@@ -61,53 +67,47 @@ class Ingest:
             answer = Answer(answer.reply, dag_log(answer.reply))
         self._pool.take_answer(answer)
 
-    def _take_chunk(self, chunk: Chunk) -> None:
-        self.characters += len(chunk.text)
-        for tidy in self._parsers.tidy(chunk):
-            if isinstance(tidy, Reply):
-                self._take_answer(answer_to(tidy))
+    def _take_parsed(self, parsed: Parsed) -> None:
+        self.characters += parsed.characters
+        for part in parsed.parts:
+            if isinstance(part, Reply):
+                self._take_answer(answer_to(part))
             else:
-                self._take_lines(tidy)
-            if tidy.host != chunk.host:
-                self._containers.add(chunk.host)
-        if count := self._parsers.not_understood(chunk.host, chunk.file):
-            self._pool.host(chunk.host).not_understood[chunk.file] = count
-        host = self._pool.host(chunk.host)
+                self._take_lines(part)
+            if (part if isinstance(part, Reply) else part.chunk).host != parsed.host:
+                self._containers.add(parsed.host)
+        host = self._pool.host(parsed.host)
+        if parsed.not_understood:
+            host.not_understood[parsed.file] = parsed.not_understood
+        if parsed.has_unknown_times:
+            self._with_unknown_times.add(host.name)
         legibility = self._legibility_of(host)
-        legibility.note(chunk.file, self._parsers.unparsed(chunk.host, chunk.file))
+        legibility.note(parsed.file, parsed.unparsed)
         if host.was_understood or not legibility.must_have_lines:  # Otherwise its lines may be still to come.
             self._amend_report(host)
 
-    def _take_lines(self, tidy: Chunk) -> None:
-        if not self._pool.settings.keeps_arguments:  # Only now has a paste got its wrapped lines back together.
-            tidy = tidy._replace(text=log_without_arguments(tidy.text))
-        host = self._pool.host(tidy.host)
-        parser = self._parsers.parser(tidy.host, tidy.file)
-        if host.report.link is Link.LIVE and (hour := _repeated_hour(host, tidy.written)):
-            parser.stamps.repeated = hour
-        self._pool.raw.add(tidy.host, tidy.file, tidy.text, tidy.written, self._parsers.start)
-        events = parser.feed(tidy)
-        self._pool.add(events)
-        if not host.has_lines and (events or parser.stamps.last is not None):
+    def _take_lines(self, lines: Lines) -> None:
+        chunk, last = lines.chunk, lines.last_line
+        host = self._pool.host(chunk.host)
+        self._pool.raw.add(chunk.host, chunk.file, chunk.text, chunk.written, lines.start)
+        self._pool.add(lines.events)
+        if not host.has_lines and (lines.events or last):
             host.has_lines = True
             self._zone_wait.first_lines_of(host, time.monotonic())
-        if tidy.text or tidy.final:
-            self._note_growth(host, tidy)
-        if self._parsers.has_far_stamp(tidy.host, tidy.file):
-            self._legibility_of(host).note_far_stamp(tidy.file)
-            self._amend_report(host)
-
-    def _note_growth(self, host: Host, chunk: Chunk) -> None:
-        if host.report.is_folder and host.report.link is Link.LIVE and chunk.text:
+        if lines.has_text and host.report.is_folder and host.report.link is Link.LIVE:
             host.grew_at = self._clock()
-        line = self._parsers.last_line(host.name, chunk.file)
-        if line and line.basis != UNDATED:
-            host.last_line = max(line, host.last_line or line, key=host.clock.utc)
+        if last:
+            self._last_lines[last.log] = last
+            if last.basis != UNDATED and (lines.has_text or chunk.final):
+                host.last_line = max(last, host.last_line or last, key=host.clock.utc)
+        if lines.has_far_stamp:
+            self._legibility_of(host).note_far_stamp(chunk.file)
+            self._amend_report(host)
 
     def _take_report(self, report: HostReport) -> None:
         host = self._pool.host(report.host)
         try:
-            self._parsers.set_time_format(report.host, report.time_format)
+            self.parsers.set_time_format(report.host, report.time_format)
         except ValueError as error:
             note = f"cannot read times in its DEBUG_TIME_FORMAT: {error}"
             report = replace(report, notes=tuple(dict.fromkeys([*report.notes, note])))
@@ -126,7 +126,7 @@ class Ingest:
         legibility = self._legibility_of(host)
         if not host.is_shown:
             return legibility.report
-        has_unknown_times = not host.has_lines and self._parsers.has_unknown_times(host.name)
+        has_unknown_times = not host.has_lines and host.name in self._with_unknown_times
         return legibility.amended(host.was_understood, has_unknown_times)
 
     def _amend_report(self, host: Host) -> None:

@@ -10,7 +10,7 @@ from contextlib import closing
 import click
 
 from condortui.cli.output import remark
-from condortui.cli.second_core import sifted
+from condortui.cli.second_core import parsed_meanwhile
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.journal.journal import Journal
@@ -99,10 +99,9 @@ def read_once(
 ) -> Engine:
     """Reads every source to its end. In a big pool, the hosts where `job` last ran are read too."""
     with no_garbage_collection(), closing(start(plan, settings, follow=False, interactive=has_terminal())) as hub:
-        needs_every_line = raw_cap > 0 or everything
-        if hub.fed is not None and not needs_every_line:
-            hub.fed = sifted(hub.fed, settings.time_format)
         engine = Engine(hub, settings, raw_cap, everything, silences=silences, browsable=browsable)
+        if hub.fed is not None:
+            hub.fed = parsed_meanwhile(hub.fed, engine.parsers)
         progress = _ProgressLine(engine)
 
         def between_deliveries() -> None:

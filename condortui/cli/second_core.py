@@ -1,44 +1,42 @@
 """Shares the work of a big snapshot between two cores.
 
-A forked child reads the logs, masks secrets and drops the lines that mean nothing. This process parses what is left.
+A forked child reads the logs, masks secrets and parses the lines. This process makes jobs and findings of the events.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any
 
 from condortui.cli.tuning import can_use_second_core, on_second_core
 from condortui.model.intake import Chunk, Delivery, HostReport
 from condortui.model.settings import MIB
-from condortui.parse.sieve import Sieve
+from condortui.parse.logs import Parsed, Parsers
+from condortui.parse.packing import Packer, Unpacker
 
 WORTH_IT = 2 * MIB  # With less text than this, forking costs more than it saves.
 
 
-def sifted(deliveries: Iterator[Delivery], time_format: str | None) -> Iterator[Delivery]:
-    """Gives the same events from fewer lines. A caller that keeps the raw text must not use it."""
-    sieve = Sieve(time_format)
-    own_format: set[str] = set()  # Hosts of a bundle whose stamps the sieve would not know.
-    size = 0
+def parsed_meanwhile(deliveries: Iterator[Delivery], parsers: Parsers) -> Iterator[Any]:
+    """The same deliveries, but a chunk may come already parsed. `parsers` must not have read these logs before."""
+    first, size = [], 0
     for delivery in deliveries:
-        yield delivery
-        _note_format(delivery, own_format)
-        if isinstance(delivery, Chunk):
-            sieve.leave_alone(delivery)
-            size += len(delivery.text)
-            if size > WORTH_IT and can_use_second_core():
-                with on_second_core(_sift(deliveries, sieve, own_format)) as the_rest:
-                    yield from the_rest
-                return
+        first.append(delivery)
+        size += len(delivery.text) if isinstance(delivery, Chunk) else 0
+        if size > WORTH_IT:
+            break
+    if size <= WORTH_IT or not can_use_second_core():
+        yield from chain(first, deliveries)
+        return
+    packer, unpacker = Packer(), Unpacker()
+    with on_second_core(_parsed(chain(first, deliveries), parsers, packer)) as items:
+        for item in items:
+            yield unpacker.unpacked(item) if isinstance(item, Parsed) else item
 
 
-def _sift(deliveries: Iterator[Delivery], sieve: Sieve, own_format: set[str]) -> Iterator[Delivery]:
+def _parsed(deliveries: Iterator[Delivery], parsers: Parsers, packer: Packer) -> Iterator[object]:
     for delivery in deliveries:
-        _note_format(delivery, own_format)
-        if isinstance(delivery, Chunk) and delivery.host not in own_format:
-            yield sieve.sift(delivery)
-        else:
-            yield delivery
-
-
-def _note_format(delivery: Delivery, own_format: set[str]) -> None:
-    if isinstance(delivery, HostReport) and delivery.time_format:
-        own_format.add(delivery.host)
+        if isinstance(delivery, HostReport):
+            with suppress(ValueError):  # The parent meets it too, and reports it.
+                parsers.set_time_format(delivery.host, delivery.time_format)
+        yield packer.packed(parsers.parse(delivery)) if isinstance(delivery, Chunk) else delivery

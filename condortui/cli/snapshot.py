@@ -16,7 +16,7 @@ from condortui.cli.baseline import baseline_for, with_changes
 from condortui.cli.options import Options, arguments_option, with_sources
 from condortui.cli.output import give_up_on, tell_of_write_error
 from condortui.cli.reading import complain, journal_of, read_once, require_something, silences_of
-from condortui.cli.second_core import sifted
+from condortui.cli.second_core import parsed_meanwhile
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import check as plugin
@@ -203,7 +203,7 @@ def _anonymized(engine: Engine, job: str | None, keep_text: bool = True) -> tupl
     again = Engine(Hub("", engine.intake.mode), settings, raw_cap=inf if keep_text else 0)
     job = anonymizer.text(job) if job else None  # Before a second process goes on with its own copy of the names.
     deliveries = anonymizer.deliveries()
-    for delivery in deliveries if keep_text else sifted(deliveries, settings.time_format):
+    for delivery in deliveries if keep_text else parsed_meanwhile(deliveries, again.parsers):
         again.accept(delivery)
     again.settle()
     again.pool.findings = with_silences(again.pool.findings, anonymizer.silences(again.pool.findings))

@@ -4,59 +4,69 @@ The text that is worked on always starts with a newline, and a record's position
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import accumulate, compress, count, islice
+from operator import add
 from sys import intern
-from typing import NamedTuple
 
 from condortui.model.condor.slot_name import OWN_STARTD, slot_of
 from condortui.model.intake import Chunk
 from condortui.model.logs.event import UTC, Event, Log, Message
 from condortui.model.logs.kinds import Kind, Severity
-from condortui.model.logs.log_type import Format, Lifetime, Prefix
-from condortui.model.logs.registry import DAGMAN, log_type_of
+from condortui.model.logs.log_type import Format, Prefix
+from condortui.model.logs.registry import log_type_of
 from condortui.model.logs.startd_log import startd_that_writes
+from condortui.parse.arguments import log_without_arguments
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE, HEADERLESS
+from condortui.parse.glance import (
+    BAD_END,
+    HAS_A_FIRST,
+    HAS_A_MESSAGE,
+    HAS_ARGUMENTS,
+    KNOWN,
+    RECONFIG,
+    SUSPECT,
+    TELLS_OF_A_NEIGHBOUR,
+    glances,
+    shape_of,
+)
 from condortui.parse.header import CAUGHT, DUMP, SHADOW_PREFIX, record_start, scanner
 from condortui.parse.horizon import Horizon
 from condortui.parse.meaning import LOOKED_AT, OTHER, Meaning, lexicon, understand
 from condortui.parse.stamps import Stamp, Stamps
-from condortui.parse.unfamiliar import HINT, suspect_lines, suspects
+from condortui.parse.unfamiliar import HINT, suspects
 from condortui.parse.unparsed import Unparsed
 
 _NOT_IN_CATALOGUE = Meaning(OTHER.kind, OTHER, fields={}, job=None, pid=None)
 _HELD_AT_MOST = 1 << 20  # Characters of an unfinished record to keep while waiting for its end.
 _LONGEST_HEADER = 200
 _STARTER_SLOT = re.compile(r"StarterLog\.(?P<slot>[A-Za-z_-][\w-]*\d)")
-_RECONFIG = "Got SIGHUP"
-_BAD_END = re.compile(r" (?:EXITING WITH STATUS (?!0|99)|Warning is fatal)")
 _EPOCH_STAMP = re.compile(r"\(?[0-9]{9}")
-
-
-class _Stray(NamedTuple):
-    """A message that the scanner does not look for: one that counts anywhere in a line, or only the first time."""
-
-    position: int
-    meaning: Meaning
 
 
 class DaemonLogParser:
     """Makes objects only for records that the catalogue knows, unless asked for `everything`."""
 
-    def __init__(self, log: Log, time_format: str | None = None, everything: bool = False, start: int = 0) -> None:
+    def __init__(
+        self,
+        log: Log,
+        time_format: str | None = None,
+        everything: bool = False,
+        start: int = 0,
+        drops_arguments: bool = False,
+    ) -> None:
         self.log = log
         self.stamps = Stamps(time_format)
         self.unparsed = Unparsed()
         self.horizon = Horizon()
         self._time_format = time_format
-        self._everything = everything
+        self._everything, self._drops_arguments = everything, drops_arguments
         self._prefix = log_type_of(log.daemon).prefix
         self._start = record_start(time_format)
         self._lexicon = lexicon(messages_of(log.daemon))
         is_a_daemon = log_type_of(log.daemon).format is Format.DAEMON_LOG
         self._meaning_of_suspect = suspects(log.daemon) if is_a_daemon else None
-        self._ends_matter = log_type_of(log.daemon).lifetime is not Lifetime.PER_JOB or log.daemon == DAGMAN
         self._still_wanted = list(FIRST_ONLY.get(log.daemon, ()))
         named_for_slot = _STARTER_SLOT.match(log.file)
         self._slot = named_for_slot["slot"] if named_for_slot else None
@@ -74,30 +84,16 @@ class DaemonLogParser:
     def feed(self, chunk: Chunk) -> list[Event]:
         self.stamps.written = chunk.written
         text = self._whole_records(chunk)
-        strays = self._strays(text)
-        events = self._events(text, self._records(text, strays), strays)
+        glanced = self._glanced(text)
+        if self._drops_arguments and self._events_may_have_arguments(glanced):
+            text = log_without_arguments(text)
+            glanced = self._glanced(text)
+        events = self._events(text, glanced)
         self._note_the_end(text)
         self._seq += len(text) - 1
         if self._startd != OWN_STARTD:
             return [one._replace(slot=slot_of(self._startd, one.slot)) if one.slot else one for one in events]
         return events
-
-    def sift(self, chunk: Chunk) -> str:
-        """The text of the records that `feed` would look at, and of the last record, which gives the log's time."""
-        text = self._whole_records(chunk)
-        records = self._records(text, self._strays(text))
-        if any(record["unheaded"] for record in records):
-            return text.removeprefix("\n")  # A record with no header takes its time from the line before it.
-        last = next(self._starts_before(text, len(text)), None)
-        if last is None or not self.stamps.peek(last["stamp"] or ""):
-            return text.removeprefix("\n")  # `feed` must see that these lines are not understood.
-        kept = "".join([record.group() for record in records])
-        kept_up_to = records[-1].end() if records else 0
-        if last.start() >= kept_up_to:
-            kept += "\n" + text[last.start() :]
-        else:
-            kept += text[kept_up_to:]
-        return kept.removeprefix("\n")
 
     def _whole_records(self, chunk: Chunk) -> str:
         """The text that can be parsed now. The rest is held for the next chunk."""
@@ -118,46 +114,58 @@ class DaemonLogParser:
             line_before = text.rfind("\n", 0, start - 1) + 1
             if text.startswith(CAUGHT, line_before):
                 start = line_before
-        if not chunk.caught_up and _BAD_END.search(text, start):  # It is read together with the line above it.
+        if not chunk.caught_up and BAD_END.search(text, start):  # It is read together with the line above it.
             return next((above.start() for above in self._starts_before(text, start - 1)), start)
         if not chunk.caught_up or _is_unfinished(text[start:]):
             return start
         return len(text)
 
-    def _records(self, text: str, strays: dict[int, Meaning]) -> list[re.Match[str]]:
-        """The records that the scanner finds and those that hold a stray, in order."""
-        records = list(self._scanner(self._everything).finditer(text))
-        for position in strays:
-            index = bisect_left(records, position, key=re.Match.start)
-            already_found = index < len(records) and records[index].start() == position
-            if not already_found and (record := self._scanner(everything=True).match(text, position)):
-                records.insert(index, record)
-        return records
+    def _glanced(self, text: str) -> dict[int, int]:
+        """What each line may be that may mean something, by its position."""
+        shapes = shape_of(text).split(b"\n")
+        at_a_glance = glances(self.log.daemon, self._time_format, self._prefix is Prefix.SLOT)
+        found = list(map(at_a_glance.__getitem__, shapes))
+        # A line's position is the length of those before it, and of the newlines between them.
+        positions = map(add, accumulate(map(len, shapes), initial=-1), count())
+        if self._everything:
+            return dict(islice(zip(positions, found, strict=False), 1, len(shapes) - 1))
+        return dict(zip(compress(positions, found), filter(None, found), strict=True))
 
-    def _scanner(self, everything: bool) -> re.Pattern[str]:
-        daemon = None if everything else self.log.daemon
-        return scanner(daemon, self._time_format, self._prefix is Prefix.SLOT)
+    def _events_may_have_arguments(self, glanced: dict[int, int]) -> bool:
+        """A glance does not look for them in lines that mean nothing, but those can become events too."""
+        return self._everything or any(one & (HAS_ARGUMENTS | TELLS_OF_A_NEIGHBOUR) for one in set(glanced.values()))
 
-    def _events(self, text: str, records: Iterable[re.Match[str]], strays: dict[int, Meaning]) -> list[Event]:
+    @property
+    def _scanner(self) -> re.Pattern[str]:
+        return scanner(self._time_format, self._prefix is Prefix.SLOT)
+
+    def _events(self, text: str, glanced: dict[int, int]) -> list[Event]:
         """This loop takes much of a snapshot's time, so it uses local names and calls as little as it can."""
         events: list[Event] = []
+        neighbours = self._neighbours(text, glanced)
+        if neighbours:
+            glanced = dict(sorted((dict.fromkeys(neighbours, 0) | glanced).items()))
         log, seq, own_slot = self.log, self._seq, self._slot
         meanings, headerless_meanings = self._lexicon, lexicon(HEADERLESS)
         unknown = _NOT_IN_CATALOGUE if self._everything else None
         has_job_prefix = self._prefix is Prefix.JOB_AND_PID
         read_stamp, new_tuple, horizon = self.stamps.read, tuple.__new__, self.horizon
         last_stamp_text = stamp = None
-        for record in records:
+        read_record, end = self._scanner.match, 0
+        for start, glance in glanced.items():
+            if glance == HAS_A_FIRST and not (self._still_wanted or unknown):
+                continue
+            record = read_record(text, start) if start >= end else None
+            if record is None:  # The line goes on from the record above.
+                continue
             stamp_text, tags, slot, body, unheaded = record.groups()  # One call is faster than five by name.
-            start, end = record.span()
+            end = record.end()
 
             meaning = None
-            if body:
-                meaning = meanings[body]
-            elif unheaded:
-                meaning = headerless_meanings[unheaded]
+            if glance & KNOWN:
+                meaning = headerless_meanings[unheaded] if body is None else meanings[body]
             if meaning is None:
-                meaning = strays.get(start, unknown)
+                meaning = self._by_other_words(record, glance) or neighbours.get(start, unknown)
                 if meaning is None:
                     continue
 
@@ -238,55 +246,56 @@ class DaemonLogParser:
         self._read_stamp_before(text, position)
         return self.stamps.last or self.stamps.undated()
 
-    def _strays(self, text: str) -> dict[int, Meaning]:
-        """The meanings that the scanner does not look for, by the position of their record."""
-        strays = [*self._suspects(text), *(stray for message in ANYWHERE for stray in self._search(text, message))]
-        strays[:0] = (*self._switches(text), *self._last_words(text))
-        for message in list(self._still_wanted):
-            if first := next(self._search(text, message), None):
-                self._still_wanted.remove(message)
-                strays.append(first)
-        return {stray.position: stray.meaning for stray in strays}
-
-    def _switches(self, text: str) -> Iterator[_Stray]:
-        """The line after a reconfig that turned D_TIMESTAMP on or off. The two together show the host's zone."""
-        at = text.find(_RECONFIG)
-        while at >= 0 and (line_end := text.find("\n", at)) >= 0:
-            before = self._start.match(text, text.rfind("\n", 0, at) + 1)
-            after = self._start.match(text, line_end + 1)
-            if before and after and _is_epoch(before) != _is_epoch(after):
-                yield _Stray(line_end, _NOT_IN_CATALOGUE)
-            at = text.find(_RECONFIG, line_end)
-
-    def _last_words(self, text: str) -> Iterator[_Stray]:
-        """The line above a bad end may tell the cause without an error word. As a hint, it is no problem by itself."""
-        for end in _BAD_END.finditer(text) if self._ends_matter else ():
-            above = next(self._starts_before(text, text.rfind("\n", 0, end.start())), None)
-            record = self._scanner(everything=True).match(text, above.start() - 1) if above else None
-            if record and record["body"]:
-                reason = record["body"][:LOOKED_AT].partition("\n")[0]
-                yield _Stray(record.start(), Meaning(HINT.kind, HINT, {"reason": reason}, job=None, pid=None))
-
-    def _suspects(self, text: str) -> Iterator[_Stray]:
-        """Lines that look like errors. Where the catalogue knows one, its meaning there wins."""
-        if self._meaning_of_suspect is None:
-            return
-        any_record = self._scanner(everything=True)
-        for position in set(suspect_lines(text)):
-            record = any_record.match(text, position)
-            meaning = self._meaning_of_suspect[record["body"]] if record and record["body"] else None
+    def _by_other_words(self, record: re.Match[str], glance: int) -> Meaning | None:
+        """The meaning of a record whose first words are not in the catalogue."""
+        if glance & HAS_A_FIRST:
+            for message in self._still_wanted:
+                if meaning := _inside(record, message):
+                    self._still_wanted.remove(message)
+                    return meaning
+        if glance & HAS_A_MESSAGE and (
+            meaning := next(filter(None, (_inside(record, one) for one in ANYWHERE[::-1])), None)
+        ):
+            return meaning
+        if glance & SUSPECT and self._meaning_of_suspect is not None and record["body"]:
+            meaning = self._meaning_of_suspect[record["body"]]
             if meaning and (meaning.message.severity is not Severity.INFO or meaning.kind is Kind.HINT):
-                yield _Stray(position, meaning)
+                return meaning
+        return None
 
-    def _search(self, text: str, message: Message) -> Iterator[_Stray]:
-        for lead in leads(message):
-            at = text.find(lead)
-            while at >= 0:
-                position, line_end = text.rfind("\n", 0, at), text.find("\n", at)
-                meaning = understand(message, text[at : min(line_end, at + LOOKED_AT)])
-                if meaning and self._start.match(text, position + 1):
-                    yield _Stray(position, meaning)
-                at = text.find(lead, line_end)
+    def _neighbours(self, text: str, glanced: dict[int, int]) -> dict[int, Meaning]:
+        """The lines that mean something because of the one beside them, by their position."""
+        neighbours = {}
+        for position in [position for position, glance in glanced.items() if glance & TELLS_OF_A_NEIGHBOUR]:
+            line_end = text.find("\n", position + 1)
+            if text.find(RECONFIG, position, line_end) >= 0 and self._switches_to_or_from_epochs(
+                text, position, line_end
+            ):
+                neighbours[line_end] = _NOT_IN_CATALOGUE
+            elif BAD_END.search(text, position, line_end):
+                neighbours |= self._last_words(text, position)
+        return neighbours
+
+    def _switches_to_or_from_epochs(self, text: str, position: int, line_end: int) -> bool:
+        """A reconfig may turn D_TIMESTAMP on or off. Its line and the next then show the host's zone."""
+        before, after = self._start.match(text, position + 1), self._start.match(text, line_end + 1)
+        return bool(before and after and _is_epoch(before) != _is_epoch(after))
+
+    def _last_words(self, text: str, bad_end: int) -> dict[int, Meaning]:
+        """The line above a bad end may tell the cause without an error word. As a hint, it is no problem by itself."""
+        above = next(self._starts_before(text, bad_end), None)
+        record = self._scanner.match(text, above.start() - 1) if above else None
+        if not (record and record["body"]):
+            return {}
+        reason = record["body"][:LOOKED_AT].partition("\n")[0]
+        return {record.start(): Meaning(HINT.kind, HINT, {"reason": reason}, job=None, pid=None)}
+
+
+def _inside(record: re.Match[str], message: Message) -> Meaning | None:
+    """The message may start anywhere in the record's first line."""
+    line = record.group()[1:].partition("\n")[0]
+    starts = (at for at in map(line.find, leads(message)) if at >= 0)
+    return next(filter(None, (understand(message, line[at:]) for at in starts)), None)
 
 
 def _is_epoch(start: re.Match[str]) -> bool:

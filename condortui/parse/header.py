@@ -4,17 +4,15 @@ A record is a line with the lines that continue it. Its header is a stamp, any t
 
     12/25/26 10:00:00 (pid:81) slot1_3: Changing activity: Idle -> Busy
 
-These patterns run on every line, so they are written for speed. They are loose, and leave it to `Stamps` to reject a
+These patterns run on every record, so they are written for speed. They are loose, and leave it to `Stamps` to reject a
 bad time. `*+`, `++` and `(?>...)` never backtrack. `(?:x|)` means `(?:x)?`, and Python runs it faster.
 """
 
 import re
-from collections.abc import Iterable
 from functools import cache
-from itertools import groupby
 
 from condortui.model.logs.blanks import BLANK
-from condortui.parse.catalogue import leads, messages_of
+from condortui.parse.catalogue import leads
 from condortui.parse.catalogue.common import HEADERLESS
 from condortui.parse.stamps import LATE_FRACTION, site_pattern
 
@@ -29,7 +27,6 @@ _SLOT = r"(?:(?P<slot>[A-Za-z_-]++[0-9][A-Za-z0-9_-]*+(?<=[0-9]))(?:\[[0-9.]++\]
 _NO_SLOT = "(?P<slot>)"
 _UNHEADED = "|".join(re.escape(lead) for message in HEADERLESS for lead in leads(message))
 _CONTINUATION_LINES = 200  # The most that one record can have.
-_LEAD_LENGTH = 24  # The scanner tests this many characters of a message's first words.
 
 # A crash writes these two lines. They are one record, because only the second has a time.
 CAUGHT = "Caught signal "
@@ -53,41 +50,18 @@ def record_start(time_format: str | None) -> re.Pattern[str]:
 
 
 @cache
-def scanner(daemon: str | None, time_format: str | None, slots: bool) -> re.Pattern[str]:
-    """Finds, in one pass, the records whose first words are in this daemon's catalogue; with None, every record.
+def scanner(time_format: str | None, slots: bool) -> re.Pattern[str]:
+    """Matches a whole record, from the newline before it.
 
-    A match starts at the newline before a record. It has the groups `stamp`, `tags`, `slot` and `body` or, for a
-    record with no header, only `unheaded`.
+    It has the groups `stamp`, `tags`, `slot` and `body` or, for a record with no header, only `unheaded`.
     """
     stamp = stamp_pattern(time_format)
     slot = _SLOT if slots else _NO_SLOT
     header = rf"(?P<stamp>(?>{stamp})) *+(?P<tags>(?>{_TAGS}))[ \t]*+{slot}"
-
-    unheaded_start = rf"{CAUGHT}.*\n{DUMP}|{_UNHEADED}"
-    if daemon:
-        first_words = _trie(lead[:_LEAD_LENGTH] for message in messages_of(daemon) for lead in leads(message))
-    else:
-        first_words = ""
-        unheaded_start += r"|(?!\Z)"  # Any line at all.
+    unheaded_start = rf"{CAUGHT}.*\n{DUMP}|{_UNHEADED}|(?!\Z)"
 
     # The next line nearly always starts with a default stamp, and a quick test for that saves the full one.
     may_continue = r"(?=\n(?!\d\d/\d\d/\d\d \d))"
     continuation = rf"\n(?!{stamp}|{_UNHEADED}|\Z).*+"
     rest = rf".*+(?:{may_continue}(?:{continuation}){{0,{_CONTINUATION_LINES}}}|)"
-    return re.compile(rf"\n(?:{header}(?P<body>{first_words}{rest})|(?P<unheaded>(?:{unheaded_start}){rest}))")
-
-
-def _trie(words: Iterable[str]) -> str:
-    """A pattern for text that starts with any of the words, in which no letter is tested twice: `a(?:b|cd)`."""
-    ordered = sorted(set(words))
-    if "" in ordered:  # One word ends here, so nothing more needs to match.
-        return ""
-    if len(ordered) == 1:
-        return re.escape(ordered[0])
-    branches: list[str] = [
-        re.escape(letter) + _trie(word[1:] for word in group)
-        for letter, group in groupby(ordered, lambda word: word[0])
-    ]
-    if len(branches) == 1:
-        return branches[0]
-    return f"(?:{'|'.join(branches)})"
+    return re.compile(rf"\n(?:{header}(?P<body>{rest})|(?P<unheaded>(?:{unheaded_start}){rest}))")

@@ -1,10 +1,9 @@
 """Finds the lines that look like errors, whether or not we have ever seen them."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, MatchKind
 
 from condortui.model.logs.event import Message
 from condortui.model.logs.kinds import Kind, Severity
@@ -30,7 +29,7 @@ _HINT_STEMS = (
 )  # fmt: skip
 _RESERVED_DOMAIN = ".invalid"  # It ends a host's name. It is searched for only so that its stem is not found.
 _SOUGHT = (*_STEMS, *_HINT_STEMS, _RESERVED_DOMAIN)
-_STEM_FINDER = BytesAhoCorasick([text.encode() for text in _SOUGHT], MatchKind.LeftmostFirst)
+_STEM_FINDER = AhoCorasick(_SOUGHT, MatchKind.LeftmostFirst)
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|errno|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|warning(?=:)|refus(?:ed|ing)"
     r"|denied|illegal|fatal|malformed|not found|no such|exceed(?:ed|s)|timed out|died|too many|giving up"
@@ -44,12 +43,8 @@ _NO_ERROR = re.compile(
 _AD_OR_CONFIG_LINE = re.compile(r"[\w.]+ = ")
 
 
-def suspect_lines(text: str) -> Iterator[int]:
-    """The position of the newline before each line that has an error word. A line may come more than once."""
-    one_byte_each = text.encode("ascii", "replace")  # A position in it is then a position in the text.
-    for index, start, _end in _STEM_FINDER.find_matches_as_indexes(one_byte_each):
-        if _SOUGHT[index] != _RESERVED_DOMAIN:
-            yield text.rfind("\n", 0, start)
+def has_an_error_word(line: str) -> bool:
+    return any(_SOUGHT[index] != _RESERVED_DOMAIN for index, _, _ in _STEM_FINDER.find_matches_as_indexes(line))
 
 
 class Suspects(Lexicon):

@@ -28,7 +28,7 @@ def snapshot_and_forks(folder, worth_it):
 
 
 @pytest.mark.parametrize("pool", POOLS)
-def test_sifting_on_the_second_core_changes_nothing(recorded, told_of, pool):
+def test_parsing_on_the_second_core_changes_nothing(recorded, told_of, pool):
     told, forks = snapshot_and_forks(recorded(pool), worth_it=0)
     assert forks == 1
     assert told == told_of(pool)

@@ -4,7 +4,6 @@ import pytest
 
 from condortui.model.intake import Chunk
 from condortui.parse.logs import Parsers
-from condortui.parse.sieve import Sieve
 from tests.helpers import NOW
 from tests.parse.reading import CHANGE, parse
 
@@ -51,12 +50,11 @@ def test_any_cutting_gives_the_same_events(recorded, seed, everything):
 
 
 @pytest.mark.parametrize("log", ["ap1/SchedLog", "ap1/ShadowLog", "ep2/StartLog"])
-def test_sifting_drops_lines_and_keeps_every_event(recorded, log):
+def test_a_glance_misses_no_event(recorded, log):
     def digest(events):
         return [(event.stamp, event.kind, event.text) for event in events]
 
     path = recorded("healthy") / log
     text = path.read_text()
-    sifted = Sieve(None).sift(Chunk("h", path.name, text, NOW, final=True)).text
-    assert len(sifted) < len(text)
-    assert digest(parse(sifted, path.name)) == digest(parse(text, path.name)) != []
+    meant = [event for event in parse(text, path.name, everything=True) if event.kind != "other"]
+    assert digest(parse(text, path.name)) == digest(meant) != []

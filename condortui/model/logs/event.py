@@ -51,6 +51,13 @@ class Message:
     severity: Severity = Severity.INFO
     first_only: bool = False  # It repeats for every job, so only the first in each log is read.
 
+    def __post_init__(self) -> None:
+        EVERY_MESSAGE.append(self)
+
+
+EVERY_MESSAGE: list[Message] = []
+"""In the order in which they were made."""
+
 
 class Event(NamedTuple):
     stamp: float  # Seconds on the host's own clock face; `Clock.utc` gives the instant.

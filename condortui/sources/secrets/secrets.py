@@ -8,6 +8,7 @@ import io
 import re
 import string
 from collections.abc import Iterator
+from itertools import compress, count
 
 from condortui.answers.rows import printed_rows
 from condortui.model.answer import Question
@@ -67,6 +68,10 @@ _AFTER_FIXED_WORDS = (
     re.compile(r"(?P<words>CCB\w{0,10}: [a-z ]{0,40}connect(?:ion)? id \(?)[0-9a-f]{8,}"),
 )
 _DIGITS_AS_ZEROS = bytes.maketrans(string.digits.encode(), b"0" * len(string.digits))
+_SHAPES_KEPT = 20_000
+_LONGEST_KEPT = 500
+
+_without_secrets: set[bytes] = set()  # Shapes of line. Threads share it, and each use of it is one atomic step.
 
 
 def clean(data: bytes) -> str:
@@ -75,16 +80,32 @@ def clean(data: bytes) -> str:
     A log repeats a few sentences with other numbers, and no mask tells one digit from another. So the masks are tried
     on each shape of line once, and then only on the lines whose shape had a secret.
     """
-    distinct = b"".join(set(_shapes(data)))
+    shapes = _shapes(data)
+    new = set(shapes) - _without_secrets
+    distinct = b"\n".join(new)
     if distinct.translate(None, delete=_ORDINARY_BYTES) or b"CryptoMethods" in distinct:
         data = _readable(data).encode()
-        distinct = b"".join(set(_shapes(data)))
-    masked = _masked(distinct.decode()).encode()
-    if masked == distinct:
+        shapes = _shapes(data)
+        new = set(shapes) - _without_secrets
+        distinct = b"\n".join(new)
+    masked = _masked(distinct.decode()).encode().split(b"\n") if new else []
+    with_secrets = {old for old, now in zip(new, masked, strict=True) if old != now}
+    _remember(new - with_secrets)
+    if not with_secrets:
         return data.decode()
-    with_secrets = {old for old, new in zip(io.BytesIO(distinct), io.BytesIO(masked), strict=True) if old != new}
-    lines = zip(data.decode().split("\n"), _shapes(data), strict=True)
-    return "\n".join(_masked(line) if shape in with_secrets else line for line, shape in lines)
+    lines = data.decode().split("\n")
+    for index in compress(count(), map(with_secrets.__contains__, shapes)):
+        lines[index] = _masked(lines[index])
+    return "\n".join(lines)
+
+
+def _remember(shapes: set[bytes]) -> None:
+    """Only those for which `_readable` does nothing, whatever stands beside them."""
+    if len(_without_secrets) > _SHAPES_KEPT:
+        _without_secrets.clear()
+    _without_secrets.update(
+        shape for shape in shapes if len(shape) <= _LONGEST_KEPT and shape.isascii() and b"CryptoMethods" not in shape
+    )
 
 
 def clean_output(data: bytes, question: Question, columns: tuple[str, ...] = ()) -> str:
@@ -104,9 +125,9 @@ def _blocks(data: bytes) -> Iterator[bytes]:
         yield block + file.readline()
 
 
-def _shapes(data: bytes) -> Iterator[bytes]:
-    """Each line with zeros for its digits. Reading lines from a file is twice as quick as `split`."""
-    return io.BytesIO(data.translate(_DIGITS_AS_ZEROS) + b"\n")
+def _shapes(data: bytes) -> list[bytes]:
+    """Each line with zeros for its digits."""
+    return data.translate(_DIGITS_AS_ZEROS).split(b"\n")
 
 
 def _readable(data: bytes) -> str:

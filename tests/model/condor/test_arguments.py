@@ -59,3 +59,12 @@ def test_a_line_that_a_mail_wrapped_loses_all_its_arguments():
 
 def test_the_debug_log_has_none():
     assert masked("ValueError: About to exec /bin/tool -p word") == f"ValueError: About to exec /bin/tool {LEFT_OUT}"
+
+
+def test_a_line_that_is_quoted_only_for_being_the_last_loses_its_arguments(tmp_path):
+    (tmp_path / "MasterLog").write_text(
+        "12/25/26 10:00:00 Daemon Args: -p hunter2\n"
+        "12/25/26 10:00:00 **** condor_master (condor_MASTER) pid 40 EXITING WITH STATUS 4\n"
+    )
+    printed = run("snapshot", "--format", "json", tmp_path).stdout
+    assert f"Daemon Args: {LEFT_OUT}" in printed and "hunter2" not in printed

@@ -7,7 +7,7 @@ from condortui.model.logs.kinds import Kind
 from condortui.parse.catalogue import leads
 from condortui.parse.catalogue.harmless import HARMLESS
 from condortui.parse.meaning import Lexicon
-from condortui.parse.unfamiliar import Suspects, suspect_lines
+from condortui.parse.unfamiliar import Suspects, has_an_error_word
 from tests.helpers import diagnose
 from tests.parse.reading import parse
 
@@ -25,7 +25,7 @@ def test_the_example_is_matched_by_its_own_entry(line):
 
 @EACH_LINE
 def test_the_example_would_otherwise_be_unfamiliar(line):
-    assert list(suspect_lines(f"\n{line.example}\n"))
+    assert has_an_error_word(line.example)
     meaning = Suspects(())[line.example]
     assert meaning and meaning.kind is Kind.UNFAMILIAR_ERROR
 
