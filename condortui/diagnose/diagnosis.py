@@ -12,6 +12,7 @@ from condortui.diagnose.detect.job_scene import Asked, JobScene
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign, Rule
+from condortui.diagnose.detect.streaks import thinned
 from condortui.diagnose.detect.troubles import has_only_a_vacate_reason
 from condortui.diagnose.link.causes import CausalTable
 from condortui.diagnose.link.groups import Groups
@@ -19,7 +20,7 @@ from condortui.diagnose.own_faults import own_faults
 from condortui.diagnose.tell.findings import findings_of
 from condortui.diagnose.tell.wait_words import verdicts_of_idle_jobs
 from condortui.diagnose.weigh.weights import rank
-from condortui.model.jobs.job import Ending, Job, Status
+from condortui.model.jobs.job import Account, Ending, Job, Run, Status
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.pool import Pool
 from condortui.state.daemons.roster import Roster
@@ -54,15 +55,20 @@ class Diagnosis:
         scene.roster, scene.patience = self._roster, self._patience
         yield from self._review_changed_jobs(scene)
         unnumbered = [self._signs_of(job, scene) for job in pool.jobs.unnumbered if _is_troubled(job)]
-        of_jobs: defaultdict[Rule[Any], list[AnySign]] = defaultdict(list)
+        of_jobs: defaultdict[Rule[Any], list[list[AnySign]]] = defaultdict(list)
         for job, by_rule, _ in [*self._of_jobs.values(), *unnumbered]:
             scene.troubled.append(job)
             for rule, signs in by_rule.items():
-                of_jobs[rule] += signs
+                of_jobs[rule].append(signs)
             yield
         groups = Groups(self._table, scene)
         for rule in self._rules:
-            signs = _with_times(rule.of_pool(scene), scene) + of_jobs[rule]
+            signs = _with_times(rule.of_pool(scene), scene)
+            for of_one_job in of_jobs[rule]:
+                if rule.takes_samples:
+                    of_one_job[:] = _with_one_cause_each(of_one_job, rule, groups, scene)
+                    yield
+                signs += of_one_job
             signs.sort(key=_time_order)
             yield from islice(groups.place(signs, rule), 0, None, _SIGNS_PER_STEP)
             yield
@@ -101,12 +107,32 @@ class Diagnosis:
                 del self._of_jobs[job_id]
 
     def _signs_of(self, job: Job, scene: JobScene) -> _JobSigns:
-        scene.asked = {}
+        sample, left_out = thinned(job)
+        scene.turn_to(sample)
         by_rule = {}
         for rule in self._job_rules:
-            if signs := list(rule.of_job(job, scene)):
+            if signs := list(rule.of_job(sample if rule.takes_samples else job, scene)):
                 by_rule[rule] = _with_times(signs, scene)
+                if left_out and rule.takes_samples:
+                    _count_in(left_out, signs, job)
         return _JobSigns(job, by_rule, dict(scene.asked) or None)
+
+
+def _count_in(left_out: dict[Account, list[Run]], signs: list[AnySign], job: Job) -> None:
+    for sign in signs:
+        sign.job = job
+        if sign.run and (runs := left_out.get(sign.run.accounts[0])):
+            sign.like_runs = runs
+            sign.count *= 1 + len(runs)
+            sign.last += (runs[-1].end or 0) - (sign.run.end or 0)
+
+
+def _with_one_cause_each(signs: list[AnySign], rule: Rule[Any], groups: Groups, scene: Scene) -> list[AnySign]:
+    """The signs of one job. If runs that look alike may have different causes, the rule judges every run."""
+    if not (job := signs[0].job) or all(groups.has_one_cause(sign, rule) for sign in signs if sign.like_runs):
+        return signs
+    scene.turn_to(job)
+    return _with_times(rule.of_job(job, scene), scene)
 
 
 def _with_times(found: Iterable[AnySign], scene: JobScene) -> list[AnySign]:

@@ -27,6 +27,5 @@ def own_faults(roots: Iterable[Group], pool: Pool) -> Counter[str]:
 def _failed_runs(root: Group) -> Iterator[_FailedRun]:
     for group in (root, *root.descendants()):
         for sign in group.signs:
-            job, run = sign.job, sign.run
-            if job and job.id and run and run.host and run.ending is Ending.FAILED:
-                yield _FailedRun(job.id, run.host, run.start)
+            if sign.job and sign.job.id and sign.run and sign.run.host and sign.run.ending is Ending.FAILED:
+                yield from (_FailedRun(sign.job.id, sign.run.host, run.start) for run in sign.all_runs)

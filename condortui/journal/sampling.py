@@ -10,7 +10,6 @@ from statistics import median_low
 from condortui.answers.job_ads import HISTORY_JOBS
 from condortui.model.answer import Question
 from condortui.model.condor.ads import SlotAd
-from condortui.model.jobs.exits import has_failed
 from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.jobs.job import Job, Listing, Status
 from condortui.model.past import DAY, HOUR, Figure, Sample, vital_name
@@ -48,9 +47,7 @@ def _of_jobs(jobs: list[Job], now: float) -> Steps[dict[str, float]]:
     for some in batched(jobs):
         listed = [(job, job.listing.since) for job in some if job.listing]
         waits += [now - since for job, since in listed if job.status is Status.IDLE]
-        failed += sum(
-            job.status is Status.COMPLETED and since > now - HOUR and has_failed(job) for job, since in listed
-        )
+        failed += sum(job.status is Status.COMPLETED and since > now - HOUR and job.has_failed for job, since in listed)
         yield
     return {Figure.FAILED: failed, Figure.WAIT: max(0, round(median_low(waits or [0])))}
 
@@ -103,7 +100,7 @@ def _spells(job: Job, listing: Listing) -> Iterator[tuple[Figure, float, float, 
         yield Figure.RUNNING, idle_until, end, 1
         if listing.ad.universe not in NEED_NO_SLOT:
             yield Figure.IN_USE, idle_until, end, listing.ad.request_cpus or 1
-        if has_failed(job):
+        if job.has_failed:
             yield Figure.FAILED, end, end + HOUR, 1
     yield Figure.IDLE, min(listing.submitted or inf, idle_until), idle_until, 1
 

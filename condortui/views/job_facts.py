@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from condortui.model.advice import Advice, Command
 from condortui.model.condor.codes import Universe
-from condortui.model.jobs.exits import has_failed
 from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.jobs.job import Ending, Job, Status
 from condortui.model.logs.kinds import Kind
@@ -75,12 +74,8 @@ def exit_code(job: Job) -> int | None:
     """None if the job may run again without help, was killed by a signal, or nothing says."""
     if job.status in _YET_TO_EXIT:
         return None
-    if job.runs and (run := job.runs[-1]).ending is Ending.COMPLETED:
-        for event in run.events(Kind.JOB_TERMINATED) or run.last_exits:
-            if "signal" in event.fields:
-                return None
-            if "exit" in event.fields:
-                return int(event.fields["exit"])
+    if job.runs and (run := job.runs[-1]).ending is Ending.COMPLETED and run.exit:
+        return run.exit.status
     if job.listing is None and (ends := job.queue_events(Kind.DAG_ENDED)):
         return int(ends[-1].fields["status"])
     if job.listing and not job.listing.ad.exit_signal:
@@ -90,7 +85,7 @@ def exit_code(job: Job) -> int | None:
 
 def shown_status(job: Job) -> str:
     """HTCondor calls a job completed however it exited. For a reader, one whose program failed has failed."""
-    return FAILED if has_failed(job) else job.status
+    return FAILED if job.has_failed else job.status
 
 
 def dag_node(job: Job) -> DagNode | None:

@@ -28,11 +28,14 @@ class JobScene:
         self.time = pool.time
         self.resolve = pool.resolve
         self.host_of = pool.jobs.host_of
-        self.asked: Asked = {}  # Since it was last emptied.
+        self.asked: Asked = {}  # Since `turn_to`.
         self._answers: Asked = {}
         self._pool = pool
-        self._job_asked_about: Job | None = None
         self._its_kinds: set[Kind] = set()
+
+    def turn_to(self, job: Job) -> None:
+        """Rules are about to look at this job."""
+        self.asked, self._its_kinds = {}, kinds_told(job)
 
     def ask(self, question: Callable[..., Answer], *arguments: Hashable) -> Answer:
         """Calls `question(pool, *arguments)`, once in each pass."""
@@ -65,10 +68,8 @@ class JobScene:
                 return event.log.host if is_loopback(name) else self.resolve(name)
         return None
 
-    def may_tell_of(self, job: Job, kind: Kind) -> bool:
-        """Whether any line about the job's troubles may. Rules ask in turn about one job, so it is read only once."""
-        if job is not self._job_asked_about:
-            self._job_asked_about, self._its_kinds = job, kinds_told(job)
+    def may_tell_of(self, kind: Kind) -> bool:
+        """Whether any line about the troubles of the job at hand may."""
         return kind in self._its_kinds
 
     def went_well(self, run: Run) -> bool:

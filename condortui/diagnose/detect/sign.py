@@ -69,6 +69,7 @@ class Sign(Generic[Key]):
     incident: str | tuple[str | None, ...] | None = None
     answers: Sequence[Excerpt] = ()  # Evidence that came from asking. A sign needs some evidence, of either sort.
     like_jobs: Sequence[Job] = ()  # Jobs that it stands for, besides `job`.
+    like_runs: Sequence[Run] = ()  # Runs that went as `run` did, and that no rule has looked at. See `streaks.py`.
     cores: int = 0  # Those that it keeps from work, where the rule has measured them.
     is_current: bool = False  # It is a state that still holds, so time alone does not resolve it.
     # Someone meant it. Whatever happens wholly within its time and follows from it is no fault.
@@ -79,6 +80,10 @@ class Sign(Generic[Key]):
     @property
     def all_evidence(self) -> list[Event | Excerpt]:
         return [*self.evidence, *self.answers]
+
+    @property
+    def all_runs(self) -> list[Run]:
+        return [self.run, *self.like_runs] if self.run else []
 
     @property
     def all_jobs(self) -> list[Job]:
@@ -113,6 +118,8 @@ class Rule(Generic[OwnSign]):
     symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
     is_only_a_line: ClassVar[bool] = False  # Beneath a cause, it is resolved when that is.
     is_about_a_dag: ClassVar[bool] = False  # It names the nodes, and keeps their faults open after their jobs leave.
+    # Whether a few of a job's alike runs will do for all. Each sign must be of one run, and explain no other's lines.
+    takes_samples: ClassVar[bool] = False
 
     def of_job(self, job: Job, scene: JobScene) -> Iterable[OwnSign]:
         """Called for jobs with any trouble, and again only when that job changes."""

@@ -88,7 +88,7 @@ class Trouble:
 
 
 def troubles(job: Job, kind: Kind, scene: JobScene) -> Iterator[Trouble]:
-    logged = trouble(job, kind) if scene.may_tell_of(job, kind) else ()
+    logged = trouble(job, kind) if scene.may_tell_of(kind) else ()
     found = [Trouble(kind, job, run, lines) for run, lines in logged]
     listing = job.listing
     if (

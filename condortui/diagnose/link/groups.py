@@ -14,8 +14,10 @@ from condortui.diagnose.link.spans import Spans
 from condortui.diagnose.link.topics import (
     CannotUpdate,
     HostDown,
+    Killed,
     KnownFaultOn,
     PoolIsShort,
+    SameLine,
     SameRun,
     TooFewSlots,
     TroubleOn,
@@ -79,6 +81,7 @@ class Groups:
         self._by_id: dict[str, Group] = {}
         self._of_run: dict[Account, Group] = {}  # By a run's first account, as in `SameRun`.
         self._spans: dict[Topic, dict[str, Spans[Group]]] = {}  # And then by the kind that explains the topic.
+        self._explained: set[type] = set()  # The types of those topics.
 
     @property
     def roots(self) -> list[Group]:
@@ -103,12 +106,30 @@ class Groups:
         for sign, group in placed:
             if sign.run and is_of_runs:
                 self._of_run[sign.run.accounts[0]] = group
+                for run in sign.like_runs:
+                    self._of_run[run.accounts[0]] = group
             for topic, start, end in self._explained_by(sign, rule):
                 by_kind = self._spans.setdefault(topic, {})
                 if rule.kind not in by_kind:
                     by_kind[rule.kind] = Spans()
-                by_kind[rule.kind].add(start, end, group)
+                    self._explained.add(type(topic))
+                if sign.like_runs:
+                    by_kind[rule.kind].add_later(_one_for_each_run(sign, start, end), group)
+                else:
+                    by_kind[rule.kind].add(start, end, group)
             yield
+
+    def has_one_cause(self, sign: AnySign, rule: Rule[Any]) -> bool:
+        """Whether all the runs that the sign stands for are sure to have the same cause, or none."""
+        if len({self._of_run.get(run.accounts[0]) for run in sign.all_runs}) > 1:
+            return False
+        for topic in chain(rule.asks(sign, self._scene), _asked_last(sign, rule)):
+            if isinstance(topic, SameRun) or (isinstance(topic, SameLine | Killed) and type(topic) in self._explained):
+                return False  # Each run would ask about a topic of its own.
+            for spans in self._spans.get(topic, {}).values():
+                if any(sign.first < start or end < sign.last for start, end, _ in spans.meeting(sign.first, sign.last)):
+                    return False
+        return True
 
     def _group_for(self, sign: AnySign, rule: Rule[Any], parent: Group | None) -> Group:
         identity = rule.identity(sign.key)
@@ -167,6 +188,13 @@ class Groups:
         if sign.severity is Severity.INFO or not (sign.is_current or sign.severity is Severity.ERROR):
             return False
         return isinstance(topic, HostDown | CannotUpdate | TooFewSlots) and self._scene.has_log(topic.host, "startd")
+
+
+def _one_for_each_run(sign: AnySign, start: float, end: float) -> Iterator[tuple[float, float]]:
+    """From `start` to `end` is the time of all its runs together. It explains nothing in the gaps between them."""
+    ends = [run.end or run.start for run in sign.all_runs]
+    for run_end in ends:
+        yield start + run_end - ends[0], end + run_end - ends[-1]
 
 
 def _is_an_earlier_line(sign: AnySign, rule: Rule[Any], fault: Group) -> bool:

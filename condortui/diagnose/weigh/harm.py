@@ -8,7 +8,6 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign, Rule, Topic
 from condortui.diagnose.link import topics
 from condortui.model.finding import Harm, Scope
-from condortui.model.jobs.exits import has_failed
 from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.kinds import Severity
 from condortui.model.moments import ONE_RUN
@@ -66,7 +65,7 @@ def _add_measured_cores(losses: Losses, sign: AnySign, scene: Scene) -> None:
 def suffers(job: Job, sign: AnySign, scene: Scene) -> bool:
     """Whether it still waits, is held or is stuck because of the sign, or has ended badly."""
     if job.is_finished:
-        return has_failed(job) or (job.status is Status.REMOVED and not _was_removed_by_a_person(job))
+        return job.has_failed or (job.status is Status.REMOVED and not _was_removed_by_a_person(job))
     if sign.is_current and job.status in (Status.IDLE, Status.HELD):
         return True
     return not scene.job_recovered(job, sign.run.start if sign.run else sign.first + ONE_RUN)

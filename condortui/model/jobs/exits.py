@@ -1,11 +1,11 @@
 """How a job's own program ended."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
-from condortui.model.condor.codes import JobStatus, Signal, signal_name
-from condortui.model.jobs.job import Ending, Job, Run, Status
-from condortui.model.logs.kinds import Kind
+from condortui.model.condor.codes import Signal, signal_name
+from condortui.model.logs.event import Event
 
 _CANNOT_RUN = 126
 _NOT_FOUND = 127
@@ -49,34 +49,16 @@ class Exit(NamedTuple):
         return ""
 
 
-def exit_of_run(run: Run) -> Exit | None:
-    """None if the program did not end by itself, or no line says how."""
-    if run.ending not in (Ending.COMPLETED, Ending.REQUEUED):
-        return None
-    for event in run.events(Kind.JOB_TERMINATED, Kind.JOB_REQUEUED) + run.last_exits:
-        if "signal" in event.fields:
-            return Exit(signal=int(event.fields["signal"]))
-        if "exit" in event.fields:
-            return Exit(status=int(event.fields["exit"]))
-    return None
+def exit_in(event: Event) -> Exit | None:
+    if "signal" in event.fields:
+        return Exit(signal=int(event.fields["signal"]))
+    return _status(event.fields["exit"]) if "exit" in event.fields else None
 
 
-def exit_of_job(job: Job) -> Exit | None:
-    """None unless it has completed, and something says how."""
-    if job.status is not Status.COMPLETED:
-        return None
-    if job.listing and job.listing.ad.status is JobStatus.COMPLETED and (how := exit_of_ad(job.listing.ad)):
-        return how
-    if job.runs and (how := exit_of_run(job.runs[-1])):
-        return how
-    ends = job.queue_events(Kind.DAG_ENDED)
-    return Exit(status=int(ends[-1].fields["status"])) if ends else None
-
-
-def has_failed(job: Job) -> bool:
-    """Whether it ran to its end, but its program exited on a signal or with a status other than that of success."""
-    how, success = exit_of_job(job), job.listing.ad.success_code if job.listing else None
-    return how is not None and how.status != (success or 0)
+@lru_cache(512)
+def _status(digits: str) -> Exit:
+    """Runs that exited alike share one object."""
+    return Exit(status=int(digits))
 
 
 def exit_of_ad(ad: JobAd) -> Exit | None:

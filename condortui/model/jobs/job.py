@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from condortui.model.answer import Excerpt
 from condortui.model.condor.ads import JobAd
+from condortui.model.condor.codes import JobStatus
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
+from condortui.model.jobs.exits import Exit, exit_of_ad
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind
 
@@ -84,19 +86,11 @@ class Run(NamedTuple):
     nodes: tuple[tuple[str | None, str | None], ...]  # Host and slot of each node of a parallel job.
     kinds: frozenset[Kind] = frozenset(Kind)  # It has no event of any other kind.
     may_be_an_hour_off: bool = False  # Its length, because daylight saving may have begun or ended meanwhile.
+    exit: Exit | None = None  # None if the job's own program did not end by itself, or no line says how.
 
     @property
     def exit_failed(self) -> bool:
-        """Whether the job's own program ended on a signal, or with a status other than 0."""
-        if self.ending not in (Ending.COMPLETED, Ending.REQUEUED):
-            return False
-        exits = self.events(Kind.JOB_TERMINATED) or [*self.last_exits, *self.events(Kind.JOB_REQUEUED)]
-        return any("signal" in event.fields or event.fields.get("exit", "0") != "0" for event in exits)
-
-    @property
-    def last_exits(self) -> list[Event]:
-        """One from each starter. A program exits at each of its checkpoints too, and is started again."""
-        return list({event.log: event for event in self.events(Kind.PROCESS_EXITED)}.values())
+        return self.exit is not None and self.exit.failed
 
     def events(self, *kinds: Kind) -> list[Event]:
         if kinds and self.kinds.isdisjoint(kinds):
@@ -148,6 +142,24 @@ class Job(NamedTuple):
     def is_finished(self) -> bool:
         """If it has left and the history does not say how, its status is unknown."""
         return self.has_left or self.status in (Status.COMPLETED, Status.REMOVED)
+
+    @property
+    def exit(self) -> Exit | None:
+        """None unless it has completed, and something says how."""
+        if self.status is not Status.COMPLETED:
+            return None
+        if self.listing and self.listing.ad.status is JobStatus.COMPLETED and (how := exit_of_ad(self.listing.ad)):
+            return how
+        if self.runs and (how := self.runs[-1].exit):
+            return how
+        ends = self.queue_events(Kind.DAG_ENDED)
+        return Exit(status=int(ends[-1].fields["status"])) if ends else None
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether it ran to its end, but its program exited on a signal or with a status other than that of success."""
+        how, success = self.exit, self.listing.ad.success_code if self.listing else None
+        return how is not None and how.status != (success or 0)
 
     @property
     def dagman_id(self) -> str | None:

@@ -31,8 +31,13 @@ class Change(NamedTuple):
 
 def changes_between(start: float, end: float) -> list[Change]:
     """The changes, in any zone, that may have come between two stamps."""
-    nearby = _changes_near(int(start // _DAY), int(end // _DAY))
+    nearby = _changes_near(start // _DAY, end // _DAY)
     return [change for change in nearby if start < change.before and end >= change.after]
+
+
+def is_near_a_change(start: float, end: float) -> bool:
+    """Within a day, so it does not matter in which zone the two are given."""
+    return bool(_changes_near(start // _DAY, end // _DAY))
 
 
 def is_repeated_somewhere(stamp: float) -> bool:
@@ -40,10 +45,10 @@ def is_repeated_somewhere(stamp: float) -> bool:
 
 
 @lru_cache(1024)
-def _changes_near(first_day: int, last_day: int) -> frozenset[Change]:
+def _changes_near(first_day: float, last_day: float) -> frozenset[Change]:
     """Every run asks this, and on most days there is none."""
-    start = (first_day - 1) * _DAY
-    end = min((last_day + 2) * _DAY, start + 2 * _YEAR)  # A damaged stamp must not cost centuries of work.
+    start = int(first_day - 1) * _DAY
+    end = min(int(last_day + 2) * _DAY, start + 2 * _YEAR)  # A damaged stamp must not cost centuries of work.
     years = range(start // _YEAR, end // _YEAR + 1)
     return frozenset(change for year in years for change in _changes_in(year) if start <= change.before <= end)
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from condortui.model.condor.codes import ShadowStatus, eviction_words, shadow_status, signal_name, starter_status
+from condortui.model.jobs.exits import Exit, exit_in
 from condortui.model.jobs.job import Ending
 from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.kinds import Kind
@@ -47,6 +48,8 @@ _FAILURES = {
 }
 """A run that has several is described by the first, so causes come before their consequences."""
 
+_EXITS = (Kind.JOB_TERMINATED, Kind.JOB_REQUEUED, Kind.PROCESS_EXITED)
+_ENDED_BY_ITSELF = (Ending.COMPLETED, Ending.REQUEUED)
 _LONGEST_REASON = 100
 
 
@@ -55,6 +58,15 @@ def how_it_exited(event: Event) -> str:
     if signal := event.fields.get("signal"):
         return f"was killed by {signal_name(signal)}"
     return _exit_words(event)
+
+
+def exit_of(seen: Seen, ending: Ending | None) -> Exit | None:
+    """A program exits at each of its checkpoints too, and is started again. `seen` has its last exit."""
+    if ending in _ENDED_BY_ITSELF:
+        for kind in _EXITS:
+            if kind in seen and (how := exit_in(seen[kind])):
+                return how
+    return None
 
 
 def was_refused(seen: Seen) -> bool:

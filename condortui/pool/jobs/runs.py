@@ -14,7 +14,7 @@ from condortui.model.logs.kinds import Kind, Severity, Trait
 from condortui.model.logs.log_type import FoldName, Role
 from condortui.model.logs.registry import LOG_TYPES
 from condortui.model.moments import ONE_RUN
-from condortui.pool.jobs.outcome import Seen, outcome, was_refused
+from condortui.pool.jobs.outcome import Seen, exit_of, outcome, was_refused
 
 _RUN_FOLDS = (FoldName.SCHEDD, FoldName.SHADOW, FoldName.EVENT_LOG, FoldName.STARTD, FoldName.STARTER)
 LANES = {log_type.daemon: _RUN_FOLDS.index(log_type.fold) for log_type in LOG_TYPES if log_type.fold in _RUN_FOLDS}
@@ -126,7 +126,10 @@ class Joiner:
         nodes = self._nodes(accounts) if parallel else ()
         kinds = _shared(tuple(seen))
         is_unsure = last_line is not None and self.clock_may_have_jumped(draft.start, last_line)
-        return Run(host, slot, draft.start, end, ending, words, began, troubled, accounts, nodes, kinds, is_unsure)
+        exited = exit_of(seen, ending)
+        return Run(
+            host, slot, draft.start, end, ending, words, began, troubled, accounts, nodes, kinds, is_unsure, exited
+        )
 
     def _nodes(self, accounts: list[Account]) -> tuple[tuple[str | None, str | None], ...]:
         places = {

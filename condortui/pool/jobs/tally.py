@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.condor.codes import Universe
 from condortui.model.jobs.batch import Batch, batch_of
-from condortui.model.jobs.exits import Exit, exit_of_job, has_failed
+from condortui.model.jobs.exits import Exit
 from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.pool.time.clock import HOUR
 
@@ -70,7 +70,7 @@ class Tallies:
             if row:
                 setattr(one, row, getattr(one, row) + step)
         if row == "failed":
-            self.failures[batch][exit_of_job(job)] += step
+            self.failures[batch][job.exit] += step
         if not self.by_batch[batch].jobs:
             self.failures.pop(batch, None)
             del self.by_batch[batch]
@@ -90,7 +90,7 @@ def _row_of(job: Job) -> str | None:
     """The count that the job is in."""
     if job.status in (Status.SUSPENDED, Status.UNKNOWN):
         return None
-    return "failed" if has_failed(job) else job.status.value
+    return "failed" if job.has_failed else job.status.value
 
 
 def _count_run(tally: Tally, run: Run, wasted: int, step: int) -> None:

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Final
 from zoneinfo import ZoneInfo
 
-from condortui.model.logs.daylight import changes_between
+from condortui.model.logs.daylight import changes_between, is_near_a_change
 from condortui.model.logs.event import LOCAL, REPEATED, UNDATED, UTC, Event
 
 MINUTE: Final = 60
@@ -105,6 +105,8 @@ class Clock:
         return False
 
     def may_have_jumped_before(self, line: Event, since: float) -> bool:
+        if not is_near_a_change(since + self.skew, line.stamp):
+            return False
         return line.basis in (LOCAL, REPEATED) and self.may_have_jumped(since, self.utc(line))
 
     def offset_at(self, instant: float) -> float:

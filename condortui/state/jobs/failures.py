@@ -9,7 +9,7 @@ from posixpath import basename
 from condortui.model.answer import Question
 from condortui.model.jobs.batch import Batch, batch_of
 from condortui.model.jobs.dag_files import is_dagman
-from condortui.model.jobs.exits import Exit, exit_of_job, has_failed
+from condortui.model.jobs.exits import Exit
 from condortui.model.jobs.job import Job, Listing, Status
 from condortui.pool.pool import Pool
 from condortui.state.measured import Measured
@@ -46,21 +46,21 @@ def failed_lately(pool: Pool, troubled: Iterable[Job]) -> list[Job]:
     """Only jobs that a schedd listed. A DAG's nodes are left to their DAG, which may try them again."""
     since = pool.now - pool.settings.thresholds.linger_seconds
     plain = (job for job in troubled if job.listing and not job.dagman_id and not is_dagman(job.listing.ad))
-    failed = (job for job in plain if _listing(job).since > since and has_failed(job))
+    failed = (job for job in plain if _listing(job).since > since and job.has_failed)
     return sorted(failed, key=lambda job: (_listing(job).since, job.id))
 
 
 def shared_failures(pool: Pool, failed: list[Job]) -> Iterator[SharedFailure]:
     by_exit: defaultdict[Exit, list[Job]] = defaultdict(list)
     for job in failed:
-        by_exit[exit_of_job(job) or Exit()].append(job)
+        by_exit[job.exit or Exit()].append(job)
     for how, jobs in by_exit.items():
         if len(jobs) <= FEWEST_FAILURES or len({job.owner for job in jobs}) < 2:
             continue
         first, last = _listing(jobs[0]), _listing(jobs[-1])
         completed = (job for job in pool.jobs.by_id.values() if job.listing and job.status is Status.COMPLETED)
         ended = [job for job in completed if _listing(job).since >= first.since]
-        later = (job for job in ended if job.runs and job.runs[-1].start > last.since and not has_failed(job))
+        later = (job for job in ended if job.runs and job.runs[-1].start > last.since and not job.has_failed)
         has_recovered = not {_machine(job) for job in later}.isdisjoint(map(_machine, jobs))
         example, last_lines = _with_an_error_file(jobs, pool)
         for machine, own in groupby(sorted(jobs, key=_machine), _machine):
@@ -95,7 +95,7 @@ def failing_batches(pool: Pool, all_failed: list[Job]) -> Iterator[Failures]:
             job.owner in owners
             and is_recent
             and job.status in (Status.RUNNING, Status.COMPLETED)
-            and not has_failed(job)
+            and not job.has_failed
         ):
             by_owner[job.owner].append(job)
     for batch, jobs in batches.items():
@@ -103,7 +103,7 @@ def failing_batches(pool: Pool, all_failed: list[Job]) -> Iterator[Failures]:
 
 
 def _failures(batch: Batch, failed: list[Job], others_of_owner: list[Job], pool: Pool) -> Failures:
-    exits = Counter(exit_of_job(job) or Exit() for job in failed)
+    exits = Counter(job.exit or Exit() for job in failed)
     [(usual, _)] = exits.most_common(1)
     last, kin = _listing(failed[-1]), [job for job in others_of_owner if _kin(job, pool) == batch]
     succeeded = [job for job in others_of_owner if job.status is Status.COMPLETED]
@@ -112,7 +112,7 @@ def _failures(batch: Batch, failed: list[Job], others_of_owner: list[Job], pool:
     example, last_lines = _with_an_error_file(failed, pool)
     return Failures(
         host=None,
-        excerpt=last.excerpt._replace(text=f"{last.excerpt.text} with {(exit_of_job(failed[-1]) or usual).words}"),
+        excerpt=last.excerpt._replace(text=f"{last.excerpt.text} with {(failed[-1].exit or usual).words}"),
         subject=tuple(map(str, batch)),
         since=_listing(failed[0]).since,
         jobs=failed,

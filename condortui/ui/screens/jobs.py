@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from condortui.model.answer import Question
 from condortui.model.finding import Finding
 from condortui.model.jobs.batch import batch_of
-from condortui.model.jobs.exits import has_failed
 from condortui.model.jobs.job import Job, Status, job_order
 from condortui.model.words import counted
 from condortui.ui.places import AtJob, AtJobs
@@ -185,7 +184,7 @@ class JobsView(View):
 
     def _by_trouble(self, job: Job) -> tuple[bool, bool, int, float]:
         """Jobs with a problem first, then those that failed, then by status, then the latest first."""
-        return job.id not in self._blames, not has_failed(job), _URGENCY.get(job.status, _NOT_URGENT), -job.last_seen
+        return job.id not in self._blames, not job.has_failed, _URGENCY.get(job.status, _NOT_URGENT), -job.last_seen
 
     def _filterable(self, job: Job) -> _Filterable:
         return _Filterable(job, self._blames.get(job.id or ""), self.state.labels)

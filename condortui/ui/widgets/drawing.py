@@ -2,7 +2,6 @@
 
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Finding
-from condortui.model.jobs.exits import has_failed
 from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
@@ -55,7 +54,7 @@ _SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
 
 
 def job_mark(job: Job) -> TextSpan:
-    return FAILED_EXIT if has_failed(job) else STATUSES[job.status]
+    return FAILED_EXIT if job.has_failed else STATUSES[job.status]
 
 
 def finding_role(finding: Finding) -> str:

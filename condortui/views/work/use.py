@@ -8,7 +8,6 @@ from math import ceil
 from typing import NamedTuple, TypeVar
 
 from condortui.model.jobs.batch import Batch, batch_of
-from condortui.model.jobs.exits import has_failed
 from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.jobs.job import Job
 from condortui.model.words import brief, counted, memory_in_words
@@ -133,7 +132,7 @@ class Uses:
             self._peaks[batch] = Fit(
                 cpus=max(before.cpus, ceil(use.cpus - _A_LITTLE_OVER)),
                 memory_mb=max(before.memory_mb, ceil(use.memory_mb * _HEADROOM / _MEMORY_STEP) * _MEMORY_STEP),
-                runs=before.runs + (job.is_finished and not has_failed(job)),
+                runs=before.runs + (job.is_finished and not job.has_failed),
             )
 
 

@@ -21,7 +21,7 @@ from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
-from condortui.model.jobs.exits import Exit, exit_of_run
+from condortui.model.jobs.exits import Exit
 from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.model.jobs.policy import Policy, policy_in
 from condortui.model.logs.event import Event, Log
@@ -148,7 +148,7 @@ def _requeues(job: Job, scene: JobScene) -> Iterator[Rounds]:
     if policy is None or not (_is_unbounded(policy) or len(newest_first) >= _MANY_RETRIES):
         return
     # The exit is in the execute host's log, which may have been read a moment before the shadow's, or not at all.
-    how = next(filter(None, map(exit_of_run, newest_first)), None)
+    how = next(filter(None, (run.exit for run in newest_first)), None)
     if how is None and policy.expression.lower() == "false":
         return  # It is meant to run for ever, and nothing says that it fails.
     yield Rounds(
@@ -160,12 +160,12 @@ def _requeues(job: Job, scene: JobScene) -> Iterator[Rounds]:
         job=job,
         is_current=True,
         rounds=len(newest_first),
-        last_exit_is_known=exit_of_run(last) is not None,
+        last_exit_is_known=last.exit is not None,
     )
 
 
 def _was_requeued_after_failing(run: Run) -> bool:
-    how = exit_of_run(run)
+    how = run.exit
     return run.ending is Ending.REQUEUED and (how is None or how.failed)
 
 

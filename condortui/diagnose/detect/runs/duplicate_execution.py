@@ -44,6 +44,8 @@ class DuplicateExecution(Rule[SecondRun]):
         for first, second in pairwise(run for run in job.runs if run.began):
             if first.nodes or first.ending not in _MAY_STILL_RUN:
                 continue
+            if first.end is not None and first.accounts[-1].log.daemon not in EXECUTE_SIDE:
+                continue  # It is over for the submit side, and no other tells of it.
             late_end = _late_end(first, second, scene)
             if not late_end and not _never_ended(first, second, scene):
                 continue

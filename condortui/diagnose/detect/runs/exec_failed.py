@@ -105,6 +105,7 @@ class ExecFailed(Rule[FailedStart]):
 
     kind = "exec-failed"
     symptom = "failed start", "failed starts"
+    takes_samples = True
 
     def identity(self, key: CannotStart) -> Identity:
         return Identity(self.kind, key.flaw, (key.program, key.interpreter, key.errno))

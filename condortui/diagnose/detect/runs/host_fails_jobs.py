@@ -10,7 +10,7 @@ from condortui.diagnose.tell.phrases import sentence, sentences
 from condortui.diagnose.tell.remedies import KEEP_JOBS_AWAY
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
-from condortui.model.jobs.exits import Exit, exit_of_ad, exit_of_run
+from condortui.model.jobs.exits import Exit, exit_of_ad
 from condortui.model.jobs.job import Job, Run, Status
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import listed, natural
@@ -29,7 +29,8 @@ class _Result(NamedTuple):
     start: float
 
 
-class Contrast(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Contrast:
     """One cluster on one host, and on the hosts that are not in doubt."""
 
     cluster: str
@@ -59,15 +60,16 @@ class HostFailsJobs(Rule[FailedExit]):
     symptom = "job failed on one host only", "jobs failed on one host only"
 
     def of_pool(self, scene: Scene) -> Iterator[FailedExit]:
+        last_passes: dict[str, float] | None = None
         for cluster, jobs in _clusters_in_doubt(scene).items():
             by_host: defaultdict[str, list[_Result]] = defaultdict(list)
             for result in _results(jobs, scene):
                 by_host[result.host].append(result)
             for host, contrast in _odd_hosts(cluster, by_host, scene):
-                last_pass = _last_pass(host, scene)
+                last_passes = _last_passes(scene) if last_passes is None else last_passes
                 for result in by_host[host]:
                     if result.exit.failed:
-                        yield _sign(result, contrast, last_pass)
+                        yield _sign(result, contrast, last_passes.get(host, 0.0))
 
     def is_unexplained(self, signs: list[FailedExit]) -> bool:
         return True
@@ -116,7 +118,7 @@ def _results(jobs: Iterable[Job], scene: Scene) -> Iterator[_Result]:
     for job in jobs:
         by_host = {}
         for run in job.runs:
-            if run.host and len(run.nodes) <= 1 and (how := exit_of_run(run)):
+            if run.host and len(run.nodes) <= 1 and (how := run.exit):
                 by_host[run.host] = _Result(job, run, run.host, how, run.start)
         yield from by_host.values()
         listing = job.listing
@@ -162,13 +164,13 @@ def _odd_hosts(cluster: str, by_host: dict[str, list[_Result]], scene: Scene) ->
             yield host, Contrast(cluster, failed[host], ran_here, failed_elsewhere, ran_elsewhere, others)
 
 
-def _last_pass(host: str, scene: Scene) -> float:
-    """When the latest job that succeeded on the host began. Any job will do."""
-    jobs = scene.pool.jobs
-    with_runs = jobs.runs_on.get(host, {})
-    candidates = (job for job_id, job in jobs.by_id.items() if job_id in with_runs or not job.runs)
-    passes = (one.start for one in _results(candidates, scene) if one.host == host and not one.exit.failed)
-    return max(passes, default=0.0)
+def _last_passes(scene: Scene) -> dict[str, float]:
+    """For each host, when the latest job that succeeded there began. Any job will do."""
+    starts: dict[str, float] = {}
+    for result in _results(scene.pool.jobs.by_id.values(), scene):
+        if not result.exit.failed:
+            starts[result.host] = max(result.start, starts.get(result.host, 0.0))
+    return starts
 
 
 def _sign(result: _Result, contrast: Contrast, last_pass: float) -> FailedExit:

@@ -48,6 +48,7 @@ class ShadowException(Rule[DeadShadow]):
 
     kind = "shadow-exception"
     symptom = "shadow exception", "shadow exceptions"
+    takes_samples = True
 
     def identity(self, key: ShadowEnd) -> Identity:
         variant = key.lease or ("from-the-starter" if key.came_from_the_starter else "")
