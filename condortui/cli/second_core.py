@@ -15,6 +15,7 @@ from condortui.parse.logs import Parsed, Parsers
 from condortui.parse.packing import Packer, Unpacker
 
 WORTH_IT = 2 * MIB  # With less text than this, forking costs more than it saves.
+_PARENTS_TURN = 5  # It parses every fifth host itself, because it would otherwise wait for the child.
 
 
 def parsed_meanwhile(deliveries: Iterator[Delivery], parsers: Parsers) -> Iterator[Any]:
@@ -35,8 +36,12 @@ def parsed_meanwhile(deliveries: Iterator[Delivery], parsers: Parsers) -> Iterat
 
 
 def _parsed(deliveries: Iterator[Delivery], parsers: Parsers, packer: Packer) -> Iterator[object]:
+    turns: dict[str, int] = {}  # By host. One process must parse all of a host's logs.
     for delivery in deliveries:
         if isinstance(delivery, HostReport):
             with suppress(ValueError):  # The parent meets it too, and reports it.
                 parsers.set_time_format(delivery.host, delivery.time_format)
-        yield packer.packed(parsers.parse(delivery)) if isinstance(delivery, Chunk) else delivery
+        if isinstance(delivery, Chunk) and turns.setdefault(delivery.host, len(turns) + 1) % _PARENTS_TURN:
+            yield packer.packed(parsers.parse(delivery))
+        else:
+            yield delivery

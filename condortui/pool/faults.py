@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
 from operator import attrgetter
 
 from condortui.model.logs.event import Event, Log
@@ -25,6 +26,7 @@ _VARYING = re.compile(r"<[^>\s]*>|FS_\w+|\d+")  # Addresses, the temporary files
 _LONGEST_REASON = 600
 
 _BY_LOG = attrgetter("first.log.host", "first.log.file")
+_HOST = attrgetter("first.log.host")
 
 _BURSTS_KEPT = 100  # Of lines that say the same thing.
 _SORTS_KEPT = 20_000  # Different things said, for each kind.
@@ -49,7 +51,7 @@ class Burst:
         return [event for event in self.beside.values() if event.kind in kinds]
 
 
-@lru_cache(4096)
+@lru_cache(1024)
 def shape(reason: str) -> str:
     """A reason without what differs from one occurrence to the next."""
     return _VARYING.sub("#", " ".join(reason[:_LONGEST_REASON].split()))
@@ -59,6 +61,7 @@ class Faults:
     def __init__(self) -> None:
         self._bursts: dict[Kind, dict[Hashable, deque[Burst]]] = {kind: {} for kind in FOLDED}
         self._lately: dict[Log, deque[tuple[Event, Burst | None]]] = {}
+        self._by_host: dict[Kind, dict[str, list[Burst]]] = {}  # Made when it is needed, and dropped by a new burst.
 
     def add(self, event: Event, fold: bool) -> None:
         """An event that is not folded into a burst of its own is still noted beside the bursts around it."""
@@ -81,6 +84,11 @@ class Faults:
         found = [burst for kind in kinds for bursts in self._bursts[kind].values() for burst in bursts]
         return iter(sorted(found, key=_BY_LOG))
 
+    def on(self, host: str | None, kind: Kind) -> list[Burst]:
+        if kind not in self._by_host:
+            self._by_host[kind] = {name: list(bursts) for name, bursts in groupby(self.of(kind), _HOST)}
+        return self._by_host[kind].get(host or "", [])
+
     def forget(self, log: Log) -> None:
         """Its bursts stay, because findings rest on them."""
         self._lately.pop(log, None)
@@ -95,6 +103,7 @@ class Faults:
             bursts = sorts[key] = deque(maxlen=_BURSTS_KEPT)
         if not bursts or event.stamp - bursts[-1].last.stamp > QUIET:
             bursts.append(Burst(event, event))
+            self._by_host.pop(event.kind, None)
         burst = bursts[-1]
         burst.last = event
         if burst.count == 0 or not _is_an_echo(event):

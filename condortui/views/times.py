@@ -77,6 +77,7 @@ def _iso_minute(minutes: int) -> str:
     return datetime.fromtimestamp(minutes * 60, UTC).isoformat(timespec="minutes").removesuffix("+00:00")
 
 
+@lru_cache(4096)
 def iso(instant: float | None) -> str | None:
     if instant is None:
         return None

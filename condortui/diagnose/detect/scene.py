@@ -44,6 +44,7 @@ class Scene(JobScene):
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
         self._lives: dict[str, Lives] = {}
+        self._listed: dict[frozenset[str | None], str] = {}
 
     def name(self, host: str | None, otherwise: str) -> str:
         """A host, for a sentence. The name of a pasted file or a bare folder is no host's name."""
@@ -54,8 +55,10 @@ class Scene(JobScene):
 
     def names(self, hosts: Iterable[str | None], otherwise: str) -> str:
         """Several hosts, for a sentence."""
-        shown = {self.name(host, "") for host in set(hosts)} - {""}
-        return listed(sorted(shown, key=natural)) or otherwise
+        distinct = frozenset(hosts)
+        if distinct not in self._listed:  # Many findings may name the same thousands of working hosts.
+            self._listed[distinct] = listed(sorted({self.name(host, "") for host in distinct} - {""}, key=natural))
+        return self._listed[distinct] or otherwise
 
     def role(self, daemon: str) -> str:
         """What to call a daemon's host when its name is not known."""

@@ -40,7 +40,7 @@ def lines_near(root: Group, scene: Scene) -> list[Nearby]:
     lines = [sign.evidence[0] for sign in unfamiliar]
     if root.rule.is_unexplained(root.signs):
         logs = {line.log for line in own}
-        hints = (burst.first for burst in scene.faults.of(Kind.HINT) if burst.first.log in logs)
+        hints = (line for line in _first_lines({log.host for log in logs}, Kind.HINT, scene) if line.log in logs)
         lines += [hint for hint in hints if any(_is_just_above(hint, line) for line in own)]
         lines += _notices_at(root.signs, scene)
 
@@ -85,13 +85,17 @@ def _unfamiliar(root: Group) -> Iterator[AnySign]:
 
 def _notices_at(signs: list[AnySign], scene: Scene) -> Iterator[Event]:
     """Known warnings that the faulty host began to log as the trouble began. They are findings of their own too."""
-    faulty, began = {sign.host for sign in signs}, signs[0].first
-    for burst in scene.faults.of(Kind.NOTICE):
-        line, notice = burst.first, burst.first.message
+    began = signs[0].first
+    for line in _first_lines({sign.host for sign in signs if sign.host}, Kind.NOTICE, scene):
+        notice = line.message
         if not isinstance(notice, Notice) or notice.is_common or notice.is_a_guard:
             continue
-        if notice.scope is Scope.POOL and line.log.host in faulty and -_AFTER <= began - scene.time(line) <= _BEFORE:
+        if notice.scope is Scope.POOL and -_AFTER <= began - scene.time(line) <= _BEFORE:
             yield line
+
+
+def _first_lines(hosts: set[str], kind: Kind, scene: Scene) -> Iterator[Event]:
+    return (burst.first for host in sorted(hosts) for burst in scene.faults.on(host, kind))
 
 
 def _is_a_last_word(line: Event, signs: list[AnySign], scene: Scene) -> bool:
@@ -107,7 +111,7 @@ def _is_a_last_word(line: Event, signs: list[AnySign], scene: Scene) -> bool:
 def _was_logged_all_along(line: Event, at: float, scene: Scene) -> bool:
     """Whether its daemon had said the same well before that time, and its host went on working."""
     template = template_of(line.body)
-    firsts = (burst.first for burst in scene.faults.of(line.kind) if burst.first.log is line.log)
+    firsts = (burst.first for burst in scene.faults.on(line.log.host, line.kind) if burst.first.log is line.log)
     earliest = min((scene.time(first) for first in firsts if template_of(first.body) == template), default=at)
     return earliest < at - _BEFORE and did_its_work(line.log.host, earliest, at, scene)
 

@@ -116,7 +116,6 @@ class Inquiry:
 
     def _find(self) -> Iterator[Suspect]:
         scene = self._scene
-        working = [other for other in scene.watched() if other.name not in self._failing]
         centre = _with_config(scene.collectors, scene) if self._is_unexplained else []  # A change there shows anywhere.
         for host in dict.fromkeys([*self._faulty, *self._peers, *centre]):
             change = change_before(host, self._began, scene.pool)
@@ -126,6 +125,8 @@ class Inquiry:
                 until = scene.now if self._kind == "daemon-down" and self._signs[-1].is_current else self._began
                 for setting in not_yet_read(host, until, scene.pool):
                     found.setdefault(setting, Suspect(host, setting))
+                failing = set(self._failing)
+                working = [other for other in scene.watched() if other.name not in failing]
                 for odd in differences_at(host, working, self._began):
                     setting = odd.own or Setting(odd.knob, "", "")
                     if self._all_failing_hosts_have(odd):

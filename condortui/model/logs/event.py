@@ -84,7 +84,7 @@ class Event(NamedTuple):
         return _on_one_line(self.fields.get("reason", ""))
 
 
-@lru_cache(4096)
+@lru_cache(1024)
 def _on_one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -162,7 +162,7 @@ def reason_in_ad(ad: JobAd) -> Reason:
     )
 
 
-@lru_cache(8192)
+@lru_cache(1024)
 def _parsed(kind: Kind, whole: str, code_number: str | None, subcode: str | None) -> Reason:
     text = " ".join(without_arguments(whole)[:_LONGEST].split())
     relayed = _RELAYED.match(text)

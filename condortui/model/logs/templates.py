@@ -25,7 +25,7 @@ HINT_WORDS = re.compile(
 _TELLS_WHY = re.compile(r"errno|\b[A-Z]+_[A-Z_]+\b|/\w|:\s?\w+ \w+|" + "|".join(errno.words for errno in Errno))
 
 
-@lru_cache(8192)
+@lru_cache(1024)
 def template_of(line: str) -> str:
     return _VARYING.sub("#", " ".join(without_arguments(line)[:_LONGEST].split()))
 

@@ -154,9 +154,9 @@ def _unexplained(seen: Seen, status: str | None) -> Outcome:
 
 
 def _failure(seen: Seen) -> str | None:
-    for kind, words in _FAILURES.items():
-        if event := seen.get(kind):
-            return _filled_in(words, _reason(event), event.fields.get("signal"), event.log.daemon)
+    for kind in filter(seen.__contains__, _FAILURES):
+        event = seen[kind]
+        return _filled_in(_FAILURES[kind], _reason(event), event.fields.get("signal"), event.log.daemon)
     return None
 
 

@@ -23,7 +23,7 @@ LANES = {log_type.daemon: _RUN_FOLDS.index(log_type.fold) for log_type in LOG_TY
 EXECUTE_SIDE = tuple(log_type.daemon for log_type in LOG_TYPES if log_type.role is Role.EXECUTE_HOST)
 
 _LOOK_AHEAD = 8  # How many runs an account is tried against.
-_START = attrgetter("start")
+_START, _RESUMES = attrgetter("start"), attrgetter("resumes")
 _ASIDES = Kind.having(Trait.ASIDE)
 _INFO = Severity.INFO  # Every event is compared with this, and an enum's members are slow to look up.
 
@@ -37,6 +37,7 @@ class _Draft:
     host: str | None
     pid: str | None
     accounts: list[Account]
+    first_end: Event | None  # The line that gives `end`.
 
 
 @dataclass(slots=True)
@@ -55,7 +56,7 @@ class Joiner:
         drafts: list[_Draft] = []
         for log in sorted(by_log, key=_lane):
             self._merge(drafts, by_log[log], parallel)
-        if len(drafts) > 1:
+        if len(drafts) > 1 and any(map(_RESUMES, accounts)):
             drafts = _resumed(drafts)
         return [self._run(draft, parallel, superseded=draft is not drafts[-1]) for draft in drafts]
 
@@ -63,6 +64,9 @@ class Joiner:
         """Gives each of one log's accounts to the earliest run that fits it, or else makes it a new run."""
         if len(accounts) > 1:
             accounts.sort(key=lambda account: account.events[0].seq)
+        if not (drafts or parallel):
+            drafts += sorted(map(self._draft, accounts), key=_START)
+            return
         new: list[_Draft] = []
         count = len(drafts)
         first = 0  # Both lists are in time order, so no later account can belong to a draft before this one.
@@ -84,10 +88,15 @@ class Joiner:
                 if parallel and new and _is_another_node(new[-1], account, start):
                     new[-1].accounts.append(account)
                 else:
-                    new.append(_Draft(start, self._end(account), host, account.pid, [account]))
+                    new.append(self._draft(account))
         if new:
             drafts += new
             drafts.sort(key=_START)
+
+    def _draft(self, account: Account) -> _Draft:
+        start = self.time(account.events[0])
+        end = start if account.end is account.events[0] else self._end(account)
+        return _Draft(start, end, self.host_of(account), account.pid, [account], account.end)
 
     def _end(self, account: Account) -> float:
         return self.time(account.end) if account.end else inf
@@ -117,7 +126,7 @@ class Joiner:
 
         end, ending, words = None, None, None
         if last_line:
-            end = max(draft.start, self.time(last_line))
+            end = max(draft.start, draft.end if last_line is draft.first_end else self.time(last_line))
             ending, words = outcome(seen, troubled)
         elif superseded:
             ending, words = Ending.UNKNOWN, "no end was recorded"

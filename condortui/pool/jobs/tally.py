@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, fields
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from condortui.model.condor.codes import Universe
@@ -10,6 +12,7 @@ from condortui.model.jobs.exits import Exit
 from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.pool.time.clock import HOUR
 
+_HOST = attrgetter("host")
 _CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)
 _NEEDS_NO_SLOT = (Universe.SCHEDULER, Universe.LOCAL, Universe.GRID)
 
@@ -76,12 +79,10 @@ class Tallies:
             del self.by_batch[batch]
         if job.status in (Status.RUNNING, Status.SUSPENDED):
             tally.requested_cpus += step * _requested_cpus(job)
-        for run in job.runs:
-            wasted = _wasted(run, was_repeated=run is not job.runs[-1])
-            _count_run(tally, run, wasted, step)
-            _count_run(self.by_host[run.host], run, wasted, step)
-            if not self.by_host[run.host].runs:
-                del self.by_host[run.host]
+        for host, runs in groupby(job.runs, _HOST):
+            _count_runs(list(runs), job, step, (tally, self.by_host[host]))
+            if not self.by_host[host].runs:
+                del self.by_host[host]
         if not tally.jobs:
             del self.by_submitter[submitter]
 
@@ -93,13 +94,15 @@ def _row_of(job: Job) -> str | None:
     return "failed" if job.has_failed else job.status.value
 
 
-def _count_run(tally: Tally, run: Run, wasted: int, step: int) -> None:
-    tally.runs += step
-    tally.wasted += step * wasted
-    if run.ending is not None and run.ending is not Ending.UNKNOWN:
-        tally.ended_runs += step
-    if run.ending is Ending.FAILED:
-        tally.failed_runs += step
+def _count_runs(runs: list[Run], job: Job, step: int, tallies: tuple[Tally, ...]) -> None:
+    endings = [run.ending for run in runs]
+    ended, failed = len(runs) - endings.count(None) - endings.count(Ending.UNKNOWN), endings.count(Ending.FAILED)
+    wasted = sum([_wasted(run, was_repeated=run is not job.runs[-1]) for run in runs if run.end != run.start])
+    for tally in tallies:
+        tally.runs += step * len(runs)
+        tally.wasted += step * wasted
+        tally.ended_runs += step * ended
+        tally.failed_runs += step * failed
 
 
 def _wasted(run: Run, was_repeated: bool) -> int:

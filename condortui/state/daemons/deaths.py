@@ -54,7 +54,7 @@ def _is_the_only_witness(exited: Burst, pool: Pool) -> bool:
     log = exited.last.log
     if daemon_of_subsystem(log.daemon) is None or log_type_of(log.daemon).lifetime is not Lifetime.LONG_LIVED:
         return False
-    others = (one for one in pool.ledger.faults.of(*_WITNESSES[:-1]) if one.last.log.host == log.host)
+    others = (one for kind in _WITNESSES[:-1] for one in pool.ledger.faults.on(log.host, kind))
     return not any(_who_died(one.last) == log.daemon and _at_the_same_time(one, exited, pool) for one in others)
 
 
@@ -158,8 +158,8 @@ def _was_told_to_stop(event: Event, daemon: str, pool: Pool) -> bool:
 
 def log_failure(pool: Pool, host: str | None) -> LogFailure | None:
     """Why a daemon could not write its log, if a dprintf_failure file says so and it is not for lack of space."""
-    for burst in pool.ledger.faults.of(Kind.CANNOT_LOG):
+    for burst in pool.ledger.faults.on(host, Kind.CANNOT_LOG):
         told = _LOG_FAILURE.search(burst.last.text)
-        if burst.last.log.host == host and told and told["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
+        if told and told["number"] not in (Errno.ENOSPC, Errno.EDQUOT):
             return LogFailure(told["error"] or f"errno {told['number']}", " ".join(told["words"].split()))
     return None
