@@ -6,7 +6,7 @@ from typing import Any
 
 from condortui.answers.reading import answer_to
 from condortui.answers.rows import Row, printed_rows
-from condortui.model.answer import Answer, Question
+from condortui.model.answer import Answer, Question, Reply
 from condortui.model.jobs.arguments import ARGUMENTS_NAME, LEFT_OUT, without_arguments
 from condortui.model.jobs.dag_files import naming_its_files, runs_dagman
 
@@ -23,11 +23,21 @@ _UNDEFINED = "undefined"
 
 
 def without_job_arguments(answer: Answer[Any]) -> Answer[Any]:
-    reply = answer.reply
-    if reply.question not in _ABOUT_JOBS:
+    if answer.lacks_arguments or (reply := _without(answer.reply)) == answer.reply:
         return answer
+    return answer_to(reply)
+
+
+def answer_without_arguments(reply: Reply) -> Answer[Any]:
+    """A long queue takes seconds to read, so this spares it from being read twice."""
+    return replace(answer_to(_without(reply)), lacks_arguments=True)
+
+
+def _without(reply: Reply) -> Reply:
+    if reply.question not in _ABOUT_JOBS:
+        return reply
     output = _table(reply.output, reply.columns) if reply.columns else without_arguments(reply.output)
-    return answer if output == reply.output else answer_to(replace(reply, output=output))
+    return replace(reply, output=output)
 
 
 def _table(output: str, columns: tuple[str, ...]) -> str:

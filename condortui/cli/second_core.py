@@ -1,6 +1,7 @@
 """Shares the work of a big snapshot between two cores.
 
 A forked child reads the logs, masks secrets and parses the lines. This process makes jobs and findings of the events.
+Later another child writes half of the JSON.
 """
 
 from collections.abc import Iterator
@@ -9,12 +10,15 @@ from itertools import chain
 from typing import Any
 
 from condortui.cli.tuning import can_use_second_core, on_second_core
+from condortui.export import json
 from condortui.model.intake import Chunk, Delivery, HostReport
 from condortui.model.settings import MIB
 from condortui.parse.logs import Parsed, Parsers
 from condortui.parse.packing import Packer, Unpacker
+from condortui.views.report import Report
 
 WORTH_IT = 2 * MIB  # With less text than this, forking costs more than it saves.
+_ITEMS_WORTH_IT = 3000  # Slots and jobs.
 _PARENTS_TURN = 5  # It parses every fifth host itself, because it would otherwise wait for the child.
 
 
@@ -45,3 +49,19 @@ def _parsed(deliveries: Iterator[Delivery], parsers: Parsers, packer: Packer) ->
             yield packer.packed(parsers.parse(delivery))
         else:
             yield delivery
+
+
+def json_pieces(report: Report) -> Iterator[str]:
+    """JSON lists every slot, and every run of every job, which can be tens of megabytes."""
+    items = len(report.slots) + len(report.jobs)
+    if items < _ITEMS_WORTH_IT or not can_use_second_core():
+        yield from json.pieces(report)
+        return
+    cut = max(0, len(report.jobs) - items // 2)
+    with on_second_core(_all_at_once(json.job_lines(report, report.jobs[cut:]))) as later_half:
+        yield from json.pieces(report, chain(json.job_lines(report, report.jobs[:cut]), later_half))
+
+
+def _all_at_once(lines: Iterator[str]) -> Iterator[str]:
+    """The child would otherwise stop when the pipe is full, long before the parent wants the first line."""
+    yield from list(lines)

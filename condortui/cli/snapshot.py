@@ -16,7 +16,7 @@ from condortui.cli.baseline import baseline_for, with_changes
 from condortui.cli.options import Options, arguments_option, with_sources
 from condortui.cli.output import give_up_on, tell_of_write_error
 from condortui.cli.reading import complain, journal_of, read_once, require_something, silences_of
-from condortui.cli.second_core import parsed_meanwhile
+from condortui.cli.second_core import json_pieces, parsed_meanwhile
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.export import check as plugin
@@ -211,8 +211,10 @@ def _anonymized(engine: Engine, job: str | None, keep_text: bool = True) -> tupl
 
 
 def _render(engine: Engine, result: Report, form: str) -> Iterable[bytes]:
+    if form == "json":
+        return (piece.encode(errors="replace") for piece in json_pieces(result))
     if form != "svg":
-        return export.pieces(result, form)
+        return [export.render(result, form)]
     from condortui.ui.picture import first_screen  # Imported late, because only this format needs Textual.
 
     # The other scope is hidden by a filter, so that the picture says that there is more.

@@ -104,7 +104,7 @@ def _send_and_exit(items: Iterable[object], write_end: int) -> NoReturn:
                 pickle.dump(item, pipe)
             pickle.dump(None, pipe)  # This tells the parent that nothing is missing.
     except Exception:
-        logging.getLogger(__name__).exception("the process that was reading the logs crashed")
+        logging.getLogger(__name__).exception("the second process crashed")
     finally:
         os._exit(0)  # The child must never return into the parent's code, or flush the parent's output.
 
@@ -114,4 +114,4 @@ def _receive(pipe: IO[bytes]) -> Iterator[_Item]:
         while (item := pickle.load(pipe)) is not None:
             yield item
     except (EOFError, pickle.UnpicklingError):
-        raise InputError("the process that was reading the logs died") from None
+        raise InputError("the process that was doing half of the work died") from None

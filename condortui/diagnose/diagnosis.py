@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from condortui.diagnose.detect.expectations.patience import Patience
 from condortui.diagnose.detect.job_scene import Asked, JobScene
+from condortui.diagnose.detect.reasons import kinds_told
 from condortui.diagnose.detect.rules import RULES
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign, Rule
@@ -41,7 +42,7 @@ class Diagnosis:
         by_kind = {rule.kind: rule for rule in RULES}
         self._table = _table_for(frozenset(by_kind))
         self._rules = [by_kind[kind] for kind in self._table.order]
-        self._job_rules = [rule for rule in self._rules if type(rule).of_job is not Rule.of_job]
+        self._job_rules = tuple(rule for rule in self._rules if type(rule).of_job is not Rule.of_job)
         self._of_jobs: dict[str, _JobSigns] = {}
         self._roster = Roster(pool)
         self._patience = Patience()
@@ -58,6 +59,8 @@ class Diagnosis:
         of_jobs: defaultdict[Rule[Any], list[list[AnySign]]] = defaultdict(list)
         for job, by_rule, _ in [*self._of_jobs.values(), *unnumbered]:
             scene.troubled.append(job)
+            if job.has_failed:
+                scene.failed.append(job)
             for rule, signs in by_rule.items():
                 of_jobs[rule].append(signs)
             yield
@@ -108,14 +111,19 @@ class Diagnosis:
 
     def _signs_of(self, job: Job, scene: JobScene) -> _JobSigns:
         sample, left_out = thinned(job)
-        scene.turn_to(sample)
+        scene.asked = {}
         by_rule = {}
-        for rule in self._job_rules:
+        for rule in _rules_for(kinds_told(sample), self._job_rules):
             if signs := list(rule.of_job(sample if rule.takes_samples else job, scene)):
                 by_rule[rule] = _with_times(signs, scene)
                 if left_out and rule.takes_samples:
                     _count_in(left_out, signs, job)
         return _JobSigns(job, by_rule, dict(scene.asked) or None)
+
+
+@lru_cache(1024)
+def _rules_for(kinds: frozenset[Kind], rules: tuple[Rule[Any], ...]) -> list[Rule[Any]]:
+    return [rule for rule in rules if not rule.needs or not kinds.isdisjoint(rule.needs)]
 
 
 def _count_in(left_out: dict[Account, list[Run]], signs: list[AnySign], job: Job) -> None:
@@ -131,7 +139,6 @@ def _with_one_cause_each(signs: list[AnySign], rule: Rule[Any], groups: Groups, 
     """The signs of one job. If runs that look alike may have different causes, the rule judges every run."""
     if not (job := signs[0].job) or all(groups.has_one_cause(sign, rule) for sign in signs if sign.like_runs):
         return signs
-    scene.turn_to(job)
     return _with_times(rule.of_job(job, scene), scene)
 
 

@@ -1,6 +1,5 @@
 """One file for each format. Each renders a `Report`."""
 
-from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -21,10 +20,3 @@ def render(report: Report, name: str) -> bytes:
     """Any format but svg, which is a picture of the console."""
     result: str | bytes = import_module(f"{__name__}.{name}").render(report)
     return result.encode(errors="replace") if isinstance(result, str) else result
-
-
-def pieces(report: Report, name: str) -> Iterable[bytes]:
-    """As `render`. JSON lists every run of every job, which can be tens of megabytes, so it is made bit by bit."""
-    if name == "json":
-        return (piece.encode(errors="replace") for piece in import_module(f"{__name__}.json").pieces(report))
-    return [render(report, name)]

@@ -1,7 +1,7 @@
 """For scripts. docs/snapshot.schema.json is the contract."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from condortui.export import changes
@@ -37,8 +37,16 @@ def render(report: Report) -> str:
     return "".join(pieces(report))
 
 
-def pieces(report: Report) -> Iterator[str]:
-    """One item a line: readable, good for grep and diff, and several times faster than indenting."""
+def job_lines(report: Report, jobs: Iterable[Job]) -> Iterator[str]:
+    census = census_of(report.pool)
+    return (_encode(_job(report, job, census)) for job in jobs)
+
+
+def pieces(report: Report, jobs: Iterable[str] | None = None) -> Iterator[str]:
+    """One item a line: readable, good for grep and diff, and several times faster than indenting.
+
+    `jobs` are the report's `job_lines`, for a caller that has a quicker way to make them.
+    """
     head: Json = {
         "schema_version": SCHEMA_VERSION,
         "pool": report.label or None,
@@ -48,7 +56,6 @@ def pieces(report: Report) -> Iterator[str]:
     }
     if report.changes:
         head["changes"] = changes.as_json(report.changes)
-    census = census_of(report.pool)
     lists = {
         "notes": report.notes,
         "findings": (finding_as_json(report.pool, finding) for finding in report.findings),
@@ -59,14 +66,15 @@ def pieces(report: Report) -> Iterator[str]:
         "groups": map(_group, Shares(report.pool).groups),
         "limits": (limit._asdict() for limit in limits_of(report.pool.jobs.by_id.values(), report.pool).values()),
         "slots": map(_slot, report.slots),
-        "jobs": (_job(report, job, census) for job in report.jobs),
     }
+    lines: dict[str, Iterable[str]] = {name: map(_encode, items) for name, items in lists.items()}
+    lines["jobs"] = job_lines(report, report.jobs) if jobs is None else jobs
     yield "{\n  " + ",\n  ".join(f'"{name}": {_encode(value)}' for name, value in head.items())
-    for name, items in lists.items():
+    for name, items in lines.items():
         yield f',\n  "{name}": ['
         separator, end = "", "]"
         for item in items:
-            yield f"{separator}\n    {_encode(item)}"
+            yield f"{separator}\n    {item}"
             separator, end = ",", "\n  ]"
         yield end
     yield "\n}\n"

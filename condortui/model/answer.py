@@ -103,6 +103,7 @@ class Answer(Generic[Value]):
     value: Value | None
     failure: str | None = None
     unread: tuple[str, ...] = ()  # Rows of ads that the value lacks, because they could not be read.
+    lacks_arguments: bool = False  # Those of jobs have been taken out already.
 
     @property
     def host(self) -> str:

@@ -12,7 +12,7 @@ SNAPSHOT_THAT_REPORTS_FORKS = """
 import os, sys
 from condortui.cli import main, second_core
 
-second_core.WORTH_IT = int(sys.argv[1])
+second_core.WORTH_IT = second_core._ITEMS_WORTH_IT = int(sys.argv[1])
 os.sched_getaffinity = lambda pid: {0, 1}  # The test must also work on a machine with one core.
 os.register_at_fork(after_in_parent=lambda: print("forked", file=sys.stderr))
 main(["snapshot", "--format", "json", sys.argv[2]])
@@ -28,9 +28,9 @@ def snapshot_and_forks(folder, worth_it):
 
 
 @pytest.mark.parametrize("pool", POOLS)
-def test_parsing_on_the_second_core_changes_nothing(recorded, told_of, pool):
+def test_parsing_and_writing_on_the_second_core_changes_nothing(recorded, told_of, pool):
     told, forks = snapshot_and_forks(recorded(pool), worth_it=0)
-    assert forks == 1
+    assert forks == 2
     assert told == told_of(pool)
 
 

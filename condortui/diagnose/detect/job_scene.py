@@ -7,8 +7,7 @@ whatever else a rule learns of the pool goes through `ask`, and the job is looke
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from condortui.diagnose.detect.reasons import kinds_told
-from condortui.model.jobs.job import Ending, Job, Run
+from condortui.model.jobs.job import Ending, Run
 from condortui.model.logs.address import is_loopback, peer_name
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
@@ -28,14 +27,9 @@ class JobScene:
         self.time = pool.time
         self.resolve = pool.resolve
         self.host_of = pool.jobs.host_of
-        self.asked: Asked = {}  # Since `turn_to`.
+        self.asked: Asked = {}  # Since it was last emptied.
         self._answers: Asked = {}
         self._pool = pool
-        self._its_kinds: set[Kind] = set()
-
-    def turn_to(self, job: Job) -> None:
-        """Rules are about to look at this job."""
-        self.asked, self._its_kinds = {}, kinds_told(job)
 
     def ask(self, question: Callable[..., Answer], *arguments: Hashable) -> Answer:
         """Calls `question(pool, *arguments)`, once in each pass."""
@@ -67,10 +61,6 @@ class JobScene:
                     return None
                 return event.log.host if is_loopback(name) else self.resolve(name)
         return None
-
-    def may_tell_of(self, kind: Kind) -> bool:
-        """Whether any line about the troubles of the job at hand may."""
-        return kind in self._its_kinds
 
     def went_well(self, run: Run) -> bool:
         """Whether the run completed, or is going with no trouble."""

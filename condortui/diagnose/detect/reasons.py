@@ -6,7 +6,7 @@ from condortui.model.condor.codes import Signal
 from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
-from condortui.model.logs.reason import Reason, reason_of
+from condortui.model.logs.reason import Reason, reason_in_ad, reason_of
 from condortui.state.daemons.deaths import sender_in
 
 _FOUND_ANYWHERE_IN_A_LINE = (Kind.DISK_FULL, Kind.FD_EXHAUSTION)
@@ -42,17 +42,20 @@ def trouble(job: Job, kind: Kind) -> Iterator[tuple[Run | None, list[Event]]]:
             yield None, events
 
 
-def kinds_told(job: Job) -> set[Kind]:
-    """Every kind for which `trouble` may find something."""
+def kinds_told(job: Job) -> frozenset[Kind]:
+    """The kinds of its lines, and those that a reason in them or in its ad tells of."""
     accounts = [account for run in filter(_was_lost, job.runs) for account in run.accounts]
-    kinds: set[Kind] = set()
+    kinds = set[Kind]().union(*[run.kinds for run in job.runs])
+    if job.listing:
+        reason = reason_in_ad(job.listing.ad)
+        kinds.update(reason.stated, reason.inferred)
     for account in (*accounts, *job.queue):
         for event in account.events:
             kinds.add(event.kind)
             if event.kind in _GIVE_A_REASON:
                 reason = reason_of(event)
                 kinds.update(reason.stated, reason.inferred)
-    return kinds
+    return frozenset(kinds)
 
 
 def _was_lost(run: Run) -> bool:

@@ -40,6 +40,7 @@ class Scene(JobScene):
         self.pool, self.config = pool, pool.config
         self.faults = pool.ledger.faults
         self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
+        self.failed: list[Job] = []  # Those of them that ran to their end, and exited with an error.
         self.patience = Patience()  # The diagnosis keeps one from pass to pass.
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}

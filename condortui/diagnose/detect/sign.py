@@ -13,7 +13,7 @@ from condortui.model.finding import Downtime, Scope
 from condortui.model.identity import Identity
 from condortui.model.jobs.job import Job, Run
 from condortui.model.logs.event import Event
-from condortui.model.logs.kinds import Severity
+from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import counted
 
 Topic = Hashable
@@ -118,6 +118,7 @@ class Rule(Generic[OwnSign]):
     symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
     is_only_a_line: ClassVar[bool] = False  # Beneath a cause, it is resolved when that is.
     is_about_a_dag: ClassVar[bool] = False  # It names the nodes, and keeps their faults open after their jobs leave.
+    needs: ClassVar[tuple[Kind, ...]] = ()  # If it has any, `of_job` sees only the jobs that tell of one of them.
     # Whether a few of a job's alike runs will do for all. Each sign must be of one run, and explain no other's lines.
     takes_samples: ClassVar[bool] = False
 

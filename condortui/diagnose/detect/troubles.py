@@ -88,8 +88,7 @@ class Trouble:
 
 
 def troubles(job: Job, kind: Kind, scene: JobScene) -> Iterator[Trouble]:
-    logged = trouble(job, kind) if scene.may_tell_of(kind) else ()
-    found = [Trouble(kind, job, run, lines) for run, lines in logged]
+    found = [Trouble(kind, job, run, lines) for run, lines in trouble(job, kind)]
     listing = job.listing
     if (
         listing

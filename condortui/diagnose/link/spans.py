@@ -18,6 +18,7 @@ class Spans(Generic[Owner]):
         self._later: list[tuple[Iterable[tuple[float, float]], Owner]] = []
 
     def add(self, start: float, end: float, owner: Owner) -> None:
+        """A span that overlaps the one before it, and has the same owner, lengthens that one."""
         self._reach = []
         if self._spans:
             last_start, last_end, last_owner = self._spans[-1]
@@ -34,9 +35,10 @@ class Spans(Generic[Owner]):
     def meeting(self, first: float, last: float) -> Iterator[tuple[float, float, Owner]]:
         """Those that overlap that time. The one that began last comes first."""
         if not self._reach:
-            self._spans += [(start, end, owner) for spans, owner in self._later for start, end in spans]
-            self._later = []
-            self._spans.sort(key=_START)
+            spans = self._spans + [(start, end, owner) for spans, owner in self._later for start, end in spans]
+            self._spans, self._later = [], []
+            for span in sorted(spans, key=_START):
+                self.add(*span)
             self._reach = list(accumulate(map(_END, self._spans), max))
         index = bisect_right(self._spans, last, key=_START) - 1
         while index >= 0 and self._reach[index] >= first:

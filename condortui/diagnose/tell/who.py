@@ -105,7 +105,7 @@ class Who:
     def run_for_one_job(self, program: str, *options: str) -> Advice:
         """For a command that looks at a job, where one will do for all. A job is in the queue or in the history."""
         is_past = program == "condor_history"
-        job = min(self._jobs, key=lambda job: job.is_finished != is_past, default=None)
+        job = min(self._jobs, key=lambda job: (job.is_finished != is_past, job_order(job.id or "")), default=None)
         if job and job.is_finished != is_past:
             return look_at_job(job, self._scene, "condor_history" if job.is_finished else "condor_q", "-long")
         return look_at_job(job, self._scene, program, *options)
@@ -116,7 +116,7 @@ class Who:
 
     @cached_property
     def _jobs(self) -> list[Job]:
-        return _jobs_of(self._signs)
+        return list(jobs_by_id(self._signs).values())
 
 
 def _jobs_of(signs: Iterable[AnySign]) -> list[Job]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from condortui.model.answer import Answer, Question
-from condortui.model.condor.codes import DagStatus, signal_name
+from condortui.model.condor.codes import DagStatus, Universe, signal_name
 from condortui.model.jobs.dag import Counts, DagLog, Node, NodeState
 from condortui.model.jobs.dag_files import LOG_SUFFIX, dag_file, dagman_out, is_dagman
 from condortui.model.jobs.job import Job, Status, job_order
@@ -168,7 +168,7 @@ def dags_of(pool: Pool) -> list[Dag]:
         dags[job_id or logged.told] = Dag(pool, logged.log.host, job, logged.told, logged.log.file)
     node_jobs: defaultdict[str, list[Job]] = defaultdict(list)
     for job_id, job in pool.jobs.by_id.items():
-        if job.listing is None:
+        if job.listing is None or not (job.listing.ad.dag_cluster or job.listing.ad.universe == Universe.SCHEDULER):
             continue
         if dagman_id := job.dagman_id:
             node_jobs[dagman_id].append(job)

@@ -74,6 +74,7 @@ class Fleet:
             close=self.sessions.close,
             found=self._watch_discovered,
             timeout=settings.ssh.timeout,
+            keeps_arguments=settings.keeps_arguments,
             is_followed=self._is_named,
             is_wanted=self.may_discover,
             stopped=self._note_stops,

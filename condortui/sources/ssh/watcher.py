@@ -60,6 +60,7 @@ class Duty:
     close: Callable[[Connection], None]
     found: Callable[[list[str], Target], None]  # Takes discovered hosts, and the central manager that listed them.
     timeout: float = 10.0
+    keeps_arguments: bool = True
     is_followed: Callable[[str], bool] = lambda host: False
     is_wanted: Callable[[str], bool] = lambda host: True  # Whether discovery may connect to the host, and miss it.
     stopped: Callable[[Mapping[str, bool]], None] = lambda stops: None  # Takes what `stops_in` found.
@@ -67,7 +68,15 @@ class Duty:
     analyst: Analyst | None = None
 
     def asker(self, target: Target, deliver: Callable[[Answer[Any]], None]) -> Asker:
-        return Asker(target.name, self.timeout, deliver, self._collector_is_followed, self.ask_daemons, target.discover)
+        return Asker(
+            target.name,
+            self.timeout,
+            deliver,
+            self._collector_is_followed,
+            self.ask_daemons,
+            target.discover,
+            self.keeps_arguments,
+        )
 
     def _collector_is_followed(self, config: HostConfig) -> bool:
         return any(self.is_followed(peer_name(name) or "") for name in config.words("COLLECTOR_HOST"))

@@ -45,6 +45,10 @@ class Census:
         return {host: sum(ad.cpus or 0 for ad in ads) for host, ads in self.by_host.items()}
 
     @cached_property
+    def has_transient_slots(self) -> bool:
+        return any(ad.is_transient for ads in self.by_host.values() for ad in ads)
+
+    @cached_property
     def total_cores(self) -> int:
         return sum(self.cores.values())
 

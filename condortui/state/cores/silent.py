@@ -13,6 +13,7 @@ USUAL_INTERVAL = 300
 _UPDATES_MISSED = 2
 _SLACK = 30  # Seconds.
 _CANNOT_BE_REACHED = (Link.LOST, Link.FAILED)
+_NOT_READ = (*_CANNOT_BE_REACHED, Link.LISTED)
 
 
 def silent_hosts(pool: Pool) -> dict[str, float]:
@@ -23,12 +24,13 @@ def silent_hosts(pool: Pool) -> dict[str, float]:
     silent = {}
     for name, (heard, own_interval) in _overdue(census).items():
         host = pool.hosts.get(name)
-        if (host and host.report.link not in (*_CANNOT_BE_REACHED, Link.LISTED)) or pool.settings.is_transient(name):
+        if host and host.report.link not in _NOT_READ:
             continue
         # Its own config is unknown. That of its peers stands in for it only where we have lost the host too.
         is_lost = host is not None and host.report.link in _CANNOT_BE_REACHED
         interval = max(usual, own_interval, 0 if is_lost and usual else USUAL_INTERVAL)
-        if census.answer and census.answer.at - heard > _UPDATES_MISSED * interval + _SLACK:
+        is_late = census.answer and census.answer.at - heard > _UPDATES_MISSED * interval + _SLACK
+        if is_late and not pool.settings.is_transient(name):
             silent[name] = heard
     return silent
 

@@ -57,7 +57,7 @@ def _fits_no_slot(group: IdleGroup) -> reasons.FitsNoSlot | None:
     if not (misfit := group.analysis and misfit_of(group.analysis)):
         return None
     config = group.pool.config(group.schedd)
-    if (config and config.value("FLOCK_TO")) or any(slot.is_transient for slot in group.matchmaking.slots):
+    if (config and config.value("FLOCK_TO")) or group.matchmaking.census.has_transient_slots:
         return reasons.FitsNoSlot(misfit, None, may_run_elsewhere=True)
     return reasons.FitsNoSlot(misfit, origin_of(misfit, group), may_run_elsewhere=False)
 

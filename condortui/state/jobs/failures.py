@@ -42,12 +42,12 @@ class SharedFailure(Measured):
     last_lines: str
 
 
-def failed_lately(pool: Pool, troubled: Iterable[Job]) -> list[Job]:
+def failed_lately(pool: Pool, failed: Iterable[Job]) -> list[Job]:
     """Only jobs that a schedd listed. A DAG's nodes are left to their DAG, which may try them again."""
     since = pool.now - pool.settings.thresholds.linger_seconds
-    plain = (job for job in troubled if job.listing and not job.dagman_id and not is_dagman(job.listing.ad))
-    failed = (job for job in plain if _listing(job).since > since and job.has_failed)
-    return sorted(failed, key=lambda job: (_listing(job).since, job.id))
+    plain = (job for job in failed if job.listing and not job.dagman_id and not is_dagman(job.listing.ad))
+    recent = (job for job in plain if _listing(job).since > since)
+    return sorted(recent, key=lambda job: (_listing(job).since, job.id))
 
 
 def shared_failures(pool: Pool, failed: list[Job]) -> Iterator[SharedFailure]:

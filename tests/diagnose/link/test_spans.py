@@ -23,3 +23,12 @@ def test_every_span_that_meets_a_time_is_found_and_the_latest_first():
         first = chance.randrange(120)
         meeting = [span for span in every if span[0] <= first + 3 and first <= span[1]]
         assert list(spans.meeting(first, first + 3)) == sorted(meeting, key=lambda span: -span[0])
+
+
+def test_spans_that_are_added_later_join_up_as_the_others_do():
+    at_once, later = Spans(), Spans()
+    overlapping = [(start, start + 20) for start in range(0, 100, 10)]
+    for start, end in overlapping:
+        at_once.add(start, end, "fault")
+    later.add_later(reversed(overlapping), "fault")
+    assert list(later.meeting(50, 51)) == list(at_once.meeting(50, 51)) == [(0, 110, "fault")]

@@ -48,7 +48,7 @@ def test_a_bug_in_a_question_can_be_retried_too(condor, logs, impatient, monkeyp
     with following(condor.sshd, f"ep1:{logs}") as engine:
         pump(engine, lambda: statuses(engine) == ["ok"])
         with monkeypatch.context() as patch:
-            patch.setattr(asker, "answer_to", bug)
+            patch.setattr(asker, "run_queries", bug)
             pump(engine, lambda: engine.pool.hosts["ep1"].report.error)
         assert statuses(engine) == ["stale"]
         engine.intake.request(Attach("ep1"))

@@ -41,6 +41,7 @@ class DaemonCrash(AbsenceRule[Death]):
 
     kind = "daemon-crash"
     symptom = "daemon crash", "daemon crashes"
+    needs = (Kind.FATAL_ERROR,)
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Death]:
         """A starter's fatal error that nothing else explains."""

@@ -48,6 +48,7 @@ class DaemonError(NoticeRule):
 
     kind = "daemon-error"
     symptom = "daemon error", "daemon errors"
+    needs = (Kind.NOTICE,)
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Noticed]:
         """The same lines are counted as bursts. These signs only tie them to the runs that they cost."""

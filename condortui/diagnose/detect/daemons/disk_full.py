@@ -48,6 +48,7 @@ class DiskFull(Rule[FailedWrite]):
 
     kind = "disk-full"
     symptom = "full disk", "full disks"
+    needs = Kind.DISK_FULL, Kind.STARTER_FAILED, Kind.SHADOW_EXITED
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[FailedWrite]:
         for found in troubles(job, Kind.DISK_FULL, scene):

@@ -28,6 +28,7 @@ class FdExhaustion(Rule[Shortage]):
 
     kind = "fd-exhaustion"
     symptom = "lack of file descriptors", "lacks of file descriptors"
+    needs = (Kind.FD_EXHAUSTION,)
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Shortage]:
         for found in troubles(job, Kind.FD_EXHAUSTION, scene):

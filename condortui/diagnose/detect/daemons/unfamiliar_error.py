@@ -39,6 +39,7 @@ class UnfamiliarError(Rule[Unfamiliar]):
 
     kind = "unfamiliar-error"
     symptom = "unfamiliar error", "unfamiliar errors"
+    needs = (Kind.UNFAMILIAR_ERROR,)
     is_only_a_line = True
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Unfamiliar]:

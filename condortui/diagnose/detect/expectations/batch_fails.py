@@ -16,7 +16,7 @@ _LONGEST_PATH = 300
 
 
 def _shared(scene: Scene) -> Iterator[SharedFailure]:
-    return shared_failures(scene.pool, failed_lately(scene.pool, scene.troubled))
+    return shared_failures(scene.pool, failed_lately(scene.pool, scene.failed))
 
 
 def _is_most_of_the_work(one: SharedFailure, scene: Scene) -> bool:
@@ -39,7 +39,7 @@ def _shared_story(found: list[SharedFailure], who: Who, scene: Scene) -> Story:
 
 def _of_one_batch(scene: Scene) -> Iterator[Failures]:
     told = {job.id for one in _shared(scene) if one.failed > one.ended / 2 for job in one.jobs}
-    return failing_batches(scene.pool, [job for job in failed_lately(scene.pool, scene.troubled) if job.id not in told])
+    return failing_batches(scene.pool, [job for job in failed_lately(scene.pool, scene.failed) if job.id not in told])
 
 
 def _mostly_fails(one: Failures, scene: Scene) -> bool:

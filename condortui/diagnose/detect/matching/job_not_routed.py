@@ -16,6 +16,7 @@ class JobNotRouted(Rule[Sign[None]]):
 
     kind = "job-not-routed"
     symptom = "job not routed", "jobs not routed"
+    needs = (Kind.JOB_ERROR,)
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Sign[None]]:
         lines = [line for line in job.queue_events(Kind.JOB_ERROR) if line.reason.startswith(_CANNOT_SUBMIT)]

@@ -28,6 +28,7 @@ class NameResolution(Rule[FailedLookup]):
 
     kind = "name-resolution"
     symptom = "failed lookup", "failed lookups"
+    needs = (Kind.NAME_RESOLUTION,)
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[FailedLookup]:
         for found in troubles(job, Kind.NAME_RESOLUTION, scene):

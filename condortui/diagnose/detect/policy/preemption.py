@@ -57,6 +57,7 @@ class Preemption(Rule[Preempted]):
 
     kind = "preemption"
     symptom = "preemption", "preemptions"
+    needs = Kind.PREEMPTION, Kind.JOB_EVICTED
 
     def of_job(self, job: Job, scene: JobScene) -> list[Preempted]:
         signs = []

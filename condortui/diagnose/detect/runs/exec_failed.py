@@ -105,6 +105,7 @@ class ExecFailed(Rule[FailedStart]):
 
     kind = "exec-failed"
     symptom = "failed start", "failed starts"
+    needs = (Kind.EXEC_FAILED,)
     takes_samples = True
 
     def identity(self, key: CannotStart) -> Identity:

@@ -1,6 +1,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, filterfalse
+from operator import attrgetter
 from typing import NamedTuple
 
 from condortui.diagnose.detect.chance import chance_of_so_many
@@ -15,6 +17,7 @@ from condortui.model.jobs.job import Job, Run, Status
 from condortui.model.logs.kinds import Kind
 from condortui.model.words import listed, natural
 
+_RUNS = attrgetter("runs")
 _MOST_CHANCE = 0.01
 _MOST_FAILING_ELSEWHERE = 0.2
 
@@ -132,7 +135,7 @@ def _clusters_in_doubt(scene: Scene) -> dict[str, list[Job]]:
     """All the jobs of each cluster that has enough failures on some host. Most passes find none, and end here."""
     failures = Counter(
         (_cluster(result.job.id), result.host)
-        for result in _results(scene.troubled, scene)
+        for result in _results(chain(filter(_RUNS, scene.troubled), filterfalse(_RUNS, scene.failed)), scene)
         if result.job.id and result.exit.failed
     )
     clusters: dict[str, list[Job]] = {

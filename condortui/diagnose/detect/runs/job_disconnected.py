@@ -31,6 +31,7 @@ class JobDisconnected(Rule[Disconnect]):
 
     kind = "job-disconnected"
     symptom = "disconnect", "disconnects"
+    needs = _RECONNECTION
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Disconnect]:
         for run in job.runs_with(*_RECONNECTION):

@@ -30,6 +30,7 @@ class LeaseExpired(Rule[Expiry]):
 
     kind = "lease-expired"
     symptom = "lease expired", "leases expired"
+    needs = (Kind.LEASE_EXPIRED,)
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Expiry]:
         for run in job.runs_with(Kind.LEASE_EXPIRED):

@@ -46,6 +46,7 @@ class OutOfMemory(Rule[MemoryKill]):
 
     kind = "out-of-memory"
     symptom = "kill for memory", "kills for memory"
+    needs = (Kind.OUT_OF_MEMORY,)
 
     def identity(self, key: Kill) -> Identity:
         return Identity(self.kind, key.victim, (key.daemon,))

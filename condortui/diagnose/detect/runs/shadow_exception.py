@@ -48,6 +48,7 @@ class ShadowException(Rule[DeadShadow]):
 
     kind = "shadow-exception"
     symptom = "shadow exception", "shadow exceptions"
+    needs = _SHADOW_ENDINGS
     takes_samples = True
 
     def identity(self, key: ShadowEnd) -> Identity:

@@ -36,6 +36,7 @@ class StarterCrash(Rule[DeadStarter]):
 
     kind = "starter-crash"
     symptom = "starter crash", "starter crashes"
+    needs = Kind.STARTER_CRASH, Kind.STACK_DUMP
 
     def identity(self, key: StarterEnd) -> Identity:
         return Identity(self.kind, "lost-work" if key.lost_work else "harmless", (key.signal, key.sender_uid))

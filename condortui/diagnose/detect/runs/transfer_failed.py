@@ -56,6 +56,7 @@ class TransferFailed(Rule[FailedTransfer]):
 
     kind = "transfer-failed"
     symptom = "failed transfer", "failed transfers"
+    needs = (Kind.TRANSFER_FAILED,)
 
     def identity(self, key: TransferError) -> Identity:
         subject = key.side, key.errno, key.plugin, key.file_shape, key.limit, key.complaint_shape

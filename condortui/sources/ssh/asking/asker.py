@@ -20,6 +20,7 @@ from condortui.answers.progress import progress_query
 from condortui.answers.query import Query
 from condortui.answers.reading import answer_to, has_timed_out
 from condortui.answers.vitals import vitals_query
+from condortui.answers.without_arguments import answer_without_arguments
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question
 from condortui.model.condor.ads import JobAd
 from condortui.model.condor.host_config import HostConfig
@@ -89,7 +90,9 @@ class Asker:
         collector_is_followed: Callable[[HostConfig], bool],
         ask_daemons: bool,
         discovers: bool,
+        keeps_arguments: bool = True,
     ) -> None:
+        self._read = answer_to if keeps_arguments else answer_without_arguments
         self.config: HostConfig | None = None  # The last that parsed.
         self._host, self._timeout, self._deliver = host, timeout, deliver
         self._collector_is_followed = collector_is_followed
@@ -167,7 +170,7 @@ class Asker:
     def _round(self, group: tuple[Question, ...], session: Session) -> None:
         try:
             for reply in run_queries(session.connection, self._host, self._due_queries(group, session), self._timeout):
-                answer = answer_to(reply)
+                answer = self._read(reply)
                 with self._lock:
                     self._follow_ups.note(answer)
                 if reply.question in FOLLOW_UPS:
