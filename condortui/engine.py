@@ -29,7 +29,7 @@ _REVIEW_WHEN_SILENT = 30
 _REST_FACTOR = 4
 _LONGEST_REST = 5.0
 # Many hosts say which daemons they run several times a second between them, so one review waits for several of those.
-_PROCESS_LISTS_WAIT = 2.0
+_PROCESS_LISTS_WAIT = 4.0
 _WAIT_FOR_DELIVERY = 0.002
 _SILENCES_EVERY = 1.0  # Another program may change their file, and each of them ends.
 _INTAKE_SHARE = 0.5  # The part of a time budget that may go to taking deliveries.
@@ -184,8 +184,9 @@ class Engine:
         else:
             self._ingest.take(delivery)
         if isinstance(delivery, Answer) and delivery.reply.question is Question.PROCESSES:
-            self._process_lists += 1
-        self.version += 1
+            self._process_lists += 1  # What it changes is shown after the review.
+        else:
+            self.version += 1
 
     def _is_loading(self) -> bool:
         if self.intake.mode == "saved":

@@ -1,6 +1,7 @@
 import fcntl
 import gc
 import json
+import multiprocessing.util
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ _HOMES = count()
 # Without cached bytecode, every program that a test starts would compile condortui again.
 sys.dont_write_bytecode = False
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+multiprocessing.util.get_temp_dir()  # The fork server's socket goes here, and not where some test points TMPDIR.
 
 
 def pytest_collection():

@@ -1,7 +1,7 @@
 """New processes, forked from one that has done the slow imports: Python takes longer over those than most tests run."""
 
 import ctypes
-import multiprocessing.util
+import multiprocessing
 import os
 import runpy
 import signal
@@ -14,7 +14,6 @@ from subprocess import CompletedProcess
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["tests.warm"])
-multiprocessing.util.get_temp_dir()  # The fork server's socket goes here, and not where some test points TMPDIR.
 
 
 class Forked:

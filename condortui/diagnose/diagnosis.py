@@ -25,6 +25,7 @@ from condortui.model.jobs.job import Account, Ending, Job, Run, Status
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.pool import Pool
 from condortui.state.daemons.roster import Roster
+from condortui.state.idle.waits import waits_in
 
 _SIGNS_PER_STEP = 200
 _table_for = lru_cache(CausalTable)
@@ -63,6 +64,9 @@ class Diagnosis:
                 scene.failed.append(job)
             for rule, signs in by_rule.items():
                 of_jobs[rule].append(signs)
+            yield
+        for wait in waits_in(scene.matchmaking):
+            scene.waits.append(wait)
             yield
         groups = Groups(self._table, scene)
         for rule in self._rules:

@@ -45,7 +45,7 @@ from condortui.views.times import Window
 # All in seconds.
 _SLICE = 0.004  # The engine works for this long at a time.
 _SHORT_REST = 0.001  # Between slices, while there is more to do.
-_IDLE_REST = 0.03
+_IDLE_REST = 0.05
 _FRAME = 0.1
 _SLOWEST_FRAME = 0.4
 _ANSWER = 0.04  # After a key, everything else waits this long, so that the key is answered first.

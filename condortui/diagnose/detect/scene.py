@@ -27,7 +27,7 @@ from condortui.state.cores.idle_cores import CoresWithoutWork
 from condortui.state.daemons.lives import Lives, Reading
 from condortui.state.daemons.roster import Roster
 from condortui.state.idle.matchmaking import Matchmaking
-from condortui.state.idle.waits import Wait, waits_in
+from condortui.state.idle.waits import Wait
 from condortui.state.jobs.progress import RunningJobs
 
 _SEEN = (Link.LIVE, Link.SAVED)
@@ -41,6 +41,7 @@ class Scene(JobScene):
         self.faults = pool.ledger.faults
         self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
         self.failed: list[Job] = []  # Those of them that ran to their end, and exited with an error.
+        self.waits: list[Wait] = []  # Why the listed idle jobs wait, in groups that are alike. Filled in likewise.
         self.patience = Patience()  # The diagnosis keeps one from pass to pass.
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
@@ -219,11 +220,6 @@ class Scene(JobScene):
         return Matchmaking(self.pool)
 
     @cached_property
-    def waits(self) -> list[Wait]:
-        """Why the idle jobs that their schedds listed wait, in groups that are alike."""
-        return waits_in(self.matchmaking)
-
-    @cached_property
     def wait_of(self) -> dict[str | None, Wait]:
         """By job id."""
         return {job.id: wait for wait in self.waits for job in wait.group.jobs}
@@ -245,7 +241,7 @@ class Scene(JobScene):
     @cached_property
     def _last_good_from(self) -> dict[str | None, float]:
         starts: dict[str | None, float] = {}
-        for job in self.pool.jobs.by_id.values():
+        for job in self.pool.jobs.started.values():
             if job.runs and job.runs[-1].start > starts.get(job.schedd, 0.0) and self.went_well(job.runs[-1]):
                 starts[job.schedd] = job.runs[-1].start
         return starts

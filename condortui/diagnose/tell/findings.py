@@ -34,7 +34,11 @@ def findings_of(root: Group, scene: Scene) -> Generator[None, None, list[Finding
     It yields between its passes over the signs, of which there may be 100,000.
     """
     weights = yield from weights_of(root, scene)
-    told = with_clues(_with_aftermath(_story_of(root, scene), root, scene), root, weights[root], scene)
+    yield
+    story = _with_aftermath(_story_of(root, scene), root, scene)
+    yield
+    told = with_clues(story, root, weights[root], scene)
+    yield
     if told.blames_config and weights[root].scope is Scope.JOB:
         weights = yield from weights_of(root, scene, Scope.POOL)
     return (yield from _findings(root, told, weights, scene))
@@ -66,6 +70,7 @@ def _findings(group: Group, told: Told, weights: Weights, scene: Scene) -> Gener
     is_a_jobs = Scope.JOB in (weight.scope, rule.scope(signs))
     if group.parent is None and is_a_jobs and not story.names_the_owners:
         story = _with_owners(story, signs)
+        yield
     if group.parent is None and not rule.is_about_a_dag:
         story = _with_nodes(story, own_jobs.values(), scene)
     story, config = with_config(story, faulty, None if weight.is_active else signs[-1].last, scene)

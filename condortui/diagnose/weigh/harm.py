@@ -1,6 +1,6 @@
 """The cores and jobs that a fault costs now."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ from condortui.model.moments import ONE_RUN
 from condortui.state.cores.host_size import cores_without_work
 
 _THE_POOL_NEEDS = ("collector", "negotiator", "schedd")
+_SIGNS_PER_STEP = 2000
 _EVERY_FREE_CORE = ""  # In place of a host's name.
 
 
@@ -37,10 +38,12 @@ class Losses:
         return Harm(cores if are_known else None, len(self.jobs), len(users))
 
 
-def losses_of(signs: Iterable[AnySign], rule: Rule[Any], scene: Scene) -> Losses:
+def losses_of(signs: Iterable[AnySign], rule: Rule[Any], scene: Scene) -> Generator[None, None, Losses]:
     """Of signs that still stand."""
     losses = Losses()
-    for sign in signs:
+    for count, sign in enumerate(signs, 1):
+        if count % _SIGNS_PER_STEP == 0:
+            yield
         if sign.cores:
             _add_measured_cores(losses, sign, scene)
         if sign.severity is Severity.INFO:

@@ -22,10 +22,10 @@ def is_passing(group: Group, signs: Sequence[AnySign], scene: Scene) -> bool:
         signs = [sign for sign in signs if sign.job]  # The line itself is no problem, however often it comes.
     if not all(_may_pass(sign, group.rule) for sign in signs):
         return False
+    if any(sign.job and _has_not_got_over(sign.job, sign, scene) for sign in signs):
+        return False
     strikes = Counter(sign.job.id for sign in group.signs if sign.job)
     if any(sign.job and strikes[sign.job.id] >= _AGAIN_AND_AGAIN for sign in signs):
-        return False
-    if any(sign.job and _has_not_got_over(sign.job, sign, scene) for sign in signs):
         return False
     return group.rule.is_a_policy(group.signs) or not _keeps_coming(signs, scene)
 

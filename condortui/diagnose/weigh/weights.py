@@ -44,7 +44,8 @@ def weights_of(root: Group, scene: Scene, scope: Scope | None = None) -> Generat
     passes = True
     for group in reversed(tree):
         signs = [sign for sign in group.signs if stands(sign, group.rule, scene)] if group in active else []
-        losses[group] = losses_of(signs, group.rule, scene)
+        yield
+        losses[group] = yield from losses_of(signs, group.rule, scene)
         for child in group.children:
             losses[group].add(losses[child])
         passes = passes and (group in excused or is_passing(group, signs if root in active else group.signs, scene))

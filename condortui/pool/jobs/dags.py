@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from condortui.model.answer import Answer, Question
-from condortui.model.condor.codes import DagStatus, Universe, signal_name
+from condortui.model.condor.codes import DagStatus, signal_name
 from condortui.model.jobs.dag import Counts, DagLog, Node, NodeState
 from condortui.model.jobs.dag_files import LOG_SUFFIX, dag_file, dagman_out, is_dagman
 from condortui.model.jobs.job import Job, Status, job_order
@@ -167,12 +167,10 @@ def dags_of(pool: Pool) -> list[Dag]:
         job = pool.jobs.by_id.get(job_id or "")
         dags[job_id or logged.told] = Dag(pool, logged.log.host, job, logged.told, logged.log.file)
     node_jobs: defaultdict[str, list[Job]] = defaultdict(list)
-    for job_id, job in pool.jobs.by_id.items():
-        if job.listing is None or not (job.listing.ad.dag_cluster or job.listing.ad.universe == Universe.SCHEDULER):
-            continue
+    for job_id, job in pool.jobs.of_dags.items():
         if dagman_id := job.dagman_id:
             node_jobs[dagman_id].append(job)
-        if job_id not in dags and is_dagman(job.listing.ad):
+        if job_id not in dags and job.listing and is_dagman(job.listing.ad):
             host = job.listing.excerpt.host
             schedd = f"{job.other_schedd.name}#" if job.other_schedd else ""
             answer = pool.hosts[host].answers.to(Question.DAG_LOG, schedd + job.listing.ad.number)

@@ -12,6 +12,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from condortui.model.condor.ce import is_ce
+from condortui.model.condor.codes import Universe
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
 from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
 from condortui.model.logs.address import is_ip
@@ -51,6 +52,9 @@ class Jobs:
         self.other_schedds: dict[str, list[LocalDaemon]] = {}  # By host, for those that have any.
         self.tallies = Tallies()
         self.idle = IdleJobs()
+        # Two parts of `by_id` that every review goes through. Most of a long queue is in neither.
+        self.started: dict[str, Job] = {}
+        self.of_dags: dict[str, Job] = {}  # Nodes' jobs, and any job that may be DAGMan's own.
         self.version = 0
         self.dropped = 0
         self._ledger, self._hosts, self._time = ledger, hosts, time
@@ -230,6 +234,8 @@ class Jobs:
         if before := self.by_id.pop(job_id, None):
             self.tallies.remove(before)
             self.idle.remove(job_id, before)
+            self.started.pop(job_id, None)
+            self.of_dags.pop(job_id, None)
             for run in before.runs:
                 on_host = self.runs_on[run.host or ""]
                 on_host.pop(job_id, None)
@@ -239,6 +245,10 @@ class Jobs:
             self.by_id[job_id] = job
             self.tallies.add(job)
             self.idle.add(job_id, job)
+            if job.runs or job.status is Status.RUNNING:
+                self.started[job_id] = job
+            if job.listing and (job.listing.ad.dag_cluster or job.listing.ad.universe == Universe.SCHEDULER):
+                self.of_dags[job_id] = job
             for run in job.runs:
                 self.runs_on[run.host or ""].setdefault(job_id, []).append(run)
         self.changed.add(job_id)

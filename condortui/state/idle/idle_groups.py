@@ -1,5 +1,6 @@
 """Idle jobs in groups that wait for the same thing, each with HTCondor's analysis of one of them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from condortui.model.answer import Answer
@@ -91,17 +92,17 @@ class IdleGroup:
         ]
 
 
-def idle_groups(matchmaking: Matchmaking) -> list[IdleGroup]:
+def idle_groups(matchmaking: Matchmaking) -> Iterator[IdleGroup]:
     """Only of the jobs that their schedds listed."""
     analyses = _analyses(matchmaking.pool)
-    return [
+    return (
         IdleGroup(
             [members[job_id] for job_id in sorted(members, key=job_order)],
             [answer for job_id, answer in analyses.items() if job_id in members],
             matchmaking,
         )
         for members in matchmaking.pool.jobs.idle.by_kind.values()
-    ]
+    )
 
 
 def _is_enough(free: int | None, asked: int | None) -> bool:

@@ -53,14 +53,14 @@ class Matchmaking:
     @cached_property
     def running(self) -> list[tuple[Job, JobAd]]:
         """The jobs that run now and that their schedds listed."""
-        jobs = self.pool.jobs.by_id.values()
+        jobs = self.pool.jobs.started.values()
         return [(job, job.listing.ad) for job in jobs if job.listing and job.status is Status.RUNNING]
 
     @cached_property
     def last_starts(self) -> dict[tuple[str | None, str | None], float]:
         """When a job last got a slot, by schedd and owner."""
         starts: dict[tuple[str | None, str | None], float] = {}
-        for job in self.pool.jobs.by_id.values():
+        for job in self.pool.jobs.started.values():
             if job.runs and job.runs[-1].slot:
                 starts[job.schedd, job.owner] = max(job.runs[-1].start, starts.get((job.schedd, job.owner), 0.0))
         return starts
@@ -80,7 +80,7 @@ class Matchmaking:
     @cached_property
     def _by_start(self) -> list[Job]:
         return sorted(
-            (job for job in self.pool.jobs.by_id.values() if job.runs and job.runs[-1].began), key=_last_start
+            (job for job in self.pool.jobs.started.values() if job.runs and job.runs[-1].began), key=_last_start
         )
 
     def last_new_config(self, name: str | None) -> float:

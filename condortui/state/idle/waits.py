@@ -5,7 +5,7 @@ To add a reason, give it a type in `reasons.py`, a check in `_CHECKS`, and words
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
@@ -30,8 +30,8 @@ class Wait(NamedTuple):
     refusers: dict[str, SlotFit]  # By host, a slot that suits it and whose START is all that keeps it out.
 
 
-def waits_in(matchmaking: Matchmaking) -> list[Wait]:
-    return [_wait_of(group) for group in idle_groups(matchmaking)]
+def waits_in(matchmaking: Matchmaking) -> Iterator[Wait]:
+    return map(_wait_of, idle_groups(matchmaking))
 
 
 def hosts_named_by(ad: JobAd, pool: Pool) -> list[str]:

@@ -58,7 +58,7 @@ class RunningJobs:
             if progress.dag and not progress.dag.queued
         }
         last_moved = {job_id: job.listing.since if job.listing else 0.0 for job_id, (job, _, _) in dags.items()}
-        for node in self._pool.jobs.by_id.values() if dags else ():
+        for node in self._pool.jobs.of_dags.values() if dags else ():
             if (dag := node.dagman_id) in dags:
                 last_moved[dag] = max(last_moved[dag], node.last_seen if node.is_finished else self._pool.now)
         for job_id, (job, progress, answer) in dags.items():

@@ -32,7 +32,7 @@ def dag_facts(dagman: Job, progress: DagProgress, pool: Pool) -> dict[str, str]:
     if nodes and progress.at and dagman.schedd in pool.hosts:
         age = pool.now - progress.at + pool.hosts[dagman.schedd].clock.skew
         nodes += f" (DAGMan's count of {length_of_time(age)} ago)"
-    moves = [job.listing.since for job in pool.jobs.by_id.values() if job.listing and job.dagman_id == dagman.id]
+    moves = [job.listing.since for job in pool.jobs.of_dags.values() if job.listing and job.dagman_id == dagman.id]
     if moves:
         moved = f"a node's job last changed state {length_of_time(pool.now - max(moves))} ago"
     else:

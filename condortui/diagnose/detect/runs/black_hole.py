@@ -91,7 +91,7 @@ def _quick_failures(scene: Scene) -> dict[str, list[_Failure]]:
 
 
 def _clusters_that_ran_well(scene: Scene) -> set[str]:
-    return {_cluster(job) for job in scene.pool.jobs.by_id.values() if job.runs and scene.went_well(job.runs[-1])}
+    return {_cluster(job) for job in scene.pool.jobs.started.values() if job.runs and scene.went_well(job.runs[-1])}
 
 
 def _may_be_the_jobs_own(streak: list[_Failure], working: set[str]) -> bool:
