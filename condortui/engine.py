@@ -30,7 +30,7 @@ _REST_FACTOR = 4
 _LONGEST_REST = 5.0
 # Many hosts say which daemons they run several times a second between them, so one review waits for several of those.
 _PROCESS_LISTS_WAIT = 4.0
-_WAIT_FOR_DELIVERY = 0.002
+_WAIT_FOR_DELIVERY = 0.02  # Each time that we wake, a thread that reads a long answer has to stop for us.
 _SILENCES_EVERY = 1.0  # Another program may change their file, and each of them ends.
 _INTAKE_SHARE = 0.5  # The part of a time budget that may go to taking deliveries.
 _LEAST_REVIEW_SHARE = 0.25  # The part that a review gets, even if a slow delivery has used up the budget.

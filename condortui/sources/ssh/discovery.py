@@ -66,6 +66,18 @@ class Discovery:
             access_points = [name for name, host in hosts.items() if host.is_access_point]
         return central_hosts(filter(self._is_wanted, managers), filter(self._is_wanted, access_points))
 
+    def last_access_points(self) -> list[str]:
+        """Those in the collector's last answer, which may have come in an earlier run."""
+        with self._lock:
+            hosts = self._remembered()
+            last = max((host.last_listed for host in hosts.values()), default=0)
+            names = [
+                name
+                for name, host in hosts.items()
+                if host.is_access_point and not host.is_manager and host.last_listed == last
+            ]
+        return central_hosts((), filter(self._is_wanted, names))
+
     def take_ads(self, ads: PoolAds, at: float, skew: float, lifetime: float | None) -> None:
         """`skew` is that of the collector's clock, and `lifetime` is its CLASSAD_LIFETIME if that is set."""
         every_ad: tuple[DaemonAd | SlotAd, ...] = (*ads.daemons, *ads.slots)

@@ -44,6 +44,7 @@ _TRIES_WHEN_DROPPED = 3
 _BASICS_EVERY = 900
 _BASICS_AFTER_A_DEATH = 3  # The kernel log may say why a daemon died.
 _SKEW_PRECISION = 1
+_HOSTS_FOR_EACH_TIMEOUT = 2000  # A manager may stay silent once more for this many hosts in its pool.
 _DEATHS = ("died on signal", "died due to", "died with signal")
 _CANNOT_DISCOVER = "could not list the pool's hosts: the collector did not answer"
 
@@ -239,6 +240,13 @@ class Watcher:
         self._reporter.add_notes(*map(one_line, session.connection.notes))
         self._send_basics(session.basics)
         self._asker.ask_the_host(session)
+        if self.discovery and self._last_read is None:
+            self._prepare_for_the_last_pool(self.discovery)
+
+    def _prepare_for_the_last_pool(self, discovery: Discovery) -> None:
+        """`condor_status` prints nothing until it has every ad. In a big pool that takes seconds, which we can use."""
+        self._asker.timeout = self._duty.timeout * (1 + len(discovery.hosts()) // _HOSTS_FOR_EACH_TIMEOUT)
+        self._duty.found(discovery.last_access_points(), self.target)
 
     def _follow(self, reading: _Reading) -> None:
         busy_until = 0.0

@@ -148,6 +148,16 @@ def test_a_host_that_returns_or_goes_offline_is_not_missed(file):
     assert run.sees(2015, cm=2000, ep1=2010, offline=["ep1"]) == run.sees(4000, cm=4000) == {}
 
 
+def test_only_the_access_points_of_the_last_answer_are_read_ahead_of_the_next(file):
+    def schedds(*names):
+        return PoolAds(tuple(DaemonAd(AdType.SCHEDD, name, name, START, None, False) for name in names), ())
+
+    run = Run(file)
+    run.discovery.take_ads(schedds("ap1", "ap2"), START + 15, 0, None)
+    run.discovery.take_ads(schedds("ap2"), START + 100, 0, None)
+    assert Run(file).discovery.last_access_points() == ["ap2"]
+
+
 def test_a_stop_that_is_read_after_the_answer_corrects_it(file):
     run = Run(file)
     assert run.sees(2000, cm=2000) == {"ep1": False}

@@ -94,7 +94,7 @@ class Asker:
     ) -> None:
         self._read = answer_to if keeps_arguments else answer_without_arguments
         self.config: HostConfig | None = None  # The last that parsed.
-        self._host, self._timeout, self._deliver = host, timeout, deliver
+        self._host, self.timeout, self._deliver = host, timeout, deliver
         self._collector_is_followed = collector_is_followed
         self._ask_daemons, self._discovers = ask_daemons, discovers
         self._schedules = defaultdict[_Asking, _Schedule](_Schedule)
@@ -169,7 +169,7 @@ class Asker:
 
     def _round(self, group: tuple[Question, ...], session: Session) -> None:
         try:
-            for reply in run_queries(session.connection, self._host, self._due_queries(group, session), self._timeout):
+            for reply in run_queries(session.connection, self._host, self._due_queries(group, session), self.timeout):
                 answer = self._read(reply)
                 with self._lock:
                     self._follow_ups.note(answer)
