@@ -31,7 +31,7 @@ def record(recording: Recording) -> None:
             next(repair, None)
             deadline = time.monotonic() + trial.SECONDS_TO_CLEAR
             save(recording.repaired)
-            while problems(snapshot(recording.repaired)) and time.monotonic() < deadline:
+            while problems(snapshot(recording.repaired, *recording.fault.options)) and time.monotonic() < deadline:
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
                 save(recording.repaired)
 

@@ -40,9 +40,9 @@ def each_knob_that_a_story_names_is_declared(monkeypatch):
     assert not undeclared
 
 
-def checked(bundle, folder):
+def checked(fault, bundle, folder):
     """The JSON snapshot and the status of --check, from one reading."""
-    status = run("snapshot", bundle, "--check", "-o", folder / "told.json").exit_code
+    status = run("snapshot", bundle, *fault.options, "--check", "-o", folder / "told.json").exit_code
     told = json.loads((folder / "told.json").read_text())
     assert resolved_but_said_to_stand(told) == []
     return told, status
@@ -58,24 +58,24 @@ def assert_all_is_well(told, status):
 )
 def test_the_first_problem_names_the_cause(name, tmp_path):
     fault, _, bundle, _ = RECORDINGS[name]
-    told, status = checked(bundle, tmp_path)
+    told, status = checked(fault, bundle, tmp_path)
     assert not list(trial.mistakes(fault, told)), desk.outline(told)
     assert status != check.OK
 
 
 @pytest.mark.parametrize("name", [name for name, one in RECORDINGS.items() if one.repaired])
 def test_the_alarm_ends_with_the_repair(name, tmp_path):
-    assert_all_is_well(*checked(RECORDINGS[name].repaired, tmp_path))
+    assert_all_is_well(*checked(RECORDINGS[name].fault, RECORDINGS[name].repaired, tmp_path))
 
 
 @pytest.mark.parametrize("name", [name for name, one in RECORDINGS.items() if not one.fault.says])
 def test_an_eventful_run_raises_no_alarm(name, tmp_path):
-    assert_all_is_well(*checked(RECORDINGS[name].broken, tmp_path))
+    assert_all_is_well(*checked(RECORDINGS[name].fault, RECORDINGS[name].broken, tmp_path))
 
 
 @pytest.mark.parametrize("name", NO_ALARM_BY_DESIGN)
 def test_what_is_no_alarm_by_design_stays_so(name, tmp_path):
-    assert_all_is_well(*checked(RECORDINGS[name].broken, tmp_path))
+    assert_all_is_well(*checked(RECORDINGS[name].fault, RECORDINGS[name].broken, tmp_path))
 
 
 def test_a_startd_that_exits_with_status_0_after_a_fatal_error_was_not_stopped_on_purpose():

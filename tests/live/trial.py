@@ -24,22 +24,29 @@ class Fault:
     host: str
     never: str
     is_warning: bool
+    only: str
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return ("--only", self.only) if self.only else ()
 
 
 _FAULTS: dict[str, Fault] = {}
 
 
-def fault(*says: str, host: str = "", never: str = "", is_warning: bool = False) -> Callable[[Cause], Cause]:
+def fault(
+    *says: str, host: str = "", never: str = "", is_warning: bool = False, only: str = ""
+) -> Callable[[Cause], Cause]:
     """Makes a test of a function that breaks the pool. What follows a `yield` in it is the repair.
 
     The first problem must match each pattern in `says`, must not match `never`, and must have `host` first. With
-    `is_warning` it must be the only problem, and nothing active may be an error.
+    `is_warning` it must be the only problem, and nothing active may be an error. `only` is given to `--only`.
     """
 
     def register(cause: Cause) -> Cause:
         name = cause.__name__.replace("_", "-")
         assert name not in _FAULTS, f"two faults are called {name}"
-        _FAULTS[name] = Fault(cause, says, host, never, is_warning)
+        _FAULTS[name] = Fault(cause, says, host, never, is_warning, only)
         return cause
 
     return register
@@ -54,7 +61,7 @@ def faults_in(module: ModuleType) -> dict[str, Fault]:
 
 
 def run(trial: Fault, transport: str) -> None:
-    sources = ("--transport", transport, *HOSTS)
+    sources = ("--transport", transport, *trial.options, *HOSTS)
     repair = trial.cause()
     if repair:
         next(repair)
