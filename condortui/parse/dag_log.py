@@ -18,7 +18,8 @@ def dag_log(reply: Reply) -> DagLog:
         if event.kind is Kind.DAEMON_STARTED:
             runs.append(DagLog())
         runs[-1].take(event)
-    own = [run for run in runs if run.number == reply.subject]
+    number = reply.subject.rpartition("#")[2]  # The name of a host's second schedd stands before it.
+    own = [run for run in runs if run.number == number]
     if own:
         return own[-1]
     return runs[-1] if runs[-1].number is None else DagLog()
