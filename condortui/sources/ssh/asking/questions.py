@@ -1,4 +1,4 @@
-"""The few read-only commands that we run on a host. All are optional: an SFTP-only account answers none."""
+"""Asks a host for its clock, log folder and kernel lines. All are optional: an SFTP-only account answers none."""
 
 import re
 import time
@@ -13,23 +13,13 @@ from condortui.model.logs.zones import parse_zone
 from condortui.model.settings import MIB
 from condortui.sources.secrets.secrets import clean
 from condortui.sources.ssh.transport.connection import Connection
-from condortui.sources.targets import is_safe_host
 
 _MARK = "@@condortui "  # The script prints this, and a command's name, before the output of each command.
-_SUCCEEDED = "."
 _MOST_OUTPUT = 16 * MIB
 _RECEIVE_SIZE = 64 * 1024
 
-# Every script starts with these definitions:
-#   $T       runs a command with a time limit, if the host has `timeout`.
-#   knob     prints a value from HTCondor's config.
-#   may_ask  succeeds if FS authentication is on. Without it, our query would fail and put an error in the daemon's log.
-_PRELUDE = """
-T=; command -v timeout >/dev/null && T='timeout 5'
-knob() { $T condor_config_val "$1" 2>/dev/null; }
-may_ask() { case "$(knob SEC_READ_AUTHENTICATION_METHODS || knob SEC_DEFAULT_AUTHENTICATION_METHODS || echo FS)" in
-  *FS*) ;; *) false;; esac; }
-"""
+# $T runs a command with a time limit, if the host has `timeout`.
+_PRELUDE = "T=; command -v timeout >/dev/null && T='timeout 5'\n"
 
 _CLOCK = re.compile(r"(?P<epoch>\d{9,10}) (?P<offset>[+-][01]\d[0-5]\d)")
 _ABSOLUTE_PATH = re.compile(r"/|[A-Za-z]:[/\\]")
@@ -78,7 +68,7 @@ class Questions:
         output = self._run(
             clock="date '+%s %z'",
             zone="readlink /etc/localtime || cat /etc/timezone",
-            log="knob LOG",
+            log="$T condor_config_val LOG",
             uptime="cut -d. -f1 /proc/uptime",
             kernel="dmesg | grep condor_ | tail -n 200",
         )
@@ -95,14 +85,6 @@ class Questions:
             skew=round(_proven_skew(host_time, asked_at, answered_at)),
             kernel=_kernel_lines(host_time, output),
         )
-
-    def pool_hosts(self) -> list[str] | None:
-        """None if the collector did not answer."""
-        output = self._run(hosts=f"may_ask && $T condor_status -master -af Machine && echo {_SUCCEEDED}")
-        lines = output.lines("hosts")
-        if _SUCCEEDED not in lines:
-            return None
-        return sorted(set(filter(is_safe_host, lines)))
 
     def _run(self, **commands: str) -> _Output:
         """The script goes in on standard input, so the login shell, which may be csh, never parses it."""
