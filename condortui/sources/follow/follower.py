@@ -24,7 +24,7 @@ from condortui.sources.follow.rotation import FollowedLog, LogFile, Phase, Posit
 from condortui.sources.saved.text_forms import why_not_lines
 from condortui.sources.secrets.secrets import clean
 
-PACKED = (".gz", ".bz2", ".xz")
+_PACKED = (".gz", ".bz2", ".xz")
 CANNOT_LOG = "dprintf() had a fatal error, and left this empty file\n"
 
 _MOST_BYTES_PER_ROUND = 16 * BLOCK_SIZE
@@ -119,7 +119,7 @@ class Follower:
     def _chains(self, listing: dict[str, Stat]) -> dict[str, Chain]:
         chains: dict[str, Chain] = {}
         for name in sorted(filter(self._wanted, listing), key=log_of):
-            if not name.endswith(PACKED):
+            if not name.endswith(_PACKED):
                 base = log_of(name).log
                 chains.setdefault(base, []).append(LogFile(name, listing[name]))
         return chains

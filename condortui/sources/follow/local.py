@@ -20,7 +20,7 @@ from condortui.model.logs.files import daemon_of, log_of
 from condortui.model.words import listed, one_line
 from condortui.sources.coverage import covered
 from condortui.sources.follow.folder import LocalFolder
-from condortui.sources.follow.follower import PACKED, Follower, is_log_name
+from condortui.sources.follow.follower import Follower, is_log_name
 from condortui.sources.hub import Hub
 from condortui.sources.saved.layout import HostFiles
 from condortui.sources.saved.members import Member, why
@@ -101,7 +101,7 @@ class _Part:
     def _should_follow(self, name: str) -> bool:
         base = log_of(name).log
         is_read_otherwise = name in self._names_read_once or name in self._second_names or base in self._logs_elsewhere
-        if is_read_otherwise or name.endswith(PACKED):
+        if is_read_otherwise:
             return False
         return is_log_name(name) or base in self._known_logs
 
@@ -197,7 +197,7 @@ class _Inbox(events.FileSystemEventHandler):
 
 
 def follow_folders(
-    hub: Hub, root: Path, hosts: list[HostFiles], backfill: float, look_for_more: Callable[[], list[HostFiles]] = list
+    hub: Hub, root: Path, hosts: list[HostFiles], backfill: float, look_for_more: Callable[[], list[HostFiles]]
 ) -> None:
     """Runs until the hub closes."""
     followed: dict[str, _Host] = {}

@@ -158,9 +158,10 @@ class Fleet:
 
     def _watch(self, target: Target) -> None:
         with self._lock:
-            if target.name in self._watchers or len(self._watchers) >= MOST_HOSTS:
-                if target.name not in self._watchers:
-                    self._analyst.expect_no_more(target.name)
+            if target.name in self._watchers:
+                return
+            if len(self._watchers) >= MOST_HOSTS:
+                self._analyst.expect_no_more(target.name)
                 return
             self._analyst.expect(target.name)
             watcher = self._watcher_for(target)

@@ -60,13 +60,13 @@ class Duty:
     pause: Callable[[str, bool], float]  # Takes the host and whether it is busy; gives the seconds until its next poll.
     close: Callable[[Connection], None]
     found: Callable[[list[str], Target], None]  # Takes discovered hosts, and the central manager that listed them.
-    timeout: float = 10.0
-    keeps_arguments: bool = True
-    is_followed: Callable[[str], bool] = lambda host: False
-    is_wanted: Callable[[str], bool] = lambda host: True  # Whether discovery may connect to the host, and miss it.
-    stopped: Callable[[Mapping[str, bool]], None] = lambda stops: None  # Takes what `stops_in` found.
-    ssh_config: str | None = None
-    analyst: Analyst | None = None
+    timeout: float
+    keeps_arguments: bool
+    is_followed: Callable[[str], bool]
+    is_wanted: Callable[[str], bool]  # Whether discovery may connect to the host, and miss it.
+    stopped: Callable[[Mapping[str, bool]], None]  # Takes what `stops_in` found.
+    ssh_config: str | None
+    analyst: Analyst
 
     def asker(self, target: Target, deliver: Callable[[Answer[Any]], None]) -> Asker:
         return Asker(
@@ -81,15 +81,6 @@ class Duty:
 
     def _collector_is_followed(self, config: HostConfig) -> bool:
         return any(self.is_followed(peer_name(name) or "") for name in config.words("COLLECTOR_HOST"))
-
-
-@dataclass
-class _Chore:
-    """A question that the host is asked from time to time."""
-
-    run: Callable[[Session], None]
-    every: float
-    due: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -121,7 +112,7 @@ class Watcher:
         self._failures = 0
         self._session: Session | None = None
         self._has_a_collector = False  # It answered when it was last asked.
-        self._basics = _Chore(self._ask_basics, every=_BASICS_EVERY)
+        self._basics_due = 0.0
         self._asker = duty.asker(target, self._take_answer)
         self.discovery: Discovery | None = None
         if target.discover:
@@ -138,8 +129,7 @@ class Watcher:
     def report(self) -> HostReport:
         return self._reporter.report
 
-    def request(self, request: FetchOlder | None = None) -> None:
-        """Asks for older lines. With no request, it only wakes the watcher."""
+    def request(self, request: FetchOlder) -> None:
         self._requests.put(request)
 
     def wake(self) -> None:
@@ -235,7 +225,7 @@ class Watcher:
     def _note_new_session(self, session: Session) -> None:
         self._session = session
         self._bug_in_a_chore = None
-        self._basics.due = time.monotonic() + _BASICS_EVERY  # Opening the session has just asked for them.
+        self._basics_due = time.monotonic() + _BASICS_EVERY  # Opening the session has just asked for them.
         self._reporter.set(link=Link.LOADING, error=None)
         self._reporter.add_notes(*map(one_line, session.connection.notes))
         self._send_basics(session.basics)
@@ -275,7 +265,7 @@ class Watcher:
         self._poll(reading)
         self._asker.ask_its_daemons(reading.session)
         self._bring_no_idle_jobs()
-        if self._duty.analyst and self._has_a_collector:
+        if self._has_a_collector:
             self._duty.analyst.wait_for_samples()
             self._duty.analyst.analyse(self.target.name, reading.session)
         self._poll(reading)  # This is what was logged while the daemons were being asked.
@@ -284,8 +274,7 @@ class Watcher:
 
     def _bring_no_idle_jobs(self) -> None:
         """So that a snapshot's analysis does not wait for this host any longer."""
-        if self._duty.analyst:
-            self._duty.analyst.expect_no_more(self.target.name)
+        self._duty.analyst.expect_no_more(self.target.name)
 
     def _poll(self, reading: _Reading) -> bool:
         """Returns whether the host has logged something since the last poll. History does not count."""
@@ -300,7 +289,7 @@ class Watcher:
                 has_logged = True
                 self._asker.note_lines(chunk.file, chunk.text)
                 if any(death in chunk.text for death in _DEATHS):
-                    self._basics.due = min(self._basics.due, time.monotonic() + _BASICS_AFTER_A_DEATH)
+                    self._basics_due = min(self._basics_due, time.monotonic() + _BASICS_AFTER_A_DEATH)
         self._last_read = time.time()
         self._failures = 0
         if stops:
@@ -318,20 +307,20 @@ class Watcher:
 
     def _take_due_chores(self, session: Session) -> list[Callable[[], None]]:
         chores = self._asker.due_rounds(session)
-        if self._has_a_collector and self._duty.analyst and self._duty.analyst.has_work:
+        if self._has_a_collector and self._duty.analyst.has_work:
             chores.append(partial(self._duty.analyst.analyse, self.target.name, session))
-        if session.basics.has_shell and self._basics.due <= time.monotonic():
-            self._basics.due = time.monotonic() + self._basics.every
-            chores.append(partial(self._basics.run, session))
+        if session.basics.has_shell and self._basics_due <= time.monotonic():
+            self._basics_due = time.monotonic() + _BASICS_EVERY
+            chores.append(partial(self._ask_basics, session))
         return chores
 
     def _take_answer(self, answer: Answer[Any]) -> None:
         self._hub.put(answer)
         if answer.reply.question is Question.COLLECTOR:
             self._has_a_collector = not answer.failure
-            if answer.value and self._duty.analyst:
+            if answer.value:
                 self._duty.analyst.take_ads(answer.value)
-        if answer.reply.question is Question.QUEUE and not answer.failure and self._duty.analyst and self._session:
+        if answer.reply.question is Question.QUEUE and not answer.failure and self._session:
             self._duty.analyst.take_queue(answer, self._asker.other_schedd(answer.reply.subject), self._session)
         if isinstance(answer.value, HostConfig) and not answer.value.fault:
             setting = answer.value.get("DEBUG_TIME_FORMAT")

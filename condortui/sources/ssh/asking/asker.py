@@ -90,7 +90,7 @@ class Asker:
         collector_is_followed: Callable[[HostConfig], bool],
         ask_daemons: bool,
         discovers: bool,
-        keeps_arguments: bool = True,
+        keeps_arguments: bool,
     ) -> None:
         self._read = answer_to if keeps_arguments else answer_without_arguments
         self.config: HostConfig | None = None  # The last that parsed.

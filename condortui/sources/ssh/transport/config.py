@@ -90,9 +90,8 @@ def ssh_command(file: str | None, host: str, user: str | None, *options: str) ->
 
 
 def resolve(
-    file: str | None, host: str, user: str | None, timeout: float, *options: str, children: Children | None = None
+    file: str | None, host: str, user: str | None, timeout: float, *options: str, children: Children
 ) -> SshConfig:
-    children = children or Children()
     values = _options(ssh_command(file, host, user, "-G", *options), timeout, children)
     if not any("%C" in value for listed in values.values() for value in listed):
         return SshConfig(host, values)

@@ -12,8 +12,7 @@ _LONGEST_COMPLAINT = 8192
 
 
 class PipedProcess:
-    def __init__(self, command: list[str], children: Children | None = None) -> None:
-        children = children or Children()
+    def __init__(self, command: list[str], children: Children) -> None:
         self.socket, theirs = socket.socketpair()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  A pipe would fill, and block the child.
         with theirs:

@@ -26,8 +26,6 @@ _MORE_PAGES_FACTOR = 4
 _MOST_PAGES = 4000
 _LONGEST_LISTING = 64 * MIB
 
-Reply = Packet
-
 
 class FolderError(Exception):
     """The connection is fine, but the folder cannot be listed."""
@@ -47,14 +45,14 @@ class Sftp:
         self._skip_banner()
         self._next_packet()  # The server's greeting holds nothing that we need.
 
-    def ask(self, requests: Iterable[tuple[int, bytes]]) -> list[Reply]:
+    def ask(self, requests: Iterable[tuple[int, bytes]]) -> list[Packet]:
         """Sends all the requests in one round trip. The replies are returned in the order of the requests."""
         by_id = {next(self._ids) % _REQUEST_IDS: request for request in requests}
         if not by_id:
             return []
         encoded = [packets.encode(kind, request_id, body) for request_id, (kind, body) in by_id.items()]
         self._pipe.sendall(b"".join(encoded))
-        replies: dict[int, Reply] = {}
+        replies: dict[int, Packet] = {}
         while len(replies) < len(by_id):
             request_id, reply = packets.decode(self._next_packet())
             if request_id in by_id:
@@ -187,7 +185,7 @@ def _piece_offsets(span: Span) -> range:
     return range(span.offset, span.offset + span.length, _PIECE_SIZE)
 
 
-def _joined(pieces: list[Reply]) -> bytes | OSError:
+def _joined(pieces: list[Packet]) -> bytes | OSError:
     """Stops after the first short piece. If the file grew before the next piece was read, there would be a hole."""
     parts = []
     for piece in pieces:

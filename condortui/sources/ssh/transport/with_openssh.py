@@ -62,7 +62,7 @@ class OpensshConnection:
     """Each pipe is an ssh process. The first is the ControlMaster, so the later ones share its connection."""
 
     def __init__(
-        self, file: str | None, config: SshConfig, user: str | None, timeout: float, children: Children | None = None
+        self, file: str | None, config: SshConfig, user: str | None, timeout: float, children: Children
     ) -> None:
         self._children = children
         self.notes: list[str] = []

@@ -127,9 +127,7 @@ class ParamikoConnection:
 class Dialer:
     """Makes connections. Hosts behind one jump host share one connection to it."""
 
-    def __init__(
-        self, file: str | None, timeout: float, prompter: Prompter, gate: Gate, children: Children | None = None
-    ) -> None:
+    def __init__(self, file: str | None, timeout: float, prompter: Prompter, gate: Gate, children: Children) -> None:
         self._children = children
         self._file = file
         self._timeout = timeout

@@ -66,7 +66,9 @@ def connect(condor):
 
 
 def asker_for(answers):
-    return Asker("ap1", 60, answers.append, lambda config: False, ask_daemons=True, discovers=False)
+    return Asker(
+        "ap1", 60, answers.append, lambda config: False, ask_daemons=True, discovers=False, keeps_arguments=True
+    )
 
 
 @both_transports
