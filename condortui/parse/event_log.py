@@ -39,7 +39,7 @@ _HELD_AT_MOST = 1 << 20  # Characters of an unfinished event to keep while waiti
 
 
 class EventLogParser:
-    def __init__(self, log: Log, start: int = 0) -> None:
+    def __init__(self, log: Log, start: int) -> None:
         self.log = log
         self.stamps = Stamps()
         self.unparsed = Unparsed()

@@ -13,7 +13,7 @@ from typing import Final
 
 from condortui.model.jobs.arguments import TELLING_WORDS
 from condortui.model.logs.log_type import Lifetime
-from condortui.model.logs.registry import DAGMAN, log_type_of
+from condortui.model.logs.registry import log_type_of
 from condortui.parse.catalogue import FIRST_ONLY, leads, messages_of
 from condortui.parse.catalogue.common import ANYWHERE
 from condortui.parse.header import record_start, scanner
@@ -49,7 +49,7 @@ class Glances(dict[bytes, int]):
         self._leads = _shapes_of(lead for message in messages_of(daemon) for lead in leads(message))
         self._anywhere = _shapes_of(lead for message in ANYWHERE for lead in leads(message))
         self._firsts = _shapes_of(lead for message in FIRST_ONLY.get(daemon, ()) for lead in leads(message))
-        ends_matter = log_type_of(daemon).lifetime is not Lifetime.PER_JOB or daemon == DAGMAN
+        ends_matter = log_type_of(daemon).lifetime is not Lifetime.PER_JOB
         self._beside_a_telling_line = (
             (RECONFIG, "EXITING WITH STATUS", "Warning is fatal") if ends_matter else (RECONFIG,)
         )

@@ -138,6 +138,3 @@ class Parsers:
                 return LooseLineParser(log, self._start)
             case _:
                 assert_never(log_format)
-
-    def events(self, chunk: Chunk) -> list[Event]:
-        return self._parser(chunk.host, chunk.file).feed(chunk)

@@ -16,7 +16,7 @@ _TIME = re.compile(rf"(?:\[|Active: .{{1,80}}? since \w{{3}} )?(?P<time>{_SYSLOG
 
 
 class LooseLineParser:
-    def __init__(self, log: Log, start: int = 0) -> None:
+    def __init__(self, log: Log, start: int) -> None:
         self.log = log
         self.stamps = Stamps()
         self._seq = start

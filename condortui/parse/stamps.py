@@ -93,7 +93,7 @@ class Stamps:
         if text[:-2] == self._minute_text and text[-2:].isdigit():
             seconds = self._minute_start + int(text[-2:])
         else:
-            parsed = self._parse(text)
+            parsed = self.peek(text)
             if parsed is None:
                 return self.undated() if text == NO_STAMP else None
             if parsed.basis == UTC:
@@ -110,10 +110,6 @@ class Stamps:
         self.last = tuple.__new__(Stamp, (seconds, basis))  # This is faster than Stamp(...), and runs very often.
         return self.last
 
-    def peek(self, text: str) -> Stamp | None:
-        """Reads a stamp out of order, and changes nothing."""
-        return self._parse(text)
-
     def undated(self) -> Stamp:
         """The stamp for a line that has no time of day."""
         return Stamp(self.written, UNDATED)
@@ -127,14 +123,15 @@ class Stamps:
         if self.last.seconds < hour_end and is_repeated_somewhere(seconds):
             self.repeated = hour_start, hour_end
 
-    def _parse(self, text: str) -> Stamp | None:
+    def peek(self, text: str) -> Stamp | None:
+        """Reads a stamp, even out of order, and changes nothing."""
         for form in self._forms:
             if found := form.fullmatch(text):
                 try:
                     return self._stamp(found.groupdict(default=""))
                 except ValueError:
                     return None
-        if (late := _WITH_LATE_FRACTION.fullmatch(text)) and (whole := self._parse(late["time"])):
+        if (late := _WITH_LATE_FRACTION.fullmatch(text)) and (whole := self.peek(late["time"])):
             return Stamp(whole.seconds + float(late["fraction"]), whole.basis)
         return None
 

@@ -9,8 +9,12 @@ from tests.helpers import NOW
 CHANGE = "slot1: Changing state: Owner -> Unclaimed"
 
 
+def events_in(chunk, parsers):
+    return [event for lines in parsers.parse(chunk).parts for event in lines.events]
+
+
 def parse(text, file="StartLog", written=NOW, **options):
-    return Parsers(**options).events(Chunk("h", file, text, written, final=True))
+    return events_in(Chunk("h", file, text, written, final=True), Parsers(**options))
 
 
 def face(*parts):

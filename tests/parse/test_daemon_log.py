@@ -5,7 +5,7 @@ import pytest
 from condortui.model.intake import Chunk
 from condortui.parse.logs import Parsers
 from tests.helpers import NOW
-from tests.parse.reading import CHANGE, parse
+from tests.parse.reading import CHANGE, events_in, parse
 
 
 def test_a_fatal_error_of_several_lines_is_one_event():
@@ -43,7 +43,7 @@ def test_any_cutting_gives_the_same_events(recorded, seed, everything):
         while lines:
             size = rng.choice((1, 1, 2, 3, 40))
             piece, lines = "".join(lines[:size]), lines[size:]
-            events += parsers.events(Chunk("h", path.name, piece, NOW, caught_up=not lines, final=not lines))
+            events += events_in(Chunk("h", path.name, piece, NOW, caught_up=not lines, final=not lines), parsers)
         assert digest(events) == digest(whole), path
         events_compared += len(whole)
     assert events_compared > 100

@@ -8,6 +8,7 @@ import pytest
 from condortui.model.intake import Chunk
 from condortui.parse.logs import Parsers
 from tests.helpers import NOW, snapshot
+from tests.parse.reading import events_in
 
 KINDS = {
     0: "job-submitted", 1: "job-executing", 4: "job-evicted", 5: "job-terminated", 7: "shadow-exception",
@@ -16,7 +17,7 @@ KINDS = {
 
 
 def parse(text):
-    return Parsers().events(Chunk("h", "job.log", text, NOW, final=True))
+    return events_in(Chunk("h", "job.log", text, NOW, final=True), Parsers())
 
 
 def as_xml(ad):
@@ -94,8 +95,8 @@ def test_every_date_style(tmp_path, time, expected):
 
 def test_an_event_that_is_half_written_waits_for_its_end():
     parsers = Parsers()
-    assert parsers.events(Chunk("h", "job.log", "012 (001.000.000) 12/25 10:00:00 Job was held.\n", NOW)) == []
-    (event,) = parsers.events(Chunk("h", "job.log", "\tno reason\n\tCode 3 Subcode 0\n...\n", NOW))
+    assert events_in(Chunk("h", "job.log", "012 (001.000.000) 12/25 10:00:00 Job was held.\n", NOW), parsers) == []
+    (event,) = events_in(Chunk("h", "job.log", "\tno reason\n\tCode 3 Subcode 0\n...\n", NOW), parsers)
     assert (event.reason, event.fields["code"]) == ("no reason", "3")
 
 

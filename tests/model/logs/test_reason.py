@@ -3,12 +3,10 @@
 import pytest
 
 from condortui.model.condor.codes import Errno
-from condortui.model.intake import Chunk
 from condortui.model.jobs.holds import why_held
 from condortui.model.logs.kinds import Kind
 from condortui.model.logs.reason import Direction, Side, reason_of
-from condortui.parse.logs import Parsers
-from tests.helpers import NOW
+from tests.parse.reading import parse
 from tests.samples import held
 
 BAIT = [
@@ -32,7 +30,7 @@ MISSING_INPUT = (
 
 
 def parsed(text, code, subcode=0):
-    (event,) = Parsers().events(Chunk("ap1", "job.log", held(text, code, subcode), NOW, final=True))
+    (event,) = parse(held(text, code, subcode), "job.log")
     return reason_of(event)
 
 

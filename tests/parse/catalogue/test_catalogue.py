@@ -9,7 +9,6 @@ from string import Formatter
 
 import pytest
 
-from condortui.model.intake import Chunk
 from condortui.model.logs.event import Message
 from condortui.model.logs.files import file_of
 from condortui.model.logs.kinds import Kind
@@ -17,9 +16,9 @@ from condortui.model.logs.log_type import Format, Prefix
 from condortui.model.logs.registry import LOG_TYPES
 from condortui.parse import catalogue
 from condortui.parse.catalogue import FIRST_ONLY, common, leads, messages_of, regex
-from condortui.parse.logs import Parsers
 from condortui.views.events.events import says
-from tests.helpers import NOW, as_json, engine_of
+from tests.helpers import as_json, engine_of
+from tests.parse.reading import parse
 
 BLANKS_THAT_NEED_NO_FIELD = {"body"}
 
@@ -45,7 +44,7 @@ def text_of(log_type, message):
 
 
 def events_of(log_type, text):
-    return Parsers().events(Chunk("h", file_of(log_type.daemon), text, NOW, final=True))
+    return parse(text, file_of(log_type.daemon))
 
 
 def blanks_with_no_field(message):
