@@ -1,1 +1,1 @@
-"""Where bytes come from. Only this package has threads, and unmasked text never leaves it."""
+"""Where bytes come from. Unmasked text never leaves this package."""

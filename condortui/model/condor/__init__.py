@@ -1,1 +1,1 @@
-"""HTCondor's own things: ads, jobs, DAGs, config and codes."""
+"""HTCondor's own things: ads, config, daemons and codes."""

@@ -19,9 +19,9 @@ _IN_OUR_WORDS = (
     (re.compile(r"Job proc \S+ failed with status"), "its job exited with status"),
     (re.compile(r"Job proc \S+ failed with signal|Job died on signal"), "its job was killed by signal"),
     (re.compile(r"Job exited"), "its job exited"),
-    (re.compile(r"Job failed due to DAGMAN error -1002"), "its job was removed"),
+    (re.compile(r"Job failed due to DAGMAN error -1002"), _REMOVED),
     (re.compile(r"Job failed due to DAGMAN error 0 and "), ""),
-    (re.compile(r"\w*Condor reported ULOG_JOB_ABORTED event.*"), "its job was removed"),
+    (re.compile(r"\w*Condor reported ULOG_JOB_ABORTED event.*"), _REMOVED),
     (re.compile(r"Job submit failed"), "its job could not be submitted"),
     (re.compile(r"(?P<script>PRE|POST) [Ss]cript"), r"its \g<script> script"),
 )

@@ -4,11 +4,11 @@ import posixpath
 import re
 
 from condortui.model.condor.ads import JobAd
+from condortui.model.condor.codes import Universe
 
 LOG_SUFFIX = ".dagman.out"
 
 _PROGRAMS = ("condor_dagman", "pegasus-dagman")
-_SCHEDULER_UNIVERSE = 7
 # HTCondor puts single quotes around an argument, or a part of one, that has a space.
 _VALUE = r"(?P<value>(?:[^\s']|'[^']*')+)"
 _DAG = re.compile(rf"(?:^| )-dag {_VALUE}", re.IGNORECASE)
@@ -20,7 +20,7 @@ def is_dagman(ad: JobAd) -> bool:
 
 
 def runs_dagman(universe: int | None, program: str | None) -> bool:
-    return universe == _SCHEDULER_UNIVERSE and posixpath.basename(program or "") in _PROGRAMS
+    return universe == Universe.SCHEDULER and posixpath.basename(program or "") in _PROGRAMS
 
 
 def dag_file(ad: JobAd) -> str | None:

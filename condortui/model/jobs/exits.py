@@ -31,7 +31,7 @@ class Exit(NamedTuple):
 
     @property
     def words(self) -> str:
-        """As in "status 127", or "signal 11 (SIGSEGV)"."""
+        """As in "status 127", or "SIGSEGV"."""
         return f"status {self.status}" if self.signal is None else signal_name(str(self.signal))
 
     @property

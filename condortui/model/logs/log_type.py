@@ -25,7 +25,7 @@ class Format(Enum):
     DAEMON_LOG = auto()
     JOB_EVENTS = auto()
     LOOSE_LINES = auto()  # A message may start anywhere in its line, which may have any time or none.
-    CENSUS = auto()  # Lines that condortui writes itself, with a daemon log's header.
+    CENSUS = auto()  # A host's answers in a bundle of format 1, as lines with a daemon log's header.
 
 
 class Prefix(Enum):

@@ -1,4 +1,4 @@
-"""What a host's own startd, schedd and clock said when asked. The SSH source writes these lines."""
+"""What a host's own startd, schedd and clock said when asked. Only bundles of format 1 have these lines."""
 
 from condortui.model.logs.event import Message
 from condortui.model.logs.kinds import Kind
