@@ -25,6 +25,9 @@ class Contact(StrEnum):
     NEW_STARTD = "new startd"
 
 
+UPDATE_FROM = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
+"""By daemon, the contact that its ads show."""
+
 Contacts = dict[tuple[str, str, str], deque[Event]]
 """By the host that logged it, the peer as that host names it, and the `Contact`."""
 

@@ -14,7 +14,6 @@ from condortui.model.intake import Link
 from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import file_of
-from condortui.model.logs.kinds import Kind
 from condortui.model.logs.log_type import Role
 from condortui.model.logs.registry import log_type_of
 from condortui.model.words import listed, natural
@@ -24,14 +23,13 @@ from condortui.pool.pool import Pool
 from condortui.state.config.changes import readings_of_new_config
 from condortui.state.cores.census import Census, census_of
 from condortui.state.cores.idle_cores import CoresWithoutWork
-from condortui.state.daemons.lives import Lives, Reading
+from condortui.state.daemons.lives import STARTS, Lives, Reading
 from condortui.state.daemons.roster import Roster
 from condortui.state.idle.matchmaking import Matchmaking
 from condortui.state.idle.waits import Wait
 from condortui.state.jobs.progress import RunningJobs
 
 _SEEN = (Link.LIVE, Link.SAVED)
-_STARTS = (Kind.DAEMON_STARTED, Kind.DAEMON_SPAWNED)
 
 
 class Scene(JobScene):
@@ -116,7 +114,8 @@ class Scene(JobScene):
 
     def next_start(self, host: str | None, daemon: str | None, since: float) -> float:
         """When the daemon next started; infinity if it has not."""
-        return next((start for start in self._times_of(host, daemon, _STARTS) if start > since), inf)
+        starts = (self.time(mark) for mark in self._life(host, daemon) if mark.kind in STARTS)
+        return next((start for start in starts if start > since), inf)
 
     def stayed_up(self, host: str | None, daemon: str | None, since: float) -> bool:
         """Whether it has started since then, and is up."""
@@ -129,7 +128,7 @@ class Scene(JobScene):
         if host in self.pool.hosts and not self.pool.hosts[host].is_down(daemon):
             marks.append((self.now, None))
         return any(
-            mark.kind in _STARTS and start > since and end - start >= self.thresholds.stable_seconds
+            mark.kind in STARTS and start > since and end - start >= self.thresholds.stable_seconds
             for (start, mark), (end, _) in pairwise(marks)
             if mark
         )
@@ -261,9 +260,6 @@ class Scene(JobScene):
 
     def _life(self, host: str | None, daemon: str | None) -> list[Event]:
         return self.pool.hosts[host].life(daemon or "") if host in self.pool.hosts else []
-
-    def _times_of(self, host: str | None, daemon: str | None, kinds: tuple[Kind, ...]) -> list[float]:
-        return [self.time(mark) for mark in self._life(host, daemon) if mark.kind in kinds]
 
 
 def _reader_for(line: Event) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.tell.phrases import number
 from condortui.model.advice import Advice, Command, Part
 from condortui.model.answer import Question
 from condortui.model.condor.ce import for_ce, is_ce
@@ -36,8 +37,8 @@ def change_jobs(jobs: Sequence[Job], scene: Scene, program: str, *arguments: str
 
 
 def look_at_job(job: Job | None, scene: Scene, program: str, *options: str) -> Advice:
-    number = _number(job) if job and is_numbered(job.id) else "JOB"
-    return Advice("run ", _on_its_host(job, scene, program, *options, number))
+    target = number(job) if job and is_numbered(job.id) else "JOB"
+    return Advice("run ", _on_its_host(job, scene, program, *options, target))
 
 
 def _on_its_host(job: Job | None, scene: Scene, program: str, *arguments: str) -> Advice:
@@ -59,7 +60,7 @@ def _targets(jobs: list[Job], scene: Scene) -> dict[str, int]:
         if len(own) > 1 and _is_the_whole_cluster(own, cluster, scene):
             targets[str(cluster)] = len(own)
         else:
-            targets.update(dict.fromkeys(map(_number, own), 1))
+            targets.update(dict.fromkeys(map(number, own), 1))
     return targets
 
 
@@ -73,7 +74,3 @@ def _is_the_whole_cluster(jobs: list[Job], cluster: int, scene: Scene) -> bool:
     if factories and any(factory.cluster == cluster for factory in factories.value or ()):
         return False
     return scene.queued_in_cluster[(jobs[0].id or "").rpartition(".")[0]] == len(jobs)
-
-
-def _number(job: Job) -> str:
-    return (job.id or "").rpartition("#")[2]

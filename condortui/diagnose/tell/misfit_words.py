@@ -3,9 +3,10 @@
 from typing import assert_never
 
 from condortui.diagnose.detect.scene import Scene
+from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.diagnose.tell.units import meant_in_a_smaller_unit
 from condortui.diagnose.tell.who import Who
-from condortui.model.advice import Advice, Command
+from condortui.model.advice import Advice
 from condortui.model.condor.analysis import ITS_REQUIREMENTS, UNKNOWN_START, Analysis
 from condortui.model.condor.expressions import references_in, with_operators
 from condortui.model.words import brief, counted, listed, memory_in_words, size_in_words
@@ -67,7 +68,7 @@ def what_to_change(misfit: Misfit, who: Who) -> Advice:
             if undefined:
                 fix = f"If the slots should have {undefined}, check the cron job or STARTD_ATTRS that gives it. "
             change = f"If these jobs should run there, change START on {who.hosts()} and run "
-            return Advice(fix, change, Command("condor_reconfig"), " there.")
+            return Advice(fix, change, RECONFIG, " there.")
         case _:
             return Advice(_SUBMIT_AGAIN)
 

@@ -9,9 +9,8 @@ from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import Fold
 from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger, LoggedDag
-from condortui.pool.time.clock import HOUR, MINUTE
+from condortui.pool.time.clock import DAY, HOUR, MINUTE
 
-_DAY = 24 * HOUR
 _OF_THE_HOST = frozenset({Kind.DISK_FULL, Kind.AUTHENTICATION_FAILED, Kind.DENIED_BY_PEER})
 
 
@@ -71,5 +70,5 @@ def _happened(event: Event) -> float:
     if "clock" not in event.fields or event.basis == UTC:
         return event.stamp
     hours, minutes, seconds = map(int, event.fields["clock"].split(":"))
-    delay = (event.stamp - hours * HOUR - minutes * MINUTE - seconds) % _DAY
+    delay = (event.stamp - hours * HOUR - minutes * MINUTE - seconds) % DAY
     return event.stamp - delay if delay < HOUR else event.stamp

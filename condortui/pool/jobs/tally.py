@@ -6,15 +6,14 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from condortui.model.condor.codes import Universe
 from condortui.model.jobs.batch import Batch, batch_of
 from condortui.model.jobs.exits import Exit
+from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.jobs.job import Ending, Job, Run, Status
 from condortui.pool.time.clock import HOUR
 
 _HOST = attrgetter("host")
 _CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)
-_NEEDS_NO_SLOT = (Universe.SCHEDULER, Universe.LOCAL, Universe.GRID)
 
 
 class Submitter(NamedTuple):
@@ -114,6 +113,6 @@ def _wasted(run: Run, was_repeated: bool) -> int:
 
 
 def _requested_cpus(job: Job) -> int:
-    if job.listing is None or job.listing.ad.universe in _NEEDS_NO_SLOT:
+    if job.listing is None or job.listing.ad.universe in NEED_NO_SLOT:
         return 0
     return job.listing.ad.request_cpus or 0

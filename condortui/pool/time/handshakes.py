@@ -5,7 +5,7 @@ loose if the effect takes some seconds.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
 from statistics import median_low
@@ -71,11 +71,6 @@ def split(seconds: float) -> tuple[int, float]:
     if abs(seconds - zone) > _NEAR_A_QUARTER or abs(zone) < HALF_HOUR:
         zone = round(seconds / HOUR) * HOUR
     return zone, seconds - zone
-
-
-def middle(values: Iterable[float]) -> float:
-    """The median, and of two the lower, so that it is one of the values."""
-    return median_low(values)
 
 
 class Handshakes:
@@ -167,7 +162,7 @@ def _recent_runs(host: Host) -> list[Account]:
 
 def _tight_gap(samples: list[_Sample]) -> Offset:
     cluster = _best_cluster(samples, _TIGHT_SPREAD)
-    agreed = middle(sample.apart for sample in cluster)
+    agreed = median_low(sample.apart for sample in cluster)
     zone, skew = split(agreed)
     if cluster[0].apart - _ROUNDING <= zone <= cluster[-1].apart + _ROUNDING:
         skew = 0  # Some of the samples show no skew, so the rest differ only because stamps are whole seconds.

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from datetime import timedelta, timezone, tzinfo
 from fnmatch import fnmatchcase
+from statistics import median_low
 from typing import NamedTuple
 
 from condortui.model.logs.address import short_name
@@ -11,7 +12,7 @@ from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.zones import parse_zone
 from condortui.pool.hosts.host import Host
 from condortui.pool.time.clock import DAY, HOUR, MINUTE, Clock, ZoneSource
-from condortui.pool.time.handshakes import Handshakes, Offset, middle
+from condortui.pool.time.handshakes import Handshakes, Offset
 
 Links = defaultdict[str, dict[str, Offset]]
 """From each host, the gap to each host that it has a handshake with."""
@@ -156,7 +157,7 @@ def _skews(group: _Group) -> dict[Host, float]:
     if asked:
         true_time = from_root[asked] - (asked.report.skew or 0)
     elif len(group) >= _FEWEST_FOR_A_MAJORITY:
-        true_time = middle(from_root.values())
+        true_time = median_low(from_root.values())
     else:
         true_time = 0
     return {host: skew - true_time for host, skew in from_root.items()}

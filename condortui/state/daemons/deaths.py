@@ -15,13 +15,12 @@ from condortui.model.moments import ONE_DEATH
 from condortui.pool.faults import Burst, shape
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
-from condortui.state.daemons.lives import Lives
+from condortui.state.daemons.lives import STOP_SIGNALS, Lives
 from condortui.state.daemons.outages import How, Why, outage_of
 
 _LOG_FAILURE = re.compile(r"pid \d+(?P<words>.*?errno: (?P<number>\d+)(?: \((?P<error>[^)]*)\))?)", re.DOTALL)
 _SENT_BY_A_PROCESS = "0"  # The si_code of a signal that came from kill().
 _KERNEL_NAME_LENGTH = 15
-_STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
 # The daemon's own account says most, and a bare exit status least.
 _WITNESSES = (Kind.FATAL_ERROR, Kind.STACK_DUMP, Kind.KERNEL_FAULT, Kind.DAEMON_CRASH, Kind.DAEMON_EXITED)
 
@@ -144,7 +143,7 @@ def _at_the_same_time(one: Burst, other: Burst, pool: Pool) -> bool:
 
 
 def _was_told_to_stop(event: Event, daemon: str, pool: Pool) -> bool:
-    if event.fields.get("signal") not in _STOP_SIGNALS:
+    if event.fields.get("signal") not in STOP_SIGNALS:
         return False
     host = pool.hosts[event.log.host]
     master = outage_of(Lives(host, pool.now), "master")

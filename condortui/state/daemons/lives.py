@@ -17,6 +17,7 @@ from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
 
 STARTS = Kind.having(Trait.DAEMON_UP)
+STOP_SIGNALS = (Signal.TERM, Signal.QUIT, Signal.KILL)
 
 
 GRACE = 10
@@ -170,7 +171,7 @@ class Lives:
                 first, has_died = None, False
             elif _is_orderly(mark):
                 first = None if has_died else first or mark
-            elif mark.fields.get("signal") not in (Signal.TERM, Signal.QUIT, Signal.KILL):
+            elif mark.fields.get("signal") not in STOP_SIGNALS:
                 first, has_died = None, mark.kind is Kind.FATAL_ERROR and first is None
         if first:
             yield Stop(daemon, first, self.time(first), inf, marks[-1])

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from condortui.model.answer import Answer
 from condortui.model.condor.ads import DAEMON_OF_AD, DaemonAd, PoolAds, SlotAd
-from condortui.pool.contacts import Contact
+from condortui.pool.contacts import UPDATE_FROM
 from condortui.pool.pool import Pool
-
-_UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
 
 
 class Heard(NamedTuple):
@@ -31,7 +29,7 @@ class Roster:
                     self._note(ad, DAEMON_OF_AD[ad.type], answer)
                 for slot in answer.value.slots:
                     self._note(slot, "startd", answer)
-                    if _is_unused(slot):
+                    if is_unused(slot):
                         self.with_unused_slots.add(pool.resolve(slot.machine))
 
     @property
@@ -54,7 +52,7 @@ class Roster:
         return [
             heard.at
             for daemon, heard in self._heard.get(host or "", {}).items()
-            if heard.collector == collector and what in ("", _UPDATES.get(daemon))
+            if heard.collector == collector and what in ("", UPDATE_FROM.get(daemon))
         ]
 
     def _note(self, ad: DaemonAd | SlotAd, daemon: str, answer: Answer[PoolAds]) -> None:
@@ -67,7 +65,7 @@ class Roster:
             self._heard[host][daemon] = Heard(at, answer.host)
 
 
-def _is_unused(slot: SlotAd) -> bool:
+def is_unused(slot: SlotAd) -> bool:
     """A partitionable slot stays Unclaimed however much of it is in use."""
     return slot.state == "Unclaimed" and (slot.slot_type != "Partitionable" or slot.cpus == slot.total_cpus)
 

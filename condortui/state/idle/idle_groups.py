@@ -9,6 +9,7 @@ from condortui.model.condor.analysis import WITNESSES, Analysis, clauses_of_job
 from condortui.model.condor.expressions import references_in
 from condortui.model.jobs.job import Job, job_order
 from condortui.pool.pool import Pool
+from condortui.state.daemons.roster import is_unused
 from condortui.state.idle.matchmaking import Matchmaking
 
 
@@ -112,7 +113,7 @@ def _is_enough(free: int | None, asked: int | None) -> bool:
 def _is_wasted_on(slot: SlotAd, ad: JobAd) -> bool:
     if slot.state == "Claimed":
         return slot.activity == "Idle" and slot.user == ad.owner
-    return slot.state == "Unclaimed" and (slot.slot_type != "Partitionable" or slot.cpus == slot.total_cpus)
+    return is_unused(slot)
 
 
 def _analyses(pool: Pool) -> dict[str, Answer[Analysis]]:

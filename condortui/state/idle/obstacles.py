@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from condortui.model.condor.codes import Universe
 from condortui.model.jobs.idle import NEED_NO_SLOT
+from condortui.model.jobs.job import DEDICATED_SCHEDULER
 from condortui.model.logs.kinds import Kind
 from condortui.state.idle.idle_groups import IdleGroup
 from condortui.state.idle.limits import knobs_of_limit, units_asked
@@ -39,7 +40,6 @@ _OF_THE_NEGOTIATOR = (
 )
 BETWEEN_CYCLES = ("NEGOTIATOR_CYCLE_DELAY", "NEGOTIATOR_MIN_INTERVAL", "NEGOTIATOR_INTERVAL")
 _LIMIT_REACHED = re.compile(r"concurrency limit (?P<name>[\w.]+) reached")
-_GATHERS_SLOTS = "DedicatedScheduler"  # It keeps them idle until a parallel job has enough.
 
 # These two are in seconds.
 _RARE = 1800
@@ -91,10 +91,11 @@ def idle_claims(group: IdleGroup) -> IdleClaims | None:
     if group.whole_analysis is None or group.has_a_free_slot or not _lacks_only_a_match(group):
         return None
     # A claim is also idle while a busy schedd gets round to its next job, and while it holds files for other slots.
+    # The dedicated scheduler keeps its claims idle until a parallel job has enough.
     waiting = {next(iter(jobs.values())).owner for jobs in group.pool.jobs.idle.by_kind.values()}
     for slot in group.slots:
         is_kept = (slot.state, slot.activity) == ("Claimed", "Idle") and group.is_long_ago(slot.since)
-        if is_kept and slot.owner and not slot.is_data_slot and slot.user not in (*waiting, _GATHERS_SLOTS):
+        if is_kept and slot.owner and not slot.is_data_slot and slot.user not in (*waiting, DEDICATED_SCHEDULER):
             # An empty claim names no schedd, so the one that last ran a job of that user's stands for it.
             starts = {schedd: at for (schedd, user), at in group.matchmaking.last_starts.items() if user == slot.user}
             return IdleClaims(max(starts, key=lambda schedd: starts[schedd], default=None), subject=slot.user)

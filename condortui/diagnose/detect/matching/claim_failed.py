@@ -187,8 +187,8 @@ def _sign(job: Job, event: Event, host: str | None) -> FailedClaim:
 
 def _startds_refusal(sign: FailedClaim, scene: Scene) -> Event | None:
     """What the startd logged about refusing a claim at that very time."""
-    for burst in scene.faults.of(Kind.CLAIM_REFUSED):
+    for burst in scene.faults.on(sign.host, Kind.CLAIM_REFUSED):
         first, last = scene.time(burst.first), scene.time(burst.last)
-        if burst.last.log.host == sign.host and first - ONE_EVENT <= sign.last <= last + ONE_EVENT:
+        if first - ONE_EVENT <= sign.last <= last + ONE_EVENT:
             return burst.last
     return None

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import median_low
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
@@ -10,7 +11,6 @@ from condortui.model.advice import Advice, Command
 from condortui.model.answer import Question
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import length_of_time
-from condortui.pool.time.handshakes import middle
 
 _ENOUGH_FOR_A_MAJORITY = 3
 
@@ -76,7 +76,7 @@ def _measured(scene: Scene) -> Iterator[Skew]:
     hosts = list(scene.pool.hosts.values())
     asked = [host.clock.skew for host in hosts if host.report.skew is not None]
     # If most of the pool agrees against this machine, it is this machine that is wrong.
-    our_error = middle(asked) if len(asked) >= _ENOUGH_FOR_A_MAJORITY else 0
+    our_error = median_low(asked) if len(asked) >= _ENOUGH_FOR_A_MAJORITY else 0
     for host in hosts:
         was_asked = host.report.skew is not None
         skew = host.clock.skew - our_error if was_asked else host.clock.skew

@@ -34,7 +34,7 @@ from condortui.model.advice import Advice
 from condortui.model.identity import Identity
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.words import brief
-from condortui.pool.contacts import Contact
+from condortui.pool.contacts import UPDATE_FROM
 from condortui.pool.faults import Burst
 from condortui.pool.hosts.host import Host
 from condortui.state.daemons.lives import GRACE
@@ -46,7 +46,6 @@ _BRIEF = 60
 _SETTLING = 20  # A collector that has just started may not take updates yet.
 _UPDATE_INTERVAL = 330  # A client notices a restart at its next update, when its old connection fails once.
 _CCB_RETRY = 120  # Twice the usual time between tries.
-_UPDATES = {"master": Contact.MASTER, "schedd": Contact.SCHEDD, "startd": Contact.STARTD}
 
 
 class Cutoff(StrEnum):
@@ -293,7 +292,7 @@ def _stop_behind(burst: Burst, server: str | None, past: list[FailedUpdate], sce
 def _failed_update(burst: Burst, down: dict[str, FailedUpdate], past: list[FailedUpdate], scene: Scene) -> FailedUpdate:
     event, client = burst.first, burst.first.log.host
     server = scene.peer(event, "server") or next(iter(scene.collectors), None)
-    success = _UPDATES.get(event.log.daemon, "")
+    success = UPDATE_FROM.get(event.log.daemon, "")
     connects = burst.near(Kind.CONNECT_FAILED)
     stop = _stop_behind(burst, server, past, scene)
     outage = stop.key if stop else _outage(burst, server, success, down, scene)

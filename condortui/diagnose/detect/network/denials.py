@@ -132,7 +132,7 @@ def is_rightly_refused(event: Event, scene: Scene) -> bool:
         return True
     # A daemon that runs with a user's credential would log the refusal on its own host.
     peer = scene.peer(event, "peer")
-    complains = any(burst.first.log.host == peer for burst in scene.faults.of(Kind.DENIED_BY_PEER))
+    complains = bool(scene.faults.on(peer, Kind.DENIED_BY_PEER))
     return name in scene.owners and scene.has_log(peer, "master") and not complains
 
 
@@ -353,7 +353,7 @@ def _line_that_appends(knobs: list[str], signs: list[DeniedCommand], lead: Denie
     setting = config.get(knobs[0], lead.daemon) if config else None
     if setting is None or not setting.file or len(knobs) > 1 or lead.key.credential is not Credential.KNOWN:
         return ""
-    is_for_its_kind = lead.user.partition("@")[0] in _DAEMONS_NAMES or lead.level in _USERS_LEVELS
+    is_for_its_kind = is_a_daemon(lead.user) or lead.level in _USERS_LEVELS
     if lead.level in _ADMINS_LEVELS or not is_for_its_kind or not _is_from_the_pool(lead, scene):
         return ""  # A line that is ready to paste is pasted without thought.
     peers = {(sign.user, sign.address) for sign in signs}

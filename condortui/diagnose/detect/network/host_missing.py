@@ -22,9 +22,8 @@ from condortui.model.moments import ONE_MOMENT
 from condortui.model.words import counted
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.sightings import job_id_in
-from condortui.state.cores.silent import silent_hosts
+from condortui.state.cores.silent import USUAL_INTERVAL, silent_hosts
 
-_DEFAULT_INTERVAL = 300
 _DEFAULT_LIFETIME = 900
 _INTERVAL_KNOBS = {"startd": "UPDATE_INTERVAL", "schedd": "SCHEDD_INTERVAL"}
 _FIRST_UPDATE = 30  # A daemon sends its first ads within this many seconds of when it means to.
@@ -212,7 +211,7 @@ def _not_listed(host: Host, daemon: str, answer: Answer[PoolAds], scene: Scene) 
 
 
 def _update_interval(daemon: str, config: HostConfig) -> int:
-    return config.number(_INTERVAL_KNOBS[daemon], daemon) or _DEFAULT_INTERVAL
+    return config.number(_INTERVAL_KNOBS[daemon], daemon) or USUAL_INTERVAL
 
 
 def _longest_offset(daemon: str, config: HostConfig) -> int:
@@ -281,7 +280,7 @@ def _silent(answer: Answer[PoolAds], scene: Scene) -> Iterator[MissingHost]:
 def _gone(answer: Answer[PoolAds], scene: Scene) -> Iterator[MissingHost]:
     """Hosts that the collector listed before. One that we can see has a rule that says more."""
     known = scene.pool.hosts[answer.host].answers.known_hosts
-    if not (known and known.value) or scene.lives(answer.host).uptime("collector") < _DEFAULT_INTERVAL + _FIRST_UPDATE:
+    if not (known and known.value) or scene.lives(answer.host).uptime("collector") < USUAL_INTERVAL + _FIRST_UPDATE:
         return
     seen = {host.name for host in scene.watched() if host.answers.processes}
     for past in known.value:

@@ -47,8 +47,7 @@ class PolicyRemoved(Rule[Removal]):
         return Identity(self.kind, subject=subject_of(key))
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[Removal]:
-        run = job.runs[-1] if job.runs else None
-        if job.status is not Status.REMOVED or (run and run.ending is Ending.COMPLETED):
+        if not _was_removed_unfinished(job):
             return
         lines = [line for line in _removals(job) if policy_in(line.reason)]
         listing = job.listing if job.listing and policy_in(job.listing.ad.remove_reason) else None
@@ -64,8 +63,7 @@ class PolicyRemoved(Rule[Removal]):
     def of_pool(self, scene: Scene) -> Iterator[Removal]:
         """A reason in the site's own words is known only by the config, which may come later than the job's ad."""
         for job in scene.troubled:
-            run = job.runs[-1] if job.runs else None
-            if job.status is not Status.REMOVED or (run and run.ending is Ending.COMPLETED):
+            if not _was_removed_unfinished(job):
                 continue
             lines = [line for line in _removals(job) if line.reason]
             listing = job.listing if job.listing and job.listing.ad.remove_reason else None
@@ -110,6 +108,10 @@ class PolicyRemoved(Rule[Removal]):
 
     def mended(self, sign: Removal, scene: Scene) -> bool:
         return False  # The job is gone, so nothing can succeed in its place.
+
+
+def _was_removed_unfinished(job: Job) -> bool:
+    return job.status is Status.REMOVED and not (job.runs and job.runs[-1].ending is Ending.COMPLETED)
 
 
 def _removals(job: Job) -> list[Event]:
