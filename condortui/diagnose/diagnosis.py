@@ -50,11 +50,11 @@ class Diagnosis:
 
     def update(self) -> Iterator[None]:
         """Yields between small steps. The pool's findings are replaced at the end, all at once."""
-        pool, scene = self._pool, Scene(self._pool)
+        pool = self._pool
         if not self._roster.is_current:
             self._roster = Roster(pool)
             yield
-        scene.roster, scene.patience = self._roster, self._patience
+        scene = Scene(pool, self._roster, self._patience)
         yield from self._review_changed_jobs(scene)
         unnumbered = [self._signs_of(job, scene) for job in pool.jobs.unnumbered if _is_troubled(job)]
         of_jobs: defaultdict[Rule[Any], list[list[AnySign]]] = defaultdict(list)

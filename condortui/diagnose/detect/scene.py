@@ -33,14 +33,14 @@ _SEEN = (Link.LIVE, Link.SAVED)
 
 
 class Scene(JobScene):
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, roster: Roster, patience: Patience) -> None:
         super().__init__(pool)
         self.pool, self.config = pool, pool.config
         self.faults = pool.ledger.faults
         self.troubled: list[Job] = []  # The jobs that had any trouble. Filled in before any `of_pool` is called.
         self.failed: list[Job] = []  # Those of them that ran to their end, and exited with an error.
         self.waits: list[Wait] = []  # Why the listed idle jobs wait, in groups that are alike. Filled in likewise.
-        self.patience = Patience()  # The diagnosis keeps one from pass to pass.
+        self.roster, self.patience = roster, patience  # The diagnosis keeps these from pass to pass.
         self._last_good: dict[str, float] = {}
         self._job_good: dict[str | None, float] = {}
         self._lives: dict[str, Lives] = {}
@@ -178,10 +178,6 @@ class Scene(JobScene):
     def _watched(self) -> dict[Host, None]:
         hosts = self.pool.hosts.values()
         return dict.fromkeys(host for host in hosts if host.report.link in _SEEN and not self.is_transient(host.name))
-
-    @cached_property
-    def roster(self) -> Roster:
-        return Roster(self.pool)
 
     @cached_property
     def census(self) -> Census:

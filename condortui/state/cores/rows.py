@@ -105,7 +105,7 @@ class Usage:
         self.cores.add(taken.cpus, size.cpus)
         self.memory_mb.add(taken.memory_mb, size.memory_mb)
         self.gpus.add(taken.gpus, size.gpus)
-        if why := why_unusable(slot, size, otherwise):
+        if why := _why_unusable(slot, size, otherwise):
             for share, amount in zip((self.cores, self.memory_mb, self.gpus), size, strict=True):
                 share.unusable[why] += amount
 
@@ -130,7 +130,7 @@ class Usage:
         self.unsized += sign * other.unsized
 
 
-def why_unusable(slot: Counted, size: Size, otherwise: Unusable | None = None) -> Unusable | None:
+def _why_unusable(slot: Counted, size: Size, otherwise: Unusable | None) -> Unusable | None:
     if slot.state in _IN_USE:
         return None
     if slot.is_stopping:
