@@ -123,7 +123,7 @@ class Rule(Generic[OwnSign]):
     takes_samples: ClassVar[bool] = False
 
     def of_job(self, job: Job, scene: JobScene) -> Iterable[OwnSign]:
-        """Called for jobs with any trouble, and again only when that job changes."""
+        """Called for jobs with any trouble, and again when the job, or an answer from `scene.ask`, changes."""
         return ()
 
     def of_pool(self, scene: Scene) -> Iterable[OwnSign]:
@@ -143,7 +143,7 @@ class Rule(Generic[OwnSign]):
         return ()
 
     def story(self, signs: list[OwnSign], scene: Scene) -> Story:
-        """The signs share their key, and are in time order."""
+        """The signs have one identity, though their keys may differ. They are in time order."""
         raise NotImplementedError
 
     def is_unexplained(self, signs: list[OwnSign]) -> bool:

@@ -54,10 +54,10 @@ class Fold:
             Kind.ADDRESS: self._address,
             Kind.AD_RECEIVED: self._ad_received,
             Kind.COLLECTOR_ANSWERED: self._collector_answered,
-            Kind.STACK_DUMP: self.stack_dump,
+            Kind.STACK_DUMP: self._stack_dump,
             Kind.NOTICE: self._aside,
             Kind.UNFAMILIAR_ERROR: self._aside,
-            Kind.HINT: self._hint_of_a_cause,
+            Kind.HINT: self._hint,
             Kind.RECONFIGURED: self.host.reconfigs.append,
         }
         if log_type_of(log.daemon).lifetime is not Lifetime.PER_JOB:
@@ -95,11 +95,11 @@ class Fold:
         if before.kind is not Kind.RECONFIGURED or (event.stamp - before.stamp) % QUARTER_HOUR >= MINUTE:
             return
         if event.basis == UTC:
-            self.hint(before, before.stamp - event.stamp)
+            self.note_offset(before, before.stamp - event.stamp)
         elif before.basis == UTC:
-            self.hint(event, event.stamp - before.stamp)
+            self.note_offset(event, event.stamp - before.stamp)
 
-    def _hint_of_a_cause(self, event: Event) -> None:
+    def _hint(self, event: Event) -> None:
         self.ledger.faults.add(event, fold=True)
 
     def otherwise(self, event: Event) -> Account | None:
@@ -171,14 +171,13 @@ class Fold:
         elif daemon := event.fields.get("daemon"):
             self.host.mark(log_type_of(daemon.lower()).daemon, event)
 
-    def stack_dump(self, event: Event) -> Account | None:
+    def _stack_dump(self, event: Event) -> None:
         """A stack dump is stamped with an epoch. If the line before it is from the same minute, that shows the zone."""
         before = self._previous
         if before and event.basis == UTC and (event.stamp - before.stamp) % HALF_HOUR < MINUTE:
-            self.hint(before, before.stamp - event.stamp)
-        return None
+            self.note_offset(before, before.stamp - event.stamp)
 
-    def hint(self, event: Event, offset: float) -> None:
+    def note_offset(self, event: Event, offset: float) -> None:
         """Notes that this event's stamp is about `offset` seconds ahead of UTC."""
         if event.basis in (LOCAL, REPEATED) and abs(offset) <= _LARGEST_OFFSET:
             self.host.epochs[self.log] = EpochHint(event, round(offset / QUARTER_HOUR) * QUARTER_HOUR)

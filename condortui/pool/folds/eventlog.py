@@ -83,7 +83,7 @@ class EventLogFold(Fold):
         """The global event log's header gives the time of its writing as an epoch too, which shows the zone."""
         offset = event.stamp - int(event.fields["epoch"])
         if -_HEADER_DELAY <= remainder(offset, QUARTER_HOUR) < _HEADER_DELAY:
-            self.hint(event, offset)
+            self.note_offset(event, offset)
 
 
 def _starts_again(account: Account, kind: Kind) -> bool:

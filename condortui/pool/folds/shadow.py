@@ -82,4 +82,4 @@ class ShadowFold(Fold):
         west = east - DAY
         # A time of day fits two offsets that are a day apart. The date in the line's own stamp chooses.
         roughly = event.stamp - epoch
-        self.hint(event, east if abs(roughly - east) <= abs(roughly - west) else west)
+        self.note_offset(event, east if abs(roughly - east) <= abs(roughly - west) else west)

@@ -193,7 +193,7 @@ class StartdFold(Fold):
         offset = banner.stamp - birth
         delay = -remainder(offset, QUARTER_HOUR)  # What no zone accounts for.
         if -_BIRTH_BEFORE_BANNER <= delay < _BIRTH_AFTER_BANNER:
-            self.hint(banner, offset)
+            self.note_offset(banner, offset)
 
     def _claimed(self, event: Event) -> None:
         self._owners[event.slot or self._only_slot] = event.fields["owner"]

@@ -66,13 +66,13 @@ class Host:
         self.clock = Clock()
         self.slots: dict[str, Slot] = {}
         self.startds: dict[str, Startd] = {}  # Those whose logs were read.
-        self._writers: Mapping[str, str] = {}
+        self._startd_names: Mapping[str, str] = {}  # From a name in the ads to ours, where they differ.
         self.board_version = 0
         self.versions: dict[str, str] = {}
         self.first: dict[Log, Event] = {}
         self.last: dict[Log, Event] = {}
         self.newest: dict[int, Event] = {}  # By basis, as stamps of different bases cannot be compared.
-        self.writers: set[str] = set()
+        self.writers: set[str] = set()  # The daemons whose logs were read.
         self.not_understood: dict[str, int] = {}
         self.entries: list[Entry] = []  # The event store sorts and bounds these.
         self.lives: defaultdict[str, list[Event]] = defaultdict(list)  # Each daemon's starts and ends.
@@ -162,7 +162,7 @@ class Host:
 
     def slot_called(self, advertised: str) -> str:
         """Our name for the slot that the collector, the negotiator and the schedds know by this one."""
-        return renamed(advertised, self._writers)
+        return renamed(advertised, self._startd_names)
 
     def is_partitionable(self, slot: Slot) -> bool:
         """If the line that created it was not read, its first dynamic slots show it."""
@@ -296,7 +296,7 @@ class Host:
 
     def _place(self, sightings: Collection[Sighting]) -> None:
         """Gives each sighting to the slot that the logs know."""
-        self._writers = writers_of_logs([one.ad for one in sightings], self.startds, self.answers.config)
+        self._startd_names = writers_of_logs([one.ad for one in sightings], self.startds, self.answers.config)
         by_slot = {self.slot_called(one.ad.name): one for one in sightings}
         for name in by_slot:
             self.slot(name)
