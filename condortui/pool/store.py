@@ -37,7 +37,6 @@ class Store:
         self.cap = cap
         self.size = 0
         self.added = 0  # Never goes down, so a reader can use it as a bookmark.
-        self.dropped = 0
         self.horizon: float | None = None  # Entries before this time were evicted.
         self.recent: deque[Entry] = deque(maxlen=_MOST_RECENT)  # In order of arrival.
         self._sorted: dict[Host, _SortedPart] = {}
@@ -109,7 +108,6 @@ class Store:
         del entries[:count]
         self._mark_sorted(host)
         self.size -= count
-        self.dropped += count
 
     def _count_in_order(self, host: Host) -> int:
         part = self._sorted.get(host)
