@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from platformdirs import user_state_path
@@ -28,8 +27,8 @@ _LAST_YEAR = 9000  # A later time cannot be shown in every zone.
 class SilenceFile:
     """Every method raises `InputError` if the file cannot be used. One that cannot be read is never replaced."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self.path = path or user_state_path("condortui") / "silences.json"
+    def __init__(self) -> None:
+        self.path = user_state_path("condortui") / "silences.json"
 
     def load(self, now: float) -> list[Silence]:
         """Those that have not ended."""

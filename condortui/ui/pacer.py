@@ -9,12 +9,9 @@ from math import inf
 class Pacer:
     """Spaces out a repeated piece of work: the longer it took, the later it is next due."""
 
-    def __init__(
-        self, share: float, shortest: float = 0, longest: float = inf, clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        """The work gets `share` of the time, but the seconds from one start to the next stay within the limits."""
-        self._share = share
-        self._shortest, self._longest = shortest, longest
+    def __init__(self, share: float, longest: float, clock: Callable[[], float] = time.monotonic) -> None:
+        """The work gets `share` of the time, but at most `longest` seconds pass from one start to the next."""
+        self._share, self._longest = share, longest
         self._clock = clock
         self._due = -inf
 
@@ -22,13 +19,9 @@ class Pacer:
     def is_due(self) -> bool:
         return self._clock() >= self._due
 
-    def hurry(self) -> None:
-        """Makes the work due now, because the user is waiting for it."""
-        self._due = -inf
-
     @contextmanager
     def working(self) -> Iterator[None]:
         began = self._clock()
         yield
         period = (self._clock() - began) / self._share
-        self._due = began + min(self._longest, max(self._shortest, period))
+        self._due = began + min(self._longest, period)

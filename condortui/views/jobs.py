@@ -32,6 +32,7 @@ _NAME = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _QUEUE_CHANGES = (Kind.JOB_HELD, Kind.JOB_RELEASED, Kind.JOB_REMOVED)
+_MOST_EVENTS = 3000
 
 
 class JobName:
@@ -68,12 +69,12 @@ def _is_same_host(one: str, other: str) -> bool:
     return one in (other, short_name(other)) or short_name(one) == other
 
 
-def timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> list[EventRow]:
+def timeline(pool: Pool, job: Job) -> list[EventRow]:
     """The job's events from every host, and the lines that explain its trouble without naming it."""
-    return [row for _, row in _rows(pool, job, run, most)]
+    return [row for _, row in _rows(pool, job, None, _MOST_EVENTS)]
 
 
-def brief_timeline(pool: Pool, job: Job, run: int | None = None, most: int = 3000) -> list[EventRow]:
+def brief_timeline(pool: Pool, job: Job, most: int, run: int | None = None) -> list[EventRow]:
     """The timeline for people to read. Up to three logs tell of each hold, release and removal; it keeps one."""
     rows = _rows(pool, job, run, most)
     changes = [line for line, row in rows if row.event.kind in _QUEUE_CHANGES]

@@ -26,8 +26,10 @@ ENTRY = {
 
 
 @pytest.fixture
-def file(tmp_path):
-    return SilenceFile(tmp_path / "silences.json")
+def file():
+    file = SilenceFile()
+    file.path.parent.mkdir(parents=True)
+    return file
 
 
 def saved(version=2, **fields):
@@ -58,7 +60,7 @@ def test_only_a_silence_of_the_same_problem_is_replaced(file):
 def test_writers_at_the_same_time_lose_nothing(file):
     ids = [f"f{number:08x}" for number in range(24)]
     with ThreadPoolExecutor(4) as writers:
-        list(writers.map(lambda id: SilenceFile(file.path).add(Silence(id, NOW + 9, "x"), NOW), ids))
+        list(writers.map(lambda id: SilenceFile().add(Silence(id, NOW + 9, "x"), NOW), ids))
     assert sorted(silence.id for silence in file.load(NOW)) == ids
 
 

@@ -111,7 +111,7 @@ class JobView(Page):
             yield from heading("Its schedd says")
             yield excerpt_item(excerpt_row(job.listing.excerpt), labels)
         yield from heading("Timeline")
-        yield from timeline_items(brief_timeline(pool, job, run_index, _MOST_EVENTS), width, self.state.columns, labels)
+        yield from timeline_items(brief_timeline(pool, job, _MOST_EVENTS, run_index), width, self.state.columns, labels)
 
     def do_attach(self) -> None:
         if host := self._unwatched_host():

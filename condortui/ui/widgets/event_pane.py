@@ -13,6 +13,7 @@ from condortui.views.events.scopes import EventScope
 
 _NEAR_THE_TOP = 60  # Rows. Older events are fetched before the cursor gets there.
 _MOST_CACHED = 1000
+_BUDGET = 0.006  # Seconds of searching in one update.
 
 
 class EventPane(RowList[FeedRow]):
@@ -21,7 +22,7 @@ class EventPane(RowList[FeedRow]):
         self._state = state
         self._filter = state.filter
         self._drawn: dict[Hashable, list[Line]] = {}
-        self.feed = Feed(state.pool, EventScope(), state.filter, state.window, state.shows_main_events)
+        self.feed = self._new_feed(EventScope())
         self.on_move = self._moved
 
     @property
@@ -29,14 +30,14 @@ class EventPane(RowList[FeedRow]):
         row = self.current
         return self._event_row(row) if row else None
 
-    def update(self, scope: EventScope, budget: float = 0.006) -> None:
+    def update(self, scope: EventScope) -> None:
         state = self._state
         if self.feed.scope != scope or self.feed.window != state.window or self._filter is not state.filter:
             self._filter = state.filter
             self.feed = self._new_feed(scope)
         feed = self.feed
         if not state.engine.awaits_zones:
-            feed.update(budget)
+            feed.update(_BUDGET)
             feed.fill(self.row_height)
         self.titled(self._heading(), self._progress())
         self.empty = self._why_empty()

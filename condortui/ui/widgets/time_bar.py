@@ -14,6 +14,7 @@ from condortui.views.times import time_of_day
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _MARGIN = len("▶ 12:00:00 ")
+_BUDGET = 0.003  # Seconds of counting in one update.
 
 
 class TimeBar(Canvas, can_focus=True):
@@ -25,13 +26,13 @@ class TimeBar(Canvas, can_focus=True):
         self._drawn_for: object = None
         self._reading_version = state.pool.reading_version
 
-    def update(self, budget: float = 0.003) -> None:
+    def update(self) -> None:
         state = self._state
         if state.engine.awaits_zones:
             return
         was_behind = self.histogram.is_behind or self._reading_version != state.pool.reading_version
         self._reading_version = state.pool.reading_version
-        self.histogram.update(budget)
+        self.histogram.update(_BUDGET)
         # A live pool is redrawn once a second, and sooner only if its events have doubled.
         events_magnitude = state.pool.store.added.bit_length()
         inputs = (int(state.engine.now), state.at, self.size, self.has_focus, events_magnitude)

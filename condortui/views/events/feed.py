@@ -47,7 +47,7 @@ class Feed:
 
     _older: Iterator[Entry] | None  # The search for older entries, once it has begun.
 
-    def __init__(self, pool: Pool, scope: EventScope, wanted: Filter, window: Window, main_only: bool = False) -> None:
+    def __init__(self, pool: Pool, scope: EventScope, wanted: Filter, window: Window, main_only: bool) -> None:
         """With `main_only`, routine steps are left out and each happening has one row."""
         self.pool, self.scope, self.window, self.main_only = pool, scope, window, main_only
         self.rows: list[FeedRow] = []
@@ -110,8 +110,7 @@ class Feed:
         else:
             self._restart(self.window.until)
 
-    def update(self, budget: float) -> bool:
-        """Returns whether the rows changed."""
+    def update(self, budget: float) -> None:
         changed = self._take_new_reading() or self._take_arrivals()
         deadline = time.monotonic() + budget
         while self.is_searching and time.monotonic() < deadline:
@@ -122,7 +121,6 @@ class Feed:
             changed = True
         if changed:
             self._make_rows()
-        return changed
 
     def seek(self, test: Callable[[EventRow], bool], start: float, forward: bool) -> Event | None:
         """The nearest event beyond the rows that passes the test. The window moves to hold it."""

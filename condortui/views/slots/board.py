@@ -134,12 +134,14 @@ class Board:
                 break
         return 0
 
-    def update(self, now: float, at: float | None = None) -> None:
-        """`at` shows the pool as it was then."""
-        finish(self.updating(now, at))
+    def update(self, now: float) -> None:
+        finish(self.updating(now))
 
     def updating(self, now: float, at: float | None = None) -> Steps[None]:
-        """`rows` changes only at the end. What an update leaves undone, the next one does."""
+        """`at` shows the pool as it was then.
+
+        `rows` changes only at the end. What an update leaves undone, the next one does.
+        """
         before = self._inputs
         smallest = smallest_job(self._pool) if at is None else SmallestJob()
         self._inputs = _Inputs(self._pool.version, self._pool.reading_version, at, now // _OFFER_TICK, smallest)

@@ -33,12 +33,11 @@ class Capacity:
         self._unlisted: set[str] = set()  # The other schedds that we follow.
         self.totals = Totals()
 
-    def update(self, is_past: bool = False) -> None:
-        """The board must be up to date. Of the past, only its slots are known."""
-        finish(self.updating(is_past))
+    def update(self) -> None:
+        finish(self.updating())
 
     def updating(self, is_past: bool = False) -> Steps[None]:
-        """The figures change only at the end."""
+        """The board must be up to date. Of the past, only its slots are known. The figures change only at the end."""
         inputs = (self._pool.version, self._pool.jobs.version, self._board.version, is_past)
         if inputs == self._built_for:
             return

@@ -34,14 +34,14 @@ def test_the_store_tells_what_arrived_or_that_it_was_too_much():
 
 def test_the_feed_adds_what_arrives_and_passes_its_filter():
     engine = engine_of({"ep1/StartLog": changes(0, 2)})
-    feed = Feed(engine.pool, EventScope(), Filter("!slot:slot3"), ALWAYS)
+    feed = Feed(engine.pool, EventScope(), Filter("!slot:slot3"), ALWAYS, main_only=False)
     assert slots(feed) == ["slot1", "slot2"]
     say(engine, changes(2, 4))
     assert slots(feed) == ["slot1", "slot2", "slot4"]
 
 
 def test_the_feed_reads_further_back_on_request():
-    feed = Feed(engine_of({"ep1/StartLog": changes(0, 1000)}).pool, EventScope(), Filter(), ALWAYS)
+    feed = Feed(engine_of({"ep1/StartLog": changes(0, 1000)}).pool, EventScope(), Filter(), ALWAYS, main_only=False)
     assert slots(feed) == [f"slot{n + 1}" for n in range(1000 - PAGE, 1000)]
     feed.reach_back()
     assert slots(feed) == [f"slot{n + 1}" for n in range(1000 - 2 * PAGE, 1000)]
@@ -49,7 +49,8 @@ def test_the_feed_reads_further_back_on_request():
 
 def test_the_feed_finds_the_nearest_match_in_each_direction():
     engine = engine_of({"ep1/StartLog": changes(0, 2000)})
-    feed, wanted = Feed(engine.pool, EventScope(), Filter(), ALWAYS), Filter("slot:slot10,slot20,slot900,slot1500")
+    feed = Feed(engine.pool, EventScope(), Filter(), ALWAYS, main_only=False)
+    wanted = Filter("slot:slot10,slot20,slot900,slot1500")
     feed.update(AMPLE_TIME)
     start = feed.rows[-1].time - 1950
     assert feed.seek(wanted.admits, start, forward=False).slot == "slot20"
@@ -71,7 +72,7 @@ def test_the_histogram_counts_each_event_once(denials):
 
 def test_a_held_feed_counts_what_arrives_and_shows_it_on_resuming():
     engine = engine_of({"ep1/StartLog": changes(0, 1)})
-    feed = Feed(engine.pool, EventScope(), Filter(), ALWAYS)
+    feed = Feed(engine.pool, EventScope(), Filter(), ALWAYS, main_only=False)
     feed.update(AMPLE_TIME)
     feed.hold()
     say(engine, changes(1, 3))

@@ -30,7 +30,9 @@ def feed_of(engine, main_only=True, most_pages=100):
     feed.update(AMPLE_TIME)
     for _ in range(most_pages):
         feed.reach_back()
-        if not feed.update(AMPLE_TIME):
+        rows = feed.rows
+        feed.update(AMPLE_TIME)
+        if feed.rows is rows:
             break
     return feed
 

@@ -9,6 +9,7 @@ from condortui.pool.jobs.tally import Tallies
 from condortui.views.report import report
 from condortui.views.slots.board import Board
 from condortui.views.slots.figures import HostFigures
+from condortui.views.steps import finish
 from tests import replies as said
 from tests.helpers import NOW, POOLS, as_json, dated, engine_of, read
 from tests.views.answered import TIME, answering
@@ -45,7 +46,7 @@ def sizes(engine):
 
 def shown_states(engine, at=None):
     board = Board(engine.pool)
-    board.update(engine.now, at)
+    finish(board.updating(engine.now, at))
     return [row.shown_state for row in board.rows]
 
 
