@@ -1,7 +1,6 @@
 """What we cannot see, as findings. To a reader who only hears of changes, silence would mean that all is well."""
 
 from collections.abc import Iterator
-from math import inf
 from typing import NamedTuple
 from zlib import crc32
 
@@ -26,7 +25,7 @@ class BlindSpot(NamedTuple):
     may_pass: bool  # The host is still being read, or one slow answer may be all that is wrong.
 
 
-def blind_spots(pool: Pool, now: float, over_ssh: bool, since: float = -inf) -> Iterator[BlindSpot]:
+def blind_spots(pool: Pool, now: float, over_ssh: bool, since: float) -> Iterator[BlindSpot]:
     """The same cases that make `snapshot --check` say UNKNOWN."""
     away, labels = away_hosts(pool), PoolLabels(pool)
     stopped = stopped_hosts(pool, since, now)

@@ -194,7 +194,7 @@ def _with_the_past(result: Report, engine: Engine, journal: Journal) -> Report:
         return result
 
 
-def _anonymized(engine: Engine, job: str | None, keep_text: bool = True) -> tuple[Engine, str | None]:
+def _anonymized(engine: Engine, job: str | None, keep_text: bool) -> tuple[Engine, str | None]:
     """Reads the logs a second time with their names replaced, so that no real name can reach the report."""
     from condortui.export.anonymize.anonymize import Anonymizer
 

@@ -93,7 +93,7 @@ def _host(host: HostRow, figures: HostFigures, labels: Labels) -> _TableRow:
 
 
 def _program(job: Job) -> str:
-    return brief(short_command(job) or "", _LONGEST_COMMAND)
+    return brief(short_command(job), _LONGEST_COMMAND)
 
 
 def _bars(report: Report, job: Job) -> Iterator[tuple[str, str, str, str]]:

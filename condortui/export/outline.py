@@ -13,7 +13,7 @@ from condortui.pool.pool import Pool
 from condortui.views import unfollowed
 from condortui.views.hosts import HostRow
 from condortui.views.job_facts import described, shown_status
-from condortui.views.labels import WHOLE_NAMES, Labels
+from condortui.views.labels import Labels
 from condortui.views.pasted import open_questions
 from condortui.views.problems.evidence import EvidenceRow, evidence_rows, excerpt_row
 from condortui.views.problems.problems import mark_of
@@ -122,7 +122,7 @@ def trifle_lines(report: Report) -> list[str]:
     return [*lines, more(len(trifles) - _MOST_TRIFLES, "finding")] if len(trifles) > _MOST_TRIFLES else lines
 
 
-def facts(finding: Finding, labels: Labels = WHOLE_NAMES) -> str:
+def facts(finding: Finding, labels: Labels) -> str:
     parts = [finding.kind, finding.severity, "active" if finding.active else "resolved"]
     if finding.harm.words:
         parts.append(f"harms {finding.harm.words}")
@@ -176,7 +176,7 @@ def totals(report: Report) -> list[str]:
     return [f"{name}: {text}" for name, text in lines.items() if text]
 
 
-def slot_cells(slot: SlotRow, labels: Labels = WHOLE_NAMES) -> SlotCells:
+def slot_cells(slot: SlotRow, labels: Labels) -> SlotCells:
     remark = "host not seen" if slot.stale else slot.offer or drain_words(slot.drain_reason) or slot.remark
     return SlotCells(
         name=("└ " if slot.is_child else "") + labels.slot(slot.name, slot.host),
@@ -189,7 +189,7 @@ def slot_cells(slot: SlotRow, labels: Labels = WHOLE_NAMES) -> SlotCells:
     )
 
 
-def run_line(number: int, run: Run, labels: Labels = WHOLE_NAMES) -> str:
+def run_line(number: int, run: Run, labels: Labels) -> str:
     until = time_of_day(run.end) if run.end else "…"
     return f"run {number}  {labels.place(run)}  {time_of_day(run.start)} to {until}  {run.outcome or 'still running'}"
 

@@ -33,13 +33,13 @@ class Reported(NamedTuple):
     symptoms: tuple[str, ...]  # Their ids.
     at: float
     severity: Severity
-    central_manager: str | None = None
+    central_manager: str | None
 
     def silence(self, until: float, reason: str) -> Silence:
         return Silence(self.id, until, reason, self.pool, self.hosts, self.summary, self.central_manager, self.severity)
 
 
-def remember(pool: str, findings: list[Finding], now: float, central_manager: str | None = None) -> None:
+def remember(pool: str, findings: list[Finding], now: float, central_manager: str | None) -> None:
     """Earlier problems are kept too, because this run may have read only some of the pool's hosts."""
     current = {problem.id: problem for problem in _problems(pool, findings, now, central_manager)}
     path = _folder() / f"{hashlib.sha256(os.fsencode(pool)).hexdigest()[:_DIGEST_LENGTH]}.json"

@@ -12,7 +12,7 @@ _SIZE = (140, 38)
 _FRAMES_TO_SETTLE = 3  # The panes reach their final sizes only after they have been laid out and filled.
 
 
-def first_screen(engine: Engine, filter_expression: str = "") -> str:
+def first_screen(engine: Engine, filter_expression: str) -> str:
     async def shoot() -> str:
         app = Console(engine, Themes())
         app.state.filter = Filter(filter_expression)

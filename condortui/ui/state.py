@@ -38,7 +38,7 @@ class Choices(NamedTuple):
 class ConsoleState:
     engine: Engine
     limits: Callable[[], Window]  # From --since and --until.
-    journal: Journal = field(default_factory=lambda: Journal(None))
+    journal: Journal
     filter: Filter = field(default_factory=Filter)
     search: Filter = field(default_factory=Filter)  # The last filter, which n and N still look for.
     at: float | None = None  # Set while the board shows the past.

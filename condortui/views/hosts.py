@@ -35,11 +35,11 @@ class HostRow(NamedTuple):
     unreadable: dict[str, str]
     not_understood: int
     notes: tuple[str, ...]
-    unchecked: tuple[Unchecked, ...] = ()  # Questions that were asked, and failed.
-    not_asked: Unchecked | None = None
-    suspended: tuple[str, ...] = ()  # Daemons whose process is there, but does no work.
-    is_away: bool = False  # It cannot be reached, and nobody should expect it to be.
-    old_since: float | None = None  # Set for a folder that has not changed for a long time.
+    unchecked: tuple[Unchecked, ...]  # Questions that were asked, and failed.
+    not_asked: Unchecked | None
+    suspended: tuple[str, ...]  # Daemons whose process is there, but does no work.
+    is_away: bool  # It cannot be reached, and nobody should expect it to be.
+    old_since: float | None  # Set for a folder that has not changed for a long time.
 
     @property
     def is_followed(self) -> bool:

@@ -50,7 +50,7 @@ class Report:
     one_job: bool
     blames: dict[str, Finding]
     capacity: Capacity  # Like the board, it is of all that was read.
-    window: Window = ALWAYS
+    window: Window
     only: Scope | None = None  # Problems of the other scope are left out.
     changes: PoolChanges | None = None  # With --compare.
     past: Past = NO_PAST  # From the journal, for the time that `trend_span` gives and as long again before.

@@ -25,7 +25,7 @@ def test_an_excerpt_shows_its_host_its_command_and_what_came_back(form):
 
 
 def test_the_picture_shows_an_excerpt():
-    assert "no condor_master process" in first_screen(dead_host()).replace("&#160;", " ")
+    assert "no condor_master process" in first_screen(dead_host(), "").replace("&#160;", " ")
 
 
 def test_json_has_excerpts_among_the_lines_in_time_order_and_the_config():

@@ -88,7 +88,7 @@ def test_a_transient_host_stays_so_in_a_bundle_and_under_another_name(tmp_path):
     assert kinds(as_json(dead_host())) == {"daemon-down"}
     engine = dead_host(Settings(transient=("ep*",)))
     assert kinds(snapshot(saved(engine, tmp_path / "b.tgz"))) == set()
-    assert kinds(as_json(_anonymized(engine, None)[0])) == set()
+    assert kinds(as_json(_anonymized(engine, None, keep_text=True)[0])) == set()
 
 
 def test_a_big_bundle_is_read_in_its_own_time_format(tmp_path):

@@ -35,7 +35,7 @@ class MadeUpWords:
         self._by_word: dict[str, str] = {}
         self._with_digits = 0
 
-    def piece(self, piece: str, *, is_free_text: bool = False) -> str:
+    def piece(self, piece: str, *, is_free_text: bool) -> str:
         """A piece is what stands between two spaces. In free text, everyday words are replaced too."""
         return _RUN.sub(lambda run: self._run(run.group(), is_free_text), piece)
 

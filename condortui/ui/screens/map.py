@@ -192,7 +192,7 @@ class MapView(View):
         mark, role = ("✖", "error") if is_troubled else (" ", "muted")
         return TextSpan(f"{mark} {fit(self.state.labels.host(host), self.state.columns.host)} ", role)
 
-    def _host_strips(self, host: str, slots: list[SlotRow], width: int, trouble: str = "") -> Iterator[_Strip]:
+    def _host_strips(self, host: str, slots: list[SlotRow], width: int, trouble: str) -> Iterator[_Strip]:
         label = self._label(host, is_troubled=bool(trouble))
         room = max(1, width - len(label.text))
         yield _Strip((host, 0), label, slots[:room], trouble, host)

@@ -180,7 +180,7 @@ class _Button(NamedTuple):
 class Footer(Canvas):
     _buttons: list[_Button]
 
-    def show(self, actions: tuple[str, ...], complaint: str = "") -> None:
+    def show(self, actions: tuple[str, ...], complaint: str) -> None:
         """Drops keys from the end of the list until it fits, but never help and quit."""
         self._buttons = []
         width = self.size.width

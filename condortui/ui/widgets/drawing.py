@@ -11,7 +11,7 @@ from condortui.ui.widgets.lines import Line, Spans, TextSpan, fit, prose, styled
 from condortui.ui.widgets.slot_columns import Columns, SlotLayout, short_size, size_cells, slot_layout
 from condortui.views.events import events
 from condortui.views.events.events import EventRow
-from condortui.views.labels import SHORT_NAMES, Labels
+from condortui.views.labels import Labels
 from condortui.views.problems.evidence import most_telling
 from condortui.views.problems.problems import Problem, mark_of
 from condortui.views.problems.silences import silence_note
@@ -69,9 +69,7 @@ def _severity_span(severity: Severity) -> TextSpan:
     return TextSpan(f"{events.GLYPHS[severity]} ", SEVERITY_ROLES[severity])
 
 
-def problem_lines(
-    problem: Problem, width: int, expanded: bool, now: float, labels: Labels = SHORT_NAMES, is_new: bool = False
-) -> list[Line]:
+def problem_lines(problem: Problem, width: int, expanded: bool, now: float, labels: Labels, is_new: bool) -> list[Line]:
     """The one under the cursor is expanded: it also shows the line that proves it, and the fix."""
     root = problem.root
     is_wide = width >= _WIDE_PROBLEM
@@ -137,9 +135,7 @@ def state_span(slot: SlotRow, words: str) -> TextSpan:
     return TextSpan(f"{mark.text} {words}", mark.role)
 
 
-def slot_line(
-    slot: SlotRow, width: int, columns: Columns, now: float, unseen_for: float | None, labels: Labels = SHORT_NAMES
-) -> Line:
+def slot_line(slot: SlotRow, width: int, columns: Columns, now: float, unseen_for: float | None, labels: Labels) -> Line:
     layout = slot_layout(width, columns)
     indent = layout.indent if slot.is_child else ""
     name = fit(labels.slot(slot.name, slot.host), layout.name - len(indent))
@@ -209,7 +205,7 @@ def _offer_words(offer: str, room: int) -> str:
     return _SHORTEST_OFFERS[offer]
 
 
-def event_body(row: EventRow, subject: bool = True, labels: Labels = SHORT_NAMES) -> Spans:
+def event_body(row: EventRow, labels: Labels, subject: bool = True) -> Spans:
     """The subject is the slot and the job. It comes last for trouble, so that a narrow pane cuts the subject."""
     event, severity = row.event, row.severity
     about = f"{event.slot or ''} {labels.job(row.job)}".strip() if subject else ""
@@ -223,11 +219,11 @@ def event_body(row: EventRow, subject: bool = True, labels: Labels = SHORT_NAMES
     return (words,)
 
 
-def event_line(row: EventRow, width: int, columns: Columns, repeats: str = "", labels: Labels = SHORT_NAMES) -> Line:
+def event_line(row: EventRow, width: int, columns: Columns, repeats: str, labels: Labels) -> Line:
     log = row.event.log
     host = fit(labels.host(log.host), min(columns.host, width // 6))
     lead = [TextSpan(f"{time_of_day(row.time)} ", "muted"), TextSpan(f"{host} ")]
     if width >= _WIDE_EVENT:
         lead.append(TextSpan(f"{fit(log.daemon, _DAEMON_COLUMN)} ", "muted"))
     tail = styled(f" {repeats}", "strong") if repeats else ()
-    return Line(event_body(row, labels=labels), tuple(lead), tail)
+    return Line(event_body(row, labels), tuple(lead), tail)

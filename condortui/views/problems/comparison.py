@@ -1,6 +1,6 @@
 """What has changed between an earlier snapshot and the pool now."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from condortui.model.finding import Finding, Scope
@@ -31,7 +31,7 @@ class Baseline:
     as_of: float | None
     problems: list[OldProblem]  # Those that were open.
     hosts: dict[str, HostStatus]
-    drained: frozenset[str] = frozenset()
+    drained: frozenset[str]
 
     @classmethod
     def of(cls, pool: Pool, now: float) -> "Baseline":
@@ -49,9 +49,9 @@ class PoolChanges:
     unknown: list[OldProblem]  # No longer found, but a host that told of them is no longer seen.
     hosts_gone: list[str]
     hosts_new: list[str]
-    came_and_went: list[Passed] = field(default_factory=list)
-    drained: list[Drain] = field(default_factory=list)
-    no_longer_drained: list[str] = field(default_factory=list)
+    came_and_went: list[Passed]
+    drained: list[Drain]
+    no_longer_drained: list[str]
 
 
 def open_problems(findings: list[Finding]) -> list[Problem]:

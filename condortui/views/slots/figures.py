@@ -35,8 +35,8 @@ class UserRow(NamedTuple):
     held: Count
     cores: Count
     wasted: int | None  # Seconds.
+    failed: int
     memory_mb: int | None = None  # Claimed.
-    failed: int = 0
 
     @property
     def counts(self) -> tuple[Count, ...]:
@@ -91,7 +91,7 @@ class Resources(NamedTuple):
     memory_mb: Share
     gpus: Share
     is_exact: bool
-    hosts_down: tuple[str, ...] = ()  # Their startd is down, so they are in none of these sums.
+    hosts_down: tuple[str, ...]  # Their startd is down, so they are in none of these sums.
 
     @property
     def free_words(self) -> str:

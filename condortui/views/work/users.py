@@ -14,11 +14,11 @@ from condortui.state.jobs.real_use import RealUse, real_use
 class UserWork(NamedTuple):
     """None means unknown. Use is that of the running jobs that have reported any."""
 
-    cpus_used: float | None = None
-    memory_used_mb: float | None = None
-    priority: float | None = None
-    priority_factor: float | None = None
-    oldest_wait_seconds: int | None = None
+    cpus_used: float | None
+    memory_used_mb: float | None
+    priority: float | None
+    priority_factor: float | None
+    oldest_wait_seconds: int | None
 
 
 def work_of_users(pool: Pool, names: Iterable[str], now: float) -> dict[str, UserWork]:

@@ -134,7 +134,7 @@ def test_a_diagnosis_that_goes_by_a_sites_own_words_stays_the_same(name):
 
 def test_a_misspelling_stays_one():
     engine = engine_of(said.refused_while_others_are_full("TARGET.RequestMemroy < 4000"), raw_cap=1e9)
-    advice = finding(as_json(_anonymized(engine, None)[0]), "start-refuses")["advice"]
+    advice = finding(as_json(_anonymized(engine, None, keep_text=True)[0]), "start-refuses")["advice"]
     assert "RequestMemoryx may be a misspelling of RequestMemory" in advice
 
 

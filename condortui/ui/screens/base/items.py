@@ -12,7 +12,7 @@ from condortui.ui.widgets.drawing import event_body, job_mark
 from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.ui.widgets.slot_columns import Columns
 from condortui.views.events.events import EventRow
-from condortui.views.labels import SHORT_NAMES, Labels
+from condortui.views.labels import Labels
 from condortui.views.problems.evidence import EvidenceRow
 from condortui.views.times import time_of_day
 
@@ -38,7 +38,7 @@ _LANES = (
 )
 
 
-def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels = SHORT_NAMES) -> Item:
+def job_item(job: Job, blame: Finding | None, columns: Columns, labels: Labels) -> Item:
     mark = job_mark(job)
     lead = (
         TextSpan(f"{mark.text} ", mark.role),
@@ -56,7 +56,7 @@ def excerpt_item(row: EvidenceRow, labels: Labels) -> Item:
     return Item(line, key=(row.host, row.source, row.text), copied=f"{source}\n{row.text}")
 
 
-def timeline_items(rows: list[EventRow], width: int, columns: Columns, labels: Labels = SHORT_NAMES) -> list[Item]:
+def timeline_items(rows: list[EventRow], width: int, columns: Columns, labels: Labels) -> list[Item]:
     """A line of headings, then the events. Each daemon that logged any has a lane, with a dot for each of its own."""
     if not rows:
         return [Item(Line(styled("No log line that was read tells of it.", "muted")))]
@@ -72,7 +72,7 @@ def timeline_items(rows: list[EventRow], width: int, columns: Columns, labels: L
         lanes = [_lane_cell(len(name), is_own=daemon == event.log.daemon) for daemon, name in headings.items()]
         host = fit(labels.host(event.log.host), columns.host)
         lead = (TextSpan(f"{time_of_day(row.time)} ", "muted"), *lanes, TextSpan(f"{host} ", "muted"))
-        line = Line(event_body(row, subject=False), lead)
+        line = Line(event_body(row, labels, subject=False), lead)
         items.append(Item(line, key=(event.log, event.seq), place=line_of(event), event=event, row=row))
     return items
 
