@@ -64,9 +64,7 @@ def watch(options: Options, form: str, only: str | None, with_arguments: bool) -
             return options.window(began, engine.pool.latest, check_order=False)
 
         def is_wanted(problem: Problem) -> bool:
-            window = current_window()
-            is_in_window = any(window.meets(finding.first_seen, finding.last_seen) for finding in problem.findings)
-            return is_in_window and only in (None, problem.root.scope)
+            return problem.meets(current_window()) and only in (None, problem.root.scope)
 
         def show(change: ProblemChange) -> None:
             if form == "json" and change.what is What.SILENCED:

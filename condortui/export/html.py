@@ -76,7 +76,7 @@ def _rows(table: FigureTable) -> list[_TableRow]:
 def _slot(slot: SlotRow, labels: Labels) -> _TableRow:
     named = outline.slot_cells(slot, labels)
     glyph = ROOM_GLYPHS[slot.room] if slot.room else board.GLYPHS.get(slot.state, "?")
-    cells = named._replace(state=f"{glyph} {named.state}").in_order
+    cells = named._replace(state=f"{glyph} {named.state}")
     if slot.stale:
         return _TableRow("muted", cells)
     return _TableRow("warning" if slot.is_stuck else "", cells)

@@ -41,15 +41,11 @@ _PARTITIONED = {FREE: "partitionable with room", FULL: "partitionable and full",
 class SlotCells(NamedTuple):
     name: str
     state: str
+    size: str
     job: str
     owner: str
     since: str
     remark: str
-    size: str = ""
-
-    @property
-    def in_order(self) -> tuple[str, ...]:
-        return self.name, self.state, self.size, self.job, self.owner, self.since, self.remark
 
 
 def headline(report: Report) -> str:

@@ -129,7 +129,7 @@ def _board(report: Report) -> Iterator[str]:
     slots = report.slots
     if len(slots) > _MOST_SLOTS:
         slots = [slot for slot in slots if slot.is_stuck][:_MOST_SLOTS]
-    rows = [outline.slot_cells(slot, report.labels).in_order for slot in slots]
+    rows = [outline.slot_cells(slot, report.labels) for slot in slots]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     if rows:
         yield ""

@@ -104,7 +104,9 @@ class ConsoleState:
         if choices != self._choices_begun or not self.builder.is_building:
             self._choices_begun = choices
             self.builder.begin(self._building(choices))
-        self.update_problems()
+        window = self.limits()
+        self.problems = [problem for problem in problems(self.pool.findings) if problem.meets(window)]
+        self.news.update([problem.root for problem in self.problems])
 
     def _building(self, choices: Choices) -> Steps[None]:
         if not self.engine.awaits_zones:
@@ -120,15 +122,6 @@ class ConsoleState:
             self._measured_for = sizes
             self.columns = self._measure()
         yield from self.memory.updating(self.capacity if choices.at is None else None)
-
-    def update_problems(self) -> None:
-        window = self.limits()
-        self.problems = [
-            problem
-            for problem in problems(self.pool.findings)
-            if any(window.meets(finding.first_seen, finding.last_seen) for finding in problem.findings)
-        ]
-        self.news.update([problem.root for problem in self.problems])
 
     def _measure(self) -> Columns:
         usual, rows, most = Columns(), self.board.rows, self.board.extremes

@@ -16,6 +16,7 @@ from condortui.views.problems.evidence import most_telling
 from condortui.views.problems.problems import Problem, mark_of
 from condortui.views.problems.silences import silence_note
 from condortui.views.slots import board
+from condortui.views.slots.offers import AWAITING, CLAIM_FAILED
 from condortui.views.slots.slot_row import FREE, FULL, ROOM_GLYPHS, SPLIT, SlotRow
 from condortui.views.times import time_of_day
 
@@ -49,8 +50,8 @@ _WIDE_PROBLEM = 100
 _WIDE_EVENT = 64
 _DAEMON_COLUMN = len("shared_port")
 
-_SHORT_OFFERS = {board.AWAITING: "awaiting claim", board.CLAIM_FAILED: "claim failed"}
-_SHORTEST_OFFERS = {board.AWAITING: "waits", board.CLAIM_FAILED: "failed"}
+_SHORT_OFFERS = {AWAITING: "awaiting claim", CLAIM_FAILED: "claim failed"}
+_SHORTEST_OFFERS = {AWAITING: "waits", CLAIM_FAILED: "failed"}
 
 
 def job_mark(job: Job) -> TextSpan:

@@ -10,7 +10,7 @@ from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.hosts import shown_hosts
 from condortui.views.problems.meanwhile import Drain, Passed, drained_hosts, new_drains, passed
-from condortui.views.problems.problems import Problem, problems
+from condortui.views.problems.problems import Problem, is_wrong_now, problems
 from condortui.views.problems.traces import Trace
 
 
@@ -55,8 +55,8 @@ class PoolChanges:
 
 
 def open_problems(findings: list[Finding]) -> list[Problem]:
-    """Those that need someone to act."""
-    return [one for one in problems(findings) if one.root.active and one.root.severity is not Severity.INFO]
+    """Active errors and warnings, silenced or not."""
+    return [one for one in problems(findings) if is_wrong_now(one.root)]
 
 
 def compare(baseline: Baseline, pool: Pool) -> PoolChanges:

@@ -6,6 +6,7 @@ from condortui.model.finding import Finding, Scope, families
 from condortui.model.logs.kinds import Severity
 from condortui.pool.pool import Pool
 from condortui.views.events.events import GLYPHS
+from condortui.views.times import Window
 
 RESOLVED_MARK = "✔"
 SILENCED_MARK = "⊖"
@@ -24,6 +25,9 @@ class Problem(NamedTuple):
     def beneath(self) -> str:
         """`6 claims failed, 4 matches timed out`."""
         return ", ".join(self.root.led_to or [symptom.tally for symptom in self.symptoms])
+
+    def meets(self, window: Window) -> bool:
+        return any(window.meets(finding.first_seen, finding.last_seen) for finding in self.findings)
 
 
 class FilterableProblem(NamedTuple):

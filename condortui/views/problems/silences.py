@@ -3,19 +3,19 @@
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
 from condortui.model.logs.kinds import Severity
+from condortui.model.past import DAY
 from condortui.model.words import listed, one_line
 from condortui.views.labels import Labels
 from condortui.views.times import full_time, parse_duration
 
 _LONGEST_DAYS = 90
-_DAY = 86400
 _LONGEST_REASON = 200
 
 
 def parse_length(text: str) -> float:
     """In seconds."""
     seconds = parse_duration(text)
-    if not 1 <= seconds <= _LONGEST_DAYS * _DAY:
+    if not 1 <= seconds <= _LONGEST_DAYS * DAY:
         raise InputError(f"a silence lasts from 1 s to {_LONGEST_DAYS} days")
     return seconds
 

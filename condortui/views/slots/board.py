@@ -29,8 +29,6 @@ GLYPHS: dict[str, str] = {
     State.DRAINED: "▽",
     State.BACKFILL: "◍",
 }
-AWAITING = offers.AWAITING
-CLAIM_FAILED = offers.CLAIM_FAILED
 
 _OFFER_TICK = 5  # Seconds between checks for offers that have timed out.
 _LATEST_OFFER_LINES = 6  # Of each log: enough to judge the present. The past needs them all.

@@ -58,7 +58,7 @@ class Capacity:
                     partly_seen.add(owner)
         rows = []
         for name, tally in tallies.items():
-            is_listed = bool(self._listed) and not self._unlisted and name not in partly_seen
+            is_listed = self.knows_the_followed_queues and name not in partly_seen
             row = self._row(name, tally, is_listed, self._usage.cores_by_user[name])
             is_known = bool(self._usage.cores.total) and row.cores.value is not None
             rows.append(row._replace(memory_mb=self._usage.memory_by_user[name] if is_known else None))
@@ -140,7 +140,7 @@ class Capacity:
         return tuple(sorted(down, key=natural))
 
     def _totals(self) -> Totals:
-        is_listed = bool(self._listed) and not self._unlisted and self._unseen.schedds <= self._listed
+        is_listed = self.knows_the_followed_queues and self._unseen.schedds <= self._listed
         idle = running = held = 0
         for (_, schedd), tally in self._pool.jobs.tallies.by_submitter.items():
             idle += tally.idle
