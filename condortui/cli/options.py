@@ -1,4 +1,4 @@
-"""The options that every command takes, and how they combine with the config file."""
+"""The options of every command that reads logs, and how they combine with the config file."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""What the headless commands do while they read: prompts, progress and complaints, all on standard error."""
+"""What commands share while they read: the pool's silences and journal, and prompts, progress and complaints."""
 
 import getpass
 import os

@@ -1,6 +1,6 @@
 """Every change that we make to how Python runs: garbage collection, thread switching and forking.
 
-Each is a context manager that says what it buys, and puts back what it changed.
+Each says what it buys. Those that are context managers put back what they changed.
 """
 
 import atexit

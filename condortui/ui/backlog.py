@@ -11,8 +11,7 @@ from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
 from condortui.views.hosts import ARRIVING
 
-# Both in seconds.
-_CATCHING_UP = 120  # After its logs have been read, a host's first answers come within this time.
+_CATCHING_UP = 120  # Seconds. After its logs have been read, a host's first answers come within this time.
 
 
 class Backlog:

@@ -1,6 +1,6 @@
 """Long work as a generator, which yields wherever the console may stop it to answer a key.
 
-Work on a short list has no such place, so a small pool is always drawn at once.
+`mapped` and what builds on it never yield for a short list, so that a small one is drawn at once.
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence

@@ -12,7 +12,7 @@ class FigureTable(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     names: int = 1  # The columns at the left that hold words.
-    remarks: Sequence[str] = ()  # None, or one for each row.
+    remarks: Sequence[str] = ()  # Empty, or one for each row.
     note: str = ""
 
     def tidied(self) -> "FigureTable":
