@@ -85,7 +85,7 @@ def iso(instant: float | None) -> str | None:
     minutes, seconds = divmod(whole, 60)
     fraction = ""
     if instant != whole:
-        milliseconds = int((instant - whole) * 1000 + _ROUNDING)
+        milliseconds = min(999, int((instant - whole) * 1000 + _ROUNDING))
         fraction = f".{milliseconds:03}"
     return f"{_iso_minute(minutes)}:{seconds:02}{fraction}+00:00"
 

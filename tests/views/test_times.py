@@ -25,6 +25,10 @@ def test_times_as_people_type_them(text, moment):
     assert iso(parse_when(text, NOW, NOW)) == f"{moment}+00:00"
 
 
+def test_the_very_end_of_a_second_is_its_last_millisecond():
+    assert iso(59.999995) == "1970-01-01T00:00:59.999+00:00"
+
+
 def test_yesterday_starts_at_local_midnight_even_if_it_was_a_short_day(monkeypatch):
     monkeypatch.setenv("TZ", "America/Chicago")
     time.tzset()
