@@ -9,6 +9,7 @@ from dataclasses import replace
 import click
 
 from condortui.cli.options import Options, arguments_option, with_sources
+from condortui.cli.output import remark
 from condortui.cli.reading import answer, complaints, has_terminal, read_once, reader_has_gone, require_something
 from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
@@ -119,5 +120,5 @@ def _print_new_complaints(engine: Engine, already_printed: set[str]) -> set[str]
     current = complaints(engine)
     for complaint in current:
         if complaint not in already_printed:
-            click.echo(f"condortui: {complaint}", err=True)
+            remark(complaint)
     return set(current)

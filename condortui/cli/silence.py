@@ -8,6 +8,7 @@ import time
 import click
 
 from condortui.cli.debug_log import debug_log_option
+from condortui.cli.output import remark
 from condortui.model.intake import InputError
 from condortui.model.silence import Silence
 from condortui.model.words import listed, one_line
@@ -65,8 +66,7 @@ def _add(problem_id: str, seconds: float, reason: str, pool: str | None) -> None
     SilenceFile().add(new, now)
     click.echo(f"Silenced {_described(new)}")
     if problem is None:
-        warning = f"no report of the last day had {problem_id}. Check the id; the silence waits for such a problem"
-        click.echo(f"condortui: {warning}", err=True)
+        remark(f"no report of the last day had {problem_id}. Check the id; the silence waits for such a problem")
 
 
 def _reported(problem_id: str, pool: str | None, now: float) -> Reported | None:

@@ -209,6 +209,12 @@ def test_a_full_disk_gets_one_line(tmp_path, command):
     assert (result.returncode, result.stderr) == (2, "condortui: cannot write the output: No space left on device\n")
 
 
+def test_a_silence_that_is_made_is_no_failure_when_its_warning_cannot_be_written():
+    with full_disk() as errors:
+        result = run_forked(*CONDORTUI, "silence", "f0000000a", "--for", "1h", "--reason", "known", stderr=errors)
+    assert result.returncode == 0 and result.stdout.startswith("Silenced f0000000a")
+
+
 def test_a_fault_of_our_own_is_unknown_and_not_a_warning(tmp_path, monkeypatch):
     monkeypatch.setattr(plugin, "check", lambda report: 1 / 0)
     status, line = check(folder(tmp_path, {"StartLog": LINE}))
