@@ -136,7 +136,9 @@ def state_span(slot: SlotRow, words: str) -> TextSpan:
     return TextSpan(f"{mark.text} {words}", mark.role)
 
 
-def slot_line(slot: SlotRow, width: int, columns: Columns, now: float, unseen_for: float | None, labels: Labels) -> Line:
+def slot_line(
+    slot: SlotRow, width: int, columns: Columns, now: float, unseen_for: float | None, labels: Labels
+) -> Line:
     layout = slot_layout(width, columns)
     indent = layout.indent if slot.is_child else ""
     name = fit(labels.slot(slot.name, slot.host), layout.name - len(indent))
