@@ -14,7 +14,7 @@ from condortui.diagnose.diagnosis import Diagnosis
 from condortui.ingest import LONGEST_DELIVERY_DELAY, Ingest
 from condortui.model.answer import Answer, Question
 from condortui.model.finding import Finding
-from condortui.model.intake import Delivery, Intake, Link, Prompt
+from condortui.model.intake import ARRIVING, Delivery, Intake, Link, Prompt
 from condortui.model.settings import Settings
 from condortui.pool.pool import Pool
 from condortui.pool.time.clock import ZoneSource
@@ -169,7 +169,7 @@ class Engine:
     def refresh_silences(self) -> None:
         """Reads their file again. If anything has changed, the findings show it at once."""
         self._silences_due = time.monotonic() + _SILENCES_EVERY
-        is_reading = any(host.report.link in (Link.CONNECTING, Link.LOADING) for host in self.pool.visited.values())
+        is_reading = any(host.report.link in ARRIVING for host in self.pool.visited.values())
         is_whole = (
             self.has_reviewed_all_hosts and not is_reading and not self.attachments.awaits(self.attachments.hosts)
         )

@@ -7,11 +7,12 @@ from zlib import crc32
 from condortui.model.advice import Advice, Command
 from condortui.model.answer import Excerpt
 from condortui.model.finding import Finding
+from condortui.model.intake import ARRIVING
 from condortui.model.logs.kinds import Severity
 from condortui.pool.hosts.host import Host, HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.freshness import stopped_hosts
-from condortui.views.hosts import ARRIVING, away_hosts, shown_hosts
+from condortui.views.hosts import away_hosts, shown_hosts
 from condortui.views.labels import PoolLabels
 from condortui.views.unchecked import failed_checks
 

@@ -12,9 +12,10 @@ from condortui.alerts.blind_spots import BLIND_KINDS, NOT_SEEN, blind_spots
 from condortui.alerts.change import ChangeReason, ProblemChange, What
 from condortui.engine import Engine
 from condortui.model.finding import Finding, Scope
+from condortui.model.intake import ARRIVING
 from condortui.model.logs.kinds import Severity
 from condortui.pool.hosts.host import HostStatus
-from condortui.views.hosts import ARRIVING, away_hosts
+from condortui.views.hosts import away_hosts
 from condortui.views.problems.comparison import open_problems
 from condortui.views.problems.problems import Problem
 from condortui.views.problems.traces import Trace

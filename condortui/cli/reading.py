@@ -15,13 +15,13 @@ from condortui.cli.tuning import no_garbage_collection
 from condortui.engine import Engine
 from condortui.journal.journal import Journal
 from condortui.journal.names import path_of
-from condortui.model.intake import InputError, Prompt
+from condortui.model.intake import ARRIVING, InputError, Prompt
 from condortui.model.settings import MIB, Settings
 from condortui.model.words import one_line
 from condortui.pool.hosts.host import HostStatus
 from condortui.silences.pool_silences import PoolSilences
 from condortui.sources.plan import Plan, start
-from condortui.views.hosts import ARRIVING, away_hosts, caveats, shown_hosts
+from condortui.views.hosts import away_hosts, caveats, shown_hosts
 from condortui.views.jobs import JobName
 
 _PROGRESS_AFTER = 1.0  # Seconds. A quick run shows no progress line.

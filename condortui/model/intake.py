@@ -46,6 +46,9 @@ class Link(StrEnum):
     LISTED = "listed"  # We do not connect to it. It is in a big pool, and known only through the collector.
 
 
+ARRIVING = (Link.CONNECTING, Link.LOADING)
+
+
 @dataclass(frozen=True, slots=True)
 class HostReport:
     """A source's whole view of one host. Each replaces the one before."""

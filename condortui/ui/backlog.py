@@ -6,10 +6,9 @@ in its own time, so no single moment marks the end of the start.
 
 from condortui.engine import Engine
 from condortui.model.finding import Finding
-from condortui.model.intake import Link
+from condortui.model.intake import ARRIVING, Link
 from condortui.model.moments import ONE_MOMENT
 from condortui.pool.hosts.host import Host
-from condortui.views.hosts import ARRIVING
 
 _CATCHING_UP = 120  # Seconds. After its logs have been read, a host's first answers come within this time.
 

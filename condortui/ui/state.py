@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from condortui.engine import Engine
 from condortui.journal.journal import Journal
+from condortui.model.intake import ARRIVING
 from condortui.ui.builder import Builder
 from condortui.ui.memory import Memory
 from condortui.ui.news import News
 from condortui.ui.widgets.slot_columns import Columns
 from condortui.views.events.filters import Filter
-from condortui.views.hosts import ARRIVING
 from condortui.views.labels import PoolLabels
 from condortui.views.problems.problems import Problem, problems
 from condortui.views.slots.board import Board

@@ -13,7 +13,6 @@ from condortui.views.times import full_time
 from condortui.views.unchecked import Unchecked, failed_checks, failure_notes, never_asked
 from condortui.views.unfollowed import NOT_LISTED
 
-ARRIVING = (Link.CONNECTING, Link.LOADING)
 """The links of a host whose logs have not all been read yet."""
 
 AWAY = "not reached, which is expected of a host that is transient or left the pool in good order"

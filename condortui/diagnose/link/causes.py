@@ -73,7 +73,7 @@ CAUSES = (
     Causes(topics.ClaimsFail, "claim-failed", "match-timeout job-not-started"),
     Causes(topics.JobWaits, _JOB_CANNOT_START, "job-not-started"),
     Causes(topics.JobWaits, f"{_JOB_CANNOT_START} job-not-started", "no-match unfamiliar-error"),
-    Causes(topics.NoMatchmaking, "daemon-error daemon-crash collector-unreachable no-negotiator", _JOB_WAITS),
+    Causes(topics.NoMatchmaking, "daemon-crash collector-unreachable no-negotiator", _JOB_WAITS),
     Causes(topics.StartsNoJobs, "daemon-error", "daemon-struggles"),
     Causes(topics.StartsNoJobs, "daemon-error daemon-struggles permission-denied", _JOB_WAITS),
     Causes(topics.TakesNoJobs, "start-refuses", "no-match"),

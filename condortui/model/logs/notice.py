@@ -19,7 +19,6 @@ class Effect(Enum):
     ATTRIBUTES_MISSING = auto()  # From the host's slots.
     STARTS_NO_JOBS = auto()  # The schedd that logged it.
     REFUSES_SUBMITS = auto()  # The schedd that logged it.
-    NOTHING_IS_MATCHED = auto()  # Idle jobs wait because of it.
     RUN_FAILS = auto()  # The run in whose lines it stands.
 
 

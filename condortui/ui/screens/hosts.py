@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from condortui.model.intake import Attach, Link
+from condortui.model.intake import ARRIVING, Attach, Link
 from condortui.model.logs.kinds import Severity
 from condortui.model.logs.zones import offset_text
 from condortui.model.words import counted, duration, natural
@@ -13,7 +13,7 @@ from condortui.ui.screens.base.page import BLANK, Item
 from condortui.ui.screens.base.sorted_page import Order, SortedPage, column_widths, most_first, right_aligned
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
-from condortui.views.hosts import ARRIVING, HostRow, away_hosts, host_row
+from condortui.views.hosts import HostRow, away_hosts, host_row
 from condortui.views.problems.problems import troubled_hosts
 from condortui.views.slots.figures import HOST_HEADINGS, HostFigures
 from condortui.views.slots.slot_words import drain_words

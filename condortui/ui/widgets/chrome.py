@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from textual import events
 
+from condortui.model.intake import ARRIVING
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import counted, duration
 from condortui.pool.hosts.host import HostStatus
@@ -17,7 +18,7 @@ from condortui.ui.widgets.lines import Line, Spans, TextSpan, one_row, styled, w
 from condortui.ui.widgets.summary import summary
 from condortui.ui.wiring import console_of
 from condortui.views.freshness import all_old_since, old_hosts
-from condortui.views.hosts import ARRIVING, away_hosts, history_from
+from condortui.views.hosts import away_hosts, history_from
 from condortui.views.problems.problems import is_wrong_now, mark_of
 from condortui.views.times import time_of_day
 from condortui.views.unchecked import has_answers
@@ -178,11 +179,11 @@ class _Button(NamedTuple):
 
 
 class Footer(Canvas):
-    _buttons: list[_Button]
+    _buttons: tuple[_Button, ...] = ()
 
     def show(self, actions: tuple[str, ...], complaint: str) -> None:
         """Drops keys from the end of the list until it fits, but never help and quit."""
-        self._buttons = []
+        self._buttons = ()
         width = self.size.width
         if complaint:
             self.paint([Painted(one_row(Line(styled(f" {complaint}", "warning")), width))])
@@ -195,7 +196,7 @@ class Footer(Canvas):
         spans: Spans = ()
         for action, (key, label) in hints.items():
             spans += (key if spans or has_margins else key._replace(text=key.text.lstrip()), label)
-            self._buttons.append(_Button(action, end=width_of(spans)))
+            self._buttons += (_Button(action, end=width_of(spans)),)
         self.paint([Painted(spans)])
 
     def on_click(self, click: events.Click) -> None:

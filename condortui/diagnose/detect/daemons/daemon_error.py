@@ -11,7 +11,6 @@ from condortui.diagnose.link.topics import (
     HostDown,
     Isolated,
     KnownFaultOn,
-    NoMatchmaking,
     RefusesSubmits,
     ShutOut,
     StartsNoJobs,
@@ -35,7 +34,6 @@ Consequence = (
     | Isolated
     | ShutOut
     | TooFewSlots
-    | NoMatchmaking
     | AttributesMissing
     | KnownFaultOn
     | StartsNoJobs
@@ -92,8 +90,6 @@ class DaemonError(NoticeRule):
                 yield StartsNoJobs(host)
             case Effect.REFUSES_SUBMITS:
                 yield RefusesSubmits(host)
-            case Effect.NOTHING_IS_MATCHED:
-                yield NoMatchmaking()
 
     def asks(self, sign: Noticed, scene: Scene) -> Iterator[HostDown]:
         if sign.notice.effect in (Effect.NONE, Effect.STARTS_NO_JOBS) and sign.notice.lasts is Lasts.WHILE_LOGGED:

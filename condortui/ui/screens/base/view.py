@@ -23,7 +23,7 @@ from condortui.ui.widgets.chrome import Footer, Header
 from condortui.ui.wiring import console_of
 from condortui.views.events.filters import Filter, Filterable
 
-_FILTER_HINT = "words /regex/ !not host: job: batch: slot: user: daemon: kind: state: severity: scope:"
+_FILTER_HINT = "words /regex/ !not host: job: batch: slot: user: schedd: daemon: kind: state: severity: scope:"
 _GO_TO_HINT = "a job, slot, host, batch or user: 35.2  slot1@ep2  ep2  alice"
 _BRIEF_NOTICE = 1.5  # Seconds.
 _BUILDING_SHARE = 1 / 20  # Of the processor's time.
