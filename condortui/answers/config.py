@@ -15,6 +15,7 @@ _RAW = re.compile(r" # raw: ?(?P<raw>.*)")
 _HAS_A_DEFAULT = " # has a default"
 _CHANGED = re.compile(r"# changed (?P<epoch>\d{1,10}) (?P<file>.+)")
 _FOLDER_CHANGED = re.compile(r"# folder changed (?P<epoch>\d{1,10})")
+_NAMED_FILE_CHANGED = re.compile(r"# file of (?P<knob>[\w.+]+) changed (?P<epoch>\d{1,10})")
 _UNREADABLE = re.compile(r"# unreadable (?P<file>.+)")
 _READER = re.compile(r"# as read by (?P<subsystem>[A-Z_]+)")
 _RUNNER = re.compile(r"# as run by (?P<subsystem>[A-Z_]+)")
@@ -105,6 +106,16 @@ done
 """
 
 
+# What HTCondor runs or reads can break it with no change of a knob. The time is that of `chmod` too.
+_NAMED_FILES = r"""
+wanted "$all" |
+grep -Ei '^[a-z0-9_.]*(_WRAPPER|_EXECUTABLE|HOOK_[a-z_]+|_PLUGINS|INVENTORY_[a-z]+|(MAP|CERT|KEY|CA)FILE[a-z_]*) = /' |
+while read -r knob is file rest; do
+    at=$(stat -Lc %Z "${file%%,*}") && echo "# file of $knob changed $at"
+done
+"""
+
+
 def config_query() -> Query:
     return Query(
         Question.CONFIG,
@@ -112,7 +123,7 @@ def config_query() -> Query:
         f"""wanted() {{ printf '%s\\n' "$1" | awk {shlex.quote(_KEEP_WANTED)}; }}; """
         f"""all=$($T condor_config_val {_DUMP}) && {{ wanted "$all"; """
         f"files=$($T condor_config_val -config 2>/dev/null); {_AS_DAEMONS_READ_IT}; "
-        f"{{ {_AS_DAEMONS_RUN} }} 2>/dev/null; "
+        f"{{ {_AS_DAEMONS_RUN} {_NAMED_FILES} }} 2>/dev/null; "
         'echo "$files" | while read -r file; do '
         """[ -f "$file" ] && echo "# changed $(date -r "$file" +%s) $file"; done; """
         """for folder in $($T condor_config_val LOCAL_CONFIG_DIR | tr , ' '); do """
@@ -131,6 +142,7 @@ def host_config(reply: Reply) -> HostConfig:
     running: dict[str, dict[str, Setting]] = {}
     settings = of_a_tool
     changed: dict[str, float] = {}
+    named_files: dict[str, float] = {}
     folders_changed, unreadable = [], []
     name = ""
     for line in filter(None, reply.output.split("\n")):
@@ -152,6 +164,8 @@ def host_config(reply: Reply) -> HostConfig:
             changed[found["file"]] = float(found["epoch"])
         elif found := _FOLDER_CHANGED.fullmatch(line):
             folders_changed.append(float(found["epoch"]))
+        elif found := _NAMED_FILE_CHANGED.fullmatch(line):
+            named_files[found["knob"].upper()] = float(found["epoch"])
         elif found := _UNREADABLE.fullmatch(line):
             unreadable.append(found["file"])
         elif not line.startswith(("# changed ", "# folder changed")):  # A `date` that cannot read a time prints none.
@@ -169,6 +183,7 @@ def host_config(reply: Reply) -> HostConfig:
         as_read_by=of_daemons,
         as_run_by={subsystem: as_run(own, of_a_tool) for subsystem, own in running.items()},
         folder_changed=max(folders_changed, default=None),
+        named_files_changed=named_files,
     )
 
 
@@ -182,6 +197,7 @@ def as_printed(config: HostConfig) -> str:
     lines += [f"# changed {at:.0f} {file}" for file, at in config.changed.items()]
     if config.folder_changed is not None:
         lines.append(f"# folder changed {config.folder_changed:.0f}")
+    lines += [f"# file of {knob} changed {at:.0f}" for knob, at in config.named_files_changed.items()]
     lines += [f"# unreadable {file}" for file in config.unreadable]
     return "".join(f"{line}\n" for line in lines)
 

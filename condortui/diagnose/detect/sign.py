@@ -117,7 +117,8 @@ class Rule(Generic[OwnSign]):
     kind: ClassVar[str]
     symptom: ClassVar[tuple[str, str]]  # How a count of them reads beneath their cause: one, and many.
     is_only_a_line: ClassVar[bool] = False  # Beneath a cause, it is resolved when that is.
-    is_about_a_dag: ClassVar[bool] = False  # It names the nodes, and keeps their faults open after their jobs leave.
+    is_about_a_dag: ClassVar[bool] = False  # It names the nodes.
+    needs_a_new_submit: ClassVar[bool] = False  # So it keeps a job's own fault open after the job has left the queue.
     needs: ClassVar[tuple[Kind, ...]] = ()  # If it has any, `of_job` sees only the jobs that tell of one of them.
     # Whether a few of a job's alike runs will do for all. Each sign must be of one run, and explain no other's lines.
     takes_samples: ClassVar[bool] = False

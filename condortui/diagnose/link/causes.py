@@ -25,7 +25,7 @@ class Causes(NamedTuple):
 IN_ONE_RUN = """
     daemon-error disk-full fd-exhaustion name-resolution out-of-memory daemon-crash permission-denied starter-crash
     exec-failed preemption lease-expired transfer-failed shadow-exception job-disconnected claim-failed
-    duplicate-execution host-fails-jobs policy-loop policy-removed job-held black-hole restart-loop batch-fails
+    duplicate-execution host-fails-jobs policy-loop job-held policy-removed black-hole restart-loop batch-fails
     dag-failed unfamiliar-error
 """
 """From the deepest cause to the outcome. Of those that strike one run, each hangs beneath the one before it."""
@@ -78,7 +78,8 @@ CAUSES = (
     Causes(topics.StartsNoJobs, "daemon-error daemon-struggles permission-denied", _JOB_WAITS),
     Causes(topics.TakesNoJobs, "start-refuses", "no-match"),
     Causes(topics.TooFewSlots, "daemon-error slots-missing", "config-not-applied"),
-    Causes(topics.TooFewSlots, "daemon-error slots-missing", _JOB_WAITS),
+    Causes(topics.TooFewSlots, "daemon-error slots-missing resources-lost", _JOB_WAITS),
+    Causes(topics.LacksResource, "resources-lost", "no-match"),
     Causes(topics.AttributesMissing, "daemon-error", "start-refuses no-match"),
     Causes(topics.PoolIsShort, f"slots-missing {_HOST_FAILS} collector-unreachable host-missing", "no-match"),
     Causes(topics.RefusesSubmits, "daemon-error submits-refused", "dag-failed"),
@@ -86,7 +87,7 @@ CAUSES = (
     # Runs that fail
     Causes(topics.StarterDied, "starter-crash", "shadow-exception job-disconnected"),
     Causes(topics.JobStopped, _RUN_IS_HELD, "policy-loop"),
-    Causes(topics.JobStopped, "out-of-memory", "policy-removed"),
+    Causes(topics.JobStopped, "out-of-memory job-held", "policy-removed"),
     Causes(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop", "job-held"),
     Causes(topics.JobStopped, f"{_RUN_IS_HELD} policy-loop job-held", "dag-failed unfamiliar-error"),
 

@@ -189,6 +189,13 @@ class TooFewSlots:
 
 
 @dataclass(frozen=True, slots=True)
+class LacksResource:
+    """Some host offers less of it than it did."""
+
+    resource: str  # In lower case, such as gpus.
+
+
+@dataclass(frozen=True, slots=True)
 class TakesNoJobs:
     """The host's slots are there, and no job may have them."""
 

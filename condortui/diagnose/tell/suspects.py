@@ -19,7 +19,7 @@ from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, length_of_time, listed
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference
-from condortui.state.config.changes import ConfigChange, change_before, differences_at, not_yet_read
+from condortui.state.config.changes import ConfigChange, change_before, differences_at, not_yet_read, replaced_before
 
 _KNOBS_NAMED = 3
 _HOSTS_SEARCHED = 3
@@ -40,12 +40,13 @@ class Tie(IntEnum):
 
 
 class Suspect(NamedTuple):
-    """With neither a change nor a difference, it is an edit that no daemon has logged reading."""
+    """With no change, difference or time of replacement, it is an edit that no daemon has logged reading."""
 
     host: Host
     setting: Setting  # With no file, if what is odd is that the host lacks it.
     change: ConfigChange | None = None
     difference: Difference | None = None
+    replaced: float | None = None  # When the file that it names was changed.
 
 
 class Inquiry:
@@ -67,6 +68,15 @@ class Inquiry:
 
         Of a mistake that several users seem to have made, it is enough that the lines have its value.
         """
+        return self._latest(self._most_tied(is_explained_by_a_line))
+
+    def _latest(self, suspects: list[Suspect]) -> list[Suspect]:
+        """Of a host's changes, the last before the fault."""
+        changed = [(one, self._in_force_since(one)) for one in suspects if one.change]
+        older = [one for one, at in changed if any(other.host is one.host and then > at for other, then in changed)]
+        return [one for one in suspects if one not in older]
+
+    def _most_tied(self, is_explained_by_a_line: bool) -> list[Suspect]:
         tied = self._ties
         if not self._is_unexplained:
             enough = Tie.NAMED if self._is_everyones else Tie.GOVERNS
@@ -90,6 +100,11 @@ class Inquiry:
         return [self._sentence(alike, is_tied=True) for alike in _alike(culprits)]
 
     def advice(self, culprits: list[Suspect]) -> Advice:
+        if replaced := [one for one in culprits if one.replaced]:
+            files = listed(
+                f"{_file_of(one.setting)} on {self._scene.name(one.host.name, 'that host')}" for one in replaced
+            )
+            return Advice(f"Correct that change of {files}, or undo it.")
         knobs: dict[str, list[str]] = {}
         for one in culprits:
             knobs.setdefault(self._scene.name(one.host.name, "that host"), []).append(one.setting.knob)
@@ -103,7 +118,9 @@ class Inquiry:
 
     def clues(self, culprits: list[Suspect]) -> list[str]:
         """Where the story says why, only a change on the faulty host is worth a mention."""
-        rest = [one for one in self._suspects if one not in culprits]
+        rest = [
+            one for one in self._suspects if not (one in culprits or one.replaced or self._is_a_cleared_bystander(one))
+        ]
         if not self._is_unexplained:
             rest = [one for one in rest if one.change and one.host in self._faulty[:1]]
         return [self._sentence(alike[:_KNOBS_NAMED], is_tied=False) for alike in _alike(rest)]
@@ -131,6 +148,9 @@ class Inquiry:
                     setting = odd.own or Setting(odd.knob, "", "")
                     if self._all_failing_hosts_have(odd):
                         found[setting] = found.get(setting, Suspect(host, setting))._replace(difference=odd)
+            for setting, at in replaced_before(host, self._began).items():
+                if at > (change.applied if change and setting in change.settings else 0):
+                    found[setting] = Suspect(host, setting, replaced=at)
             yield from found.values()
 
     def _all_failing_hosts_have(self, odd: Difference) -> bool:
@@ -138,32 +158,41 @@ class Inquiry:
         return len({setting.raw if setting else None for setting in settings}) == 1
 
     def _is_in_the_story(self, suspect: Suspect) -> bool:
+        if suspect.replaced:
+            return False
         knob = suspect.setting.knob.rpartition(".")[2].upper()
         is_named = suspect.host in self._faulty and knob in map(str.upper, self._story.knobs)
         is_cited = HostSetting(suspect.host.name, suspect.setting) in Advice(self._story.advice).cites
         return is_cited or (is_named and not self._is_unexplained)
 
     def _tie(self, suspect: Suspect) -> Tie:
-        host, setting, change, difference = suspect
+        host, setting, change, difference, replaced = suspect
         governs = ties.governs(setting, self._kind, self._lines)
         if not self._is_the_pools:
             # A job's own fault stays its owner's, unless it comes only on hosts that are unlike the rest.
             return Tie.GOVERNS if governs and difference else Tie.NONE
         if not ties.can_break_things(setting):
             return Tie.NONE
-        since = change.applied if change else self._written(suspect)
+        since = self._in_force_since(suspect)
         if ties.ran_a_job(host.name, since, self._began, self._scene):
             return Tie.NONE
         is_involved = host in self._faulty or host in self._peers
-        if not is_involved and ties.did_its_work(host.name, since, self._began, self._scene):
+        if self._is_a_cleared_bystander(suspect):
             return Tie.NONE
-        if governs and (change or self._is_unexplained):
+        if replaced and not (is_involved and (governs or ties.has_value_in(setting, self._lines))):
+            return Tie.NONE
+        if governs and (change or replaced or self._is_unexplained):
             return Tie.GOVERNS
         if is_involved and ties.is_named_in(setting, self._lines):
             return Tie.NAMED
         if is_involved and ties.shared_words(setting, self._lines):
             return Tie.SAME_SUBJECT
         return self._tie_by_circumstance(suspect, since) if self._is_unexplained else Tie.NONE
+
+    def _is_a_cleared_bystander(self, suspect: Suspect) -> bool:
+        host, since = suspect.host, self._in_force_since(suspect)
+        is_involved = host in self._faulty or host in self._peers
+        return not is_involved and ties.did_its_work(host.name, since, self._began, self._scene)
 
     def _tie_by_circumstance(self, suspect: Suspect, since: float) -> Tie:
         if self._kind not in ties.ANY_KNOB_CAN_CAUSE or self._story.errno:
@@ -177,14 +206,21 @@ class Inquiry:
         has_worked = ties.did_its_work(suspect.host.name, since, self._signs[-1].last, self._scene)
         return Tie.NONE if has_worked else Tie.NOTHING_WORKED_SINCE
 
-    def _written(self, suspect: Suspect) -> float:
-        """For a knob that is missing, when any file last was."""
+    def _in_force_since(self, suspect: Suspect) -> float:
+        """Failing that, when it was written. For a knob that is missing, when any file last was."""
+        if suspect.replaced:
+            return suspect.replaced
+        if change := suspect.change:
+            return change.first_read[change.settings.index(suspect.setting)]
         changed = (suspect.host.answers.config or HostConfig()).changed
         return changed.get(suspect.setting.file or "", max(changed.values(), default=0)) - suspect.host.clock.skew
 
     def _sentence(self, alike: list[Suspect], *, is_tied: bool) -> str:
-        host, _, change, difference = alike[0]
+        host, setting, change, difference, replaced = alike[0]
         name, settings = self._scene.name(host.name, "the host"), [one.setting for one in alike]
+        if replaced:
+            delay = length_of_time(max(0, self._began - replaced))
+            return f"On {name}, {_file_of(setting)} was changed {delay} before this began. {setting.knob} names it."
         if change:
             delay = length_of_time(max(0, self._began - change.applied))
             if is_tied:
@@ -232,8 +268,8 @@ def _with_config(names: Sequence[str | None], scene: Scene) -> list[Host]:
 def _alike(suspects: list[Suspect]) -> list[list[Suspect]]:
     """Those that one sentence can tell of."""
 
-    def sort_of(one: Suspect) -> tuple[bool, bool, str]:
-        return not one.change, not (one.change or one.difference), one.host.name
+    def sort_of(one: Suspect) -> tuple[float, bool, bool, str]:
+        return -(one.replaced or 0), not one.change, not (one.change or one.difference), one.host.name
 
     return [list(alike) for _, alike in groupby(sorted(suspects, key=sort_of), sort_of)]
 
@@ -248,6 +284,10 @@ def _difference(one: Difference) -> str:
         return own
     usual = "another value" if one.own else "one"
     return f"{own}, where they have {usual if one.usual.is_withheld else brief(one.usual.shown, _LONGEST_VALUE)}"
+
+
+def _file_of(setting: Setting) -> str:
+    return brief(setting.shown.partition(" ")[0], _LONGEST_VALUE)
 
 
 def _assignments(settings: list[Setting]) -> str:

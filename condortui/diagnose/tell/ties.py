@@ -45,6 +45,7 @@ GOVERNS = (
     Governs("daemon-hung", r"\w*NOT_RESPONDING_\w+"),
     Governs("daemon-down", r"DAEMON_LIST | START_(MASTER|DAEMONS) | \w*DAEMON_SHUTDOWN\w* | CONDOR_IDS"),
     Governs("slots-missing", r"NUM_(CPUS|SLOTS\w*) | SLOT_TYPE_\w+ | MEMORY | RESERVED_\w+ | MACHINE_RESOURCE_\w+"),
+    Governs("resources-lost", r"\w*MACHINE_RESOURCE_\w+ | \w*GPU\w*"),
     Governs("fd-exhaustion", r"\w*MAX_FILE_DESCRIPTORS"),
     Governs("transfer-failed", r"\w*TRANSFER\w*", r"(?i)plugin|queue|timed? ?out"),
     Governs(_RUN_FAILS, f"{_JOBS_USER} | {_JOBS_SETTING}"),
@@ -107,9 +108,9 @@ def shared_words(setting: Setting, lines: str) -> int:
 
 
 def ran_a_job(host: str, since: float, until: float, scene: Scene) -> bool:
-    """Whether a run that began on the host in that time went well. What was there already is then not to blame."""
+    """Whether a run that began on the host in that time succeeded. What was there already is then not to blame."""
     runs = (run for runs in scene.pool.jobs.runs_on.get(host, {}).values() for run in runs)
-    return any(since < run.start < until and scene.went_well(run) for run in runs)
+    return any(since < run.start < until and scene.went_well(run) and not run.exit_failed for run in runs)
 
 
 def did_its_work(host: str, since: float, until: float, scene: Scene) -> bool:

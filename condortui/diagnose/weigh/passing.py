@@ -10,7 +10,7 @@ from condortui.diagnose.link.groups import Group
 from condortui.diagnose.weigh.harm import suffers
 from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.kinds import Severity
-from condortui.state.idle.reasons import FitsNoSlot, HostsAreDown, Obstacle
+from condortui.state.idle.reasons import FitsNoSlot, HostsAreDown, Obstacle, UnknownObstacle
 
 _AGAIN_AND_AGAIN = 3
 
@@ -23,6 +23,8 @@ def is_passing(group: Group, signs: Sequence[AnySign], scene: Scene) -> bool:
     if not all(_may_pass(sign, group.rule) for sign in signs):
         return False
     if any(sign.job and _has_not_got_over(sign.job, sign, scene) for sign in signs):
+        return False
+    if _leaves_a_host_unused(signs, scene):
         return False
     strikes = Counter(sign.job.id for sign in group.signs if sign.job)
     if any(sign.job and strikes[sign.job.id] >= _AGAIN_AND_AGAIN for sign in signs):
@@ -49,6 +51,14 @@ def _has_not_got_over(job: Job, sign: AnySign, scene: Scene) -> bool:
         return sign.run is not None and sign.run.end is None
     wait = scene.wait_of.get(job.id)
     return wait is not None and isinstance(wait.why, FitsNoSlot | HostsAreDown | Obstacle)
+
+
+def _leaves_a_host_unused(signs: Sequence[AnySign], scene: Scene) -> bool:
+    """Its slots have been empty since before an error there, although jobs that they would take have waited long."""
+    before = scene.now - scene.matchmaking.patience
+    hosts = {sign.host for sign in signs if sign.severity is Severity.ERROR and sign.first < before}
+    overdue = (group for group, why, _ in scene.waits if isinstance(why, UnknownObstacle))
+    return bool(hosts) and any(scene.resolve(slot.machine) in hosts for group in overdue for slot in group.unused_slots)
 
 
 def _keeps_coming(signs: Sequence[AnySign], scene: Scene) -> bool:

@@ -24,9 +24,9 @@ def active_groups(group: Group, scene: Scene) -> Generator[None, None, set[Group
     has_gone = bool(jobs) and all(job.is_finished for job in jobs)
     yield
     blocks_work = not has_gone and any(one.severity is Severity.ERROR for one in active)
-    # The job has left the queue, but its owner still has to correct it before the DAG can go on.
-    blocks_a_dag = is_a_jobs and any(one.rule.is_about_a_dag for one in active)
-    if blocks_work or blocks_a_dag or any(stands(sign, group.rule, scene) for sign in reversed(group.signs)):
+    # The job has left the queue, but its owner still has to correct it before the work can go on.
+    awaits_its_owner = is_a_jobs and any(one.rule.needs_a_new_submit for one in active)
+    if blocks_work or awaits_its_owner or any(stands(sign, group.rule, scene) for sign in reversed(group.signs)):
         return active | {group}
     # Lines that belong to an incident are resolved with it.
     return set() if has_gone else {one for one in active if not one.rule.is_only_a_line}

@@ -68,6 +68,8 @@ class HostConfig:
     # The knobs that a running daemon has otherwise than the files, as it has them. One that it lacks has no file.
     as_run_by: Mapping[str, Mapping[str, Setting]] = field(default_factory=dict)
     folder_changed: float | None = None  # When a file last came into LOCAL_CONFIG_DIR or left it, by the host's clock.
+    # By knob, when the program, map file or certificate that it names was last changed, by the host's clock.
+    named_files_changed: Mapping[str, float] = field(default_factory=dict)
 
     def get(self, knob: str, daemon: str | None = None) -> Setting | None:
         """A daemon's own setting wins. With no daemon named, so does any daemon's over a default."""

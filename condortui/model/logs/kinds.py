@@ -165,6 +165,7 @@ class Kind(StrEnum):
 
     SLOT_CREATED = "slot-created", Trait.ROUTINE
     SLOT_SIZED = "slot-sized", Trait.BOOKKEEPING
+    RESOURCE_COUNTED = "resource-counted", Trait.BOOKKEEPING
     SLOT_SPLIT = "slot-split", Trait.BOOKKEEPING
     DRAIN_REQUESTED = "drain-requested", Trait.BOOKKEEPING
     SLOT_NOT_MADE = "slot-not-made", Trait.HOST_FAULT

@@ -29,6 +29,7 @@ class Lasts(Enum):
     UNTIL_RECONFIG = auto()  # Each reconfig tests it again, so one that logs nothing shows a repair outside the config.
     UNTIL_NEW_CONFIG = auto()
     UNTIL_RESTART = auto()
+    UNTIL_STABLE = auto()  # It is logged as the daemon starts, and is over if the daemon then stays up.
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)

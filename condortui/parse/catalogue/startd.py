@@ -17,6 +17,8 @@ MESSAGES = (
         "New pSlot allocated"),
     Message(Kind.SLOT_SIZED, r"Cpus: (?P<cpus>\d{1,9})(?:\.\d+)?, Memory: (?P<memory>\d{1,12})(?:.*?, GPUs: (?P<gpus>\d{1,9}))?", "has {cpus} cores and {memory} MB",
         "Cpus: 2.00, Memory: 384, Swap: 0, Disk: 1048576, GPUs: 0"),
+    Message(Kind.RESOURCE_COUNTED, r"Local machine resource (?P<resource>\w+) = (?P<count>\d{1,9})", "has {count} {resource}",
+        "Local machine resource GPUs = 2"),
     # This is logged by the slot that a new dynamic slot was taken from.
     Message(Kind.SLOT_SPLIT, r"Request accepted", "accepted a claim",
         "Request accepted."),

@@ -53,6 +53,7 @@ class StartdFold(Fold):
             Kind.DAEMON_STARTED: self._restarted,
             Kind.SLOT_CREATED: self._created,
             Kind.SLOT_SIZED: self._sized,
+            Kind.RESOURCE_COUNTED: self._startd.resource_counts.append,
             Kind.SLOT_SPLIT: self._split,
             Kind.DRAIN_REQUESTED: self._asked_to_drain,
             Kind.SLOT_CHANGED: self._changed,

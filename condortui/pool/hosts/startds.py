@@ -21,6 +21,7 @@ class Startd:
     """What a startd's own log says of it as a whole."""
 
     marks: deque[Event] = field(default_factory=lambda: deque(maxlen=_MARKS_KEPT))  # Starts, shutdowns and exits.
+    resource_counts: deque[Event] = field(default_factory=lambda: deque(maxlen=_MARKS_KEPT))  # At each start.
     drain_request: Event | None = None
 
 

@@ -1,6 +1,7 @@
 """What is new in a host's config, and what is unlike that of other hosts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
@@ -23,6 +24,7 @@ class ConfigChange(NamedTuple):
     applied: float  # When a daemon read it.
     by_restart: bool
     settings: list[Setting]
+    first_read: tuple[float, ...]  # For each of those. A file that was written earlier may have been read earlier.
 
 
 def config_at(host: Host, instant: float) -> HostConfig:
@@ -61,7 +63,18 @@ def change_before(host: Host, began: float, pool: Pool) -> ConfigChange | None:
     reading = next((one for one in readings if one.at + host.clock.skew >= latest - ONE_MOMENT), None)
     files = {file for file, at in written.items() if at >= latest - _JUST_BEFORE}
     settings = _likeliest_new(config, files, host, pool)
-    return ConfigChange(reading.at, reading.is_a_start, settings) if reading and settings else None
+    if not (reading and settings):
+        return None
+    edits = (written[one.file or ""] - host.clock.skew - _ROUNDING for one in settings)
+    first_read = tuple(min((one.at for one in readings if one.at >= edit), default=reading.at) for edit in edits)
+    return ConfigChange(reading.at, reading.is_a_start, settings, first_read)
+
+
+def replaced_before(host: Host, began: float) -> dict[Setting, float]:
+    """The knobs that name a file, such as a wrapper, that was changed just before then, and when."""
+    config = host.answers.config or HostConfig()
+    times = ((config.settings.get(knob), at - host.clock.skew) for knob, at in config.named_files_changed.items())
+    return {setting: at for setting, at in times if setting and began - _JUST_BEFORE <= at <= began + ONE_MOMENT}
 
 
 def news_before(host: Host, began: float, pool: Pool) -> list[Setting]:
@@ -124,10 +137,11 @@ def _written_after(config: HostConfig | None, host: Host, instant: float) -> set
 
 
 def _likeliest_new(config: HostConfig, files: set[str], host: Host, pool: Pool) -> list[Setting]:
-    """Of the settings in files that were written. A file's time does not say which of its lines changed."""
+    """Of the settings in files that were written, the latest file first. Its time does not say which lines changed."""
     if not files:
         return []
     settings = [one for one in config.set_in_files() if one.file in files]
+    settings.sort(key=lambda one: -config.changed[one.file or ""])
     older = [
         other
         for other in _parsed_configs(host)
@@ -136,7 +150,5 @@ def _likeliest_new(config: HostConfig, files: set[str], host: Host, pool: Pool) 
     if older:
         known = {(one.knob.upper(), one.value) for one in (*older[-1].settings.values(), *older[-1].set_in_files())}
         return [one for one in settings if (one.knob.upper(), one.value) not in known]
-    if len(settings) <= _A_SMALL_FILE:
-        return settings
-    odd = oddities(host, pool.hosts.values())
-    return [one for one in settings if one in odd] or settings
+    sizes, odd = Counter(one.file for one in settings), oddities(host, pool.hosts.values())
+    return [one for one in settings if sizes[one.file] <= _A_SMALL_FILE or one in odd] or settings

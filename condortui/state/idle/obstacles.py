@@ -144,7 +144,12 @@ def _owner_gets_slots(group: IdleGroup) -> bool:
     """Then the job only waits its turn, or its matches fail, which other rules tell of."""
     job = group.jobs[0]
     last_match = map(group.pool.time, job.queue_events(Kind.MATCHED)[-1:])
-    return not group.is_long_ago(max([group.matchmaking.last_starts.get((job.schedd, job.owner), 0.0), *last_match]))
+    if not all(map(group.is_long_ago, last_match)):
+        return True
+    # A start on a host that would not do for this job says nothing of its turn.
+    recent = group.matchmaking.started_since(group.pool.now - group.matchmaking.patience)
+    own = (other for other in recent if (other.schedd, other.owner) == (job.schedd, job.owner))
+    return any(other.runs[-1].host in (*group.accepting_hosts, None) for other in own)
 
 
 def first_set(

@@ -16,7 +16,7 @@ from condortui.state.idle import fair_share, obstacles, reasons
 from condortui.state.idle.idle_groups import IdleGroup, idle_groups
 from condortui.state.idle.limits import units_asked
 from condortui.state.idle.matchmaking import Matchmaking
-from condortui.state.idle.misfits import misfit_of, refusing
+from condortui.state.idle.misfits import Unmet, misfit_of, refusing
 from condortui.state.idle.origins import origin_of
 
 _ITS_OWN_LIMITS = ("concurrency limit", "quota", "ceiling")
@@ -57,7 +57,9 @@ def _fits_no_slot(group: IdleGroup) -> reasons.FitsNoSlot | None:
     if not (misfit := group.analysis and misfit_of(group.analysis)):
         return None
     config = group.pool.config(group.schedd)
-    if (config and config.value("FLOCK_TO")) or group.matchmaking.census.has_transient_slots:
+    # A job that is only for the router says so with requirements that nothing meets.
+    is_for_the_router = config and "JOB_ROUTER" in config.words("DAEMON_LIST") and misfit == Unmet("false")
+    if is_for_the_router or (config and config.value("FLOCK_TO")) or group.matchmaking.census.has_transient_slots:
         return reasons.FitsNoSlot(misfit, None, may_run_elsewhere=True)
     return reasons.FitsNoSlot(misfit, origin_of(misfit, group), may_run_elsewhere=False)
 

@@ -63,7 +63,8 @@ def shared_failures(pool: Pool, failed: list[Job]) -> Iterator[SharedFailure]:
         later = (job for job in ended if job.runs and job.runs[-1].start > last.since and not job.has_failed)
         has_recovered = not {_machine(job) for job in later}.isdisjoint(map(_machine, jobs))
         example, last_lines = _with_an_error_file(jobs, pool)
-        for machine, own in groupby(sorted(jobs, key=_machine), _machine):
+        # A routed job has no host, and ends as its copy does.
+        for machine, own in groupby(sorted(list(filter(_machine, jobs)) or jobs, key=_machine), _machine):
             yield SharedFailure(
                 host=pool.resolve(machine) if machine else None,
                 excerpt=last.excerpt._replace(text=f"{last.excerpt.text} with {how.words}"),

@@ -64,3 +64,9 @@ def _by_its_schedd(job: Job, pool: Pool) -> RealUse | None:
         return None  # The figures are those of an earlier run.
     cpus = None if progress.cpu_seconds is None else progress.cpu_seconds / progress.reported_after
     return RealUse(cpus, progress.memory_mb or None, progress.gpus_used, as_of)
+
+
+def used_little_memory(job: Job | None) -> bool:
+    """Whether its ad shows that it used less than half of its request."""
+    ad = job.listing.ad if job and job.listing else None
+    return bool(ad and ad.memory_usage_mb and ad.request_memory_mb and ad.memory_usage_mb < ad.request_memory_mb / 2)

@@ -165,6 +165,10 @@ CASES = {
         {"ep1/MasterLog": master("startd", time="09:55:05"), "answers": [replies.processes("ep1", "10:00:00", "master", "startd", age="04:55", uptime="05:00")]},
     ),
     "slots-missing": ({"ep1/StartLog": "10:00:00 ERROR: Can't allocate 3rd slot of type 1"}, {"ep1/StartLog": "10:00:00 slot1: New Slot of type 1 allocated"}),
+    "resources-lost": (
+        {"ep1/StartLog": "09:00:00 Local machine resource GPUs = 2\n10:00:00 Local machine resource GPUs = 0"},
+        {"ep1/StartLog": "09:00:00 Local machine resource GPUs = 0\n10:00:00 Local machine resource GPUs = 2"},
+    ),
     "daemon-stopped": (
         {"ep1/MasterLog": master("startd") + stopped("startd", "10:00:00") + "10:05:00 Got SIGHUP."},
         {"ep1/MasterLog": master("startd") + stopped("startd", "10:00:00") + spawned("startd", "10:00:05")},

@@ -96,5 +96,5 @@ def test_an_ordinary_day_on_the_campus_site_pages_nobody():
 @pytest.mark.parametrize("form", ["text", "markdown", "html"])
 def test_trifles_are_out_of_the_way_of_a_reports_problems(form):
     main, _, rest = run("snapshot", "--format", form, CAMPUS_DAY).stdout.partition("Also seen")
-    assert "harms 2 jobs" in main and "unfamiliar-error" not in main and "Resolved" not in main
+    assert "harms 1 job" in main and "unfamiliar-error" not in main and "Resolved" not in main
     assert "Resolved: 6 jobs lost their slots" in rest

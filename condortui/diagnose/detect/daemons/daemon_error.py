@@ -24,6 +24,7 @@ from condortui.model.jobs.job import Job
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.notice import Effect, Lasts
+from condortui.model.moments import ONE_DEATH
 
 _ADS_CATCH_UP = 30  # Seconds after a repair in which the slots may still be as they were.
 
@@ -119,6 +120,9 @@ def _end_of(sign: Noticed, scene: Scene) -> float:
     line = sign.evidence[-1]
     if sign.notice.lasts is Lasts.UNTIL_RESTART:
         return scene.next_start_after(line)
+    if sign.notice.lasts is Lasts.UNTIL_STABLE:
+        is_over = scene.now - sign.last > ONE_DEATH and not is_down(sign.daemon, sign.host or "", scene)
+        return sign.last if is_over else inf
     if sign.notice.lasts is Lasts.UNTIL_RECONFIG:
         return scene.next_reading_of_config(line)
     return end_by_reconfig(line, sign, scene, scene.thresholds.linger_seconds)

@@ -31,6 +31,7 @@ from condortui.model.moments import ONE_EVENT
 from condortui.pool.contacts import Contact
 
 _HANDSHAKE_BROKE_OFF = re.compile(r"AUTHENTICATE:100[256]")
+_NO_CONNECTION = re.compile(r"SECMAN:2003|CEDAR:6001")
 _PERSISTENT = 3
 _SAME_CLAIM = 60  # A claim that a run left unusable is tried again within this many seconds.
 
@@ -131,7 +132,12 @@ class ClaimFailed(Rule[FailedClaim]):
             f"The startd says: {quoted(words(refusal))}" if refusal else "",
         )
         advice = Advice(f"Read {who.log('startd')} at that time for the startd's reason.")
-        if refusal and "equirements" in refusal.body:
+        if _NO_CONNECTION.search(signs[-1].detail):
+            advice = Advice(
+                f"Check that {who.peers(ACCESS_POINT)} can reach that address and port. A host behind a firewall or "
+                "NAT needs the port opened, or CCB_ADDRESS set."
+            )
+        elif refusal and "equirements" in refusal.body:
             analyze = who.run_for_one_job("condor_q", "-better-analyze")
             advice = Advice("To see which requirement is not met, ", analyze, ".")
         return Story(f"{opening(who.peers(ACCESS_POINT))} could not start {who.jobs} on {who.hosts()}", cause, advice)

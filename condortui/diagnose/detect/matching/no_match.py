@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story, Vagueness
-from condortui.diagnose.link.topics import AttributesMissing, HostDown, JobWaits, PoolIsShort, TakesNoJobs, TooFewSlots
+from condortui.diagnose.link.topics import (
+    AttributesMissing,
+    HostDown,
+    JobWaits,
+    LacksResource,
+    PoolIsShort,
+    TakesNoJobs,
+    TooFewSlots,
+)
 from condortui.diagnose.link.waiting import WaitTopic, what_it_waits_for
 from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.misfit_words import misfit_clause, values_in, what_to_change
@@ -104,10 +112,12 @@ class NoMatch(Rule[Rejections]):
 
     def asks(
         self, sign: Rejections, scene: Scene
-    ) -> Iterator[TakesNoJobs | JobWaits | WaitTopic | PoolIsShort | AttributesMissing]:
+    ) -> Iterator[TakesNoJobs | JobWaits | WaitTopic | PoolIsShort | AttributesMissing | LacksResource]:
         if misfit := sign.key.misfit:
             if isinstance(misfit, Refusal):
                 yield TakesNoJobs(sign.host)
+            if isinstance(misfit, TooBig):
+                yield LacksResource(misfit.resource)
             yield from map(AttributesMissing, _where_an_attribute_is_missing(misfit, sign.host, scene))
             if sign.absent and _may_be_a_missing_host(misfit, sign.absent, scene):
                 yield from (topic(host) for host in sign.absent for topic in (HostDown, TooFewSlots))
@@ -166,15 +176,14 @@ class NoMatch(Rule[Rejections]):
 
 
 def _explains_rejections(wait: Wait) -> bool:
-    """It fits nowhere or not yet, or some slot could run it and none of those is free."""
-    group = wait.group
+    """It fits nowhere or not yet, or some slot could run it, so that its requirements are not why it waits."""
+    analysis = wait.group.analysis
     if isinstance(wait.why, FitsNoSlot | StartsLater):
         return True
-    if group.analysis is None:
-        return False
-    # An analysis of a part of the pool is enough if it found a slot. Then no slot of the whole pool may be free.
-    could_run = group.analysis.is_conclusive or any(slot.accepts for slot in group.analysis.suitable)
-    return could_run and not group.has_a_free_slot
+    if analysis is None or analysis.is_conclusive:
+        return analysis is not None
+    # An analysis of a part of the pool is enough if it found a slot, and no slot of the whole pool is free.
+    return any(slot.accepts for slot in analysis.suitable) and not wait.group.has_a_free_slot
 
 
 def _misfitting(wait: Wait, why: FitsNoSlot, severity: Severity, scene: Scene) -> Iterator[Rejections]:

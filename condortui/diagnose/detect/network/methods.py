@@ -86,7 +86,7 @@ def _credential(method: str, pairs: list[_Pair], scene: Scene) -> Needs:
     clients = scene.names((client for client, _ in pairs), "the client")
     servers = scene.names((server for _, server in pairs), "the server")
     advice = Advice(
-        "IDTOKENS needs a valid token for this TRUST_DOMAIN (as root, ",
+        "IDTOKENS needs a token for this TRUST_DOMAIN that has not expired (as root, ",
         Command("condor_token_list"),
         f" on {clients} shows them), or a copy of the signing key from SEC_PASSWORD_DIRECTORY on {servers}. "
         "That key gives full control of the pool. ",

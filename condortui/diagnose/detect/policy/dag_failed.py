@@ -42,7 +42,7 @@ class DagFailed(Rule[StoppedDag]):
 
     kind = "dag-failed"
     symptom = "DAG failed", "DAGs failed"
-    is_about_a_dag = True
+    is_about_a_dag = needs_a_new_submit = True
 
     def identity(self, key: WhichDag) -> Identity:
         return Identity(self.kind, subject=(key.host, key.folder, key.file))

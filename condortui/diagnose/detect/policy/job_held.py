@@ -31,6 +31,7 @@ from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import Reason, hold_reason, reason_of
 from condortui.model.words import brief, counted
 from condortui.pool.faults import shape
+from condortui.state.jobs.real_use import used_little_memory
 
 _FOR_THE_ADMIN = (
     HoldCode.PREPARE_HOOK,
@@ -121,7 +122,7 @@ class JobHeld(Rule[Hold]):
         advice: str = LEAVE_IT_HELD
         if policy := _policy_behind(reason, signs[-1].host, scene):
             cause = sentences(cause, values_in(policy, signs[-1].job, scene))
-            advice, knobs = _about_a_policy(policy, reason, who, signs[-1].host, scene), knobs_of(policy)
+            advice, knobs = _about_a_policy(policy, reason, who, signs[-1], scene), knobs_of(policy)
         elif not reason.was_asked_for:
             cause = sentences(cause, _last_exit(signs[-1].job, who) if reason.code is HoldCode.JOB_POLICY else "")
             then = release(who) if reason.code in _FOR_THE_ADMIN else release_or_resubmit(who)
@@ -180,9 +181,11 @@ def _hold(job: Job, told: ToldHold, is_latest: bool, scene: JobScene) -> Hold:
     )
 
 
-def _about_a_policy(policy: Policy, reason: Reason, who: Who, schedd: str | None, scene: Scene) -> Advice:
+def _about_a_policy(policy: Policy, reason: Reason, who: Who, sign: Hold, scene: Scene) -> Advice:
     if policy.is_the_sites:
-        change = how_to_change(policy, schedd, scene)
+        change = how_to_change(policy, sign.host, scene)
+        if reason.tells_of(Kind.OUT_OF_MEMORY) and used_little_memory(sign.job):
+            return Advice("The job used less than it asked for, so check the policy's units. ", change, release(who))
         limit = limit_in(reason.text)
         return Advice(
             change, " Otherwise change the job to fit that policy.", f" {limit.advice}" if limit else "", release(who)

@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from condortui.diagnose.detect.job_scene import JobScene
+from condortui.diagnose.detect.policy.holds import holds_of
 from condortui.diagnose.detect.policy.policies import (
     expression_of,
     how_to_change,
@@ -42,6 +43,7 @@ class PolicyRemoved(Rule[Removal]):
 
     kind = "policy-removed"
     symptom = "job removed by a policy", "jobs removed by a policy"
+    needs_a_new_submit = True
 
     def identity(self, key: Policy) -> Identity:
         return Identity(self.kind, subject=subject_of(key))
@@ -58,7 +60,7 @@ class PolicyRemoved(Rule[Removal]):
         else:
             return
         if policy:
-            yield _removal(policy, job, lines, listing, at)
+            yield _removal(policy, job, lines, listing, at, scene)
 
     def of_pool(self, scene: Scene) -> Iterator[Removal]:
         """A reason in the site's own words is known only by the config, which may come later than the job's ad."""
@@ -72,7 +74,7 @@ class PolicyRemoved(Rule[Removal]):
                 continue
             policy = site_policy_that_says(reason, _SITE_REMOVES, job.schedd, scene) or _unnamed_policy(reason)
             if policy:
-                sign = _removal(policy, job, lines, listing, listing.since if listing else scene.time(lines[0]))
+                sign = _removal(policy, job, lines, listing, listing.since if listing else scene.time(lines[0]), scene)
                 sign.detail = reason
                 yield sign
 
@@ -125,7 +127,9 @@ def _unnamed_policy(reason: str) -> Policy | None:
     return Policy("", reason, is_the_sites=True)
 
 
-def _removal(policy: Policy, job: Job, lines: list[Event], listing: Listing | None, at: float) -> Removal:
+def _removal(
+    policy: Policy, job: Job, lines: list[Event], listing: Listing | None, at: float, scene: JobScene
+) -> Removal:
     run = job.runs[-1] if job.runs else None
     return Sign(
         key=policy,
@@ -136,9 +140,15 @@ def _removal(policy: Policy, job: Job, lines: list[Event], listing: Listing | No
         host=job.schedd,
         job=job,
         run=run if run and run.ending is Ending.REMOVED else None,
-        first=at,
+        first=_held_since(job, scene) or at,
         last=at,
     )
+
+
+def _held_since(job: Job, scene: JobScene) -> float | None:
+    """Many sites remove what stays held. Such a removal began with the hold, and hangs beneath it."""
+    times = [scene.time(hold.events[0]) for hold in holds_of(job, scene) if hold.events]
+    return times[-1] if times and not any(run.start > times[-1] for run in job.runs) else None
 
 
 def _how_long(runs: list[Run], who: Who) -> str:

@@ -2,6 +2,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, filterfalse
+from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from condortui.model.logs.kinds import Kind
 from condortui.model.words import listed, natural
 
 _RUNS = attrgetter("runs")
+_LEAD = 600  # Seconds. A fault of a host may begin this long before the cluster that shows it.
 _MOST_CHANCE = 0.01
 _MOST_FAILING_ELSEWHERE = 0.2
 
@@ -63,16 +65,17 @@ class HostFailsJobs(Rule[FailedExit]):
     symptom = "job failed on one host only", "jobs failed on one host only"
 
     def of_pool(self, scene: Scene) -> Iterator[FailedExit]:
-        last_passes: dict[str, float] | None = None
+        odd: defaultdict[str, list[tuple[_Result, Contrast]]] = defaultdict(list)
         for cluster, jobs in _clusters_in_doubt(scene).items():
             by_host: defaultdict[str, list[_Result]] = defaultdict(list)
             for result in _results(jobs, scene):
                 by_host[result.host].append(result)
             for host, contrast in _odd_hosts(cluster, by_host, scene):
-                last_passes = _last_passes(scene) if last_passes is None else last_passes
-                for result in by_host[host]:
-                    if result.exit.failed:
-                        yield _sign(result, contrast, last_passes.get(host, 0.0))
+                odd[host] += [(result, contrast) for result in by_host[host] if result.exit.failed]
+        last_passes = _last_passes(scene) if odd else {}
+        for host, failures in odd.items():
+            for result, contrast in (*failures, *_failed_alike(failures, scene)):
+                yield _sign(result, contrast, last_passes.get(host, 0.0))
 
     def is_unexplained(self, signs: list[FailedExit]) -> bool:
         return True
@@ -84,7 +87,7 @@ class HostFailsJobs(Rule[FailedExit]):
         how = f"with {usual.words}" if len(exits) == 1 else f"with {usual.words} and others"
         contrasts = list(dict.fromkeys(sign.contrast for sign in signs))
         contrast = max(contrasts, key=lambda one: one.failed_here)
-        example = next(sign for sign in signs if sign.contrast == contrast)
+        example = next(sign for sign in signs if sign.job and _cluster(sign.job.id or "") == contrast.cluster)
         owner = f" of {example.job.owner}" if example.job and example.job.owner else ""
         clusters = sorted({one.cluster for one in contrasts} - {contrast.cluster}, key=natural)
         return Story(
@@ -165,6 +168,21 @@ def _odd_hosts(cluster: str, by_host: dict[str, list[_Result]], scene: Scene) ->
         chance = chance_of_so_many(failed[host], ran_here, failed_elsewhere, ran_elsewhere)
         if chance * len(by_host) < _MOST_CHANCE:
             yield host, Contrast(cluster, failed[host], ran_here, failed_elsewhere, ran_elsewhere, others)
+
+
+def _failed_alike(failures: list[tuple[_Result, Contrast]], scene: Scene) -> Iterator[tuple[_Result, Contrast]]:
+    """Other clusters' jobs that ended on that host in the same way, while nothing succeeded there."""
+    latest, contrast = max(failures, key=lambda failure: failure[0].start)
+    jobs = map(scene.pool.jobs.by_id.__getitem__, scene.pool.jobs.runs_on.get(latest.host, ()))
+    here = [result for result in _results(jobs, scene) if result.host == latest.host]
+    passes = [result.start for result in here if not result.exit.failed]
+    since = max((start for start in passes if start < latest.start), default=-inf)
+    until = min((start for start in passes if start >= latest.start), default=inf)
+    first, told = min(result.start for result, _ in failures), {result.job.id for result, _ in failures}
+    for result in here:
+        is_meanwhile = max(since, first - _LEAD) < result.start < until
+        if is_meanwhile and result.exit == latest.exit and result.job.id not in told:
+            yield result, contrast
 
 
 def _last_passes(scene: Scene) -> dict[str, float]:

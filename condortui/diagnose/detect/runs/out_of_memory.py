@@ -19,6 +19,7 @@ from condortui.model.jobs.job import Job
 from condortui.model.logs.event import UNDATED, Event
 from condortui.model.logs.kinds import Kind
 from condortui.state.daemons.deaths import kernel_daemon
+from condortui.state.jobs.real_use import used_little_memory
 
 # To the kernel a job is condor_exec.exe, or a task in its slot's cgroup.
 _JOB_PROCESSES = ("exec", "slot")
@@ -53,6 +54,8 @@ class OutOfMemory(Rule[MemoryKill]):
 
     def of_job(self, job: Job, scene: JobScene) -> Iterator[MemoryKill]:
         for found in troubles(job, Kind.OUT_OF_MEMORY, scene):
+            if found.grounds()["inferred"] and used_little_memory(job):
+                continue  # A policy's own words say so, and the policy is wrong.
             host_was_full = any(map(_says_the_host_was_full, found.lines))
             whose = job.schedd, job.owner or number(job).partition(".")[0]
             own_lines = [line.body for line in found.lines if line.kind is Kind.OUT_OF_MEMORY]

@@ -298,6 +298,7 @@ NOTICES: tuple[Notice, ...] = (
         advice=(
             "Copy the file in SPOOL before you change anything: job_queue.log for a schedd, Accountantnew.log for a negotiator. Check that disk for space and errors. If the daemon runs, check that its latest changes are there.",
         ),
+        lasts=Lasts.UNTIL_STABLE,
     ),
     Notice(
         slug="history-not-written",

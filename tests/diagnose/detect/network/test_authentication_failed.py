@@ -34,7 +34,7 @@ def test_a_client_that_timed_out_is_not_told_to_change_its_methods(caller):
 def test_a_client_that_was_rejected_is_told_what_its_method_needs(caller):
     (problem,) = problems(failing_twice(caller, REJECTED))
     assert problem["kind"] == "authentication-failed"
-    assert "IDTOKENS needs a valid token" in problem["advice"]
+    assert "IDTOKENS needs a token" in problem["advice"]
 
 
 def claim_fails(server_timed_out_at):
@@ -56,12 +56,12 @@ def claim_fails(server_timed_out_at):
 def test_a_failure_that_the_server_logs_as_a_timeout_is_one(time):
     said = claim_fails(server_timed_out_at=time)
     assert "ep2 did not finish a handshake with ap1" in said
-    assert "needs a valid token" not in said
+    assert "needs a token" not in said
 
 
 @pytest.mark.parametrize("time", ["10:02:00", "10:08:00"])
 def test_a_timeout_at_another_time_excuses_no_failure(time):
-    assert "needs a valid token" in claim_fails(server_timed_out_at=time)
+    assert "needs a token" in claim_fails(server_timed_out_at=time)
 
 
 METHODS = "SEC_DEFAULT_AUTHENTICATION_METHODS"
@@ -77,7 +77,7 @@ def advice_where_only_fs_was_tried(client, server):
 @pytest.mark.parametrize("both", [{}, {METHODS: "FS, IDTOKENS"}, {METHODS: "fs,token"}])
 def test_a_method_that_both_allow_is_not_asked_for_again(both):
     advice = advice_where_only_fs_was_tried(both, both)
-    assert "IDTOKENS is already allowed on cm and ep2. IDTOKENS needs a valid token" in advice
+    assert "IDTOKENS is already allowed on cm and ep2. IDTOKENS needs a token" in advice
     assert "Add " not in advice
 
 
