@@ -35,6 +35,11 @@ def release_or_resubmit(who: Who) -> Advice:
     """Follows advice that may change the submit file. A job that is only released would fail as it did before."""
     if not who.held:
         return Advice()
+    if any(job.dagman_id for job in who.held):
+        # To remove a node's job fails the node.
+        return Advice(
+            release(who), " If you changed the submit file, remove the whole DAG and submit it again instead."
+        )
     return Advice(release(who), " If you changed the submit file, remove the job and submit it again instead.")
 
 

@@ -73,7 +73,7 @@ def test_an_allow_entry_is_of_no_use_while_everyone_is_denied():
 
 def test_a_stranger_is_given_no_credential():
     told = advice("authentication-failed", {"cm/CollectorLog": failed_authentication("1004:Failed using IDTOKENS")})
-    assert told.startswith("If 192.0.2.9 is not yours") and "full control of the pool" in told
+    assert told.startswith("If 192.0.2.9 is not yours") and "copy" not in told
     assert "After a change, run `condor_reconfig`" in told
 
 

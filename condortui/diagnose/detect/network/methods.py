@@ -88,8 +88,8 @@ def _credential(method: str, pairs: list[_Pair], scene: Scene) -> Needs:
     advice = Advice(
         "IDTOKENS needs a token for this TRUST_DOMAIN that has not expired (as root, ",
         Command("condor_token_list"),
-        f" on {clients} shows them), or a copy of the signing key from SEC_PASSWORD_DIRECTORY on {servers}. "
-        "That key gives full control of the pool. ",
+        f" on {clients} shows them). Issue a new one on {servers}. Where hosts share a signing key instead, that in "
+        "SEC_PASSWORD_DIRECTORY must be the same on both. ",
     )
     return Needs(advice, ("TRUST_DOMAIN", "SEC_PASSWORD_DIRECTORY"))
 

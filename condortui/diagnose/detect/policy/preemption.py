@@ -52,7 +52,8 @@ class Preemption(Rule[Preempted]):
     """A running job lost its slot to priority, rank or machine policy. "Evicted" alone does not show it.
 
     A job that made way for another job or for the machine's owner, and is back in the queue, only waits its turn. One
-    that is preempted 3 times in a row has not recovered until a run lasts longer, or the host reads a new config.
+    that is preempted 3 times in a row, or 6 times for other jobs, has not recovered until a run lasts longer, or the
+    host reads a new config.
     """
 
     kind = "preemption"
@@ -126,7 +127,7 @@ class Preemption(Rule[Preempted]):
             has_outlasted = scene.now - job.runs[-1].start > _OUTLASTS * sign.longest_run + _TIME_TO_PREEMPT
             if not has_outlasted and scene.next_new_config(sign.evidence[0]) == inf:
                 return False
-        elif job and job.listing and job.status is Status.IDLE and _made_way_for_someone(sign, scene):
+        elif job and job.listing and job.status in (Status.IDLE, Status.RUNNING) and _made_way_for_someone(sign, scene):
             return True
         return super().mended(sign, scene)
 
@@ -136,7 +137,9 @@ def _made_way_for_someone(sign: Preempted, scene: Scene) -> bool:
 
 
 def _is_in_a_loop(sign: Preempted, scene: Scene) -> bool:
-    return sign.in_a_row >= scene.thresholds.restart_loop_runs
+    """A guest on a busy host is often sent away a few times, and then finds room."""
+    is_for_another_job = sign.key is not Preemptor.MACHINE_POLICY
+    return sign.in_a_row >= scene.thresholds.restart_loop_runs * (2 if is_for_another_job else 1)
 
 
 def _was_stopped_for_a_fault(run: Run) -> bool:

@@ -16,12 +16,13 @@ from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.jobs.job import Ending, Job, Run
 from condortui.model.logs.kinds import Kind
-from condortui.model.logs.reason import Direction, Side
+from condortui.model.logs.reason import Direction, Side, reason_of
 from condortui.model.words import brief
 from condortui.pool.faults import shape
 
 _LONGEST_COMPLAINT = 120
 _ABOUT_THE_FILE = (Errno.ENOENT, Errno.EACCES, Errno.EISDIR, Errno.ENOTDIR)
+_STOP_A_RUN_MIDWAY = (HoldCode.JOB_POLICY, HoldCode.SYSTEM_POLICY, HoldCode.STARTD_POLICY)
 _TOO_LARGE = {HoldCode.INPUT_TOO_LARGE: "MAX_TRANSFER_INPUT_MB", HoldCode.OUTPUT_TOO_LARGE: "MAX_TRANSFER_OUTPUT_MB"}
 
 
@@ -52,7 +53,7 @@ class FailedTransfer(Sign[TransferError]):
 
 
 class TransferFailed(Rule[FailedTransfer]):
-    """Input, output or spool transfer failed, plugins included. A transfer cut short by a removal is not a failure."""
+    """Input, output or spool transfer failed, plugins included. Not if a removal or a policy cut it short."""
 
     kind = "transfer-failed"
     symptom = "failed transfer", "failed transfers"
@@ -111,6 +112,8 @@ class TransferFailed(Rule[FailedTransfer]):
 
 
 def _was_cut_short(run: Run) -> bool:
+    if any(reason_of(event).code in _STOP_A_RUN_MIDWAY for event in run.events(Kind.JOB_HELD)):
+        return True
     return run.ending in (Ending.REMOVED, Ending.VACATED) or bool(run.events(Kind.LEASE_EXPIRED))
 
 

@@ -154,7 +154,7 @@ _HELPERS = (
     Notice(slug="startd-program-missing", pattern=rf'Create_Process: Cannot access specified executable {_NOT_THE_STARTER}"(?:[^"\n]*[/\\])?(?P<program>[^"\n]*)"', example='Create_Process: Cannot access specified executable "/usr/libexec/condor/condor_gpu_utilization": errno = 2 (No such file or directory)',
         what="The startd on {host} cannot run {program}", knobs=("STARTD_CRON_JOBLIST", "BENCHMARKS_JOBLIST"),
         meaning="It is a cron job, a benchmark or a hook of the startd, and not a user's job. What it reports is missing from the slots.",
-        advice=("On {host}, install {program} at that path and make it executable, or take its job out of STARTD_CRON_JOBLIST or BENCHMARKS_JOBLIST.", *_THEN_RECONFIG), effect=Effect.ATTRIBUTES_MISSING, lasts=Lasts.UNTIL_NEW_CONFIG),
+        advice=("On {host}, install {program} at that path and make it executable. If nothing needs what it reports, take its job out of STARTD_CRON_JOBLIST or BENCHMARKS_JOBLIST.", *_THEN_RECONFIG), effect=Effect.ATTRIBUTES_MISSING, lasts=Lasts.UNTIL_NEW_CONFIG),
     Notice(slug="startd-program-not-started", pattern=rf"Create_Process\({_NOT_THE_STARTER}(?:[^)\n]*/)?(?P<program>[^)\n]*)\): child (?:exec )?failed", example="Create_Process(/opt/site/health.sh): child exec failed due to bad interpreter (/bin/ksh)",
         what="The startd on {host} cannot start {program}",
         meaning="It is a cron job, a benchmark or a hook of the startd, and not a user's job. What it reports is missing from the slots.",

@@ -285,3 +285,11 @@ def test_threads_do_not_undo_each_others_changes_to_a_report():
     for thread in threads:
         thread.join()
     assert [len(report.notes) for report in sent] == list(range(1, 31))
+
+
+def test_the_config_says_when_the_programs_that_it_names_were_changed(condor, logs, tmp_path):
+    (wrapper := tmp_path / "wrapper").touch()
+    condor.configure(USER_JOB_WRAPPER=f"{wrapper} -x", CERTIFICATE_MAPFILE="/no/such/file", EVENT_LOG=wrapper)
+    with following(condor.sshd, f"ep1:{logs}") as engine:
+        config = pump(engine, lambda: engine.pool.config("ep1"))
+    assert config.named_files_changed == {"USER_JOB_WRAPPER": int(wrapper.stat().st_ctime)}
