@@ -132,7 +132,7 @@ class ClaimFailed(Rule[FailedClaim]):
             f"The startd says: {quoted(words(refusal))}" if refusal else "",
         )
         advice = Advice(f"Read {who.log('startd')} at that time for the startd's reason.")
-        if _NO_CONNECTION.search(signs[-1].detail):
+        if is_unreachable := _NO_CONNECTION.search(signs[-1].detail):
             advice = Advice(
                 f"Check that {who.peers(ACCESS_POINT)} can reach that address and port. A host behind a firewall or "
                 "NAT needs the port opened, or CCB_ADDRESS set."
@@ -140,7 +140,8 @@ class ClaimFailed(Rule[FailedClaim]):
         elif refusal and "equirements" in refusal.body:
             analyze = who.run_for_one_job("condor_q", "-better-analyze")
             advice = Advice("To see which requirement is not met, ", analyze, ".")
-        return Story(f"{opening(who.peers(ACCESS_POINT))} could not start {who.jobs} on {who.hosts()}", cause, advice)
+        what = f"{opening(who.peers(ACCESS_POINT))} could not start {who.jobs} on {who.hosts()}"
+        return Story(what, cause, advice, knobs=("CCB_ADDRESS",) if is_unreachable else ())
 
     def verdict(self, signs: list[FailedClaim], scene: Scene) -> str:
         return f"its claim on {Who(signs, scene).hosts()} failed"

@@ -122,7 +122,7 @@ class JobHeld(Rule[Hold]):
         advice: str = LEAVE_IT_HELD
         if policy := _policy_behind(reason, signs[-1].host, scene):
             cause = sentences(cause, values_in(policy, signs[-1].job, scene))
-            advice, knobs = _about_a_policy(policy, reason, who, signs[-1], scene), knobs_of(policy)
+            advice, knobs = _about_a_policy(policy, reason, who, signs[-1], scene), (*knobs_of(policy), *knobs)
         elif not reason.was_asked_for:
             cause = sentences(cause, _last_exit(signs[-1].job, who) if reason.code is HoldCode.JOB_POLICY else "")
             then = release(who) if reason.code in _FOR_THE_ADMIN else release_or_resubmit(who)
