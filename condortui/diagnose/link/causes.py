@@ -79,7 +79,7 @@ CAUSES = (
     Causes(topics.TakesNoJobs, "start-refuses", "no-match"),
     Causes(topics.TooFewSlots, "daemon-error slots-missing", "config-not-applied"),
     Causes(topics.TooFewSlots, "daemon-error slots-missing resources-lost", _JOB_WAITS),
-    Causes(topics.LacksResource, "resources-lost", "no-match"),
+    Causes(topics.LacksResource, "resources-lost cores-unusable", "no-match"),
     Causes(topics.AttributesMissing, "daemon-error", "start-refuses no-match"),
     Causes(topics.PoolIsShort, f"slots-missing {_HOST_FAILS} collector-unreachable host-missing", "no-match"),
     Causes(topics.RefusesSubmits, "daemon-error submits-refused", "dag-failed"),

@@ -190,7 +190,7 @@ class TooFewSlots:
 
 @dataclass(frozen=True, slots=True)
 class LacksResource:
-    """Some host offers less of it than it did."""
+    """Some host offers less of it than it should."""
 
     resource: str  # In lower case, such as gpus.
 

@@ -14,6 +14,7 @@ from condortui.diagnose.tell.remedies import release
 from condortui.diagnose.tell.suspects import Inquiry, Suspect, complaint_of
 from condortui.diagnose.tell.ties import has_value_in, knobs_in
 from condortui.diagnose.tell.who import Who
+from condortui.diagnose.weigh.one_host import only_on_one_host
 from condortui.diagnose.weigh.weights import Weight
 from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno
@@ -52,9 +53,7 @@ def with_clues(story: Story, root: Group, weight: Weight, scene: Scene) -> Told:
         [signs[-1].detail, last_words, *(one.body for sign in (signs[0], signs[-1]) for one in sign.evidence)]
     )
     if is_everyones := weight.scope is Scope.POOL and root.rule.scope(signs) is Scope.JOB:
-        owners = Who(signs, scene).owners
-        story = story._replace(names_the_owners=True)
-        story = _with_cause(story, f"The same failure strikes {owners}, so it is probably no mistake of theirs.")
+        story = _as_no_mistake_of_the_owners(story, root, scene)
     inquiry = Inquiry(root, story, lines, weight.scope, scene)
     is_unexplained = root.rule.is_unexplained(signs)
     if culprits := inquiry.culprits(is_explained_by_a_line=bool(line)):
@@ -72,6 +71,17 @@ def with_clues(story: Story, root: Group, weight: Weight, scene: Scene) -> Told:
         elif signs[-1].is_current:
             clues += complaint_of(signs[0].host, scene)
     return Told(story, (*clues, *inquiry.clues(culprits)), line, bool(culprits))
+
+
+def _as_no_mistake_of_the_owners(story: Story, root: Group, scene: Scene) -> Story:
+    who = Who(root.signs, scene)
+    if (only := only_on_one_host(root, scene)) is None:
+        story = story._replace(names_the_owners=True)
+        return _with_cause(story, f"The same failure strikes {who.owners}, so it is probably no mistake of theirs.")
+    host, others = scene.name(only.host, "that host"), scene.names(only.other_hosts, "other hosts")
+    advice = Advice(f"Compare {host} with {others}: what is mounted, and who may use it. Mend that.", release(who))
+    said = f"It happens only on {host}: {only.succeeded:,} others of the cluster succeeded on {others}."
+    return _with_cause(story._replace(advice=advice), said)
 
 
 def _with_a_line(story: Story, root: Group, near: list[Nearby], scene: Scene) -> tuple[Story, Event | None]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import groupby
+from math import inf
 from typing import NamedTuple
 
 from condortui.diagnose.detect.scene import Scene
@@ -127,8 +128,9 @@ class Inquiry:
 
     @cached_property
     def _ties(self) -> list[tuple[Tie, Suspect]]:
-        """None are needed if the story has one of the suspects already."""
-        is_told = any(map(self._is_in_the_story, self._suspects))
+        """None are needed if the story has one of the suspects already, or has found the knob by itself."""
+        has_the_knob = not self._is_unexplained and bool(Advice(self._story.advice).cites)
+        is_told = has_the_knob or any(map(self._is_in_the_story, self._suspects))
         return [] if is_told else [(self._tie(one), one) for one in self._suspects]
 
     def _find(self) -> Iterator[Suspect]:
@@ -171,13 +173,13 @@ class Inquiry:
         if not self._is_the_pools:
             # A job's own fault stays its owner's, unless it comes only on hosts that are unlike the rest.
             return Tie.GOVERNS if governs and difference else Tie.NONE
-        if not ties.can_break_things(setting):
+        if not ties.can_break_things(setting, host):
             return Tie.NONE
         since = self._in_force_since(suspect)
         if ties.ran_a_job(host.name, since, self._began, self._scene):
             return Tie.NONE
         is_involved = host in self._faulty or host in self._peers
-        if self._is_a_cleared_bystander(suspect):
+        if self._is_a_cleared_bystander(suspect) or (change and self._works_elsewhere(setting, since)):
             return Tie.NONE
         if replaced and not (is_involved and (governs or ties.has_value_in(setting, self._lines))):
             return Tie.NONE
@@ -188,6 +190,13 @@ class Inquiry:
         if is_involved and ties.shared_words(setting, self._lines):
             return Tie.SAME_SUBJECT
         return self._tie_by_circumstance(suspect, since) if self._is_unexplained else Tie.NONE
+
+    def _works_elsewhere(self, setting: Setting, since: float) -> bool:
+        """Of a fault of runs: whether a host that has the same value has run a job since then."""
+        configs = ((host.name, host.answers.config) for host in self._scene.watched() if host.name not in self._failing)
+        settings = ((name, config.get(setting.knob)) for name, config in configs if config)
+        alike = (name for name, other in settings if other and other.value == setting.value)
+        return self._signs[0].run is not None and any(ties.ran_a_job(name, since, inf, self._scene) for name in alike)
 
     def _is_a_cleared_bystander(self, suspect: Suspect) -> bool:
         host, since = suspect.host, self._in_force_since(suspect)
@@ -222,10 +231,11 @@ class Inquiry:
             delay = length_of_time(max(0, self._began - replaced))
             return f"On {name}, {_file_of(setting)} was changed {delay} before this began. {setting.knob} names it."
         if change:
-            delay = length_of_time(max(0, self._began - change.applied))
             if is_tied:
+                delay = length_of_time(max(0, self._began - self._in_force_since(alike[0])))
                 unlike = ", and the hosts that work differ" if all(one.difference for one in alike) else ""
                 return f"{opening(name)} took in {_assignments(settings)} {delay} before this began{unlike}."
+            delay = length_of_time(max(0, self._began - change.applied))
             event = f"{'restart' if change.by_restart else 'reconfig'} of {name} at {clock_time(change.applied)}"
             return f"This began {delay} after the {event}, which took in {_assignments(settings)}."
         if difference:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from condortui.diagnose.detect.scene import Scene
 from condortui.model.condor.host_config import Setting
+from condortui.model.jobs.job import Ending
+from condortui.pool.hosts.host import Host
 
 
 class Governs(NamedTuple):
@@ -45,7 +47,7 @@ GOVERNS = (
     Governs("daemon-hung", r"\w*NOT_RESPONDING_\w+"),
     Governs("daemon-down", r"DAEMON_LIST | START_(MASTER|DAEMONS) | \w*DAEMON_SHUTDOWN\w* | CONDOR_IDS"),
     Governs("slots-missing", r"NUM_(CPUS|SLOTS\w*) | SLOT_TYPE_\w+ | MEMORY | RESERVED_\w+ | MACHINE_RESOURCE_\w+"),
-    Governs("resources-lost", r"\w*MACHINE_RESOURCE_\w+ | \w*GPU\w*"),
+    Governs("resources-lost", r"\w*MACHINE_RESOURCE_\w+ | GPU_DISCOVERY_\w+ | STARTD_DETECT_GPUS"),
     Governs("fd-exhaustion", r"\w*MAX_FILE_DESCRIPTORS"),
     Governs("transfer-failed", r"\w*TRANSFER\w*", r"(?i)plugin|queue|timed? ?out"),
     Governs(_RUN_FAILS, f"{_JOBS_USER} | {_JOBS_SETTING}"),
@@ -61,6 +63,7 @@ ANY_KNOB_CAN_CAUSE = frozenset(
 """For these no list could be complete, so it also counts that nothing has worked since a knob came."""
 
 _ONLY_KEEPS_RECORDS = re.compile(r"\w*_DEBUG|(MAX|TRUNC)_\w*LOG\w*|EVENT_LOG\w*|MAX_HISTORY\w*|CONDOR_ADMIN")
+_OF_ONE_DAEMON = re.compile(r"(?:NEGOTIATOR|SCHEDD|STARTD)(?=_)(?!_HOST)")
 _A_KNOB = re.compile(r"(?<![\w/$(.-])[A-Z][A-Z0-9]*_\w+(?![\w/(-])")
 _A_PATH_OR_ADDRESS = re.compile(r"(?<![\w/])(?:/[\w.-]+){2,}|\b\d+(?:\.\d+){3}\b|\b[\w.-]+:\d{2,5}\b")
 _FOLDERS_FOR_EVERYTHING = ("LOCAL_DIR", "RELEASE_DIR", "ETC")
@@ -79,8 +82,12 @@ def governs(setting: Setting, kind: str, lines: str) -> bool:
     )
 
 
-def can_break_things(setting: Setting) -> bool:
-    return not _ONLY_KEEPS_RECORDS.fullmatch(_plain_name(setting))
+def can_break_things(setting: Setting, host: Host) -> bool:
+    """A pool's hosts often share a file, of which each heeds only its own daemons' knobs."""
+    name = _plain_name(setting)
+    daemon = _OF_ONE_DAEMON.match(name)
+    is_heeded = daemon is None or daemon[0].lower() in host.expected_daemons()
+    return is_heeded and not _ONLY_KEEPS_RECORDS.fullmatch(name)
 
 
 def knobs_in(lines: str) -> list[str]:
@@ -108,9 +115,10 @@ def shared_words(setting: Setting, lines: str) -> int:
 
 
 def ran_a_job(host: str, since: float, until: float, scene: Scene) -> bool:
-    """Whether a run that began on the host in that time succeeded. What was there already is then not to blame."""
+    """Whether a run that began on the host in that time did not fail. What was there is then not to blame."""
     runs = (run for runs in scene.pool.jobs.runs_on.get(host, {}).values() for run in runs)
-    return any(since < run.start < until and scene.went_well(run) and not run.exit_failed for run in runs)
+    began = (run for run in runs if since < run.start < until and run.began and not run.exit_failed)
+    return any(scene.went_well(run) or run.ending is Ending.VACATED for run in began)
 
 
 def did_its_work(host: str, since: float, until: float, scene: Scene) -> bool:

@@ -10,6 +10,7 @@ from condortui.diagnose.link.groups import Group
 from condortui.diagnose.weigh.harm import suffers
 from condortui.model.jobs.job import Job, Status
 from condortui.model.logs.kinds import Severity
+from condortui.state.idle.obstacles import is_overdue
 from condortui.state.idle.reasons import FitsNoSlot, HostsAreDown, Obstacle, UnknownObstacle
 
 _AGAIN_AND_AGAIN = 3
@@ -54,11 +55,11 @@ def _has_not_got_over(job: Job, sign: AnySign, scene: Scene) -> bool:
 
 
 def _leaves_a_host_unused(signs: Sequence[AnySign], scene: Scene) -> bool:
-    """Its slots have been empty since before an error there, although jobs that they would take have waited long."""
-    before = scene.now - scene.matchmaking.patience
-    hosts = {sign.host for sign in signs if sign.severity is Severity.ERROR and sign.first < before}
-    overdue = (group for group, why, _ in scene.waits if isinstance(why, UnknownObstacle))
-    return bool(hosts) and any(scene.resolve(slot.machine) in hosts for group in overdue for slot in group.unused_slots)
+    """A host with an error has long had empty slots, while jobs that they would take wait for no other reason."""
+    hosts = {sign.host for sign in signs if sign.severity is Severity.ERROR}
+    groups = (group for group, why, _ in scene.waits if why is None or isinstance(why, UnknownObstacle))
+    unused = (slot for group in groups if is_overdue(group) for slot in group.unused_slots)
+    return bool(hosts) and any(scene.resolve(slot.machine) in hosts for slot in unused)
 
 
 def _keeps_coming(signs: Sequence[AnySign], scene: Scene) -> bool:

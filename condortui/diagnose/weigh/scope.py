@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import AnySign, jobs_by_id
 from condortui.diagnose.link.groups import Group
+from condortui.diagnose.weigh.one_host import only_on_one_host
 from condortui.model.finding import Scope
 from condortui.model.jobs.job import Job
 from condortui.model.logs.kinds import Severity
@@ -23,6 +24,8 @@ def scope_of(root: Group, scene: Scene) -> Scope:
     struck = jobs_by_id(recent)
     if len(struck) < _FEWEST_JOBS:
         return Scope.JOB
+    if not is_a_policy and only_on_one_host(root, scene):
+        return Scope.POOL
     share = len(struck) / len(struck.keys() | {job.id for job in _tried_meanwhile(recent, scene)})
     strikes_several_users = len({job.owner for job in struck.values()}) > 1 and share >= _A_GOOD_PART
     is_the_admins = (is_a_policy and share > _MOST) or strikes_several_users

@@ -20,6 +20,7 @@ from condortui.state.idle.reasons import FitsNoSlot, SlotsFull, SlotsLack, Slots
 from condortui.state.idle.waits import Wait
 from condortui.state.measured import Measured
 
+_FAR_LESS_DISK = 0.05
 _BY_DEFRAG = "Defrag"
 _CHANGING_HANDS = ("Matched", "Preempting")
 
@@ -56,6 +57,7 @@ class CoresWithoutWork:
     def __init__(self, pool: Pool, waits: list[Wait]) -> None:
         self._pool, self._census, self._silent = pool, census_of(pool), silent_hosts(pool)
         self._waits = [wait for wait in waits if wait.group.has_waited_long and _lacks_only_cores(wait)]
+        self._all_waits = waits
         self._jobs_of: dict[tuple[int, ...], list[Job]] = {}  # Most hosts suit the same groups, and share one list.
 
     def closed(self) -> Iterator[IdleCores]:
@@ -98,6 +100,19 @@ class CoresWithoutWork:
                 usual_memory_per_core=_usual_memory_per_core(self._census, host if len(per_core) < 10 else None),
                 batch=self._holder(slots),
             )
+
+    def short_of_disk(self) -> Iterator[IdleCores]:
+        """Empty slots with far less disk than the other hosts have. Its jobs are those that ask for more."""
+        smallest, disks = smallest_job(self._pool), _disk_of_hosts(self._census)
+        far_less = _FAR_LESS_DISK * median(disks.values()) if disks else 0
+        rows = self._in_row(lambda ad: ad.state == "Unclaimed" and not smallest.fits(None, ad.disk_kb))
+        for host, slots, common in rows:
+            if disks.get(host, far_less) < far_less:
+                most = max(ad.disk_kb or 0 for ad in slots)
+                groups = (wait.group for wait in self._all_waits if wait.group.has_waited_long)
+                jobs = [job for group in groups if (group.ad.request_disk_kb or 0) > most for job in group.jobs]
+                said = self._census.excerpt(f"{slots[0].name}@{host} has Disk {slots[0].disk_kb}")
+                yield replace(common, jobs=jobs, excerpt=said)
 
     def _in_row(self, reason_of: Callable[[SlotAd], Hashable]) -> Iterator[tuple[str, list[SlotAd], IdleCores]]:
         """`reason_of` gives something false for a slot that is not in the row."""
@@ -155,6 +170,13 @@ def _lacks_only_cores(wait: Wait) -> bool:
 def _memory_per_core(census: Census) -> dict[str, float]:
     memory = {host: sum(ad.memory_mb or 0 for ad in ads) for host, ads in census.by_host.items()}
     return {host: memory[host] / cores for host, cores in census.cores.items() if cores}
+
+
+@lru_cache(1)
+def _disk_of_hosts(census: Census) -> dict[str, int]:
+    """In KB, with what their jobs hold."""
+    known = {host: ads for host, ads in census.by_host.items() if any(ad.disk_kb is not None for ad in ads)}
+    return {host: sum(ad.disk_kb or 0 for ad in ads) for host, ads in known.items()}
 
 
 @lru_cache(10)

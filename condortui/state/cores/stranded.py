@@ -1,4 +1,4 @@
-"""Cores of a partitionable slot whose jobs have left too little memory or disk for another."""
+"""Cores that no job can use: its host's disk is full, or other jobs have left too little memory or disk."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class SmallestJob(NamedTuple):
 
     def strands(self, ad: SlotAd) -> bool:
         is_split = ad.slot_type == "Partitionable" and ad.cpus != ad.total_cpus
-        return is_split and not self.fits(ad.memory_mb, ad.disk_kb)
+        return not self.fits(ad.memory_mb if is_split else None, ad.disk_kb)
 
 
 def smallest_job(pool: Pool) -> SmallestJob:

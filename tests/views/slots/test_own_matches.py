@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from condortui.views.jobs import brief_timeline, timeline
@@ -14,7 +16,7 @@ def ran(job, slot):
     return shadowed(job, "10:00:01", pid=50 + slot, match=f"slot{slot}@ep1.pool.test {EP} for alice")
 
 
-@pytest.mark.parametrize("view", [timeline, brief_timeline])
+@pytest.mark.parametrize("view", [timeline, partial(brief_timeline, most=20)])
 @pytest.mark.parametrize(
     ("slots", "runs", "own", "is_sure"),
     [

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from condortui.diagnose.detect.expectations.expectation import (
+    Breach,
     Expectation,
     ExpectationRule,
     a_warning_if_jobs_wait,
@@ -10,6 +11,7 @@ from condortui.diagnose.detect.expectations.expectation import (
 )
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Story
+from condortui.diagnose.link.topics import LacksResource
 from condortui.diagnose.tell.core_words import cores_on_hosts, jobs_that_wait
 from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.phrases import clock_time, sentences
@@ -24,6 +26,7 @@ from condortui.state.cores.idle_cores import DrainedCores, IdleCores, Stranded
 
 _LONG_AGO = 30  # Cycles.
 _LONGEST_EVICTION = 3600  # Seconds. By default a job gets 10 minutes to leave.
+_NO_DISK = "no-disk"
 _MOST = 0.5
 _FAR_LESS = 0.25
 _HOSTS_IN_ADVICE = 3
@@ -125,6 +128,26 @@ def _little_memory_story(found: list[Stranded], who: Who, scene: Scene) -> Story
     )
 
 
+def _no_disk_story(found: list[IdleCores], who: Who, scene: Scene) -> Story:
+    config = scene.config(found[0].host)
+    folder = (config.value("EXECUTE", "startd") if config else "") or "EXECUTE"
+    left = memory_in_words(sum(slot.disk_kb or 0 for slot in found[0].slots) // 1024)
+    return Story(
+        f"{cores_on_hosts(found, who, 'has', 'have')} no disk for a job",
+        sentences("The other hosts have far more, so the execute folder is probably full.", jobs_that_wait(who)),
+        Advice(
+            f"On {who.hosts()}, run ",
+            Command("df", "-h", folder),
+            " and free some space, or lower RESERVED_DISK. A startd may count its disk only when it starts, so then ",
+            restart("startd"),
+            ".",
+        ),
+        why=f"only {left} is free",
+        knobs=("EXECUTE", "RESERVED_DISK"),
+        names_the_owners=True,
+    )
+
+
 def _stranded_by_a_batch(scene: Scene) -> Iterator[Stranded]:
     """Only by one that strands most of the pool, while the jobs of others wait."""
     found = [one for one in scene.idle_cores.stranded() if not _has_too_little_memory(one, scene)]
@@ -153,8 +176,8 @@ def _batch_story(found: list[Stranded], who: Who, scene: Scene) -> Story:
 class CoresUnusable(ExpectationRule):
     """Cores do no work while jobs wait: they are drained, in the Owner state, stuck between jobs, or stranded.
 
-    A drain is a problem if it ended 30 cycles ago, takes most of the pool, or takes every slot that some job fits.
-    Defrag's drains under way and a desktop's owner are no problem.
+    So are those of a host whose disk is full. A drain is a problem if it ended 30 cycles ago, takes most of the pool,
+    or takes every slot that some job fits. Defrag's drains under way and a desktop's owner are no problem.
     """
 
     kind = "cores-unusable"
@@ -179,5 +202,16 @@ class CoresUnusable(ExpectationRule):
             _little_memory_story,
             recovery=3,
         ),
+        Expectation(
+            _NO_DISK,
+            lambda scene: scene.idle_cores.short_of_disk(),
+            always,
+            _no_disk_story,
+            severity=a_warning_if_jobs_wait,
+        ),
         Expectation("stranded-by-a-batch", _stranded_by_a_batch, always, _batch_story, patience=3, scope=Scope.JOB),
     )
+
+    def explains(self, sign: Breach, scene: Scene) -> Iterator[LacksResource]:
+        if sign.key.expectation.variant == _NO_DISK:
+            yield LacksResource("disk")

@@ -30,7 +30,7 @@ from condortui.model.moments import ONE_MOMENT
 from condortui.model.words import counted, listed
 from condortui.state.idle import misfits
 from condortui.state.idle.misfits import Conflict, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
-from condortui.state.idle.origins import ConfigOrigin
+from condortui.state.idle.origins import ConfigOrigin, attributes_in
 from condortui.state.idle.reasons import FitsNoSlot, Obstacle, StartsLater
 from condortui.state.idle.waits import Wait
 
@@ -116,8 +116,9 @@ class NoMatch(Rule[Rejections]):
         if misfit := sign.key.misfit:
             if isinstance(misfit, Refusal):
                 yield TakesNoJobs(sign.host)
-            if isinstance(misfit, TooBig):
-                yield LacksResource(misfit.resource)
+            else:
+                lacks = [misfit.lack, *map(Unmet, misfit.clauses)] if isinstance(misfit, Conflict) else [misfit]
+                yield from (LacksResource(name.lower()) for lack in lacks for name in attributes_in(lack))
             yield from map(AttributesMissing, _where_an_attribute_is_missing(misfit, sign.host, scene))
             if sign.absent and _may_be_a_missing_host(misfit, sign.absent, scene):
                 yield from (topic(host) for host in sign.absent for topic in (HostDown, TooFewSlots))

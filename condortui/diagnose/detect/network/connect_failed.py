@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Standing, Story
 from condortui.diagnose.link.topics import DaemonDown, HostDown, Isolated, NoRoute, Unreachable
+from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.phrases import opening, sentences
 from condortui.diagnose.tell.remedies import restart
 from condortui.diagnose.tell.who import Who
@@ -123,6 +124,15 @@ class ConnectFailed(Rule[FailedConnect]):
         else:
             meaning = who.quote("The error")
             advice = f"Check that {server} is up, that {clients} can reach that address, and that no firewall drops it."
+            config = scene.config(signs[-1].host)
+            if config and config.source_of("PRIVATE_NETWORK_NAME") and not config.value("CCB_ADDRESS"):
+                advice = Advice(
+                    f"{opening(server)} is on a private network, and has no CCB_ADDRESS. Set it there, usually to "
+                    "$(COLLECTOR_HOST), and ",
+                    restart("master"),
+                    f". Or open its port to {clients}. ",
+                    where_set("PRIVATE_NETWORK_NAME", signs[-1].host, scene),
+                )
         return Story(
             f"{opening(clients)} cannot connect to {server}",
             sentences(f"Connecting to {addresses} failed{who.times}.", meaning),

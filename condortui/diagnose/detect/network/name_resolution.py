@@ -7,6 +7,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Rule, Sign, Story
 from condortui.diagnose.detect.troubles import troubles
 from condortui.diagnose.link.topics import Isolated, SameLine
+from condortui.diagnose.tell.knobs import where_set
 from condortui.diagnose.tell.phrases import opening
 from condortui.diagnose.tell.remedies import RECONFIG, release_or_resubmit
 from condortui.diagnose.tell.who import Who
@@ -59,6 +60,8 @@ class NameResolution(Rule[FailedLookup]):
         host = who.hosts("this host")
         if all(sign.run or sign.answers for sign in signs):
             if_misspelt = Advice("correct it in the submit file.", release_or_resubmit(who))
+        elif knob := _knob_that_has(name, signs[-1].host, scene):
+            if_misspelt = Advice(f"correct {knob} and run ", RECONFIG, ". ", where_set(knob, signs[-1].host, scene))
         else:
             if_misspelt = Advice("correct it in HTCondor's config and run ", RECONFIG, ".")
         return Story(
@@ -75,7 +78,17 @@ class NameResolution(Rule[FailedLookup]):
     def mended(self, sign: FailedLookup, scene: Scene) -> bool:
         if scene.talked_since(sign.host, scene.resolve(sign.key), sign.last):
             return True
+        readings = scene.readings_of_new_config(sign.host) if sign.host and scene.config(sign.host) else ()
+        has_new_config = any(reading.at >= sign.last for reading in readings)
+        if has_new_config and not sign.job and not _knob_that_has(sign.key, sign.host, scene):
+            return True
         return sign.job is not None and super().mended(sign, scene)
+
+
+def _knob_that_has(name: str, host: str | None, scene: Scene) -> str | None:
+    config = scene.config(host)
+    settings = config.set_in_files() if config and name else ()
+    return next((one.knob for one in settings if not one.is_withheld and name in re.findall(r"[\w.-]+", one.raw)), None)
 
 
 def _name_in(event: Event) -> str:

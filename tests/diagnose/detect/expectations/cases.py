@@ -34,6 +34,11 @@ def split(memory, cores=8):
     return [*waiting_beside(*slots, RequestMemory=512), said.queue("ap2", TIME, big_job)]
 
 
+def with_disk(kilobytes):
+    roomy = [slot_ad(host, TIME, Cpus=1, Memory=2048, Disk=10**7) for host in ("ep8", "ep9")]
+    return waiting_beside(ep1(Disk=kilobytes), *roomy, RequestDisk=50_000)
+
+
 def daemon(my_type, host, **figures):
     ad = said.daemon_ad(my_type, host, TIME, DaemonStartTime=epoch("08:00:00"), **figures)
     return [*said.central_manager(TIME), said.vitals("cm", TIME, ad)]
@@ -94,6 +99,7 @@ CASES = {
         waiting_beside(ep1(State="Preempting", Activity="Vacating", EnteredCurrentActivity=epoch("09:50:00"))),
     ),
     ("cores-unusable", "little-memory"): (split(2048), split(2560)),
+    ("cores-unusable", "no-disk"): (with_disk(2_000), with_disk(60_000)),
     ("cores-unusable", "stranded-by-a-batch"): (split(8192), split(8192, cores=4)),
     ("daemon-struggles", "slow"): (schedd_answers_after(6), schedd_answers_after(4)),
     ("daemon-struggles", "busy"): (
