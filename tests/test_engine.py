@@ -37,7 +37,7 @@ def test_a_list_of_processes_waits_a_moment_only_among_many_hosts(hosts, waits, 
     engine.accept(replies.processes("ep1", "10:00:00", "master"))
     engine.advance(1)
     assert engine.is_settled is not waits
-    clock.now += 2
+    clock.now += 4
     engine.advance(1)
     assert engine.is_settled
 

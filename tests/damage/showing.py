@@ -7,6 +7,7 @@ from condortui.export.check import check
 from condortui.views.jobs import JobName
 from condortui.views.report import report
 from condortui.views.slots.board import Board
+from condortui.views.steps import finish
 from tests.helpers import run
 
 _FORMATS = [form for form in export.FORMATS if form != "svg"]
@@ -20,7 +21,7 @@ def show_everything(engine):
     """Returns the JSON snapshot."""
     pool = engine.pool
     for at in (None, engine.now - 60):
-        Board(pool).update(engine.now, at)
+        finish(Board(pool).updating(engine.now, at))
     whole = report(pool, "", "saved", engine.now)
     assert "\n" not in check(whole)[1]
     shown = {form: export.render(whole, form) for form in _FORMATS}

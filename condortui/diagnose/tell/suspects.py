@@ -101,11 +101,12 @@ class Inquiry:
         return [self._sentence(alike, is_tied=True) for alike in _alike(culprits)]
 
     def advice(self, culprits: list[Suspect]) -> Advice:
+        cites = tuple(HostSetting(one.host.name, one.setting) for one in culprits if one.setting.file)
         if replaced := [one for one in culprits if one.replaced]:
             files = listed(
                 f"{_file_of(one.setting)} on {self._scene.name(one.host.name, 'that host')}" for one in replaced
             )
-            return Advice(f"Correct that change of {files}, or undo it.")
+            return Advice(f"Correct that change of {files}, or undo it.", cites=cites)
         knobs: dict[str, list[str]] = {}
         for one in culprits:
             knobs.setdefault(self._scene.name(one.host.name, "that host"), []).append(one.setting.knob)
@@ -114,7 +115,7 @@ class Inquiry:
             f"Correct {', and '.join(f'{listed(names)} on {host}' for host, names in knobs.items())}, then ",
             Advice("restart HTCondor") if needs_a_restart else Advice("run ", RECONFIG),
             " there.",
-            cites=tuple(HostSetting(one.host.name, one.setting) for one in culprits if one.setting.file),
+            cites=cites,
         )
 
     def clues(self, culprits: list[Suspect]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The misses of round 6 of the faults that were written blind. They are model-written, and model-labelled."""
+"""What round 6 of the faults that were written blind taught. They are model-written, and model-labelled."""
 
 import time
 

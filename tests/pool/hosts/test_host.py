@@ -1,4 +1,5 @@
 from condortui.views.slots.board import Board
+from condortui.views.steps import finish
 from tests.helpers import diagnose, engine_of
 from tests.samples import activated
 
@@ -20,7 +21,7 @@ def test_the_board_as_it_was():
     claimed = "09:59:00 slot1: Changing state: Unclaimed -> Claimed\n"
     pool = engine_of({"ep1/StartLog": IDLE + claimed + activated("1.0", "10:00:00", "10:10:00")}).pool
     view = Board(pool)
-    view.update(pool.latest, at=pool.latest - 300)
+    finish(view.updating(pool.latest, at=pool.latest - 300))
     assert [(row.activity, row.job) for row in view.rows] == [("Busy", "192.0.2.11#1.0"), ("Idle", None)]
 
 
