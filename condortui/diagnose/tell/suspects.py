@@ -12,7 +12,7 @@ from condortui.diagnose.detect.sign import Story
 from condortui.diagnose.link.groups import Group
 from condortui.diagnose.tell import ties
 from condortui.diagnose.tell.phrases import clock_time, opening, quoted
-from condortui.diagnose.tell.remedies import RECONFIG
+from condortui.diagnose.tell.remedies import RECONFIG, restart
 from condortui.model.advice import Advice
 from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
 from condortui.model.finding import Scope
@@ -110,11 +110,11 @@ class Inquiry:
         knobs: dict[str, list[str]] = {}
         for one in culprits:
             knobs.setdefault(self._scene.name(one.host.name, "that host"), []).append(one.setting.knob)
-        needs_a_restart = any(one.change and one.change.by_restart for one in culprits)
+        came_with_a_restart = any(one.change and one.change.by_restart for one in culprits)
         return Advice(
             f"Correct {', and '.join(f'{listed(names)} on {host}' for host, names in knobs.items())}, then ",
-            Advice("restart HTCondor") if needs_a_restart else Advice("run ", RECONFIG),
-            " there.",
+            Advice("run ", RECONFIG, " there."),
+            Advice(" If that is not enough, ", restart("master"), ".") if came_with_a_restart else "",
             cites=cites,
         )
 

@@ -13,7 +13,7 @@ from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Severity, Trait
 from condortui.model.logs.log_type import FoldName, Role
 from condortui.model.logs.registry import LOG_TYPES
-from condortui.model.moments import ONE_RUN
+from condortui.model.moments import ONE_MOMENT, ONE_RUN
 from condortui.pool.jobs.outcome import Seen, exit_of, outcome, was_refused
 
 _RUN_FOLDS = (FoldName.SCHEDD, FoldName.SHADOW, FoldName.EVENT_LOG, FoldName.STARTD, FoldName.STARTER)
@@ -214,6 +214,9 @@ def _resumed(drafts: list[_Draft]) -> list[_Draft]:
     kept = drafts[:1]
     for draft in drafts[1:]:
         shadow = next((account for account in draft.accounts if account.log.daemon == "shadow"), None)
+        # The shadow knows best, unless its first lines have rotated away.
+        if shadow and not shadow.resumes and shadow.events[0].stamp - draft.accounts[0].events[0].stamp > ONE_MOMENT:
+            shadow = None
         if (shadow or draft.accounts[0]).resumes:
             earlier = [_unended(account) for account in kept[-1].accounts]
             kept[-1].accounts = sorted(earlier + draft.accounts, key=lambda account: LANES[account.log.daemon])
