@@ -33,3 +33,12 @@ def test_a_run_on_another_host_is_another_run():
 def test_a_run_whose_end_is_missing_is_over_once_the_next_begins():
     (job,) = diagnose({"ap1/SchedLog": shadowed("1.0", "10:00:00") + shadowed("1.0", "10:05:00", pid=51)})["jobs"]
     assert [run["outcome"] for run in job["runs"]] == ["no end was recorded", None]
+
+
+def test_a_run_goes_on_after_its_schedd_restarts_although_the_new_shadows_first_lines_have_rotated_away():
+    before, after = shadowed("1.0", "10:00:00", pid=50), shadowed("1.0", "10:01:02", pid=51)
+    logs = {
+        "ap1/SchedLog": before + banner("schedd", AP, time="10:01:00") + after,
+        "ap1/ShadowLog": "10:01:30 (1.0) (51): Job 1.0 terminated: exited with status 0\n",
+    }
+    assert places(logs) == [("slot1", ["schedd", "schedd", "shadow"])]
