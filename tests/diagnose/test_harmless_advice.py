@@ -78,10 +78,12 @@ def test_only_a_host_of_the_pool_gets_a_line_that_admits_it():
     assert stranger.startswith("If 203.0.113.9 is not yours, leave it shut out") and "with the line" not in stranger
 
 
-def test_a_refused_change_to_the_config_is_information():
+@pytest.mark.parametrize(("answers", "severity"), [([said.queue("ap1", "10:01:00")], "info"), ([], "warning")])
+def test_a_refused_change_to_the_config_is_information_where_it_is_seen_to_cost_nothing(answers, severity):
     log = '10:00:00 WARNING: Someone at 192.0.2.11 is trying to modify "A"\n'
-    told = diagnose({"ap1/MasterLog": log + "10:00:00 WARNING: Potential security problem, request refused"})
-    assert [found["severity"] for found in told["findings"]] == ["info"]
+    log += "10:00:00 WARNING: Potential security problem, request refused"
+    told = diagnose({"ap1/MasterLog": log, "answers": answers})
+    assert [found["severity"] for found in told["findings"]] == [severity]
 
 
 @pytest.mark.parametrize(("daemon_complains", "severity"), [(False, "info"), (True, "error")])

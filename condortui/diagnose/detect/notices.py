@@ -14,7 +14,6 @@ from condortui.model.advice import Advice
 from condortui.model.condor.codes import Errno
 from condortui.model.identity import Identity
 from condortui.model.logs.event import Event
-from condortui.model.logs.kinds import Severity
 from condortui.model.logs.notice import Notice
 from condortui.model.words import brief, listed, natural
 
@@ -48,7 +47,7 @@ def noticed(evidence: Sequence[Event]) -> Noticed:
     return Noticed(
         key=(notice.slug, *blanks),
         evidence=evidence,
-        severity=Severity.INFO if notice.is_a_guard else notice.severity,
+        severity=notice.severity,
         host=event.log.host,
         detail=event.body,
         after=_RECURS_WITHIN,

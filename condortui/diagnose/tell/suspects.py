@@ -22,6 +22,7 @@ from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.peers import Difference
 from condortui.state.config.changes import ConfigChange, change_before, differences_at, not_yet_read, replaced_before
 
+_ROLES = frozenset({"startd", "schedd"})
 _KNOBS_NAMED = 3
 _HOSTS_SEARCHED = 3
 _LONGEST_COMPLAINT = 250
@@ -180,7 +181,9 @@ class Inquiry:
         if ties.ran_a_job(host.name, since, self._began, self._scene):
             return Tie.NONE
         is_involved = host in self._faulty or host in self._peers
-        if self._is_a_cleared_bystander(suspect) or (change and self._works_elsewhere(setting, since)):
+        if self._is_a_cleared_bystander(suspect):
+            return Tie.NONE
+        if change and self._works_elsewhere(suspect, since) and not ties.is_named_in(setting, self._lines):
             return Tie.NONE
         if replaced and not (is_involved and (governs or ties.has_value_in(setting, self._lines))):
             return Tie.NONE
@@ -192,12 +195,17 @@ class Inquiry:
             return Tie.SAME_SUBJECT
         return self._tie_by_circumstance(suspect, since) if self._is_unexplained else Tie.NONE
 
-    def _works_elsewhere(self, setting: Setting, since: float) -> bool:
-        """Of a fault of runs: whether a host that has the same value has run a job since then."""
-        configs = ((host.name, host.answers.config) for host in self._scene.watched() if host.name not in self._failing)
-        settings = ((name, config.get(setting.knob)) for name, config in configs if config)
-        alike = (name for name, other in settings if other and other.value == setting.value)
-        return self._signs[0].run is not None and any(ties.ran_a_job(name, since, inf, self._scene) for name in alike)
+    def _works_elsewhere(self, suspect: Suspect, since: float) -> bool:
+        """Whether a host that has no part in the fault, and plays the same role, has worked with the same value."""
+        scene, setting = self._scene, suspect.setting
+        roles = _ROLES.intersection(suspect.host.expected_daemons())
+        for host in scene.watched():
+            same = host.answers.config.get(setting.knob) if host.answers.config else None
+            is_apart = host.name not in self._failing and host not in self._peers
+            if same and same.value == setting.value and is_apart and roles.intersection(host.expected_daemons()):
+                is_in_force = same not in not_yet_read(host, scene.now, scene.pool)
+                return is_in_force and ties.did_its_work(host.name, since, inf, scene)
+        return False
 
     def _is_a_cleared_bystander(self, suspect: Suspect) -> bool:
         host, since = suspect.host, self._in_force_since(suspect)

@@ -53,7 +53,7 @@ class Notice(Message):
     effect: Effect = Effect.NONE
     scope: Scope = Scope.POOL
     lasts: Lasts = Lasts.WHILE_LOGGED
-    is_a_guard: bool = False  # Someone was refused what they should be, which is information.
+    is_a_guard: bool = False  # Someone was refused what they should be, which on a live pool is information.
     is_common: bool = False  # Other faults cause it, and healthy pools log it now and then: a `daemon-warning`.
 
 

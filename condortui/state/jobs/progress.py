@@ -57,7 +57,9 @@ class RunningJobs:
             for job, progress, answer in self._reported
             if progress.dag and not progress.dag.queued
         }
-        last_moved = {job_id: job.listing.since if job.listing else 0.0 for job_id, (job, _, _) in dags.items()}
+        last_moved = {
+            job_id: job.listing.since if job.listing else answer.at for job_id, (job, _, answer) in dags.items()
+        }
         for node in self._pool.jobs.of_dags.values() if dags else ():
             if (dag := node.dagman_id) in dags:
                 last_moved[dag] = max(last_moved[dag], node.last_seen if node.is_finished else self._pool.now)

@@ -63,6 +63,8 @@ class DaemonError(NoticeRule):
             sign = noticed(burst.evidence)
             if sign.notice.is_common:
                 continue
+            if sign.notice.is_a_guard and scene.can_measure:
+                sign.severity = Severity.INFO  # Only a live pool shows that it costs nothing.
             sign.count = burst.count
             sign.first, sign.last = scene.time(burst.first), scene.time(burst.last)
             if sign.notice.lasts is not Lasts.WHILE_LOGGED:

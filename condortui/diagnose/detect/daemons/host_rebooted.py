@@ -5,6 +5,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import Standing
 from condortui.diagnose.link.topics import DaemonDown, HostDown
 from condortui.model.logs.kinds import Severity
+from condortui.model.moments import ONE_MOMENT
 from condortui.model.words import length_of_time
 from condortui.pool.hosts.host import Host
 from condortui.state.daemons.outages import How, Outage, outage_before
@@ -46,7 +47,7 @@ def _comeback(host: Host, outage: Outage, back: float, scene: Scene) -> Absence:
     is_a_reboot, is_planned = outage.how is not How.REAPPEARED, outage.how is How.REBOOTED
     answer = host.answers.processes
     uptime = length_of_time(answer.at - outage.since) if answer and is_a_reboot else ""
-    last_worked = scene.pool.store.last_time_before(host, outage.since) or outage.since
+    last_worked = scene.pool.store.last_time_before(host, outage.since - ONE_MOMENT) or outage.since
     return Absence(
         key=outage.why,
         incident=host.name,

@@ -17,6 +17,7 @@ from condortui.diagnose.link.topics import (
     Refused,
     Refuses,
     SameRun,
+    TakesNoJobs,
     Unauthenticated,
     Unreachable,
 )
@@ -34,6 +35,9 @@ _HANDSHAKE_BROKE_OFF = re.compile(r"AUTHENTICATE:100[256]")
 _NO_CONNECTION = re.compile(r"SECMAN:2003|CEDAR:6001")
 _PERSISTENT = 3
 _SAME_CLAIM = 60  # A claim that a run left unusable is tried again within this many seconds.
+
+
+_Barrier = Refused | Refuses | NoRoute | Unreachable | Unauthenticated | Isolated
 
 
 class Teller(StrEnum):
@@ -91,9 +95,7 @@ class ClaimFailed(Rule[FailedClaim]):
 
     def asks(
         self, sign: FailedClaim, scene: Scene
-    ) -> Iterator[
-        SameRun | Refused | Refuses | HostDown | NoRoute | Unreachable | Unauthenticated | Isolated | KnownFaultOn
-    ]:
+    ) -> Iterator[SameRun | _Barrier | HostDown | TakesNoJobs | KnownFaultOn]:
         if sign.key is Teller.STARTD:
             return
         host, submit = sign.host, sign.peers[0]
@@ -104,6 +106,7 @@ class ClaimFailed(Rule[FailedClaim]):
         yield Unreachable(host)
         yield Unauthenticated(host, submit)
         yield Isolated(submit)
+        yield TakesNoJobs(host)
         yield KnownFaultOn(host)
         # A log without its banner does not say which address is its host's own, so the two ends cannot be matched.
         if host is None or is_ip(host):

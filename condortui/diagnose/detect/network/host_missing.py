@@ -27,6 +27,7 @@ from condortui.state.cores.silent import USUAL_INTERVAL, silent_hosts
 _DEFAULT_LIFETIME = 900
 _INTERVAL_KNOBS = {"startd": "UPDATE_INTERVAL", "schedd": "SCHEDD_INTERVAL"}
 _FIRST_UPDATE = 30  # A daemon sends its first ads within this many seconds of when it means to.
+_LOST_TO_US_TOO = " We cannot reach it either, so it is probably down or off the network."
 _UPDATES_MISSED = 2
 _MACRO = re.compile(r"\$\(([\w.]+)")
 _NUMBER = re.compile(r"\b[0-9]{1,9}\b")
@@ -82,8 +83,10 @@ class HostMissing(Rule[MissingHost]):
         """A host that has gone silent is the same problem once its ads have expired."""
         return Identity(self.kind, Way.VANISHED if key.way is Way.SILENT else key.way, (key.daemon,))
 
-    def explains(self, sign: MissingHost, scene: Scene) -> Iterator[HostDown]:
+    def explains(self, sign: MissingHost, scene: Scene) -> Iterator[HostDown | Unreachable]:
         yield HostDown(sign.host)
+        if sign.key.way in (Way.SILENT, Way.VANISHED):
+            yield Unreachable(sign.host)
 
     def asks(
         self, sign: MissingHost, scene: Scene
@@ -148,7 +151,7 @@ class HostMissing(Rule[MissingHost]):
             case Way.SILENT:
                 cores = counted(sum(sign.cores for sign in signs), "core")
                 lost = f" {sentence(who.jobs)} ran there." if who.job_count else ""
-                we_too = " We cannot reach it either." if len(signs) == 1 and latest.is_lost_to_us else ""
+                we_too = _LOST_TO_US_TOO if len(signs) == 1 and latest.is_lost_to_us else ""
                 return Story(
                     f"{opening(hosts)} {who.by_hosts('has', 'have')} gone silent, with {cores}",
                     f"The collector on {collector} last had an update{when}, and several are overdue.{we_too}{lost}",

@@ -9,6 +9,7 @@ from condortui.model.advice import Advice, Command
 from condortui.model.words import listed
 
 SPELLINGS = {"TOKEN": "IDTOKENS", "TOKENS": "IDTOKENS", "IDTOKEN": "IDTOKENS", "SCITOKEN": "SCITOKENS"}
+_MANY_CLIENTS = 3
 _DEFAULT = "SEC_DEFAULT_AUTHENTICATION_METHODS"
 _OF_A_CLIENT = "SEC_CLIENT_AUTHENTICATION_METHODS"
 _OF_A_SERVER = re.compile(r"(?:\w+\.)?SEC_(?!CLIENT_)\w+_AUTHENTICATION_METHODS")
@@ -85,6 +86,13 @@ def _credential(method: str, pairs: list[_Pair], scene: Scene) -> Needs:
         return _OF_METHOD[method]
     clients = scene.names((client for client, _ in pairs), "the client")
     servers = scene.names((server for _, server in pairs), "the server")
+    if len({server for _, server in pairs}) == 1 and len({client for client, _ in pairs}) >= _MANY_CLIENTS:
+        key = Advice(
+            f"So many hosts fail that the signing key in SEC_PASSWORD_DIRECTORY on {servers} was probably replaced, "
+            "or its TRUST_DOMAIN changed. Put the old one back, or issue new tokens to all. Tokens that were issued "
+            "together may also have expired together. "
+        )
+        return Needs(key, ("TRUST_DOMAIN", "SEC_PASSWORD_DIRECTORY"))
     advice = Advice(
         "IDTOKENS needs a token for this TRUST_DOMAIN that has not expired (as root, ",
         Command("condor_token_list"),

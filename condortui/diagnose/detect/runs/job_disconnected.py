@@ -60,12 +60,13 @@ class JobDisconnected(Rule[Disconnect]):
         yield Unreachable(sign.host)
         yield from map(Unreachable, sign.peers)
 
-    def asks(self, sign: Disconnect, scene: Scene) -> Iterator[StarterDied | HostDown | Refused]:
+    def asks(self, sign: Disconnect, scene: Scene) -> Iterator[StarterDied | HostDown | Refused | Unreachable]:
         submit = sign.job.schedd if sign.job else None
         yield StarterDied(sign.host)
         yield HostDown(submit)
         yield HostDown(sign.host)
         yield Refused(sign.host, submit)
+        yield Unreachable(sign.host)
         yield StarterDied(None)
 
     def is_unexplained(self, signs: list[Disconnect]) -> bool:
