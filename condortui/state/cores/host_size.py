@@ -1,6 +1,7 @@
 """How many cores a host's fault keeps from work, even once the host has left the collector."""
 
 from condortui.model.condor.slot_name import OWN_STARTD
+from condortui.model.size import Size
 from condortui.pool.hosts.host import Host
 from condortui.pool.pool import Pool
 from condortui.state.cores.census import Census
@@ -16,10 +17,15 @@ def cores_without_work(name: str, pool: Pool, census: Census) -> int | None:
     return sum(ad.cpus or 0 for ad in census.by_host[name] if (ad.state, ad.activity) != ("Claimed", "Busy"))
 
 
-def _last_known_cores(host: Host) -> int | None:
+def last_known_slots(host: Host) -> list[Size]:
+    """As its log last gave them. Dynamic slots are part of their parents."""
     own = (slot for slot in host.slots.values() if slot.parent == slot.name and slot.startd == OWN_STARTD)
     sizes = (next((step.size for step in reversed(slot.history) if step.size), None) for slot in own)
-    if cores := sum(size.cpus for size in sizes if size):
+    return [size for size in sizes if size]
+
+
+def _last_known_cores(host: Host) -> int | None:
+    if cores := sum(size.cpus for size in last_known_slots(host)):
         return cores
     if "startd" not in host.expected_daemons():
         return 0

@@ -28,6 +28,7 @@ from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.moments import ONE_MOMENT
 from condortui.model.words import counted, listed
+from condortui.state.cores.host_size import last_known_slots
 from condortui.state.idle import misfits
 from condortui.state.idle.misfits import Conflict, Misfit, NoSuchAttribute, NoSuchValue, Refusal, TooBig, Unmet
 from condortui.state.idle.origins import ConfigOrigin, attributes_in
@@ -247,12 +248,16 @@ def _where_an_attribute_is_missing(misfit: Misfit, host: str | None, scene: Scen
 
 
 def _may_be_a_missing_host(misfit: Misfit, absent: Sequence[str], scene: Scene) -> bool:
-    """A request that is too big, a misspelling and a refusal would probably be the same with every host there."""
+    """A misspelling and a refusal would probably be the same with every host there."""
+    if isinstance(misfit, TooBig):
+        sizes = (size for host in absent for size in last_known_slots(scene.pool.hosts[host]))
+        amounts = ({"cpus": size.cpus, "memory": size.memory_mb, "gpus": size.gpus} for size in sizes)
+        return any(amount.get(misfit.resource, 0) >= misfit.asked for amount in amounts)
     if isinstance(misfit, NoSuchAttribute):
         return misfit.nearest is None
     if isinstance(misfit, NoSuchValue) and misfit.name.lower() in ("machine", "name"):
         return scene.resolve(misfit.asked.rpartition("@")[2]) in absent
-    return not isinstance(misfit, TooBig | Refusal)
+    return not isinstance(misfit, Refusal)
 
 
 def _misfit_of(signs: list[Rejections]) -> Misfit:

@@ -1,4 +1,5 @@
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -52,12 +53,17 @@ class ConnectFailed(Rule[FailedConnect]):
         # A failed signal beside it shows that the peer was a child that had already exited.
         bursts = [burst for burst in scene.faults.of(Kind.CONNECT_FAILED) if not burst.near(Kind.SIGNAL_FAILED)]
         signs = [_failed_connect(burst, scene) for burst in bursts]
+        callers: defaultdict[str | None, set[str]] = defaultdict(set)
+        for sign in filter(_error_of_the_client, signs):
+            callers[sign.server].add(sign.client)
         for sign in signs:
             if _is_meant_for_another_host(sign, scene):
                 sign.standing = Standing.ONLY_AS_SYMPTOM
             is_between_hosts = not sign.key and sign.server != sign.client
             sign.own_address = _own_address(sign, scene) if is_between_hosts else ""
-            if is_between_hosts and not sign.own_address and (error := _error_of_the_client(sign)):
+            # If several hosts have no way to one address, the address is at fault.
+            is_alone = len(callers[sign.server]) == 1
+            if is_between_hosts and is_alone and not sign.own_address and (error := _error_of_the_client(sign)):
                 sign.host, sign.peers, sign.incident = sign.client, [sign.server or ""], (sign.client, error)
         return signs
 

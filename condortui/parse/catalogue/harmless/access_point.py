@@ -56,8 +56,6 @@ _CLAIMS = (
         "the shadow's own log says why"),
     echo(r"(?:ERROR in releaseClaim\(\): |ERROR in deactivateClaim\(\): |ERROR in giveMatches: can't send |Failed to get ClaimId)", "ERROR in deactivateClaim(): Couldn't connect to startd.",
         "the peer had gone"),
-    echo(r"logEvictEvent with unknown reason", "logEvictEvent with unknown reason (108), not logging",
-        "the shadow's exit status says what happened"),
     echo(r"(?:recycleShadow\(\) failed|Failed to get ok when switching shadow|Failed to finish switching shadow)", "Failed to get ok when switching shadow 4411 to a new job.",
         "a new shadow is started instead"),
     echo(r"(?:TransferQueueRequest: failed to send GoAhead|TransferQueueManager: failed to receive transfer request|Failed to parse I/O report from file transfer worker)", "TransferQueueRequest: failed to send GoAhead to <192.0.2.11:40112> downloading job 4.0",
