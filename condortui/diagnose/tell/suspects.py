@@ -12,7 +12,7 @@ from condortui.diagnose.detect.sign import Story
 from condortui.diagnose.link.groups import Group
 from condortui.diagnose.tell import ties
 from condortui.diagnose.tell.phrases import clock_time, opening, quoted
-from condortui.diagnose.tell.remedies import RECONFIG, restart
+from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.model.advice import Advice
 from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
 from condortui.model.finding import Scope
@@ -115,7 +115,7 @@ class Inquiry:
         return Advice(
             f"Correct {', and '.join(f'{listed(names)} on {host}' for host, names in knobs.items())}, then ",
             Advice("run ", RECONFIG, " there."),
-            Advice(" If that is not enough, ", restart("master"), ".") if came_with_a_restart else "",
+            " Some knobs need a restart of their daemon." if came_with_a_restart else "",
             cites=cites,
         )
 

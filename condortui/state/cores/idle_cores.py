@@ -64,7 +64,7 @@ class CoresWithoutWork:
         """By a START that is false for any job."""
         for host, slots, common in self._in_row(lambda ad: ad.closure and ad.closure.clause):
             clause = slots[0].closure.clause if slots[0].closure else ""
-            said = f"{slots[0].name}@{host} is {slots[0].state}, and its START is false: {slots[0].false_start}"
+            said = f"{slots[0].name}@{host} is {slots[0].state}, and fails its START of ({slots[0].false_start})"
             yield replace(common, subject=(clause,), excerpt=self._census.excerpt(said))
 
     def drained(self) -> Iterator[DrainedCores]:
