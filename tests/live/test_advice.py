@@ -234,7 +234,7 @@ def test_authentication_failed():
     logged("ep3", "StartLog", "AUTHENTICATE")
     reader = Reader("authentication-failed")
     client = reader.told(r"` on (?P<host>\w+) shows them")["host"]
-    told = reader.told(r"a copy of the signing key from (?P<knob>\w+) on (?P<server>\w+)")
+    told = reader.told(r"a new one on (?P<server>\w+)\. Where hosts share a signing key instead, that in (?P<knob>\w+)")
     key = f"$(condor_config_val {told['knob']})/POOL"
     on(client, f"cat > {key}", on(told["server"], f"cat {key}"))
     reader.run_commands()
