@@ -142,7 +142,7 @@ def _closure(slots: list[SlotRow]) -> dict[str, str | None]:
     closure = next((slot.closure for slot in slots if slot.closure), None)
     if closure is None:
         return {}
-    why = f"false, as {closure.clause} is" if closure.values else "false"
+    why = f"false: it needs {closure.clause}" if closure.values else "false"
     return {"START": "; ".join(filter(None, (why, closure.beside)))}
 
 
