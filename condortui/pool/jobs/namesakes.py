@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from condortui.model.condor.local_daemons import LocalDaemon, local_daemons, writes
 from condortui.model.jobs.job import Account, Job, Listing
+from condortui.model.logs.address import short_name
 from condortui.model.logs.event import Event
 from condortui.model.logs.files import daemon_of, file_of, is_main_log
 from condortui.model.logs.kinds import Kind
 from condortui.pool.hosts.host import Host
+from condortui.pool.jobs.runs import EXECUTE_SIDE
 
 Time = Callable[[Event], float]
 
@@ -26,6 +28,7 @@ class _Trace(NamedTuple):
 
     schedd: str
     at: float
+    host: str
     slot: str | None = None
     shadow_pid: str | None = None
 
@@ -47,17 +50,20 @@ def by_schedd(
     """By the schedd's name, which is empty for the usual one. So are the `listings`, from the schedds that have one.
 
     Shadows, startds and starters name only the host. Each of their accounts goes to the schedd whose own log or queue
-    tells of the same shadow, or else of the same slot, at the nearest time.
+    tells of the same shadow, or else of the same host and slot, at the nearest time.
     """
     sorted_out: defaultdict[str, list[Account]] = defaultdict(list, {name: [] for name in listings})
-    traces = [_Trace(name, one.since, (one.ad.slot or "").partition("@")[0]) for name, one in listings.items()]
+    traces = []
+    for name, listing in listings.items():
+        slot = listing.ad.slot or ""
+        traces.append(_Trace(name, listing.since, short_name(slot.rpartition("@")[2]), slot.partition("@")[0]))
     unsure = []
     for account in accounts:
-        if (name := _schedd_named_by(account, others)) is None:
+        if (named := _schedd_named_by(account, others)) is None:
             unsure.append(account)
         else:
-            sorted_out[name].append(account)
-            traces.append(_Trace(name, time(account.events[0]), account.slot, account.pid))
+            sorted_out[named].append(account)
+            traces.append(_Trace(named, time(account.events[0]), _execute_host(account), account.slot, account.pid))
     for account in unsure:
         sorted_out[_nearest(account, traces, time)].append(account)
     return sorted_out
@@ -99,11 +105,16 @@ def _schedd_named_by(account: Account, others: list[LocalDaemon]) -> str | None:
     return None
 
 
-def _nearest(account: Account, traces: list[_Trace], time: Time) -> str:
-    at = time(account.events[0])
+def _execute_host(account: Account) -> str:
+    return short_name(account.log.host if account.log.daemon in EXECUTE_SIDE else account.target or "")
 
-    def distance(trace: _Trace) -> tuple[bool, bool, float, str]:
+
+def _nearest(account: Account, traces: list[_Trace], time: Time) -> str:
+    at, host = time(account.events[0]), _execute_host(account)
+
+    def distance(trace: _Trace) -> tuple[bool, bool, bool, float, str]:
         is_its_shadow = account.log.daemon == "shadow" and account.pid is not None and account.pid == trace.shadow_pid
-        return not is_its_shadow, account.is_run and account.slot != trace.slot, abs(at - trace.at), trace.schedd
+        elsewhere = (account.is_run and host != trace.host, account.is_run and account.slot != trace.slot)
+        return not is_its_shadow, *elsewhere, abs(at - trace.at), trace.schedd
 
     return min(traces, key=distance).schedd if traces else ""

@@ -119,3 +119,12 @@ def test_a_job_of_a_wiped_queue_is_not_the_job_that_has_its_number_now(logs):
 def test_a_job_that_runs_twice_stays_one_job():
     log = SUBMITTED.replace("09:00", "07:00") + BOBS_RUN + started("09:30:00", "slot2", "bob", 70)
     assert outline(diagnose({"ap1/SchedLog": log})) == {"ap1#1.0": ("bob", "running", ["slot1", "slot2"])}
+
+
+def test_a_starter_goes_to_the_schedd_that_has_a_slot_on_its_host():
+    on_ep2 = started("09:30:00", "slot1", "bob", 71).replace("ep1", "ep2").replace(".21:", ".22:")
+    starter = "09:30:20 (pid:5) Communicating with shadow <192.0.2.11:9618?alias=ap1>\n09:30:20 (pid:5) Starting a VANILLA universe job with ID: 1.0\n"
+    logs = {"ap1/SchedLog": started("09:30:00", "slot1", "alice", 70), "ap1/Schedd2Log": BANNER + on_ep2}
+    told = diagnose(logs | {"ep2/StarterLog.slot1": starter})
+    hosts = {job["id"]: [run["host"] for run in job["runs"]] for job in told["jobs"]}
+    assert hosts == {"ap1#1.0": ["ep1"], "schedd2@ap1#1.0": ["ep2"]}

@@ -52,7 +52,9 @@ class Patience:
             one.measured, one.last_seen = measured, now
             # It may have turned bad only just before we saw that.
             since = measured.since or (one.first_seen if one.not_before else None)
-            one.is_overdue = one.is_overdue or since is None or now - since >= to_open
+            # One bad answer proves no more by growing old, so a later one has to bear it out.
+            until = now if measured.since or not to_open else min(now, measured.excerpt.at)
+            one.is_overdue = one.is_overdue or since is None or until - since >= to_open
         if watch.sampled_before is not None:
             watch.bad |= {key: one for key, one in known.items() if one.is_overdue and now - one.last_seen < to_end}
         for one in watch.bad.values():

@@ -103,3 +103,13 @@ def test_a_schedd_that_is_slow_now_and_then_does_not_flap():
         engine.settle()
         is_open.append(any(found.kind == "daemon-struggles" for found in engine.pool.findings))
     assert is_open == [False] * 4 + [True] * 10 + [False] * 2
+
+
+def test_one_slow_answer_opens_nothing_however_old_it_grows():
+    engine = engine_of({})
+    for minute, seconds in enumerate([0, 0, 6, None, None]):
+        schedds = cases.schedd_answers_after(seconds) if seconds is not None else ()
+        for answer in (*said.central_manager(TIME), *schedds):
+            engine.accept(answer_to(replace(answer.reply, at=answer.at + 60 * minute)))
+        engine.settle()
+    assert not any(found.kind == "daemon-struggles" for found in engine.pool.findings)
