@@ -14,7 +14,7 @@ from operator import attrgetter
 from condortui.model.condor.ce import is_ce
 from condortui.model.condor.codes import Universe
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
-from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status
+from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status, job_order
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
@@ -186,6 +186,8 @@ class Jobs:
     def trim(self, finished_jobs: int) -> Iterator[None]:
         """Forgets the jobs heard of longest ago, but never one that is running or that its schedd still lists."""
         limit = finished_jobs + finished_jobs // 10  # A tenth more is allowed, so that trimming is rare.
+        if job_order.cache_info().currsize > 2 * max(limit, len(self.by_id)):
+            job_order.cache_clear()  # Most of what it remembers is of jobs that have been dropped.
         if len(self.by_id) <= limit:
             return
         live = (Status.RUNNING, Status.SUSPENDED)
