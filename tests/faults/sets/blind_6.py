@@ -2,7 +2,7 @@
 
 import time
 
-from tests.live.campus import dress, ordinary_work
+from tests.live.campus import campus_day
 from tests.live.stage import (
     completed,
     configure,
@@ -25,12 +25,6 @@ from tests.live.stage import (
 from tests.live.trial import fault, healthy
 
 VERSION = "25"
-
-
-def campus_day(mistakes: bool = False) -> None:
-    dress()
-    ordinary_work(6, mistakes=mistakes)
-    time.sleep(30)
 
 
 def linger(began: float, seconds: int = 65) -> None:

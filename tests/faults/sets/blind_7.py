@@ -2,7 +2,7 @@
 
 import time
 
-from tests.live.campus import MANAGED, dress, ordinary_work
+from tests.live.campus import MANAGED, campus_day
 from tests.live.hosts import EXECUTE_HOSTS
 from tests.live.stage import (
     completed,
@@ -21,12 +21,6 @@ from tests.live.stage import (
 from tests.live.trial import fault
 
 VERSION = "25"
-
-
-def campus_day(mistakes: bool = False) -> None:
-    dress()
-    ordinary_work(6, mistakes=mistakes)
-    time.sleep(30)
 
 
 def batch(name: str, count: int, **commands: object) -> None:

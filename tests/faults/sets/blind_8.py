@@ -3,7 +3,7 @@
 import time
 
 from tests.live import pool
-from tests.live.campus import dress, ordinary_work
+from tests.live.campus import campus_day
 from tests.live.stage import (
     drained,
     on,
@@ -16,12 +16,6 @@ from tests.live.stage import (
 from tests.live.trial import fault
 
 VERSION = "25"
-
-
-def campus_day(mistakes: bool = False) -> None:
-    dress()
-    ordinary_work(6, mistakes=mistakes)
-    time.sleep(30)
 
 
 def lasted(began: float, seconds: int = 65) -> None:
