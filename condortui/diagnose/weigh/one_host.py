@@ -7,7 +7,7 @@ from condortui.diagnose.detect.scene import Scene
 from condortui.diagnose.detect.sign import jobs_by_id
 from condortui.diagnose.link.groups import Group
 from condortui.model.condor.codes import Errno
-from condortui.model.jobs.job import Ending, Job
+from condortui.model.jobs.job import Ending
 
 _MOST_CHANCE = 0.01
 
@@ -24,14 +24,10 @@ def only_on_one_host(root: Group, scene: Scene) -> OnlyThere | None:
     if len(hosts) > 1 or not (host := hosts.pop()) or not Errno.worded_in(root.signs[-1].detail):
         return None
     struck = jobs_by_id(root.signs)
-    clusters = set(map(_cluster, struck.values()))
-    kin = (job for job in scene.pool.jobs.started.values() if _cluster(job) in clusters and job.id not in struck)
+    clusters = {job.cluster for job in struck.values()}
+    kin = (job for job in scene.pool.jobs.started.values() if job.cluster in clusters and job.id not in struck)
     ends = (run for job in kin for run in job.runs[-1:] if run.ending is Ending.COMPLETED and not run.exit_failed)
     good = [run.host for run in ends if run.host]
     if host in good or chance_of_so_many(len(struck), len(struck), 0, len(good)) >= _MOST_CHANCE:
         return None
     return OnlyThere(host, len(good), set(good))
-
-
-def _cluster(job: Job) -> str:
-    return (job.id or "").rpartition(".")[0]

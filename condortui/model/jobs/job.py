@@ -162,6 +162,11 @@ class Job(NamedTuple):
         return how is not None and how.status != (success or 0)
 
     @property
+    def cluster(self) -> str:
+        """Its id without the last part, as in ap1#12."""
+        return (self.id or "").rpartition(".")[0]
+
+    @property
     def dagman_id(self) -> str | None:
         """The id of the DAGMan job that submitted it, if its ad names one."""
         if self.listing is None or self.listing.ad.dag_cluster is None:

@@ -81,21 +81,21 @@ def _quick_failures(scene: Scene) -> dict[str, list[_Failure]]:
             was_quick = run.end is not None and run.end - run.start <= scene.thresholds.black_hole_seconds
             if job.id and run.host and run.began and run.ending is Ending.FAILED and was_quick:
                 by_host[run.host].append(_Failure(job, run))
-                hosts_of_cluster[_cluster(job)].add(run.host)
+                hosts_of_cluster[job.cluster].add(run.host)
 
     def is_the_hosts_fault(job: Job) -> bool:
         ran_elsewhere = scene.job_recovered(job, 0.0) and job.status is not Status.REMOVED
-        return len(hosts_of_cluster[_cluster(job)]) == 1 or ran_elsewhere
+        return len(hosts_of_cluster[job.cluster]) == 1 or ran_elsewhere
 
     return {host: [one for one in failures if is_the_hosts_fault(one.job)] for host, failures in by_host.items()}
 
 
 def _clusters_that_ran_well(scene: Scene) -> set[str]:
-    return {_cluster(job) for job in scene.pool.jobs.started.values() if job.runs and scene.went_well(job.runs[-1])}
+    return {job.cluster for job in scene.pool.jobs.started.values() if job.runs and scene.went_well(job.runs[-1])}
 
 
 def _may_be_the_jobs_own(streak: list[_Failure], working: set[str]) -> bool:
-    clusters = {_cluster(failure.job) for failure in streak}
+    clusters = {failure.job.cluster for failure in streak}
     return len(clusters) == 1 and clusters.isdisjoint(working)
 
 
@@ -110,7 +110,3 @@ def _streaks(host: str, failures: list[_Failure], scene: Scene) -> list[list[_Fa
         by_successes_before[bisect_left(successes, failure.run.start)][failure.job.id] = failure
     streaks = (list(by_job.values()) for by_job in by_successes_before.values())
     return [streak for streak in streaks if len(streak) >= scene.thresholds.black_hole_jobs]
-
-
-def _cluster(job: Job) -> str:
-    return (job.id or "").rpartition(".")[0]
