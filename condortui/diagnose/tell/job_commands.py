@@ -73,4 +73,4 @@ def _is_the_whole_cluster(jobs: list[Job], cluster: int, scene: Scene) -> bool:
     factories = host.answers.to(Question.FACTORIES, other.name if other else "")
     if factories and any(factory.cluster == cluster for factory in factories.value or ()):
         return False
-    return scene.queued_in_cluster[(jobs[0].id or "").rpartition(".")[0]] == len(jobs)
+    return scene.queued_in_cluster[jobs[0].cluster] == len(jobs)

@@ -182,8 +182,10 @@ def _explains_rejections(wait: Wait) -> bool:
     analysis = wait.group.analysis
     if isinstance(wait.why, FitsNoSlot | StartsLater):
         return True
-    if analysis is None or analysis.is_conclusive:
-        return analysis is not None
+    if analysis is None:
+        return False
+    if analysis.is_conclusive:
+        return True
     # An analysis of a part of the pool is enough if it found a slot, and no slot of the whole pool is free.
     return any(slot.accepts for slot in analysis.suitable) and not wait.group.has_a_free_slot
 

@@ -87,7 +87,7 @@ class HostFailsJobs(Rule[FailedExit]):
         how = f"with {usual.words}" if len(exits) == 1 else f"with {usual.words} and others"
         contrasts = list(dict.fromkeys(sign.contrast for sign in signs))
         contrast = max(contrasts, key=lambda one: one.failed_here)
-        example = next(sign for sign in signs if sign.job and _cluster(sign.job.id or "") == contrast.cluster)
+        example = next(sign for sign in signs if sign.job and sign.job.cluster == contrast.cluster)
         owner = f" of {example.job.owner}" if example.job and example.job.owner else ""
         clusters = sorted({one.cluster for one in contrasts} - {contrast.cluster}, key=natural)
         return Story(
@@ -115,10 +115,6 @@ class HostFailsJobs(Rule[FailedExit]):
         return sign.has_passed_since
 
 
-def _cluster(job_id: str) -> str:
-    return job_id.rpartition(".")[0]
-
-
 def _results(jobs: Iterable[Job], scene: Scene) -> Iterator[_Result]:
     """A job counts once on each host, because its repeats there are no new evidence."""
     for job in jobs:
@@ -137,7 +133,7 @@ def _results(jobs: Iterable[Job], scene: Scene) -> Iterator[_Result]:
 def _clusters_in_doubt(scene: Scene) -> dict[str, list[Job]]:
     """All the jobs of each cluster that has enough failures on some host. Most passes find none, and end here."""
     failures = Counter(
-        (_cluster(result.job.id), result.host)
+        (result.job.cluster, result.host)
         for result in _results(chain(filter(_RUNS, scene.troubled), filterfalse(_RUNS, scene.failed)), scene)
         if result.job.id and result.exit.failed
     )
@@ -145,8 +141,8 @@ def _clusters_in_doubt(scene: Scene) -> dict[str, list[Job]]:
         cluster: [] for (cluster, _), count in failures.items() if count >= scene.thresholds.black_hole_jobs
     }
     if clusters:
-        for job_id, job in scene.pool.jobs.by_id.items():
-            if (jobs := clusters.get(_cluster(job_id))) is not None:
+        for job in scene.pool.jobs.by_id.values():
+            if (jobs := clusters.get(job.cluster)) is not None:
                 jobs.append(job)
     return clusters
 
