@@ -82,6 +82,7 @@ class Groups:
         self._of_run: dict[Account, Group] = {}  # By a run's first account, as in `SameRun`.
         self._spans: dict[Topic, dict[str, Spans[Group]]] = {}  # And then by the kind that explains the topic.
         self._explained: set[type] = set()  # The types of those topics.
+        self._mended: dict[Group, bool] = {}
 
     @property
     def roots(self) -> list[Group]:
@@ -160,6 +161,8 @@ class Groups:
         best, latest = None, -inf
         for kind in self._table.causes_of(rule.kind, type(topic)):
             for start, end, group in by_kind[kind].meeting(sign.first, sign.last) if kind in by_kind else ():
+                if sign.is_current and sign.standing is Standing.ONLY_AS_SYMPTOM and self._is_mended(group):
+                    continue  # Lines may lag behind a repair. What we see now, and is no fault by itself, does not.
                 # A fault that began before a planned stop, or outlasts it, is not excused. Old noise joins no incident.
                 must_lie_within = group.is_planned or isinstance(topic, TroubleOn)
                 if not must_lie_within or (start <= sign.first and sign.last <= end):
@@ -167,6 +170,11 @@ class Groups:
                         best, latest = group, start
                     break
         return best
+
+    def _is_mended(self, group: Group) -> bool:
+        if group not in self._mended:
+            self._mended[group] = all(group.rule.mended(sign, self._scene) for sign in reversed(group.signs))
+        return self._mended[group]
 
     def _explained_by(self, sign: AnySign, rule: Rule[Any]) -> Iterator[tuple[Topic, float, float]]:
         """Each topic that the sign explains, from when and until when."""

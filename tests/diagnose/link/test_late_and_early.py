@@ -1,9 +1,14 @@
 """What is blamed does not depend on when a log arrives, or on how much happened since the cause."""
 
+import pytest
+
 from condortui.model.intake import Chunk
-from tests.helpers import NOW, as_json, dated, diagnose, engine_of, finding
+from tests import replies
+from tests.helpers import NOW, as_json, dated, diagnose, engine_of, finding, kinds
+from tests.samples import master, spawned
 
 STARTD = "<192.0.2.21:9618?alias=ep1.pool.test&sock=startd>"
+CRASH = "09:59:35 The STARTD (pid 7) died due to signal 11 (Segmentation fault)\n"
 
 
 def log_of(daemon, *lines):
@@ -52,3 +57,18 @@ def test_a_cause_that_still_holds_explains_its_symptom_after_many_other_faults()
         }
     )
     assert finding(told, "connect-failed")["caused_by"] == finding(told, "daemon-stopped")["id"]
+
+
+@pytest.mark.parametrize(
+    ("log", "processes", "is_blamed"),
+    [
+        (master("startd"), (), True),
+        (master("startd") + master("startd", time="09:59:45"), ("master", "startd"), False),
+        (master("startd") + CRASH + spawned("startd", "09:59:45"), ("master", "startd"), False),
+    ],
+    ids=["down", "killed and back", "crashed and back"],
+)
+def test_a_job_waits_for_a_host_only_until_it_is_back(log, processes, is_blamed):
+    pinned = replies.job_ad("1.0", replies.IDLE, "09:30:00", Requirements='Machine == "ep1"')
+    answers = [replies.processes("ep1", "10:00:00", *processes, age="00:15"), replies.queue("ap1", "10:00:00", pinned)]
+    assert ("job-waiting" in kinds(diagnose({"ep1/MasterLog": log, "answers": answers}))) is is_blamed
