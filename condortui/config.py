@@ -74,6 +74,13 @@ class Config:
     pools: dict[str, PoolConfig] = field(default_factory=dict)
     default_pool: str | None = None
 
+    def pool_with(self, central_manager: str, ssh_config: str | None) -> str | None:
+        """The named pool that is meant. Through another SSH config file, the same host name may be another site's."""
+        own = self.settings.ssh.config
+        if ssh_config and not (own and os.path.abspath(ssh_config) == os.path.abspath(os.path.expanduser(own))):
+            return None
+        return next((name for name, pool in self.pools.items() if pool.discover == central_manager), None)
+
 
 def config_folder() -> Path:
     return user_config_path("condortui")

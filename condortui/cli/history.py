@@ -9,11 +9,16 @@ import click
 
 from condortui import config
 from condortui.cli.debug_log import debug_log_option
+from condortui.cli.output import remark
 from condortui.export import history as export
 from condortui.journal.journal import Journal
 from condortui.journal.names import path_of, pools_with_journals
 from condortui.model.intake import InputError
+from condortui.model.past import PastProblem
+from condortui.model.silence import Silence
 from condortui.model.words import listed, one_line
+from condortui.silences.covering import with_silences
+from condortui.silences.file import SilenceFile
 from condortui.views.times import parse_when
 
 _MOST_POOLS_NAMED = 10
@@ -46,13 +51,31 @@ def history(
     start, end = parse_when(since, now, now), parse_when(until, now, now)
     if start > end:
         raise InputError("--since is after --until")
-    name = _chosen(os.path.abspath(ssh_config) if ssh_config else pool or config.load(config_file).default_pool)
+    loaded = config.load(config_file)
+    name = _chosen(os.path.abspath(ssh_config) if ssh_config else pool or loaded.default_pool)
     journal = Journal(path_of(name))
-    told = export.History(
-        one_line(name), start, end, now, journal.problems(start, end), journal.past(2 * start - end, end)
-    )
+    # A pool that goes only by its first host shares its silences with all others that have no name.
+    silences = _silences_of(name if name in loaded.pools or os.path.isabs(name) else "", now)
+    problems = [_marked(problem, silences) for problem in journal.problems(start, end)]
+    told = export.History(one_line(name), start, end, now, problems, journal.past(2 * start - end, end))
     sys.stdout.buffer.write(export.render(told, form).encode(errors="replace"))
     sys.stdout.buffer.flush()
+
+
+def _silences_of(pool: str, now: float) -> list[Silence]:
+    try:
+        return [one for one in SilenceFile().load(now) if one.pool == pool]
+    except InputError as error:
+        remark(f"silences are left out: {error}")
+        return []
+
+
+def _marked(problem: PastProblem, silences: list[Silence]) -> PastProblem:
+    """Whoever takes over has to know why an open problem pages nobody."""
+    if not problem.finding.active:
+        return problem
+    (finding,) = with_silences([problem.finding], silences)
+    return problem._replace(finding=finding)
 
 
 def _chosen(asked: str | None) -> str:

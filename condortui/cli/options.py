@@ -158,9 +158,9 @@ class Options:
         names_a_source = bool(self.sources or self.discover)
         if self.demo and (names_a_source or self.pool):
             raise InputError("--demo cannot be used together with another source")
-        if not self.pool and self.discover and not (self.sources or self.ssh_config):
+        if not self.pool and self.discover and not self.sources:
             # Its silences and history must not depend on how it is asked for.
-            return next((name for name, pool in loaded.pools.items() if pool.discover == self.discover), None)
+            return loaded.pool_with(self.discover, self.ssh_config)
         if not self.pool:
             return None if names_a_source or self.demo else loaded.default_pool
         if self.pool not in loaded.pools:

@@ -7,6 +7,7 @@ import time
 
 import click
 
+from condortui import config
 from condortui.cli.debug_log import debug_log_option
 from condortui.cli.output import remark
 from condortui.model.intake import InputError
@@ -72,6 +73,8 @@ def _add(problem_id: str, seconds: float, reason: str, pool: str | None) -> None
 def _reported(problem_id: str, pool: str | None, now: float) -> Reported | None:
     problems = [problem for problem in recall(problem_id, now) if _is_in(pool, problem)]
     if len(problems) > 1:
+        problems = _without_former_names(problems)
+    if len(problems) > 1:
         choices = " or ".join(f"--pool {shlex.quote(problem.pool)}" for problem in problems)
         raise InputError(f"more than one pool has a problem {problem_id}. Add {choices}")
     if not problems:
@@ -80,6 +83,16 @@ def _reported(problem_id: str, pool: str | None, now: float) -> Reported | None:
     if problem.id != problem_id:
         raise InputError(f"{problem_id} is a symptom. Silence its cause, {problem.id}: {problem.summary}")
     return problem
+
+
+def _without_former_names(problems: list[Reported]) -> list[Reported]:
+    """A pool that was given a name today has also been reported without it."""
+    loaded, pools = config.load(None), {problem.pool for problem in problems}
+    return [
+        one
+        for one in problems
+        if not one.central_manager or loaded.pool_with(one.central_manager, one.pool) not in pools
+    ]
 
 
 def _remove(problem_id: str, pool: str | None) -> None:

@@ -16,6 +16,7 @@ from condortui.pool.pool import Pool
 from condortui.views.labels import SHORT_NAMES
 from condortui.views.problems.history import when
 from condortui.views.problems.problems import mark_of
+from condortui.views.problems.silences import silence_note
 from condortui.views.times import day_and_time, full_time, iso
 
 FORMATS = ("text", "markdown", "json")
@@ -65,6 +66,8 @@ def _lines(history: History) -> Iterator[str]:
         for problem in problems[: outline.MOST_PROBLEMS]:
             finding = problem.finding
             yield from ("", f"{mark_of(finding)} {finding.summary}", f"  {history.facts(problem)}")
+            if note := silence_note(finding, SHORT_NAMES):
+                yield f"  {note}"
             yield paragraph("Cause:", [finding.cause])
             if finding.active:
                 yield paragraph("Fix:", parts_of(finding.advice))
@@ -84,6 +87,8 @@ def _blocks(history: History) -> Iterator[str]:
         for problem in problems[: outline.MOST_PROBLEMS]:
             finding = problem.finding
             yield from (f"### {plain(finding.summary)}", plain(history.facts(problem)))
+            if note := silence_note(finding, SHORT_NAMES):
+                yield plain(note)
             yield f"**Cause:** {plain(finding.cause)}"
             if finding.active:
                 yield f"**Fix:** {with_commands(finding.advice)}"

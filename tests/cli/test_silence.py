@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 from condortui.cli.reading import silences_of
+from condortui.config import config_folder
 from condortui.model.settings import Settings, Ssh
 from condortui.silences.file import SilenceFile
 from condortui.sources.plan import Plan
@@ -194,3 +195,16 @@ def test_a_discovered_pool_goes_by_its_central_manager(logs):
         assert "(pool cm, on ep1" in run("silence", "--list", *narrowed).stdout
     silence("f0000000a", "--pool", "/etc/west")
     assert "(read with -F /etc/west)" in run("silence", "--list").stdout
+
+
+@pytest.mark.parametrize(("ssh_config", "status"), [("/etc/east", 0), ("/etc/west", 2)])
+def test_a_pool_that_has_just_been_named_is_one_pool(logs, ssh_config, status):
+    findings = read(logs).pool.findings
+    for label in ("", "lab"):
+        plan = Plan(label=label)
+        plan.discover("cm")
+        silences_of(plan, Settings(ssh=Ssh(config="/etc/east"))).refresh(findings, is_whole=True)
+    config_folder().mkdir(parents=True)
+    (config_folder() / "config.toml").write_text(f'ssh.config = "{ssh_config}"\n[pools.lab]\ndiscover = "cm"\n')
+    assert run("silence", findings[0].id, "--for", "1h", "--reason", "known").exit_code == status
+    assert ("(pool lab, on ep1" in run("silence", "--list").stdout) is (status == 0)

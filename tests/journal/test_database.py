@@ -7,14 +7,18 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from condortui.journal.journal import Journal
 from condortui.journal.names import path_of
-from tests.helpers import run
+from condortui.model.silence import Silence
+from condortui.silences.file import SilenceFile
+from tests.helpers import problems, run
 from tests.journal.stage import Writer
 from tests.replies import epoch
 
@@ -148,3 +152,14 @@ def test_a_journal_of_format_1_opens_whole(tmp_path):
     (problem,) = journal.problems()
     assert (problem.opened, problem.resolved) == (epoch("10:01:00"), epoch("10:02:00"))
     assert "schedd on ap1" in problem.finding.summary and journal.past().samples[0].figures["cpus_in_use"] == 4
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+def test_the_history_says_why_an_open_problem_is_silenced(check, form):
+    (problem,) = problems(json.loads(check("--format", "json").stdout))
+    history = "history", "--since", "2026-12-25", "--format", form
+    silence = Silence(problem["id"], time.time() + 3600, "the disk is on order", "another", tuple(problem["hosts"]))
+    SilenceFile().add(silence, time.time())
+    assert "on order" not in run(*history).stdout
+    SilenceFile().add(replace(silence, pool=""), time.time())
+    assert "the disk is on order" in run(*history).stdout
