@@ -1,5 +1,6 @@
 """Why a job is idle, as a clause to follow a colon, and when it may start."""
 
+from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
@@ -12,6 +13,7 @@ from condortui.model.jobs.job import Job
 from condortui.model.words import brief, length_of_time
 from condortui.state.idle import reasons
 from condortui.state.idle.line import WaitingLine
+from condortui.state.idle.misfits import Refusal, Unmet
 from condortui.state.idle.waits import Wait
 
 _USERS_NAMED = 2
@@ -20,10 +22,26 @@ _LONGEST_VALUE = 80
 
 def verdicts_of_idle_jobs(scene: Scene) -> dict[str | None, Waiting]:
     """By job id."""
-    told = (
-        (wait, Waiting(_why(wait, scene), partial(_outlook, wait, WaitingLine(wait.group)))) for wait in scene.waits
-    )
+    told = ((wait, _waiting(wait, scene)) for wait in scene.waits)
     return {job.id: waiting for wait, waiting in told for job in wait.group.jobs}
+
+
+def _waiting(wait: Wait, scene: Scene) -> Waiting:
+    outlook = partial(_outlook, wait, WaitingLine(wait.group))
+    why = _why(wait, scene)
+    return Waiting(why, outlook, _without_other_users(wait, scene) or why)
+
+
+def _without_other_users(wait: Wait, scene: Scene) -> str | None:
+    """None if the reason cannot name any. A knob's value or a clause of START can."""
+    match wait.why:
+        case reasons.SlotsFull() as full:
+            return _why(wait._replace(why=replace(full, holders=())), scene)
+        case reasons.FitsNoSlot(misfit=Refusal()):
+            return f"START on {scene.names(wait.refusers, 'the hosts that suit it')} refuses it"
+        case reasons.Obstacle() if not isinstance(wait.why, reasons.QuotaReached):
+            return "the pool's config or state holds it back"
+    return None
 
 
 def _outlook(wait: Wait, line: WaitingLine, job: Job) -> str:
@@ -80,6 +98,8 @@ def _why(wait: Wait, scene: Scene) -> str:
     match why:
         case None:
             return ""
+        case reasons.FitsNoSlot(misfit=Unmet("false"), may_run_elsewhere=True):
+            return "its Requirements are false, so only a job router can start it"
         case reasons.FitsNoSlot(misfit):
             elsewhere = ". It may still run in another pool, or on a glidein" if why.may_run_elsewhere else ""
             return misfit_clause(misfit, refusers, scene) + elsewhere

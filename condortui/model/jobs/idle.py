@@ -16,6 +16,7 @@ class Waiting(NamedTuple):
 
     why: str  # A clause. Empty if nothing is known.
     outlook: Callable[[Job], str]  # A job's place in line, and when it may start. It is worked out only if asked for.
+    for_its_owner: str  # As `why`, but it tells of no other user.
 
 
 def kind_of(ad: JobAd) -> Hashable:

@@ -1,12 +1,15 @@
 """A few paragraphs on one user's jobs, for the admin to send on. They tell of no other user."""
 
+from collections import defaultdict
 from heapq import nlargest
 
 from condortui.model.finding import Scope
+from condortui.model.jobs.job import job_order
 from condortui.model.words import counted, listed, memory_in_words
 from condortui.pool.jobs.tally import Tally
 from condortui.pool.pool import Pool
 from condortui.state.idle.shares import Shares
+from condortui.views.labels import SHORT_NAMES
 from condortui.views.problems.comparison import open_problems
 from condortui.views.work.batches import batches, failures_of
 from condortui.views.work.use import Use, Uses, most_lost
@@ -26,6 +29,7 @@ def user_report(user: str, pool: Pool, uses: Uses) -> list[str]:
         f"{user} has {counted(tally.running, 'job')} running, {tally.idle:,} idle and {tally.held:,} held. "
         f"Lately {tally.completed:,} completed and {tally.failed:,} failed."
     ]
+    paragraphs += _waits(user, pool) + _faults_of_the_pool(user, pool)
     if (share := Shares(pool).of_user(user)) and share.priority and share.factor:
         figures = f"The priority is {share.priority:,.0f}, with a factor of {share.factor:,.0f}."
         paragraphs.append(f"{figures} The lower wins, and it grows with what jobs ask for.")
@@ -39,6 +43,33 @@ def user_report(user: str, pool: Pool, uses: Uses) -> list[str]:
             failed = f"In {batch.words}, {count:,} of {counted(of_batch.jobs, 'job')} ended with {how.words}."
             paragraphs.append(f"{failed} {how.meaning}".strip())
     return paragraphs + _own_problems(user, pool)
+
+
+def _waits(user: str, pool: Pool) -> list[str]:
+    """The commonest reasons why the user's jobs are idle."""
+    by_reason: defaultdict[str, list[str]] = defaultdict(list)
+    for job_id, waiting in pool.waits.items():
+        if job_id and _owner_of(job_id, pool) == user:
+            by_reason[waiting.for_its_owner or "it waits for a match"].append(job_id)
+    sentences = []
+    for why, jobs in nlargest(_MOST_OF_EACH, by_reason.items(), key=lambda item: len(item[1])):
+        others = f", like {counted(len(jobs) - 1, 'other')}" if len(jobs) > 1 else ""
+        sentences.append(f"Job {SHORT_NAMES.job(min(jobs, key=job_order))} is idle{others}: {why}.")
+    return sentences
+
+
+def _faults_of_the_pool(user: str, pool: Pool) -> list[str]:
+    """Their stories are left out, because they may tell of other users."""
+    roots = (problem.root for problem in open_problems(pool.findings) if problem.root.scope is Scope.POOL)
+    struck = {job_id for root in roots for job_id in root.jobs if _owner_of(job_id, pool) == user}
+    if not struck:
+        return []
+    return [f"A problem of the pool affects {len(struck):,} of these jobs. That is for its admin to mend."]
+
+
+def _owner_of(job_id: str, pool: Pool) -> str | None:
+    job = pool.jobs.by_id.get(job_id)
+    return job.owner if job else None
 
 
 def _in_words(use: Use) -> str:

@@ -141,3 +141,15 @@ def test_the_rejections_of_the_first_job_stand_for_those_like_it_whatever_order_
         engine.settle()
     (found,) = problems(as_json(engine))
     assert found["jobs"] == ["ap1#1.9", "ap1#1.10", "ap1#1.11"]
+
+
+def test_a_users_report_says_why_the_jobs_wait_and_names_nobody_else():
+    told = run("snapshot", BUNDLES["23"], "--user", "alice").stdout
+    assert "Job ap1#1.0 is idle, like 1 other: it asks for 900 GB of memory; the largest slot has 4 GB." in told
+    assert "A problem of the pool affects 2 of these jobs." in told and "bob" not in told
+
+
+@pytest.mark.parametrize("start", ['TARGET.Owner == "carol"', "TARGET.RequestMemroy < 4000"])
+def test_the_reason_for_a_jobs_owner_leaves_out_who_holds_the_slots(start):
+    (waiting,) = engine_of(replies.refused_while_others_are_full(start)).pool.waits.values()
+    assert waiting.for_its_owner == "START on ep3 refuses it; otherwise the slots that suit it are full"
