@@ -1,11 +1,12 @@
 """The header's figures, the board, Users and Hosts."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from tests import replies as said
-from tests.helpers import engine_of
+from tests.helpers import engine_of, read
 from tests.ui.screen import console
 from tests.views.answered import TIME, answering
 from tests.views.busy import SHADOW_LOG, busy_pool
@@ -24,6 +25,14 @@ def board_rows(ui):
 def order_of(ui, *names):
     firsts = [words(line).partition(" ")[0] for line in ui.text().splitlines()]
     return [first for first in firsts if first in names]
+
+
+async def test_cores_of_a_past_moment_are_not_called_free():
+    async with console(read(Path(__file__).parents[1] / "fixtures/campus-day.tar.gz"), BIG) as ui:
+        assert "cores free" in ui.text().splitlines()[1]
+        await ui.press("[")
+        header = ui.text().splitlines()[1]
+        assert ui.shows("PAST") and "cores unclaimed" in header and "free" not in header
 
 
 @pytest.mark.parametrize("size", [SMALL, BIG])

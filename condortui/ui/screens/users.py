@@ -11,7 +11,7 @@ from condortui.ui.screens.base.tables import note, table_items
 from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.lines import Line, TextSpan, fit, styled
 from condortui.views.events.filters import exactly
-from condortui.views.slots.figures import USER_HEADINGS, UserRow, legend
+from condortui.views.slots.figures import USER_HEADINGS, UserRow, legend, word_for_free
 from condortui.views.table import UNKNOWN
 from condortui.views.work.fair_share import fair_share_tables
 
@@ -68,7 +68,7 @@ class UsersView(SortedPage[UserRow]):
         yield BLANK
         if resources := capacity.totals.resources:
             yield note(f"In use: {resources.words}.")
-            yield note(f"Free: {resources.free_words}.")
+            yield note(f"{word_for_free(resources.is_past).title()}: {resources.free_words}.")
         yield note("Badput is the time of runs that failed, or were vacated or held, in the logs that were read.")
         yield note(legend(cell for row in users + schedds for cell in row.cells))
 

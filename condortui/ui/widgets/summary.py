@@ -7,7 +7,7 @@ from condortui.pool.hosts.slot import STATES, State
 from condortui.state.cores.rows import Share
 from condortui.ui.widgets.lines import Spans, TextSpan, width_of
 from condortui.views.slots.board import GLYPHS
-from condortui.views.slots.figures import Resources, Totals
+from condortui.views.slots.figures import Resources, Totals, word_for_free
 
 _USUAL_STATES = (State.UNCLAIMED, State.CLAIMED)
 _SEPARATOR = TextSpan(" · ", "muted")
@@ -46,18 +46,20 @@ def _cores(resources: Resources | None, with_use: bool) -> Spans:
     if resources is None:
         return ()
     cores = resources.cores
-    spans = [TextSpan(_free(cores, "cores", resources.is_exact))]
+    spans = [TextSpan(_free(cores, "cores", resources))]
     if with_use and cores.in_use:
         spans.append(TextSpan(f"{cores.in_use:,} in use"))
     return _spaced([*spans, *(TextSpan(words, "warning") for words in cores.unusable_words)], ", ")
 
 
 def _gpus(resources: Resources | None) -> Spans:
-    return (TextSpan(_free(resources.gpus, "GPUs", resources.is_exact)),) if resources and resources.gpus.total else ()
+    return (TextSpan(_free(resources.gpus, "GPUs", resources)),) if resources and resources.gpus.total else ()
 
 
-def _free(share: Share, noun: str, is_exact: bool) -> str:
-    return f"{share.free:,}/{share.total:,}{'' if is_exact else '+'} {noun} free"
+def _free(share: Share, noun: str, resources: Resources) -> str:
+    return (
+        f"{share.free:,}/{share.total:,}{'' if resources.is_exact else '+'} {noun} {word_for_free(resources.is_past)}"
+    )
 
 
 def _down(resources: Resources | None) -> Spans:

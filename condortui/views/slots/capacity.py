@@ -128,7 +128,8 @@ class Capacity:
         if not usage.cores.total:
             return None
         down = () if is_past else self._hosts_down()
-        return Resources(usage.cores.copy(), usage.memory_mb.copy(), usage.gpus.copy(), self._knows_every_slot, down)
+        shares = usage.cores.copy(), usage.memory_mb.copy(), usage.gpus.copy()
+        return Resources(*shares, self._knows_every_slot, down, is_past)
 
     def _hosts_down(self) -> tuple[str, ...]:
         """A startd that is down has no slots, so its cores would leave the totals with no word."""

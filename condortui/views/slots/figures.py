@@ -92,6 +92,7 @@ class Resources(NamedTuple):
     gpus: Share
     is_exact: bool
     hosts_down: tuple[str, ...]  # Their startd is down, so they are in none of these sums.
+    is_past: bool = False
 
     @property
     def free_words(self) -> str:
@@ -118,6 +119,11 @@ class Totals(NamedTuple):
     running: Count = Count()
     held: Count = Count()
     resources: Resources | None = None
+
+
+def word_for_free(is_past: bool) -> str:
+    """No log says when START was false, so we cannot tell whether an empty slot of the past would take a job."""
+    return "unclaimed" if is_past else "free"
 
 
 def legend(cells: Iterable[str]) -> str:
