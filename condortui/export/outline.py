@@ -126,7 +126,9 @@ def facts(finding: Finding, labels: Labels) -> str:
         parts.append("inferred")
     if finding.count > 1:
         parts.append(f"{finding.count:,}×")
-    if finding.first_seen:
+    if finding.first_seen and finding.may_be_older:
+        parts.append(f"began before {time_of_day(finding.first_seen)}")
+    elif finding.first_seen:
         first, last = time_of_day(finding.first_seen), time_of_day(finding.last_seen)
         parts.append(first if finding.last_seen == finding.first_seen else f"{first} to {last}")
     if jobs := list(filter(is_numbered, finding.jobs)):

@@ -86,6 +86,7 @@ class Finding:
     downtimes: tuple[Downtime, ...] = ()  # Those that are over.
     harm: Harm = UNKNOWN_HARM
     may_be_a_symptom: bool = False  # It cannot say why, and a cause that is yet to be read may take its place.
+    may_be_older: bool = False  # Than `first_seen`, which is then only when we first looked.
 
 
 def families(findings: list[Finding]) -> list[list[Finding]]:

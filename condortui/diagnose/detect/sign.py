@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from condortui.diagnose.detect.job_scene import JobScene
@@ -76,6 +77,11 @@ class Sign(Generic[Key]):
     is_planned: bool = False
     standing: Standing = Standing.ALONE
     downtime: Downtime | None = None  # Set if it belongs to an orderly stop that is over.
+
+    @property
+    def may_be_older(self) -> bool:
+        """It was so when we first looked, and nothing says since when."""
+        return self.before == inf
 
     @property
     def all_evidence(self) -> list[Event | Excerpt]:

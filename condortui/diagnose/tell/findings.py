@@ -102,6 +102,7 @@ def _findings(group: Group, told: Told, weights: Weights, scene: Scene) -> Gener
         scope=weight.scope,
         harm=weight.harm,
         may_be_a_symptom=scene.can_measure and rule.is_unexplained(signs) and not (told.line or told.blames_config),
+        may_be_older=signs[0].may_be_older,
         clues=tuple(map(without_backticks, told.clues)),
         downtimes=tuple(dict.fromkeys(sign.downtime for sign in signs if sign.downtime)),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from math import inf
 from typing import NamedTuple
 
@@ -57,6 +57,7 @@ class Inquiry:
     def __init__(self, root: Group, story: Story, lines: str, scope: Scope, scene: Scene) -> None:
         self._signs, self._kind, self._story, self._lines, self._scene = root.signs, root.rule.kind, story, lines, scene
         self._began = root.signs[0].first
+        self._onset = "was first seen" if root.signs[0].may_be_older else "began"
         self._is_the_pools = scope is Scope.POOL
         self._is_everyones = self._is_the_pools and root.rule.scope(root.signs) is Scope.JOB
         self._is_unexplained = self._is_the_pools and root.rule.is_unexplained(root.signs)
@@ -120,12 +121,12 @@ class Inquiry:
         )
 
     def clues(self, culprits: list[Suspect]) -> list[str]:
-        """Where the story says why, only a change on the faulty host is worth a mention."""
+        """Where the story says why, only a change on the faulty host is worth a mention, and only if it is untried."""
         rest = [
             one for one in self._suspects if not (one in culprits or one.replaced or self._is_a_cleared_bystander(one))
         ]
         if not self._is_unexplained:
-            rest = [one for one in rest if one.change and one.host in self._faulty[:1]]
+            rest = [one for one in rest if one.change and one.host in self._faulty[:1] and not self._was_tried(one)]
         return [self._sentence(alike[:_KNOBS_NAMED], is_tied=False) for alike in _alike(rest)]
 
     @cached_property
@@ -175,16 +176,9 @@ class Inquiry:
         if not self._is_the_pools:
             # A job's own fault stays its owner's, unless it comes only on hosts that are unlike the rest.
             return Tie.GOVERNS if governs and difference else Tie.NONE
-        if not ties.can_break_things(setting, host):
+        if self._is_cleared(suspect):
             return Tie.NONE
-        since = self._in_force_since(suspect)
-        if ties.ran_a_job(host.name, since, self._began, self._scene):
-            return Tie.NONE
-        is_involved = host in self._faulty or host in self._peers
-        if self._is_a_cleared_bystander(suspect):
-            return Tie.NONE
-        if change and self._works_elsewhere(suspect, since) and not ties.is_named_in(setting, self._lines):
-            return Tie.NONE
+        is_involved = self._is_involved(host)
         if replaced and not (is_involved and (governs or ties.has_value_in(setting, self._lines))):
             return Tie.NONE
         if governs and (change or replaced or self._is_unexplained):
@@ -193,26 +187,45 @@ class Inquiry:
             return Tie.NAMED
         if is_involved and ties.shared_words(setting, self._lines):
             return Tie.SAME_SUBJECT
-        return self._tie_by_circumstance(suspect, since) if self._is_unexplained else Tie.NONE
+        return self._tie_by_circumstance(suspect) if self._is_unexplained else Tie.NONE
 
-    def _works_elsewhere(self, suspect: Suspect, since: float) -> bool:
-        """Whether a host that has no part in the fault, and plays the same role, has worked with the same value."""
-        scene, setting = self._scene, suspect.setting
-        roles = _ROLES.intersection(suspect.host.expected_daemons())
-        for host in scene.watched():
-            same = host.answers.config.get(setting.knob) if host.answers.config else None
-            is_apart = host.name not in self._failing and host not in self._peers
-            if same and same.value == setting.value and is_apart and roles.intersection(host.expected_daemons()):
-                is_in_force = same not in not_yet_read(host, scene.now, scene.pool)
-                return is_in_force and ties.did_its_work(host.name, since, inf, scene)
-        return False
+    def _is_involved(self, host: Host) -> bool:
+        return host in self._faulty or host in self._peers
+
+    def _is_cleared(self, suspect: Suspect) -> bool:
+        """It can break nothing, or work has been done with it in force."""
+        if not ties.can_break_things(suspect.setting, suspect.host):
+            return True
+        if self._was_tried(suspect) or self._is_a_cleared_bystander(suspect):
+            return True
+        is_named = ties.is_named_in(suspect.setting, self._lines)
+        return suspect.change is not None and not is_named and self._works_elsewhere(suspect)
+
+    def _was_tried(self, suspect: Suspect) -> bool:
+        return ties.ran_a_job(suspect.host.name, self._in_force_since(suspect), self._began, self._scene)
 
     def _is_a_cleared_bystander(self, suspect: Suspect) -> bool:
         host, since = suspect.host, self._in_force_since(suspect)
-        is_involved = host in self._faulty or host in self._peers
-        return not is_involved and ties.did_its_work(host.name, since, self._began, self._scene)
+        return not self._is_involved(host) and ties.did_its_work(host.name, since, self._began, self._scene)
 
-    def _tie_by_circumstance(self, suspect: Suspect, since: float) -> Tie:
+    def _works_elsewhere(self, suspect: Suspect) -> bool:
+        """Whether a host that has no part in the fault, and plays the same role, has worked with the same value."""
+        scene, since = self._scene, self._in_force_since(suspect)
+        return any(
+            same not in not_yet_read(host, scene.now, scene.pool) and ties.did_its_work(host.name, since, inf, scene)
+            for host, same in islice(self._hosts_with_the_same(suspect), _HOSTS_SEARCHED)
+        )
+
+    def _hosts_with_the_same(self, suspect: Suspect) -> Iterator[tuple[Host, Setting]]:
+        roles, setting = _ROLES.intersection(suspect.host.expected_daemons()), suspect.setting
+        for host in self._scene.watched():
+            same = host.answers.config.get(setting.knob) if host.answers.config else None
+            is_apart = host.name not in self._failing and host not in self._peers
+            if same and same.value == setting.value and is_apart and roles.intersection(host.expected_daemons()):
+                yield host, same
+
+    def _tie_by_circumstance(self, suspect: Suspect) -> Tie:
+        since = self._in_force_since(suspect)
         if self._kind not in ties.ANY_KNOB_CAN_CAUSE or self._story.errno:
             return Tie.NONE
         if suspect.difference and len(self._faulty) > 1:
@@ -238,15 +251,16 @@ class Inquiry:
         name, settings = self._scene.name(host.name, "the host"), [one.setting for one in alike]
         if replaced:
             delay = length_of_time(max(0, self._began - replaced))
-            return f"On {name}, {_file_of(setting)} was changed {delay} before this began. {setting.knob} names it."
+            changed = f"On {name}, {_file_of(setting)} was changed {delay} before this {self._onset}."
+            return f"{changed} {setting.knob} names it."
         if change:
             if is_tied:
                 delay = length_of_time(max(0, self._began - self._in_force_since(alike[0])))
                 unlike = ", and the hosts that work differ" if all(one.difference for one in alike) else ""
-                return f"{opening(name)} took in {_assignments(settings)} {delay} before this began{unlike}."
+                return f"{opening(name)} took in {_assignments(settings)} {delay} before this {self._onset}{unlike}."
             delay = length_of_time(max(0, self._began - change.applied))
             event = f"{'restart' if change.by_restart else 'reconfig'} of {name} at {clock_time(change.applied)}"
-            return f"This began {delay} after the {event}, which took in {_assignments(settings)}."
+            return f"This {self._onset} {delay} after the {event}, which took in {_assignments(settings)}."
         if difference:
             odd = "; ".join(_difference(one.difference) for one in alike if one.difference)
             return f"Unlike the hosts that work, {name} has {odd}."

@@ -65,7 +65,7 @@ class ExpectationRule(Rule[Breach]):
             broken = (one for one in expectation.measure(scene) if expectation.is_broken(one, scene))
             waits = expectation.patience * cycle + expectation.seconds, expectation.recovery * cycle
             told = set()  # Thousands of hosts may share one list of jobs.
-            for one, since in scene.patience.overdue(expectation, broken, sampled_at, scene.now, waits):
+            for one, since, first_answer in scene.patience.overdue(expectation, broken, sampled_at, scene.now, waits):
                 yield Breach(
                     key=Breached(expectation, one.subject),
                     evidence=(),
@@ -77,7 +77,7 @@ class ExpectationRule(Rule[Breach]):
                     host=one.host,
                     like_jobs=() if (one.subject, id(one.jobs)) in told else one.jobs,
                     cores=one.cores,
-                    first=min(since or inf, one.excerpt.at),
+                    first=min(since or first_answer, one.excerpt.at),
                     last=scene.now,
                     before=30 if since else inf,
                     is_current=True,

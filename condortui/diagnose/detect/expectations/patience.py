@@ -15,6 +15,7 @@ class _Bad:
     measured: Any
     not_before: float | None  # When we last saw it good, if we ever did.
     first_seen: float
+    first_answer: float
     last_seen: float = 0.0
     is_overdue: bool = False
 
@@ -39,8 +40,11 @@ class Patience:
         sampled_at: float | None,
         now: float,
         waits: tuple[float, float],
-    ) -> Iterator[tuple[AnyMeasured, float | None]]:
-        """Each with when it began, if that is known. `waits` are the seconds before it opens, and before it ends."""
+    ) -> Iterator[tuple[AnyMeasured, float | None, float]]:
+        """Each with when it began, if that is known, and when an answer first had it.
+
+        `waits` are the seconds before it opens, and before it ends.
+        """
         watch = self._watches.setdefault(name, _Watch())
         if sampled_at is not None and sampled_at > (watch.sampled_at or -inf):
             watch.sampled_before, watch.sampled_at = watch.sampled_at, sampled_at
@@ -48,7 +52,7 @@ class Patience:
         known, watch.bad = watch.bad, {}
         for measured in bad:
             key = measured.host, measured.subject, measured.part
-            one = watch.bad[key] = known.pop(key, _Bad(measured, watch.sampled_before, now))
+            one = watch.bad[key] = known.pop(key, _Bad(measured, watch.sampled_before, now, measured.excerpt.at))
             one.measured, one.last_seen = measured, now
             # It may have turned bad only just before we saw that.
             since = measured.since or (one.first_seen if one.not_before else None)
@@ -59,4 +63,4 @@ class Patience:
             watch.bad |= {key: one for key, one in known.items() if one.is_overdue and now - one.last_seen < to_end}
         for one in watch.bad.values():
             if one.is_overdue:
-                yield one.measured, one.measured.since or one.not_before
+                yield one.measured, one.measured.since or one.not_before, one.first_answer

@@ -4,7 +4,9 @@ import pytest
 
 from condortui.answers.reading import answer_to
 from condortui.diagnose.detect.rules import RULES
+from condortui.export.outline import facts
 from condortui.model.intake import HostReport, Link
+from condortui.views.labels import SHORT_NAMES
 from tests import replies as said
 from tests.diagnose.detect.expectations import cases
 from tests.diagnose.detect.expectations.cases import CASES, TIME, ep1
@@ -38,6 +40,16 @@ def test_a_false_start_is_information_while_no_job_waits():
     told = diagnose({"answers": said.central_manager(TIME, ep1(FalseStart="false"))})
     assert finding(told, "start-refuses")["severity"] == "info"
     assert told["totals"]["cpus"] == {"in_use": 0, "free": 0, "unusable": {"start_false": 2}, "total": 2}
+
+
+def test_a_start_that_was_false_when_we_first_looked_has_no_time_of_onset():
+    engine = engine_of({"answers": said.central_manager(TIME, ep1(FalseStart="false"))})
+    for answer in said.central_manager("10:00:30", ep1(FalseStart="false")):
+        engine.accept(answer)
+    engine.settle()
+    (found,) = engine.pool.findings
+    assert (found.first_seen, found.answers[-1].at) == (said.epoch(TIME), said.epoch("10:00:30"))
+    assert "began before 10:00:00" in facts(found, SHORT_NAMES)
 
 
 def test_a_desktop_in_use_is_not_free_and_no_problem():
