@@ -14,8 +14,9 @@ from condortui.model.answer import Excerpt
 from condortui.model.condor.vitals import Vital
 from condortui.model.finding import Finding
 from condortui.model.identity import Identity
+from condortui.model.lengths import DAY, HOUR
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import DAY, HOUR, Figure, Sample, vital_name
+from condortui.model.past import Figure, Sample, vital_name
 from condortui.model.settings import Settings
 from condortui.pool.pool import Pool
 

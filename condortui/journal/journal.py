@@ -7,8 +7,9 @@ from sqlite3 import Connection
 
 from condortui.journal.database import Database
 from condortui.journal.problems import problems_between
+from condortui.model.lengths import DAY
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import DAY, THINNING, Past, PastProblem, Sample, Spell
+from condortui.model.past import THINNING, Past, PastProblem, Sample, Spell
 
 MOST_PROBLEMS = 10_000
 _LONGEST_KEPT = 400 * DAY

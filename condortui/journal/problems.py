@@ -11,8 +11,9 @@ from typing import NamedTuple
 from condortui.journal.stories import finding_in, story_of
 from condortui.model.answer import Question
 from condortui.model.finding import Finding, Harm
+from condortui.model.lengths import WEEK
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import WEEK, PastProblem
+from condortui.model.past import PastProblem
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool
 from condortui.views.hosts import away_hosts

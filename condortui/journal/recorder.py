@@ -10,8 +10,9 @@ from condortui.journal.database import JournalFault
 from condortui.journal.journal import Journal
 from condortui.journal.problems import note_missed, note_open
 from condortui.journal.sampling import estimates, sample_of, sample_of_vitals
+from condortui.model.lengths import HOUR
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import HOUR, Sample
+from condortui.model.past import Sample
 from condortui.views.problems.comparison import open_problems
 from condortui.views.slots.capacity import Capacity
 from condortui.views.steps import Steps

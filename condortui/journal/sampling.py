@@ -12,7 +12,8 @@ from condortui.model.answer import Question
 from condortui.model.condor.ads import SlotAd
 from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.jobs.job import Job, Listing, Status
-from condortui.model.past import DAY, HOUR, Figure, Sample, vital_name
+from condortui.model.lengths import DAY, HOUR
+from condortui.model.past import Figure, Sample, vital_name
 from condortui.pool.pool import Pool
 from condortui.state.cores.census import census_of
 from condortui.state.cores.rows import Unusable

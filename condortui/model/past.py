@@ -5,9 +5,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from condortui.model.finding import Finding
+from condortui.model.lengths import DAY, HOUR
 from condortui.model.logs.kinds import Severity
-
-HOUR, DAY, WEEK = 3600, 86400, 604800
 
 THINNING = ((3 * HOUR, 60), (2 * DAY, 600), (15 * DAY, HOUR))
 """Of the samples that are older than the first figure, one is kept for each stretch as long as the second."""

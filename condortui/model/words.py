@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from condortui.model.lengths import DAY, HOUR, MINUTE
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _CONTROL_PICTURES = 0x2400  # Where Unicode keeps a picture of each ASCII control character.
 _SINFUL_DETAIL = re.compile(r"(<[^<>?\s]{1,80})\?[^<>\s]*>")
@@ -57,7 +59,7 @@ def length_of_time(seconds: float) -> str:
 def _in_largest_unit(seconds: float) -> tuple[int, str]:
     """A unit is used from two of it upwards, because "1 h" could be nearly two."""
     seconds = max(0, round(seconds))
-    for size, unit in ((86400, "days"), (3600, "h"), (60, "min")):
+    for size, unit in ((DAY, "days"), (HOUR, "h"), (MINUTE, "min")):
         if seconds >= 2 * size:
             return seconds // size, unit
     return seconds, "s"

@@ -2,7 +2,8 @@
 
 import time
 
-from condortui.parse.stamps import DAY, Stamp
+from condortui.model.lengths import DAY
+from condortui.parse.stamps import Stamp
 
 _SLACK = 2 * DAY  # More than any two zones differ by.
 

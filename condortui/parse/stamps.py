@@ -6,12 +6,12 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from condortui.model.lengths import DAY
 from condortui.model.logs.daylight import is_repeated_somewhere
 from condortui.model.logs.event import LOCAL, NO_STAMP, REPEATED, UNDATED, UTC
 
 _MINUTE = 60
 _HOUR = 3600
-DAY = 86400
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 

@@ -15,12 +15,13 @@ from platformdirs import user_state_path
 
 from condortui.atomic import write_atomically
 from condortui.model.finding import Finding, families
+from condortui.model.lengths import DAY
 from condortui.model.logs.kinds import Severity
 from condortui.model.silence import Silence
 from condortui.silences.values import names, text
 
 _VERSION = 2
-_KEPT_FOR = 86400  # Seconds.
+_KEPT_FOR = DAY
 _MOST_PROBLEMS = 1000  # Of one pool.
 _DIGEST_LENGTH = 16
 

@@ -7,7 +7,8 @@ from condortui.engine import Engine
 from condortui.journal.database import JournalFault
 from condortui.journal.journal import Journal
 from condortui.journal.recorder import Recorder
-from condortui.model.past import HOUR, NO_PAST, Figure, PastProblem
+from condortui.model.lengths import HOUR
+from condortui.model.past import NO_PAST, Figure, PastProblem
 from condortui.model.words import duration
 from condortui.views.slots.capacity import Capacity
 from condortui.views.steps import Steps

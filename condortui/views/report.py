@@ -6,8 +6,9 @@ from math import inf
 
 from condortui.model.finding import Finding, Scope
 from condortui.model.jobs.job import Job, Status, job_order
+from condortui.model.lengths import DAY
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import DAY, NO_PAST, Past, PastProblem
+from condortui.model.past import NO_PAST, Past, PastProblem
 from condortui.model.words import counted, listed
 from condortui.pool.hosts.host import HostStatus
 from condortui.pool.pool import Pool

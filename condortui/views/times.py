@@ -7,9 +7,10 @@ from math import inf
 from typing import NamedTuple
 
 from condortui.model.intake import InputError
+from condortui.model.lengths import DAY, HOUR, MINUTE, WEEK
 from condortui.model.words import one_line
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 _AGO = re.compile(r"(?:\d{1,6}(?:\.\d+)? ?[smhdw] ?)+")
 _AGO_PART = re.compile(r"(?P<count>[\d.]+) ?(?P<unit>[smhdw])")
 _TIME_OF_DAY = re.compile(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?")

@@ -8,7 +8,8 @@ from condortui.journal.sampling import estimates
 from condortui.journal.stories import finding_in, story_of
 from condortui.model.advice import Advice, Command, parts_of
 from condortui.model.intake import HostReport, Link
-from condortui.model.past import DAY, HOUR, Sample
+from condortui.model.lengths import DAY, HOUR
+from condortui.model.past import Sample
 from condortui.views.problems.history import when
 from condortui.views.report import report
 from condortui.views.steps import finish

@@ -25,11 +25,12 @@ from condortui.diagnose.link.topics import (
 from condortui.model.finding import Scope
 from condortui.model.identity import Identity
 from condortui.model.jobs.job import Account
+from condortui.model.lengths import DAY
 from condortui.model.logs.kinds import Severity
 from condortui.model.moments import ONE_MOMENT
 
 _LAST_WORDS = 90  # Seconds before and after a fault in which an error on the same host belongs to it.
-_LAST_WORDS_AT_MOST = 86400
+_LAST_WORDS_AT_MOST = DAY
 
 
 @dataclass(eq=False)

@@ -7,6 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from condortui.model.lengths import DAY
+
 # One zone for each set of rules and offset that is in use, or was lately. Reading all the world's would be slow.
 _ZONES = (
     "Africa/Cairo", "Africa/Casablanca", "America/Adak", "America/Anchorage", "America/Asuncion", "America/Chicago",
@@ -16,8 +18,7 @@ _ZONES = (
     "Australia/Sydney", "Europe/Chisinau", "Europe/Helsinki", "Europe/London", "Europe/Moscow", "Europe/Paris",
     "Pacific/Auckland", "Pacific/Easter", "Pacific/Norfolk",
 )  # fmt: skip
-_DAY = 86400
-_FORTNIGHT = 14 * _DAY  # No two changes are closer than this.
+_FORTNIGHT = 14 * DAY  # No two changes are closer than this.
 _YEAR = 26 * _FORTNIGHT
 
 
@@ -31,13 +32,13 @@ class Change(NamedTuple):
 
 def changes_between(start: float, end: float) -> list[Change]:
     """The changes, in any zone, that may have come between two stamps."""
-    nearby = _changes_near(start // _DAY, end // _DAY)
+    nearby = _changes_near(start // DAY, end // DAY)
     return [change for change in nearby if start < change.before and end >= change.after]
 
 
 def is_near_a_change(start: float, end: float) -> bool:
     """Within a day, so it does not matter in which zone the two are given."""
-    return bool(_changes_near(start // _DAY, end // _DAY))
+    return bool(_changes_near(start // DAY, end // DAY))
 
 
 def is_repeated_somewhere(stamp: float) -> bool:
@@ -47,8 +48,8 @@ def is_repeated_somewhere(stamp: float) -> bool:
 @lru_cache(1024)
 def _changes_near(first_day: float, last_day: float) -> frozenset[Change]:
     """Every run asks this, and on most days there is none."""
-    start = int(first_day - 1) * _DAY
-    end = min(int(last_day + 2) * _DAY, start + 2 * _YEAR)  # A damaged stamp must not cost centuries of work.
+    start = int(first_day - 1) * DAY
+    end = min(int(last_day + 2) * DAY, start + 2 * _YEAR)  # A damaged stamp must not cost centuries of work.
     years = range(start // _YEAR, end // _YEAR + 1)
     return frozenset(change for year in years for change in _changes_in(year) if start <= change.before <= end)
 

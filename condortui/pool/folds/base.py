@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from condortui.model.condor.slot_name import ONLY_SLOT
 from condortui.model.jobs.job import Account, Entry
+from condortui.model.lengths import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
 from condortui.model.logs.address import is_loopback, machine_name, parse_address, peer_name, slot_name
 from condortui.model.logs.blanks import is_blanked
 from condortui.model.logs.event import LOCAL, REPEATED, UTC, Event, Log
@@ -15,7 +16,6 @@ from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.faults import FOLDED
 from condortui.pool.hosts.host import EpochHint, Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.time.clock import HALF_HOUR, HOUR, MINUTE, QUARTER_HOUR
 
 Handler = Callable[[Event], Account | None]
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from condortui.model.jobs.dag import DagLog
 from condortui.model.jobs.job import Account
+from condortui.model.lengths import DAY, HOUR, MINUTE
 from condortui.model.logs.event import UTC, Event, Log, job_number
 from condortui.model.logs.kinds import Kind
 from condortui.pool.folds.base import Fold
 from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger, LoggedDag
-from condortui.pool.time.clock import DAY, HOUR, MINUTE
 
 _OF_THE_HOST = frozenset({Kind.DISK_FULL, Kind.AUTHENTICATION_FAILED, Kind.DENIED_BY_PEER})
 

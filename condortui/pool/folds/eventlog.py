@@ -4,12 +4,12 @@ from collections.abc import Callable
 from math import remainder
 
 from condortui.model.jobs.job import Account
+from condortui.model.lengths import QUARTER_HOUR
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.time.clock import QUARTER_HOUR
 
 _ENDS = Kind.having(Trait.ENDS_IN_EVENT_LOG)
 _NEED_NO_RUN = Kind.having(Trait.NEEDS_NO_RUN)

@@ -1,13 +1,13 @@
 """ShadowLog: many shadows write to it, and one shadow may serve many jobs."""
 
 from condortui.model.jobs.job import Account
+from condortui.model.lengths import DAY, HOUR, MINUTE
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.pool.contacts import Contact, note_contact
 from condortui.pool.folds.base import Fold, forget_oldest
 from condortui.pool.hosts.host import Host
 from condortui.pool.ledger import Ledger
-from condortui.pool.time.clock import DAY, HOUR, MINUTE
 
 _BEGINS = Kind.having(Trait.BEGINS_RUN)
 _RESUMES = Kind.having(Trait.RESUMES_RUN)

@@ -6,6 +6,7 @@ from math import remainder
 
 from condortui.model.condor.slot_name import ONLY_SLOT, OWN_STARTD, family_of, slot_of
 from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account
+from condortui.model.lengths import QUARTER_HOUR
 from condortui.model.logs.address import parse_address
 from condortui.model.logs.event import Event, Log
 from condortui.model.logs.kinds import Kind, Trait
@@ -16,7 +17,6 @@ from condortui.pool.folds.base import Fold
 from condortui.pool.hosts.host import Host
 from condortui.pool.hosts.slot import Activity, Slot, State, Transition
 from condortui.pool.ledger import Ledger
-from condortui.pool.time.clock import QUARTER_HOUR
 
 _DATA_SLOT = re.compile(r"data\d+_\d+")
 _OWN_LIFE = Kind.having(Trait.OWN_LIFE)

@@ -1,8 +1,7 @@
 """Every job, rebuilt only when one of its accounts changes.
 
-A job's id is its schedd and its number (cluster.proc). Each log calls the schedd something of its own: a name, an IP,
-or nothing. That is the account's "mention" of the schedd, and accounts are filed by number and mention.
-That finds the host. `namesakes.py` tells apart the jobs that have the same number there.
+A job's id is its schedd and its number (cluster.proc). `mentions.py` finds the schedd's host, and `namesakes.py` tells
+apart the jobs that have the same number there.
 """
 
 from bisect import bisect_left
@@ -11,29 +10,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from operator import attrgetter
 
-from condortui.model.condor.ce import is_ce
 from condortui.model.condor.codes import Universe
 from condortui.model.condor.local_daemons import LocalDaemon, schedd_id
 from condortui.model.jobs.job import DEDICATED_SCHEDULER, Account, Ending, Job, Run, Status, job_order
-from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Trait
 from condortui.model.moments import ONE_STAMP
 from condortui.pool.hosts.host import Host
 from condortui.pool.jobs.early_starters import number_early_starters
 from condortui.pool.jobs.idle_jobs import IdleJobs
+from condortui.pool.jobs.mentions import Mentions, Schedds
 from condortui.pool.jobs.namesakes import by_schedd, other_schedds_on, reused_at
 from condortui.pool.jobs.queue import Ads, Queue
-from condortui.pool.jobs.runs import EXECUTE_SIDE, Joiner
+from condortui.pool.jobs.runs import Joiner
 from condortui.pool.jobs.status import STATUS_OF_CODE, status_and_time
 from condortui.pool.jobs.tally import Tallies
 from condortui.pool.ledger import Ledger
-
-Schedds = dict[str | None, str | None]
-"""From each mention of a schedd to the schedd's name in the job's id."""
-
-_Filed = dict[str | None, list[Account]]
-"""The accounts of one job number, by their mention of the schedd."""
 
 _BEYOND_DOUBT = 5  # Seconds after a job's last line at which a queue without it shows that it has left.
 _UNNUMBERED_KEPT = 5000
@@ -58,6 +50,8 @@ class Jobs:
         self.version = 0
         self.dropped = 0
         self._ledger, self._hosts, self._time = ledger, hosts, time
+        self._mentions = Mentions(ledger, hosts)
+        self.host_of = self._mentions.host_of
         self._joiner = Joiner(
             time, self.host_of, lambda start, line: hosts[line.log.host].clock.may_have_jumped_before(line, start)
         )
@@ -73,13 +67,7 @@ class Jobs:
         schedds = self._schedds.get(number, {})
         if account.schedd in schedds:
             return _job_id(schedds[account.schedd], number)
-        return _job_id(self._shown(self._resolve(account.schedd)), number)
-
-    def host_of(self, account: Account) -> str | None:
-        """Where the account says that the job ran."""
-        if account.log.daemon in EXECUTE_SIDE:
-            return account.log.host if self._hosts[account.log.host].report.named else None
-        return self._resolve(account.target)
+        return _job_id(self._mentions.shown(self._mentions.resolve(account.schedd)), number)
 
     def siblings(self, account: Account) -> list[Account]:
         """Every account of the same job."""
@@ -141,7 +129,7 @@ class Jobs:
         touched = self._ledger.touched
         for number in list(touched):
             mentions = touched.pop(number)
-            before, after = self._schedds.get(number, {}), self._group(number)
+            before, after = self._schedds.get(number, {}), self._mentions.schedds_for(number)
             self._schedds[number] = after
             if before != after:
                 mentions |= {mention for mention in after if mention not in before or before[mention] != after[mention]}
@@ -321,54 +309,6 @@ class Jobs:
             return runs
         lost = runs[-1]._replace(end=answer.at, ending=Ending.UNKNOWN, outcome="HTCondor on its host stopped running")
         return [*runs[:-1], lost]
-
-    def _group(self, number: str) -> Schedds:
-        """Two schedds may use one number, and one schedd may go by several names."""
-        filed = {mention: accounts for mention, accounts in self._ledger.accounts.get(number, {}).items() if accounts}
-        names = {mention: self._resolve(mention) for mention in filed}
-        known = {name for name in names.values() if name}
-        watched = {name for name in known if name in self._hosts}
-        unwatched = known - watched
-        if len(watched) == 1 and len(unwatched) == 1:
-            (host,), (other,) = watched, unwatched
-            if self._is_same(host, other, filed, names):
-                best = host if self._hosts[host].report.named or is_ip(other) else other
-                return dict.fromkeys(names, self._shown(best))
-        if None in names:
-            names[None] = known.pop() if len(known) == 1 else self._nearest(filed, names)
-        return {mention: self._shown(name) for mention, name in names.items()}
-
-    def _is_same(self, host: str, other: str, filed: _Filed, names: Schedds) -> bool:
-        """Whether a schedd that the directory cannot place is this watched host after all."""
-        if is_ce(host):  # A job that other hosts log is in the queue beside the CE's.
-            return all(account.log.host == host for accounts in filed.values() for account in accounts)
-        if not self._hosts[host].report.named or not self._ledger.directory.names_of(host):
-            return True  # Nothing is known of the host's own names that could say otherwise.
-        if not is_ip(other):
-            return False
-        ran_on: defaultdict[str | None, set[str | None]] = defaultdict(set)
-        for mention, accounts in filed.items():
-            ran_on[names[mention]].update(self.host_of(account) for account in accounts if account.is_run)
-        return any(place is not None for place in ran_on[host] & ran_on[other])
-
-    def _nearest(self, filed: _Filed, names: Schedds) -> str | None:
-        """For an account that lost its first lines: the schedd whose job of this number was on the same host."""
-        places = {self.host_of(account) for account in filed[None]} - {None}
-        schedds = {
-            names[mention]
-            for mention, accounts in filed.items()
-            if mention and any(self.host_of(account) in places for account in accounts)
-        }
-        return schedds.pop() if len(schedds) == 1 else None
-
-    def _resolve(self, name: str | None) -> str | None:
-        return self._ledger.directory.resolve(name) if name else name
-
-    def _shown(self, name: str | None) -> str | None:
-        """The name of a file or folder that stands in for a host is left out of a job's id."""
-        if name and name in self._hosts and not self._hosts[name].report.named:
-            return None
-        return name
 
 
 def _agrees_with_its_ad(job: Job) -> bool:

@@ -10,7 +10,7 @@ from condortui.model.jobs.batch import Batch, batch_of
 from condortui.model.jobs.exits import Exit
 from condortui.model.jobs.idle import NEED_NO_SLOT
 from condortui.model.jobs.job import Ending, Job, Run, Status
-from condortui.pool.time.clock import HOUR
+from condortui.model.lengths import HOUR
 
 _HOST = attrgetter("host")
 _CUT_SHORT = (Ending.FAILED, Ending.VACATED, Ending.HELD)

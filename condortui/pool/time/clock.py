@@ -9,14 +9,9 @@ from enum import StrEnum
 from typing import Final
 from zoneinfo import ZoneInfo
 
+from condortui.model.lengths import HALF_HOUR, HOUR
 from condortui.model.logs.daylight import changes_between, is_near_a_change
 from condortui.model.logs.event import LOCAL, REPEATED, UNDATED, UTC, Event
-
-MINUTE: Final = 60
-QUARTER_HOUR: Final = 15 * MINUTE  # Every zone's offset from UTC is a multiple of this.
-HALF_HOUR: Final = 30 * MINUTE
-HOUR: Final = 60 * MINUTE
-DAY: Final = 24 * HOUR
 
 _STAMP_ZERO = datetime(1970, 1, 1)
 _BASES: Final = UNDATED + 1  # How many values `Event.basis` has.

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from condortui.model.condor.slot_name import parent_slot
 from condortui.model.jobs.job import Account
+from condortui.model.lengths import HALF_HOUR, HOUR, QUARTER_HOUR
 from condortui.model.logs.address import is_ip
 from condortui.model.logs.event import EVENT_LOG, UNDATED, Event
 from condortui.model.logs.kinds import Kind
@@ -21,7 +22,6 @@ from condortui.pool.hosts.host import SAMPLES, Host
 from condortui.pool.jobs.jobs import Jobs
 from condortui.pool.jobs.runs import EXECUTE_SIDE
 from condortui.pool.ledger import Ledger
-from condortui.pool.time.clock import HALF_HOUR, HOUR, QUARTER_HOUR
 
 Pair = tuple[Event, Event]
 """A cause on one host, and what may be its effect on another."""

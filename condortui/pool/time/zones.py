@@ -7,11 +7,12 @@ from fnmatch import fnmatchcase
 from statistics import median_low
 from typing import NamedTuple
 
+from condortui.model.lengths import DAY, HOUR, MINUTE
 from condortui.model.logs.address import short_name
 from condortui.model.logs.event import EVENT_LOG, Event
 from condortui.model.logs.zones import parse_zone
 from condortui.pool.hosts.host import Host
-from condortui.pool.time.clock import DAY, HOUR, MINUTE, Clock, ZoneSource
+from condortui.pool.time.clock import Clock, ZoneSource
 from condortui.pool.time.handshakes import Handshakes, Offset
 
 Links = defaultdict[str, dict[str, Offset]]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from condortui.model.condor.ce import CE_FOLDER, ce_on
 from condortui.model.jobs.dag_files import LOG_SUFFIX
+from condortui.model.lengths import DAY
 from condortui.model.logs.address import short_name
 from condortui.model.logs.files import FILES, daemon_of, log_of
 from condortui.model.words import one_line
@@ -48,7 +49,7 @@ _OF_A_PASTE = (".txt", ".eml")
 _FEW_FILES = 3
 _BYTES_CHECKED_FOR_BINARY = 512
 _CENTURY = 2000
-_HALF_A_YEAR = 180 * 86400
+_HALF_A_YEAR = 180 * DAY
 
 
 class _Owner(NamedTuple):

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from condortui.model.intake import InputError
+from condortui.model.lengths import DAY
 from condortui.model.logs.files import is_off_limits, log_of
 from condortui.model.settings import MIB
 from condortui.model.words import one_line
@@ -34,7 +35,6 @@ _HEAD_SIZE = 32 * 1024
 _TAR_READ_SIZE = 64 * 1024
 _LATEST_FILE_TIME = 1e10  # A larger number of seconds would overflow the arithmetic on dates.
 _NO_NAME = "unnamed"
-_SECONDS_PER_DAY = 86400
 _DAYS_PER_MONTH = 30.5
 
 # Each kind of file is known by the bytes that it starts with, whatever its name is.
@@ -249,7 +249,7 @@ def _rough_time(entry: zipfile.ZipInfo) -> float:
     """A zip file may hold an impossible month or day, which `datetime` would refuse. A rough date is enough."""
     year, month, day, *_ = entry.date_time
     days_into_year = (month - 1) * _DAYS_PER_MONTH + day
-    return datetime(year, 1, 1).timestamp() + days_into_year * _SECONDS_PER_DAY
+    return datetime(year, 1, 1).timestamp() + days_into_year * DAY
 
 
 def _with_head(member: Member, budget: Budget | None = None) -> Member:

@@ -10,6 +10,7 @@ from condortui.answers.pool_ads import KNOWN_HOST_COLUMNS
 from condortui.answers.reading import answer_to
 from condortui.model.answer import Answer, Question, Reply
 from condortui.model.condor.ads import AdType, DaemonAd, PoolAds, SlotAd
+from condortui.model.lengths import DAY, WEEK
 from condortui.model.logs.address import short_name
 from condortui.model.words import one_line
 from condortui.sources.ssh import memory
@@ -19,8 +20,8 @@ from condortui.sources.targets import is_safe_host
 # All times are in seconds.
 _USUAL_AD_LIFETIME = 900
 _WELL_BEFORE = 0.8  # Of an ad's lifetime.
-_FORGET_WITHDRAWN_AFTER = 86400
-_FORGET_VANISHED_AFTER = 7 * 86400
+_FORGET_WITHDRAWN_AFTER = DAY
+_FORGET_VANISHED_AFTER = WEEK
 _SAVE_EVERY = 60  # While only the times change.
 
 MANAGER_ADS = (AdType.COLLECTOR, AdType.NEGOTIATOR)

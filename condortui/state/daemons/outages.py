@@ -9,6 +9,7 @@ from condortui.answers.reading import has_timed_out
 from condortui.model.answer import Excerpt
 from condortui.model.condor.codes import DaemonStatus
 from condortui.model.identity import Identity
+from condortui.model.lengths import DAY
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind
 from condortui.model.moments import ONE_MOMENT
@@ -20,7 +21,7 @@ TIME_TO_START = 20
 
 _DEATHS = (Kind.DAEMON_CRASH, Kind.DAEMON_HUNG, Kind.FATAL_ERROR)
 _WAIT_FOR_JOBS = ("startd", "schedd")
-_A_REBOOT_IS_NEWS_FOR = 86400
+_A_REBOOT_IS_NEWS_FOR = DAY
 _NEGOTIATOR_INTERVAL = 60
 _CYCLES_MISSED = 3
 _CYCLE_SLACK = 60

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from condortui.model.condor.ads import JobAd
 from condortui.model.jobs.job import Job, Listing
-from condortui.model.past import DAY
+from condortui.model.lengths import DAY
 from condortui.state.idle.idle_groups import IdleGroup
 
 _FEWEST_STARTS = 5

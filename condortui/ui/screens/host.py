@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from condortui.model.condor.vitals import Vital
+from condortui.model.lengths import HOUR
 from condortui.model.logs.zones import offset_text
-from condortui.model.past import HOUR, Sample, vital_name
+from condortui.model.past import Sample, vital_name
 from condortui.model.words import length_of_time, natural
 from condortui.pool.time.clock import ZoneSource
 from condortui.ui.places import AtHost, AtLine, AtSlot
@@ -15,7 +16,7 @@ from condortui.ui.state import ConsoleState
 from condortui.ui.widgets.drawing import slot_line
 from condortui.ui.widgets.lines import Line, TextSpan, styled
 from condortui.views.hosts import AWAY, HostRow, away_hosts, host_row
-from condortui.views.slots.figures import HostFigures
+from condortui.views.slots.figures import HostFigures, word_for_free
 from condortui.views.slots.slot_row import SlotRow
 from condortui.views.times import full_time
 from condortui.views.trends.plots import sparkline
@@ -71,7 +72,8 @@ class HostView(Page):
         if host.daemons:
             yield paragraph("Daemons", host.daemon_states, "" if host.all_daemons_run else "error")
         figures = self.state.capacity.host(host.name, now)
-        for label, text in (_work(figures) | _closure(self.state.board.of(host.name)) | _facts(host)).items():
+        work = _work(figures, is_past=self.state.at is not None)
+        for label, text in (work | _closure(self.state.board.of(host.name)) | _facts(host)).items():
             if text:
                 yield paragraph(label, text)
         yield from self._vitals(now)
@@ -124,11 +126,12 @@ def _unchecked(host: HostRow) -> Iterator[Item]:
         yield Item(Line(styled(host.not_asked.words, "muted"), height=_ROWS_FOR_A_FAILURE), key=host.not_asked)
 
 
-def _work(figures: HostFigures) -> dict[str, str | None]:
+def _work(figures: HostFigures, is_past: bool) -> dict[str, str | None]:
     facts = {"Drain": figures.drain_reason}
     if figures.cores:
-        in_use = f"{figures.cores.in_use:,} of {figures.cores.total:,} in use, {figures.cores.free:,} free"
-        facts["Cores"] = ", ".join([in_use, *figures.cores.unusable_words])
+        in_use = f"{figures.cores.in_use:,} of {figures.cores.total:,} in use"
+        free = f"{figures.cores.free:,} {word_for_free(is_past)}"
+        facts["Cores"] = ", ".join([in_use, free, *figures.cores.unusable_words])
     if figures.load is not None:
         facts["Load"] = f"{figures.load:.2f}"
     if figures.ended_runs:

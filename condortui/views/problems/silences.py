@@ -2,8 +2,8 @@
 
 from condortui.model.finding import Finding
 from condortui.model.intake import InputError
+from condortui.model.lengths import DAY
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import DAY
 from condortui.model.words import listed, one_line
 from condortui.views.labels import Labels
 from condortui.views.times import full_time, parse_duration

@@ -7,13 +7,13 @@ from condortui.model.condor.codes import JobStatus, signal_name
 from condortui.model.finding import Finding
 from condortui.model.jobs.holds import why_held
 from condortui.model.jobs.job import Ending, Job, Run, Status
+from condortui.model.lengths import HOUR
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Kind, Severity
 from condortui.model.logs.reason import hold_reason, reason_of
 from condortui.model.words import brief, counted, length_of_time
 from condortui.pool.hosts.names import Names
 from condortui.pool.pool import Pool
-from condortui.pool.time.clock import HOUR
 
 _HELD = "job-held"
 _WAITS_FOR = {

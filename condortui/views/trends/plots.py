@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 
+from condortui.model.lengths import DAY
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import DAY, Figure
+from condortui.model.past import Figure
 from condortui.views.events.events import GLYPHS
 from condortui.views.times import short_day_and_time, time_of_day
 from condortui.views.trends.trend import CLAIMED, LAYERS, OF_JOBS, Series, Trend

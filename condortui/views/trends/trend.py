@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from condortui.model.lengths import DAY, HOUR, WEEK
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import DAY, HOUR, THINNING, WEEK, Figure, Past, Sample
+from condortui.model.past import THINNING, Figure, Past, Sample
 from condortui.model.words import duration
 
 SPANS = {"hour": HOUR, "day": DAY, "week": WEEK}

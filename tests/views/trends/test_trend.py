@@ -1,5 +1,6 @@
+from condortui.model.lengths import DAY, HOUR
 from condortui.model.logs.kinds import Severity
-from condortui.model.past import DAY, HOUR, Past, Sample, Spell
+from condortui.model.past import Past, Sample, Spell
 from condortui.views.trends.plots import plot_rows, sparkline
 from condortui.views.trends.trend import trend_of
 

@@ -10,12 +10,11 @@ from condortui.diagnose.tell.remedies import restart
 from condortui.diagnose.tell.who import Who
 from condortui.model.advice import Advice
 from condortui.model.identity import Identity
+from condortui.model.lengths import DAY
 from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.state.idle.misfits import TooBig
 from condortui.state.idle.reasons import FitsNoSlot
-
-_DAY = 86400
 
 Loss = Sign[str]
 """The key is the resource. The evidence is the count as it was, and as it is."""
@@ -80,7 +79,7 @@ def _loss(resource: str, lines: list[Event], scene: Scene) -> Iterator[Loss]:
             count=_count(had) - has,
             first=scene.time(lost),
             after=inf,
-            is_current=scene.now - scene.time(lost) < _DAY or _jobs_wait_for(resource, scene),
+            is_current=scene.now - scene.time(lost) < DAY or _jobs_wait_for(resource, scene),
         )
 
 

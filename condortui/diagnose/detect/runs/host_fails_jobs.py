@@ -1,5 +1,5 @@
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, filterfalse
 from math import inf
@@ -72,10 +72,12 @@ class HostFailsJobs(Rule[FailedExit]):
                 by_host[result.host].append(result)
             for host, contrast in _odd_hosts(cluster, by_host, scene):
                 odd[host] += [(result, contrast) for result in by_host[host] if result.exit.failed]
-        last_passes = _last_passes(scene) if odd else {}
+        on_hosts = _results_on(odd, scene)
         for host, failures in odd.items():
-            for result, contrast in (*failures, *_failed_alike(failures, scene)):
-                yield _sign(result, contrast, last_passes.get(host, 0.0))
+            passes = [result.start for result in on_hosts[host] if not result.exit.failed]  # Any job will do.
+            last_pass = max(passes, default=0.0)
+            for result, contrast in (*failures, *_failed_alike(failures, on_hosts[host], passes)):
+                yield _sign(result, contrast, last_pass)
 
     def is_unexplained(self, signs: list[FailedExit]) -> bool:
         return True
@@ -166,12 +168,19 @@ def _odd_hosts(cluster: str, by_host: dict[str, list[_Result]], scene: Scene) ->
             yield host, Contrast(cluster, failed[host], ran_here, failed_elsewhere, ran_elsewhere, others)
 
 
-def _failed_alike(failures: list[tuple[_Result, Contrast]], scene: Scene) -> Iterator[tuple[_Result, Contrast]]:
+def _results_on(hosts: Collection[str], scene: Scene) -> dict[str, list[_Result]]:
+    by_host: dict[str, list[_Result]] = {host: [] for host in hosts}
+    for result in _results(scene.pool.jobs.by_id.values(), scene) if hosts else ():
+        if result.host in by_host:
+            by_host[result.host].append(result)
+    return by_host
+
+
+def _failed_alike(
+    failures: list[tuple[_Result, Contrast]], here: list[_Result], passes: list[float]
+) -> Iterator[tuple[_Result, Contrast]]:
     """Other clusters' jobs that ended on that host in the same way, while nothing succeeded there."""
     latest, contrast = max(failures, key=lambda failure: failure[0].start)
-    jobs = map(scene.pool.jobs.by_id.__getitem__, scene.pool.jobs.runs_on.get(latest.host, ()))
-    here = [result for result in _results(jobs, scene) if result.host == latest.host]
-    passes = [result.start for result in here if not result.exit.failed]
     since = max((start for start in passes if start < latest.start), default=-inf)
     until = min((start for start in passes if start >= latest.start), default=inf)
     first, told = min(result.start for result, _ in failures), {result.job.id for result, _ in failures}
@@ -179,15 +188,6 @@ def _failed_alike(failures: list[tuple[_Result, Contrast]], scene: Scene) -> Ite
         is_meanwhile = max(since, first - _LEAD) < result.start < until
         if is_meanwhile and result.exit == latest.exit and result.job.id not in told:
             yield result, contrast
-
-
-def _last_passes(scene: Scene) -> dict[str, float]:
-    """For each host, when the latest job that succeeded there began. Any job will do."""
-    starts: dict[str, float] = {}
-    for result in _results(scene.pool.jobs.by_id.values(), scene):
-        if not result.exit.failed:
-            starts[result.host] = max(result.start, starts.get(result.host, 0.0))
-    return starts
 
 
 def _sign(result: _Result, contrast: Contrast, last_pass: float) -> FailedExit:

@@ -26,6 +26,7 @@ from condortui.model.condor.ads import JobAd
 from condortui.model.condor.host_config import HostConfig
 from condortui.model.condor.local_daemons import LocalDaemon, local_daemons
 from condortui.model.condor.processes import Processes
+from condortui.model.lengths import DAY
 from condortui.sources.ssh.asking.follow_ups import FOLLOW_UPS, FollowUps
 from condortui.sources.ssh.asking.script import run_queries
 from condortui.sources.ssh.session import Session
@@ -48,7 +49,7 @@ _BROKEN_CONFIG_EVERY = 30
 _AFTER_A_STALL = 10  # Most stalls pass, and a daemon that has not listened has not worked for us either.
 _QUICK_RETRIES = 2
 _AFTER_A_CHANGE = 3  # Lets a restart finish before we look.
-_HISTORY_DEPTH = 86400
+_HISTORY_DEPTH = DAY
 
 _OF_THE_HOST = (Question.CONFIG, Question.PROCESSES)
 _OF_ITS_DAEMONS = (Question.COLLECTOR, Question.VITALS, Question.STARTD, *OF_A_SCHEDD)
