@@ -23,8 +23,9 @@ class EventLogFold(Fold):
     def __init__(self, log: Log, host: Host, ledger: Ledger) -> None:
         super().__init__(log, host, ledger)
         self._schedd: str | None = log.host  # Of the latest submission.
+        self._usual_schedd: str | None = None  # Of the first. Most logs have no other.
         # These three are by job number.
-        self._schedds: dict[str | None, str | None] = {}
+        self._unusual_schedds: dict[str | None, str | None] = {}
         self._running: dict[str | None, Account] = {}
         self._ended: dict[str | None, Account] = {}
         self.handlers |= {Kind.JOB_SUBMITTED: self._submitted, Kind.EPOCH: self._opened}
@@ -32,7 +33,7 @@ class EventLogFold(Fold):
     def otherwise(self, event: Event) -> Account | None:
         if (number := event.job) is None:
             return None
-        schedd = self._schedds.get(number, self._schedd)
+        schedd = self._unusual_schedds.get(number, self._usual_schedd or self._schedd)
         account = self._run_of(event)
         if account is None:
             if event.kind in _NEED_NO_RUN:
@@ -74,8 +75,11 @@ class EventLogFold(Fold):
     def _submitted(self, event: Event) -> Account | None:
         if "schedd" in event.fields:
             self._schedd = self.peer(event.fields["schedd"])
-        self._schedds[event.job] = self._schedd
-        forget_oldest(self._schedds, _SCHEDDS_KEPT)
+        self._usual_schedd = self._usual_schedd or self._schedd
+        self._unusual_schedds.pop(event.job, None)
+        if self._schedd != self._usual_schedd:
+            self._unusual_schedds[event.job] = self._schedd
+            forget_oldest(self._unusual_schedds, _SCHEDDS_KEPT)
         self._running.pop(event.job, None)
         return self.queued(event, self._schedd) if event.job else None
 
