@@ -137,3 +137,12 @@ def test_the_jobs_own_faults_are_resolved_when_they_have_left():
     assert finding(diagnose(log), "black-hole")["active"]
     told = diagnose(log | {"answers": [said.queue("ap1", "10:15:00")]})
     assert told["findings"] and not any(found["active"] for found in told["findings"])
+
+
+@pytest.mark.parametrize(("removed_at", "is_active"), [("10:12:00", False), ("10:10:05", True)])
+def test_removing_a_job_that_ran_well_does_not_bring_its_hosts_fault_back(removed_at, is_active):
+    job = "009.000.000"
+    log = "".join(map(lacks_its_input, (1, 2, 3)))
+    log += logged(1, "10:10:00", "Job executing on host: <192.0.2.21:9618?alias=ep1>", job)
+    log += logged(9, removed_at, "Job was aborted.\n\tvia condor_rm (by user alice)", job)
+    assert finding(diagnose({"ap1/job.log": log}), "black-hole")["active"] is is_active

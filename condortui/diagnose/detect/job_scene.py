@@ -63,11 +63,11 @@ class JobScene:
         return None
 
     def went_well(self, run: Run) -> bool:
-        """Whether the run completed, or is going with no trouble."""
-        if run.ending is not None:
+        """Whether the run completed, or is going with no trouble. To remove such a job does not undo that."""
+        if run.ending not in (None, Ending.REMOVED):
             return run.ending is Ending.COMPLETED
         is_executing = any(event.log.daemon == "starter" for event in run.events(Kind.JOB_EXECUTING))
-        return not run.troubled and (is_executing or self.now - run.start > _SETTLED)
+        return not run.troubled and (is_executing or (run.end or self.now) - run.start > _SETTLED)
 
 
 def _now(pool: Pool) -> float:
