@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests import replies as said
+from tests.diagnose.detect.expectations.cases import unhealthy
 from tests.helpers import engine_of, read
+from tests.samples import EP, banner
 from tests.ui.screen import console
 from tests.views.answered import TIME, answering
 from tests.views.busy import SHADOW_LOG, busy_pool
@@ -139,3 +141,9 @@ async def test_hosts_are_sorted_by_their_figures_with_the_unknown_last(size):
         assert order_of(ui, *hosts) == ["ep2", "ep1", "cm", "ep3"]
         await ui.press("enter")
         assert ui.shows("1 of 16 in use", "12.50", "2 ended, 1 failed, 5 min of badput")
+
+
+async def test_a_hosts_page_says_what_its_start_needs():
+    async with console(engine_of({"answers": unhealthy(False), "ep1/StartLog": banner("startd", EP)}), BIG) as ui:
+        await ui.press("H", "enter")
+        assert ui.shows("false: it needs NODE_IS_HEALTHY =?= true")

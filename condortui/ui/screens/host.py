@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from condortui.model.condor.expressions import with_operators
 from condortui.model.condor.vitals import Vital
 from condortui.model.lengths import HOUR
 from condortui.model.logs.zones import offset_text
@@ -145,7 +146,7 @@ def _closure(slots: list[SlotRow]) -> dict[str, str | None]:
     closure = next((slot.closure for slot in slots if slot.closure), None)
     if closure is None:
         return {}
-    why = f"false: it needs {closure.clause}" if closure.values else "false"
+    why = f"false: it needs {with_operators(closure.clause)}" if closure.values else "false"
     return {"START": "; ".join(filter(None, (why, closure.beside)))}
 
 
