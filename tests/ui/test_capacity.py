@@ -35,6 +35,7 @@ async def test_cores_of_a_past_moment_are_not_called_free():
         await ui.press("[")
         header = ui.text().splitlines()[1]
         assert ui.shows("PAST") and "cores unclaimed" in header and "free" not in header
+        assert ui.shows("slot1@ep1") and not ui.shows("○ Free")
 
 
 @pytest.mark.parametrize("size", [SMALL, BIG])

@@ -280,6 +280,7 @@ class Board:
                 whole=whole,
                 children=len(taken),
                 is_stranded=bool(taken) and not has_room,
+                is_past=is_past,
             )
         return rows
 

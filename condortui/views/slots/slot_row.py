@@ -38,6 +38,7 @@ class SlotRow(NamedTuple):
     is_stopping: bool = False
     closure: Closure | None = None
     is_stranded: bool = False
+    is_past: bool = False  # Then its START is not known, so it is never called free.
 
     @property
     def size(self) -> Size | None:
@@ -55,7 +56,9 @@ class SlotRow(NamedTuple):
             return None
         if self.cpus is None:
             return SPLIT if self.children else None
-        return FULL if self.cpus == 0 or self.memory_mb == 0 or self.is_stranded else FREE
+        if self.cpus == 0 or self.memory_mb == 0 or self.is_stranded:
+            return FULL
+        return None if self.is_past else FREE
 
     @property
     def remark(self) -> str:

@@ -131,7 +131,7 @@ def test_a_start_log_gives_sizes_and_what_is_free_now_and_in_the_past():
     assert sizes(engine) == {"slot1": (3, 3584, 1), "slot1_1": (1, 512, 1)}
     append(engine, child("09:20:00", "slot1_2", 3))
     assert shown_states(engine)[0] == "Full" and sizes(engine)["slot1"] == (0, 3072, 0)
-    assert shown_states(engine, at=engine.now - 60) == ["Free", "Claimed/Idle"]
+    assert shown_states(engine, at=engine.now - 60) == ["Unclaimed/Idle", "Claimed/Idle"]
     append(engine, "09:30:00 slot1_1: Slot slot1_1 no longer needed, deleting")
     assert sizes(engine) == {"slot1": (1, 3584, 1), "slot1_2": (3, 512, 1)}
 
