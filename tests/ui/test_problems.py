@@ -6,6 +6,7 @@ import pytest
 
 from condortui.silences.file import SilenceFile
 from condortui.silences.pool_silences import PoolSilences
+from tests.diagnose.detect.expectations.cases import unhealthy
 from tests.helpers import engine_of, run
 from tests.samples import DENIAL
 from tests.ui.screen import console
@@ -144,3 +145,11 @@ async def test_resolved_problems_are_one_row_until_enter_unfolds_them(incident):
         assert "could not start job" in ui.cursor_line()
         await ui.press("k", "k", "enter")
         assert "enter unfolds" in ui.cursor_line() and not ui.shows("could not start job")
+
+
+@pytest.mark.parametrize(("size", "cursor_is_on"), [((60, 16), "✖"), ((160, 45), "1.0")])
+async def test_a_problems_page_opens_with_its_headline_in_view(size, cursor_is_on):
+    async with console(engine_of({"answers": unhealthy(False)}), size) as ui:
+        await ui.press("enter")
+        assert ui.shows("Pool › start-refuses", "2 cores on ep1 take no jobs")
+        assert cursor_is_on in next(line for line in ui.text().splitlines() if "▶" in line)

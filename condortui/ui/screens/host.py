@@ -26,7 +26,6 @@ from condortui.views.unfollowed import COLLECTOR_ONLY
 from condortui.views.vitals import vitals_by_host, vitals_in_words
 
 _WIDEST_SLOT_LINE = 90
-_ITEMS_IN_VIEW = 14
 _ROWS_FOR_A_FAILURE = 4
 _TREND_SECONDS = 6 * HOUR
 _TREND_COLUMNS = 48
@@ -52,10 +51,6 @@ class HostView(Page):
         self._past_vitals: list[Sample] = []
         self._vitals_read_for = -1
         self.crumb = state.labels.host(place.host)
-
-    def first_choice(self, items: list[Item]) -> int:
-        """The first slot or log, unless going there would scroll the top of the page out of view."""
-        return next((index for index, item in enumerate(items[:_ITEMS_IN_VIEW]) if item.place), 0)
 
     def update(self) -> None:
         self.state.look_at(self._host)

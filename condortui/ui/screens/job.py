@@ -27,7 +27,6 @@ from condortui.views.trends.plots import sparkline
 _MOST_RUNS = 50
 _MOST_EVENTS = 1000
 _SENTENCE_ROWS = 4
-_ROWS_THAT_WRAP = 5
 _WIDEST_PLACE = 24
 _NARROWEST_AXIS = len("12:00:00  12:00:00")
 _NUMBER_COLUMN = 3
@@ -73,7 +72,7 @@ class JobView(Page):
             for index, item in enumerate(items):
                 if item.event and item.event.message.severity is not Severity.INFO:
                     return index
-        in_view = items[: self.list.row_height - _ROWS_THAT_WRAP]  # The verdict must not scroll away.
+        in_view = self.list.fitting(items)  # The verdict must not scroll away.
         return next((index for index, item in enumerate(in_view) if item.place and item.key != DAG), 0)
 
     def update(self) -> None:

@@ -21,7 +21,6 @@ from condortui.views.times import time_of_day
 
 _MOST_JOBS = 200
 _FIRST_JOBS = 5  # The others come last, so that they do not push the evidence out of view.
-_ITEMS_IN_VIEW = 10
 _LONGEST_EVIDENCE = 1000
 _ROWS_EACH = 3  # For the summary, and for each line of evidence.
 
@@ -45,10 +44,6 @@ class ProblemView(Page):
             if any(finding.id == self._finding.id for finding in problem.findings):
                 return problem.root
         return None
-
-    def first_choice(self, items: list[Item]) -> int:
-        """The first job, unless going there would scroll the fix out of view."""
-        return next((index for index, item in enumerate(items[:_ITEMS_IN_VIEW]) if item.place), 0)
 
     def items(self, width: int) -> Iterator[Item]:
         pool = self.state.pool

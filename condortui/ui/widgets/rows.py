@@ -1,6 +1,6 @@
 """The one list widget. It draws only the rows in view, so its cost does not depend on how many there are."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import indexOf
 from typing import Generic, TypeVar
@@ -115,6 +115,15 @@ class RowList(Canvas, Generic[Row], can_focus=True):
         wrap = console_of(self).wrap
         lines = self._draw(self.rows[index], width - _MARK_WIDTH, index == self.cursor)
         return [spans for line in lines for spans in _lay_out(line, width - _MARK_WIDTH, wrap)]
+
+    def fitting(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """As many of the first rows as would be in view together."""
+        width, wrap, room = self.row_width, console_of(self).wrap, self.row_height
+        for row in rows:
+            room -= sum(len(_lay_out(line, width, wrap)) for line in self._draw(row, width, False))
+            if room < 0:
+                return
+            yield row
 
     def redraw(self) -> None:
         width, height = self.size.width, self.row_height

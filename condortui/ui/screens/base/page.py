@@ -52,8 +52,8 @@ class Page(View):
         raise NotImplementedError
 
     def first_choice(self, items: list[Item]) -> int:
-        """Where the cursor starts."""
-        return next((index for index, item in enumerate(items) if item.place), 0)
+        """The cursor starts on the first item that leads somewhere, unless that would scroll the top out of view."""
+        return next((index for index, item in enumerate(self.list.fitting(items)) if item.place), 0)
 
     def start_afresh(self) -> None:
         """Builds the page again now, with the cursor where it starts."""
