@@ -15,6 +15,7 @@ from rich.traceback import Traceback
 from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.notifications import Notify, SeverityLevel
 from textual.screen import Screen
 
 from condortui import export
@@ -38,6 +39,7 @@ from condortui.ui.screens.base.view import View
 from condortui.ui.state import ConsoleState
 from condortui.ui.terminal import Terminal
 from condortui.ui.themes import Themes
+from condortui.ui.toast import SafeNotification
 from condortui.ui.wiring import ConsoleServices
 from condortui.views.report import report
 from condortui.views.times import Window
@@ -170,6 +172,18 @@ class Console(App[None], inherit_bindings=False):
             self.notify(notice, title="New problem", severity="error", markup=False)
         if fault := self._notices.new_silence_fault():
             self.notify(fault, title="Silences", severity="warning", markup=False)
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = True,
+    ) -> None:
+        seconds = self.NOTIFICATION_TIMEOUT if timeout is None else timeout
+        self.post_message(Notify(SafeNotification(message, title, severity, seconds, markup)))
 
     def go(self, place: Place) -> None:
         self.push_screen(screens.screen_for(place, self.state))

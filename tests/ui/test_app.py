@@ -2,6 +2,7 @@ import random
 from contextlib import closing
 
 import pytest
+from textual.widgets._toast import Toast
 
 from condortui.engine import Engine
 from condortui.model.intake import Prompt
@@ -71,3 +72,13 @@ async def test_in_a_tiny_window_a_key_does_not_wait_for_a_screen_that_has_no_roo
             await pilot.pause()
             app.repaint()
             assert app.screen.is_painted
+
+
+async def test_a_notification_that_has_just_expired_sets_no_negative_timer(incident):
+    async with console(incident) as ui:
+        ui.app.screen.notify("Copied", timeout=600)
+        await ui.press()
+        (notification,) = (one for one in ui.app._notifications if one.message == "Copied")
+        assert not notification.has_expired
+        notification.raised_at -= 601
+        assert notification.has_expired and Toast(notification)._timeout > 0
