@@ -35,7 +35,7 @@ async def test_cores_of_a_past_moment_are_not_called_free():
         await ui.press("[")
         header = ui.text().splitlines()[1]
         assert ui.shows("PAST") and "cores unclaimed" in header and "free" not in header
-        assert ui.shows("slot1@ep1") and not ui.shows("○ Free")
+        assert ui.shows("slot1@ep1") and not ui.shows("○ Free") and not ui.shows("free of")
 
 
 @pytest.mark.parametrize("size", [SMALL, BIG])

@@ -196,7 +196,7 @@ def _spare_words(slot: SlotRow, layout: SlotLayout) -> Spans:
         return styled(short_size(slot.size), "" if slot.partitionable else "muted") if slot.size else ()
     if slot.whole and slot.size:
         words = f"of {short_size(slot.whole)}"
-        return styled(f"free {words}" if layout.shows_owner else words, "muted")
+        return styled(f"free {words}" if layout.shows_owner and not slot.is_past else words, "muted")
     return ()
 
 
