@@ -18,6 +18,7 @@ class Query(NamedTuple):
     columns: tuple[str, ...] = ()
     subject: str = ""
     left_out: tuple[str, ...] = ()  # Words that are taken out of what it prints, before anything keeps that.
+    tries: int = 1  # How often it is sent, for as long as it meets only silence.
 
 
 def ads_query(

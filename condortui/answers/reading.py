@@ -65,6 +65,10 @@ def has_timed_out(reply: Reply) -> bool:
     return reply.status == _TIMED_OUT or (reply.status is None and not reply.error)
 
 
+def met_only_silence(reply: Reply) -> bool:
+    return has_timed_out(reply) and not reply.output
+
+
 def is_missing(reply: Reply) -> bool:
     return reply.status == _NOT_FOUND
 

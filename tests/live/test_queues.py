@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import finding
-from tests.live import desk, stage
+from tests.live import desk, stage, truth
 from tests.live.follower import following
 from tests.live.hosts import DOMAIN, HOSTS
 
@@ -22,6 +22,15 @@ DC_DAEMON_LIST = + SCHEDD2
 
 def jobs_in(told):
     return {job["id"]: (job["owner"], job["status"], job["exit_code"]) for job in told["jobs"]}
+
+
+def shadow_starts():
+    commands = ("condor_q -global -allusers", "condor_history -file /var/spool/condor2/history")
+    starts = {}
+    for ad in (ad for command in commands for ad in truth.table("ap1", command, "GlobalJobId", "NumShadowStarts")):
+        schedd, number, _ = ad["GlobalJobId"].split("#")
+        starts[f"{desk.short(schedd)}#{number}"] = int(ad["NumShadowStarts"].replace("undefined", "0"))
+    return starts
 
 
 @pytest.mark.parametrize("version", ["25", "23"])
@@ -45,7 +54,8 @@ def test_two_schedds_on_one_host_keep_their_own_jobs():
             "second@ap1#1.2": ("bob", "held", None),
             "second@ap1#1.3": ("bob", "idle", None),
         }
-        assert [len(job["runs"]) for job in told["jobs"]] == [1, 1, 1, 1, 1, 1, 1, 0]
+        # Most start once, but a busy startd may miss a first try.
+        assert {job["id"]: len(job["runs"]) for job in told["jobs"]} == shadow_starts()
         assert sum(slot["job"] == "second@ap1#1.0" for slot in told["slots"]) == 1
         assert {found["kind"] for found in told["findings"]} >= {"transfer-failed", "no-match"}
         assert finding(told, "transfer-failed")["jobs"] == ["second@ap1#1.2"]

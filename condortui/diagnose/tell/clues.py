@@ -48,13 +48,10 @@ def with_clues(story: Story, root: Group, weight: Weight, scene: Scene) -> Told:
     if is_harmless:
         return Told(story, tuple(clues), line)
 
-    last_words = line.body if line else ""
-    lines = "\n".join(
-        [signs[-1].detail, last_words, *(one.body for sign in (signs[0], signs[-1]) for one in sign.evidence)]
-    )
     if is_everyones := weight.scope is Scope.POOL and root.rule.scope(signs) is Scope.JOB:
         story = _as_no_mistake_of_the_owners(story, root, scene)
-    inquiry = Inquiry(root, story, lines, weight.scope, scene)
+    inquiry = Inquiry(root, story, line, weight.scope, scene)
+    lines, last_words = inquiry.lines, line.body if line else ""
     is_unexplained = root.rule.is_unexplained(signs)
     if culprits := inquiry.culprits(is_explained_by_a_line=bool(line)):
         story = _with_culprits(story, culprits, inquiry, root, scene)

@@ -16,6 +16,7 @@ from condortui.diagnose.tell.remedies import RECONFIG
 from condortui.model.advice import Advice
 from condortui.model.condor.host_config import HostConfig, HostSetting, Setting
 from condortui.model.finding import Scope
+from condortui.model.logs.event import Event
 from condortui.model.logs.kinds import Severity
 from condortui.model.words import brief, length_of_time, listed
 from condortui.pool.hosts.host import Host
@@ -52,10 +53,13 @@ class Suspect(NamedTuple):
 
 
 class Inquiry:
-    """The suspects for one problem. `lines` are HTCondor's own words about it."""
+    """The suspects for one problem. `last_words` is the line nearby that has joined its story."""
 
-    def __init__(self, root: Group, story: Story, lines: str, scope: Scope, scene: Scene) -> None:
-        self._signs, self._kind, self._story, self._lines, self._scene = root.signs, root.rule.kind, story, lines, scene
+    def __init__(self, root: Group, story: Story, last_words: Event | None, scope: Scope, scene: Scene) -> None:
+        self._signs, self._kind, self._story, self._scene = root.signs, root.rule.kind, story, scene
+        evidence = (one.body for sign in (root.signs[0], root.signs[-1]) for one in sign.evidence)
+        self._own_lines, self._last_words = "\n".join([root.signs[-1].detail, *evidence]), last_words
+        self.lines = f"{self._own_lines}\n{last_words.body if last_words else ''}"  # HTCondor's own words about it.
         self._began = root.signs[0].first
         self._onset = "was first seen" if root.signs[0].may_be_older else "began"
         self._is_the_pools = scope is Scope.POOL
@@ -64,7 +68,7 @@ class Inquiry:
         self._failing = list(dict.fromkeys(sign.host for sign in root.signs if sign.host))
         self._faulty = _with_config(self._failing, scene)
         self._peers = _with_config([peer for sign in root.signs for peer in sign.peers], scene)
-        self._suspects = sorted(self._find(), key=lambda one: -ties.shared_words(one.setting, lines))
+        self._suspects = sorted(self._find(), key=self._shared_words, reverse=True)
 
     def culprits(self, is_explained_by_a_line: bool) -> list[Suspect]:
         """Those with the strongest tie to the fault. Where the story says why, a knob has to govern what failed.
@@ -172,22 +176,27 @@ class Inquiry:
 
     def _tie(self, suspect: Suspect) -> Tie:
         host, setting, change, difference, replaced = suspect
-        governs = ties.governs(setting, self._kind, self._lines)
+        governs = ties.governs(setting, self._kind, self.lines)
         if not self._is_the_pools:
             # A job's own fault stays its owner's, unless it comes only on hosts that are unlike the rest.
             return Tie.GOVERNS if governs and difference else Tie.NONE
         if self._is_cleared(suspect):
             return Tie.NONE
         is_involved = self._is_involved(host)
-        if replaced and not (is_involved and (governs or ties.has_value_in(setting, self._lines))):
+        if replaced and not (is_involved and (governs or ties.has_value_in(setting, self.lines))):
             return Tie.NONE
         if governs and (change or replaced or self._is_unexplained):
             return Tie.GOVERNS
-        if is_involved and ties.is_named_in(setting, self._lines):
+        if is_involved and ties.is_named_in(setting, self.lines):
             return Tie.NAMED
-        if is_involved and ties.shared_words(setting, self._lines):
+        if is_involved and self._shared_words(suspect):
             return Tie.SAME_SUBJECT
         return self._tie_by_circumstance(suspect) if self._is_unexplained else Tie.NONE
+
+    def _shared_words(self, suspect: Suspect) -> int:
+        """A word that a knob shares with a nearby line of another host is a coincidence upon a coincidence."""
+        is_its_hosts = self._last_words is not None and self._last_words.log.host == suspect.host.name
+        return ties.shared_words(suspect.setting, self.lines if is_its_hosts else self._own_lines)
 
     def _is_involved(self, host: Host) -> bool:
         return host in self._faulty or host in self._peers
@@ -198,7 +207,7 @@ class Inquiry:
             return True
         if self._was_tried(suspect) or self._is_a_cleared_bystander(suspect):
             return True
-        is_named = ties.is_named_in(suspect.setting, self._lines)
+        is_named = ties.is_named_in(suspect.setting, self.lines)
         return suspect.change is not None and not is_named and self._works_elsewhere(suspect)
 
     def _was_tried(self, suspect: Suspect) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from condortui.answers.reading import has_timed_out
+from condortui.answers.reading import met_only_silence
 from condortui.model.answer import Answer, Question
 from condortui.model.condor.vitals import PoolVitals, Vital
 from condortui.pool.hosts.host import Host, HostStatus
@@ -29,7 +29,7 @@ class AnswerTime(Measured):
     seconds: float
     has_timed_out: bool
     seconds_for_the_host: float  # To list its processes, which needs no daemon.
-    silent_for: float  # In its log, before it was asked.
+    silent_for: float | None  # In its log, before it was asked. None if we have no line of it.
 
 
 def latest_vitals(pool: Pool) -> Answer[PoolVitals] | None:
@@ -66,20 +66,22 @@ def answer_times(pool: Pool) -> Iterator[AnswerTime]:
 
 def _answer_time(host: Host, daemon: str) -> AnswerTime | None:
     failures = (one for (asked, _), one in host.answers.failures.items() if asked.daemon == daemon)
-    late = [one for one in failures if has_timed_out(one.reply) and not one.reply.output]
+    late = [one for one in failures if met_only_silence(one.reply)]
     short, processes = host.answers.to(_SHORT_ANSWERS[daemon]), host.answers.processes
     answer = max([*late, *filter(None, [short])], key=lambda answer: answer.at, default=None)
     if not (answer and processes) or (Question.PROCESSES, "") in host.answers.failures or host.is_down(daemon):
         return None
     if host.is_suspended(daemon):
         return None  # That is told as such, and must not be taken for slowness once it is over.
+    last_word = host.last_word(daemon)
     return AnswerTime(
         host=host.name,
         excerpt=answer.excerpt(answer.failure or f"answered after {answer.reply.seconds:.1f} s"),
         subject=(daemon,),
+        is_first=not any(asked.daemon == daemon for asked in host.answers.first_at),
         daemon=daemon,
         seconds=answer.reply.seconds,
         has_timed_out=answer.failure is not None,
         seconds_for_the_host=processes.reply.seconds,
-        silent_for=max(0.0, answer.at - host.last_word(daemon)),
+        silent_for=max(0.0, answer.at - last_word) if last_word else None,
     )

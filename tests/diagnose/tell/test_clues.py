@@ -89,6 +89,20 @@ def test_a_new_knob_is_the_cause_only_of_a_step_that_it_governs(knob, is_the_cau
     assert (knob in " ".join(found["clues"])) != is_the_cause
 
 
+@pytest.mark.parametrize(("host", "is_blamed"), [("ap1", True), ("ep1", False)])
+def test_a_word_in_a_nearby_line_ties_only_a_knob_of_the_host_that_logged_it(host, is_blamed):
+    failed = f"09:59:10 attempt to connect to {EP} failed: Network is unreachable (connect errno = 101).\n"
+    logs = {
+        "ap1/MasterLog": master("schedd") + RECONFIG,
+        "ap1/SchedLog": f"09:59:10 {STUCK}\n" + failed * 3,
+        "ep1/MasterLog": master("startd") + RECONFIG,
+        "answers": [replies.config(host, "10:00:00", "MASTER", "09:58:50", WIDGET_COUNT="1")],
+    }
+    found = finding(diagnose(logs), "connect-failed")
+    assert STUCK in found["cause"]
+    assert ("WIDGET_COUNT" in prose(found)) == is_blamed
+
+
 def test_a_line_from_before_the_fault_is_no_symptom():
     told = diagnose({"ep1/MasterLog": master("startd") + DIED, "ep1/StartLog": f"09:59:20 {STUCK}"})
     assert "unfamiliar-error" not in kinds(told)

@@ -33,14 +33,16 @@ def _is_slow(one: AnswerTime, scene: Scene) -> bool:
 
 
 def _an_error_if_it_is_silent(one: AnswerTime) -> Severity:
-    return Severity.ERROR if one.has_timed_out and one.silent_for >= _LONG_SILENCE else Severity.WARNING
+    has_logged = one.silent_for is not None and one.silent_for < _LONG_SILENCE
+    return Severity.ERROR if one.has_timed_out and not has_logged else Severity.WARNING
 
 
 def _slow_story(found: list[AnswerTime], who: Who, scene: Scene) -> Story:
     one = max(found, key=lambda one: (one.has_timed_out, one.seconds))
     took = length_of_time(one.seconds)
     how = f"It gave no answer in {took}" if one.has_timed_out else f"It took {took} to answer a short question"
-    silence = f" Its log had been silent for {length_of_time(one.silent_for)}." if one.has_timed_out else ""
+    silent_for = one.silent_for if one.has_timed_out else None
+    silence = f" Its log had been silent for {length_of_time(silent_for)}." if silent_for else ""
     return Story(
         f"The {one.daemon} on {who.hosts()} " + ("runs, but does not answer" if one.has_timed_out else "is slow"),
         f"{how}, although its host answers.{silence}",

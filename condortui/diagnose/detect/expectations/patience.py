@@ -52,7 +52,8 @@ class Patience:
         known, watch.bad = watch.bad, {}
         for measured in bad:
             key = measured.host, measured.subject, measured.part
-            one = watch.bad[key] = known.pop(key, _Bad(measured, watch.sampled_before, now, measured.excerpt.at))
+            last_good = None if measured.is_first else watch.sampled_before
+            one = watch.bad[key] = known.pop(key, _Bad(measured, last_good, now, measured.excerpt.at))
             one.measured, one.last_seen = measured, now
             # It may have turned bad only just before we saw that.
             since = measured.since or (one.first_seen if one.not_before else None)

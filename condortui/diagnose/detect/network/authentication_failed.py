@@ -292,10 +292,21 @@ def _is_from_a_tool(burst: Burst, client: str | None, detail: str, scene: Scene)
     """It could try only FS, which never works between hosts. A daemon would have logged its own failure."""
     if client is None or client == burst.first.log.host or burst.count >= _OFTEN or not _has_logs(client, scene):
         return False
-    complaints = scene.faults.of(Kind.AUTHENTICATION_FAILED, Kind.COLLECTOR_UNREACHABLE)
-    complains = any(one.first.log.host == client and "server" in one.first.fields for one in complaints)
     is_in_the_pool = scene.talked_to_anyone(client, scene.time(burst.first) - _BETWEEN_UPDATES)
-    return set(_METHOD.findall(detail)) == {"FS"} and is_in_the_pool and not complains
+    return set(_METHOD.findall(detail)) == {"FS"} and is_in_the_pool and not _has_the_clients_side(burst, client, scene)
+
+
+def _has_the_clients_side(burst: Burst, client: str, scene: Scene) -> bool:
+    """Whether a daemon on the client logged a failure with this server, at about that time."""
+    first, last = scene.time(burst.first) - _SOON, scene.time(burst.last) + _SOON
+    return any(
+        scene.peer(one.first, "server") in (burst.first.log.host, None)
+        and first <= scene.time(one.last)
+        and scene.time(one.first) <= last
+        for kind in (Kind.AUTHENTICATION_FAILED, Kind.COLLECTOR_UNREACHABLE)
+        for one in scene.faults.on(client, kind)
+        if "server" in one.first.fields
+    )
 
 
 def _severity(failure: Failure, burst: Burst) -> Severity:

@@ -18,7 +18,7 @@ from condortui.answers.pool_ads import collector_query, startd_query
 from condortui.answers.processes import processes_query
 from condortui.answers.progress import progress_query
 from condortui.answers.query import Query
-from condortui.answers.reading import answer_to, has_timed_out
+from condortui.answers.reading import answer_to, met_only_silence
 from condortui.answers.vitals import vitals_query
 from condortui.answers.without_arguments import answer_without_arguments
 from condortui.model.answer import OF_A_SCHEDD, Answer, Question
@@ -48,6 +48,7 @@ _LONGEST_RETRY = 600  # A query that fails waits twice as long each time, since 
 _BROKEN_CONFIG_EVERY = 30
 _AFTER_A_STALL = 10  # Most stalls pass, and a daemon that has not listened has not worked for us either.
 _QUICK_RETRIES = 2
+_FIRST_TRIES = 3  # A healthy schedd stalls for a little over 20 s when it calls a peer that is gone or busy.
 _AFTER_A_CHANGE = 3  # Lets a restart finish before we look.
 _HISTORY_DEPTH = DAY
 
@@ -199,10 +200,17 @@ class Asker:
                     continue
                 self._schedules[asking].is_outdated = False
                 query = put_to(self.other_schedd(asking.schedd), self._query(asking, session))
+                query = query._replace(tries=self._tries(asking))
             yield query
             with self._lock:
                 follow_ups = self._follow_ups.take()
             yield from follow_ups
+
+    def _tries(self, asking: _Asking) -> int:
+        """A first answer is believed at once, and a snapshot has no other, so it has to outlast a passing stall."""
+        is_first = asking.question.daemon == "schedd" and not self._schedules[asking].due
+        is_frozen = self._processes is not None and any(one.is_frozen for one in self._processes.of("schedd"))
+        return _FIRST_TRIES if is_first and not is_frozen else 1
 
     def _is_due(self, asking: _Asking, session: Session) -> bool:
         return self._schedules[asking].due <= time.monotonic() and self._applies(asking, session)
@@ -253,8 +261,7 @@ class Asker:
         schedule.failures = schedule.failures + 1 if answer.failure else 0
         if isinstance(value, HostConfig) or (isinstance(value, Processes) and value.of("master")):
             self._has_htcondor = True
-        is_stalled = bool(answer.failure) and has_timed_out(reply) and not reply.output
-        if is_stalled and schedule.failures <= _QUICK_RETRIES:
+        if met_only_silence(reply) and schedule.failures <= _QUICK_RETRIES:
             schedule.earliest = schedule.due = time.monotonic() + _AFTER_A_STALL
             return
         if answer.failure:

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from condortui.answers.query import Query
+from condortui.answers.reading import met_only_silence
 from condortui.model.answer import Reply
 from condortui.model.jobs.arguments import LEFT_OUT
 from condortui.model.settings import MIB
@@ -36,7 +37,10 @@ def run_queries(connection: Connection, host: str, queries: Iterable[Query], tim
         if daemon in silent:
             yield replace(silent[daemon], question=query.question, command=query.shown)
             continue
-        reply = _run(connection, host, query, timeout)
+        for _ in range(query.tries):
+            reply = _run(connection, host, query, timeout)
+            if not met_only_silence(reply):
+                break
         if query.question.daemon and reply.status is None:
             silent[daemon] = reply
         yield reply

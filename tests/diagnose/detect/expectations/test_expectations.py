@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -125,3 +126,25 @@ def test_one_slow_answer_opens_nothing_however_old_it_grows():
             engine.accept(answer_to(replace(answer.reply, at=answer.at + 60 * minute)))
         engine.settle()
     assert not any(found.kind == "daemon-struggles" for found in engine.pool.findings)
+
+
+@pytest.mark.parametrize("has_answered", [False, True])
+def test_a_schedd_that_has_never_answered_is_told_at_once_however_long_its_first_question_took(has_answered):
+    engine = engine_of({})
+    processes, config, quick = cases.schedd_answers_after(0)
+    for seconds in (0, 15, 30):
+        for answer in (*said.central_manager(TIME), processes, config, *[quick] * has_answered):
+            engine.accept(answer_to(replace(answer.reply, at=answer.at + seconds)))
+        engine.settle()
+    engine.accept(answer_to(replace(quick.reply, at=quick.at + 31, status=None, output="", seconds=10)))
+    engine.settle()
+    assert any(found.kind == "daemon-struggles" for found in engine.pool.findings) is not has_answered
+
+
+@pytest.mark.parametrize(("last_line", "said_of_it"), [("09:55:00", ["5 min"]), ("10:00:02", []), (None, [])])
+def test_a_schedds_log_is_called_silent_only_if_it_was(last_line, said_of_it):
+    processes, config, quick = cases.schedd_answers_after(0)
+    late = answer_to(replace(quick.reply, status=None, output="", seconds=10))
+    logs = {"ap1/SchedLog": f"{last_line} Got SIGHUP.  Re-reading config files."} if last_line else {}
+    told = diagnose({**logs, "answers": [processes, config, late]})
+    assert re.findall(r"silent for (.*)\.", finding(told, "daemon-struggles")["cause"]) == said_of_it

@@ -64,6 +64,32 @@ def test_a_timeout_at_another_time_excuses_no_failure(time):
     assert "needs a token" in claim_fails(server_timed_out_at=time)
 
 
+def refused_by_ep2_beside(schedds_own_failure):
+    only_fs = REJECTED.replace("IDTOKENS", "FS")
+    schedd_log = "09:59:00 DaemonCore: command socket at <192.0.2.11:9618?alias=ap1.pool.test>\n"
+    start_log = f"""
+        09:59:00 DaemonCore: command socket at <192.0.2.22:9618?alias=ep2.pool.test>
+        10:04:00 slot1: Request accepted.
+        10:04:00 slot1: Remote owner is alice@pool.test
+        10:04:00 slot1: Got activate_claim request from shadow (192.0.2.11)
+        10:05:00 DC_AUTHENTICATE: required authentication of 192.0.2.11 failed: {only_fs}
+    """
+    told = diagnose({"ap1/SchedLog": schedd_log + schedds_own_failure, "ep2/StartLog": start_log.rstrip()})
+    return [found["summary"] for found in told["findings"] if "ep2" in found["summary"]]
+
+
+WITH_EP2 = ABORTED.replace("negotiator cm.pool.test", "startd slot1@ep2.pool.test")
+
+
+@pytest.mark.parametrize("line", ["", f"10:04:59 {ABORTED}", f"10:01:00 {WITH_EP2}"])
+def test_a_daemons_failure_with_another_peer_or_at_another_time_does_not_make_a_users_command_its_own(line):
+    assert "ep2 refused a command from ap1 that had no credential" in refused_by_ep2_beside(line)
+
+
+def test_a_failure_that_the_clients_daemon_logs_too_is_no_users_command():
+    assert refused_by_ep2_beside(f"10:05:00 {WITH_EP2}") == ["ap1 cannot authenticate with ep2 (FS)"]
+
+
 METHODS = "SEC_DEFAULT_AUTHENTICATION_METHODS"
 
 

@@ -125,14 +125,29 @@ def test_a_login_that_is_slow_is_not_taken_for_one_with_no_shell(condor, stopwat
     assert all("did not answer in time" in failure for failure in failures(engine).values())
 
 
-def test_a_hung_collector_does_not_hide_the_queue_and_a_hung_schedd_is_waited_for_once(condor, stopwatch):
+def test_a_hung_collector_does_not_hide_the_queue(condor, stopwatch):
     condor.tool("condor_status", f'[ "$1" = -direct ] || {stopwatch.delay()}')
     assert answered(read(condor.sshd)) == EVERYTHING - {Question.COLLECTOR, Question.VITALS}
-    before = condor.calls("condor_q")
-    condor.restore()
+
+
+@pytest.mark.parametrize(("state", "seconds"), [("Ss", 30), ("Ts", 10)])
+def test_a_hung_schedd_is_given_up_on_after_one_question(condor, stopwatch, state, seconds):
+    condor.prints(
+        "ps", f"1 0 0 9-00:00:00 Ss systemd\n9 0 0 02:00 Ss condor_master\n10 0 0 02:00 {state} condor_schedd"
+    )
     condor.tool("condor_q", stopwatch.delay())
+    began = stopwatch.now
     assert set(failures(read(condor.sshd))) == QUESTIONS_OF["condor_q"]
-    assert condor.calls("condor_q") == before + 1
+    assert stopwatch.now - began == seconds
+
+
+def test_a_snapshot_waits_out_the_stall_of_a_healthy_schedd(condor, stopwatch):
+    """It stalls for a little over 20 s, which is two of our timeouts."""
+    is_stalled = f'[ "$(grep -c condor_q {condor.sshd.home}/calls)" -le 2 ]'
+    condor.tool("condor_q", f"if {is_stalled}; then {stopwatch.delay()}; fi")
+    engine = read(condor.sshd)
+    assert (answered(engine), failures(engine)) == (EVERYTHING, {})
+    assert "daemon-struggles" not in kinds(as_json(engine))
 
 
 def test_a_machine_without_htcondor_is_not_a_dead_host(condor):
