@@ -89,7 +89,7 @@ class IdleGroup:
         return [
             slot
             for slot in self.slots
-            if slot.machine not in doubtful and self.is_long_ago(slot.since) and _is_wasted_on(slot, self.ad)
+            if slot.machine not in doubtful and self.matchmaking.has_long_been_so(slot) and _is_wasted_on(slot, self.ad)
         ]
 
 

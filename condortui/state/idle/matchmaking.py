@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from functools import cached_property
 
-from condortui.model.condor.ads import JobAd, SlotAd
+from condortui.model.answer import Answer
+from condortui.model.condor.ads import JobAd, PoolAds, SlotAd
 from condortui.model.jobs.job import Job, Status
 from condortui.pool.pool import Pool
 from condortui.state.config.changes import readings_of_new_config
@@ -44,11 +45,20 @@ class Matchmaking:
         return limits_of((job for job, _ in self.running), self.pool)
 
     @cached_property
+    def _ads(self) -> Answer[PoolAds] | None:
+        answers = [answer for host in self.pool.hosts.values() if (answer := host.answers.collector)]
+        return max(answers, key=lambda answer: answer.at, default=None)
+
+    @cached_property
     def slots(self) -> list[SlotAd]:
         """As the collector that answered last has them."""
-        answers = [answer for host in self.pool.hosts.values() if (answer := host.answers.collector)]
-        latest = max(answers, key=lambda answer: answer.at, default=None)
-        return list(latest.value.slots) if latest and latest.value else []
+        return list(self._ads.value.slots) if self._ads and self._ads.value else []
+
+    def has_long_been_so(self, slot: SlotAd, at_least: float = 0) -> bool:
+        """For enough cycles, when the collector was asked. An answer proves no more by growing old."""
+        if self._ads is None or slot.since is None:
+            return False
+        return self._ads.at - slot.since >= max(self.patience, at_least)
 
     @cached_property
     def running(self) -> list[tuple[Job, JobAd]]:

@@ -41,9 +41,10 @@ _OF_THE_NEGOTIATOR = (
 BETWEEN_CYCLES = ("NEGOTIATOR_CYCLE_DELAY", "NEGOTIATOR_MIN_INTERVAL", "NEGOTIATOR_INTERVAL")
 _LIMIT_REACHED = re.compile(r"concurrency limit (?P<name>[\w.]+) reached")
 
-# These two are in seconds.
+# These are in seconds.
 _RARE = 1800
 _USUAL_WAIT_FOR_A_CYCLE = 30  # A submit asks for a cycle at once.
+_USUAL_IDLE_CLAIM = 45  # DAGMan asks to keep each node's claim for 20 s, and a busy schedd lets go of it late.
 
 
 def rare_cycles(group: IdleGroup) -> RareCycles | None:
@@ -94,7 +95,8 @@ def idle_claims(group: IdleGroup) -> IdleClaims | None:
     # The dedicated scheduler keeps its claims idle until a parallel job has enough.
     waiting = {next(iter(jobs.values())).owner for jobs in group.pool.jobs.idle.by_kind.values()}
     for slot in group.slots:
-        is_kept = (slot.state, slot.activity) == ("Claimed", "Idle") and group.is_long_ago(slot.since)
+        is_idle = (slot.state, slot.activity) == ("Claimed", "Idle")
+        is_kept = is_idle and group.matchmaking.has_long_been_so(slot, at_least=_USUAL_IDLE_CLAIM)
         if is_kept and slot.owner and not slot.is_data_slot and slot.user not in (*waiting, DEDICATED_SCHEDULER):
             # An empty claim names no schedd, so the one that last ran a job of that user's stands for it.
             starts = {schedd: at for (schedd, user), at in group.matchmaking.last_starts.items() if user == slot.user}

@@ -76,3 +76,29 @@ def test_a_knob_of_the_schedd_is_read_as_the_schedds_on_a_central_manager_too():
     (found,) = problems(diagnose(beside_an_unused_slot(schedd="cm", manager={"SCHEDD.MAX_JOBS_RUNNING": "0"})))
     assert found["summary"].endswith("probably because MAX_JOBS_RUNNING on cm is 0")
     assert replies.SITE_FILE in found["advice"]
+
+
+def beside_a_slot(state, idle_since, now):
+    """The collector was asked at 10:00. The negotiator has a cycle every 5 s."""
+    owner = {"RemoteOwner": "carol@pool"} if state == "Claimed" else {}
+    slot = replies.slot_ad("ep3", "10:00:00", State=state, Cpus=1, EnteredCurrentActivity=replies.epoch(idle_since))
+    quick = replies.config("cm", now, "MASTER COLLECTOR NEGOTIATOR", NEGOTIATOR_INTERVAL="5")
+    told = diagnose({"answers": [*replies.waiting_beside(slot | owner), quick]})
+    return [found["summary"].partition(", although ")[2] for found in problems(told)]
+
+
+def test_a_claim_that_has_long_run_nothing_is_blamed():
+    assert beside_a_slot("Claimed", "09:59:10", "10:00:00") == ["the slots that carol has claimed run nothing"]
+
+
+def test_the_claim_that_dagman_keeps_for_its_next_node_is_not():
+    assert beside_a_slot("Claimed", "09:59:35", "10:00:00") == []
+
+
+def test_a_slot_that_has_long_been_unused_is_a_problem():
+    assert beside_a_slot("Unclaimed", "09:59:40", "10:00:00") == ["slots that would take it are unused"]
+
+
+@pytest.mark.parametrize("state", ["Claimed", "Unclaimed"])
+def test_a_slot_is_idle_only_for_as_long_as_the_collector_has_said_so(state):
+    assert beside_a_slot(state, "09:59:58", "10:01:00") == []
