@@ -7,6 +7,7 @@ from tests.live import stage, truth
 from tests.live.desk import eventually, outline, short
 from tests.live.follower import following
 from tests.live.hosts import HOSTS
+from tests.live.truth import job_id
 
 pytestmark = pytest.mark.pool
 
@@ -16,14 +17,6 @@ IN_THE_QUEUE = {"1": "idle", "2": "running", "5": "held"}  # By JobStatus.
 def assert_alarms(told, *expected):
     alarms = [(found["kind"], short(found["hosts"][0])) for found in problems(told)]
     assert sorted(alarms) == sorted(expected), outline(told)
-
-
-def job_id(ad):
-    """As condortui writes it when hosts are given by their short names. None for a slot with no job."""
-    if ad["GlobalJobId"] == "undefined":
-        return None
-    schedd, number, _submitted = ad["GlobalJobId"].split("#")
-    return f"{short(schedd)}#{number}"
 
 
 def assert_agrees_with_htcondor(told):

@@ -26,11 +26,8 @@ def jobs_in(told):
 
 def shadow_starts():
     commands = ("condor_q -global -allusers", "condor_history -file /var/spool/condor2/history")
-    starts = {}
-    for ad in (ad for command in commands for ad in truth.table("ap1", command, "GlobalJobId", "NumShadowStarts")):
-        schedd, number, _ = ad["GlobalJobId"].split("#")
-        starts[f"{desk.short(schedd)}#{number}"] = int(ad["NumShadowStarts"].replace("undefined", "0"))
-    return starts
+    ads = (ad for command in commands for ad in truth.table("ap1", command, "GlobalJobId", "NumShadowStarts"))
+    return {truth.job_id(ad): int(ad["NumShadowStarts"].replace("undefined", "0")) for ad in ads}
 
 
 @pytest.mark.parametrize("version", ["25", "23"])

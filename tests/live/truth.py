@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from tests.live import pool
+from tests.live.desk import short
 from tests.live.hosts import ACCESS_POINTS, EXECUTE_HOSTS, HOSTS
 from tests.live.stage import on
 
@@ -18,6 +19,14 @@ _PACK_LOGS = "cd /var/log/condor; cp /home/*/job.log . 2>/dev/null; tar c --excl
 def table(host: str, command: str, *attributes: str) -> list[dict[str, str]]:
     rows = on(host, f"{command} -af:t {' '.join(attributes)}").splitlines()
     return [dict(zip(attributes, row.split("\t"), strict=True)) for row in rows]
+
+
+def job_id(ad: dict[str, str]) -> str | None:
+    """As condortui writes it when hosts are given by their short names. None for a slot with no job."""
+    if ad["GlobalJobId"] == "undefined":
+        return None
+    schedd, number, _submitted = ad["GlobalJobId"].split("#")
+    return f"{short(schedd)}#{number}"
 
 
 def slots() -> list[dict[str, str]]:

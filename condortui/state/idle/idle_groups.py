@@ -25,9 +25,9 @@ class IdleGroup:
         self.analysis = self.answer.value if self.answer else None
         self.whole_analysis = self.analysis if self.analysis and self.analysis.is_conclusive else None
 
-    def is_long_ago(self, instant: float | None) -> bool:
+    def is_long_ago(self, instant: float) -> bool:
         """Whether the negotiator has had enough cycles since then."""
-        return instant is not None and self.pool.now - instant >= self.matchmaking.patience
+        return self.pool.now - instant >= self.matchmaking.patience
 
     @property
     def has_waited_long(self) -> bool:
