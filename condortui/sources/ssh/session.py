@@ -1,5 +1,7 @@
 """One logged-in connection to a host, with its log folder open."""
 
+import random
+import time
 from dataclasses import dataclass
 
 from condortui.model.settings import Ssh
@@ -16,6 +18,7 @@ from condortui.sources.targets import Target
 
 DEFAULT_LOG_DIR = "/var/log/condor"
 
+_PAUSES_AFTER_A_DROP = (0.5, 1)  # The longest, in seconds, before the second try and the third.
 _SFTP_SUBSYSTEM = None  # `Connection.open` takes this in place of a command.
 _SFTP_SERVER_FOLDERS = "/usr/lib/openssh /usr/libexec/openssh /usr/lib/ssh /usr/libexec/ssh /usr/libexec"
 
@@ -41,6 +44,17 @@ class Sessions:
         self._open: set[Connection] = set()
 
     def open(self, target: Target, transport: str, sudo: bool) -> Session:
+        """A busy sshd drops new connections at random, and it counts logins that our gate cannot see."""
+        for pause in _PAUSES_AFTER_A_DROP:
+            try:
+                return self._try_to_open(target, transport, sudo)
+            except SshError as error:
+                if not error.was_dropped:
+                    raise
+            time.sleep(random.uniform(pause / 2, pause))
+        return self._try_to_open(target, transport, sudo)
+
+    def _try_to_open(self, target: Target, transport: str, sudo: bool) -> Session:
         config = resolve(self._file, target.host, target.user, self._timeout, children=self._children)
         connection: OpensshConnection | ParamikoConnection
         if transport == "ssh":

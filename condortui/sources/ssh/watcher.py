@@ -39,8 +39,6 @@ _BUSY_FOR = 30  # A host counts as busy for this long after it has logged a line
 _BASE_BACKOFF = 0.25  # It doubles with each failure.
 _LONGEST_BACKOFF = 30
 _MOST_DOUBLINGS = 10
-_DROPPED_WITHIN = 2  # A connection that fails this soon was probably dropped by a busy sshd.
-_TRIES_WHEN_DROPPED = 3
 _BASICS_EVERY = 900
 _BASICS_AFTER_A_DEATH = 3  # The kernel log may say why a daemon died.
 _SKEW_PRECISION = 1
@@ -159,29 +157,20 @@ class Watcher:
         self.gave_up = False
         self._reporter.send_again()
         while True:
-            began = time.monotonic()
             try:
                 self._connect_and_read()
                 return
             except Exception as caught:
                 error = caught if isinstance(caught, SshError) else _as_failure(caught)
             self._failures += 1
-            if not self._should_retry_silently(error, time.monotonic() - began):
-                is_final = not (error.retry and self._duty.follow)
-                with self._giving_up:
-                    self.gave_up = is_final
-                    self._report_failure(error)
-                self._bring_no_idle_jobs()
-                if is_final:
-                    return
+            is_final = not (error.retry and self._duty.follow)
+            with self._giving_up:
+                self.gave_up = is_final
+                self._report_failure(error)
+            self._bring_no_idle_jobs()
+            if is_final:
+                return
             self._wait(self._backoff())
-
-    def _should_retry_silently(self, error: SshError, seconds_taken: float) -> bool:
-        """A busy sshd drops new connections at random, so even a snapshot tries a few times."""
-        was_dropped = (
-            error.step == ConnectionStep.CONNECT and "refused" not in str(error) and seconds_taken < _DROPPED_WITHIN
-        )
-        return was_dropped and self._last_read is None and self._failures < _TRIES_WHEN_DROPPED
 
     def _report_failure(self, error: SshError) -> None:
         link = Link.LOST if self._last_read else Link.FAILED

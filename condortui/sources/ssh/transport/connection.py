@@ -1,5 +1,6 @@
 """What every transport must provide, and how it reports a failure."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
@@ -30,6 +31,8 @@ STEPS: tuple[str, ...] = tuple(
 
 UNKNOWN_NAME_ADVICE = "Check the spelling, or give it a HostName in your SSH config."
 
+_HUNG_UP = re.compile("closed the connection|connection closed|connection reset|broken pipe", re.IGNORECASE)
+
 
 def wrong_folder_advice(host: str) -> str:
     return f"Give the log folder as {host}:/path, or give your user read access to it."
@@ -43,6 +46,11 @@ class SshError(Exception):
         self.step = step
         self.advice = one_line(advice)
         self.retry = retry
+
+    @property
+    def was_dropped(self) -> bool:
+        """The host took the connection, and then hung up. One that refuses it or stays silent has dropped nothing."""
+        return self.step == ConnectionStep.CONNECT and _HUNG_UP.search(str(self)) is not None
 
 
 class Check(NamedTuple):

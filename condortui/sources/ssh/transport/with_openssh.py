@@ -25,6 +25,7 @@ _OPTIONS = (
     "LogLevel=INFO",
     "ControlPersist=no",
 )
+_TRY_SSH_ITSELF = "Check that you can log in with `ssh` itself."
 _SSH_ITSELF_FAILED = 255  # Any other exit status is the remote command's.
 
 
@@ -39,6 +40,13 @@ class _Complaint(NamedTuple):
 
 _COMPLAINTS = (
     _Complaint(ConnectionStep.RESOLVE, r"Could not resolve.*", UNKNOWN_NAME_ADVICE, retry=True),
+    # Through a jump host, ssh's last line says only that the connection closed.
+    _Complaint(
+        ConnectionStep.CONNECT,
+        r"ssh: connect to host .*|connect failed: .*(?=\s+stdio forwarding failed)",
+        _TRY_SSH_ITSELF,
+        retry=True,
+    ),
     _Complaint(
         ConnectionStep.HOST_KEY,
         r"REMOTE HOST IDENTIFICATION HAS CHANGED|REVOKED HOST KEY",
@@ -113,7 +121,7 @@ class OpensshConnection:
             reason = f"no answer for {self._timeout:g} s"
         else:
             reason = last_line(said) or "the connection closed"
-        return SshError(ConnectionStep.CONNECT, reason, "Check that you can log in with `ssh` itself.")
+        return SshError(ConnectionStep.CONNECT, reason, _TRY_SSH_ITSELF)
 
     def close(self) -> None:
         with self._lock:

@@ -1,10 +1,14 @@
 """Both transports reach a host by the route that the SSH config gives."""
 
 import os
+import re
+import socket
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+from condortui.sources.ssh import session
 from condortui.sources.ssh.transport.with_paramiko import Dialer
 from tests.helpers import pump, snapshot, until
 from tests.sources.ssh.helpers import both_transports, following, gets_in, run_on, statuses
@@ -69,6 +73,46 @@ def test_many_hosts_stay_below_default_max_startups(sshd, logs, jump, monkeypatc
     told = snapshot("-F", sshd.start(sftp_only=True).config, "--timeout", 60, f"ep[1-{MANY}]:{logs}")
     assert ([host["error"] for host in told["hosts"]], len(told["slots"])) == ([None] * MANY, MANY)
     assert max(counts) < 10 and sshd.log.count("Accepted") == (MANY + 1 if jump else MANY)
+
+
+def dropping(sshd, times):
+    """The host hangs up on so many connections, before it lets one through. Returns the file that counts them all."""
+    (sshd.home / "relay.py").write_text(RELAY)
+    tries = sshd.home / "tries"
+    (sshd.home / "proxy").write_text(
+        f"printf . >> {tries}\n[ $(wc -c < {tries}) -gt {times} ] && exec {sys.executable} {sshd.home}/relay.py $1"
+    )
+    sshd.configure(f"ProxyCommand sh {sshd.home}/proxy %p")
+    sshd.start()
+    return tries
+
+
+@both_transports
+@pytest.mark.parametrize(("command", "success"), [("snapshot", "slot1@ep1"), ("doctor", "1 log")])
+def test_a_host_that_drops_two_connections_is_read(sshd, logs, transport, command, success):
+    tries = dropping(sshd, times=2)
+    assert success in run_on(sshd, f"ep1:{logs}", transport, command).stdout
+    assert tries.read_text() == "..."
+
+
+@both_transports
+def test_a_host_that_drops_every_connection_is_tried_three_times(sshd, logs, transport):
+    tries = dropping(sshd, times=100)
+    assert (run_on(sshd, f"ep1:{logs}", transport).exit_code, tries.read_text()) == (2, "...")
+
+
+@both_transports
+@pytest.mark.parametrize("dead", ["ep1", "gate"])
+def test_a_refusal_on_the_way_through_a_jump_host_is_named_and_not_tried_again(
+    sshd, logs, transport, dead, monkeypatch
+):
+    pauses = []
+    monkeypatch.setattr(session, "time", SimpleNamespace(sleep=pauses.append))
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        sshd.configure(f"Host {dead}\n Port {not_listening.getsockname()[1]}\nHost ep1\n ProxyJump gate")
+        said = run_on(sshd.start(), f"ep1:{logs}", transport).stderr
+    assert re.search("refused|connect failed", said, re.IGNORECASE) and not pauses, said
 
 
 @both_transports
