@@ -1,5 +1,6 @@
 import random
-from contextlib import closing
+from math import ceil
+from types import SimpleNamespace
 
 import pytest
 from textual.widgets._toast import Toast
@@ -53,14 +54,23 @@ async def test_random_keys_on_a_replaying_pool_crash_nothing(seed, tmp_path, mon
     keys = [key.keys.split(",")[-1] for key in KEYS if key.id != "quit"]
     keys += ["enter"] * 8 + ["escape", "down", "tab"] * 4  # More often, so that the walk gets deep.
     keys += list("1.@![")
-    with closing(Hub("demo", "recording")) as hub:
-        hub.start("demo", lambda: replay(hub, recording(), speed=40))
-        async with console(Engine(hub, Settings(), 1e9)) as ui:
-            for _ in range(120):
-                await ui.press(rng.choice(keys))
-                if rng.random() < 0.05:
-                    await ui.pilot.resize_terminal(*rng.choice([(80, 24), (200, 60), (20, 6), (47, 15)]))
-            assert ui.app.is_running and ui.app.state.pool.hosts
+    # The recording is fed between keys. A thread of its own would get no turn on an idle machine.
+    deliveries, presses = [], 120
+    replay(SimpleNamespace(put_all=deliveries.extend, pause=lambda _: None), recording())
+    share = ceil(len(deliveries) / presses)
+    engine = Engine(Hub("demo", "recording"), Settings(), 1e9)
+    async with console(engine) as ui:
+        for press in range(presses):
+            await ui.press(rng.choice(keys))
+            if rng.random() < 0.05:
+                await ui.pilot.resize_terminal(*rng.choice([(80, 24), (200, 60), (20, 6), (47, 15)]))
+            for delivery in deliveries[press * share : (press + 1) * share]:
+                engine.accept(delivery)
+            if press % 10 == 0:
+                engine.settle()
+        state = ui.app.state
+        assert ui.app.is_running and state.problems
+        assert state.board.rows or state.at is not None  # The walk may end in the past, before the first slot.
 
 
 @pytest.mark.parametrize("size", [(1, 1), (2, 24), (80, 1), (20, 5)])
